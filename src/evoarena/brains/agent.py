@@ -1,0 +1,90 @@
+"""A trained agent and its file: all that is needed to use it."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evoarena.brains.brain import Brain
+from evoarena.brains.network import Network
+from evoarena.errors import InputError
+from evoarena.files import MEGABYTE, StrPath, check_version, read_document, write_atomically
+from evoarena.kernels.lanes import Floats
+
+VERSION = 1
+SIZE_LIMIT = 64 * MEGABYTE
+CHAMPION_FILE = "champion.json"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Agent:
+    """A network with weights, the names of its channels, and how often it expects to decide.
+
+    `about` says where it came from: the epoch, its validation results and the settings of its run.
+    """
+
+    world: str
+    network: Network
+    genome: Floats
+    senses: tuple[str, ...]
+    actions: tuple[str, ...]
+    decisions_per_second: float
+    about: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        with np.errstate(over="ignore"):
+            object.__setattr__(self, "genome", np.array(self.genome, np.float32))
+        self.network.matrices(self.genome)  # raises if the length is wrong
+        if not np.isfinite(self.genome).all():
+            raise InputError("the weights are not all finite")
+        if (len(self.senses), len(self.actions)) != (self.network.inputs, self.network.outputs):
+            raise InputError(
+                f"{len(self.senses)} senses and {len(self.actions)} actions do not fit the network {self.network}"
+            )
+        if not 0 < self.decisions_per_second < math.inf:
+            raise InputError(f"decisions_per_second must be above 0, not {self.decisions_per_second}")
+
+    def brain(self) -> Brain:
+        """A new brain with these weights and an empty memory."""
+        return Brain(self.network, self.genome)
+
+    def save(self, path: StrPath) -> None:
+        """Write the agent as JSON."""
+        head = {
+            "format": "evoarena-agent",
+            "version": VERSION,
+            "world": self.world,
+            "network": self.network.to_json(),
+            "senses": self.senses,
+            "actions": self.actions,
+            "decisions_per_second": self.decisions_per_second,
+            "about": self.about,
+        }
+        lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
+        # Nine digits bring every float32 back exactly.
+        lines.append(f' "weights": [{",".join(f"{weight:.9g}" for weight in self.genome.tolist())}]')
+        write_atomically(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Agent":
+        """Read an agent file, or the champion of a run folder. Raises InputError if there is no sound agent there."""
+        file = Path(path) / CHAMPION_FILE if Path(path).is_dir() else Path(path)
+        data = read_document(file, kind="agent", limit=SIZE_LIMIT)
+        check_version(file, data, VERSION)
+        try:
+            return cls(
+                world=str(data["world"]),
+                network=Network.from_json(data["network"]),
+                genome=data["weights"],
+                senses=tuple(map(str, data["senses"])),
+                actions=tuple(map(str, data["actions"])),
+                decisions_per_second=float(data["decisions_per_second"]),
+                about=dict(data.get("about", {})),
+            )
+        except KeyError as error:
+            raise InputError(f"{file}: has no {error}") from None
+        except (ValueError, TypeError, OverflowError) as error:
+            raise InputError(f"{file}: {error}") from None

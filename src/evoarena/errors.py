@@ -1,0 +1,14 @@
+"""The errors that users see."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Something the user gave (a file, a setting, a folder) cannot be used. The message names the cause."""
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """Point from a mistyped name to the nearest valid one."""
+    nearest = difflib.get_close_matches(name.lower(), list(valid), n=1, cutoff=0.0)
+    return f"did you mean '{nearest[0]}'?" if nearest else "there is none to choose from"

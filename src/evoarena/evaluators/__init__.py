@@ -1,0 +1,1 @@
+"""Where a population is scored."""

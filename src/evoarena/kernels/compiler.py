@@ -1,0 +1,91 @@
+"""The two decorators of compiled code, and the disk cache behind them.
+
+Neither kind of kernel can allocate: Numba's memory runtime is off, which also spares the atomic reference counts
+that threads would otherwise fight over.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"^from evoarena\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only other kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a small kernel into each of its callers."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def entry_point(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and its machine code is kept on disk."""
+    folder = cache_folder() / source_digest(Path(function.__code__.co_filename))
+    # Numba reads its cache folder once, while decorating; other users of Numba keep theirs.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return cast(Function, numba.njit(cache=_is_writable(folder), **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept: outside the installation, which may be read-only."""
+    return Path(os.environ.get("EVOARENA_CACHE_DIR") or platformdirs.user_cache_dir("evoarena")) / "kernels"
+
+
+@functools.cache
+def source_digest(source: Path) -> str:
+    """Hash a module with all of ours that it imports. Numba alone misses a change to a callee in another file."""
+    texts: dict[Path, bytes] = {}
+    pending = [source]
+    while pending:
+        path = pending.pop()
+        if path not in texts and path.is_file():
+            texts[path] = path.read_bytes()
+            for module, names in _IMPORT.findall(texts[path]):
+                base = _PACKAGE.joinpath(*module.decode().split("."))
+                pending.append(base.with_suffix(".py"))
+                pending.extend(base / f"{name.decode()}.py" for name in re.findall(rb"\w+", names))
+    options = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode()
+    return hashlib.sha256(b"\0".join([options, *sorted(texts.values())])).hexdigest()[:16]
+
+
+def _is_writable(folder: Path) -> bool:
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
+
+
+class _FirstCompile(event.Listener):  # type: ignore[misc]
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self._announce = functools.cache(announce)
+
+    def on_start(self, _: object) -> None:
+        self._announce()
+
+    def on_end(self, _: object) -> None:
+        """Only the start is announced."""
+
+
+@contextlib.contextmanager
+def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` once if anything in the block has to be compiled rather than loaded."""
+    with event.install_listener("numba:compile", _FirstCompile(announce)):
+        yield

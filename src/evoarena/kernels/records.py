@@ -1,0 +1,84 @@
+"""State with named fields: declared once as an annotated class, used from NumPy and from kernels.
+
+A field is `int`, `float`, `Lanes`, another such class, or `Annotated[Floats, rows]` for a table with a column a lane.
+NumPy sees a `Lanes` field as eight floats; a kernel sees it as one value after `lanewise(record)`.
+"""
+
+import functools
+import math
+import typing
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, models, register_model
+from numpy.typing import DTypeLike, NDArray
+
+from evoarena.kernels.lanes import LANES, WIDTH, Lanes
+
+_CACHE_LINE = 64
+_Record = TypeVar("_Record")
+
+
+@functools.cache
+def dtype_of(declaration: type) -> np.dtype[np.void]:
+    """The NumPy layout of a declared record, padded so that vectors in and after it stay aligned."""
+    names, formats, offsets, size = [], [], [], 0
+    for name, hint in typing.get_type_hints(declaration, include_extras=True).items():
+        field = _field_dtype(hint)
+        offset = _round_up(size, min(field.itemsize, 4 * WIDTH))
+        names.append(name)
+        formats.append(field)
+        offsets.append(offset)
+        size = offset + field.itemsize
+    return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": _round_up(size, 4 * WIDTH)})
+
+
+def _field_dtype(hint: Any) -> np.dtype[Any]:
+    if hint is Lanes:
+        return np.dtype((np.float32, (WIDTH,)))
+    if typing.get_origin(hint) is typing.Annotated:
+        return np.dtype((np.float32, (hint.__metadata__[0], WIDTH)))
+    if hint in (int, float):
+        return np.dtype(np.int64 if hint is int else np.float32)
+    return dtype_of(hint)
+
+
+def _round_up(size: int, step: int) -> int:
+    return -(-size // step) * step
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    """Zeros on cache lines of their own: vector loads never straddle two, and threads never share one."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+class _LanewiseRecord(types.Record):  # type: ignore[misc]
+    @property
+    def dtype(self) -> np.dtype[np.void]:
+        """Opaque, since NumPy has no type for lanes."""
+        return np.dtype((np.void, self.size))
+
+
+register_model(_LanewiseRecord)(models.RecordModel)
+
+
+def _with_lanes(kind: Any) -> Any:
+    if isinstance(kind, types.Record):
+        fields = [
+            (name, {"type": _with_lanes(field.type), "offset": field.offset}) for name, field in kind.fields.items()
+        ]
+        return _LanewiseRecord(fields, kind.size, kind.aligned)
+    return LANES if isinstance(kind, types.NestedArray) and kind.shape == (WIDTH,) else kind
+
+
+def _lanewise(_: Any, record: Any) -> Any:
+    return _with_lanes(record)(record), lambda context, builder, signature, values: values[0]
+
+
+lanewise: Callable[[_Record], _Record] = intrinsic(_lanewise)
+"""The same record in memory, with its `Lanes` fields read and written as single values."""

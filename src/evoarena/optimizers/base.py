@@ -1,0 +1,88 @@
+"""What every optimizer promises."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evoarena import seeds
+from evoarena.errors import InputError
+from evoarena.kernels.lanes import Floats
+
+Start = Callable[[np.random.Generator], ArrayLike]
+"""Draws a first genome."""
+
+
+class Optimizer(ABC):
+    """`ask` for a population, score it, `tell` the scores, and repeat.
+
+    Randomness derives from the seed and the epoch, so `ask` gives the same population until `tell` is called, and an
+    optimizer restored from `state` goes on exactly as the original would.
+    """
+
+    _STATE: tuple[str, ...]  # the array attributes that change
+
+    def __init__(self, *, seed: int, population_size: int, sigma: float) -> None:
+        if population_size < 2:
+            raise InputError(f"population_size must be at least 2, not {population_size}")
+        if not sigma > 0:
+            raise InputError(f"sigma must be above 0, not {sigma}")
+        self.seed = seed
+        self.population_size = population_size
+        self.epoch = 0
+
+    @abstractmethod
+    def ask(self) -> Floats:
+        """This epoch's genomes, one a row."""
+
+    def tell(self, fitness: ArrayLike) -> None:
+        """Learn from a fitness for each genome that `ask` gave. Higher is better; a non-finite one ranks last."""
+        scores = np.asarray(fitness, float)
+        if scores.shape != (self.population_size,):
+            raise InputError(f"expected {self.population_size} fitnesses, and got an array of shape {scores.shape}")
+        self._update(np.where(np.isfinite(scores), scores, -np.inf))
+        self.epoch += 1
+
+    @property
+    @abstractmethod
+    def best(self) -> Floats:
+        """The genome that the optimizer would bet on now."""
+
+    @property
+    @abstractmethod
+    def sigma(self) -> float:
+        """The mean size of a gene's variation."""
+
+    @property
+    def diversity(self) -> float:
+        """The mean variance of a gene across the population."""
+        return self.sigma**2
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """A copy of all that has been learned."""
+        return {"epoch": np.array(self.epoch, np.int64)} | {n: np.array(getattr(self, f"_{n}")) for n in self._STATE}
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        """Go on from a `state` of an optimizer with the same settings. Raises InputError if it does not fit."""
+        shapes = {name: array.shape for name, array in self.state().items()}
+        if shapes != (given := {name: array.shape for name, array in state.items()}):
+            raise InputError(f"expected an optimizer state of {shapes}, and got {given}")
+        self.epoch = int(state["epoch"])
+        for name in self._STATE:
+            setattr(self, f"_{name}", np.array(state[name]))
+
+    def digest(self) -> str:
+        """A hash of the whole state."""
+        digest = hashlib.sha256()
+        for name, array in sorted(self.state().items()):
+            digest.update(name.encode() + array.tobytes())
+        return digest.hexdigest()
+
+    @abstractmethod
+    def _update(self, fitness: NDArray[np.float64]) -> None: ...
+
+    def _rng(self, purpose: str) -> np.random.Generator:
+        return seeds.stream(self.seed, purpose, self.epoch)

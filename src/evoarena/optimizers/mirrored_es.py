@@ -1,0 +1,72 @@
+"""Evolution strategy with mirrored samples and Adam.
+
+Salimans, Ho, Chen, Sidor and Sutskever 2017, "Evolution Strategies as a Scalable Alternative to Reinforcement Learning".
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.errors import InputError
+from evoarena.kernels.lanes import Floats
+from evoarena.optimizers.base import Optimizer, Start
+from evoarena.optimizers.noise import NoiseTable, weighted_sum
+from evoarena.optimizers.ranking import centred_ranks
+
+_MOMENTUM, _SMOOTHING = 0.9, 0.999
+
+
+class MirroredES(Optimizer):
+    """Moves one centre along the gradient that pairs of opposite perturbations reveal.
+
+    The learning rate halves in the first `half_life` epochs and goes on falling as 1/epoch; 0 keeps it constant.
+    """
+
+    _STATE = ("centre", "mean_gradient", "mean_square")
+
+    def __init__(
+        self,
+        start: Start,
+        *,
+        seed: int = 0,
+        population_size: int = 128,
+        sigma: float = 0.05,
+        learning_rate: float = 0.02,
+        half_life: int = 0,
+        weight_decay: float = 0.0,
+    ) -> None:
+        super().__init__(seed=seed, population_size=population_size, sigma=sigma)
+        if population_size % 2:
+            raise InputError(f"population_size must be even for mirrored pairs, not {population_size}")
+        self._sigma, self._learning_rate = sigma, learning_rate
+        self._half_life, self._weight_decay = half_life, weight_decay
+        self._centre = np.array(start(self._rng("start")), np.float32)
+        self._mean_gradient, self._mean_square = np.zeros_like(self._centre), np.zeros_like(self._centre)
+        self._noise = NoiseTable(seed, len(self._centre))
+
+    def ask(self) -> Floats:
+        noise = self._noise.draw(self.epoch, self.population_size // 2)
+        population = np.empty((self.population_size, len(self._centre)), np.float32)
+        plus, minus = np.split(population, 2)
+        np.multiply(noise, self._sigma, out=minus)
+        np.add(self._centre, minus, out=plus)
+        np.subtract(self._centre, minus, out=minus)
+        return population
+
+    @property
+    def best(self) -> Floats:
+        return self._centre.copy()
+
+    @property
+    def sigma(self) -> float:
+        return self._sigma
+
+    def _update(self, fitness: NDArray[np.float64]) -> None:
+        plus, minus = np.split(centred_ranks(fitness), 2)
+        gradient = weighted_sum((plus - minus) / len(plus), self._noise.draw(self.epoch, len(plus)))
+        self._mean_gradient += (1 - _MOMENTUM) * (gradient - self._mean_gradient)
+        self._mean_square += (1 - _SMOOTHING) * (gradient**2 - self._mean_square)
+        steps = self.epoch + 1
+        direction = self._mean_gradient / (1 - _MOMENTUM**steps)
+        direction /= np.sqrt(self._mean_square / (1 - _SMOOTHING**steps)) + 1e-8
+        rate = self._learning_rate / (1 + self.epoch / self._half_life if self._half_life else 1)
+        self._centre += rate * (direction - self._weight_decay * self._centre)

@@ -1,0 +1,73 @@
+"""CMA-ES with a diagonal covariance.
+
+Ros and Hansen 2008, "A Simple Modification in CMA-ES Achieving Linear Time and Space Complexity".
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.kernels.lanes import Floats
+from evoarena.optimizers.base import Optimizer, Start
+from evoarena.optimizers.noise import NoiseTable, weighted_sum
+from evoarena.optimizers.ranking import best_first
+
+
+class SeparableCMA(Optimizer):
+    """Adapts one step size, and a variance for each gene, from the better half of each population."""
+
+    _STATE = ("mean", "variance", "step", "step_path", "variance_path")
+
+    def __init__(self, start: Start, *, seed: int = 0, population_size: int = 128, sigma: float = 0.05) -> None:
+        super().__init__(seed=seed, population_size=population_size, sigma=sigma)
+        self._mean = np.array(start(self._rng("start")), np.float64)
+        n = len(self._mean)
+        self._variance, self._step = np.ones(n), np.array(float(sigma))
+        self._step_path, self._variance_path = np.zeros(n), np.zeros(n)
+        self._noise = NoiseTable(seed, n)
+
+        weights = math.log(population_size // 2 + 0.5) - np.log(np.arange(1, population_size // 2 + 1))
+        self._weights = weights / weights.sum()
+        self._mass = mass = float(1 / (self._weights**2).sum())  # the effective number of parents
+        self._step_rate = (mass + 2) / (n + mass + 5)
+        self._damping = 1 + 2 * max(0.0, math.sqrt((mass - 1) / (n + 1)) - 1) + self._step_rate
+        self._path_rate = (4 + mass / n) / (n + 4 + 2 * mass / n)
+        speed_up = (n + 2) / 3  # a diagonal has far fewer numbers to learn than a full matrix
+        self._rank_one_rate = min(1.0, speed_up * 2 / ((n + 1.3) ** 2 + mass))
+        self._rank_mu_rate = min(1 - self._rank_one_rate, speed_up * 2 * (mass - 2 + 1 / mass) / ((n + 2) ** 2 + mass))
+        self._normal_length = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
+
+    def ask(self) -> Floats:
+        scale = (self._step * np.sqrt(self._variance)).astype(np.float32)
+        population: Floats = self._noise.draw(self.epoch, self.population_size) * scale
+        population += self.best
+        return population
+
+    @property
+    def best(self) -> Floats:
+        return self._mean.astype(np.float32)
+
+    @property
+    def sigma(self) -> float:
+        return float(self._step * np.sqrt(self._variance.mean()))
+
+    def _update(self, fitness: NDArray[np.float64]) -> None:
+        parents = self._noise.draw(self.epoch, self.population_size)[best_first(fitness, len(self._weights))]
+        noise = weighted_sum(self._weights, parents)
+        shift = np.sqrt(self._variance) * noise
+        self._mean += self._step * shift
+
+        self._step_path = self._extended(self._step_path, noise, self._step_rate)
+        path_length = math.sqrt((self._step_path**2).sum()) / self._normal_length
+        settled = math.sqrt(1 - (1 - self._step_rate) ** (2 * (self.epoch + 1)))
+        is_steady = path_length / settled < 1.4 + 2 / (len(noise) + 1)
+        self._variance_path = self._extended(self._variance_path, shift * is_steady, self._path_rate)
+
+        kept = 1 - self._rank_one_rate - self._rank_mu_rate
+        self._variance *= kept + self._rank_mu_rate * weighted_sum(self._weights, parents**2)
+        self._variance += self._rank_one_rate * self._variance_path**2
+        self._step *= math.exp(min(1.0, self._step_rate / self._damping * (path_length - 1)))
+
+    def _extended(self, path: NDArray[np.float64], step: NDArray[np.floating], rate: float) -> NDArray[np.float64]:
+        return np.asarray((1 - rate) * path + math.sqrt(rate * (2 - rate) * self._mass) * step)

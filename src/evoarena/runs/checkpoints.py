@@ -1,0 +1,67 @@
+"""A run's `epoch_%04d.chk` files."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from evoarena.files import DamagedFileError, writing
+from evoarena.runs.sealed import read_sealed, write_sealed
+
+VERSION = 1
+_NAME = re.compile(r"epoch_(\d+)\.chk")
+
+
+class Checkpoints:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def paths(self) -> dict[int, Path]:
+        """By epoch, oldest first."""
+        matches = ((_NAME.fullmatch(path.name), path) for path in self._folder.glob("epoch_*.chk"))
+        return dict(sorted((int(match[1]), path) for match, path in matches if match))
+
+    def read(self, path: Path) -> dict[str, Any]:
+        return read_sealed(path, kind="checkpoint", version=VERSION)
+
+    def newest_good(self, notify: Callable[[str], None]) -> tuple[Path, dict[str, Any]] | None:
+        """The newest checkpoint that is whole. Damaged ones are renamed, never deleted."""
+        for path in reversed(self.paths().values()):
+            try:
+                return path, self.read(path)
+            except DamagedFileError as error:
+                notify(f"Damaged checkpoint {error}. It is set aside as {set_aside(path).name}.")
+        return None
+
+    def write(self, epoch: int, content: Mapping[str, Any], *, keep: int) -> None:
+        write_sealed(self._folder / f"epoch_{epoch:04d}.chk", content, kind="checkpoint", version=VERSION)
+        paths = self.paths()
+        while len(paths) > keep:
+            path = paths.pop(_most_redundant(list(paths)))
+            try:
+                self.read(path)
+            except DamagedFileError:
+                set_aside(path)
+            else:
+                with writing(path):
+                    path.unlink()
+
+
+def _most_redundant(epochs: list[int]) -> int:
+    """Spare the newest two and the oldest, and leave the rest spread over the run."""
+    gaps = {epochs[i]: (epochs[i + 1] - epochs[i - 1]) / epochs[i + 1] ** 0.5 for i in range(1, len(epochs) - 2)}
+    return min(gaps, key=gaps.__getitem__, default=epochs[0])
+
+
+def unused(path: Path) -> Path:
+    """The path, or if that is taken, the same with a number after it."""
+    candidate, number = path, 1
+    while candidate.exists():
+        number += 1
+        candidate = path.with_name(f"{path.name}-{number}")
+    return candidate
+
+
+def set_aside(path: Path) -> Path:
+    with writing(path):
+        return path.rename(unused(path.with_name(f"{path.name}.damaged")))

@@ -1,0 +1,110 @@
+"""The epoch loop: ask, score, tell, validate, record."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.brains.network import Network
+from evoarena.errors import InputError
+from evoarena.evaluators.threads import Evaluator
+from evoarena.runs.champion import Champion
+from evoarena.runs.folder import RunFolder
+from evoarena.runs.stopping import Budget
+from evoarena.runs.task import Progress, Scores, Task, TrainResult
+
+
+class Evolution:
+    """A run in memory, taken up from its folder's checkpoint if there is one."""
+
+    def __init__(self, task: Task, folder: RunFolder[Any], evaluator: Evaluator) -> None:
+        self._task, self._folder, self._evaluator = task, folder, evaluator
+        self._optimizer = folder.settings.new_optimizer(task.first_genome)
+        self._agent_steps, self._earlier_seconds = 0, 0.0
+        self._scores: Scores | None = None
+        if checkpoint := folder.checkpoint:
+            if (theirs := Network.from_json(checkpoint["network"])) != task.network:
+                raise InputError(f"{folder.path}: its checkpoint has the network {theirs}, not {task.network}")
+            self._optimizer.restore(checkpoint["optimizer"])
+            self._agent_steps, self._earlier_seconds = checkpoint["agent_steps"], checkpoint["seconds"]
+        folder.begin()
+        self._champion = Champion(task, folder, evaluator, self._optimizer.best)
+
+    def run(
+        self, budget: Budget, *, epoch_seconds: float = 0.0, on_epoch: Callable[[Progress], None] | None = None
+    ) -> TrainResult:
+        """Evolve until the budget is spent. With `epoch_seconds`, each epoch takes at least that long."""
+        optimizer, folder = self._optimizer, self._folder
+        earlier_steps, saved_epoch, saved_at = self._agent_steps, optimizer.epoch, 0.0
+        budget.start(optimizer.epoch)
+        with budget.stopping_on_signals():
+            while budget.allows(optimizer.epoch):
+                row = self._epoch() | {"seconds": self._earlier_seconds + budget.elapsed}
+                folder.metrics.append(row)
+                if not saved_epoch or budget.elapsed + epoch_seconds - saved_at >= folder.settings.checkpoint_seconds:
+                    self._save(row["seconds"])
+                    saved_epoch, saved_at = optimizer.epoch, budget.elapsed
+                if on_epoch:
+                    speed = (self._agent_steps - earlier_steps) / budget.elapsed
+                    on_epoch(Progress(folder.path, row, speed, budget.seconds_left(optimizer.epoch)))
+                budget.pace(optimizer.epoch, epoch_seconds)
+            seconds = self._earlier_seconds + budget.elapsed
+            if saved_epoch < optimizer.epoch:
+                self._save(seconds)
+            self._champion.save()
+        return TrainResult(
+            run=folder.path,
+            epoch=optimizer.epoch,
+            agent_steps=self._agent_steps,
+            seconds=seconds,
+            digest=optimizer.digest(),
+            champion=Agent.load(folder.path),
+            resumed_from=folder.epoch,
+            interrupted=budget.stop.is_set(),
+        )
+
+    def _epoch(self) -> dict[str, float]:
+        optimizer, champion = self._optimizer, self._champion
+        self._scores = scores = self._task.score(optimizer.ask(), optimizer.epoch, self._evaluator)
+        spread = {"diversity": optimizer.diversity, "sigma": optimizer.sigma}
+        optimizer.tell(scores.fitness)
+        self._agent_steps += scores.agent_steps
+        if non_finite := int((~np.isfinite(scores.fitness)).sum()):
+            self._folder.notify(f"Epoch {optimizer.epoch}: {non_finite} members had no finite fitness, and rank last.")
+        results = self._task.validate(optimizer.best, self._evaluator)
+        champion.consider(optimizer.best, optimizer.epoch, results)
+        return {
+            "epoch": optimizer.epoch,
+            "agent_steps": self._agent_steps,
+            **_summary(scores),
+            "non_finite": non_finite,
+            **spread,
+            **scores.notes,
+            **{f"validation_{name}": value for name, value in results.items()},
+            "champion_epoch": champion.epoch,
+            **{f"champion_{name}": value for name, value in champion.results.items()},
+        }
+
+    def _save(self, seconds: float) -> None:
+        assert self._scores is not None
+        content = {
+            "network": self._task.network.to_json(),
+            "agent_steps": self._agent_steps,
+            "seconds": seconds,
+            "optimizer": self._optimizer.state(),
+            "scores": {"fitness": self._scores.fitness, **self._scores.skills},
+            "champion": self._champion.state(),
+        }
+        self._champion.save()
+        self._folder.save(self._optimizer.epoch, content)
+
+
+def _summary(scores: Scores) -> dict[str, float]:
+    row = {}
+    for name, values in {"fitness": scores.fitness, **scores.skills}.items():
+        finite = values[np.isfinite(values)]
+        for label, statistic in {"best": np.max, "mean": np.mean, "worst": np.min}.items():
+            row[f"{name}_{label}"] = float(statistic(finite)) if len(finite) else math.nan
+    return row

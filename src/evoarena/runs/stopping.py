@@ -1,0 +1,78 @@
+"""When a run stops: at its total, when its time is up, or when it is asked to."""
+
+import contextlib
+import math
+import re
+import signal
+import threading
+import time
+from collections.abc import Iterator
+
+from evoarena.errors import InputError
+
+_UNITS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_PART = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|sec|s|min|m|h|d)\s*")
+
+
+def parse_duration(duration: str | float) -> float:
+    """Seconds, from a number or from text such as 90s, 5m or 1h30m."""
+    text = str(duration).strip().lower()
+    try:
+        seconds = float(text)
+    except ValueError:
+        parts = _PART.findall(text) if not _PART.sub("", text) else []
+        seconds = sum(float(number) * _UNITS[unit] for number, unit in parts)
+    if not seconds > 0:
+        raise InputError(f"expected a duration such as 90s, 5m or 8h, and got '{duration}'")
+    return seconds
+
+
+class Budget:
+    """A total of epochs for the whole run, a time for this sitting, and a flag that anyone may set."""
+
+    def __init__(self, *, epochs: int | None, duration: str | float | None, stop: threading.Event | None) -> None:
+        if epochs is not None and epochs < 1:
+            raise InputError(f"epochs must be at least 1, not {epochs}")
+        self._epochs = math.inf if epochs is None else epochs
+        self._seconds = math.inf if duration is None else parse_duration(duration)
+        self.stop = stop or threading.Event()
+        self.start(0)
+
+    def start(self, epoch: int) -> None:
+        self._first_epoch, self._started = epoch, time.perf_counter()
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._started
+
+    def allows(self, epoch: int) -> bool:
+        return epoch < self._epochs and self.elapsed < self._seconds and not self.stop.is_set()
+
+    def seconds_left(self, epoch: int) -> float:
+        """At the pace so far; infinite for a run without an end."""
+        pace = self.elapsed / max(epoch - self._first_epoch, 1)
+        return max(min(self._seconds - self.elapsed, (self._epochs - epoch) * pace), 0.0)
+
+    def pace(self, epoch: int, epoch_seconds: float) -> None:
+        """Wait until the wall clock has caught up with the simulated one."""
+        due = min((epoch - self._first_epoch) * epoch_seconds, self._seconds)
+        while self.elapsed < due and not self.stop.is_set():
+            time.sleep(min(max(due - self.elapsed, 0), 0.05))
+
+    @contextlib.contextmanager
+    def stopping_on_signals(self) -> Iterator[None]:
+        """Let Ctrl-C or SIGTERM end the run after this epoch. A second one ends it at once."""
+
+        def handle(*_: object) -> None:
+            if self.stop.is_set():
+                raise KeyboardInterrupt
+            self.stop.set()
+
+        in_main_thread = threading.current_thread() is threading.main_thread()
+        numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+        previous = {number: signal.signal(number, handle) for number in numbers}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)

@@ -1,0 +1,101 @@
+"""Settings from every source: a TOML file, then `EVOARENA_*` variables, then `--set`, each overriding the last."""
+
+import difflib
+import json
+import os
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import pydantic
+
+from evoarena.errors import InputError, suggestion
+from evoarena.files import MEGABYTE, StrPath, read_text
+
+SIZE_LIMIT = MEGABYTE
+_PREFIX = "EVOARENA_"
+
+
+class Settings(pydantic.BaseModel):
+    """A flat, fixed set of named values."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    CHANGEABLE: ClassVar[frozenset[str]] = frozenset()
+    """The settings that a resumed run may change."""
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Check values, raising InputError with the key of the first that is wrong."""
+        for key, value in values.items():
+            if key not in cls.model_fields:
+                raise InputError(f"unknown setting '{key}'; {suggestion(key, cls.model_fields)}")
+            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
+                raise InputError(f"setting '{key}' cannot be {json.dumps(value)}")
+        try:
+            return cls.model_validate(values)
+        except pydantic.ValidationError as errors:
+            error = errors.errors()[0]
+            reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            if not error["loc"]:
+                raise InputError(reason) from None
+            key = str(error["loc"][0])
+            raise InputError(f"setting '{key}' cannot be {values.get(key)!r:.60}: {reason}") from None
+
+    def plain(self) -> dict[str, Any]:
+        """The values as JSON has them."""
+        return self.model_dump(mode="json")
+
+    def to_toml(self) -> str:
+        return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in self.plain().items())
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(read_text(path, limit=SIZE_LIMIT))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: is not valid TOML: {error}") from None
+    for key, value in values.items():
+        if isinstance(value, dict):
+            raise InputError(f"{path}: settings have no sections; remove the line [{key}]")
+    return {_key(key): value for key, value in values.items()}
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `key=value` pairs from the command line."""
+    values = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set expects key=value, and got '{assignment}'")
+        values[_key(key)] = _value(value)
+    return values
+
+
+def gather_overrides(
+    model: type[Settings], config: StrPath | None, given: Mapping[str, Any], notify: Callable[[str], None]
+) -> dict[str, Any]:
+    """All that the user has asked for, whatever the defaults are."""
+    values = read_toml(Path(config)) if config else {}
+    for name, text in os.environ.items():
+        if name.startswith(_PREFIX):
+            key = _key(name.removeprefix(_PREFIX))
+            if key in model.model_fields:
+                values[key] = _value(text)
+            elif near := difflib.get_close_matches(key, model.model_fields, n=1, cutoff=0.85):
+                # The environment also serves other worlds, so a strange name there is no error.
+                notify(f"Ignoring {name}; did you mean {_PREFIX}{near[0].upper()}?")
+    return values | dict(given)
+
+
+def _key(text: str) -> str:
+    return text.strip().lower().replace("-", "_")
+
+
+def _value(text: str) -> Any:
+    """A TOML value, or else the text itself, so that words need no quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return text.strip()

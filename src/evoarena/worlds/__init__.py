@@ -1,0 +1,1 @@
+"""The worlds. They share the core and never import each other."""

@@ -1,0 +1,55 @@
+"""Many tracks in one table that kernels can read: a row a quantity, a column a station."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.worlds.kart.physics import TOP_SPEED
+from evoarena.worlds.kart.track import Track
+
+MARGIN = 64  # stations repeated before and after each lap, so that looking ahead or behind needs no wrapping
+
+_SAFE_CORNERING, _SAFE_BRAKING = 10.0, 8.0  # m/s², of the grip's 12
+
+
+class Row(IntEnum):
+    X = 0
+    Y = 1
+    TANGENT_X = 2
+    TANGENT_Y = 3
+    LEFT = 4
+    RIGHT = 5
+    LEFT_EDGE_X = 6
+    LEFT_EDGE_Y = 7
+    RIGHT_EDGE_X = 8
+    RIGHT_EDGE_Y = 9
+    SAFE_SPEED = 10
+
+
+class Atlas:
+    """The `table`, and for each track its `first` column, number of `stations` and their `spacing`."""
+
+    def __init__(self, tracks: Sequence[Track]) -> None:
+        self.tracks = tuple(tracks)
+        self.stations = np.array([len(track.centre) for track in tracks])
+        self.spacing = np.array([track.spacing for track in tracks])
+        self.first = np.cumsum(self.stations + 2 * MARGIN) - self.stations - MARGIN
+        self.table = np.ascontiguousarray(np.concatenate([_columns(track) for track in tracks], axis=1), np.float32)
+
+
+def _columns(track: Track) -> NDArray[np.float64]:
+    centre = track.centre - track.origin
+    left_edge, right_edge = (edge - track.origin for edge in track.edges())
+    rows = [*centre.T, *track.tangent.T, track.left, track.right, *left_edge.T, *right_edge.T, _safe_speed(track)]
+    return np.stack(rows).take(np.arange(-MARGIN, len(centre) + MARGIN), axis=1, mode="wrap")
+
+
+def _safe_speed(track: Track) -> NDArray[np.float64]:
+    """The speed on the centreline from which every corner to come can still be made, with grip to spare."""
+    bend = np.abs(np.roll(track.curvature, 1) + track.curvature + np.roll(track.curvature, -1)) / 3
+    squared = np.tile(_SAFE_CORNERING / np.maximum(bend, 1e-6), 2)
+    braking = 2 * _SAFE_BRAKING * track.spacing * np.arange(len(squared))
+    reachable = np.minimum.accumulate((squared + braking)[::-1])[::-1] - braking
+    return np.minimum(np.sqrt(reachable[: len(bend)]), 1.1 * TOP_SPEED)

@@ -1,0 +1,147 @@
+"""Measuring one driver: alone on a track, from a standing start."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from evoarena import seeds
+from evoarena.brains.forward import plan_of
+from evoarena.errors import InputError
+from evoarena.files import StrPath, write_atomically
+from evoarena.worlds.kart import fitness
+from evoarena.worlds.kart.atlas import Atlas
+from evoarena.worlds.kart.channels import sight_without
+from evoarena.worlds.kart.drivers import AgentSource, Driver
+from evoarena.worlds.kart.generator import BUILT_IN
+from evoarena.worlds.kart.scenarios import Scenario, Start
+from evoarena.worlds.kart.settings import GameSettings
+from evoarena.worlds.kart.simulator import drive
+from evoarena.worlds.kart.state import DT, TICKS_PER_SECOND
+from evoarena.worlds.kart.track import Track
+from evoarena.worlds.kart.track_files import TrackSource, load_tracks
+
+DEFAULT_TRACK = next(iter(BUILT_IN))
+MAX_HOURS = 72  # beyond this, tallies in float32 would stop counting ticks
+MAX_TELEMETRY_HOURS = 4
+_CRAWL = 2.0  # m/s; a kart slower than this over all its laps has not finished
+_STRIDE = 600 * TICKS_PER_SECOND  # ticks between chances to be interrupted
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What a driver did. `best_lap_s` is None without a whole lap; the shares are from 0 to 1."""
+
+    track: str
+    finished: bool
+    laps: int
+    best_lap_s: float | None
+    seconds: float
+    barrier_hits: int
+    off_road_share: float
+    asked: int
+    correct: int
+    wrong: int
+    beat_score: float
+    notes: int
+    on_grid_share: float
+    in_scale_share: float
+    pitches: int
+    spacings: int
+
+
+def evaluate(
+    agent: AgentSource,
+    *,
+    track: TrackSource = DEFAULT_TRACK,
+    laps: int = 2,
+    questions: int | None = None,
+    question_seconds: float | None = None,
+    blind: str | Iterable[str] = (),
+    seed: int = 0,
+    telemetry: StrPath | None = None,
+) -> Evaluation:
+    """Drive `laps` with an agent (an Agent, a run folder, a file, "champion" or "teacher") alone in control.
+
+    Questions come at the rate that the agent was trained with, or one every `question_seconds`. With `questions`,
+    exactly that many are asked, and the kart drives on after its laps, respawning if it must, until the last has
+    closed. `blind` names sense groups to zero. `telemetry` is a CSV file to write. Raises InputError for bad input.
+    """
+    tracks = load_tracks(track)
+    if len(tracks) != 1:
+        raise InputError(f"{track}: holds {len(tracks)} tracks, and one evaluation takes one")
+    if laps < 1 or seed < 0 or (questions or 0) < 0:
+        raise InputError(f"expected laps of 1 or more and no negative number; got {laps=}, {questions=}, {seed=}")
+    driver = Driver.of(agent)
+    rate = {} if question_seconds is None else {"question_seconds": question_seconds}
+    game = GameSettings.parse(driver.game.plain() | rate | {"respawn": True})
+    lap_ticks = game.ticks(laps * tracks[0].length / _CRAWL)
+    quiz_ticks = (questions or 0) * game.ticks(game.question_seconds)
+    hours = MAX_HOURS if telemetry is None else MAX_TELEMETRY_HOURS
+    if max(quiz_ticks, lap_ticks / 10) * DT > hours * 3600:
+        raise InputError(f"that many laps or questions would take over {hours} simulated hours, which is the limit")
+
+    rng = seeds.stream(seed, "evaluation")
+    start = Start(present=[True] + [False] * 7)
+    scenario = Scenario(Atlas(tracks), start, game, rng, ticks=max(lap_ticks, quiz_ticks))
+    scenario.set_authority(driver.authority)
+    rules = scenario.state["rules"]
+    rules["sight"] = sight_without(*([blind] if isinstance(blind, str) else blind))[:, None]
+    if questions is not None:
+        rules["question_limit"] = questions
+    outing = _Outing(scenario, driver, tracks[0], recorded=telemetry is not None)
+    outing.drive_until(min(lap_ticks, hours * 3600 * TICKS_PER_SECOND), lap_goal=laps)
+    race = outing.waves["race"][0]
+    laps_done, best_lap = int(race["laps"][0]), float(race["best_lap"][0])
+    outing.drive_until(quiz_ticks)
+    if telemetry is not None:
+        write_atomically(Path(telemetry), "".join(outing.rows))
+    return outing.summary(laps_done >= laps, laps_done, best_lap)
+
+
+class _Outing:
+    """The first kart of a wave, driven in stages."""
+
+    def __init__(self, scenario: Scenario, driver: Driver, track: Track, *, recorded: bool) -> None:
+        self.waves, self._track, self._recorded = scenario.copies(1), track, recorded
+        plan = plan_of(driver.network)
+        self._fixed = scenario.atlas.table, scenario.questions.deck, plan, driver.genome[None], plan.new_values()[None]
+        self.rows = ["t,x,y,heading,speed\n", self._row()]
+
+    def drive_until(self, tick: int, *, lap_goal: int = 0) -> None:
+        self.waves["rules"]["lap_goal"] = lap_goal
+        while (before := int(self.waves["tick"][0])) < tick:
+            drive(self.waves, *self._fixed, 1 if self._recorded else min(tick - before, _STRIDE))
+            if self.waves["tick"][0] == before:
+                break
+            if self._recorded:
+                self.rows.append(self._row())
+
+    def _row(self) -> str:
+        body = self.waves["body"][0]
+        x, y = self._track.origin + [float(body[a][0]) - float(body[f"{a}_excess"][0]) for a in "xy"]
+        heading = math.atan2(body["heading_y"][0], body["heading_x"][0])
+        speed = math.hypot(body["vx"][0], body["vy"][0])
+        return f"{self.waves['tick'][0] * DT:.6f},{x:.6f},{y:.6f},{heading:.6f},{speed:.5f}\n"
+
+    def summary(self, finished: bool, laps: int, best_lap: float) -> Evaluation:
+        race, quiz, player = (self.waves[part][0] for part in ("race", "quiz", "player"))
+        beat = {name: float(values[0, 0]) for name, values in fitness.beat_measures(self.waves).items()}
+        return Evaluation(
+            track=self._track.name,
+            finished=finished,
+            laps=laps,
+            best_lap_s=round(best_lap, 3) if laps else None,
+            seconds=round(float(race["ticks"][0]) * DT, 3),
+            barrier_hits=int(race["barrier_hits"][0]),
+            off_road_share=float(race["off_road_ticks"][0] / race["ticks"][0]),
+            asked=int(quiz["asked"][0]),
+            correct=int(quiz["correct"][0]),
+            wrong=int(quiz["wrong"][0]),
+            beat_score=float(fitness.beat(self.waves)[0, 0]),
+            notes=int(player["notes"][0]),
+            on_grid_share=beat["on_grid"],
+            in_scale_share=beat["in_scale"],
+            pitches=int((player["pitches"][:, 0] > 0).sum()),
+            spacings=int((player["spacings"][:, 0] > 0).sum()),
+        )

@@ -1,0 +1,47 @@
+"""The three fitness channels, from the final state of waves. Each has a value for every kart."""
+
+import numpy as np
+
+from evoarena.worlds.kart.beats import Numbers, beat_parts, beat_score
+from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.simulator import Waves
+from evoarena.worlds.kart.state import DT
+
+SKILLS = ("drive", "algebra", "beat")
+
+
+def driving(waves: Waves, settings: KartSettings) -> Numbers:
+    """In metres of progress, less what was done wrong."""
+    race, seconds = waves["race"], waves["tick"][:, None] * DT
+    return np.asarray(
+        settings.progress_reward * race["progress"]
+        + settings.speed_reward * race["road_progress"] / seconds
+        - settings.impulse_cost * race["impulse"]
+        - settings.off_road_cost * race["off_road_ticks"] * DT
+        - settings.inverted_cost * race["inverted_ticks"] * DT
+    )
+
+
+def algebra(waves: Waves, settings: KartSettings) -> Numbers:
+    quiz = waves["quiz"]
+    return np.asarray(
+        quiz["correct"]
+        - settings.wrong_cost * quiz["wrong"]
+        + settings.confident_reward * quiz["confident"]
+        + settings.evidence_reward * quiz["evidence"]
+    )
+
+
+def beat_measures(waves: Waves) -> dict[str, Numbers]:
+    steps = np.maximum(waves["tick"], 1) * waves["rules"]["steps_per_minute"] * DT / 60
+    return beat_parts(waves["player"], steps[:, None])
+
+
+def beat(waves: Waves) -> Numbers:
+    return beat_score(beat_measures(waves))
+
+
+def channels(waves: Waves, settings: KartSettings) -> Numbers:
+    """Shaped (4, waves, karts): the three skills, then agreement with the teacher from 0 to 1."""
+    imitation = waves["race"]["agreement"] / waves["tick"][:, None]
+    return np.stack([driving(waves, settings), algebra(waves, settings), beat(waves), imitation], dtype=float)

@@ -1,0 +1,95 @@
+"""Seeded tracks: a ring of straights, some with a hairpin or a chicane let in, joined by arcs."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena import seeds
+from evoarena.worlds.kart.physics import VERGE
+from evoarena.worlds.kart.track import Track
+
+Points = NDArray[np.complex128]
+
+BUILT_IN = {"meadow": 1, "harbour": 2, "canyon": 3, "orchard": 4, "summit": 5, "lagoon": 6}
+
+_WIDTHS = 7.0, 16.0
+_RADII = 9.0, 220.0
+_CLEARANCE = _WIDTHS[1] + 2 * VERGE + 1
+
+
+@functools.cache
+def built_in_track(name: str) -> Track:
+    return lay_track(name, seeds.stream(BUILT_IN[name], "track"))
+
+
+def generate_track(seed: int) -> Track:
+    """A track of about 1.5 to 4 km that runs either way round. The same seed gives the same track."""
+    return lay_track(f"generated-{seed}", seeds.stream(seed, "track"))
+
+
+def lay_track(name: str, rng: np.random.Generator) -> Track:
+    while True:
+        line = _with_arcs(_corners(rng), rng)
+        if line is not None and _keeps_clear_of_itself(line):
+            break
+    along = np.cumsum(np.abs(line - np.roll(line, 1)))
+    ripple = sum(np.sin(2 * np.pi * (waves * along / along[-1] + rng.random())) for waves in (2, 5))
+    half = np.clip(rng.uniform(*_WIDTHS) + ripple, *_WIDTHS) / 2
+    mirror = rng.choice([-1, 1])
+    return Track.from_points(name, np.column_stack([line.real, mirror * line.imag]), left=half, right=half)
+
+
+def _corners(rng: np.random.Generator) -> Points:
+    count = rng.integers(7, 13)
+    angles = (np.arange(count) + rng.uniform(-0.35, 0.35, count)) * 2 * np.pi / count
+    ring = rng.uniform(300, 520) * rng.uniform(0.45, 1.0, count) * np.exp(1j * angles)
+    ring = ring.real * rng.uniform(1.0, 1.4) + 1j * ring.imag
+    ring = np.roll(ring, -np.abs(np.roll(ring, -1) - ring).argmax())  # the longest straight is for the start
+    corners = [ring[0]]
+    for start, end in zip(ring[1:], np.roll(ring, -1)[1:], strict=True):
+        corners += [start, *((start + end) / 2 + _feature(abs(end - start), rng) * (end - start) / abs(end - start))]
+    return np.array(corners)
+
+
+def _feature(straight: float, rng: np.random.Generator) -> Points:
+    """The corners of a hairpin, a chicane or nothing, about the middle of a straight that runs along x."""
+    kind, side = rng.random(), rng.choice([-1j, 1j])
+    if straight > 150 and kind < 0.3:
+        half, depth = rng.uniform(14, 26), rng.uniform(60, 170) * side
+        return np.array([-half - 15, -half + depth, half + depth, half + 15])
+    if straight > 150 and kind < 0.6:
+        half, depth = rng.uniform(15, 45), rng.uniform(14, 30) * side
+        return np.array([-half, depth, half] if rng.random() < 0.5 else [-half / 2, depth + half / 2])
+    return np.empty(0, complex)
+
+
+def _with_arcs(corners: Points, rng: np.random.Generator) -> Points | None:
+    """Round each corner with a radius of its own, or give up if one has no room."""
+    leaving = np.roll(corners, -1) - corners
+    arriving = np.roll(leaving, 1)
+    turn = np.angle(leaving / arriving)
+    lever = np.maximum(np.tan(np.abs(turn) / 2), 1e-3)
+    room = 0.49 * np.minimum(np.abs(leaving), np.abs(arriving)) / lever
+    if room.min() < _RADII[0]:
+        return None
+    radius = np.minimum(np.exp(rng.uniform(*np.log(_RADII), len(corners))), room)
+    forward = arriving / np.abs(arriving)
+    inward = 1j * forward * np.sign(turn) * radius
+    pivot = corners - forward * radius * lever + inward
+    arcs = [
+        pivot[i] - inward[i] * np.exp(1j * np.linspace(0, turn[i], int(abs(turn[i]) * radius[i] / 3) + 2))
+        for i in range(len(corners))
+    ]
+    start = arcs[0][-1] + 0.4 * (arcs[1][0] - arcs[0][-1])
+    line = np.concatenate([[start], *arcs[1:], arcs[0], [start]])
+    along = np.append(0, np.cumsum(np.abs(np.diff(line))))
+    return np.asarray(np.interp(np.linspace(0, along[-1], int(along[-1] / 3), endpoint=False), along, line))
+
+
+def _keeps_clear_of_itself(line: Points) -> bool:
+    """Whether parts of the lap that are far apart along it leave room for their verges."""
+    points = line[::4]
+    close = np.nonzero(np.abs(points[:, None] - points) < _CLEARANCE)
+    apart = np.abs(close[0] - close[1])
+    return bool((np.minimum(apart, len(points) - apart) <= 5).all())

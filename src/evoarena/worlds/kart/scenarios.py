@@ -1,0 +1,134 @@
+"""The starting states of waves: who stands where, under which rules, facing which questions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evoarena.brains.forward import Plan
+from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.kernels.records import aligned_zeros, dtype_of
+from evoarena.worlds.kart.atlas import Atlas, Row
+from evoarena.worlds.kart.physics import KART_WIDTH, TOP_SPEED
+from evoarena.worlds.kart.questions import Questions, draw_questions
+from evoarena.worlds.kart.sequencer import STEPS_PER_BAR
+from evoarena.worlds.kart.settings import GameSettings
+from evoarena.worlds.kart.simulator import Waves, drive
+from evoarena.worlds.kart.state import TICKS_PER_SECOND, WaveState
+
+CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive has no set length
+_MAX_DECK = 4096  # questions; a longer drive goes through them again
+_KARTS = np.arange(WIDTH)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Start:
+    """Where each of eight karts begins. A single value serves all."""
+
+    track: ArrayLike = 0
+    station: ArrayLike = 0  # negative behind the start line
+    offset: ArrayLike = 0.0  # −1 at the right edge of the road to 1 at the left
+    turned: ArrayLike = 0.0  # radians from the track's direction
+    pace: ArrayLike = 0.0  # as a share of the safe speed there
+    top_speed: ArrayLike = TOP_SPEED
+    heat: ArrayLike = 0
+    present: ArrayLike = True
+
+
+def alone(track: ArrayLike) -> Start:
+    """Each kart by itself on the start line."""
+    return Start(track=track, heat=_KARTS)
+
+
+def grid(track: int, karts: int = WIDTH) -> Start:
+    """A staggered starting grid."""
+    return Start(track=track, station=-1 - 2 * _KARTS, offset=0.5 - _KARTS % 2, present=karts > _KARTS)
+
+
+def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Start:
+    """Karts anywhere on any track at any speed. The first `traffic_karts` form a queue behind slower ones."""
+    track = rng.integers(len(atlas.tracks), size=WIDTH)
+    station = rng.integers(atlas.stations[track])
+    in_queue = traffic_karts > _KARTS
+    ahead = np.cumsum(rng.integers(3, 14, WIDTH))
+    return Start(
+        track=np.where(in_queue, track[0], track),
+        station=np.where(in_queue, station[0] + ahead, station),
+        offset=rng.uniform(-0.8, 0.8, WIDTH),
+        turned=rng.normal(0, 0.04, WIDTH),
+        pace=np.clip(rng.uniform(-0.1, 1.5, WIDTH), 0, 0.95),
+        top_speed=np.where(in_queue, TOP_SPEED * rng.uniform(0.3, 0.9) ** (_KARTS / max(traffic_karts - 1, 1)), TOP_SPEED),
+        heat=np.where(in_queue, 0, _KARTS),
+    )
+
+
+class Scenario:
+    """A wave before its first tick. Change `state` before driving copies of it."""
+
+    def __init__(
+        self, atlas: Atlas, start: Start, game: GameSettings, rng: np.random.Generator, *, ticks: int
+    ) -> None:
+        self.atlas, self.ticks = atlas, ticks
+        self.state: NDArray[Any] = np.zeros((), dtype_of(WaveState))
+        self._place(start)
+        self._set_rules(game)
+        heats = self.state["place"]["heat"][self.state["race"]["alive"] > 0]
+        self.state["rules"]["traffic"] = len(set(heats)) < len(heats)
+        count = min(-(-ticks // game.ticks(game.question_seconds)), _MAX_DECK)
+        self.questions: Questions = draw_questions(
+            rng, count, a_range=game.a_range, b_range=game.b_range, x_range=game.x_range, shared=len(set(heats)) == 1
+        )
+
+    def _place(self, start: Start) -> None:
+        atlas, body, place, race = self.atlas, self.state["body"], self.state["place"], self.state["race"]
+        track = np.broadcast_to(start.track, WIDTH)
+        place["first"], place["stations"] = atlas.first[track], atlas.stations[track]
+        place["spacing"], place["heat"] = atlas.spacing[track], start.heat
+        station = np.asarray(start.station)
+        place["lap"], place["station"] = np.where(station < 0, -1, 0), station % atlas.stations[track]
+        column = (place["first"] + place["station"]).astype(int)
+        for name, step in {"behind": 0, "ahead": 1}.items():
+            for field in place[name].dtype.names:
+                place[name][field] = atlas.table[Row[field.upper()], column + step]
+
+        here, offset = place["behind"], np.asarray(start.offset)
+        offset = offset * np.maximum(np.where(offset > 0, here["left"], here["right"]) - KART_WIDTH / 2, 0)
+        body["x"], body["y"] = here["x"] - offset * here["tangent_y"], here["y"] + offset * here["tangent_x"]
+        heading = np.arctan2(here["tangent_y"], here["tangent_x"]) + np.asarray(start.turned)
+        body["heading_x"], body["heading_y"], body["top_speed"] = np.cos(heading), np.sin(heading), start.top_speed
+        speed = np.asarray(start.pace) * np.minimum(atlas.table[Row.SAFE_SPEED, column], body["top_speed"])
+        body["vx"], body["vy"] = speed * body["heading_x"], speed * body["heading_y"]
+        race["alive"] = start.present
+        race["origin"] = (place["lap"] * place["stations"] + place["station"]) * place["spacing"]
+
+    def _set_rules(self, game: GameSettings) -> None:
+        rules = self.state["rules"]
+        rules["decision_ticks"] = game.decision_ticks
+        rules["question_ticks"] = rules["answer_ticks"] = game.ticks(game.question_seconds)
+        rules["question_limit"] = np.iinfo(np.int64).max
+        rules["clock_ticks"] = CLOCK_SECONDS * TICKS_PER_SECOND
+        rules["patience_ticks"] = game.ticks(game.patience_seconds)
+        rules["respawn"], rules["confidence"] = game.respawn, game.confidence
+        rules["steps_per_minute"] = game.bpm * STEPS_PER_BAR // 4
+        rules["authority"], rules["sight"] = 1, 1
+        self.state["quiz"]["choice"] = -1
+        self.state["player"]["since_note"] = STEPS_PER_BAR
+
+    def set_authority(self, share: ArrayLike) -> None:
+        """Give the teacher all of the controls that the drivers' actions do not have."""
+        self.state["rules"]["authority"] = share
+        self.state["rules"]["teaching"] = np.min(share) < 1
+
+    def copies(self, count: int) -> Waves:
+        waves = aligned_zeros((count,), self.state.dtype)
+        # As bytes: NumPy copies records field by field, which is slow.
+        waves.view(np.uint8).reshape(count, -1)[:] = self.state.reshape(1).view(np.uint8)
+        return waves
+
+    def run(self, plan: Plan, weights: Floats) -> Waves:
+        """Drive a copy of the wave to its end for each entry of `weights`, and return the final states."""
+        waves = self.copies(len(weights))
+        values = aligned_zeros((len(weights), len(plan.activations), WIDTH))
+        drive(waves, self.atlas.table, self.questions.deck, plan, weights, values, self.ticks)
+        return waves

@@ -1,0 +1,140 @@
+"""The kart world's settings and presets. docs/kart.md says what each one means."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from evoarena.brains.network import Dense, Layer, Lstm, Network
+from evoarena.kernels.lanes import WIDTH
+from evoarena.runs.settings import EvolutionSettings, Share, Weight
+from evoarena.settings import Settings
+from evoarena.worlds.kart.channels import ACTION_ACTIVATIONS, ACTION_COUNT, CHOICES, SENSE_COUNT
+from evoarena.worlds.kart.state import TICKS_PER_SECOND
+
+Operand = Annotated[int, Field(ge=1, le=100)]
+Units = Annotated[int, Field(ge=1, le=1024)]
+
+MAX_POPULATION_GENES = 50_000_000
+
+
+class GameSettings(Settings):
+    """The rules of the game, which an agent takes with it."""
+
+    decisions_per_second: int = Field(20, ge=1, le=TICKS_PER_SECOND)
+    patience_seconds: float = Field(6.0, ge=1, le=3600)
+    respawn: bool = False
+    question_seconds: float = Field(0.5, ge=0.1, le=3600)
+    a_range: tuple[Operand, Operand] = (2, 5)
+    b_range: tuple[Operand, Operand] = (1, 9)
+    x_range: tuple[Operand, Operand] = (1, 10)
+    confidence: Share = 0.5
+    bpm: int = Field(120, ge=30, le=300)
+
+    @model_validator(mode="after")
+    def _check_game(self) -> Self:
+        if TICKS_PER_SECOND % self.decisions_per_second:
+            raise ValueError(f"decisions_per_second must divide {TICKS_PER_SECOND}, such as 15, 20, 30 or 60")
+        for key in ("a_range", "b_range", "x_range"):
+            if (limits := getattr(self, key))[0] > limits[1]:
+                raise ValueError(f"{key} must be [lowest, highest], not {list(limits)}")
+        if self.x_range[1] - self.x_range[0] + 1 < CHOICES:
+            raise ValueError(f"x_range must hold at least {CHOICES} values, for {CHOICES} distinct choices")
+        return self
+
+    @property
+    def decision_ticks(self) -> int:
+        return TICKS_PER_SECOND // self.decisions_per_second
+
+    def ticks(self, seconds: float) -> int:
+        """A time as physics steps, rounded to whole decisions."""
+        return max(round(seconds * self.decisions_per_second), 1) * self.decision_ticks
+
+
+class KartSettings(GameSettings, EvolutionSettings):
+    """The defaults are the `fast` preset."""
+
+    CHANGEABLE = EvolutionSettings.CHANGEABLE | {
+        *("epoch_seconds", "waves_per_epoch", "traffic_karts", "generated_tracks", "patience_seconds", "respawn"),
+        *("bootstrap_epochs", "imitation_weight", "question_seconds", "fitness_scaling"),
+        *("drive_weight", "algebra_weight", "beat_weight"),
+        *("progress_reward", "speed_reward", "impulse_cost", "off_road_cost", "inverted_cost"),
+        *("wrong_cost", "confident_reward", "evidence_reward", "confidence"),
+    }
+
+    preset: Literal["fast", "classic"] = "fast"
+
+    dense_layers: tuple[Units, ...] = Field((20,), max_length=8)
+    lstm_hidden: Units = 20
+    lstm_layers: int = Field(1, ge=0, le=8)
+
+    waves: Literal["copies", "rivals"] = "copies"
+    epoch_seconds: float = Field(10.0, ge=0.1, le=86_400)
+    waves_per_epoch: int = Field(1, ge=1, le=20_000)
+    traffic_karts: int = Field(3, ge=0, le=WIDTH)
+    generated_tracks: int = Field(48, ge=1, le=256)
+
+    bootstrap_epochs: int = Field(0, ge=0)
+    imitation_weight: Weight = 2.0
+
+    fitness_scaling: Literal["rank", "z"] = "rank"
+    drive_weight: Weight = 1.0
+    algebra_weight: Weight = 1.0
+    beat_weight: Weight = 0.5
+    progress_reward: Weight = 1.0
+    speed_reward: Weight = 1.0
+    impulse_cost: Weight = 3.0
+    off_road_cost: Weight = 40.0
+    inverted_cost: Weight = 10.0
+    wrong_cost: Weight = 0.0
+    confident_reward: Weight = 0.0
+    evidence_reward: Weight = 1.0
+
+    @model_validator(mode="after")
+    def _check_training(self) -> Self:
+        if self.waves == "rivals" and not self.waves_per_epoch <= self.population_size <= WIDTH * self.waves_per_epoch:
+            raise ValueError(
+                f"population_size {self.population_size} does not fit waves_per_epoch {self.waves_per_epoch}: "
+                f"a wave holds 1 to {WIDTH} karts"
+            )
+        if self.population_size * self.network.genes > MAX_POPULATION_GENES:
+            raise ValueError(f"population_size times the network's genes is over the limit of {MAX_POPULATION_GENES:,}")
+        return self
+
+    @property
+    def network(self) -> Network:
+        hidden: list[Layer] = [*map(Dense, self.dense_layers), *[Lstm(self.lstm_hidden)] * self.lstm_layers]
+        return Network(SENSE_COUNT, [*hidden, Dense(ACTION_COUNT, ACTION_ACTIVATIONS)])
+
+    @property
+    def wave_ticks(self) -> int:
+        return self.ticks(self.epoch_seconds / self.waves_per_epoch)
+
+    def authority(self, epoch: int) -> float:
+        """The network's share of the controls, as the teacher is blended out."""
+        return min(epoch / self.bootstrap_epochs, 1.0) if self.bootstrap_epochs else 1.0
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "fast": {},
+    "classic": {
+        "optimizer": "ga",
+        "population_size": 24,
+        "sigma": 0.05,
+        "waves": "rivals",
+        "waves_per_epoch": 3,
+        "epoch_seconds": 900.0,
+        "decisions_per_second": 60,
+        "bootstrap_epochs": 8,
+        "question_seconds": 45.0,
+        "fitness_scaling": "z",
+        "drive_weight": 1.0,
+        "algebra_weight": 1.0,
+        "beat_weight": 1.0,
+        "off_road_cost": 10.0,
+        "wrong_cost": 0.5,
+        "confident_reward": 0.25,
+        "evidence_reward": 0.0,
+        "checkpoint_seconds": 0.0,
+        "keep_checkpoints": 64,
+    },
+}

@@ -1,0 +1,92 @@
+"""Training karts, from the user's wishes to a finished sitting."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evoarena.evaluators.threads import Threads
+from evoarena.files import StrPath
+from evoarena.runs.folder import RunFolder, open_run
+from evoarena.runs.loop import Evolution
+from evoarena.runs.sealed import read_sealed, write_sealed
+from evoarena.runs.stopping import Budget
+from evoarena.runs.task import Progress, TrainResult
+from evoarena.settings import gather_overrides
+from evoarena.worlds.kart.settings import PRESETS, KartSettings
+from evoarena.worlds.kart.task import KartTask
+from evoarena.worlds.kart.track import Track
+from evoarena.worlds.kart.track_files import TrackSource, load_tracks
+
+DEFAULT_DURATION = "60s"
+_TRACKS_FILE, _TRACKS_VERSION = "tracks.json", 1
+
+
+def train(
+    *,
+    preset: str | None = None,
+    tracks: TrackSource | Iterable[TrackSource] = (),
+    epochs: int | None = None,
+    duration: str | float | None = None,
+    run: StrPath | None = None,
+    fresh: bool = False,
+    seed: int | None = None,
+    config: StrPath | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    realtime: bool = False,
+    on_epoch: Callable[[Progress], None] | None = None,
+    notify: Callable[[str], None] = logging.getLogger("evoarena").info,
+    stop: threading.Event | None = None,
+) -> TrainResult:
+    """Evolve a kart, resuming the `run` folder, or else the newest run of the `preset` unless `fresh`.
+
+    It stops when the run has `epochs` in total, after `duration` (seconds, or text such as "5m"), or when `stop` is
+    set; given no limit, after a minute, or never if `realtime` paces it to the wall clock. `tracks` are files, folders,
+    built-in names or Tracks; without any, a new run generates its own and a resumed one keeps those that it had.
+    `settings` override `EVOARENA_*` variables, which override the TOML file `config`. `notify` is told of resuming,
+    damage and changed settings. Raises InputError for anything that cannot be used.
+    """
+    if epochs is None and duration is None and not realtime:
+        duration = DEFAULT_DURATION
+    budget = Budget(epochs=epochs, duration=duration, stop=stop)
+    named = {key: value for key, value in {"preset": preset, "seed": seed}.items() if value is not None}
+    overrides = gather_overrides(KartSettings, config, {**(settings or {}), **named}, notify)
+    given_tracks = load_tracks(tracks)
+    with (
+        Threads(workers) as evaluator,
+        open_run("kart", KartSettings, PRESETS, overrides, run=run, fresh=fresh, notify=notify) as folder,
+    ):
+        task = KartTask(folder.settings, _settle_tracks(folder, given_tracks))
+        epoch_seconds = folder.settings.epoch_seconds if realtime else 0.0
+        return Evolution(task, folder, evaluator).run(budget, epoch_seconds=epoch_seconds, on_epoch=on_epoch)
+
+
+def tracks_of_run(run: Path) -> list[Track]:
+    """The tracks that a run was given; none if it generates its own."""
+    if not (run / _TRACKS_FILE).exists():
+        return []
+    return [Track(**fields) for fields in read_sealed(run / _TRACKS_FILE, kind="tracks", version=_TRACKS_VERSION)["tracks"]]
+
+
+def _settle_tracks(folder: RunFolder[KartSettings], given: list[Track]) -> list[Track]:
+    """Keep the tracks in the run, so that it resumes the same wherever their files have gone."""
+    stored = tracks_of_run(folder.path)
+    if not given or (len(given) == len(stored) and all(map(_same, given, stored))):
+        return stored
+    content = [{"name": t.name, "centre": t.centre, "left": t.left, "right": t.right} for t in given]
+    write_sealed(folder.path / _TRACKS_FILE, {"tracks": content}, kind="tracks", version=_TRACKS_VERSION)
+    if folder.checkpoint:
+        folder.record_change("tracks", _names(stored), _names(given))
+    return given
+
+
+def _same(a: Track, b: Track) -> bool:
+    return all(np.array_equal(getattr(a, part), getattr(b, part)) for part in ("centre", "left", "right"))
+
+
+def _names(tracks: list[Track]) -> str:
+    return ", ".join(track.name for track in tracks) or "generated"
