@@ -5,6 +5,7 @@ python benchmarks/circuits.py ../shared/kart teacher champion runs/kart/run-2027
 
 import argparse
 import csv
+import math
 import statistics
 from pathlib import Path
 
@@ -25,10 +26,12 @@ def main() -> None:
         results = [kart.evaluate(agent, track=track, laps=options.laps) for track in tracks]
         ratios = {r.track: r.best_lap_s / references[r.track] for r in results if r.finished and r.best_lap_s}
         for r in results if options.each else ():
-            print(f"  {r.track:14} {ratios.get(r.track, float('nan')):.3f} {r.barrier_hits} hits {r.off_road_share:.2%} off")
+            print(
+                f"  {r.track:14} {ratios.get(r.track, math.nan):.3f} {r.barrier_hits} hits {r.off_road_share:.2%} off"
+            )
         print(
             f"{agent}: finished {len(ratios)} of {len(results)}, "
-            f"{statistics.mean(ratios.values() or [float('nan')]):.3f} of the reference, "
+            f"{statistics.mean(ratios.values() or [math.nan]):.3f} of the reference, "
             f"{sum(r.barrier_hits for r in results)} barrier hits, "
             f"{statistics.mean(r.off_road_share for r in results):.2%} off the road, "
             f"{sum(r.correct for r in results) / sum(r.asked for r in results):.1%} of questions right, "

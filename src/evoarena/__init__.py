@@ -1,0 +1,47 @@
+"""A lab for evolving game agents. docs/api.md lists the public API; every other name may change."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evoarena import kart, optimizers
+    from evoarena.brains.agent import Agent
+    from evoarena.brains.brain import Brain, LayerState
+    from evoarena.brains.network import Dense, Lstm, Network
+    from evoarena.errors import InputError
+    from evoarena.runs.plot import plot
+    from evoarena.runs.task import Progress, TrainResult
+
+__all__ = [
+    "Agent",
+    "Brain",
+    "Dense",
+    "InputError",
+    "LayerState",
+    "Lstm",
+    "Network",
+    "Progress",
+    "TrainResult",
+    "kart",
+    "optimizers",
+    "plot",
+]
+
+# Imported on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "brains.agent": ("Agent",),
+    "brains.brain": ("Brain", "LayerState"),
+    "brains.network": ("Dense", "Lstm", "Network"),
+    "errors": ("InputError",),
+    "runs.plot": ("plot",),
+    "runs.task": ("Progress", "TrainResult"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'evoarena' has no attribute '{name}'")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"evoarena.{home}"), name)
+    return importlib.import_module(f"evoarena.{name}")

@@ -1,7 +1,13 @@
-"""The errors that users see."""
+"""The errors and notices that users see."""
 
 import difflib
-from collections.abc import Iterable
+import logging
+from collections.abc import Callable, Iterable
+
+Notify = Callable[[str], None]
+
+log: Notify = logging.getLogger("evoarena").info
+"""Where notices go unless the caller takes them."""
 
 
 class InputError(ValueError):

@@ -8,4 +8,14 @@ from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.track_files import load_tracks
 from evoarena.worlds.kart.training import train
 
-__all__ = ["ACTIONS", "SENSES", "Evaluation", "Track", "evaluate", "generate_track", "load_agent", "load_tracks", "train"]
+__all__ = [
+    "ACTIONS",
+    "SENSES",
+    "Evaluation",
+    "Track",
+    "evaluate",
+    "generate_track",
+    "load_agent",
+    "load_tracks",
+    "train",
+]

@@ -4,13 +4,13 @@ import difflib
 import json
 import os
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import pydantic
 
-from evoarena.errors import InputError, suggestion
+from evoarena.errors import InputError, Notify, suggestion
 from evoarena.files import MEGABYTE, StrPath, read_text
 
 SIZE_LIMIT = MEGABYTE
@@ -74,7 +74,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def gather_overrides(
-    model: type[Settings], config: StrPath | None, given: Mapping[str, Any], notify: Callable[[str], None]
+    model: type[Settings], config: StrPath | None, given: Mapping[str, Any], notify: Notify
 ) -> dict[str, Any]:
     """All that the user has asked for, whatever the defaults are."""
     values = read_toml(Path(config)) if config else {}

@@ -227,10 +227,13 @@ any_lane: Callable[[Mask], bool] = _define(
 )
 """Whether the mask holds anywhere."""
 
-first_lane: Callable[[Mask], int] = _define(
-    types.intp, (MASK,), lambda builder, mask: builder.cttz(_emit_bits(builder, mask), cgutils.false_bit)
+bits: Callable[[Mask], int] = _define(types.intp, (MASK,), _emit_bits)
+"""The mask as a number: lane 0 is its lowest bit."""
+
+lowest_bit: Callable[[int], int] = _define(
+    types.intp, (types.intp,), lambda builder, number: builder.cttz(number, cgutils.false_bit)
 )
-"""The lowest lane in which the mask holds; 64 if none."""
+"""The position of the lowest bit that is set; 64 if none is."""
 
 load: Callable[[Floats, int], Lanes] = _define(LANES, (_ARRAY, types.intp), _emit_load)
 """`table[row]`, of a table with one column a lane."""

@@ -20,16 +20,18 @@ class Optimizer(ABC):
     """`ask` for a population, score it, `tell` the scores, and repeat.
 
     Randomness derives from the seed and the epoch, so `ask` gives the same population until `tell` is called, and an
-    optimizer restored from `state` goes on exactly as the original would.
+    optimizer restored from `state` goes on exactly as the original would. `sigma` is the size of a gene's variation, and
+    `scale` multiplies it for each gene: larger for a weight on a faint input, 0 for one that is to stay as it starts.
     """
 
     _STATE: tuple[str, ...]  # the array attributes that change
 
-    def __init__(self, *, seed: int, population_size: int, sigma: float) -> None:
+    def __init__(self, *, seed: int, population_size: int, sigma: float, scale: ArrayLike) -> None:
         if population_size < 2:
             raise InputError(f"population_size must be at least 2, not {population_size}")
         if not sigma > 0:
             raise InputError(f"sigma must be above 0, not {sigma}")
+        self._scale = np.array(scale, np.float32)
         self.seed = seed
         self.population_size = population_size
         self.epoch = 0
@@ -39,11 +41,14 @@ class Optimizer(ABC):
         """This epoch's genomes, one a row."""
 
     def tell(self, fitness: ArrayLike) -> None:
-        """Learn from a fitness for each genome that `ask` gave. Higher is better; a non-finite one ranks last."""
-        scores = np.asarray(fitness, float)
-        if scores.shape != (self.population_size,):
-            raise InputError(f"expected {self.population_size} fitnesses, and got an array of shape {scores.shape}")
-        self._update(np.where(np.isfinite(scores), scores, -np.inf))
+        """Learn from a fitness for each genome that `ask` gave. Higher is better; a non-finite one ranks last.
+
+        Fitness may come in parts, one a row, which add up to the whole.
+        """
+        parts = np.atleast_2d(np.asarray(fitness, float))
+        if parts.shape[1:] != (self.population_size,):
+            raise InputError(f"expected {self.population_size} fitnesses, and got an array of shape {parts.shape}")
+        self._update(np.where(np.isfinite(parts).all(axis=0), parts, -np.inf))
         self.epoch += 1
 
     @property
@@ -59,7 +64,7 @@ class Optimizer(ABC):
     @property
     def diversity(self) -> float:
         """The mean variance of a gene across the population."""
-        return self.sigma**2
+        return self.sigma**2 * float((self._scale**2).mean())
 
     def state(self) -> dict[str, NDArray[Any]]:
         """A copy of all that has been learned."""
@@ -82,7 +87,7 @@ class Optimizer(ABC):
         return digest.hexdigest()
 
     @abstractmethod
-    def _update(self, fitness: NDArray[np.float64]) -> None: ...
+    def _update(self, parts: NDArray[np.float64]) -> None: ...
 
     def _rng(self, purpose: str) -> np.random.Generator:
         return seeds.stream(self.seed, purpose, self.epoch)

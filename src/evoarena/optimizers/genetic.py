@@ -1,7 +1,7 @@
 """A generational genetic algorithm whose mutation size is itself a gene (Schwefel's log-normal self-adaptation)."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
@@ -25,13 +25,14 @@ class GeneticAlgorithm(Optimizer):
         seed: int = 0,
         population_size: int = 24,
         sigma: float = 0.05,
+        scale: ArrayLike = 1.0,
         tournament_k: int = 3,
         elite_count: int = 2,
         swap_chance: float = 0.5,
         diversity_threshold: float = 1e-4,
         immigrant_share: float = 0.25,
     ) -> None:
-        super().__init__(seed=seed, population_size=population_size, sigma=sigma)
+        super().__init__(seed=seed, population_size=population_size, sigma=sigma, scale=scale)
         if not 0 <= elite_count < population_size:
             raise InputError(f"elite_count must be below population_size ({population_size}), not {elite_count}")
         self._start, self._first_sigma = start, sigma
@@ -57,9 +58,9 @@ class GeneticAlgorithm(Optimizer):
     def diversity(self) -> float:
         return float(self._genomes.var(axis=0).mean())
 
-    def _update(self, fitness: NDArray[np.float64]) -> None:
+    def _update(self, parts: NDArray[np.float64]) -> None:
         rng, size = self._rng("breed"), self.population_size
-        order = best_first(fitness, size)
+        order = best_first(parts.sum(axis=0), size)
         room = size - self._elite_count
         immigrants = min(int(size * self._immigrant_share), room) if self.diversity < self._diversity_threshold else 0
         # The lowest place in the ranking among the entrants wins a tournament.
@@ -79,5 +80,5 @@ class GeneticAlgorithm(Optimizer):
         sigmas = np.where(swap[:, -1], self._sigmas[fathers], self._sigmas[mothers])
         sigmas *= np.exp(rng.standard_normal(count) / np.sqrt(genes))
         children = np.where(swap[:, :-1], self._genomes[fathers], self._genomes[mothers])
-        children += sigmas[:, None] * rng.standard_normal((count, genes), np.float32)
+        children += sigmas[:, None] * self._scale * rng.standard_normal((count, genes), np.float32)
         return children, sigmas

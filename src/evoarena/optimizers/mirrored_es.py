@@ -1,10 +1,10 @@
 """Evolution strategy with mirrored samples and Adam.
 
-Salimans, Ho, Chen, Sidor and Sutskever 2017, "Evolution Strategies as a Scalable Alternative to Reinforcement Learning".
+Salimans et al. 2017, "Evolution Strategies as a Scalable Alternative to Reinforcement Learning".
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
@@ -19,6 +19,8 @@ class MirroredES(Optimizer):
     """Moves one centre along the gradient that pairs of opposite perturbations reveal.
 
     The learning rate halves in the first `half_life` epochs and goes on falling as 1/epoch; 0 keeps it constant.
+    With `credit` (parts, genes), each part of the fitness is ranked by itself and moves each gene by that much, which
+    keeps the luck of one skill out of the genes of another.
     """
 
     _STATE = ("centre", "mean_gradient", "mean_square")
@@ -30,15 +32,18 @@ class MirroredES(Optimizer):
         seed: int = 0,
         population_size: int = 128,
         sigma: float = 0.05,
+        scale: ArrayLike = 1.0,
+        credit: ArrayLike | None = None,
         learning_rate: float = 0.02,
         half_life: int = 0,
         weight_decay: float = 0.0,
     ) -> None:
-        super().__init__(seed=seed, population_size=population_size, sigma=sigma)
+        super().__init__(seed=seed, population_size=population_size, sigma=sigma, scale=scale)
         if population_size % 2:
             raise InputError(f"population_size must be even for mirrored pairs, not {population_size}")
         self._sigma, self._learning_rate = sigma, learning_rate
         self._half_life, self._weight_decay = half_life, weight_decay
+        self._credit = None if credit is None else np.array(credit, np.float32)
         self._centre = np.array(start(self._rng("start")), np.float32)
         self._mean_gradient, self._mean_square = np.zeros_like(self._centre), np.zeros_like(self._centre)
         self._noise = NoiseTable(seed, len(self._centre))
@@ -47,7 +52,7 @@ class MirroredES(Optimizer):
         noise = self._noise.draw(self.epoch, self.population_size // 2)
         population = np.empty((self.population_size, len(self._centre)), np.float32)
         plus, minus = np.split(population, 2)
-        np.multiply(noise, self._sigma, out=minus)
+        np.multiply(noise, self._sigma * self._scale, out=minus)
         np.add(self._centre, minus, out=plus)
         np.subtract(self._centre, minus, out=minus)
         return population
@@ -60,13 +65,21 @@ class MirroredES(Optimizer):
     def sigma(self) -> float:
         return self._sigma
 
-    def _update(self, fitness: NDArray[np.float64]) -> None:
-        plus, minus = np.split(centred_ranks(fitness), 2)
-        gradient = weighted_sum((plus - minus) / len(plus), self._noise.draw(self.epoch, len(plus)))
+    def _update(self, parts: NDArray[np.float64]) -> None:
+        if self._credit is None:
+            gradient = self._gradient(parts.sum(axis=0))
+        elif len(parts) == len(self._credit):
+            gradient = (self._credit * [self._gradient(part) for part in parts]).sum(axis=0)
+        else:
+            raise InputError(f"expected the fitness in {len(self._credit)} parts, as the credit is; got {len(parts)}")
         self._mean_gradient += (1 - _MOMENTUM) * (gradient - self._mean_gradient)
         self._mean_square += (1 - _SMOOTHING) * (gradient**2 - self._mean_square)
         steps = self.epoch + 1
         direction = self._mean_gradient / (1 - _MOMENTUM**steps)
         direction /= np.sqrt(self._mean_square / (1 - _SMOOTHING**steps)) + 1e-8
         rate = self._learning_rate / (1 + self.epoch / self._half_life if self._half_life else 1)
-        self._centre += rate * (direction - self._weight_decay * self._centre)
+        self._centre += rate * (self._scale * direction - self._weight_decay * self._centre * (self._scale > 0))
+
+    def _gradient(self, fitness: NDArray[np.float64]) -> Floats:
+        plus, minus = np.split(centred_ranks(fitness), 2)
+        return weighted_sum((plus - minus) / len(plus), self._noise.draw(self.epoch, len(plus)))

@@ -1,6 +1,7 @@
 """Normal noise as windows onto one seeded table (Salimans et al. 2017). Fresh draws would cost a tenth of an epoch."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evoarena import seeds
 from evoarena.kernels.lanes import Floats
@@ -23,6 +24,6 @@ class NoiseTable:
         return self._latest[1]
 
 
-def weighted_sum(weights: Floats, rows: Floats) -> Floats:
+def weighted_sum(weights: NDArray[np.float64], rows: Floats) -> Floats:
     """`weights @ rows` without BLAS, whose result can depend on its number of threads."""
     return np.asarray(np.einsum("m,mg->g", weights.astype(np.float32), rows))

@@ -6,7 +6,7 @@ Ros and Hansen 2008, "A Simple Modification in CMA-ES Achieving Linear Time and 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.base import Optimizer, Start
@@ -19,8 +19,10 @@ class SeparableCMA(Optimizer):
 
     _STATE = ("mean", "variance", "step", "step_path", "variance_path")
 
-    def __init__(self, start: Start, *, seed: int = 0, population_size: int = 128, sigma: float = 0.05) -> None:
-        super().__init__(seed=seed, population_size=population_size, sigma=sigma)
+    def __init__(
+        self, start: Start, *, seed: int = 0, population_size: int = 128, sigma: float = 0.05, scale: ArrayLike = 1.0
+    ) -> None:
+        super().__init__(seed=seed, population_size=population_size, sigma=sigma, scale=scale)
         self._mean = np.array(start(self._rng("start")), np.float64)
         n = len(self._mean)
         self._variance, self._step = np.ones(n), np.array(float(sigma))
@@ -39,7 +41,7 @@ class SeparableCMA(Optimizer):
         self._normal_length = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
 
     def ask(self) -> Floats:
-        scale = (self._step * np.sqrt(self._variance)).astype(np.float32)
+        scale = (self._step * self._scale * np.sqrt(self._variance)).astype(np.float32)
         population: Floats = self._noise.draw(self.epoch, self.population_size) * scale
         population += self.best
         return population
@@ -52,11 +54,11 @@ class SeparableCMA(Optimizer):
     def sigma(self) -> float:
         return float(self._step * np.sqrt(self._variance.mean()))
 
-    def _update(self, fitness: NDArray[np.float64]) -> None:
-        parents = self._noise.draw(self.epoch, self.population_size)[best_first(fitness, len(self._weights))]
+    def _update(self, parts: NDArray[np.float64]) -> None:
+        parents = self._noise.draw(self.epoch, self.population_size)[best_first(parts.sum(axis=0), len(self._weights))]
         noise = weighted_sum(self._weights, parents)
         shift = np.sqrt(self._variance) * noise
-        self._mean += self._step * shift
+        self._mean += self._step * self._scale * shift
 
         self._step_path = self._extended(self._step_path, noise, self._step_rate)
         path_length = math.sqrt((self._step_path**2).sum()) / self._normal_length

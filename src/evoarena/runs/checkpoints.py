@@ -1,10 +1,11 @@
 """A run's `epoch_%04d.chk` files."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from evoarena.errors import Notify
 from evoarena.files import DamagedFileError, writing
 from evoarena.runs.sealed import read_sealed, write_sealed
 
@@ -24,7 +25,7 @@ class Checkpoints:
     def read(self, path: Path) -> dict[str, Any]:
         return read_sealed(path, kind="checkpoint", version=VERSION)
 
-    def newest_good(self, notify: Callable[[str], None]) -> tuple[Path, dict[str, Any]] | None:
+    def newest_good(self, notify: Notify) -> tuple[Path, dict[str, Any]] | None:
         """The newest checkpoint that is whole. Damaged ones are renamed, never deleted."""
         for path in reversed(self.paths().values()):
             try:

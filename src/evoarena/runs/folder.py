@@ -3,15 +3,15 @@
 import contextlib
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import filelock
 
-from evoarena.errors import InputError
-from evoarena.files import PARTIAL_SUFFIX, StrPath, check_version, writing, write_atomically
+from evoarena.errors import InputError, Notify
+from evoarena.files import PARTIAL_SUFFIX, StrPath, check_version, write_atomically, writing
 from evoarena.runs.checkpoints import Checkpoints, unused
 from evoarena.runs.metrics import Metrics
 from evoarena.runs.settings import RunSettings
@@ -24,7 +24,6 @@ _LOCK_FILE = ".lock"
 _RUN_FILES = (SETTINGS_FILE, CHANGES_FILE, "run.csv", "champion.json*", "tracks.json", "epoch_*.chk*")
 
 Chosen = TypeVar("Chosen", bound=RunSettings)
-Notify = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def open_run(
     fresh: bool,
     notify: Notify,
 ) -> Iterator[RunFolder[Chosen]]:
-    """Hold the named folder, or else the newest with the same preset, or else a new one. The first preset is default."""
+    """Hold the named folder, else the newest with the same preset, else a new one. The default preset comes first."""
     overrides = _own(overrides)
     preset = str(overrides.get("preset", next(iter(presets))))
     defaults = {"preset": preset, **presets.get(preset, {})}

@@ -21,7 +21,7 @@ class Evolution:
 
     def __init__(self, task: Task, folder: RunFolder[Any], evaluator: Evaluator) -> None:
         self._task, self._folder, self._evaluator = task, folder, evaluator
-        self._optimizer = folder.settings.new_optimizer(task.first_genome)
+        self._optimizer = folder.settings.new_optimizer(task.search)
         self._agent_steps, self._earlier_seconds = 0, 0.0
         self._scores: Scores | None = None
         if checkpoint := folder.checkpoint:
@@ -69,12 +69,13 @@ class Evolution:
         optimizer, champion = self._optimizer, self._champion
         self._scores = scores = self._task.score(optimizer.ask(), optimizer.epoch, self._evaluator)
         spread = {"diversity": optimizer.diversity, "sigma": optimizer.sigma}
-        optimizer.tell(scores.fitness)
+        optimizer.tell(scores.parts)
         self._agent_steps += scores.agent_steps
         if non_finite := int((~np.isfinite(scores.fitness)).sum()):
             self._folder.notify(f"Epoch {optimizer.epoch}: {non_finite} members had no finite fitness, and rank last.")
-        results = self._task.validate(optimizer.best, self._evaluator)
-        champion.consider(optimizer.best, optimizer.epoch, results)
+        every = self._folder.settings.validate_every
+        if optimizer.epoch % every == 0 or (optimizer.epoch < every and optimizer.epoch.bit_count() == 1):
+            champion.consider(optimizer.best, optimizer.epoch)
         return {
             "epoch": optimizer.epoch,
             "agent_steps": self._agent_steps,
@@ -82,7 +83,7 @@ class Evolution:
             "non_finite": non_finite,
             **spread,
             **scores.notes,
-            **{f"validation_{name}": value for name, value in results.items()},
+            **{f"validation_{name}": value for name, value in champion.latest.items()},
             "champion_epoch": champion.epoch,
             **{f"champion_{name}": value for name, value in champion.results.items()},
         }
@@ -102,9 +103,9 @@ class Evolution:
 
 
 def _summary(scores: Scores) -> dict[str, float]:
-    row = {}
+    row: dict[str, float] = {}
     for name, values in {"fitness": scores.fitness, **scores.skills}.items():
         finite = values[np.isfinite(values)]
-        for label, statistic in {"best": np.max, "mean": np.mean, "worst": np.min}.items():
-            row[f"{name}_{label}"] = float(statistic(finite)) if len(finite) else math.nan
+        figures = (finite.max(), finite.mean(), finite.min()) if len(finite) else (math.nan,) * 3
+        row |= {f"{name}_{label}": float(x) for label, x in zip(("best", "mean", "worst"), figures, strict=True)}
     return row

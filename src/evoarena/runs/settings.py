@@ -1,53 +1,60 @@
 """The settings that every run has, and those of runs that train one network."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from evoarena.optimizers import GeneticAlgorithm, MirroredES, Optimizer, SeparableCMA
-from evoarena.optimizers.base import Start
+from evoarena.runs.task import Search
 from evoarena.settings import Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
+
+_ES_SETTINGS = "learning_rate", "half_life", "weight_decay"
+_GA_SETTINGS = "tournament_k", "elite_count", "swap_chance", "diversity_threshold", "immigrant_share"
 
 
 class RunSettings(Settings):
     CHANGEABLE = frozenset({"checkpoint_dir", "checkpoint_seconds", "keep_checkpoints"})
 
     preset: str
-    seed: int = Field(0, ge=0, lt=2**63)
-    checkpoint_dir: str = Field("runs", min_length=1)
-    checkpoint_seconds: float = Field(3.0, ge=0)
-    keep_checkpoints: int = Field(12, ge=2)
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    checkpoint_dir: str = Field(default="runs", min_length=1)
+    checkpoint_seconds: float = Field(default=3.0, ge=0)
+    keep_checkpoints: int = Field(default=12, ge=2)
 
 
 class EvolutionSettings(RunSettings):
-    CHANGEABLE = RunSettings.CHANGEABLE | {
-        *("learning_rate", "half_life", "weight_decay"),
-        *("tournament_k", "elite_count", "swap_chance", "diversity_threshold", "immigrant_share"),
-    }
+    CHANGEABLE = RunSettings.CHANGEABLE | {*_ES_SETTINGS, *_GA_SETTINGS, "validate_every"}
 
     optimizer: Literal["es", "ga", "cma"] = "es"
-    population_size: int = Field(128, ge=2, le=100_000)
-    sigma: float = Field(0.05, gt=0, le=100)
-    learning_rate: float = Field(0.02, gt=0, le=100)
-    half_life: int = Field(0, ge=0)
+    population_size: int = Field(default=128, ge=2, le=100_000)
+    sigma: float = Field(default=0.05, gt=0, le=100)
+    learning_rate: float = Field(default=0.02, gt=0, le=100)
+    half_life: int = Field(default=0, ge=0)
+    validate_every: int = Field(default=1, ge=1)
     weight_decay: Share = 0.0
-    tournament_k: int = Field(3, ge=1, le=1000)
-    elite_count: int = Field(2, ge=0)
+    tournament_k: int = Field(default=3, ge=1, le=1000)
+    elite_count: int = Field(default=2, ge=0)
     swap_chance: Share = 0.5
     diversity_threshold: Weight = 1e-4
     immigrant_share: Share = 0.25
 
-    def new_optimizer(self, start: Start) -> Optimizer:
-        kind, own = {
-            "es": (MirroredES, {"learning_rate", "half_life", "weight_decay"}),
-            "ga": (
-                GeneticAlgorithm,
-                {"tournament_k", "elite_count", "swap_chance", "diversity_threshold", "immigrant_share"},
-            ),
-            "cma": (SeparableCMA, set[str]()),
-        }[self.optimizer]
-        optimizer: Optimizer = kind(start, **self.model_dump(include={"seed", "population_size", "sigma", *own}))
-        return optimizer
+    def new_optimizer(self, search: Search) -> Optimizer:
+        def chosen(*own: str) -> dict[str, Any]:
+            return self.model_dump(include={"seed", "population_size", "sigma", *own}) | {"scale": search.scale}
+
+        if self.optimizer == "es":
+            return MirroredES(search.start, credit=search.credit, **chosen(*_ES_SETTINGS))
+        if self.optimizer == "ga":
+            return GeneticAlgorithm(search.start, **chosen(*_GA_SETTINGS))
+        return SeparableCMA(search.start, **chosen())
+
+    @model_validator(mode="after")
+    def _check_population(self) -> Self:
+        if self.optimizer == "es" and self.population_size % 2:
+            raise ValueError(f"population_size must be even for the ES's mirrored pairs, not {self.population_size}")
+        if self.optimizer == "ga" and self.elite_count >= self.population_size:
+            raise ValueError(f"elite_count must be below population_size ({self.population_size})")
+        return self

@@ -5,28 +5,41 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
 from evoarena.evaluators.threads import Evaluator
 from evoarena.kernels.lanes import Floats
+from evoarena.optimizers.base import Start
+
+
+@dataclass(frozen=True)
+class Search:
+    """Where evolution starts and how far it moves each gene, as the optimizers' arguments of these names."""
+
+    start: Start
+    scale: ArrayLike = 1.0
+    credit: ArrayLike | None = None
 
 
 @dataclass(frozen=True)
 class Scores:
     """A population's results in one epoch."""
 
-    fitness: NDArray[np.float64]
+    parts: NDArray[np.float64]  # of the fitness: a row a part, a column a member
     skills: dict[str, NDArray[np.float64]]  # raw, a value a member
     agent_steps: int
     notes: dict[str, float]  # further columns for run.csv
 
+    @property
+    def fitness(self) -> NDArray[np.float64]:
+        return np.asarray(self.parts.sum(axis=0))
+
 
 class Task(Protocol):
     network: Network
-
-    def first_genome(self, rng: np.random.Generator) -> Floats: ...
+    search: Search
 
     def score(self, population: Floats, epoch: int, evaluator: Evaluator) -> Scores:
         """The same for the same population and epoch, with any evaluator."""

@@ -52,4 +52,4 @@ def _safe_speed(track: Track) -> NDArray[np.float64]:
     squared = np.tile(_SAFE_CORNERING / np.maximum(bend, 1e-6), 2)
     braking = 2 * _SAFE_BRAKING * track.spacing * np.arange(len(squared))
     reachable = np.minimum.accumulate((squared + braking)[::-1])[::-1] - braking
-    return np.minimum(np.sqrt(reachable[: len(bend)]), 1.1 * TOP_SPEED)
+    return np.asarray(np.minimum(np.sqrt(reachable[: len(bend)]), 1.1 * TOP_SPEED))

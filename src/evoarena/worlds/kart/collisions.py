@@ -20,7 +20,9 @@ def hit_barriers(body: Body, place: Place, race: Race) -> None:
     here, room = place.here, VERGE - KART_WIDTH / 2
     depth = place.offset - clip(place.offset, -here.right - room, here.left + room)
     touching = (abs(depth) > 0.0) & (race.alive > 0.0)
-    race.at_barrier = where(abs(place.offset) < where(place.offset > 0.0, here.left, here.right) + room - 0.1, 0.0, race.at_barrier)
+    race.at_barrier = where(
+        abs(place.offset) < where(place.offset > 0.0, here.left, here.right) + room - 0.1, 0.0, race.at_barrier
+    )
     if not any_lane(touching):
         return
     side = where(touching, where(depth > 0.0, 1.0, -1.0), 0.0)

@@ -47,6 +47,8 @@ class Driver:
             return cls(idle, np.zeros(idle.genes, np.float32), 0.0, GameSettings())
         agent = load_agent(source)
         trained = agent.about.get("settings")
-        rules = {k: v for k, v in trained.items() if k in GameSettings.model_fields} if isinstance(trained, dict) else {}
+        rules = (
+            {k: v for k, v in trained.items() if k in GameSettings.model_fields} if isinstance(trained, dict) else {}
+        )
         game = GameSettings.parse(rules | {"decisions_per_second": agent.decisions_per_second})
         return cls(agent.network, agent.genome, 1.0, game)

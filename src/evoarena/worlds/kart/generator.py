@@ -14,7 +14,7 @@ Points = NDArray[np.complex128]
 BUILT_IN = {"meadow": 1, "harbour": 2, "canyon": 3, "orchard": 4, "summit": 5, "lagoon": 6}
 
 _WIDTHS = 7.0, 16.0
-_RADII = 9.0, 220.0
+_RADII = 9.0, 300.0
 _CLEARANCE = _WIDTHS[1] + 2 * VERGE + 1
 
 
@@ -24,7 +24,7 @@ def built_in_track(name: str) -> Track:
 
 
 def generate_track(seed: int) -> Track:
-    """A track of about 1.5 to 4 km that runs either way round. The same seed gives the same track."""
+    """A track of about 2 to 7 km that runs either way round. The same seed gives the same track."""
     return lay_track(f"generated-{seed}", seeds.stream(seed, "track"))
 
 
@@ -43,7 +43,7 @@ def lay_track(name: str, rng: np.random.Generator) -> Track:
 def _corners(rng: np.random.Generator) -> Points:
     count = rng.integers(7, 13)
     angles = (np.arange(count) + rng.uniform(-0.35, 0.35, count)) * 2 * np.pi / count
-    ring = rng.uniform(300, 520) * rng.uniform(0.45, 1.0, count) * np.exp(1j * angles)
+    ring = rng.uniform(300, 750) * rng.uniform(0.45, 1.0, count) * np.exp(1j * angles)
     ring = ring.real * rng.uniform(1.0, 1.4) + 1j * ring.imag
     ring = np.roll(ring, -np.abs(np.roll(ring, -1) - ring).argmax())  # the longest straight is for the start
     corners = [ring[0]]
@@ -55,10 +55,13 @@ def _corners(rng: np.random.Generator) -> Points:
 def _feature(straight: float, rng: np.random.Generator) -> Points:
     """The corners of a hairpin, a chicane or nothing, about the middle of a straight that runs along x."""
     kind, side = rng.random(), rng.choice([-1j, 1j])
-    if straight > 150 and kind < 0.3:
+    if straight > 200 and kind < 0.2:  # a hairpin at the end of a long straight, outwards from the ring
+        half, depth = rng.uniform(12, 22), rng.uniform(250, 500) * -1j
+        return np.array([-0.3 * straight, -half + depth, half + depth, 0.3 * straight])
+    if straight > 150 and kind < 0.4:
         half, depth = rng.uniform(14, 26), rng.uniform(60, 170) * side
         return np.array([-half - 15, -half + depth, half + depth, half + 15])
-    if straight > 150 and kind < 0.6:
+    if straight > 150 and kind < 0.65:
         half, depth = rng.uniform(15, 45), rng.uniform(14, 30) * side
         return np.array([-half, depth, half] if rng.random() < 0.5 else [-half / 2, depth + half / 2])
     return np.empty(0, complex)
@@ -73,7 +76,7 @@ def _with_arcs(corners: Points, rng: np.random.Generator) -> Points | None:
     room = 0.49 * np.minimum(np.abs(leaving), np.abs(arriving)) / lever
     if room.min() < _RADII[0]:
         return None
-    radius = np.minimum(np.exp(rng.uniform(*np.log(_RADII), len(corners))), room)
+    radius = np.minimum(_RADII[0] * (_RADII[1] / _RADII[0]) ** rng.random(len(corners)) ** 0.8, room)
     forward = arriving / np.abs(arriving)
     inward = 1j * forward * np.sign(turn) * radius
     pivot = corners - forward * radius * lever + inward

@@ -22,13 +22,13 @@ PLAIN, PLUS, MINUS = 0, 1, -1  # the templates x + b = c, a·x + b = c and a·x 
 class Questions:
     """Arrays with a row a question and a column a kart; `choices` has a third axis. `deck` is what kernels read."""
 
+    deck: Floats
     a: Wholes
     b: Wholes
     c: Wholes
     template: Wholes
     choices: Wholes
     answer: Wholes
-    deck: Floats
 
     def text(self, question: int, kart: int) -> str:
         at = question, kart
@@ -56,8 +56,9 @@ def draw_questions(
     shown = [_signed(a, (1, a_range[1])), _signed(b, b_range), _signed(c, c_range), template]
     deck = aligned_zeros((count, SHOWN + 1, WIDTH))
     deck[:] = np.stack([*shown, *np.moveaxis(_signed(choices, x_range), -1, 0), answer], axis=1)
-    parts = (np.repeat(part, WIDTH // shape[1], axis=1) for part in (a, b, c, template, choices, answer))
-    return Questions(*parts, deck=deck)  # type: ignore[misc]
+    return Questions(
+        deck, *(np.repeat(part, WIDTH // shape[1], axis=1) for part in (a, b, c, template, choices, answer))
+    )
 
 
 def _signed(values: Wholes, limits: Range) -> NDArray[np.float64]:

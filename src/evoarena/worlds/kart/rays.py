@@ -12,13 +12,12 @@ from evoarena.kernels.lanes import (
     Floats,
     Lanes,
     any_lane,
-    first_lane,
-    lane_numbers,
+    bits,
     load,
     load_span,
+    lowest_bit,
     maximum,
     minimum,
-    spread,
     sqrt,
     store,
     where,
@@ -35,6 +34,7 @@ RAYS_PER_TICK = 3
 
 _COS, _SIN = np.cos(np.radians(RAY_DEGREES)).astype(np.float32), np.sin(np.radians(RAY_DEGREES)).astype(np.float32)
 _SPANS = 6  # of eight stations: 144 m of centreline
+_LIKELY_SPANS = (1, 1, 2, 4, 6, 4, 2, 1, 1)
 _KART_RADIUS = 1.0
 _INSET = 0.1  # m; a kart on the grass looks from this far inside the road's edge
 
@@ -57,17 +57,6 @@ def _to_edge(ray: Ray, atlas: Floats, row: int, column: int) -> float:
     return reach / (direction_x * piece_y - direction_y * piece_x)  # type: ignore[no-any-return]
 
 
-@inlined
-def _walk_forwards(ray: Ray, atlas: Floats, column: int) -> float:
-    for start in range(column + 1, column + 1 + _SPANS * WIDTH, WIDTH):
-        left, right = _left_of(ray, atlas, Row.LEFT_EDGE_X, start), _left_of(ray, atlas, Row.RIGHT_EDGE_X, start)
-        lane = first_lane((left < 0.0) | (right > 0.0))
-        if lane < WIDTH:
-            row = Row.LEFT_EDGE_X.value if left[lane] < 0 else Row.RIGHT_EDGE_X.value
-            return _to_edge(ray, atlas, row, start + lane - 1)
-    return REACH
-
-
 @kernel
 def _walk_backwards(ray: Ray, atlas: Floats, column: int) -> float:
     for station in range(column - 1, column - 1 - _SPANS * WIDTH, -1):
@@ -79,15 +68,23 @@ def _walk_backwards(ray: Ray, atlas: Floats, column: int) -> float:
 
 
 @inlined
-def _cast(ray: Ray, atlas: Floats, column: int) -> float:
+def _cast(ray: Ray, atlas: Floats, column: int, likely_spans: int) -> float:
     """The distance to the road's edge, from between the station in `column` and the next."""
-    left, right = _left_of(ray, atlas, Row.LEFT_EDGE_X, column), _left_of(ray, atlas, Row.RIGHT_EDGE_X, column)
-    if left[0] >= 0:
-        if left[1] < 0 or right[0] <= 0:
-            return _walk_forwards(ray, atlas, column)
-    elif right[0] > 0:
+    beyond_left, beyond_right = 0, 0  # a bit a station: whether the ray's line passes outside that end of it
+    for span in range(_SPANS):
+        start = span * WIDTH
+        beyond_left |= bits(_left_of(ray, atlas, Row.LEFT_EDGE_X, column + start) < 0.0) << start
+        beyond_right |= bits(_left_of(ray, atlas, Row.RIGHT_EDGE_X, column + start) > 0.0) << start
+        # Looking a little too far is cheaper than a branch that the processor cannot predict.
+        if span + 1 >= likely_spans and (beyond_left | beyond_right) > 1:
+            break
+    last = lowest_bit((beyond_left | beyond_right) >> 1)  # the last station before the first that the ray misses
+    if last >= _SPANS * WIDTH:
+        return REACH
+    exits_left, exits_right = (beyond_left >> last) & 3 == 2, (beyond_right >> last) & 3 == 2
+    if not exits_left | exits_right:
         return _walk_backwards(ray, atlas, column)
-    return _to_edge(ray, atlas, Row.RIGHT_EDGE_X.value, column) if right[1] > 0 else _walk_forwards(ray, atlas, column)
+    return _to_edge(ray, atlas, Row.LEFT_EDGE_X.value if exits_left else Row.RIGHT_EDGE_X.value, column + last)
 
 
 @inlined
@@ -131,11 +128,12 @@ def refresh_rays(wave: WaveState, atlas: Floats) -> None:
     for turn in range(count):
         ray = _ray_in_turn(wave, turn)
         direction_x, direction_y = _direction(wave.body, ray)
-        distances = spread(0.0)
         for kart in range(WIDTH):
-            distance = _cast((x[kart], y[kart], direction_x[kart], direction_y[kart]), atlas, int(column[kart]))
-            distances = where(lane_numbers() == kart, distance, distances)
-        store(wave.rays, ray, clip(distances * (1 / REACH), 0.0, 1.0))
+            its_ray = x[kart], y[kart], direction_x[kart], direction_y[kart]
+            wave.rays[ray, kart] = _cast(its_ray, atlas, int(column[kart]), _LIKELY_SPANS[ray])
+    for turn in range(count):
+        ray = _ray_in_turn(wave, turn)
+        store(wave.rays, ray, clip(load(wave.rays, ray) * (1 / REACH), 0.0, 1.0))
     if wave.rules.traffic:
         _see_karts(wave, count)
     wave.next_ray = (wave.next_ray + count) % RAYS

@@ -15,7 +15,7 @@ from evoarena.worlds.kart.questions import Questions, draw_questions
 from evoarena.worlds.kart.sequencer import STEPS_PER_BAR
 from evoarena.worlds.kart.settings import GameSettings
 from evoarena.worlds.kart.simulator import Waves, drive
-from evoarena.worlds.kart.state import TICKS_PER_SECOND, WaveState
+from evoarena.worlds.kart.state import TICKS_PER_SECOND, Station, WaveState
 
 CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive has no set length
 _MAX_DECK = 4096  # questions; a longer drive goes through them again
@@ -58,7 +58,9 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
         offset=rng.uniform(-0.8, 0.8, WIDTH),
         turned=rng.normal(0, 0.04, WIDTH),
         pace=np.clip(rng.uniform(-0.1, 1.5, WIDTH), 0, 0.95),
-        top_speed=np.where(in_queue, TOP_SPEED * rng.uniform(0.3, 0.9) ** (_KARTS / max(traffic_karts - 1, 1)), TOP_SPEED),
+        top_speed=np.where(
+            in_queue, TOP_SPEED * rng.uniform(0.3, 0.9) ** (_KARTS / max(traffic_karts - 1, 1)), TOP_SPEED
+        ),
         heat=np.where(in_queue, 0, _KARTS),
     )
 
@@ -66,9 +68,7 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
 class Scenario:
     """A wave before its first tick. Change `state` before driving copies of it."""
 
-    def __init__(
-        self, atlas: Atlas, start: Start, game: GameSettings, rng: np.random.Generator, *, ticks: int
-    ) -> None:
+    def __init__(self, atlas: Atlas, start: Start, game: GameSettings, rng: np.random.Generator, *, ticks: int) -> None:
         self.atlas, self.ticks = atlas, ticks
         self.state: NDArray[Any] = np.zeros((), dtype_of(WaveState))
         self._place(start)
@@ -89,7 +89,7 @@ class Scenario:
         place["lap"], place["station"] = np.where(station < 0, -1, 0), station % atlas.stations[track]
         column = (place["first"] + place["station"]).astype(int)
         for name, step in {"behind": 0, "ahead": 1}.items():
-            for field in place[name].dtype.names:
+            for field in Station.__annotations__:
                 place[name][field] = atlas.table[Row[field.upper()], column + step]
 
         here, offset = place["behind"], np.asarray(start.offset)

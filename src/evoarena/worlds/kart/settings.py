@@ -20,15 +20,15 @@ MAX_POPULATION_GENES = 50_000_000
 class GameSettings(Settings):
     """The rules of the game, which an agent takes with it."""
 
-    decisions_per_second: int = Field(20, ge=1, le=TICKS_PER_SECOND)
-    patience_seconds: float = Field(6.0, ge=1, le=3600)
+    decisions_per_second: int = Field(default=20, ge=1, le=TICKS_PER_SECOND)
+    patience_seconds: float = Field(default=6.0, ge=1, le=3600)
     respawn: bool = False
-    question_seconds: float = Field(0.5, ge=0.1, le=3600)
+    question_seconds: float = Field(default=0.5, ge=0.1, le=3600)
     a_range: tuple[Operand, Operand] = (2, 5)
     b_range: tuple[Operand, Operand] = (1, 9)
     x_range: tuple[Operand, Operand] = (1, 10)
     confidence: Share = 0.5
-    bpm: int = Field(120, ge=30, le=300)
+    bpm: int = Field(default=120, ge=30, le=300)
 
     @model_validator(mode="after")
     def _check_game(self) -> Self:
@@ -51,7 +51,7 @@ class GameSettings(Settings):
 
 
 class KartSettings(GameSettings, EvolutionSettings):
-    """The defaults are the `fast` preset."""
+    """A preset changes these defaults."""
 
     CHANGEABLE = EvolutionSettings.CHANGEABLE | {
         *("epoch_seconds", "waves_per_epoch", "traffic_karts", "generated_tracks", "patience_seconds", "respawn"),
@@ -63,23 +63,27 @@ class KartSettings(GameSettings, EvolutionSettings):
 
     preset: Literal["fast", "classic"] = "fast"
 
-    dense_layers: tuple[Units, ...] = Field((20,), max_length=8)
+    dense_layers: tuple[Units, ...] = Field(default=(20,), max_length=8)
     lstm_hidden: Units = 20
-    lstm_layers: int = Field(1, ge=0, le=8)
+    lstm_layers: int = Field(default=1, ge=0, le=8)
+
+    unit_shares: tuple[Units, Units, Units] = (6, 11, 3)
+    cross_talk: Share = 0.03
+    scale_senses: bool = True
 
     waves: Literal["copies", "rivals"] = "copies"
-    epoch_seconds: float = Field(10.0, ge=0.1, le=86_400)
-    waves_per_epoch: int = Field(1, ge=1, le=20_000)
-    traffic_karts: int = Field(3, ge=0, le=WIDTH)
-    generated_tracks: int = Field(48, ge=1, le=256)
+    epoch_seconds: float = Field(default=10.0, ge=0.1, le=86_400)
+    waves_per_epoch: int = Field(default=1, ge=1, le=20_000)
+    traffic_karts: int = Field(default=3, ge=0, le=WIDTH)
+    generated_tracks: int = Field(default=48, ge=1, le=256)
 
-    bootstrap_epochs: int = Field(0, ge=0)
+    bootstrap_epochs: int = Field(default=0, ge=0)
     imitation_weight: Weight = 2.0
 
     fitness_scaling: Literal["rank", "z"] = "rank"
     drive_weight: Weight = 1.0
     algebra_weight: Weight = 1.0
-    beat_weight: Weight = 0.5
+    beat_weight: Weight = 1.0
     progress_reward: Weight = 1.0
     speed_reward: Weight = 1.0
     impulse_cost: Weight = 3.0
@@ -115,11 +119,20 @@ class KartSettings(GameSettings, EvolutionSettings):
 
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "fast": {},
+    "fast": {
+        "population_size": 64,
+        "sigma": 0.13,
+        "learning_rate": 0.06,
+        "half_life": 300,
+        "weight_decay": 0.02,
+        "validate_every": 20,
+    },
     "classic": {
         "optimizer": "ga",
         "population_size": 24,
         "sigma": 0.05,
+        "cross_talk": 1.0,
+        "scale_senses": False,
         "waves": "rivals",
         "waves_per_epoch": 3,
         "epoch_seconds": 900.0,
@@ -127,9 +140,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "bootstrap_epochs": 8,
         "question_seconds": 45.0,
         "fitness_scaling": "z",
-        "drive_weight": 1.0,
-        "algebra_weight": 1.0,
-        "beat_weight": 1.0,
         "off_road_cost": 10.0,
         "wrong_cost": 0.5,
         "confident_reward": 0.25,

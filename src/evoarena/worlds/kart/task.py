@@ -16,16 +16,16 @@ from evoarena.runs.task import Scores
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.beats import Numbers
-from evoarena.worlds.kart.channels import ACTIONS, SENSES, Action
+from evoarena.worlds.kart.channels import ACTIONS, SENSES
 from evoarena.worlds.kart.generator import BUILT_IN, built_in_track, lay_track
 from evoarena.worlds.kart.scenarios import Scenario, Start, grid, scattered
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.state import DT
 from evoarena.worlds.kart.track import Track
+from evoarena.worlds.kart.wiring import search_of
 
-VALIDATION_SECONDS = 60
-_BRAKE_BIAS = -4.0  # a sigmoid starts half on, and a kart that never moves has nothing to learn from
-_JOBS_PER_WORKER = 2
+VALIDATION_SECONDS = 150
+_JOBS_PER_WORKER = 3
 _GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
@@ -34,6 +34,7 @@ class KartTask:
 
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network = settings, settings.network
+        self.search = search_of(settings)
         self._plan = plan_of(self.network)
         generated = (
             lay_track(f"training-{index}", seeds.stream(settings.seed, "training track", index))
@@ -42,23 +43,18 @@ class KartTask:
         self.atlas = Atlas(tracks or list(generated))
         self._validation = self._validation_scenarios(self.atlas if tracks else Atlas([*map(built_in_track, BUILT_IN)]))
 
-    def first_genome(self, rng: np.random.Generator) -> Floats:
-        genome = self.network.random_genome(rng)
-        self.network.matrices(genome)[-1][-1, [Action.BRAKE, Action.HANDBRAKE]] = _BRAKE_BIAS
-        return genome
-
     def score(self, population: Floats, epoch: int, evaluator: Evaluator) -> Scores:
         settings = self.settings
         race = self._race_copies if settings.waves == "copies" else self._race_rivals
         *skills, imitation = race(population, epoch, evaluator)
         scale = centred_ranks if settings.fitness_scaling == "rank" else z_scores
         weights = settings.drive_weight, settings.algebra_weight, settings.beat_weight
-        total = sum(weight * scale(skill) for weight, skill in zip(weights, skills, strict=True))
-        total += settings.imitation_weight * (1 - settings.authority(epoch)) * scale(imitation)
+        parts = np.array([weight * scale(skill) for weight, skill in zip(weights, skills, strict=True)])
+        parts[0] += settings.imitation_weight * (1 - settings.authority(epoch)) * scale(imitation)
         is_sound = np.isfinite(skills).all(axis=0) & np.isfinite(population.sum(axis=1))
         karts = len(population) * (settings.waves_per_epoch * WIDTH if settings.waves == "copies" else 1)
         return Scores(
-            fitness=np.where(is_sound, total, np.nan),
+            parts=np.where(is_sound, parts, np.nan),
             skills=dict(zip(fitness.SKILLS, skills, strict=True)),
             agent_steps=karts * settings.wave_ticks // settings.decision_ticks,
             notes={"authority": settings.authority(epoch)},
@@ -81,7 +77,7 @@ class KartTask:
 
     def _drive_copies(self, scenarios: list[Scenario], genomes: Floats) -> Numbers:
         results = (fitness.channels(scenario.run(self._plan, genomes), self.settings) for scenario in scenarios)
-        return np.asarray(sum(result.mean(axis=-1) for result in results)) / len(scenarios)
+        return np.asarray(sum(result.mean(axis=-1) for result in results) / len(scenarios))
 
     def _race_rivals(self, population: Floats, epoch: int, evaluator: Evaluator) -> Numbers:
         """The members race each other from a grid, up to eight at a time, on one track."""

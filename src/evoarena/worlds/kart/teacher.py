@@ -27,7 +27,9 @@ def _mind_traffic(wave: WaveState, speed: Lanes) -> tuple[Lanes, Lanes]:
         ahead = shares_road_with(place, wave.race.alive, other) & (lead > -2.5)
         to_pass = ahead & (lead < nearest) & (lead < 4.0 + 2.0 * (speed - speed[other]))
         roomier = where(place.here.left - theirs > place.here.right + theirs, _PASSING_ROOM, -_PASSING_ROOM)
-        side = where(abs(place.offset - theirs) > 1.0, where(place.offset > theirs, _PASSING_ROOM, -_PASSING_ROOM), roomier)
+        side = where(
+            abs(place.offset - theirs) > 1.0, where(place.offset > theirs, _PASSING_ROOM, -_PASSING_ROOM), roomier
+        )
         line, nearest = where(to_pass, theirs + side, line), where(to_pass, lead, nearest)
         in_the_way = ahead & (lead > 0.0) & (abs(place.offset - theirs) < 1.6)
         limit = where(in_the_way, minimum(limit, maximum(speed[other] + 0.8 * (lead - 4.0), 3.0)), limit)

@@ -1,6 +1,5 @@
 """Training karts, from the user's wishes to a finished sitting."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from evoarena.errors import Notify, log
 from evoarena.evaluators.threads import Threads
 from evoarena.files import StrPath
 from evoarena.runs.folder import RunFolder, open_run
@@ -39,7 +39,7 @@ def train(
     workers: int | None = None,
     realtime: bool = False,
     on_epoch: Callable[[Progress], None] | None = None,
-    notify: Callable[[str], None] = logging.getLogger("evoarena").info,
+    notify: Notify = log,
     stop: threading.Event | None = None,
 ) -> TrainResult:
     """Evolve a kart, resuming the `run` folder, or else the newest run of the `preset` unless `fresh`.
@@ -69,7 +69,9 @@ def tracks_of_run(run: Path) -> list[Track]:
     """The tracks that a run was given; none if it generates its own."""
     if not (run / _TRACKS_FILE).exists():
         return []
-    return [Track(**fields) for fields in read_sealed(run / _TRACKS_FILE, kind="tracks", version=_TRACKS_VERSION)["tracks"]]
+    return [
+        Track(**fields) for fields in read_sealed(run / _TRACKS_FILE, kind="tracks", version=_TRACKS_VERSION)["tracks"]
+    ]
 
 
 def _settle_tracks(folder: RunFolder[KartSettings], given: list[Track]) -> list[Track]:

@@ -1,0 +1,20 @@
+"""Speed, measured as a ratio to a baseline in the same run."""
+
+from collections.abc import Callable
+
+from evoarena.bench.kart import bench_kart
+from evoarena.bench.timing import Benchmark
+from evoarena.errors import InputError, Notify, log, suggestion
+
+__all__ = ["Benchmark", "run_benchmarks"]
+
+_SUITES = {"kart": bench_kart}
+
+
+def run_benchmarks(world: str | None = None, *, seed: int = 0, notify: Notify = log) -> list[Benchmark]:
+    """Run one world's benchmarks, or all. Best on an idle machine."""
+    if world is not None and world not in _SUITES:
+        raise InputError(f"unknown world '{world}'; {suggestion(world, _SUITES)}")
+    if seed < 0:
+        raise InputError(f"seed must be 0 or more, not {seed}")
+    return [result for name, suite in _SUITES.items() if world in (None, name) for result in suite(seed, notify)]

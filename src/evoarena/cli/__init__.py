@@ -1,0 +1,31 @@
+"""The command line: one thin module a command group. Each imports the library only when a command runs."""
+
+import signal
+import sys
+
+import typer
+
+from evoarena.cli import bench, kart, plot
+from evoarena.cli.output import notify
+from evoarena.errors import InputError
+
+app = typer.Typer(
+    help="Evolve game agents, and see what they learned.",
+    epilog="Example: evoarena kart train --for 60s",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(kart.app, name="kart")
+app.command(epilog="Example: evoarena plot runs/kart/run-20270101-120000 --out curves.png")(plot.plot)
+app.command(epilog="Example: evoarena bench kart --json")(bench.bench)
+
+
+def main() -> None:
+    """Exit with 0 when done, 1 when a check or goal was not met, and 2 on bad input."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="evoarena")
+    except InputError as error:
+        notify(f"Error: {error}")
+        sys.exit(2)

@@ -1,0 +1,176 @@
+"""`evoarena kart`."""
+
+import dataclasses
+import statistics
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, say
+from evoarena.cli.progress import status_line
+from evoarena.errors import InputError
+
+if TYPE_CHECKING:
+    from evoarena import Progress, TrainResult
+    from evoarena.kart import Evaluation
+
+app = typer.Typer(
+    help="Karts that drive, answer algebra and play beats.",
+    epilog="Example: evoarena kart train --for 60s",
+    no_args_is_help=True,
+)
+
+Tracks = Annotated[
+    list[str] | None,
+    Option("--track", metavar="FILE|DIR", help="A track file, a folder, or a built-in name; repeatable."),
+]
+_COMPARED_TRACKS = 20
+
+
+@app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --set population_size=256")
+def train(
+    preset: Annotated[str | None, Option(metavar="fast|classic", help="fast by default.")] = None,
+    tracks: Tracks = None,
+    epochs: Annotated[int | None, Option(help="Stop when the run has this many in total.")] = None,
+    realtime: Annotated[bool, Option("--realtime", help="Pace epochs to the wall clock.")] = False,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    run: options.Run = None,
+    fresh: options.Fresh = False,
+    duration: options.For = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+) -> None:
+    """Evolve a kart; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
+    from evoarena.settings import parse_assignments
+
+    with compiling_notice(), status_line() as show:
+        result = evoarena.kart.train(
+            preset=preset,
+            tracks=tracks or (),
+            epochs=epochs,
+            duration=duration,
+            run=run,
+            fresh=fresh,
+            seed=seed,
+            config=config,
+            settings=parse_assignments(assignments or ()),
+            workers=workers,
+            realtime=realtime,
+            on_epoch=lambda progress: show(_status(progress)),
+            notify=notify,
+        )
+    _report_training(result, json)
+
+
+def _status(progress: "Progress") -> str:
+    row = progress.row
+    return (
+        f"epoch {row['epoch']}  drive {row['champion_speed']:.1f} m/s  algebra {row['champion_algebra']:.0%}  "
+        f"beat {row['champion_beat']:.2f}  {progress.steps_per_second / 1e6:.2f}M steps/s  "
+        f"{clock(progress.seconds_left)} left"
+    )
+
+
+def _report_training(result: "TrainResult", as_json: bool) -> None:
+    from evoarena.worlds.kart.beats import markov_score
+    from evoarena.worlds.kart.generator import BUILT_IN
+    from evoarena.worlds.kart.training import tracks_of_run
+
+    tracks = tracks_of_run(result.run)[:_COMPARED_TRACKS] or evoarena.kart.load_tracks(BUILT_IN)
+    ours, teachers = (
+        [evoarena.kart.evaluate(driver, track=track, question_seconds=0.5) for track in tracks]
+        for driver in (result.champion, "teacher")
+    )
+    if as_json:
+        report = {key: value for key, value in vars(result).items() if key != "champion"}
+        print_json(report | {"champion": _combined(ours), "teacher": _combined(teachers)})
+        return
+    print_table(
+        ["track", "champion", "teacher", "ratio", "barrier hits", "off road"],
+        (
+            [
+                *(mine.track, _lap(mine), _lap(theirs)),
+                f"{mine.best_lap_s / theirs.best_lap_s:.2f}" if mine.best_lap_s and theirs.best_lap_s else "",
+                *(str(mine.barrier_hits), f"{mine.off_road_share:.1%}"),
+            ]
+            for mine, theirs in zip(ours, teachers, strict=True)
+        ),
+    )
+    total = _combined(ours)
+    say(f"Algebra: {total['correct'] / total['asked']:.0%} right, where guessing gets 20%.")
+    say(f"Beats: {total['beat_score']:.2f}, where a Markov walk gets {markov_score():.2f}.")
+    say(f"{'Stopped' if result.interrupted else 'Done'} at epoch {result.epoch}. Saved in {result.run}")
+
+
+@app.command("eval", epilog="Example: evoarena kart eval champion --track harbour --questions 500 --blind equation")
+def evaluate(
+    agent: Annotated[str, Argument(help="A run folder, an agent file, teacher or champion.")],
+    tracks: Tracks = None,
+    laps: Annotated[int, Option(help="From a standing start, alone on the track.")] = 2,
+    questions: Annotated[int | None, Option(help="Ask exactly this many while the kart drives.")] = None,
+    question_seconds: Annotated[float | None, Option(help="Between questions; by default as in training.")] = None,
+    blind: Annotated[
+        list[str] | None,
+        Option(
+            metavar="GROUP", help="Zero exteroception, proprioception, navigation, algebra, beat, clock or equation."
+        ),
+    ] = None,
+    telemetry: Annotated[Path | None, Option(metavar="CSV", help="Write t,x,y,heading,speed at each step.")] = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Measure an agent's laps, algebra and beats, with the network alone in control."""
+    from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
+
+    loaded = evoarena.kart.load_tracks(tracks or DEFAULT_TRACK)
+    if telemetry and len(loaded) > 1:
+        raise InputError(f"--telemetry records one track, and {len(loaded)} were given")
+    with compiling_notice():
+        results = [
+            evoarena.kart.evaluate(
+                agent,
+                track=track,
+                laps=laps,
+                questions=questions,
+                question_seconds=question_seconds,
+                blind=blind or (),
+                seed=(seed or 0) + index,
+                telemetry=telemetry,
+            )
+            for index, track in enumerate(loaded)
+        ]
+    if json:
+        each = [dataclasses.asdict(result) for result in results]
+        print_json(each[0] if len(each) == 1 else _combined(results) | {"tracks": each})
+        return
+    print_table(
+        ["track", "best lap", "barrier hits", "off road", "asked", "right", "wrong", "beat"],
+        (
+            [
+                *(r.track, _lap(r), str(r.barrier_hits), f"{r.off_road_share:.1%}"),
+                *(str(r.asked), str(r.correct), str(r.wrong), f"{r.beat_score:.2f}"),
+            ]
+            for r in results
+        ),
+    )
+
+
+def _lap(result: "Evaluation") -> str:
+    return f"{result.best_lap_s:.2f} s" if result.finished else "did not finish"
+
+
+def _combined(results: list["Evaluation"]) -> dict[str, Any]:
+    """Counts are summed over the tracks, and the rest averaged."""
+    laps = [result.best_lap_s for result in results if result.best_lap_s]
+    return {
+        "finished": all(result.finished for result in results),
+        "best_lap_s": statistics.mean(laps) if len(laps) == len(results) else None,
+        **{key: sum(getattr(r, key) for r in results) for key in ("barrier_hits", "asked", "correct", "wrong")},
+        **{key: statistics.mean(getattr(r, key) for r in results) for key in ("off_road_share", "beat_score")},
+    }

@@ -1,0 +1,23 @@
+"""Options that mean the same in every command that has them."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+_RUN = "Run options"
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
+Seed = Annotated[int | None, Option(help="Where all randomness comes from; 0 by default.", show_default=False)]
+Run = Annotated[
+    Path | None, Option(metavar="DIR", help="The run's folder; by default the newest that fits.", rich_help_panel=_RUN)
+]
+Fresh = Annotated[bool, Option("--fresh", help="Start a new run instead of resuming one.", rich_help_panel=_RUN)]
+For = Annotated[
+    str | None, Option("--for", metavar="TIME", help="Stop after this long: 90s, 5m, 8h.", rich_help_panel=_RUN)
+]
+Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Read settings from a file.", rich_help_panel=_RUN)]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.", rich_help_panel=_RUN)
+]
+Workers = Annotated[int | None, Option(help="Threads to use; by default one a core.", rich_help_panel=_RUN)]

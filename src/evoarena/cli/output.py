@@ -1,0 +1,49 @@
+"""Results go to stdout; everything else goes to stderr."""
+
+import contextlib
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+# Markup is off, so that users' names stay text.
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(stderr=True, markup=False, highlight=False, emoji=False)
+
+
+def notify(message: str) -> None:
+    err.print(message, soft_wrap=True)
+
+
+def say(message: str) -> None:
+    out.print(message, soft_wrap=True)
+
+
+def print_json(report: Mapping[str, Any]) -> None:
+    print(json.dumps(report, default=str))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for index, title in enumerate(header):
+        table.add_column(title, justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    out.print(table)
+
+
+def clock(seconds: float) -> str:
+    if not math.isfinite(seconds):
+        return "no end"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02d}:{rest:02d}" if minutes >= 60 else f"{minutes}:{rest:02d}"
+
+
+def compiling_notice() -> contextlib.AbstractContextManager[None]:
+    from evoarena.kernels.compiler import announcing_compilation
+
+    return announcing_compilation(lambda: notify("Compiling for this machine. That happens once, in about 15 s."))

@@ -1,0 +1,33 @@
+"""A wave stepped from Python, for drivers that live outside the kernel."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.kernels.records import aligned_zeros
+from evoarena.worlds.kart.channels import SENSE_COUNT
+from evoarena.worlds.kart.scenarios import Scenario
+from evoarena.worlds.kart.simulator import advance, observe
+
+
+class Wave:
+    """`state` is a live WaveState record, and `senses` (40, 8) is what the karts perceived at the latest decision."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._waves = scenario.copies(1)
+        self.state: NDArray[Any] = self._waves.reshape(())
+        self.senses: Floats = aligned_zeros((SENSE_COUNT, WIDTH))
+        self._observe()
+
+    def step(self, actions: ArrayLike) -> None:
+        """Carry out (12, 8) actions until the next decision, and sense anew."""
+        self.state["actions"] = actions
+        self.state["respawned"] = 0
+        ticks = int(self.state["rules"]["decision_ticks"])
+        advance(self._waves, self.scenario.atlas.table, self.scenario.questions.deck, ticks)
+        self._observe()
+
+    def _observe(self) -> None:
+        observe(self._waves, self.scenario.atlas.table, self.scenario.questions.deck, self.senses)

@@ -1,0 +1,163 @@
+import json
+import shutil
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import FIXTURES, circle, rows_without_timings, train
+
+from evoarena import Agent, InputError, kart
+from evoarena.runs.sealed import read_sealed, write_sealed
+from evoarena.worlds.kart.task import KartTask
+
+EVERY_EPOCH = {"checkpoint_seconds": 0}
+
+
+@pytest.mark.parametrize("settings", [{}, {"optimizer": "cma"}, {"preset": "classic", "epoch_seconds": 9}])
+def test_resumed_run_matches_uninterrupted_run_with_any_workers(settings):
+    unbroken = train("unbroken", 6, settings, workers=1)
+    for epochs, workers in [(1, 2), (4, 3), (6, 5)]:
+        resumed = train("broken", epochs, settings | EVERY_EPOCH, workers=workers)
+    assert (resumed.resumed_from, resumed.digest, resumed.agent_steps) == (4, unbroken.digest, unbroken.agent_steps)
+    assert rows_without_timings("broken") == rows_without_timings("unbroken")
+    assert np.array_equal(resumed.champion.genome, unbroken.champion.genome)
+
+
+def test_a_finished_run_stays_as_it_is():
+    assert train(epochs=3).digest == train(epochs=3).digest == train(epochs=2).digest
+    assert len(rows_without_timings("run")) == 3
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content[: len(content) // 2],
+        lambda content: b"",
+        lambda content: content.replace(b'"version": 1', b'"version": 3'),
+        lambda content: content[:5000] + bytes([content[5000] ^ 1]) + content[5001:],
+    ],
+)
+def test_damaged_checkpoint_is_named_kept_and_passed_over(damage):
+    unbroken, notices, newest = train("unbroken", 5), [], Path("run/epoch_0003.chk")
+    train(settings=EVERY_EPOCH)
+    newest.write_bytes(damaged := damage(newest.read_bytes()))
+    resumed = train(epochs=5, notify=notices.append)
+    assert (resumed.resumed_from, resumed.digest) == (2, unbroken.digest)
+    assert rows_without_timings("run") == rows_without_timings("unbroken")
+    assert "epoch_0003.chk" in notices[0]
+    assert Path("run/epoch_0003.chk.damaged").read_bytes() == damaged
+
+
+def test_the_best_agent_outlives_the_checkpoints():
+    best = train(epochs=25).champion
+    assert best.about["epoch"] > 1
+    for checkpoint in Path("run").glob("*.chk"):
+        checkpoint.write_text("{")
+    assert np.array_equal(train(epochs=1).champion.genome, best.genome)
+
+
+def test_the_champion_is_the_best_ever_validated():
+    champion = train(epochs=25).champion
+    scores = [float(row["validation_score"]) for row in rows_without_timings("run")]
+    assert champion.about["epoch"] == np.argmax(scores) + 1
+
+
+def test_checkpoint_of_another_shape_is_refused():
+    train("wide", settings={"lstm_hidden": 24})
+    train("run")
+    Path("wide/epoch_0003.chk").replace("run/epoch_0003.chk")
+    with pytest.raises(InputError, match=r"lstm_hidden \(is 24, asked 20\)"):
+        train(epochs=4)
+    content = read_sealed(Path("run/epoch_0003.chk"), kind="checkpoint", version=1)
+    content["settings"]["lstm_hidden"] = 20
+    write_sealed(Path("run/epoch_0003.chk"), content, kind="checkpoint", version=1)
+    with pytest.raises(InputError, match="has the network 40 → 20 → LSTM 24 → 12"):
+        train(epochs=4)
+
+
+def test_fixed_settings_are_named_and_changeable_ones_recorded():
+    train()
+    with pytest.raises(InputError, match=r"cannot change seed \(is 0, asked 4\), sigma"):
+        train(epochs=4, seed=4, settings={"sigma": 0.3})
+    changed = train(epochs=4, settings={"learning_rate": 0.5})
+    assert changed.digest != train("plain", 4).digest
+    (record,) = map(json.loads, Path("run/changes.jsonl").read_text().splitlines())
+    assert (record["epoch"], record["setting"], record["to"]) == (3, "learning_rate", 0.5)
+    kart.train(run="run", epochs=5)
+    assert "learning_rate = 0.5\n" in Path("run/settings.toml").read_text()
+
+
+def test_the_newest_run_with_the_same_preset_is_resumed():
+    older, newer = train(None, 1), train(None, 2, fresh=True)
+    classic = train(None, 1, preset="classic")
+    assert len({older.run, newer.run, classic.run}) == 3
+    notices = []
+    assert train(None, 3, notify=notices.append).run == newer.run
+    assert notices == [f"Resuming {newer.run} from epoch_0002.chk."]
+    assert newer.run.parent == Path("runs/kart")
+
+
+def test_fresh_moves_an_old_run_aside_and_only_that():
+    old = train(tracks=circle(80))
+    Path("run/notes.txt").write_text("mine")
+    assert train(epochs=1, fresh=True).digest == train("other", 1).digest
+    (archive,) = Path("run").glob("replaced-*")
+    assert train(archive).digest == old.digest
+    assert Path("run/notes.txt").exists()
+
+
+def test_a_second_writer_is_refused():
+    def intrude(progress):
+        with pytest.raises(InputError, match="another process is writing"):
+            train(fresh=True)
+
+    assert train(on_epoch=intrude).epoch == 3
+
+
+def test_stopping_saves_the_last_epoch():
+    stop = threading.Event()
+    result = train(epochs=99, stop=stop, on_epoch=lambda progress: progress.row["epoch"] == 4 and stop.set())
+    assert (result.epoch, result.interrupted) == (4, True)
+    assert train(epochs=5).resumed_from == 4
+
+
+def test_old_checkpoints_are_thinned():
+    train(epochs=40, settings=EVERY_EPOCH | {"keep_checkpoints": 6})
+    kept = sorted(int(path.stem[6:]) for path in Path("run").glob("*.chk"))
+    assert (len(kept), kept[0], kept[-2:]) == (6, 1, [39, 40])
+    assert max(np.diff(kept)) < 22
+
+
+def test_non_finite_fitness_is_reported(monkeypatch):
+    score = KartTask.score
+
+    def spoilt(*arguments):
+        scores = score(*arguments)
+        scores.parts[0, :2] = np.nan, np.inf
+        return scores
+
+    monkeypatch.setattr(KartTask, "score", spoilt)
+    notices = []
+    train(epochs=1, notify=notices.append)
+    assert "2 members had no finite fitness" in notices[-1]
+    assert rows_without_timings("run")[0]["non_finite"] == "2"
+
+
+def test_realtime_waits_for_the_simulated_clock():
+    assert train(epochs=2, realtime=True, settings={"epoch_seconds": 0.4}).seconds >= 0.8
+
+
+def test_a_runs_settings_file_repeats_it():
+    original = train(seed=7)
+    assert kart.train(run="again", epochs=3, config="run/settings.toml").digest == original.digest
+
+
+def test_a_run_of_format_version_1_opens_whole():
+    shutil.copytree(FIXTURES / "kart-run-v1", "run")
+    stored = json.loads((FIXTURES / "kart-run-v1.json").read_text())
+    assert Agent.load("run").brain().step(np.ones(40)) == pytest.approx(stored["outputs"], abs=1e-5)
+    assert kart.train(run="run", epochs=2).digest == stored["digest"]
+    assert kart.train(run="run", epochs=3).resumed_from == 2
+    assert [row["epoch"] for row in rows_without_timings("run")] == ["1", "2", "3"]
+    assert all(None not in row and None not in row.values() for row in rows_without_timings("run"))

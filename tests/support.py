@@ -1,0 +1,76 @@
+"""What several test files need."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from evoarena import kart
+from evoarena.worlds.kart.atlas import Atlas
+from evoarena.worlds.kart.channels import ACTION_COUNT, Action
+from evoarena.worlds.kart.scenarios import Scenario, alone
+from evoarena.worlds.kart.settings import GameSettings
+from evoarena.worlds.kart.stepping import Wave
+
+FIXTURES = Path(__file__).parent / "fixtures"
+EVOARENA = [sys.executable, "-m", "evoarena"]
+TINY = {"population_size": 8, "epoch_seconds": 2, "generated_tracks": 2}
+TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
+
+
+def cli(*arguments, **options):
+    return subprocess.run([*EVOARENA, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+def train(run="run", epochs=3, settings=None, **options):
+    return kart.train(run=run, epochs=epochs, settings=TINY | (settings or {}), **options)
+
+
+def rows_without_timings(run):
+    with Path(run, "run.csv").open() as file:
+        return [{key: value for key, value in row.items() if key != "seconds"} for row in csv.DictReader(file)]
+
+
+def circle(radius, half_width=6.0):
+    angles = np.linspace(0, 2 * np.pi, int(radius * 1.5), endpoint=False)
+    points = radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return kart.Track.from_points("circle", points, left=half_width, right=half_width)
+
+
+def runway(half_width=6.0):
+    """Starts at the origin, along x, on a straight that goes on for 2 km."""
+    points = [(0, 0), (2000, 0), (2000, 600), (-500, 600), (-500, 0)]
+    return kart.Track.from_points("runway", points, left=half_width, right=half_width)
+
+
+def figure_of_eight():
+    t = np.linspace(0, 2 * np.pi, 400, endpoint=False) + 1
+    return kart.Track.from_points("eight", np.column_stack([250 * np.sin(t), 120 * np.sin(2 * t)]))
+
+
+def scenario(track, start=None, *, seed=0, seconds=60, **rules):
+    game = GameSettings(**{"decisions_per_second": 60, "patience_seconds": 3600} | rules)
+    return Scenario(Atlas([track]), start or alone(0), game, np.random.default_rng(seed), ticks=game.ticks(seconds))
+
+
+def wave(track, start=None, **rules):
+    return Wave(scenario(track, start, **rules))
+
+
+def actions(**values):
+    table = np.zeros((ACTION_COUNT, 8), np.float32)
+    for name, value in values.items():
+        table[Action[name.upper()]] = value
+    return table
+
+
+def hold(wave, seconds, **values):
+    table = actions(**values)
+    for _ in range(round(seconds * 60 / wave.state["rules"]["decision_ticks"])):
+        wave.step(table)
+
+
+def speed(wave):
+    return np.hypot(wave.state["body"]["vx"], wave.state["body"]["vy"])
