@@ -22,5 +22,5 @@ def test_a_kernel_that_allocates_does_not_compile():
     def wasteful():
         return np.zeros(3).sum()
 
-    with pytest.raises(numba.errors.NumbaError, match="NRT"):
+    with pytest.raises(numba.errors.NumbaError, match="zeros"):
         wasteful()

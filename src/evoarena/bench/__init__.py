@@ -1,7 +1,5 @@
 """Speed, measured as a ratio to a baseline in the same run."""
 
-from collections.abc import Callable
-
 from evoarena.bench.kart import bench_kart
 from evoarena.bench.timing import Benchmark
 from evoarena.errors import InputError, Notify, log, suggestion

@@ -150,9 +150,9 @@ def _define(result: Any, parameters: tuple[Any, ...], emit: Callable[..., Any], 
 
 
 def _define_operators() -> None:
-    # Fusing a multiply with an add is allowed, reordering is not, so results repeat bit for bit.
+    # Nothing may be fused or reordered, so a kernel gives the same bits wherever it is inlined.
     def arithmetic(instruction: str) -> Callable[..., Any]:
-        return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",))
+        return lambda builder, a, b: getattr(builder, instruction)(a, b)
 
     def comparison(symbol: str) -> Callable[..., Any]:
         return lambda builder, a, b: builder.fcmp_ordered(symbol, a, b)
@@ -218,6 +218,11 @@ maximum: Callable[[Value, Value], Lanes] = _define(
     LANES, (LANES, LANES), lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b)
 )
 """The larger value; the second if the first is NaN."""
+
+multiply_add: Callable[[Value, Value, Value], Lanes] = _define(
+    LANES, (LANES, LANES, LANES), lambda builder, a, b, c: emit_call(builder, "fmuladd", a, b, c)
+)
+"""`a * b + c` in one instruction, for the hottest loops."""
 
 sqrt: Callable[[Lanes], Lanes] = _define(LANES, (LANES,), lambda builder, a: emit_call(builder, "sqrt", a))
 floor: Callable[[Lanes], Lanes] = _define(LANES, (LANES,), lambda builder, a: emit_call(builder, "floor", a))

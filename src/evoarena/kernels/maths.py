@@ -1,7 +1,7 @@
 """Elementary functions on lanes. The C library's take one value at a time and would cost more than a network."""
 
 from evoarena.kernels.compiler import inlined
-from evoarena.kernels.lanes import Lanes, Mask, Value, maximum, minimum, sqrt, where
+from evoarena.kernels.lanes import Lanes, Mask, Value, maximum, minimum, multiply_add, sqrt, where
 
 
 @inlined
@@ -27,14 +27,14 @@ def tanh(value: Lanes) -> Lanes:
     """A minimax rational fit, within 1e-6. Like the real one it reaches ±1, so an open forget gate forgets nothing."""
     x = clip(value, -9.0, 9.0)
     u = x * x
-    above = ((3.92995602e-06 * u + 0.00227697691) * u + 0.123021694) * u + 0.999995687
-    below = ((0.000142349541 * u + 0.0210721237) * u + 0.456340177) * u + 1.0
+    above = multiply_add(multiply_add(multiply_add(3.92995602e-06, u, 0.00227697691), u, 0.123021694), u, 0.999995687)
+    below = multiply_add(multiply_add(multiply_add(0.000142349541, u, 0.0210721237), u, 0.456340177), u, 1.0)
     return clip(x * above / below, -1.0, 1.0)
 
 
 @inlined
 def sigmoid(value: Lanes) -> Lanes:
-    return 0.5 + 0.5 * tanh(0.5 * value)
+    return multiply_add(tanh(0.5 * value), 0.5, 0.5)
 
 
 @inlined

@@ -20,8 +20,10 @@ class Optimizer(ABC):
     """`ask` for a population, score it, `tell` the scores, and repeat.
 
     Randomness derives from the seed and the epoch, so `ask` gives the same population until `tell` is called, and an
-    optimizer restored from `state` goes on exactly as the original would. `sigma` is the size of a gene's variation, and
-    `scale` multiplies it for each gene: larger for a weight on a faint input, 0 for one that is to stay as it starts.
+    optimizer restored from `state` goes on exactly as the original would.
+
+    `sigma` is the size of a gene's variation, and `scale` multiplies it for each gene: larger for a weight on a faint
+    input, 0 for one that is to stay as it starts.
     """
 
     _STATE: tuple[str, ...]  # the array attributes that change

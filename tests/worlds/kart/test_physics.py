@@ -69,7 +69,9 @@ def test_grass_is_worse_at_everything(controls):
     karts = wave(RUNWAY, Start(pace=0.7, offset=[0] + [1.6] * 7, heat=APART))
     hold(karts, 0.5, **controls)
     assert karts.senses[Sense.ON_ROAD, :2].tolist() == [1, 0]
-    measure = {"throttle": speed(karts), "brake": -speed(karts), "steer": -karts.state["body"]["vy"]}[*controls]
+    measure = {"throttle": speed(karts), "brake": -speed(karts), "steer": -karts.state["body"]["vy"]}[
+        next(iter(controls))
+    ]
     assert measure[0] > measure[1] + 0.5
 
 

@@ -72,8 +72,8 @@ def test_standing_still_scores_below_driving(preset):
 
 
 def test_lap_time_matches_distance_over_speed():
-    result = kart.evaluate("teacher", track=circle(600), laps=2)
-    assert result.best_lap_s == pytest.approx(2 * np.pi * 600 / 40, rel=0.005)
+    result = kart.evaluate("teacher", track=circle(1500), laps=2)
+    assert result.best_lap_s == pytest.approx(2 * np.pi * 1500 / 40, rel=0.005)
 
 
 def test_stepping_from_python_is_the_same_simulator():

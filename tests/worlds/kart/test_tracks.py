@@ -90,6 +90,7 @@ def with_row(row):
         (with_row("nan,1,5,5"), "line 5: x is 'nan'"),
         (with_row("1,1e999,5,5"), "line 5: y is '1e999'"),
         (with_row("1,two,5,5"), "line 5: y is 'two'"),
+        (with_row("#DIV/0!,2,5,5"), "line 5: x is '#DIV/0!'"),
         (with_row("1,2,5"), "line 5: has no value for left"),
         (with_row("1,5,2,5,5,5"), "line 5: has 6 values"),
         (with_row("1,2,-1,5"), "line 5: the widths are -1 and 5"),
@@ -134,7 +135,7 @@ def test_generated_tracks_repeat_and_vary():
     tracks = [kart.generate_track(seed) for seed in range(30)]
     assert np.array_equal(tracks[4].centre, kart.generate_track(4).centre)
     widths = np.concatenate([track.left + track.right for track in tracks])
-    assert 7 - 1e-9 <= widths.min() < 7.5 and 15.5 < widths.max() <= 16 + 1e-9
+    assert 7 - 1e-9 <= widths.min() < 7.5 and 19.5 < widths.max() <= 20 + 1e-9
     assert {round(track.curvature.sum() * track.spacing / (2 * np.pi)) for track in tracks} == {-1, 1}
     assert all((np.abs(track.curvature) < 1e-3).mean() > 0.3 for track in tracks)
     assert sum(np.abs(track.curvature).max() > 1 / 15 for track in tracks) > 20

@@ -13,9 +13,9 @@ Points = NDArray[np.complex128]
 
 BUILT_IN = {"meadow": 1, "harbour": 2, "canyon": 3, "orchard": 4, "summit": 5, "lagoon": 6}
 
-_WIDTHS = 7.0, 16.0
-_RADII = 9.0, 300.0
-_CLEARANCE = _WIDTHS[1] + 2 * VERGE + 1
+_WIDTHS = 7.0, 20.0
+_RADII = 8.0, 300.0
+_CLEARANCE = _WIDTHS[1] + 2 * VERGE
 
 
 @functools.cache
@@ -55,13 +55,13 @@ def _corners(rng: np.random.Generator) -> Points:
 def _feature(straight: float, rng: np.random.Generator) -> Points:
     """The corners of a hairpin, a chicane or nothing, about the middle of a straight that runs along x."""
     kind, side = rng.random(), rng.choice([-1j, 1j])
-    if straight > 200 and kind < 0.2:  # a hairpin at the end of a long straight, outwards from the ring
-        half, depth = rng.uniform(12, 22), rng.uniform(250, 500) * -1j
-        return np.array([-0.3 * straight, -half + depth, half + depth, 0.3 * straight])
-    if straight > 150 and kind < 0.4:
+    if straight > 200 and kind < 0.3:  # a hairpin at the end of a long straight, outwards from the ring
+        half = rng.uniform(35, 0.35 * straight)
+        return np.array([-half, rng.uniform(150, 350) * -1j, half])
+    if straight > 150 and kind < 0.45:
         half, depth = rng.uniform(14, 26), rng.uniform(60, 170) * side
         return np.array([-half - 15, -half + depth, half + depth, half + 15])
-    if straight > 150 and kind < 0.65:
+    if straight > 150 and kind < 0.7:
         half, depth = rng.uniform(15, 45), rng.uniform(14, 30) * side
         return np.array([-half, depth, half] if rng.random() < 0.5 else [-half / 2, depth + half / 2])
     return np.empty(0, complex)
@@ -76,7 +76,8 @@ def _with_arcs(corners: Points, rng: np.random.Generator) -> Points | None:
     room = 0.49 * np.minimum(np.abs(leaving), np.abs(arriving)) / lever
     if room.min() < _RADII[0]:
         return None
-    radius = np.minimum(_RADII[0] * (_RADII[1] / _RADII[0]) ** rng.random(len(corners)) ** 0.8, room)
+    chance = rng.random(len(corners)) ** np.where(np.abs(turn) > 2, 4, 0.8)  # the sharpest turns are mostly tight
+    radius = np.minimum(_RADII[0] * (_RADII[1] / _RADII[0]) ** chance, room)
     forward = arriving / np.abs(arriving)
     inward = 1j * forward * np.sign(turn) * radius
     pivot = corners - forward * radius * lever + inward
@@ -95,4 +96,4 @@ def _keeps_clear_of_itself(line: Points) -> bool:
     points = line[::4]
     close = np.nonzero(np.abs(points[:, None] - points) < _CLEARANCE)
     apart = np.abs(close[0] - close[1])
-    return bool((np.minimum(apart, len(points) - apart) <= 5).all())
+    return bool((np.minimum(apart, len(points) - apart) <= 16).all())

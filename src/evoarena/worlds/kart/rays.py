@@ -18,6 +18,7 @@ from evoarena.kernels.lanes import (
     lowest_bit,
     maximum,
     minimum,
+    multiply_add,
     sqrt,
     store,
     where,
@@ -45,7 +46,8 @@ Ray = tuple[float, float, float, float]  # x, y, and a unit direction
 def _left_of(ray: Ray, atlas: Floats, row: int, column: int) -> Lanes:
     """How far to the ray's left lie eight points of an edge, whose x is in `row` and y in the next."""
     x, y, direction_x, direction_y = ray
-    return (load_span(atlas, row + 1, column) - y) * direction_x - (load_span(atlas, row, column) - x) * direction_y
+    across = (load_span(atlas, row + 1, column) - y) * direction_x
+    return multiply_add(load_span(atlas, row, column) - x, -direction_y, across)
 
 
 @inlined

@@ -19,6 +19,7 @@ from evoarena.worlds.kart.state import TICKS_PER_SECOND, Station, WaveState
 
 CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive has no set length
 _MAX_DECK = 4096  # questions; a longer drive goes through them again
+_CORNER_SEARCH = 60  # places tried for a slow corner
 _KARTS = np.arange(WIDTH)
 
 
@@ -47,20 +48,27 @@ def grid(track: int, karts: int = WIDTH) -> Start:
 
 
 def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Start:
-    """Karts anywhere on any track at any speed. The first `traffic_karts` form a queue behind slower ones."""
+    """Karts on any track at any speed. The first `traffic_karts` form a queue, the slowest in front.
+
+    Half start on the way to a slow corner, and one has stopped in it or strayed, since that is where drives go wrong.
+    """
     track = rng.integers(len(atlas.tracks), size=WIDTH)
-    station = rng.integers(atlas.stations[track])
+    places = rng.integers(atlas.stations[track], size=(_CORNER_SEARCH, WIDTH))
+    slowest = places[atlas.table[Row.SAFE_SPEED, atlas.first[track] + places].argmin(axis=0), _KARTS]
+    station = np.where(_KARTS % 2, slowest - rng.integers(30, 90, WIDTH), places[0]) % atlas.stations[track]
     in_queue = traffic_karts > _KARTS
-    ahead = np.cumsum(rng.integers(3, 14, WIDTH))
+    stopped = _KARTS == WIDTH - 2
+    strayed = stopped & (rng.random() < 0.4)
+    station = np.where(stopped, slowest, station)
+    side = rng.choice([-1, 1])
+    slowing = rng.uniform(0.3, 0.9) ** (_KARTS / max(traffic_karts - 1, 1))
     return Start(
         track=np.where(in_queue, track[0], track),
-        station=np.where(in_queue, station[0] + ahead, station),
-        offset=rng.uniform(-0.8, 0.8, WIDTH),
-        turned=rng.normal(0, 0.04, WIDTH),
-        pace=np.clip(rng.uniform(-0.1, 1.5, WIDTH), 0, 0.95),
-        top_speed=np.where(
-            in_queue, TOP_SPEED * rng.uniform(0.3, 0.9) ** (_KARTS / max(traffic_karts - 1, 1)), TOP_SPEED
-        ),
+        station=np.where(in_queue, station[0] + np.cumsum(rng.integers(3, 14, WIDTH)), station),
+        offset=np.where(strayed, side * rng.uniform(1.0, 1.6), rng.uniform(-0.8, 0.8, WIDTH)),
+        turned=np.where(strayed, side * rng.uniform(0, 1.5), rng.normal(0, 0.04, WIDTH)),
+        pace=np.where(stopped, 0, np.clip(rng.uniform(-0.1, 1.5, WIDTH), 0, 0.95)),
+        top_speed=np.where(in_queue, TOP_SPEED * slowing, TOP_SPEED),
         heat=np.where(in_queue, 0, _KARTS),
     )
 

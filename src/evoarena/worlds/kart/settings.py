@@ -72,7 +72,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     scale_senses: bool = True
 
     waves: Literal["copies", "rivals"] = "copies"
-    epoch_seconds: float = Field(default=10.0, ge=0.1, le=86_400)
+    epoch_seconds: float = Field(default=15.0, ge=0.1, le=86_400)
     waves_per_epoch: int = Field(default=1, ge=1, le=20_000)
     traffic_karts: int = Field(default=3, ge=0, le=WIDTH)
     generated_tracks: int = Field(default=48, ge=1, le=256)
@@ -87,7 +87,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     progress_reward: Weight = 1.0
     speed_reward: Weight = 1.0
     impulse_cost: Weight = 3.0
-    off_road_cost: Weight = 40.0
+    off_road_cost: Weight = 50.0
     inverted_cost: Weight = 10.0
     wrong_cost: Weight = 0.0
     confident_reward: Weight = 0.0
@@ -124,7 +124,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "sigma": 0.13,
         "learning_rate": 0.06,
         "half_life": 300,
-        "weight_decay": 0.02,
+        "weight_decay": 0.03,
         "validate_every": 20,
     },
     "classic": {

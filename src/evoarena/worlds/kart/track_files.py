@@ -1,5 +1,6 @@
 """Track files: CSV rows of `x_m,y_m,w_tr_right_m,w_tr_left_m`, however an editor or a spreadsheet saved them."""
 
+import contextlib
 import csv
 import math
 import re
@@ -19,6 +20,7 @@ MAX_TRACKS = 256
 TrackSource = Track | StrPath
 
 _SUFFIXES = (".csv", ".tsv", ".txt")
+_TITLE_LINES = 20
 _ROLES = {  # by the header's letters alone, in lower case
     "x": re.compile(r"(pos)?x(m|metres|meters)?"),
     "y": re.compile(r"(pos)?y(m|metres|meters)?"),
@@ -26,6 +28,7 @@ _ROLES = {  # by the header's letters alone, in lower case
     "left": re.compile(r"(w|width)?(tr|track)?left(width)?m?"),
     "width": re.compile(r"(tr|track)?(w|width)m?"),
 }
+_COMMENT = re.compile(r'[ \t"]*#(?![A-Z/0]+[!?]|N/A)')  # but not a spreadsheet's #DIV/0! or #N/A
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
 
 
@@ -75,10 +78,11 @@ def parse_track(text: str, *, source: StrPath) -> Track:
 def _points(text: str) -> Iterator[tuple[float, float, float, float]]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;"\x1a')]
     delimiter = _delimiter([line for _, line in lines])
+    lines = _without_titles(lines, delimiter)
     columns: dict[str, int] = {}
     started, width = False, 0
     for number, line in lines:
-        is_comment = line.lstrip(' \t"').startswith("#")
+        is_comment = _COMMENT.match(line)
         try:
             cells = _cells(line, delimiter)
             if header := _header(cells):
@@ -100,6 +104,15 @@ def _delimiter(lines: list[str]) -> str:
     """The first separator that most lines have. Commas come late, since they may be decimal marks."""
     sample = lines[len(lines) // 2 :][:50]
     return next((mark for mark in "\t;|," if 2 * sum(mark in line.strip() for line in sample) > len(sample)), " ")
+
+
+def _without_titles(lines: list[tuple[int, str]], delimiter: str) -> list[tuple[int, str]]:
+    """From the header on, if there is one near the top. A title may well look like numbers."""
+    for index, (_, line) in enumerate(lines[:_TITLE_LINES]):
+        with contextlib.suppress(InputError, csv.Error):
+            if _header(_cells(line, delimiter)):
+                return lines[index:]
+    return lines
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
