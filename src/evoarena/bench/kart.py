@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evoarena import seeds
 from evoarena.bench.baselines import Pass, jax_pass, numpy_pass
@@ -17,13 +18,16 @@ from evoarena.errors import Notify
 from evoarena.evaluators.threads import Threads, available_cores
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
+from evoarena.runs.task import Progress
 from evoarena.worlds.kart.drivers import CHAMPION, load_agent
 from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.state import TICKS_PER_SECOND
 from evoarena.worlds.kart.task import KartTask
 from evoarena.worlds.kart.training import train
 
 NETWORKS = 256
-_DECISIONS = 400  # a network, over all its episodes
+_STEPS = 300  # an episode, as in training
+_STRETCH = 4  # epochs
 
 
 def our_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
@@ -48,9 +52,9 @@ def by_network(outputs: Floats, episodes: int) -> Floats:
     return outputs.transpose(0, 3, 1, 2).reshape(-1, episodes, *outputs.shape[1:3]).swapaxes(1, 2)
 
 
-def _counted(work: Pass) -> int:
+def _counted(work: Pass, episodes: int) -> int:
     work()
-    return NETWORKS * _DECISIONS
+    return NETWORKS * _STEPS * episodes
 
 
 def bench_kart(seed: int, notify: Notify) -> list[Benchmark]:
@@ -67,36 +71,43 @@ def bench_kart(seed: int, notify: Notify) -> list[Benchmark]:
     with one_core(), Threads(1) as evaluator:
         contenders: dict[str, Callable[[], int]] = {"step": lambda: task.score(genomes[:64], 0, evaluator).agent_steps}
         for episodes in (1, WIDTH):
-            inputs = rng.uniform(-1, 1, (NETWORKS, _DECISIONS // episodes, episodes, network.inputs)).astype(np.float32)
+            inputs = rng.uniform(-1, 1, (NETWORKS, _STEPS, episodes, network.inputs)).astype(np.float32)
             ours, theirs = our_pass(network, genomes, inputs), make_baseline(network, genomes, inputs)
             # The median, since a trained LSTM can amplify rounding; the tests bound the largest difference.
             if not np.median(np.abs(by_network(ours(), episodes) - np.asarray(theirs()))) < 1e-4:
                 raise AssertionError(f"the {baseline} baseline computes something else")
-            contenders[f"ours {episodes}"] = functools.partial(_counted, ours)
-            contenders[f"theirs {episodes}"] = functools.partial(_counted, theirs)
-        rates = best_rates(contenders, rounds=20)
+            contenders[f"ours {episodes}"] = functools.partial(_counted, ours, episodes)
+            contenders[f"theirs {episodes}"] = functools.partial(_counted, theirs, episodes)
+        rates = best_rates(contenders, rounds=10)
     return [
-        Benchmark("forward pass, 1 episode a network", rates["ours 1"], baseline, rates["theirs 1"]),
-        Benchmark("forward pass, 8 episodes a network", rates["ours 8"], baseline, rates["theirs 8"]),
-        Benchmark("whole agent step", rates["step"], f"{baseline} forward pass, 1 episode", rates["theirs 1"]),
+        Benchmark("forward pass, 1 episode", rates["ours 1"], baseline, rates["theirs 1"]),
+        Benchmark("forward pass, 8 episodes", rates["ours 8"], baseline, rates["theirs 8"]),
+        Benchmark("whole agent step", rates["step"], f"{baseline}, 1 episode", rates["theirs 1"]),
         *_bench_training(seed, notify),
     ]
 
 
 def _bench_training(seed: int, notify: Notify) -> list[Benchmark]:
-    """Whole runs, with their optimizer, validation and checkpoints."""
+    """Real runs, with all that the loop does besides driving."""
 
-    def rate(preset: str, epochs: int, workers: int) -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            result = train(preset=preset, epochs=epochs, workers=workers, seed=seed, run=folder, notify=lambda _: None)
-        return result.agent_steps / result.seconds
+    def marks(preset: str, epochs: int, workers: int) -> NDArray[np.float64]:
+        """The agent steps and the seconds so far, from the start and after each epoch."""
+        reports: list[Progress] = []
+        with tempfile.TemporaryDirectory() as run:
+            train(preset=preset, epochs=epochs, workers=workers, seed=seed, run=run, on_epoch=reports.append)
+        return np.array([(0, 0), *((report.row["agent_steps"], report.row["seconds"]) for report in reports)])
+
+    def best_stretch(workers: int) -> float:
+        so_far = marks("fast", 15, workers)
+        steps, seconds = (so_far[_STRETCH:] - so_far[:-_STRETCH]).T
+        return float((steps / seconds).max())
 
     notify("Timing whole runs.")
     cores = available_cores()
     counts = sorted({1, min(2, cores), cores})
-    rounds = [[rate("fast", 5, workers) for workers in counts] for _ in range(8)]
-    one, *more = np.max(rounds, axis=0)
+    one, *more = np.max([[best_stretch(workers) for workers in counts] for _ in range(6)], axis=0)
+    steps, seconds = marks("classic", 32, cores)[-1]
     return [
         *(Benchmark(f"training, {n} workers", r, "1 worker", one) for n, r in zip(counts[1:], more, strict=True)),
-        Benchmark("classic preset", rate("classic", 16, cores), "real time", WIDTH * 60),
+        Benchmark("classic preset", steps / seconds, "real time", WIDTH * TICKS_PER_SECOND),
     ]

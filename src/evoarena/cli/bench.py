@@ -22,7 +22,7 @@ def bench(
         print_json({"benchmarks": [vars(result) | {"ratio": result.ratio} for result in results]})
         return
     print_table(
-        ["benchmark", "million a second", "baseline", "its million", "ratio"],
+        ["benchmark", "M steps/s", "baseline", "M steps/s", "ratio"],
         (
             [r.name, f"{r.rate / 1e6:.3g}", r.baseline, f"{r.baseline_rate / 1e6:.3g}", f"{r.ratio:,.2f}"]
             for r in results

@@ -1,5 +1,6 @@
 """Scoring on this machine's cores. Kernels release the GIL, so threads share them without copies or forks."""
 
+import collections
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,8 +21,25 @@ class Evaluator(Protocol):
         """Do each job, and return the results in the jobs' order."""
 
 
+def dwindling_shares(count: int, workers: int) -> list[slice]:
+    """Split work into ever smaller jobs, so that workers of unequal speed still finish together."""
+    shares, start = [], 0
+    while start < count:
+        size = count if workers == 1 else max((count - start) // (2 * workers), 1)
+        shares.append(slice(start, start + size))
+        start += size
+    return shares
+
+
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _next(queue: collections.deque[Job]) -> Job | None:
+    try:
+        return queue.popleft()
+    except IndexError:
+        return None
 
 
 class Threads:
@@ -34,7 +52,21 @@ class Threads:
         self._pool = ThreadPoolExecutor(self.workers, "evoarena")
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        return list(self._pool.map(work, jobs) if self.workers > 1 else map(work, jobs))
+        pending, results = collections.deque(enumerate(jobs)), {}
+
+        def drain() -> None:
+            try:
+                while numbered := _next(pending):
+                    results[numbered[0]] = work(numbered[1])
+            finally:
+                pending.clear()  # after an error, the others stop too
+
+        # The calling thread is one of the workers: waiting for results would wake it at each, onto a busy core.
+        helpers = [self._pool.submit(drain) for _ in range(min(self.workers, len(jobs)) - 1)]
+        drain()
+        for helper in helpers:
+            helper.result()
+        return [results[number] for number in range(len(jobs))]
 
     def __enter__(self) -> Self:
         return self

@@ -3,6 +3,14 @@
 from evoarena.kernels.compiler import inlined
 from evoarena.kernels.lanes import Lanes, Mask, Value, maximum, minimum, multiply_add, sqrt, where
 
+# A minimax fit of tanh(x) / x as a ratio of cubics in x². It is cut off where it reaches 1, so that an open forget gate
+# forgets nothing.
+_ABOVE = 0.999995687, 0.123021694, 0.00227697691, 3.92995602e-06
+_BELOW = 1.0, 0.456340177, 0.0210721237, 0.000142349541
+_SATURATED = 7.046875
+_HALVED_ABOVE = _ABOVE[0] / 4, _ABOVE[1] / 16, _ABOVE[2] / 64, _ABOVE[3] / 256
+_HALVED_BELOW = _BELOW[0], _BELOW[1] / 4, _BELOW[2] / 16, _BELOW[3] / 64
+
 
 @inlined
 def clip(value: Lanes, low: Value, high: Value) -> Lanes:
@@ -23,18 +31,22 @@ def length(x: Lanes, y: Lanes) -> Lanes:
 
 
 @inlined
+def _cubic(x: Lanes, terms: tuple[float, float, float, float]) -> Lanes:
+    return multiply_add(multiply_add(multiply_add(terms[3], x, terms[2]), x, terms[1]), x, terms[0])
+
+
+@inlined
 def tanh(value: Lanes) -> Lanes:
-    """A minimax rational fit, within 1e-6. Like the real one it reaches ±1, so an open forget gate forgets nothing."""
-    x = clip(value, -9.0, 9.0)
-    u = x * x
-    above = multiply_add(multiply_add(multiply_add(3.92995602e-06, u, 0.00227697691), u, 0.123021694), u, 0.999995687)
-    below = multiply_add(multiply_add(multiply_add(0.000142349541, u, 0.0210721237), u, 0.456340177), u, 1.0)
-    return clip(x * above / below, -1.0, 1.0)
+    """Within 1e-6."""
+    x = clip(value, -_SATURATED, _SATURATED)
+    return x * _cubic(x * x, _ABOVE) / _cubic(x * x, _BELOW)
 
 
 @inlined
 def sigmoid(value: Lanes) -> Lanes:
-    return multiply_add(tanh(0.5 * value), 0.5, 0.5)
+    """(1 + tanh(value / 2)) / 2, with the halvings folded into the terms."""
+    x = clip(value, -2 * _SATURATED, 2 * _SATURATED)
+    return x * _cubic(x * x, _HALVED_ABOVE) / _cubic(x * x, _HALVED_BELOW) + 0.5
 
 
 @inlined

@@ -120,7 +120,7 @@ class KartSettings(GameSettings, EvolutionSettings):
 
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {
-        "population_size": 64,
+        "population_size": 96,
         "sigma": 0.13,
         "learning_rate": 0.06,
         "half_life": 300,

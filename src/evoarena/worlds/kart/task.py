@@ -9,8 +9,9 @@ import numpy as np
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
-from evoarena.evaluators.threads import Evaluator
+from evoarena.evaluators.threads import Evaluator, dwindling_shares
 from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.kernels.records import joined
 from evoarena.optimizers.ranking import centred_ranks, z_scores
 from evoarena.runs.task import Scores
 from evoarena.worlds.kart import fitness
@@ -25,7 +26,6 @@ from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.wiring import search_of
 
 VALIDATION_SECONDS = 150
-_JOBS_PER_WORKER = 3
 _GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
@@ -42,6 +42,9 @@ class KartTask:
         )
         self.atlas = Atlas(tracks or list(generated))
         self._validation = self._validation_scenarios(self.atlas if tracks else Atlas([*map(built_in_track, BUILT_IN)]))
+        if settings.waves == "rivals":  # compile now, rather than on the first epoch's clock
+            idle = Scenario(self.atlas, grid(0), settings, seeds.stream(0, "warm-up"), ticks=1)
+            idle.run(self._plan, side_by_side(np.zeros((1, self.network.genes), np.float32))[None])
 
     def score(self, population: Floats, epoch: int, evaluator: Evaluator) -> Scores:
         settings = self.settings
@@ -72,12 +75,11 @@ class KartTask:
             scenarios.append(self._scenario(scattered(self.atlas, rng, self.settings.traffic_karts), epoch, rng))
             # A short wave is a slice of a long one; otherwise the clock would say when a crash no longer matters.
             scenarios[-1].state["rules"]["clock_start"] = rng.random(WIDTH)
-        shares = np.array_split(population, min(len(population), evaluator.workers * _JOBS_PER_WORKER))
-        return np.concatenate(evaluator.map(functools.partial(self._drive_copies, scenarios), shares), axis=1)
-
-    def _drive_copies(self, scenarios: list[Scenario], genomes: Floats) -> Numbers:
-        results = (fitness.channels(scenario.run(self._plan, genomes), self.settings) for scenario in scenarios)
-        return np.asarray(sum(result.mean(axis=-1) for result in results) / len(scenarios))
+        shares = [population[share] for share in dwindling_shares(len(population), evaluator.workers)]
+        results = (joined(evaluator.map(functools.partial(s.run, self._plan), shares)) for s in scenarios)
+        return np.asarray(
+            sum(fitness.channels(waves, self.settings).mean(axis=-1) for waves in results) / len(scenarios)
+        )
 
     def _race_rivals(self, population: Floats, epoch: int, evaluator: Evaluator) -> Numbers:
         """The members race each other from a grid, up to eight at a time, on one track."""
