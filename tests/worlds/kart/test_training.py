@@ -9,7 +9,7 @@ from evoarena.worlds.kart.task import KartTask
 
 
 def test_the_fast_preset_learns_to_drive_from_cold():
-    result = kart.train(run="run", epochs=120, settings={"population_size": 64})
+    result = kart.train(run="run", epochs=160)
     speeds = [float(row["validation_speed"]) for row in rows_without_timings("run")]
     assert speeds[0] < 12 < 15 < speeds[-1]
     assert kart.evaluate(result.champion, track=circle(150), laps=1).finished
