@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PAGE := src/evoarena/viewer/static/main.js
 
-.PHONY: run test check setup
+.PHONY: run play test check pictures setup
 
 run: setup
 	$(BIN)/evoarena kart train --for 60s
+
+play: setup
+	$(BIN)/evoarena play
 
 test: setup
 	$(BIN)/pytest
@@ -14,10 +18,17 @@ check: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm --prefix web run --silent check
 
-setup: .venv/installed
+pictures: setup
+	$(BIN)/python docs/screenshots.py
 
-.venv/installed: pyproject.toml
+setup: .venv/installed $(if $(shell command -v npm),$(PAGE))
+
+$(PAGE): $(shell find web/src -type f) | .venv/installed
+	npm --prefix web run --silent build
+
+.venv/installed: pyproject.toml web/package.json
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@

@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from evoarena.brains.brain import Brain, LayerState
     from evoarena.brains.network import Dense, Lstm, Network
     from evoarena.errors import InputError
+    from evoarena.interop.export import export
     from evoarena.runs.plot import plot
     from evoarena.runs.task import Progress, TrainResult
+    from evoarena.viewer.server import play
 
 __all__ = [
     "Agent",
@@ -22,8 +24,10 @@ __all__ = [
     "Network",
     "Progress",
     "TrainResult",
+    "export",
     "kart",
     "optimizers",
+    "play",
     "plot",
 ]
 
@@ -33,6 +37,8 @@ _HOMES = {
     "brains.brain": ("Brain", "LayerState"),
     "brains.network": ("Dense", "Lstm", "Network"),
     "errors": ("InputError",),
+    "interop.export": ("export",),
+    "viewer.server": ("play",),
     "runs.plot": ("plot",),
     "runs.task": ("Progress", "TrainResult"),
 }

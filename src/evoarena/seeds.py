@@ -4,7 +4,11 @@ import zlib
 
 import numpy as np
 
+from evoarena.errors import InputError
+
 
 def stream(seed: int, purpose: str, *position: int) -> np.random.Generator:
     """Return the generator for one purpose at one position, such as an epoch."""
+    if seed < 0:
+        raise InputError(f"seed must be 0 or more, not {seed}")
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(zlib.crc32(purpose.encode()), *position)))

@@ -13,6 +13,4 @@ def run_benchmarks(world: str | None = None, *, seed: int = 0, notify: Notify = 
     """Run one world's benchmarks, or all. Best on an idle machine."""
     if world is not None and world not in _SUITES:
         raise InputError(f"unknown world '{world}'; {suggestion(world, _SUITES)}")
-    if seed < 0:
-        raise InputError(f"seed must be 0 or more, not {seed}")
     return [result for name, suite in _SUITES.items() if world in (None, name) for result in suite(seed, notify)]

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from evoarena.cli import bench, kart, plot
+from evoarena.cli import bench, export, kart, play, plot
 from evoarena.cli.output import notify
 from evoarena.errors import InputError
 
@@ -16,8 +16,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command(epilog="Example: evoarena play champion --track circuits/")(play.play)
 app.add_typer(kart.app, name="kart")
 app.command(epilog="Example: evoarena plot runs/kart/run-20270101-120000 --out curves.png")(plot.plot)
+app.command(epilog="Example: evoarena export champion --to wav --out beat.wav")(export.export)
 app.command(epilog="Example: evoarena bench kart --json")(bench.bench)
 
 

@@ -24,17 +24,13 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-Tracks = Annotated[
-    list[str] | None,
-    Option("--track", metavar="FILE|DIR", help="A track file, a folder, or a built-in name; repeatable."),
-]
 _COMPARED_TRACKS = 20
 
 
 @app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --set population_size=256")
 def train(
     preset: Annotated[str | None, Option(metavar="fast|classic", help="fast by default.")] = None,
-    tracks: Tracks = None,
+    tracks: options.Tracks = None,
     epochs: Annotated[int | None, Option(help="Stop when the run has this many in total.")] = None,
     realtime: Annotated[bool, Option("--realtime", help="Pace epochs to the wall clock.")] = False,
     seed: options.Seed = None,
@@ -111,7 +107,7 @@ def _report_training(result: "TrainResult", as_json: bool) -> None:
 @app.command("eval", epilog="Example: evoarena kart eval champion --track harbour --questions 500 --blind equation")
 def evaluate(
     agent: Annotated[str, Argument(help="A run folder, an agent file, teacher or champion.")],
-    tracks: Tracks = None,
+    tracks: options.Tracks = None,
     laps: Annotated[int, Option(help="From a standing start, alone on the track.")] = 2,
     questions: Annotated[int | None, Option(help="Ask exactly this many while the kart drives.")] = None,
     question_seconds: Annotated[float | None, Option(help="Between questions; by default as in training.")] = None,

@@ -21,3 +21,7 @@ Set = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.", rich_help_panel=_RUN)
 ]
 Workers = Annotated[int | None, Option(help="Threads to use; by default one a core.", rich_help_panel=_RUN)]
+Tracks = Annotated[
+    list[str] | None,
+    Option("--track", metavar="FILE|DIR", help="A track file, a folder, or a built-in name; repeatable."),
+]

@@ -96,7 +96,7 @@ def open_run(
     path = Path(run) if run is not None else None if fresh else _newest(root, world, preset)
     if path is None or fresh or not _holds_run(path):
         model.parse(defaults | overrides)  # before anything is made or moved
-    path = path or unused(root / time.strftime("run-%Y%m%d-%H%M%S"))
+    path = path or new_run_path(root)
     with _locked(path):
         if fresh and _holds_run(path):
             notify(f"The run that was in {path} is moved to {_archive(path)}.")
@@ -108,6 +108,10 @@ def open_run(
         folder = RunFolder(world, path, settings, checkpoint, _changes(path, before, settings), notify)
         notify(f"Resuming {path} from {newest[0].name}." if newest else f"Starting {path}.")
         yield folder
+
+
+def new_run_path(root: Path) -> Path:
+    return unused(root / time.strftime("run-%Y%m%d-%H%M%S"))
 
 
 def _holds_run(path: Path) -> bool:

@@ -1,6 +1,8 @@
 """`run.csv`: one row of numbers an epoch, whose first column counts up."""
 
+import contextlib
 import csv
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +15,9 @@ from evoarena.files import MEGABYTE, read_text, write_atomically, writing
 
 METRICS_FILE = "run.csv"
 SIZE_LIMIT = 512 * MEGABYTE
+_LONGEST_LINE = 8192
+
+Row = dict[str, float]
 
 
 class Metrics:
@@ -46,3 +51,65 @@ class Metrics:
                 raise
             raise InputError(f"{self.path}: is not a table of numbers: {error}") from None
         return dict(zip(header, table.T, strict=False))
+
+    def last_row(self) -> Row:
+        """The newest whole row, without reading the rest; empty if there is none."""
+        try:
+            with self.path.open("rb") as file:
+                header = file.readline(_LONGEST_LINE)
+                file.seek(max(self.path.stat().st_size - 2 * _LONGEST_LINE, len(header)))
+                lines = file.read().split(b"\n")
+        except OSError:
+            return {}
+        return _row(header, lines[-2]) if len(lines) > 1 else {}
+
+
+class MetricsTail:
+    """A growing run.csv, read a piece at a time and thinned to a bounded number of rows."""
+
+    def __init__(self, folder: Path, most_rows: int) -> None:
+        self._path, self._most_rows = folder / METRICS_FILE, most_rows
+        self.written_at = 0.0
+        self._start_over(None)
+
+    def _start_over(self, identity: int | None) -> None:
+        self._identity, self._offset, self._count, self._stride = identity, 0, 0, 1
+        self._kept: list[Row] = []
+        self._last = b""
+
+    def rows(self) -> list[Row]:
+        """Evenly spaced rows, and the newest."""
+        try:
+            with self._path.open("rb") as file:
+                status = os.fstat(file.fileno())
+                self.written_at = status.st_mtime
+                # A resumed run replaces the file.
+                file.seek(self._offset - len(self._last))
+                if status.st_ino != self._identity or file.read(len(self._last)) != self._last:
+                    self._start_over(status.st_ino)
+                file.seek(0)
+                header = file.readline(_LONGEST_LINE)
+                file.seek(self._offset or len(header))
+                while (line := file.readline(_LONGEST_LINE)).endswith(b"\n"):
+                    self._take(header, line)
+                    self._offset = file.tell()
+        except OSError:
+            return []
+        return self._kept + ([_row(header, self._last)] if (self._count - 1) % self._stride else [])
+
+    def _take(self, header: bytes, line: bytes) -> None:
+        if self._count % self._stride == 0:
+            self._kept.append(_row(header, line))
+        if len(self._kept) > self._most_rows:
+            self._kept, self._stride = self._kept[::2], 2 * self._stride
+        self._count, self._last = self._count + 1, line
+
+
+def _row(header: bytes, line: bytes) -> Row:
+    """The finite numbers of a line, by column."""
+    row = {}
+    for name, cell in zip(header.decode(errors="replace").strip().split(","), line.split(b","), strict=False):
+        with contextlib.suppress(ValueError):
+            if math.isfinite(value := float(cell)):
+                row[name] = value
+    return row

@@ -39,6 +39,7 @@ class Driver:
     genome: Floats
     authority: float
     game: GameSettings
+    epoch: int | None = None
 
     @classmethod
     def of(cls, source: AgentSource) -> "Driver":
@@ -51,4 +52,5 @@ class Driver:
             {k: v for k, v in trained.items() if k in GameSettings.model_fields} if isinstance(trained, dict) else {}
         )
         game = GameSettings.parse(rules | {"decisions_per_second": agent.decisions_per_second})
-        return cls(agent.network, agent.genome, 1.0, game)
+        epoch = agent.about.get("epoch")
+        return cls(agent.network, agent.genome, 1.0, game, epoch if isinstance(epoch, int) else None)

@@ -1,0 +1,44 @@
+"""Make the pictures in docs/pictures from the real viewer: `make pictures`, or name some of them as arguments."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+DOCS = Path(__file__).parent
+sys.path.insert(0, str(DOCS.parent / "tests"))
+
+from browsing import Server, Tab, chromium  # noqa: E402
+
+
+def paused_at(tab, url, tick):
+    """By single steps, so that the picture is the same on a machine of any speed."""
+    tab.open(url).press("p", "r")
+    tab.until(lambda: len(tab.got("race")) > 1 and tab.frame["tick"] == 0)
+    tab.page.get_by_role("button", name="Step").evaluate("(button, n) => { while (n--) button.click() }", tick // 3)
+    tab.until(lambda: tab.frame["tick"] == tick)
+
+
+def race(tab, url):
+    paused_at(tab, f"{url}?world=kart&detail=full", 870)
+
+
+def mind(tab, url):
+    race(tab, url)
+    tab.press("m")
+    tab.until(lambda: tab.frame["mind"])
+
+
+def main():
+    scenes = {scene.__name__: scene for scene in (race, mind)}
+    with tempfile.TemporaryDirectory() as folder, Server("--runs", folder) as server, chromium() as browser:
+        for name in sys.argv[1:] or scenes:
+            tab = Tab(browser, 1440, 810)
+            scenes[name](tab, server.url)
+            for _ in range(4):  # for the camera to settle
+                tab.drawn()
+            tab.page.screenshot(path=DOCS / f"pictures/{name}.png")
+            tab.page.close()
+
+
+if __name__ == "__main__":
+    main()

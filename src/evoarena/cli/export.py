@@ -1,0 +1,27 @@
+"""`evoarena export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import compiling_notice, print_json, say
+
+
+def export(
+    agent: Annotated[str, Argument(help="A run folder, an agent file or champion.")],
+    to: Annotated[str, Option(metavar="midi|wav", help="The format.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
+    seconds: Annotated[float, Option(help="How long the music lasts.")] = 32.0,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Write the beats that an agent plays while it drives."""
+    with compiling_notice():
+        evoarena.export(agent, to=to, out=out, seconds=seconds, seed=seed or 0)
+    if json:
+        print_json({"agent": agent, "to": to, "out": out})
+    else:
+        say(f"Wrote {out}")

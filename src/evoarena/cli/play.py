@@ -1,0 +1,27 @@
+"""`evoarena play`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import compiling_notice, notify
+
+
+def play(
+    target: Annotated[
+        str | None, Argument(metavar="[RUN|AGENT]", help="A run folder, an agent file, teacher or champion.")
+    ] = None,
+    port: Annotated[int | None, Option(help="By default 8765, or any free port if that is taken.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    runs: Annotated[Path, Option(metavar="DIR", help="The folder of runs to show and to train in.")] = Path("runs"),
+    tracks: options.Tracks = None,
+    seed: options.Seed = None,
+) -> None:
+    """Watch, race and train agents in the browser."""
+    with compiling_notice():
+        evoarena.play(
+            target, port=port, browser=not no_browser, runs=runs, tracks=tracks or (), seed=seed or 0, notify=notify
+        )

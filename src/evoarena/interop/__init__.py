@@ -1,0 +1,1 @@
+"""Taking what was evolved out of evoarena."""

@@ -1,0 +1,62 @@
+"""The routes: the page, what is on disk, and a stream for each world."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.websockets import WebSocket
+
+from evoarena.viewer.guard import LocalOnly
+from evoarena.viewer.kart.session import KartSession, warm_up
+from evoarena.viewer.library import Library
+from evoarena.viewer.stream import Stream
+from evoarena.viewer.trainer import Trainer
+
+STATIC = Path(__file__).with_name("static")
+MAX_STREAMS = 16
+
+SESSIONS = {"kart": KartSession}
+"""A world joins the viewer with an entry here and one in web/src/worlds.ts."""
+
+
+def create_app(library: Library) -> Starlette:
+    trainer, streams = Trainer(), set[WebSocket]()
+    warm_up(library.seed)
+
+    def home(_: Request) -> JSONResponse:
+        return JSONResponse({"start": library.start, "runs": library.catalogue()})
+
+    async def stream(socket: WebSocket) -> None:
+        session = SESSIONS.get(socket.path_params["world"])
+        if session is None or len(streams) >= MAX_STREAMS:
+            await socket.close(1013)
+            return
+        streams.add(socket)
+        try:
+            await Stream(socket, session(library, trainer)).run()
+        finally:
+            streams.discard(socket)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            trainer.close()
+
+    async def refuse(socket: WebSocket) -> None:
+        await socket.close(1008)
+
+    routes = [
+        Route("/api/home", home),
+        WebSocketRoute("/ws/{world}", stream),
+        WebSocketRoute("/{other:path}", refuse),
+        Mount("/", StaticFiles(directory=STATIC, html=True, check_dir=False)),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(LocalOnly)], lifespan=lifespan)

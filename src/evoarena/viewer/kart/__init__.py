@@ -1,0 +1,1 @@
+"""The kart world in the viewer."""

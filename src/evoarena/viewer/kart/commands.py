@@ -1,0 +1,85 @@
+"""What the kart page may ask for."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from evoarena.kernels.lanes import WIDTH
+from evoarena.viewer.stream import Command
+from evoarena.worlds.kart import track_files
+from evoarena.worlds.kart.channels import CHOICES
+
+Name = Annotated[str, Field(max_length=300)]
+Kart = Annotated[int, Field(ge=0, lt=WIDTH)]
+Signed = Annotated[float, Field(ge=-1, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Entry(Command):
+    """A named agent, a run's champion or its best at an epoch, or with neither name, the person at the page."""
+
+    agent: Name | None = None
+    run: Name | None = None
+    epoch: int | None = None
+
+
+class Upload(Command):
+    name: Name
+    base64: str = Field(max_length=track_files.SIZE_LIMIT * 4 // 3 + 4)
+
+
+class Race(Command):
+    """Start anew: with `entries`, or else with a wave of the followed run's newest population."""
+
+    type: Literal["race"]
+    track: Name | Upload | None = None
+    entries: list[Entry] = Field(default=[], max_length=WIDTH)
+    follow: Name | None = None
+    wave: int = Field(default=0, ge=0)
+
+
+class Watch(Command):
+    type: Literal["watch"]
+    kart: Kart
+    mind: bool
+
+
+class Blind(Command):
+    type: Literal["blind"]
+    kart: Kart
+    groups: list[Name] = Field(max_length=16)
+
+
+class Drive(Command):
+    type: Literal["drive"]
+    steer: Signed
+    throttle: Signed
+    brake: Share
+    handbrake: Share
+
+
+class Answer(Command):
+    type: Literal["answer"]
+    choice: int = Field(ge=0, lt=CHOICES)
+
+
+class Train(Command):
+    """Resume `run`, or start a new one of `preset`."""
+
+    type: Literal["train"]
+    run: Name | None = None
+    preset: Literal["fast", "classic"] = "fast"
+    minutes: float = Field(gt=0, le=24 * 60)
+
+
+class Stop(Command):
+    type: Literal["stop"]
+
+
+class Catalogue(Command):
+    type: Literal["catalogue"]
+
+
+COMMANDS: TypeAdapter[Any] = TypeAdapter(
+    Annotated[Race | Watch | Blind | Drive | Answer | Train | Stop | Catalogue, Field(discriminator="type")]
+)

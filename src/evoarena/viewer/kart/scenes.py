@@ -1,0 +1,155 @@
+"""The messages that describe a race to the page. web/src/kart/protocol.ts has their types."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evoarena.viewer.kart.entrants import Entrant
+from evoarena.viewer.stream import Json
+from evoarena.worlds.kart import fitness
+from evoarena.worlds.kart.beats import VOICES
+from evoarena.worlds.kart.channels import ACTIONS, SENSE_GROUPS, SENSES, Sense
+from evoarena.worlds.kart.drivers import Driver
+from evoarena.worlds.kart.exhibition import Exhibition, Seat
+from evoarena.worlds.kart.physics import VERGE
+from evoarena.worlds.kart.rays import RAY_DEGREES, REACH
+from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.state import DT, RAYS
+from evoarena.worlds.kart.track import Track
+
+MAX_EDGES = 6000
+
+_SCORING = KartSettings(wrong_cost=0.5, evidence_reward=0)
+
+
+def _numbers(values: ArrayLike, digits: int = 3) -> Any:
+    """Short in JSON, and never NaN, which JSON lacks."""
+    return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
+
+
+def track_scene(track: Track) -> Json:
+    x, y = (track.centre - track.origin).T
+    columns = {"x": x, "y": y, "left": track.left, "right": track.right}
+    return {"name": track.name, "length": track.length, "verge": VERGE} | {k: _numbers(v) for k, v in columns.items()}
+
+
+def race_scene(race: Exhibition) -> Json:
+    return {
+        "type": "race",
+        "track": track_scene(race.track),
+        "bpm": race.game.bpm,
+        "stepSeconds": race.game.decision_ticks * DT,
+        "voices": [vars(voice) for voice in VOICES],
+        "rayDegrees": RAY_DEGREES,
+    }
+
+
+def entrants_scene(entrants: list[Entrant]) -> Json:
+    return {
+        "type": "entrants",
+        "entrants": [
+            {
+                "name": entrant.name,
+                "kind": "human" if not entrant.driver else "network" if entrant.driver.authority else "teacher",
+                "epoch": entrant.epoch,
+                "wave": entrant.wave,
+            }
+            for entrant in entrants
+        ],
+    }
+
+
+def karts_scene(race: Exhibition) -> list[Json]:
+    state = race.wave.state
+    body, place, tally, quiz = (state[part] for part in ("body", "place", "race", "quiz"))
+    columns = {
+        "x": body["x"],
+        "y": body["y"],
+        "vx": body["vx"],
+        "vy": body["vy"],
+        "heading": np.arctan2(body["heading_y"], body["heading_x"]),
+        "steer": state["controls"]["steer"],
+        "brake": state["controls"]["brake"],
+        "acceleration": body["acceleration"],
+        "slip": body["slip"],
+        "impact": body["impact"],
+        "inverted": body["inverted_ticks"] * DT,
+        "onRoad": place["on_road"],
+        "station": place["station"] + place["fraction"],
+        "distance": tally["progress"] + tally["origin"],
+        "deaths": tally["deaths"],
+        "laps": tally["laps"],
+        "lapTime": tally["lap_ticks"] * DT,
+        "lastLap": tally["last_lap"],
+        "bestLap": tally["best_lap"],
+        "choice": quiz["choice"],
+        "correct": quiz["correct"],
+        "wrong": quiz["wrong"],
+    }
+    karts = _numbers(np.array(list(columns.values())).T[: len(race.seats)])
+    return [dict(zip(columns, kart, strict=True)) for kart in karts]
+
+
+def rays_scene(race: Exhibition, kart: int) -> Any:
+    return _numbers(race.wave.senses[Sense.RAY_RIGHT_90 : RAYS, kart] * REACH, 2)
+
+
+def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
+    questions, period = race.wave.scenario.questions, int(race.wave.state["rules"]["question_ticks"])
+    number, elapsed = divmod(race.tick, period)
+    index = number % len(questions.deck)
+    return {
+        "number": number + 1,
+        "text": questions.text(index, 0),
+        "choices": questions.choices[index, 0].tolist(),
+        "answer": None if hide_answer else int(questions.answer[index, 0]),
+        "left": round(1 - elapsed / period, 3),
+    }
+
+
+def activity_scene(race: Exhibition, kart: int) -> Json | None:
+    """A kart's live network, and its fitness in this race."""
+    seat: Seat = race.seats[kart]
+    if seat.brain is None:
+        return None
+    layers = [
+        {k: _numbers(v, 5) for k, v in vars(layer).items() if v is not None} for layer in seat.brain.activations()
+    ]
+    skills = fitness.channels(race.wave.state[None], _SCORING)[:3, 0, kart] if race.tick else np.zeros(3)
+    return {
+        "kart": kart,
+        "senses": _numbers(seat.senses * seat.sight, 7),
+        "layers": layers,
+        "blind": [group for group, senses in SENSE_GROUPS.items() if not seat.sight[senses].any()],
+        "fitness": dict(zip(fitness.SKILLS, _numbers(skills, 2), strict=True)),
+    }
+
+
+def network_scene(driver: Driver, kart: int) -> Json:
+    """The topology, and the strongest edges between neurons numbered from the first input to the last output."""
+    network = driver.network
+    edges: list[NDArray[np.float64]] = []
+    source, target = 0, network.inputs
+    for layer, matrix in zip(network.layers, network.matrices(driver.genome), strict=True):
+        rows, columns = np.indices(matrix[:-1].shape).reshape(2, -1)
+        # An LSTM has four columns a cell, and its rows run on from the layer before into its own cells.
+        edges.append(np.stack([source + rows, target + columns % layer.units, matrix[:-1].ravel()]))
+        source, target = target, target + layer.units
+    table = np.concatenate(edges, axis=1)
+    sources, targets, weights = table[:, np.argsort(-np.abs(table[2]))[:MAX_EDGES]]
+    return {
+        "type": "network",
+        "kart": kart,
+        "shape": str(network),
+        "senses": SENSES,
+        "actions": ACTIONS,
+        "groups": {group: list(senses) for group, senses in SENSE_GROUPS.items()},
+        "layers": [{"kind": layer.kind, "units": layer.units} for layer in network.layers],
+        "edgeCount": table.shape[1],
+        "edges": {
+            "from": sources.astype(int).tolist(),
+            "to": targets.astype(int).tolist(),
+            "weight": _numbers(weights),
+        },
+    }

@@ -1,0 +1,82 @@
+"""All that the server may read: its runs folder, and the paths that it was started with.
+
+The page names things by the ids given here. It never sends a path.
+"""
+
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from evoarena.errors import InputError
+from evoarena.files import StrPath
+from evoarena.runs.checkpoints import Checkpoints
+from evoarena.runs.folder import SETTINGS_FILE, read_settings
+from evoarena.runs.metrics import Metrics
+from evoarena.viewer.stream import Json
+from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
+from evoarena.worlds.kart.generator import BUILT_IN
+from evoarena.worlds.kart.track_files import TrackSource, load_tracks
+
+MAX_RUNS = 200
+
+
+class Library:
+    def __init__(
+        self, root: Path, target: StrPath | None, tracks: TrackSource | Iterable[TrackSource], seed: int
+    ) -> None:
+        self.root, self.seed = root.resolve(), seed
+        self.tracks = {track.name: track for track in [*load_tracks(tracks), *load_tracks(BUILT_IN)]}
+        self.agents = {name: Driver.of(name) for name in (CHAMPION, TEACHER)}
+        self._given: dict[str, Path] = {}
+        self.start: Json | None = None
+        if target is not None and (Path(target) / SETTINGS_FILE).is_file():
+            path = Path(target).resolve()
+            run = next((run for run, folder in self.runs().items() if folder == path), f"opened/{path.name}")
+            self._given[run] = path
+            self.start = {"world": read_settings(path)[0], "run": run}
+        elif target is not None:
+            name = str(target) if target in self.agents else f"file {Path(target).resolve().name}"
+            self.agents[name] = Driver.of(target)
+            self.start = {"world": "kart", "agent": name}
+
+    def runs(self) -> dict[str, Path]:
+        """By id, the most recently written first. Links that lead out of the runs folder are left out."""
+        files = (*self.root.glob(f"*/{SETTINGS_FILE}"), *self.root.glob(f"*/*/{SETTINGS_FILE}"))
+        folders = [file.parent for file in files if not file.parent.name.startswith("replaced-")]
+        newest = sorted(folders, key=_written_at, reverse=True)[:MAX_RUNS]
+        return self._given | {path.relative_to(self.root).as_posix(): path for path in newest if self._encloses(path)}
+
+    def _encloses(self, folder: Path) -> bool:
+        with contextlib.suppress(OSError, RuntimeError):
+            links = [path for path in folder.iterdir() if path.is_symlink()]
+            return all(path.resolve().is_relative_to(self.root) for path in (folder, *links))
+        return False
+
+    def path(self, run: str) -> Path:
+        if (path := self.runs().get(run)) is None:
+            raise InputError(f"there is no run '{run[:200]}'")
+        return path
+
+    def describe(self, run: str, path: Path) -> Json:
+        """What a list of runs shows."""
+        try:
+            world, settings = read_settings(path)
+        except InputError as error:
+            return {"id": run, "problem": str(error)}
+        return {
+            "id": run,
+            "world": world,
+            "preset": str(settings.get("preset")),
+            "epochs": list(Checkpoints(path).paths()),
+            "written": _written_at(path),
+            "latest": Metrics(path).last_row(),
+        }
+
+    def catalogue(self) -> list[Json]:
+        return [self.describe(run, path) for run, path in self.runs().items()]
+
+
+def _written_at(run: Path) -> float:
+    with contextlib.suppress(OSError):
+        return Metrics(run).path.stat().st_mtime
+    return 0.0

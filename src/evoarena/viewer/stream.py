@@ -1,0 +1,163 @@
+"""One page's connection: commands come in, and frames go out at a pace that the page can take."""
+
+import asyncio
+import collections
+import contextlib
+import json
+import time
+from abc import ABC, abstractmethod
+from typing import Annotated, Any, ClassVar, Literal
+
+import pydantic
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from evoarena.errors import InputError
+from evoarena.files import MEGABYTE
+
+MESSAGE_LIMIT = 5 * MEGABYTE
+MAX_SPEED = 16
+
+_FRAME_SECONDS = 1 / 60
+_POLL_SECONDS = 0.5
+_UNREAD_FRAMES = 8  # beyond these, frames are skipped
+_IDLE_SECONDS = 5.0  # without a word from the page, after which the simulation waits
+_LONGEST_LAG = 0.25  # seconds; a busy machine runs slow instead of catching up in a burst
+
+Json = dict[str, Any]
+
+
+class Command(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+class Session(ABC):
+    """A world's side of a stream. Its methods are never called at the same time."""
+
+    COMMANDS: ClassVar[pydantic.TypeAdapter[Any]]
+
+    def __init__(self) -> None:
+        self.outbox: collections.deque[Json] = collections.deque(maxlen=64)
+        self.changed = False  # whether a new frame is due
+
+    @abstractmethod
+    def handle(self, command: Any) -> None:
+        """Carry out one of COMMANDS, or raise InputError."""
+
+    @abstractmethod
+    def step(self) -> float:
+        """Take the smallest step, and return the seconds that it stands for at 1×."""
+
+    @abstractmethod
+    def frame(self) -> Json:
+        """The state to draw."""
+
+    def poll(self) -> None:  # noqa: B027
+        """Look at the disk, twice a second."""
+
+
+class _Ack(Command):
+    type: Literal["ack"]
+
+
+class _Pace(Command):
+    type: Literal["pace"]
+    paused: bool
+    speed: float = pydantic.Field(ge=0.25, le=MAX_SPEED)
+
+
+class _Step(Command):
+    type: Literal["step"]
+
+
+_PACING: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(
+    Annotated[_Ack | _Pace | _Step, pydantic.Field(discriminator="type")]
+)
+
+
+class Stream:
+    def __init__(self, socket: WebSocket, session: Session) -> None:
+        self._socket, self._session, self._turn = socket, session, asyncio.Lock()
+        self._paused, self._speed, self._owed = False, 1.0, 0.0
+        self._unread, self._heard_at = 0, time.monotonic()
+
+    async def run(self) -> None:
+        await self._socket.accept()
+        tasks = [asyncio.create_task(work) for work in (self._listen(), self._simulate(), self._watch())]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with contextlib.suppress(WebSocketDisconnect):
+                done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _listen(self) -> None:
+        while (message := await self._socket.receive())["type"] == "websocket.receive":
+            self._heard_at = time.monotonic()
+            async with self._turn:
+                try:
+                    await self._obey(_parse(message.get("text") or "", self._session))
+                except InputError as error:
+                    self._session.outbox.append({"type": "error", "text": str(error)})
+
+    async def _obey(self, command: Any) -> None:
+        if isinstance(command, _Ack):
+            self._unread = max(self._unread - 1, 0)
+        elif isinstance(command, _Pace):
+            self._paused, self._speed = command.paused, command.speed
+        elif isinstance(command, _Step):
+            self._session.step()
+        else:
+            await asyncio.to_thread(self._session.handle, command)
+
+    async def _simulate(self) -> None:
+        session, before = self._session, time.monotonic()
+        while True:
+            await asyncio.sleep(_FRAME_SECONDS)
+            async with self._turn:
+                now = time.monotonic()
+                if not self._paused and now - self._heard_at < _IDLE_SECONDS:
+                    self._owed += min(now - before, _LONGEST_LAG) * self._speed
+                    while self._owed > 0 and time.monotonic() < now + _LONGEST_LAG:
+                        self._owed -= session.step()
+                    self._owed = min(self._owed, 0)
+                before = now
+                messages = self._outgoing()
+            for message in messages:
+                await self._send(message)
+
+    def _outgoing(self) -> list[Json]:
+        session = self._session
+        messages = list(session.outbox)
+        session.outbox.clear()
+        if session.changed and self._unread < _UNREAD_FRAMES:
+            session.changed = False
+            self._unread += 1
+            messages.append({"type": "frame", **session.frame()})
+        return messages
+
+    async def _send(self, message: Json) -> None:
+        try:
+            await self._socket.send_text(json.dumps(message, separators=(",", ":")))
+        except RuntimeError as error:  # the page has gone
+            raise WebSocketDisconnect from error
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            async with self._turn:
+                # A run that is being written can be unreadable for a moment; the next look will do.
+                with contextlib.suppress(InputError):
+                    await asyncio.to_thread(self._session.poll)
+
+
+def _parse(text: str, session: Session) -> Any:
+    try:
+        data = json.loads(text)
+        is_pacing = isinstance(data, dict) and data.get("type") in ("ack", "pace", "step")
+        return (_PACING if is_pacing else session.COMMANDS).validate_python(data)
+    except pydantic.ValidationError as errors:
+        error = errors.errors()[0]
+        raise InputError(f"bad message: {'.'.join(map(str, error['loc']))[:80]}: {error['msg'][:200]}") from None
+    except (ValueError, RecursionError):
+        raise InputError("bad message: expected JSON text") from None

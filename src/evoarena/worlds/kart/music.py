@@ -1,0 +1,51 @@
+"""Recording what an agent plays while it drives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evoarena.errors import InputError
+from evoarena.worlds.kart.beats import VOICES, Voice
+from evoarena.worlds.kart.drivers import AgentSource, Driver, load_agent
+from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
+from evoarena.worlds.kart.exhibition import Exhibition
+from evoarena.worlds.kart.generator import built_in_track
+from evoarena.worlds.kart.state import DT
+
+MAX_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Note:
+    seconds: float
+    voice: Voice
+    pitch: int  # semitones above the voice's root
+
+    @property
+    def midi(self) -> int:
+        return self.voice.root + self.pitch
+
+
+@dataclass(frozen=True)
+class Recording:
+    notes: list[Note]
+    seconds: float
+    bpm: int
+
+
+def record(agent: AgentSource, *, seconds: float, seed: int) -> Recording:
+    """Race three copies of the agent, one for each voice."""
+    if not 0 < seconds <= MAX_SECONDS:
+        raise InputError(f"a recording lasts up to {MAX_SECONDS} seconds, not {seconds:g}")
+    driver = Driver.of(load_agent(agent))
+    race = Exhibition(
+        built_in_track(DEFAULT_TRACK), [driver] * len(VOICES), question_seconds=driver.game.question_seconds, seed=seed
+    )
+    player, notes = race.wave.state["player"], []
+    while (now := race.tick * DT) < seconds:
+        before = player["notes"].copy()
+        race.step()
+        notes += [
+            Note(now, VOICES[kart], int(player["pitch"][kart])) for kart in np.flatnonzero(player["notes"] > before)
+        ]
+    return Recording(notes, seconds, race.game.bpm)

@@ -1,0 +1,122 @@
+"""A real viewer in a real browser, for the tests and for docs/screenshots.py."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+
+from playwright.sync_api import sync_playwright
+from websockets.sync.client import connect
+
+FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update", "--mute-audio"]
+
+
+class Server:
+    """`evoarena play` on a free port."""
+
+    def __init__(self, *arguments, port=0):
+        command = [sys.executable, "-m", "evoarena", "play", "--no-browser", f"--port={port}", *map(str, arguments)]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        said = ""
+        while not (found := re.search(r"http://127\.0\.0\.1:(\d+)/", said)):
+            said += (line := self.process.stderr.readline())
+            assert line, said
+        self.url, self.port = found[0], int(found[1])
+
+    def stop(self):
+        """Give all that it wrote to stderr since it started serving."""
+        self.process.terminate()
+        return self.process.communicate(timeout=60)[1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.returncode is None:
+            assert "Traceback" not in self.stop()
+
+
+def chromium_path():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
+
+
+class Tab:
+    """A page, with the messages that it got and whatever went wrong in it."""
+
+    def __init__(self, browser, width=1000, height=620):
+        self.page = browser.new_page(viewport={"width": width, "height": height})
+        self.page.set_default_timeout(90_000)
+        self.messages, self.problems, self.requests = [], [], []
+        self.page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on(
+            "websocket", lambda ws: ws.on("framereceived", lambda text: self.messages.append(json.loads(text)))
+        )
+
+    def open(self, url):
+        self.messages.clear()
+        self.page.goto(url)
+        self.until(lambda: self.got("frame"))
+        return self
+
+    def got(self, kind):
+        return [message for message in self.messages if message["type"] == kind]
+
+    @property
+    def frame(self):
+        return next((message for message in reversed(self.messages) if message["type"] == "frame"), None)
+
+    def until(self, condition, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert time.monotonic() < deadline, f"waited in vain; {self.problems} {self.got('error')}"
+            self.page.wait_for_timeout(30)
+        return result
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def drawn(self):
+        """Wait until what has arrived is on the screen."""
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+class Client:
+    """A world's stream, without a page."""
+
+    def __init__(self, server, world, **options):
+        self._open = contextlib.ExitStack()
+        address = f"ws://127.0.0.1:{server.port}/ws/{world}"
+        self.socket = self._open.enter_context(connect(address, proxy=None, max_size=None, **options))
+
+    def send(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, **fields}))
+
+    def next(self, kind, *, where=lambda message: True):
+        deadline = time.monotonic() + 120
+        while True:
+            message = json.loads(self.socket.recv(timeout=max(deadline - time.monotonic(), 0)))
+            if message["type"] == "frame":
+                self.send("ack")
+            if message["type"] == kind and where(message):
+                return message
+            assert message["type"] != "error", message
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._open.close()

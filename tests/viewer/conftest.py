@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from browsing import Server, Tab, chromium, chromium_path
+from support import train
+
+from evoarena.viewer.app import STATIC
+
+
+def need(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(f"{what} is not installed")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def built_page():
+    need((STATIC / "main.js").exists(), "npm, which builds the viewer,")
+
+
+@pytest.fixture(scope="package")
+def runs(tmp_path_factory):
+    root = tmp_path_factory.mktemp("viewer") / "runs"
+    train(root / "kart/&lt;b&gt; &amp; co", epochs=3, settings={"checkpoint_seconds": 0})
+    train(root / "kart/deep", epochs=1, settings={"dense_layers": [9, 5], "lstm_hidden": 4})
+    return root
+
+
+@pytest.fixture(scope="package")
+def server(runs):
+    with Server("--runs", runs) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def browser():
+    need(chromium_path(), "Chromium")
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def tab(browser):
+    opened = Tab(browser)
+    yield opened
+    opened.page.close()
+    assert opened.problems == []
+    assert all(url.startswith("http://127.0.0.1:") for url in opened.requests)

@@ -1,0 +1,147 @@
+/** The messages of viewer/kart/scenes.py and commands.py. Units are metres, seconds and radians. */
+
+import type { Curves } from "../shell/chart";
+import type { Connection } from "../shell/connection";
+import type { Run } from "../shell/home";
+import type { Upload } from "../shell/upload";
+
+export const TICKS_PER_SECOND = 60;
+export const SEATS = 8;
+export const LIVERIES = ["#ff4d4d", "#3fa2ff", "#ffd23f", "#3ddc84", "#c77dff", "#ff9335", "#35e0e0", "#ff7eb9"];
+
+export interface Track {
+  name: string;
+  length: number;
+  verge: number;
+  x: number[];
+  y: number[];
+  left: number[];
+  right: number[];
+}
+
+export interface Voice {
+  name: string;
+  root: number;
+  scale: number[];
+}
+
+export interface Race {
+  type: "race";
+  track: Track;
+  bpm: number;
+  stepSeconds: number;
+  voices: Voice[];
+  rayDegrees: number[];
+}
+
+export interface Entrant {
+  name: string;
+  kind: "human" | "network" | "teacher";
+  epoch: number | null;
+  wave: number | null;
+}
+
+type Motion = "x" | "y" | "vx" | "vy" | "heading" | "steer" | "brake" | "acceleration" | "slip" | "impact" | "inverted";
+type Standing = "onRoad" | "station" | "distance" | "deaths" | "laps" | "lapTime" | "lastLap" | "bestLap";
+export type Kart = Record<Motion | Standing | "choice" | "correct" | "wrong", number>;
+
+export interface Question {
+  number: number;
+  text: string;
+  choices: number[];
+  answer: number | null;
+  left: number;
+}
+
+export interface Activity {
+  kart: number;
+  senses: number[];
+  layers: { output: number[]; cell?: number[]; forget?: number[] }[];
+  blind: string[];
+  fitness: Record<"drive" | "algebra" | "beat", number>;
+}
+
+export type Note = [time: number, kart: number, pitch: number];
+
+export interface Frame {
+  type: "frame";
+  tick: number;
+  countdown: number;
+  watched: number;
+  karts: Kart[];
+  rays: number[];
+  question: Question;
+  notes: Note[];
+  mind: Activity | null;
+}
+
+export interface Network {
+  type: "network";
+  kart: number;
+  shape: string;
+  senses: string[];
+  actions: string[];
+  groups: Record<string, number[]>;
+  layers: { kind: "dense" | "lstm"; units: number }[];
+  edgeCount: number;
+  /** The strongest first. Neurons are numbered from the first input to the last output. */
+  edges: Record<"from" | "to" | "weight", number[]>;
+}
+
+export interface Catalogue {
+  type: "catalogue";
+  tracks: string[];
+  agents: string[];
+  runs: Run[];
+}
+
+export interface Training {
+  type: "training";
+  run: string;
+  state: "training" | "elsewhere" | "stopped";
+  failure: string | null;
+  curves: Curves;
+}
+
+/** With neither an agent nor a run, the person at the page. */
+export interface Entry {
+  agent?: string;
+  run?: string;
+  epoch?: number;
+}
+
+/** Without entries, a wave of the followed run's newest population races. */
+export interface Order {
+  track?: string | Upload;
+  entries: Entry[];
+  follow?: string;
+  wave?: number;
+}
+
+export type Controls = Record<"steer" | "throttle" | "brake" | "handbrake", number>;
+
+type Incoming =
+  | Race
+  | Frame
+  | Network
+  | Catalogue
+  | Training
+  | { type: "entrants"; entrants: Entrant[] }
+  | { type: "following"; run: string };
+
+type Outgoing =
+  | ({ type: "race" } & Order)
+  | ({ type: "drive" } & Controls)
+  | { type: "watch"; kart: number; mind: boolean }
+  | { type: "blind"; kart: number; groups: string[] }
+  | { type: "answer"; choice: number }
+  | { type: "train"; run?: string; preset?: string; minutes: number }
+  | { type: "stop" | "catalogue" };
+
+export type KartStream = Connection<Incoming, Outgoing>;
+
+export const isHuman = (entry: Entry) => !entry.agent && !entry.run;
+export const speedOf = (kart: Kart) => Math.hypot(kart.vx, kart.vy);
+
+/** The karts' numbers, the leader first. */
+export const ranking = (karts: Kart[]) => [...karts.keys()].sort((a, b) => karts[b].distance - karts[a].distance);

@@ -1,0 +1,68 @@
+import uPlot from "uplot";
+import "uplot/dist/uPlot.min.css";
+import { el, setText } from "./dom";
+
+export interface Line {
+  column: string;
+  colour: string;
+  faint?: boolean;
+}
+
+export type Curves = Record<string, (number | null)[]>;
+
+const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+
+/** Columns of a run over its first one. The heading shows the first line's newest value, or the one pointed at. */
+export class Chart {
+  readonly element: HTMLElement;
+  private readonly reading = el("output");
+  private readonly plot: uPlot;
+
+  constructor(
+    title: string,
+    private readonly across: string,
+    private readonly lines: Line[],
+    private readonly format: (value: number) => string = short,
+  ) {
+    const area = el("div", "plot");
+    this.element = el("figure", "chart", el("figcaption", "", el("span", "", title), this.reading), area);
+    const axis = { stroke: "#93a0b8", font: "10px system-ui", ticks: { show: false }, gap: 2 };
+    const grid = { stroke: "#ffffff14", width: 1 };
+    const options: uPlot.Options = {
+      width: 0,
+      height: 0,
+      padding: [6, 12, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, drag: { x: false } },
+      scales: { x: { time: false } },
+      axes: [
+        { ...axis, grid, size: 18, values: (_, ticks) => ticks.map((t) => (Number.isInteger(t) ? short(t) : "")) },
+        { ...axis, grid, size: 34, space: 22, values: (_, ticks) => ticks.map(short) },
+      ],
+      series: [
+        {},
+        ...lines.map(({ colour, faint }) => ({
+          stroke: faint ? `${colour}70` : colour,
+          width: faint ? 1 : 2,
+          points: { show: false },
+        })),
+      ],
+      hooks: { setCursor: [() => this.read()] },
+    };
+    this.plot = new uPlot(options, [[], ...lines.map(() => [])], area);
+    new ResizeObserver(() => this.plot.setSize({ width: area.clientWidth, height: area.clientHeight })).observe(area);
+  }
+
+  show(curves: Curves): void {
+    this.plot.setData([curves[this.across] as number[], ...this.lines.map(({ column }) => curves[column])]);
+    this.read();
+  }
+
+  private read(): void {
+    const [along, values] = this.plot.data;
+    const pointed = this.plot.cursor.idx;
+    const value = values[pointed ?? values.length - 1];
+    const place = pointed == null ? "" : ` at ${this.across} ${along[pointed]}`;
+    setText(this.reading, value == null ? "" : this.format(value) + place);
+  }
+}

@@ -1,0 +1,57 @@
+import { el } from "./dom";
+
+const NAMES: Record<string, string> = { " ": "Space", arrowup: "↑", arrowdown: "↓", arrowleft: "←", arrowright: "→" };
+
+export const keyName = (key: string) => NAMES[key] ?? key[0].toUpperCase() + key.slice(1);
+
+interface Binding {
+  keys: string[];
+  job: string;
+  action?: (key: string) => void;
+}
+
+/** Every key's one job. The list that `?` shows is made from the bindings, so it cannot fall behind. */
+export class Keys {
+  private readonly bindings = new Map<string, Binding>();
+  private readonly down = new Set<string>();
+
+  constructor() {
+    addEventListener("keydown", (event) => this.press(event));
+    addEventListener("keyup", (event) => this.down.delete(event.key.toLowerCase()));
+    addEventListener("blur", () => this.down.clear());
+  }
+
+  /** Keys are `KeyboardEvent.key` in lower case. Gives a function that tells whether one of them is held. */
+  bind(keys: string[], job: string, action?: Binding["action"]): () => boolean {
+    const binding = { keys, job, action };
+    for (const key of keys) {
+      if (this.bindings.has(key)) throw new Error(`The key ${keyName(key)} already has a job`);
+      this.bindings.set(key, binding);
+    }
+    return () => keys.some((key) => this.down.has(key));
+  }
+
+  list(): HTMLElement {
+    const rows = [...new Set(this.bindings.values())].map(({ keys, job }) =>
+      el("div", "", el("dt", "", ...keys.map((key) => el("kbd", "", keyName(key)))), el("dd", "", job)),
+    );
+    return el("dl", "keys", ...rows);
+  }
+
+  private press(event: KeyboardEvent): void {
+    const key = event.key?.toLowerCase();
+    const binding = this.bindings.get(key);
+    // Many layouts type brackets with AltGr, which also reports Ctrl.
+    const isShortcut = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
+    if (!binding || isShortcut || belongsToControl(event.target as Element, key)) return;
+    event.preventDefault();
+    this.down.add(key);
+    if (!event.repeat) binding.action?.(key);
+  }
+}
+
+function belongsToControl(target: Element, key: string): boolean {
+  if (target.matches("input[type=range]")) return key.startsWith("arrow");
+  if (target.matches("button, a, input[type=checkbox], input[type=file]")) return key === "enter" || key === " ";
+  return target.matches("input, select, textarea");
+}

@@ -1,0 +1,66 @@
+import { Dialog } from "./dialog";
+import { button, el } from "./dom";
+import { fillHome, type Run } from "./home";
+import { Keys, keyName } from "./keys";
+
+/** What a view opens on, from the address or the command line. */
+export type Opening = Record<string, string | undefined>;
+
+export interface World {
+  name: string;
+  title: string;
+  about: string;
+  colour: string;
+  open(shell: Shell, opening: Opening): void;
+  /** A line about one of its runs, if it has runs. */
+  summarise?(run: Run): string;
+}
+
+const NOTICE_MS = 9000;
+
+/** What every view shares: the top bar, the keys, the home and help windows, and notices. */
+export class Shell {
+  readonly keys = new Keys();
+  readonly stage = el("main");
+  readonly tools = el("div", "tools");
+  readonly offline = el("div", "offline", "The server does not answer. Reconnecting…");
+  readonly home: Dialog;
+  private readonly notices = el("div", "notices");
+
+  constructor(worlds: World[], world: World) {
+    document.title = `${world.title} · evoarena`;
+    document.body.style.setProperty("--accent", world.colour);
+    this.stage.className = world.name;
+    this.offline.hidden = true;
+    this.notices.role = "alert";
+    this.home = new Dialog("evoarena", "home", () => fillHome(this.home.body, worlds));
+    const help: Dialog = new Dialog("Keys", "help", () => help.body.replaceChildren(this.keys.list()));
+    const brand = this.command("evoarena", "h", "Home: worlds and runs", () => this.home.toggle());
+    brand.className = "brand";
+    const ask = this.command("?", "?", "List the keys", () => help.toggle());
+    document.body.append(el("nav", "", brand, this.tools, ask), this.stage, this.offline, this.notices);
+  }
+
+  /** A button and a key that do the same. */
+  command(label: string, key: string, job: string, action: () => void, ...otherKeys: string[]): HTMLButtonElement {
+    this.keys.bind([key, ...otherKeys], job, action);
+    return Object.assign(button(label, action), { title: `${job} (${keyName(key)})` });
+  }
+
+  /** The same, in the top bar. */
+  tool(label: string, key: string, job: string, action: () => void): HTMLButtonElement {
+    return this.tools.appendChild(this.command(label, key, job, action));
+  }
+
+  notify(text: string): void {
+    const notice = el("p", "", text);
+    this.notices.replaceChildren(...[...this.notices.children].slice(-2), notice);
+    notice.onclick = () => notice.remove();
+    setTimeout(() => notice.remove(), NOTICE_MS);
+  }
+
+  /** In place of a view that cannot run. */
+  giveUp(title: string, advice: string): void {
+    this.stage.replaceChildren(el("div", "panel failure", el("h1", "", title), el("p", "", advice)));
+  }
+}
