@@ -28,8 +28,20 @@ def mind(tab, url):
     tab.until(lambda: tab.frame["mind"])
 
 
+def pods(tab, url):
+    tab.open(f"{url}?world=pods").press("+", "+")
+
+    def bump():
+        turns = [turn for frame in tab.got("frame") for turn in frame["turns"]]
+        return next((n for n, turn in enumerate(turns) if n > 30 and "SHIELD" in turn["powers"] and turn["impacts"]), 0)
+
+    turn = tab.until(bump)
+    tab.drawn()
+    tab.page.get_by_label("Turn", exact=True).fill(str(turn))
+
+
 def main():
-    scenes = {scene.__name__: scene for scene in (race, mind)}
+    scenes = {scene.__name__: scene for scene in (race, mind, pods)}
     with tempfile.TemporaryDirectory() as folder, Server("--runs", folder) as server, chromium() as browser:
         for name in sys.argv[1:] or scenes:
             tab = Tab(browser, 1440, 810)

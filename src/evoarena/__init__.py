@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evoarena import kart, optimizers
+    from evoarena import kart, optimizers, pods
     from evoarena.brains.agent import Agent
     from evoarena.brains.brain import Brain, LayerState
     from evoarena.brains.network import Dense, Lstm, Network
@@ -29,6 +29,7 @@ __all__ = [
     "optimizers",
     "play",
     "plot",
+    "pods",
 ]
 
 # Imported on first use, so that a command pays only for what it needs.

@@ -2,9 +2,12 @@ import os
 
 import pytest
 from browsing import Server, Tab, chromium, chromium_path
+from playwright.sync_api import expect
 from support import train
 
 from evoarena.viewer.app import STATIC
+
+expect.set_options(timeout=90_000)
 
 
 def need(present, what):

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from evoarena import kart
 
-expect.set_options(timeout=90_000)
 ODD_RUN = "kart/&lt;b&gt; &amp; co"
 
 

@@ -1,5 +1,6 @@
 import { kart } from "./kart/view";
+import { pods } from "./pods/view";
 import type { World } from "./shell/shell";
 
 /** A world joins the viewer with an entry here and one in viewer/app.py. The first is the default. */
-export const WORLDS: World[] = [kart];
+export const WORLDS: World[] = [kart, pods];

@@ -1,12 +1,13 @@
 """Speed, measured as a ratio to a baseline in the same run."""
 
 from evoarena.bench.kart import bench_kart
+from evoarena.bench.pods import bench_pods
 from evoarena.bench.timing import Benchmark
 from evoarena.errors import InputError, Notify, log, suggestion
 
 __all__ = ["Benchmark", "run_benchmarks"]
 
-_SUITES = {"kart": bench_kart}
+_SUITES = {"kart": bench_kart, "pods": bench_pods}
 
 
 def run_benchmarks(world: str | None = None, *, seed: int = 0, notify: Notify = log) -> list[Benchmark]:

@@ -23,6 +23,11 @@ def say(message: str) -> None:
     out.print(message, soft_wrap=True)
 
 
+def write_now(text: str) -> None:
+    """For another program that is waiting to read it."""
+    print(text, end="", flush=True)
+
+
 def print_json(report: Mapping[str, Any]) -> None:
     print(json.dumps(report, default=str))
 
@@ -46,4 +51,6 @@ def clock(seconds: float) -> str:
 def compiling_notice() -> contextlib.AbstractContextManager[None]:
     from evoarena.kernels.compiler import announcing_compilation
 
-    return announcing_compilation(lambda: notify("Compiling for this machine. That happens once, in about 15 s."))
+    return announcing_compilation(
+        lambda: notify("Compiling for this machine. That happens once for each world, in about 15 s.")
+    )

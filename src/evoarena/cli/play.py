@@ -12,7 +12,7 @@ from evoarena.cli.output import compiling_notice, notify
 
 def play(
     target: Annotated[
-        str | None, Argument(metavar="[RUN|AGENT]", help="A run folder, an agent file, teacher or champion.")
+        str | None, Argument(metavar="[RUN|AGENT]", help="A run, an agent file, teacher, champion, or pod replays.")
     ] = None,
     port: Annotated[int | None, Option(help="By default 8765, or any free port if that is taken.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,

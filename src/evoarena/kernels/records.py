@@ -1,6 +1,7 @@
 """State with named fields: declared once as an annotated class, used from NumPy and from kernels.
 
-A field is `int`, `float`, `Lanes`, another such class, or `Annotated[Floats, rows]` for a table with a column a lane.
+A field is `int`, `float` (32 bits), `Double`, `Lanes`, another such class, or `Annotated[Floats, rows]` for a table
+with a column a lane.
 NumPy sees a `Lanes` field as eight floats; a kernel sees it as one value after `lanewise(record)`.
 """
 
@@ -8,7 +9,7 @@ import functools
 import math
 import typing
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from numba import types
@@ -16,6 +17,8 @@ from numba.extending import intrinsic, models, register_model
 from numpy.typing import DTypeLike, NDArray
 
 from evoarena.kernels.lanes import LANES, WIDTH, Lanes
+
+Double = Annotated[float, np.float64]
 
 _CACHE_LINE = 64
 _Record = TypeVar("_Record")
@@ -38,7 +41,10 @@ def dtype_of(declaration: type) -> np.dtype[np.void]:
 def _field_dtype(hint: Any) -> np.dtype[Any]:
     if hint is Lanes:
         return np.dtype((np.float32, (WIDTH,)))
-    if typing.get_origin(hint) is typing.Annotated:
+    if typing.get_origin(hint) is Annotated and hint.__origin__ in (int, float):
+        scalar: type[np.generic] = hint.__metadata__[0]
+        return np.dtype(scalar)
+    if typing.get_origin(hint) is Annotated:
         return np.dtype((np.float32, (hint.__metadata__[0], WIDTH)))
     if hint in (int, float):
         return np.dtype(np.int64 if hint is int else np.float32)

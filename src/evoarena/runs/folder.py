@@ -110,8 +110,8 @@ def open_run(
         yield folder
 
 
-def new_run_path(root: Path) -> Path:
-    return unused(root / time.strftime("run-%Y%m%d-%H%M%S"))
+def new_run_path(root: Path, kind: str = "run") -> Path:
+    return unused(root / time.strftime(f"{kind}-%Y%m%d-%H%M%S"))
 
 
 def _holds_run(path: Path) -> bool:

@@ -12,7 +12,7 @@ from evoarena.errors import InputError
 from evoarena.evaluators.threads import Evaluator
 from evoarena.runs.champion import Champion
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.stopping import Budget
+from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress, Scores, Task, TrainResult
 
 
@@ -39,7 +39,7 @@ class Evolution:
         optimizer, folder = self._optimizer, self._folder
         earlier_steps, saved_epoch, saved_at = self._agent_steps, optimizer.epoch, 0.0
         budget.start(optimizer.epoch)
-        with budget.stopping_on_signals():
+        with stopping_on_signals(budget.stop):
             while budget.allows(optimizer.epoch):
                 row = self._epoch() | {"seconds": self._earlier_seconds + budget.elapsed}
                 folder.metrics.append(row)

@@ -1,7 +1,7 @@
 """The routes: the page, what is on disk, and a stream for each world."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -15,13 +15,14 @@ from starlette.websockets import WebSocket
 from evoarena.viewer.guard import LocalOnly
 from evoarena.viewer.kart.session import KartSession, warm_up
 from evoarena.viewer.library import Library
-from evoarena.viewer.stream import Stream
+from evoarena.viewer.pods.session import PodsSession
+from evoarena.viewer.stream import Session, Stream
 from evoarena.viewer.trainer import Trainer
 
 STATIC = Path(__file__).with_name("static")
 MAX_STREAMS = 16
 
-SESSIONS = {"kart": KartSession}
+SESSIONS: dict[str, Callable[[Library, Trainer], Session]] = {"kart": KartSession, "pods": PodsSession}
 """A world joins the viewer with an entry here and one in web/src/worlds.ts."""
 
 

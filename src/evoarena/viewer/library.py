@@ -4,6 +4,7 @@ The page names things by the ids given here. It never sends a path.
 """
 
 import contextlib
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
 from evoarena.worlds.kart.generator import BUILT_IN
 from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
-MAX_RUNS = 200
+MAX_RUNS, MAX_REPLAYS = 200, 1000
 
 
 class Library:
@@ -28,12 +29,16 @@ class Library:
         self.tracks = {track.name: track for track in [*load_tracks(tracks), *load_tracks(BUILT_IN)]}
         self.agents = {name: Driver.of(name) for name in (CHAMPION, TEACHER)}
         self._given: dict[str, Path] = {}
+        self._given_replays: dict[str, Path] = {}
         self.start: Json | None = None
         if target is not None and (Path(target) / SETTINGS_FILE).is_file():
             path = Path(target).resolve()
             run = next((run for run, folder in self.runs().items() if folder == path), f"opened/{path.name}")
             self._given[run] = path
             self.start = {"world": read_settings(path)[0], "run": run}
+        elif target is not None and (replays := _replays_at(Path(target))):
+            self._given_replays = {f"opened/{path.name}": path for path in replays}
+            self.start = {"world": "pods", "replay": next(iter(self._given_replays))}
         elif target is not None:
             name = str(target) if target in self.agents else f"file {Path(target).resolve().name}"
             self.agents[name] = Driver.of(target)
@@ -51,6 +56,14 @@ class Library:
             links = [path for path in folder.iterdir() if path.is_symlink()]
             return all(path.resolve().is_relative_to(self.root) for path in (folder, *links))
         return False
+
+    def replays(self) -> dict[str, Path]:
+        """Saved pod games by id, the newest match first."""
+        matches = [
+            folder for folder in sorted(self.root.glob("pods/*/"), reverse=True)[:MAX_RUNS] if self._encloses(folder)
+        ]
+        files = itertools.islice((file for folder in matches for file in _replays_at(folder)), MAX_REPLAYS)
+        return self._given_replays | {file.relative_to(self.root).as_posix(): file for file in files}
 
     def path(self, run: str) -> Path:
         if (path := self.runs().get(run)) is None:
@@ -74,6 +87,11 @@ class Library:
 
     def catalogue(self) -> list[Json]:
         return [self.describe(run, path) for run, path in self.runs().items()]
+
+
+def _replays_at(path: Path) -> list[Path]:
+    files = sorted(path.glob("*.jsonl*")) if path.is_dir() else [path] if path.exists() else []
+    return [file.resolve() for file in files if file.name.endswith((".jsonl", ".jsonl.gz"))][:MAX_REPLAYS]
 
 
 def _written_at(run: Path) -> float:

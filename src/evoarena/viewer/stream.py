@@ -1,6 +1,7 @@
 """One page's connection: commands come in, and frames go out at a pace that the page can take."""
 
 import asyncio
+import base64
 import collections
 import contextlib
 import json
@@ -14,7 +15,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE
 
-MESSAGE_LIMIT = 5 * MEGABYTE
+UPLOAD_LIMIT, MESSAGE_LIMIT = 4 * MEGABYTE, 6 * MEGABYTE
 MAX_SPEED = 16
 
 _FRAME_SECONDS = 1 / 60
@@ -24,10 +25,27 @@ _IDLE_SECONDS = 5.0  # without a word from the page, after which the simulation 
 _LONGEST_LAG = 0.25  # seconds; a busy machine runs slow instead of catching up in a burst
 
 Json = dict[str, Any]
+Name = Annotated[str, pydantic.Field(max_length=300)]
 
 
 class Command(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+class Upload(Command):
+    """A file that the person chose."""
+
+    name: Name
+    base64: str
+
+    def content(self) -> bytes:
+        try:
+            content = base64.b64decode(self.base64)
+        except ValueError:
+            raise InputError(f"{self.name}: the upload was garbled") from None
+        if len(content) > UPLOAD_LIMIT:
+            raise InputError(f"{self.name}: is larger than the limit of {UPLOAD_LIMIT // MEGABYTE} MB")
+        return content
 
 
 class Session(ABC):
@@ -106,25 +124,29 @@ class Stream:
         elif isinstance(command, _Pace):
             self._paused, self._speed = command.paused, command.speed
         elif isinstance(command, _Step):
-            self._session.step()
+            await asyncio.to_thread(self._session.step)
         else:
             await asyncio.to_thread(self._session.handle, command)
 
     async def _simulate(self) -> None:
-        session, before = self._session, time.monotonic()
+        before = time.monotonic()
         while True:
             await asyncio.sleep(_FRAME_SECONDS)
             async with self._turn:
                 now = time.monotonic()
                 if not self._paused and now - self._heard_at < _IDLE_SECONDS:
                     self._owed += min(now - before, _LONGEST_LAG) * self._speed
-                    while self._owed > 0 and time.monotonic() < now + _LONGEST_LAG:
-                        self._owed -= session.step()
-                    self._owed = min(self._owed, 0)
+                    if self._owed > 0:
+                        await asyncio.to_thread(self._catch_up, now + _LONGEST_LAG)
                 before = now
                 messages = self._outgoing()
             for message in messages:
                 await self._send(message)
+
+    def _catch_up(self, deadline: float) -> None:
+        while self._owed > 0 and time.monotonic() < deadline:
+            self._owed -= self._session.step()
+        self._owed = min(self._owed, 0)
 
     def _outgoing(self) -> list[Json]:
         session = self._session

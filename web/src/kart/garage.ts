@@ -6,8 +6,6 @@ import { readUpload } from "../shell/upload";
 import { badge } from "./hud/badge";
 import { type Catalogue, type Entry, type Order, SEATS } from "./protocol";
 
-const TRACK_MEGABYTES = 4;
-
 const option = (label: string, entry: Entry) => new Option(label, JSON.stringify(entry));
 
 /** A run's history as a field: the teacher, then epochs from its first to its last. */
@@ -85,7 +83,7 @@ export class Garage {
       this.start({
         ...this.current(),
         entries,
-        track: file ? await readUpload(file, TRACK_MEGABYTES) : this.track.value,
+        track: file ? await readUpload(file) : this.track.value,
       });
     } catch (error) {
       this.notify((error as Error).message);

@@ -1,6 +1,6 @@
 import "./style.css";
 import { Connection } from "../shell/connection";
-import { eachFrame, el, setPressed, setText } from "../shell/dom";
+import { eachFrame, el, setText } from "../shell/dom";
 import { wrap } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
 import { Playback } from "../shell/playback";
@@ -86,19 +86,12 @@ class KartView {
 
   private addControls(): void {
     const { shell, stage, stream } = this;
-    const toggle = (label: string, key: string, job: string, isOn: boolean, set: (isOn: boolean) => void) => {
-      const element = shell.tool(label, key, job, () => {
-        setPressed(element, element.ariaPressed !== "true");
-        set(element.ariaPressed === "true");
-      });
-      setPressed(element, isOn);
-    };
     shell.tool("Garage", "g", "Choose the track and who races", () => this.garage.dialog.toggle());
-    toggle("Train", "t", "Show or hide training", !this.training.element.hidden, (isOn) => {
+    shell.toggle("Train", "t", "Show or hide training", !this.training.element.hidden, (isOn) => {
       this.training.element.hidden = !isOn;
       stream.send({ type: "catalogue" });
     });
-    toggle("Mind", "m", "Show or hide the mind", false, (isOn) => {
+    shell.toggle("Mind", "m", "Show or hide the mind", false, (isOn) => {
       this.mindIsOpen = stage.cameras.looksUp = shell.stage.classList.toggle("minded", isOn);
       this.watch(this.watched);
     });
@@ -112,8 +105,8 @@ class KartView {
       stage.cameras.next();
       setText(camera, stage.cameras.mode);
     });
-    toggle("Rays", "v", "Show or hide the rays", true, (isOn) => Object.assign(stage, { showsRays: isOn }));
-    toggle("Mute", "u", "Mute or unmute", false, (isOn) => Object.assign(this.sound, { muted: isOn }));
+    shell.toggle("Rays", "v", "Show or hide the rays", true, (isOn) => Object.assign(stage, { showsRays: isOn }));
+    shell.toggle("Mute", "u", "Mute or unmute", false, (isOn) => Object.assign(this.sound, { muted: isOn }));
     shell.keys.bind(["[", "]"], "Follow the previous or next kart", (key) =>
       this.watch(this.watched + (key === "]" ? 1 : -1)),
     );

@@ -13,6 +13,10 @@ export function input(properties: Record<string, string | boolean>): HTMLInputEl
   return Object.assign(document.createElement("input"), properties);
 }
 
+export function choice(values: string[], chosen = values[0]): HTMLSelectElement {
+  return el("select", "", ...values.map((value) => new Option(value, value, false, value === chosen)));
+}
+
 export function field(label: string, control: HTMLElement): HTMLElement {
   control.ariaLabel = label;
   return el("label", "field", el("span", "", label), control);

@@ -10,7 +10,11 @@ interface Paced {
 }
 
 /** Pause, step and speed, in the top bar. Gives a function that changes the pace and the buttons together. */
-export function addPacing(shell: Shell, stream: Paced): (change: Partial<Pace>) => void {
+export function addPacing(
+  shell: Shell,
+  stream: Paced,
+  takeStep = () => stream.send({ type: "step" }),
+): (change: Partial<Pace>) => void {
   const speed = el("output", "speed", "1×");
   const set = (change: Partial<Pace>) => {
     stream.setPace(change);
@@ -21,7 +25,7 @@ export function addPacing(shell: Shell, stream: Paced): (change: Partial<Pace>) 
   const pause = shell.command("Pause", "p", "Pause or go on", () => set({ paused: !stream.pace.paused }));
   const step = shell.command("Step", ".", "Take one step", () => {
     set({ paused: true });
-    stream.send({ type: "step" });
+    takeStep();
   });
   const slower = shell.command("−", "-", "Slower", scale(0.5));
   const faster = shell.command("+", "+", "Faster, up to 16×", scale(2), "=");

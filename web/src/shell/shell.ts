@@ -1,5 +1,5 @@
 import { Dialog } from "./dialog";
-import { button, el } from "./dom";
+import { button, el, setPressed } from "./dom";
 import { fillHome, type Run } from "./home";
 import { Keys, keyName } from "./keys";
 
@@ -50,6 +50,15 @@ export class Shell {
   /** The same, in the top bar. */
   tool(label: string, key: string, job: string, action: () => void): HTMLButtonElement {
     return this.tools.appendChild(this.command(label, key, job, action));
+  }
+
+  /** A tool that is on or off. */
+  toggle(label: string, key: string, job: string, isOn: boolean, set: (isOn: boolean) => void): void {
+    const element = this.tool(label, key, job, () => {
+      setPressed(element, element.ariaPressed !== "true");
+      set(element.ariaPressed === "true");
+    });
+    setPressed(element, isOn);
   }
 
   notify(text: string): void {

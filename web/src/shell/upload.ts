@@ -4,9 +4,11 @@ export interface Upload {
   base64: string;
 }
 
-export function readUpload(file: File, megabytes: number): Promise<Upload> {
+const MEGABYTES = 4;
+
+export function readUpload(file: File): Promise<Upload> {
   return new Promise((resolve, reject) => {
-    if (file.size > megabytes * 2 ** 20) throw new Error(`${file.name}: is larger than the limit of ${megabytes} MB`);
+    if (file.size > MEGABYTES * 2 ** 20) throw new Error(`${file.name}: is larger than the limit of ${MEGABYTES} MB`);
     const reader = new FileReader();
     reader.onload = () => resolve({ name: file.name, base64: String(reader.result).split("base64,")[1] ?? "" });
     reader.onerror = () => reject(new Error(`${file.name}: cannot be read; choose it again`));

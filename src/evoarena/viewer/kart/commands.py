@@ -5,11 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from evoarena.kernels.lanes import WIDTH
-from evoarena.viewer.stream import Command
-from evoarena.worlds.kart import track_files
+from evoarena.viewer.stream import Command, Name, Upload
 from evoarena.worlds.kart.channels import CHOICES
 
-Name = Annotated[str, Field(max_length=300)]
 Kart = Annotated[int, Field(ge=0, lt=WIDTH)]
 Signed = Annotated[float, Field(ge=-1, le=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -21,11 +19,6 @@ class Entry(Command):
     agent: Name | None = None
     run: Name | None = None
     epoch: int | None = None
-
-
-class Upload(Command):
-    name: Name
-    base64: str = Field(max_length=track_files.SIZE_LIMIT * 4 // 3 + 4)
 
 
 class Race(Command):

@@ -1,18 +1,16 @@
 """One page's race."""
 
-import base64
 import collections
 
 import numpy as np
 
-from evoarena.errors import InputError
 from evoarena.files import decode
 from evoarena.runs.folder import new_run_path
 from evoarena.viewer.following import Follower
 from evoarena.viewer.kart import commands, scenes
 from evoarena.viewer.kart.entrants import Entrant, entrant_of, newest_epoch, population_wave
 from evoarena.viewer.library import Library
-from evoarena.viewer.stream import Command, Json, Session
+from evoarena.viewer.stream import Command, Json, Session, Upload
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.kart.channels import CHOICES, Action, sight_without
 from evoarena.worlds.kart.drivers import CHAMPION, Driver
@@ -117,13 +115,9 @@ class KartSession(Session):
             track.name: track for track in (tracks_of_run(follower.path) if follower else [])
         } | self._library.tracks
 
-    def _track(self, choice: str | commands.Upload | None, follower: Follower | None) -> Track:
-        if isinstance(choice, commands.Upload):
-            try:
-                content = base64.b64decode(choice.base64)
-            except ValueError:
-                raise InputError(f"{choice.name}: the upload was garbled") from None
-            return parse_track(decode(content), source=choice.name)
+    def _track(self, choice: str | Upload | None, follower: Follower | None) -> Track:
+        if isinstance(choice, Upload):
+            return parse_track(decode(choice.content()), source=choice.name)
         tracks = self._tracks(follower)
         return tracks.get(choice or "") or next(iter(tracks.values()))
 

@@ -1,0 +1,177 @@
+"""`evoarena pods`."""
+
+import dataclasses
+import enum
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import compiling_notice, notify, print_json, print_table, say, write_now
+from evoarena.cli.progress import status_line
+from evoarena.errors import InputError
+from evoarena.worlds.pods.effort import Effort
+from evoarena.worlds.pods.rules import FIRST_TURN_MS, LAPS, TURN_MS
+
+if TYPE_CHECKING:
+    from evoarena.pods import MatchResult
+
+app = typer.Typer(
+    help="Pod racing: an exact simulator, three bots and an arena.",
+    epilog="Example: evoarena pods match champion ./my-bot",
+    no_args_is_help=True,
+)
+
+
+class BuiltIn(enum.StrEnum):
+    HEURISTIC = enum.auto()
+    GENETIC = enum.auto()
+    CHAMPION = enum.auto()
+
+
+Bots = Annotated[list[str], Argument(metavar="BOT...", help="heuristic, genetic, champion, or a command in quotes.")]
+ThinkMs = Annotated[float, Option(help="Built-in bots answer within this many milliseconds.")]
+Simulations = Annotated[int | None, Option(help="Think by this many plans a turn instead, for repeatable games.")]
+Horizon = Annotated[int | None, Option(help="Turns that a planner looks ahead.")]
+Maps = Annotated[list[str] | None, Option("--map", metavar="N|FILE", help="A standard map or a file; repeatable.")]
+ServerClock = Annotated[bool, Option("--server-clock", help="Allow the server's extra turn after each checkpoint.")]
+
+
+def _input_lines() -> Iterator[str]:
+    from evoarena.worlds.pods.protocol import LINE_LIMIT
+
+    while line := sys.stdin.buffer.readline(LINE_LIMIT):
+        yield line.decode("utf-8-sig", errors="replace")
+
+
+@app.command(epilog="Example: evoarena pods match genetic 'python my_bot.py' --games 100 --think-ms 10")
+def match(
+    bots: Bots,
+    games: Annotated[int, Option(help="For each pair of bots. Each map is played from both sides.")] = 20,
+    think_ms: ThinkMs = TURN_MS,
+    simulations: Simulations = None,
+    horizon: Horizon = None,
+    maps: Maps = None,
+    laps: Annotated[int, Option(help="In each race.")] = LAPS,
+    server_clock: ServerClock = False,
+    limit_ms: Annotated[float | None, Option(help="A later bot loses; by default 75, or --think-ms if more.")] = None,
+    first_limit_ms: Annotated[float, Option(help="The same for the first turn, with start-up.")] = FIRST_TURN_MS,
+    replays: Annotated[Path | None, Option(metavar="DIR", help="By default a new folder in runs/pods.")] = None,
+    no_replays: Annotated[bool, Option("--no-replays", help="Save no games.")] = False,
+    workers: Annotated[int | None, Option(help="Games at a time; by default one a core.")] = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Find out which bot is better. With more than two, every pair plays."""
+    from evoarena.runs.folder import new_run_path
+
+    folder = None if no_replays else replays or new_run_path(Path("runs/pods"), "match")
+    with compiling_notice(), status_line() as show:
+        result = evoarena.pods.match(
+            bots,
+            games=games,
+            effort=Effort(think_ms=think_ms, simulations=simulations, horizon=horizon),
+            maps=maps or (),
+            laps=laps,
+            server_clock=server_clock,
+            limit_ms=limit_ms,
+            first_limit_ms=first_limit_ms,
+            replays=folder,
+            seed=seed or 0,
+            workers=workers,
+            on_game=lambda done, total: show(f"{done} of {total} games played"),
+            notify=notify,
+        )
+    if json:
+        print_json(dataclasses.asdict(result) | {"replays": folder})
+        return
+    _report_match(result)
+    if folder:
+        say(f"Watch the games with: evoarena play {folder}")
+
+
+def _report_match(result: "MatchResult") -> None:
+    order = sorted(range(len(result.bots)), key=lambda bot: -result.wins[bot])
+    print_table(
+        ["bot", "wins", "win rate", "95% interval", "Elo", "late", "slowest"],
+        (
+            [
+                *(result.bots[bot], str(result.wins[bot]), f"{result.win_rates[bot]:.1%}"),
+                *("{:.0%} to {:.0%}".format(*result.intervals[bot]), "{:+.0f} ± {:.0f}".format(*result.ratings[bot])),
+                *(str(result.timeouts[bot]), f"{result.slowest_ms[bot]:.0f} ms"),
+            ]
+            for bot in order
+        ),
+    )
+    if len(order) == 2:
+        is_clear = result.intervals[order[0]][0] > 0.5
+        verdict = f"{result.bots[order[0]]} is better" if is_clear else "it is too close to call; play more --games"
+        say(f"After {result.games} games, {verdict}.")
+
+
+@app.command("time-attack", epilog="Example: evoarena pods time-attack heuristic genetic champion --think-ms 5")
+def time_attack(
+    bots: Bots,
+    think_ms: ThinkMs = TURN_MS,
+    simulations: Simulations = None,
+    horizon: Horizon = None,
+    maps: Maps = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Count the turns that each bot needs for three laps without collisions; by default on all 13 maps."""
+    effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
+    names, turns = maps or [str(number + 1) for number in range(len(evoarena.pods.MAPS))], []
+    with compiling_notice(), status_line() as show:
+        for name in names:
+            show(f"Map {name}")
+            turns.append([evoarena.pods.time_attack(bot, name, effort=effort, seed=seed or 0) for bot in bots])
+    if json:
+        print_json({"bots": bots, "maps": names, "turns": turns})
+    else:
+        rows = ([name, *(str(n or "did not finish") for n in row)] for name, row in zip(names, turns, strict=True))
+        print_table(["map", *bots], rows)
+
+
+@app.command(epilog="Example: evoarena pods bot champion --think-ms 50")
+def bot(
+    name: Annotated[BuiltIn, Argument(metavar="heuristic|genetic|champion")],
+    think_ms: ThinkMs = TURN_MS,
+    simulations: Simulations = None,
+    horizon: Horizon = None,
+    seed: options.Seed = None,
+) -> None:
+    """Play one game by the contest's protocol, on standard input and output."""
+    from evoarena.worlds.pods.contest import play_contest
+
+    effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
+    play_contest(name.value, _input_lines(), write_now, effort=effort, seed=seed or 0, notify=notify)
+
+
+@app.command(epilog="Example: java -jar cg-brutaltester.jar -o -r 'evoarena pods referee' -p1 ./new -p2 ./old")
+def referee(server_clock: ServerClock = False, seed: options.Seed = None) -> None:
+    """Referee one game by cg-brutaltester's old protocol. Without a seed, each game has another map."""
+    import secrets
+
+    from evoarena.worlds.pods.referee import referee
+
+    chosen = secrets.randbits(63) if seed is None else seed
+    with compiling_notice():
+        referee(_input_lines(), write_now, seed=chosen, server_clock=server_clock, notify=notify)
+
+
+@app.command(epilog="Example: evoarena pods replay runs/pods/match-20270101-120000/game-0001.jsonl.gz")
+def replay(traces: Annotated[Path, Argument(help="JSON Lines with a race a line, gzipped or not.")]) -> None:
+    """Print the same races, with pods, winner and end computed from the moves."""
+    from evoarena.worlds.pods.replays import as_line
+
+    if traces.is_dir():
+        raise InputError(f"{traces}: is a folder; name one of the files in it")
+    with compiling_notice():
+        for trace in evoarena.pods.replay(traces, notify=notify):
+            write_now(as_line(trace))

@@ -1,0 +1,41 @@
+"""Random numbers inside kernels: Vigna's SplitMix64, whose whole state is one number."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.kernels.compiler import inlined
+
+Dice = NDArray[np.uint64]
+
+_STEP, _FIRST, _SECOND = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+
+def new_dice(rng: np.random.Generator) -> Dice:
+    """Padded to a cache line, so that threads never share one."""
+    return rng.integers(2**64, size=16, dtype=np.uint64)
+
+
+@inlined
+def _bits(dice: Dice) -> np.uint64:
+    dice[0] += _STEP
+    mixed = (dice[0] ^ (dice[0] >> np.uint64(30))) * _FIRST
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * _SECOND
+    return np.uint64(mixed ^ (mixed >> np.uint64(31)))
+
+
+@inlined
+def uniform(dice: Dice) -> float:
+    """From 0 up to 1."""
+    return float(np.int64(_bits(dice) >> np.uint64(11))) * 2.0**-53
+
+
+@inlined
+def signed(dice: Dice) -> float:
+    """From −1 up to 1."""
+    return 2 * uniform(dice) - 1
+
+
+@inlined
+def below(dice: Dice, limit: int) -> int:
+    """A whole number from 0 up to a limit of at most 2³²."""
+    return int(np.int64(((_bits(dice) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))

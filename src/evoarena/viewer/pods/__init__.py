@@ -1,0 +1,1 @@
+"""Pod racing in the viewer."""

@@ -1,0 +1,162 @@
+"""One page's pod game or replay. The page keeps every turn that it is sent, and scrubs by itself.
+
+web/src/pods/protocol.ts has the messages' types.
+"""
+
+import itertools
+import math
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from evoarena import seeds
+from evoarena.errors import InputError
+from evoarena.files import decode, read_bytes
+from evoarena.viewer.library import Library
+from evoarena.viewer.stream import Command, Json, Name, Session, Upload
+from evoarena.viewer.trainer import Trainer
+from evoarena.worlds.pods import replays
+from evoarena.worlds.pods.bots import Bot, warm_up
+from evoarena.worlds.pods.effort import MAX_HORIZON, Effort
+from evoarena.worlds.pods.maps import MAPS, draw_map, parse_map
+from evoarena.worlds.pods.planning import FAR
+from evoarena.worlds.pods.protocol import Move
+from evoarena.worlds.pods.race import Race
+from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, MAX_TURN, PODS, SHIELD, THRUST, TURN_MS
+
+TURN_SECONDS = 0.14
+_COUNTDOWN_TURNS = 20
+
+BotName = Literal["heuristic", "genetic", "champion"]
+_Coordinate = Annotated[float, Field(allow_inf_nan=False)]
+_Path = Annotated[list[tuple[_Coordinate, _Coordinate]], Field(max_length=MAX_HORIZON)]
+_PLANS: TypeAdapter[Any] = TypeAdapter(Annotated[list[_Path], Field(max_length=PODS)])
+
+
+class Play(Command):
+    """With `human`, the person flies pod 0, and the first bot only its partner."""
+
+    type: Literal["play"]
+    bots: tuple[BotName, BotName]
+    human: bool
+    map: Annotated[int, Field(ge=1, le=len(MAPS))] | Upload | None
+    think_ms: float = Field(ge=1, le=TURN_MS)
+    collisions: bool
+
+
+class Watch(Command):
+    type: Literal["watch"]
+    replay: Name | Upload
+    race: int = Field(default=0, ge=0, le=1_000_000)
+
+
+class Fly(Command):
+    """Towards `target`, or else turning by a share of the limit. A boost or shield is kept until the next turn."""
+
+    type: Literal["fly"]
+    target: tuple[Annotated[float, Field(ge=-1e7, le=1e7)], Annotated[float, Field(ge=-1e7, le=1e7)]] | None = None
+    turn: float = Field(default=0, ge=-1, le=1)
+    thrust: int = Field(default=0, ge=0, le=MAX_THRUST)
+    special: Literal["boost", "shield"] | None = None
+
+
+class PodsSession(Session):
+    COMMANDS = TypeAdapter(Annotated[Play | Watch | Fly, Field(discriminator="type")])
+
+    def __init__(self, library: Library, _: Trainer) -> None:
+        super().__init__()
+        self._library, self._games = library, 0
+        self._race: Race | None = None
+        self._bots: list[Bot] = []
+        self._stick: Fly | None = None
+        self._special, self._countdown = THRUST, 0
+        self._unsent: list[Json] = []
+        self._ending: Json | None = None
+
+    def handle(self, command: Play | Watch | Fly) -> None:
+        if isinstance(command, Play):
+            self._play(command)
+        elif isinstance(command, Watch):
+            self._watch(command)
+        elif self._stick:
+            self._stick = command
+            self._special = {"boost": BOOST, "shield": SHIELD}.get(command.special or "", self._special)
+
+    def _play(self, order: Play) -> None:
+        seed = self._library.seed + self._games
+        if isinstance(order.map, Upload):
+            race = Race(parse_map(decode(order.map.content())), collisions=order.collisions)
+        else:
+            race = Race(order.map or draw_map(seeds.stream(seed, "viewer")), collisions=order.collisions)
+        for name in order.bots:
+            warm_up(name)
+        self._bots = [Bot(name, race, Effort(think_ms=order.think_ms), seed=seed) for name in order.bots]
+        self._stick, self._special = Fly(type="fly") if order.human else None, THRUST
+        self._race, self._games, self._countdown = race, self._games + 1, _COUNTDOWN_TURNS * order.human
+        names = [f"you and {order.bots[0]}" if order.human else order.bots[0], order.bots[1]]
+        self._announce(race, names, [_scene(race, {})], None, races=0)
+
+    def _watch(self, order: Watch) -> None:
+        if isinstance(order.replay, Upload):
+            name, content = order.replay.name, order.replay.content()
+        elif path := self._library.replays().get(order.replay):
+            name, content = order.replay, read_bytes(path, limit=replays.SIZE_LIMIT)
+        else:
+            raise InputError(f"there is no replay '{order.replay}'")
+        traces = list(replays.parse_traces(content, name))
+        where, trace = traces[order.race % len(traces)]
+        race, _ = start = next(states := replays.rerun(trace, where))
+        turns = [_scene(*start), *itertools.starmap(_scene, states)]
+        bots = trace.get("bots")
+        names = [str(bot)[:200] for bot in bots] if isinstance(bots, list) and len(bots) == 2 else ["team 1", "team 2"]
+        self._race, self._stick, self._countdown = None, None, 0
+        self._announce(
+            race,
+            names,
+            turns,
+            replays.ending(trace, race) | {"reason": str(trace.get("reason", ""))[:500]},
+            len(traces),
+        )
+
+    def _announce(self, race: Race, names: list[str], turns: list[Json], ending: Json | None, races: int) -> None:
+        self._unsent, self._ending, self.changed = turns, ending, True
+        course = {"checkpoints": race.checkpoints, "laps": race.laps, "turnSeconds": TURN_SECONDS}
+        files = {"replays": list(self._library.replays()), "races": races}
+        self.outbox.append({"type": "game", "names": names, "human": bool(self._stick), **course, **files})
+
+    def step(self) -> float:
+        race = self._race
+        if race and self._countdown:
+            self._countdown, self.changed = self._countdown - 1, True
+        elif race and not race.end:
+            moves = [move for team, bot in enumerate(self._bots) for move in bot.answer(race.observe(team))]
+            plans = [plan for bot in self._bots for plan in bot.plans()]
+            if self._stick:
+                moves[0], plans[0] = self._human_move(race, self._stick), []
+                self._bots[0].played(moves[:2])
+            race.step(moves)
+            self._unsent.append(_scene(race, {"moves": moves, "plans": plans}))
+            self._ending, self.changed = replays.ending({}, race) if race.end else None, True
+        return TURN_SECONDS
+
+    def _human_move(self, race: Race, stick: Fly) -> str:
+        x, y, _, _, degrees, _ = race.pods[0]
+        heading = math.radians(degrees) + stick.turn * MAX_TURN
+        ahead = (x + FAR * math.cos(heading), y + FAR * math.sin(heading)) if race.turn else race.checkpoints[1]
+        target_x, target_y = stick.target or ahead
+        kind, self._special = self._special, THRUST
+        return str(Move(round(target_x), round(target_y), stick.thrust, kind))
+
+    def frame(self) -> Json:
+        turns, self._unsent = self._unsent, []
+        return {"turns": turns, "ending": self._ending, "countdown": self._countdown * TURN_SECONDS}
+
+
+def _scene(race: Race, turn: Json) -> Json:
+    try:
+        plans = _PLANS.validate_python(turn.get("plans", []))
+    except ValidationError:
+        plans = []  # they are only decoration, so a replay opens without them
+    powers = [move.split()[2] for move in turn.get("moves", [])]
+    state = {"pods": race.pods, "clocks": race.clocks, "shields": race.shields, "impacts": race.impacts}
+    return state | {"powers": powers, "plans": plans}

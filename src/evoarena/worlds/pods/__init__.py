@@ -1,0 +1,1 @@
+"""Pod racing, by the rules of the contest Mad Pod Racing."""

@@ -1,0 +1,83 @@
+"""The built-in bots. They see only what the contest's protocol would tell them."""
+
+import functools
+import gc
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from evoarena import seeds
+from evoarena.errors import InputError, suggestion
+from evoarena.worlds.pods.champion import ChampionPlanner
+from evoarena.worlds.pods.effort import Effort
+from evoarena.worlds.pods.genetic import GeneticPlanner
+from evoarena.worlds.pods.heuristic import Habits, follow_habits
+from evoarena.worlds.pods.planning import Path, Planner, facing_goals
+from evoarena.worlds.pods.protocol import Move, Sighting
+from evoarena.worlds.pods.race import Race
+from evoarena.worlds.pods.state import Course, Pods, new_commands, new_course
+from evoarena.worlds.pods.tracker import Tracker
+
+
+class _HeuristicPlanner:
+    def __init__(self, course: Course, *_: object) -> None:
+        self._course, self._commands = course, new_commands()
+
+    def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
+        follow_habits(facing_goals(pods, turn), 0, self._course, Habits(), self._commands)
+        return [Move(*command) for command in self._commands[:2].tolist()]
+
+    def paths(self) -> list[Path]:
+        return [[], []]
+
+
+PLANNERS: dict[str, Callable[[Course, Pods, Effort, np.random.Generator], Planner]] = {
+    "heuristic": _HeuristicPlanner,
+    "genetic": GeneticPlanner,
+    "champion": ChampionPlanner,
+}
+
+
+class Bot:
+    """The bot "heuristic", "genetic" or "champion", for one game on the map and under the rules of `race`."""
+
+    def __init__(self, name: str, race: Race, effort: Effort | None = None, *, seed: int = 0) -> None:
+        if name not in PLANNERS:
+            raise InputError(f"unknown bot '{name}'; {suggestion(name, PLANNERS)}")
+        course = new_course(race.checkpoints, race.laps, collisions=race.collisions, server_clock=race.server_clock)
+        self._tracker = Tracker(course)
+        self._planner = PLANNERS[name](course, self._tracker.pods, effort or Effort(), seeds.stream(seed, "bot"))
+
+    def answer(self, sighting: Sighting, *, hurried: bool = False) -> list[str]:
+        """Its two moves, given this turn's `Race.observe`. Call it on every turn. If `hurried`, it hardly thinks."""
+        asked_at = -math.inf if hurried else time.perf_counter()
+        self.see(sighting)
+        moves = self._planner.choose(self._tracker.pods, self._tracker.turn, asked_at)
+        self._tracker.played(moves)
+        return [str(move) for move in moves]
+
+    def see(self, sighting: Sighting) -> None:
+        """Follow a turn without answering; `played` must then say what its pods did."""
+        if np.shape(sighting) != (4, 6):
+            raise InputError(f"expected four pods of six numbers, and got an array of shape {np.shape(sighting)}")
+        self._tracker.see(sighting)
+
+    def played(self, moves: list[str]) -> None:
+        """Tell it that its pods made these two moves, in place of any that it answered."""
+        self._tracker.played([Move.parse(move) for move in moves])
+
+    def plans(self) -> list[Path]:
+        """The [x, y] that it expected each of its pods to reach in the turns after its last answer."""
+        return self._planner.paths()
+
+
+@functools.cache
+def warm_up(name: str) -> None:
+    """Compile or load all that a bot needs, so that none of it happens in a game."""
+    race = Race(1)
+    bot = Bot(name, race, Effort(simulations=8))
+    for _ in range(2):
+        race.step(2 * bot.answer(race.observe(0)))
+    gc.freeze()  # one collection that looks through Numba's objects takes longer than a turn

@@ -1,0 +1,116 @@
+"""The strongest bot: evolved instincts, improved each turn by a search."""
+
+import functools
+import math
+from pathlib import Path as FilePath
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.kernels.dice import new_dice
+from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.kernels.records import aligned_zeros, dtype_of
+from evoarena.worlds.pods import search
+from evoarena.worlds.pods.effort import Effort
+from evoarena.worlds.pods.instinct import ROLES, new_mind
+from evoarena.worlds.pods.maps import checked
+from evoarena.worlds.pods.planning import FAR, Path, facing_goals
+from evoarena.worlds.pods.protocol import Move
+from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, MAX_TURN, PODS, SHIELD, THRUST
+from evoarena.worlds.pods.search import NUDGED_TURNS, TEAM_ROWS, Imagination, Tastes, improve
+from evoarena.worlds.pods.sketch import Flyer, route_of
+from evoarena.worlds.pods.state import Course, Pods
+
+HORIZON = 16
+_LAST_MINUTE = 40  # turns on the clock at which a blocker races too
+_SWAP_MARGIN = 1500.0  # by which the blocker must be ahead to take over, so that roles do not flicker
+
+
+@functools.cache
+def _instincts() -> Floats:
+    return np.array([Agent.load(FilePath(__file__).with_name(f"{role}.json")).genome for role in ROLES])
+
+
+class ChampionPlanner:
+    def __init__(
+        self, course: Course, pods: Pods, effort: Effort, rng: np.random.Generator, tastes: Tastes | None = None
+    ) -> None:
+        self._effort, self._rng = effort, rng
+        self._world = Imagination(
+            start=aligned_zeros((PODS,), dtype_of(Flyer)),
+            flyers=aligned_zeros((PODS,), dtype_of(Flyer)),
+            route=route_of(checked(course.checkpoints.tolist()), course.finish + 1),
+            finish=float(course.finish),
+            solid=course.collisions,
+            races=np.ones(PODS, bool),
+            instincts=_instincts(),
+            mind=new_mind(),
+            tastes=tastes or Tastes(),
+            nudges=aligned_zeros((2 * TEAM_ROWS, WIDTH)),
+            trail=np.zeros((2, effort.horizon or HORIZON, 2), np.float32),
+            moves=np.zeros((2, 3), np.float32),
+            dice=new_dice(rng),
+        )
+        self._order = [0, 1, 2, 3]  # the pod that each flyer stands for
+        self._plans = np.zeros((PODS, NUDGED_TURNS, 3), np.float32)  # by flyer
+        self._trials = np.zeros((WIDTH, TEAM_ROWS), np.float32)
+
+    def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
+        pods, world, effort = facing_goals(pods, turn), self._world, self._effort
+        self._cast_roles(pods)
+        self._imagine(pods[self._order])
+        ours, theirs = self._plans.reshape(2, 1, TEAM_ROWS)
+        guesses = theirs
+        if world.solid:
+            effort.spend(
+                lambda rollouts: improve(world, 1, theirs[0], ours, self._trials, rollouts),
+                asked_at,
+                world.tastes.opponent_share,
+            )
+            guesses = self._guesses(theirs[0])
+        effort.spend(lambda rollouts: improve(world, 0, ours[0], guesses, self._trials, rollouts), asked_at)
+        improve(world, 0, ours[0].copy(), guesses, self._trials, 1)  # leaves the plan's moves and trail in the world
+        moves = [self._move(pods[pod], self._order.index(pod)) for pod in (0, 1)]
+        self._plans[:, :-1], self._plans[:, -1] = self._plans[:, 1:].copy(), 0
+        return moves
+
+    def paths(self) -> list[Path]:
+        return list(self._world.trail[self._order[:2]].astype(int).tolist())
+
+    def _cast_roles(self, pods: Pods) -> None:
+        """An opponent's second pod is taken for a racer while it keeps passing checkpoints close behind the first."""
+        world, passed, clocks = self._world, pods["progress"], pods["clock"]
+        ahead = world.route[-1, passed] - np.hypot(pods["goal_x"] - pods["x"], pods["goal_y"] - pods["y"])
+        for first in (0, 2):
+            racer, blocker = self._order[first : first + 2]
+            if ahead[blocker] > ahead[racer] + _SWAP_MARGIN:
+                racer, blocker = self._order[first : first + 2] = blocker, racer
+                self._plans[first : first + 2] = 0
+            keeps_up = first and passed[blocker] > max(passed[racer] - 2, 2) and clocks[blocker] > 75
+            world.races[first + 1] = not world.solid or keeps_up or max(clocks[racer], clocks[blocker]) < _LAST_MINUTE
+
+    def _imagine(self, pods: Pods) -> None:
+        start, pods = self._world.start, pods[:, None]
+        for name in ("x", "y", "vx", "vy", "shield", "clock"):
+            start[name] = pods[name]
+        start["column"], start["boost"] = pods["progress"], 1 - pods["boost_spent"]
+        start["heading"]["x"], start["heading"]["y"] = np.cos(pods["heading"]), np.sin(pods["heading"])
+
+    def _guesses(self, best_reply: Floats) -> Floats:
+        """The opponent may find its best reply, follow instinct, or do something else altogether."""
+        guesses = np.zeros((self._world.tastes.guesses, 2, NUDGED_TURNS, 3), np.float32)
+        strays = guesses[2:, :, :3]
+        strays[..., search.TURN] = self._rng.normal(0, 0.7, (len(strays), 2, 1))
+        strays[..., search.THRUST] = self._rng.normal(0, 0.5, (len(strays), 2, 1))
+        strays[..., search.SPECIAL] = self._rng.choice([search.NO_SHIELD, search.AS_INSTINCT], (len(strays), 2, 1))
+        flat = guesses.reshape(-1, TEAM_ROWS)
+        flat[0] = best_reply
+        return flat
+
+    def _move(self, pod: Pods, flyer: int) -> Move:
+        turn, thrust, shields = self._world.moves[flyer].tolist()
+        heading = float(pod["heading"]) + turn * MAX_TURN
+        x, y = round(float(pod["x"]) + FAR * math.cos(heading)), round(float(pod["y"]) + FAR * math.sin(heading))
+        return Move(
+            x, y, round(min(thrust, MAX_THRUST)), SHIELD if shields else BOOST if thrust > MAX_THRUST else THRUST
+        )

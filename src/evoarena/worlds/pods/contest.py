@@ -1,0 +1,77 @@
+"""A built-in bot on standard input and output.
+
+Loading Numba takes about all of the contest's first second. So it loads in a thread, and if a turn falls due before it
+is ready, that turn is answered by simply flying at the checkpoint.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING
+
+from evoarena.errors import InputError, Notify
+from evoarena.worlds.pods.effort import Effort
+from evoarena.worlds.pods.maps import Checkpoints
+from evoarena.worlds.pods.protocol import Move, Sighting, read_checkpoints, read_laps, read_sighting
+from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, THRUST
+
+if TYPE_CHECKING:
+    from evoarena.worlds.pods.bots import Bot
+
+_PATIENCE = 0.7  # seconds of processor time and waiting, since the process began, until the first answer is due
+
+
+def play_contest(
+    name: str, lines: Iterator[str], say: Callable[[str], None], *, effort: Effort, seed: int, notify: Notify
+) -> None:
+    """Answer until the input ends."""
+    due, compiling = time.perf_counter() + _PATIENCE - time.thread_time(), threading.Event()
+    with ThreadPoolExecutor(1) as loader:
+        loading: Future[Callable[[Checkpoints, int], Bot]] = loader.submit(_load, name, effort, seed, compiling, notify)
+        try:
+            laps, checkpoints = read_laps(lines), read_checkpoints(lines)
+            missed: list[tuple[Sighting, list[str]]] = []
+            while True:
+                sighting = read_sighting(lines)
+                wait([loading], 0.5 * effort.think_ms / 1000 if missed else max(due - time.perf_counter(), 0))
+                if loading.done() or compiling.is_set():
+                    break
+                missed.append((sighting, moves := _fly_at_goals(sighting, checkpoints, is_first_turn=not missed)))
+                say("\n".join(moves) + "\n")
+            bot = loading.result()(checkpoints, laps)
+            for earlier, moves in missed:
+                bot.see(earlier)
+                bot.played(moves)
+            hurried = True  # the wait has used up this turn's time
+            while True:
+                say("\n".join(bot.answer(sighting, hurried=hurried and effort.simulations is None)) + "\n")
+                sighting, hurried = read_sighting(lines), False
+        except EOFError:
+            loading.result()
+
+
+def _load(
+    name: str, effort: Effort, seed: int, compiling: threading.Event, notify: Notify
+) -> Callable[[Checkpoints, int], "Bot"]:
+    from evoarena.kernels.compiler import announcing_compilation
+    from evoarena.worlds.pods.bots import Bot, warm_up
+    from evoarena.worlds.pods.race import Race
+
+    def announce() -> None:
+        compiling.set()
+        notify("Compiling for this machine, once. To have that done before a game, run this command with no input.")
+
+    with announcing_compilation(announce):
+        warm_up(name)
+    return lambda checkpoints, laps: Bot(name, Race(checkpoints, laps=laps), effort, seed=seed)
+
+
+def _fly_at_goals(sighting: Sighting, checkpoints: Checkpoints, *, is_first_turn: bool) -> list[str]:
+    moves = []
+    for index, (_, _, vx, vy, _, goal) in enumerate(sighting[:2]):
+        if not 0 <= goal < len(checkpoints):
+            raise InputError(f"there is no checkpoint {goal}")
+        (x, y), boosts = checkpoints[goal], is_first_turn and index == 0
+        moves.append(str(Move(x - 3 * vx, y - 3 * vy, MAX_THRUST, BOOST if boosts else THRUST)))
+    return moves

@@ -1,0 +1,161 @@
+"""The champion's search: evolving small departures from instinct, against several guesses at the opponent.
+
+A plan nudges the first few moves of a team's two pods. Through the rest of a long rollout, all four follow instinct and
+so react to each other, which lets a short plan be judged by its distant consequences.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.kernels.compiler import entry_point, inlined, kernel
+from evoarena.kernels.dice import Dice, below, signed, uniform
+from evoarena.kernels.lanes import WIDTH, Floats, Lanes, lane_numbers, load, maximum, minimum, spread, where
+from evoarena.kernels.maths import clip, one_if
+from evoarena.kernels.records import lanewise
+from evoarena.worlds.pods.instinct import Mind, react
+from evoarena.worlds.pods.rules import BOOST_THRUST, MAX_THRUST, PODS
+from evoarena.worlds.pods.sketch import Flyer, Flyers, find_goals, play_turn, progress
+
+NUDGED_TURNS = 6
+TURN, THRUST, SPECIAL = range(3)
+NO_SHIELD, AS_INSTINCT, USE_SHIELD, USE_BOOST = -1, 0, 1, 2
+TEAM_ROWS = 2 * NUDGED_TURNS * 3
+
+_WIN = 30_000.0
+_FINISHED_SPEED = 1500.0
+
+
+class Tastes(NamedTuple):
+    """Scores are in units of distance along the course."""
+
+    discount: float = 0.97
+    racer_nudge_cost: float = 5.0  # these keep it from jittering, and the blocker from chasing luck
+    blocker_nudge_cost: float = 30.0
+    boost_worth: float = 1000.0
+    guesses: int = 4  # at the opponent's plan; 1, 2, 4 or 8
+    opponent_share: float = 0.2  # of the effort, for finding the first guess
+
+
+class Imagination(NamedTuple):
+    start: Flyers
+    flyers: Flyers
+    route: Floats
+    finish: float  # the column after the last goal
+    solid: bool
+    races: NDArray[np.bool_]  # for each flyer: whether it races, rather than blocks
+    instincts: Floats  # the racer's and the blocker's
+    mind: Mind
+    tastes: Tastes
+    nudges: Floats  # (2 × TEAM_ROWS, 8), a plan of each team in each lane
+    trail: Floats  # (2 pods, horizon, 2) of the first lane
+    moves: Floats  # (2 pods, 3) of the first lane's first turn
+    dice: Dice
+
+
+@inlined
+def _row(index: int, turn: int) -> int:
+    return (index * NUDGED_TURNS + turn) * 3
+
+
+@inlined
+def _nudge(flyer: Flyer, nudges: Floats, row: int, cost: float, boost_worth: float) -> Lanes:
+    """Gives what the departure costs."""
+    turn, thrust, special = flyer.turn, flyer.thrust, load(nudges, row + SPECIAL)
+    flyer.turn = clip(turn + load(nudges, row + TURN), -1.0, 1.0)
+    flyer.thrust = clip(thrust + load(nudges, row + THRUST) * MAX_THRUST, 0.0, MAX_THRUST)
+    flyer.shields = where(special == AS_INSTINCT, flyer.shields, one_if(special == USE_SHIELD))
+    boosts = (special == USE_BOOST) & (flyer.boost > 0.0) & (flyer.shield == 0.0)
+    flyer.thrust, flyer.boost = where(boosts, BOOST_THRUST, flyer.thrust), where(boosts, 0.0, flyer.boost)
+    departure = abs(load(nudges, row + TURN)) + abs(load(nudges, row + THRUST)) + minimum(abs(special), 1.0)
+    return departure * cost + where(boosts, boost_worth, 0.0)
+
+
+@inlined
+def _standing(world: Imagination, team: int) -> tuple[Lanes, Lanes]:
+    """A team's progress, and 1 if it has finished or −1 if its clock has run out."""
+    first, second = lanewise(world.flyers[2 * team]), lanewise(world.flyers[2 * team + 1])
+    ahead = progress(first)
+    if world.races[2 * team + 1]:
+        ahead = maximum(ahead, progress(second)) + 0.1 * minimum(ahead, progress(second))
+    finished = maximum(first.column, second.column) >= world.finish
+    return ahead, where(maximum(first.clock, second.clock) <= 0.0, -1.0, one_if(finished))
+
+
+@kernel
+def roll_out(world: Imagination, team: int) -> Lanes:
+    """How well a team's plan does in each lane."""
+    flyers, tastes, horizon = world.flyers, world.tastes, world.trail.shape[1]
+    solid, moving = lane_numbers() < (WIDTH if world.solid else 0), PODS if world.solid else 2
+    for index in range(PODS):
+        flyers[index] = world.start[index]
+        find_goals(lanewise(flyers[index]), world.route)
+    total, costs, verdict, lead, weight, weights = spread(0.0), spread(0.0), spread(0.0), spread(0.0), 1.0, 0.0
+    for turn in range(horizon):
+        for index in range(moving):
+            races = world.races[index]
+            react(flyers, index, races, world.instincts[0 if races else 1], world.mind, solid)
+            if turn < NUDGED_TURNS:
+                cost = tastes.racer_nudge_cost if races else tastes.blocker_nudge_cost
+                paid = _nudge(lanewise(flyers[index]), world.nudges, _row(index, turn), cost, tastes.boost_worth)
+                costs += paid if index // 2 == team else spread(0.0)
+        for index in range(2 if turn == 0 else 0):
+            flyer, move = lanewise(flyers[index]), world.moves[index]
+            move[TURN], move[THRUST], move[SPECIAL] = flyer.turn[0], flyer.thrust[0], flyer.shields[0]
+        play_turn(flyers, world.route, solid)
+        for index in range(2):
+            flyer = lanewise(flyers[index])
+            world.trail[index, turn, 0], world.trail[index, turn, 1] = flyer.x[0], flyer.y[0]
+        (ours, our_end), (theirs, their_end) = _standing(world, team), _standing(world, 1 - team)
+        is_on = verdict == 0.0
+        verdict = where(is_on, clip(our_end - their_end * one_if(solid), -1.0, 1.0), verdict)
+        lead = where(is_on, ours - theirs + verdict * _WIN, lead + verdict * _FINISHED_SPEED)
+        weight *= tastes.discount
+        total, weights = total + lead * weight, weights + weight
+    return total * (1 / weights) - costs
+
+
+@inlined
+def _mutate(plan: Floats, dice: Dice) -> None:
+    index, first = int(uniform(dice) < 0.45), int(NUDGED_TURNS * uniform(dice) ** 1.7)
+    last, kind = min(first + 1 + below(dice, 3), NUDGED_TURNS), uniform(dice)
+    turn, thrust, is_bold = signed(dice), signed(dice), below(dice, 2)
+    for row in range(_row(index, first), _row(index, last), 3):
+        if kind < 0.55:
+            plan[row + TURN] = 2 * turn if is_bold else plan[row + TURN] + 0.4 * turn
+        if 0.4 < kind < 0.75:
+            plan[row + THRUST] = np.sign(thrust) if is_bold else plan[row + THRUST] + 0.4 * thrust
+        if kind > 0.88:
+            plan[row + TURN] = plan[row + THRUST] = plan[row + SPECIAL] = 0
+    if 0.75 < kind <= 0.88:
+        plan[_row(index, first) + SPECIAL] = NO_SHIELD + below(dice, 4)
+
+
+@entry_point
+def improve(world: Imagination, team: int, plan: Floats, guesses: Floats, trials: Floats, rollouts: int) -> None:
+    """Climb from `plan`, judging each trial by its mean over the `guesses` at the other team's plan."""
+    own, other, count = team * TEAM_ROWS, (1 - team) * TEAM_ROWS, WIDTH // len(guesses)
+    for lane in range(WIDTH):
+        for row in range(TEAM_ROWS):
+            world.nudges[other + row, lane] = guesses[lane % len(guesses), row]
+    best = -np.inf
+    for batch in range(max(rollouts // WIDTH, 1)):
+        for trial in range(count):
+            for row in range(TEAM_ROWS):
+                trials[trial, row] = plan[row]
+            # The first trial is the plan itself, to learn the score to beat.
+            for _ in range(1 + (uniform(world.dice) < 0.3) if batch or trial else 0):
+                _mutate(trials[trial], world.dice)
+        for lane in range(WIDTH):
+            for row in range(TEAM_ROWS):
+                world.nudges[own + row, lane] = trials[lane // len(guesses), row]
+        scores = roll_out(world, team)
+        for trial in range(count):
+            score = 0.0
+            for guess in range(len(guesses)):
+                score += scores[trial * len(guesses) + guess]
+            if score > best:
+                best = score
+                for row in range(TEAM_ROWS):
+                    plan[row] = trials[trial, row]

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+from evoarena import pods
+from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.lanes import lane_numbers
+from evoarena.kernels.records import lanewise
+from evoarena.worlds.pods import genetic, sketch
+from evoarena.worlds.pods.heuristic import Habits, follow_habits
+from evoarena.worlds.pods.rules import SHIELD
+from evoarena.worlds.pods.state import new_commands, new_course, starting_grid
+
+QUICK = pods.Effort(simulations=200)
+COURSE = new_course(((0, 0), (10_000, 0), (10_000, 6000)), 3)
+
+
+def habit(*states):
+    """The heuristic's two commands, with pods given as dictionaries and the rest far away."""
+    grid, commands = starting_grid(COURSE), new_commands()
+    grid["x"], grid["y"], grid["heading"], grid["boost_spent"] = [0, -9000, -20_000, -30_000], 0, 0, 1
+    for index, state in enumerate(states):
+        for key, value in state.items():
+            grid[key][index] = value
+    follow_habits(grid, 0, COURSE, Habits(), commands)
+    return commands
+
+
+def test_the_racer_follows_the_source_s_rules():
+    far = habit({})[0]
+    assert (far["thrust"], far["x"], 0 < far["y"] < 600) == (200, 10_000, True)  # at the edge nearer the next
+    assert habit({"heading": 2.5})[0]["thrust"] == 0
+    assert 0 < habit({"x": 8800, "heading": 0.6})[0]["thrust"] < 200
+    coasting, touching = habit({"x": 8400, "vx": 600})[0], habit({"x": 9400, "vx": 600})[0]
+    assert (coasting["y"], coasting["thrust"], touching["y"], touching["thrust"]) == (6000, 0, 6000, 200)
+    assert habit({"vx": 700}, {}, {"x": 1500, "vx": -700})[0]["kind"] == SHIELD
+
+
+def test_the_pod_behind_takes_post_and_then_rams():
+    racer = {"progress": 2, "x": 30_000}
+    assert 8000 < habit(racer, {"x": 10_000, "y": 4000}, {"x": 0})[1]["x"] < 10_000
+    assert habit(racer, {"x": 9200}, {"x": 7000, "y": 500})[1][["x", "y"]].tolist() == (7000, 500)
+    assert habit({"x": 9200}, racer, {"x": 7000, "y": 500})[0][["x", "y"]].tolist() == (7000, 500)
+
+
+def test_the_genetic_planner_keeps_its_safety_and_improves_on_it():
+    def planned(simulations):
+        effort = pods.Effort(simulations=simulations, horizon=5)
+        planner = genetic.GeneticPlanner(COURSE, starting_grid(COURSE), effort, np.random.default_rng(0))
+        planner.choose(starting_grid(COURSE), 0, 0.0)
+        return planner.nursery
+
+    short, long = planned(1), planned(2000)
+    assert long.genomes.shape[1:] == (5, 2, 3)
+    assert np.array_equal(short.genomes[genetic.SAFETY], long.genomes[genetic.SAFETY])
+    assert long.scores[: genetic.SAFETY].max() > long.scores[genetic.SAFETY] + 100
+
+
+def test_each_bot_beats_the_one_before_it():
+    assert pods.match(["genetic", "heuristic"], games=6, laps=2, effort=pods.Effort(simulations=600)).wins[0] >= 5
+    assert pods.match(["champion", "genetic"], games=4, laps=2, effort=QUICK).wins[0] >= 3
+
+
+@pytest.mark.parametrize("number", [2, 10, 13])
+def test_the_champion_is_faster_than_the_heuristic_in_time_attack(number):
+    assert pods.time_attack("champion", number, effort=QUICK) < pods.time_attack("heuristic", number)
+
+
+def test_a_bot_tracks_what_the_protocol_hides():
+    race, shields, believed = pods.Race(4, laps=2), [], []
+    bots = [pods.Bot("genetic", race, QUICK), pods.Bot("champion", race, QUICK)]
+    while not race.end:
+        moves = [move for team, bot in enumerate(bots) for move in bot.answer(race.observe(team))]
+        known, true = bots[0]._tracker.pods, race._pods
+        assert known[["progress", "clock"]].tolist() == true[["progress", "clock"]].tolist()
+        assert (
+            known[["heading", "shield", "boost_spent"]][:2].tolist()
+            == true[["heading", "shield", "boost_spent"]][:2].tolist()
+        )
+        hit = (true["shield"][2:] == 3) & (true["impulse"][2:] > 0)
+        shields += hit[hit].tolist()
+        believed += (known["shield"][2:][hit] == 3).tolist()
+        race.step(moves)
+    assert sum(believed) >= 0.8 * len(shields) > 0
+    assert known["boost_spent"].tolist() == true["boost_spent"].tolist()
+
+
+@entry_point
+def sketch_turn(flyers, route):
+    for index in range(4):
+        sketch.find_goals(lanewise(flyers[index]), route)
+    sketch.play_turn(flyers, route, lane_numbers() >= 0.0)
+
+
+def test_the_champion_s_sketch_follows_the_rules():
+    race, rng, misses, bounces = pods.Race(10, laps=50), np.random.default_rng(0), [], 0
+    planner = pods.Bot("champion", race)._planner
+    flyers, bots = planner._world.start, [pods.Bot("heuristic", race) for _ in range(2)]
+    for _ in range(200):
+        moves = [move for team, bot in enumerate(bots) for move in bot.answer(race.observe(team))]
+        moves[3] = moves[3] if rng.random() < 0.9 else "0 0 SHIELD"
+        planner._imagine(before := race._pods.copy())
+        race.step(moves)
+        powers = np.array([[move.split()[2]] for move in moves])
+        flyers["turn"] = np.angle(np.exp(1j * (race._pods["heading"] - before["heading"])))[:, None] / np.radians(18)
+        flyers["shields"] = powers == "SHIELD"
+        flyers["thrust"] = np.where(np.char.isdigit(powers), powers, "650").astype(float)
+        sketch_turn(flyers, planner._world.route)
+        if race.turn > 1:
+            sketched = np.array([flyers[name][:, 0] for name in ("x", "y", "vx", "vy", "column")]).T
+            misses.append(np.abs(sketched - np.delete(race.pods, 4, axis=1)).max())
+            bounces += len(race.impacts)
+    assert bounces > 20
+    assert np.quantile(misses, 0.97) <= 1

@@ -1,0 +1,64 @@
+/** The messages of viewer/pods/session.py. The field is 16000 × 9000, with y downwards. */
+
+import type { Connection } from "../shell/connection";
+import type { Upload } from "../shell/upload";
+
+export const POD_RADIUS = 400;
+export const CHECKPOINT_RADIUS = 600;
+export const POD_COLOURS = ["#ff5d5d", "#ffa94d", "#3fb6ff", "#5eead4"];
+export const BOTS = ["champion", "genetic", "heuristic"];
+
+export type Point = [x: number, y: number];
+export type Pod = [x: number, y: number, vx: number, vy: number, degrees: number, progress: number];
+
+export interface Game {
+  type: "game";
+  names: string[];
+  human: boolean;
+  checkpoints: Point[];
+  laps: number;
+  turnSeconds: number;
+  replays: string[];
+  /** How many the replay's file has; 0 for a live game. */
+  races: number;
+}
+
+/** The state after a turn, with the moves that led to it and the plans that they began. */
+export interface Turn {
+  pods: Pod[];
+  clocks: number[];
+  shields: number[];
+  impacts: [x: number, y: number, impulse: number][];
+  powers: string[];
+  plans: Point[][];
+}
+
+export interface Ending {
+  winner: number | null;
+  end: "finish" | "timeout" | "limit" | "forfeit" | null;
+  reason?: string;
+}
+
+export interface Play {
+  type: "play";
+  bots: string[];
+  human: boolean;
+  map: number | Upload | null;
+  think_ms: number;
+  collisions: boolean;
+}
+
+export type Order = Play | { type: "watch"; replay: string | Upload; race: number };
+
+interface Fly {
+  type: "fly";
+  target?: Point;
+  turn: number;
+  thrust: number;
+  special?: "boost" | "shield";
+}
+
+export type PodsStream = Connection<
+  Game | { type: "frame"; turns: Turn[]; ending: Ending | null; countdown: number },
+  Order | Fly
+>;
