@@ -40,8 +40,24 @@ def pods(tab, url):
     tab.page.get_by_label("Turn", exact=True).fill(str(turn))
 
 
+def life(tab, url):
+    tab.open(f"{url}?world=life&preset=predators").press("+", "+", "+", "+")
+    tab.until(lambda: tab.frame["status"] != "seeding" and tab.frame["tick"] > 12_000, seconds=300)
+    tab.press("p")
+    tab.page.locator(".map").click()
+    tab.until(lambda: tab.frame["followed"])
+
+
+def lightbot(tab, url):
+    tab.page.goto(f"{url}?world=lightbot&board=quarry")
+    tab.until(lambda: tab.got("ran"))
+    tab.press("e")
+    tab.until(lambda: tab.frame and tab.frame["done"])
+    tab.press("p", "Enter", "p", *"." * (len(tab.frame["steps"]) * 3 // 5))
+
+
 def main():
-    scenes = {scene.__name__: scene for scene in (race, mind, pods)}
+    scenes = {scene.__name__: scene for scene in (race, mind, pods, life, lightbot)}
     with tempfile.TemporaryDirectory() as folder, Server("--runs", folder) as server, chromium() as browser:
         for name in sys.argv[1:] or scenes:
             tab = Tab(browser, 1440, 810)

@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from hypothesis import strategies as st
 
 from evoarena import kart
+from evoarena.lightbot import Board
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.channels import ACTION_COUNT, Action
 from evoarena.worlds.kart.scenarios import Scenario, alone
@@ -74,3 +76,14 @@ def hold(wave, seconds, **values):
 
 def speed(wave):
     return np.hypot(wave.state["body"]["vx"], wave.state["body"]["vy"])
+
+
+@st.composite
+def lightbot_boards(draw):
+    """Small, with holes and steps, and with lamps only where the robot can get."""
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    heights = rng.choice([0, 0, 0, 1, 1, 2, None], (rng.integers(1, 4), rng.integers(2, 6)))
+    heights[0, 0] = 1
+    fields = {"heights": tuple(map(tuple, heights)), "start": (0, 0), "facing": rng.choice(["east", "east", "south"])}
+    tiles = sorted({pose[:2] for pose in Board(lamps=((0, 0),), **fields).poses})
+    return Board(lamps=tuple(tiles[n] for n in rng.permutation(len(tiles))[: rng.integers(1, 5)]), **fields)

@@ -6,6 +6,8 @@ from evoarena import InputError
 from evoarena.runs.stopping import parse_duration
 from evoarena.settings import gather_overrides, parse_assignments
 from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.life.settings import LifeSettings
+from evoarena.worlds.lightbot.settings import LightbotSettings
 
 
 def gather(config=None, given=(), notify=print):
@@ -52,4 +54,5 @@ def test_durations():
 
 def test_every_setting_is_documented():
     docs = "".join(path.read_text() for path in (Path(__file__).parents[1] / "docs").glob("*.md"))
-    assert [key for key in KartSettings.model_fields if f"`{key}`" not in docs] == []
+    keys = {key for model in (KartSettings, LifeSettings, LightbotSettings) for key in model.model_fields}
+    assert [key for key in keys if f"`{key}`" not in docs] == []

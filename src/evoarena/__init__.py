@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evoarena import kart, optimizers, pods
+    from evoarena import kart, life, lightbot, optimizers, pods
     from evoarena.brains.agent import Agent
     from evoarena.brains.brain import Brain, LayerState
     from evoarena.brains.network import Dense, Lstm, Network
@@ -26,6 +26,8 @@ __all__ = [
     "TrainResult",
     "export",
     "kart",
+    "life",
+    "lightbot",
     "optimizers",
     "play",
     "plot",

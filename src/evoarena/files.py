@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from evoarena.errors import InputError
 
@@ -22,14 +22,25 @@ class DamagedFileError(InputError):
 
 def read_bytes(path: Path, *, limit: int) -> bytes:
     """Return the file's content, or raise InputError if it cannot be read or is over `limit` bytes."""
+    with reading(path, limit=limit) as file:
+        content = file.read(limit + 1)
+    _check_size(path, len(content), limit)  # a pipe has no size beforehand
+    return content
+
+
+@contextlib.contextmanager
+def reading(path: Path, *, limit: int) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            _check_size(path, os.fstat(file.fileno()).st_size, limit)
+            yield file
     except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    if len(content) > limit:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
+
+
+def _check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
         raise InputError(f"{path}: is larger than the limit of {limit / MEGABYTE:g} MB")
-    return content
 
 
 def decode(content: bytes) -> str:
@@ -51,7 +62,10 @@ def read_text(path: Path, *, limit: int) -> str:
 
 def read_document(path: Path, *, kind: str, limit: int) -> dict[str, Any]:
     """Read one of our JSON files, which name their `format` and `version`."""
-    text = read_text(path, limit=limit)
+    return parse_document(path, read_text(path, limit=limit), kind=kind)
+
+
+def parse_document(path: Path, text: str, *, kind: str) -> dict[str, Any]:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -79,13 +93,19 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace the file in one step, once the new content is on the disk."""
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` in one step, once all that was written to it is on the disk."""
     partial = path.parent / f".{path.name}{PARTIAL_SUFFIX}"
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)

@@ -1,6 +1,9 @@
 """95% confidence intervals."""
 
 import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 _Z = 1.959964
 
@@ -14,3 +17,50 @@ def share_interval(successes: int, trials: int) -> Interval:
     centre = (successes + _Z**2 / 2) / (trials + _Z**2)
     reach = _Z / (trials + _Z**2) * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
     return max(centre - reach, 0.0), min(centre + reach, 1.0)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __format__(self, style: str) -> str:
+        return f"{self.value:{style}} ({self.low:{style}} to {self.high:{style}})"
+
+
+def _student(freedom: float) -> float:
+    """The 97.5% point of Student's t: from a table while that matters, and then by Fisher's expansion."""
+    if freedom < 4:
+        return (12.706, 4.303, 3.182)[max(int(freedom), 1) - 1]
+    return _Z + 2.37228 / freedom + 2.82202 / freedom**2 + 2.55585 / freedom**3 + 1.58953 / freedom**4
+
+
+def mean_estimate(samples: Sequence[float]) -> Estimate:
+    """Of at least two independent samples."""
+    mean, reach = (
+        statistics.fmean(samples),
+        _student(len(samples) - 1) * statistics.stdev(samples) / math.sqrt(len(samples)),
+    )
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def difference_estimate(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """The second mean less the first, by Welch's method."""
+    difference = statistics.fmean(second) - statistics.fmean(first)
+    a, b = (statistics.variance(samples) / len(samples) for samples in (first, second))
+    freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1)) if a + b else 1
+    reach = _student(freedom) * math.sqrt(a + b)
+    return Estimate(difference, difference - reach, difference + reach)
+
+
+def effect_size(first: Sequence[float], second: Sequence[float]) -> Estimate | None:
+    """Hedges' g for two groups of one size: that difference in standard deviations. None if nothing varies."""
+    if not (spread := math.sqrt((statistics.variance(first) + statistics.variance(second)) / 2)):
+        return None
+    count = len(first)
+    g = (statistics.fmean(second) - statistics.fmean(first)) / spread * (1 - 3 / (8 * count - 9))
+    reach = _student(2 * count - 2) * math.sqrt(2 / count + g * g / (4 * count))
+    return Estimate(g, g - reach, g + reach)

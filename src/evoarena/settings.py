@@ -62,6 +62,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     return {_key(key): value for key, value in values.items()}
 
 
+def without_header(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's settings file begins with its world and version, and may still be used as a config file."""
+    return {key: value for key, value in values.items() if key not in ("world", "version")}
+
+
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """Read `key=value` pairs from the command line."""
     values = {}
@@ -74,10 +79,10 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def gather_overrides(
-    model: type[Settings], config: StrPath | None, given: Mapping[str, Any], notify: Notify
+    model: type[Settings], config: StrPath | None, given: Mapping[str, Any] | None, notify: Notify, **named: Any
 ) -> dict[str, Any]:
-    """All that the user has asked for, whatever the defaults are."""
-    values = read_toml(Path(config)) if config else {}
+    """All that the user has asked for, whatever the defaults are. `named` settings count unless they are None."""
+    values = without_header(read_toml(Path(config))) if config else {}
     for name, text in os.environ.items():
         if name.startswith(_PREFIX):
             key = _key(name.removeprefix(_PREFIX))
@@ -86,7 +91,7 @@ def gather_overrides(
             elif near := difflib.get_close_matches(key, model.model_fields, n=1, cutoff=0.85):
                 # The environment also serves other worlds, so a strange name there is no error.
                 notify(f"Ignoring {name}; did you mean {_PREFIX}{near[0].upper()}?")
-    return values | dict(given)
+    return values | dict(given or {}) | {key: value for key, value in named.items() if value is not None}
 
 
 def _key(text: str) -> str:

@@ -1,6 +1,8 @@
 import { kart } from "./kart/view";
+import { life } from "./life/view";
+import { lightbot } from "./lightbot/view";
 import { pods } from "./pods/view";
 import type { World } from "./shell/shell";
 
 /** A world joins the viewer with an entry here and one in viewer/app.py. The first is the default. */
-export const WORLDS: World[] = [kart, pods];
+export const WORLDS: World[] = [kart, pods, life, lightbot];

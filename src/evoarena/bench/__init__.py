@@ -1,13 +1,15 @@
 """Speed, measured as a ratio to a baseline in the same run."""
 
 from evoarena.bench.kart import bench_kart
+from evoarena.bench.life import bench_life
+from evoarena.bench.lightbot import bench_lightbot
 from evoarena.bench.pods import bench_pods
 from evoarena.bench.timing import Benchmark
 from evoarena.errors import InputError, Notify, log, suggestion
 
 __all__ = ["Benchmark", "run_benchmarks"]
 
-_SUITES = {"kart": bench_kart, "pods": bench_pods}
+_SUITES = {"kart": bench_kart, "pods": bench_pods, "life": bench_life, "lightbot": bench_lightbot}
 
 
 def run_benchmarks(world: str | None = None, *, seed: int = 0, notify: Notify = log) -> list[Benchmark]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from evoarena.cli import bench, export, kart, play, plot, pods
+from evoarena.cli import bench, export, kart, life, lightbot, play, plot, pods
 from evoarena.cli.output import notify
 from evoarena.errors import InputError
 
@@ -19,6 +19,8 @@ app = typer.Typer(
 app.command(epilog="Example: evoarena play champion --track circuits/")(play.play)
 app.add_typer(kart.app, name="kart")
 app.add_typer(pods.app, name="pods")
+app.add_typer(life.app, name="life")
+app.add_typer(lightbot.app, name="lightbot")
 app.command(epilog="Example: evoarena plot runs/kart/run-20270101-120000 --out curves.png")(plot.plot)
 app.command(epilog="Example: evoarena export champion --to wav --out beat.wav")(export.export)
 app.command(epilog="Example: evoarena bench kart --json")(bench.bench)

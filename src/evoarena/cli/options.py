@@ -1,9 +1,14 @@
 """Options that mean the same in every command that has them."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
+
+from evoarena.cli.output import notify
+
+if TYPE_CHECKING:
+    from evoarena.settings import Settings
 
 _RUN = "Run options"
 
@@ -25,3 +30,12 @@ Tracks = Annotated[
     list[str] | None,
     Option("--track", metavar="FILE|DIR", help="A track file, a folder, or a built-in name; repeatable."),
 ]
+
+
+def gathered(
+    model: "type[Settings]", config: Path | None, assignments: list[str] | None, **named: Any
+) -> dict[str, Any]:
+    """The settings that --config, the environment, --set and options of their own ask for."""
+    from evoarena.settings import gather_overrides, parse_assignments
+
+    return gather_overrides(model, config, parse_assignments(assignments or ()), notify, **named)

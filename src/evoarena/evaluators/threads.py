@@ -1,6 +1,7 @@
 """Scoring on this machine's cores. Kernels release the GIL, so threads share them without copies or forks."""
 
 import collections
+import itertools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,21 @@ def dwindling_shares(count: int, workers: int) -> list[slice]:
         shares.append(slice(start, start + size))
         start += size
     return shares
+
+
+def reporting(
+    work: Callable[[Job], Result], total: int, report: Callable[[int, int], None] | None
+) -> Callable[[Job], Result]:
+    """The same work, which also reports how many jobs are done, and of how many."""
+    done = itertools.count(1)
+
+    def reported(job: Job) -> Result:
+        result = work(job)
+        if report:
+            report(next(done), total)
+        return result
+
+    return reported
 
 
 def available_cores() -> int:

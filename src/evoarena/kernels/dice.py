@@ -16,17 +16,38 @@ def new_dice(rng: np.random.Generator) -> Dice:
 
 
 @inlined
-def _bits(dice: Dice) -> np.uint64:
-    dice[0] += _STEP
-    mixed = (dice[0] ^ (dice[0] >> np.uint64(30))) * _FIRST
+def _scrambled(state: np.uint64) -> np.uint64:
+    mixed = (state ^ (state >> np.uint64(30))) * _FIRST
     mixed = (mixed ^ (mixed >> np.uint64(27))) * _SECOND
     return np.uint64(mixed ^ (mixed >> np.uint64(31)))
 
 
 @inlined
+def _bits(dice: Dice) -> np.uint64:
+    dice[0] += _STEP
+    return _scrambled(dice[0])
+
+
+@inlined
+def _as_share(bits: np.uint64) -> float:
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+@inlined
+def keyed(key: np.uint64, number: int) -> np.uint64:
+    """Another key, which depends on nothing but these two, so that threads may draw in any order."""
+    return _scrambled(key + np.uint64(number + 1) * _STEP)
+
+
+@inlined
+def uniform_at(key: np.uint64, number: int) -> float:
+    return _as_share(keyed(key, number))
+
+
+@inlined
 def uniform(dice: Dice) -> float:
     """From 0 up to 1."""
-    return float(np.int64(_bits(dice) >> np.uint64(11))) * 2.0**-53
+    return _as_share(_bits(dice))
 
 
 @inlined

@@ -240,6 +240,9 @@ lowest_bit: Callable[[int], int] = _define(
 )
 """The position of the lowest bit that is set; 64 if none is."""
 
+count_bits: Callable[[int], int] = _define(types.intp, (types.intp,), lambda builder, number: builder.ctpop(number))
+"""How many bits are set."""
+
 load: Callable[[Floats, int], Lanes] = _define(LANES, (_ARRAY, types.intp), _emit_load)
 """`table[row]`, of a table with one column a lane."""
 

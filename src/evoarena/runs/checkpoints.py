@@ -34,8 +34,10 @@ class Checkpoints:
                 notify(f"Damaged checkpoint {error}. It is set aside as {set_aside(path).name}.")
         return None
 
-    def write(self, epoch: int, content: Mapping[str, Any], *, keep: int) -> None:
-        write_sealed(self._folder / f"epoch_{epoch:04d}.chk", content, kind="checkpoint", version=VERSION)
+    def write(self, epoch: int, content: Mapping[str, Any], *, keep: int, zipped: bool = False) -> None:
+        write_sealed(
+            self._folder / f"epoch_{epoch:04d}.chk", content, kind="checkpoint", version=VERSION, zipped=zipped
+        )
         paths = self.paths()
         while len(paths) > keep:
             path = paths.pop(_most_redundant(list(paths)))

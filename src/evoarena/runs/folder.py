@@ -15,7 +15,7 @@ from evoarena.files import PARTIAL_SUFFIX, StrPath, check_version, write_atomica
 from evoarena.runs.checkpoints import Checkpoints, unused
 from evoarena.runs.metrics import Metrics
 from evoarena.runs.settings import RunSettings
-from evoarena.settings import read_toml
+from evoarena.settings import read_toml, without_header
 
 SETTINGS_FILE = "settings.toml"
 CHANGES_FILE = "changes.jsonl"
@@ -59,22 +59,17 @@ class RunFolder(Generic[Chosen]):
         with writing(path), path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"epoch": self.epoch, "setting": key, "from": old, "to": new}) + "\n")
 
-    def save(self, epoch: int, content: Mapping[str, Any]) -> None:
+    def save(self, epoch: int, content: Mapping[str, Any], *, zipped: bool = False) -> None:
         self.metrics.sync()
         head = {"world": self.world, "epoch": epoch, "settings": self.settings.plain()}
-        Checkpoints(self.path).write(epoch, head | dict(content), keep=self.settings.keep_checkpoints)
+        Checkpoints(self.path).write(epoch, head | dict(content), keep=self.settings.keep_checkpoints, zipped=zipped)
 
 
 def read_settings(folder: Path) -> tuple[str, dict[str, Any]]:
     """A run's world and settings."""
     values = read_toml(folder / SETTINGS_FILE)
     check_version(folder / SETTINGS_FILE, values, SETTINGS_VERSION)
-    return str(values.get("world")), _own(values)
-
-
-def _own(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the header of a run's settings file, which may be used as a config file."""
-    return {key: value for key, value in values.items() if key not in ("world", "version")}
+    return str(values.get("world")), without_header(values)
 
 
 @contextlib.contextmanager
@@ -82,14 +77,13 @@ def open_run(
     world: str,
     model: type[Chosen],
     presets: Mapping[str, Mapping[str, Any]],
-    overrides: Mapping[str, Any],
+    overrides: dict[str, Any],
     *,
     run: StrPath | None,
     fresh: bool,
     notify: Notify,
 ) -> Iterator[RunFolder[Chosen]]:
     """Hold the named folder, else the newest with the same preset, else a new one. The default preset comes first."""
-    overrides = _own(overrides)
     preset = str(overrides.get("preset", next(iter(presets))))
     defaults = {"preset": preset, **presets.get(preset, {})}
     root = Path(str(overrides.get("checkpoint_dir", "runs"))) / world

@@ -20,6 +20,11 @@ _LONGEST_LINE = 8192
 Row = dict[str, float]
 
 
+def is_recorded(count: int, in_full: int) -> bool:
+    """Whether a row is kept: all of the first `in_full`, and then half as many again for each doubling of the run."""
+    return count % (1 << ((count - 1) // in_full).bit_length()) == 0
+
+
 class Metrics:
     def __init__(self, folder: Path) -> None:
         self.path = folder / METRICS_FILE

@@ -13,13 +13,26 @@ from evoarena.runs.metrics import Metrics
 
 _FORMATS = ("png", "svg", "pdf")
 _ACROSS = 3
-_BLUE, _ORANGE = "#2a6fb0", "#d9640e"
+_COLOURS = ("#2a6fb0", "#d9640e", "#2e9e5b", "#b0307a", "#6b6b6b")
 
 
 @dataclass(frozen=True)
 class _Panel:
     title: str
     lines: dict[str, str] = field(default_factory=dict)  # column: label
+
+
+_CENSUS_PANELS = [
+    _Panel("Population", {"population": "all", "predators": "predators", "growers": "growers"}),
+    _Panel("Each tick", {"births": "births", "kills": "kills"}),
+    _Panel("Species", {"species": "species"}),
+    _Panel(
+        "Shares of actions",
+        {name: name.replace("_", " ") for name in ("move_ahead", "attack", "grow", "asexual_birth", "sexual_birth")},
+    ),
+    _Panel("Mean energy", {"energy": "energy"}),
+    _Panel("Mean descent", {"generation": "generation", "connections": "connections"}),
+]
 
 
 def _panels(columns: list[str]) -> list[_Panel]:
@@ -38,7 +51,7 @@ def _panels(columns: list[str]) -> list[_Panel]:
         for name in skills
         if name != "fitness"
     ]
-    return [*panels, _Panel("Search", {"sigma": "σ", "diversity": "gene variance"})]
+    return [*panels, *_CENSUS_PANELS, _Panel("Search", {"sigma": "σ", "diversity": "gene variance"})]
 
 
 def plot(run: StrPath, out: StrPath) -> None:
@@ -57,7 +70,7 @@ def plot(run: StrPath, out: StrPath) -> None:
     figure.suptitle(folder.resolve().name, fontweight="bold", parse_math=False)
     for index, panel in enumerate(panels, 1):
         axes = figure.add_subplot(rows, _ACROSS, index, xlabel=next(iter(table)))
-        for (column, label), colour in zip(panel.lines.items(), (_BLUE, _ORANGE), strict=False):
+        for (column, label), colour in zip(panel.lines.items(), _COLOURS, strict=False):
             axes.plot(epochs, table[column], label=label, color=colour, lw=1.1, marker="." if len(epochs) < 50 else "")
         axes.set_title(panel.title, loc="left", fontsize=11)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

@@ -1,49 +1,112 @@
-"""Checksummed JSON files. Arrays are written as base64, which is exact and fifty times as fast as digits."""
+"""Checksummed files of plain data and arrays.
+
+They are JSON, with arrays as base64, which is exact and fifty times as fast as digits. A large world's is instead an
+npz archive: the same JSON as its member `document`, and each array as a member that the JSON names and hashes.
+"""
 
 import base64
 import hashlib
 import json
-from collections.abc import Mapping
+import zipfile
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from evoarena.files import MEGABYTE, DamagedFileError, check_version, read_document, write_atomically
+from evoarena.files import (
+    MEGABYTE,
+    DamagedFileError,
+    check_version,
+    parse_document,
+    read_document,
+    reading,
+    replacing,
+)
 
-SIZE_LIMIT = 512 * MEGABYTE
+SIZE_LIMIT, ZIPPED_SIZE_LIMIT = 512 * MEGABYTE, 4096 * MEGABYTE
 
 
-def write_sealed(path: Path, content: Mapping[str, Any], *, kind: str, version: int) -> None:
+def write_sealed(path: Path, content: Mapping[str, Any], *, kind: str, version: int, zipped: bool = False) -> None:
     """Write plain data and NumPy arrays, atomically."""
-    document = {"format": f"evoarena-{kind}", "version": version, **_packed(content)}
-    write_atomically(path, json.dumps(document | {"sha256": _checksum(document)}) + "\n")
+    members: dict[str, Any] = {}
+
+    def pack(array: NDArray[Any]) -> dict[str, Any]:
+        if not zipped:
+            return {
+                "dtype": array.dtype.str,
+                "shape": array.shape,
+                "base64": base64.b64encode(array.tobytes()).decode(),
+            }
+        members[name := str(len(members))] = array
+        return {"member": name, "sha256": _hash(array)}
+
+    document = {"format": f"evoarena-{kind}", "version": version, **_packed(content, pack)}
+    text = (json.dumps(document | {"sha256": _checksum(document)}) + "\n").encode()
+    with replacing(path) as file:
+        if zipped:
+            np.savez(file, document=np.frombuffer(text, np.uint8), **members)
+        else:
+            file.write(text)
 
 
 def read_sealed(path: Path, *, kind: str, version: int) -> dict[str, Any]:
     """Raises DamagedFileError if the file is not as it was written."""
-    document = read_document(path, kind=kind, limit=SIZE_LIMIT)
+    with reading(path, limit=ZIPPED_SIZE_LIMIT) as file:
+        members = _read_members(path, file) if file.read(2) == b"PK" else {}
+    if members:
+        document = parse_document(path, bytes(members.get("document", b"")).decode(errors="replace"), kind=kind)
+    else:
+        document = read_document(path, kind=kind, limit=SIZE_LIMIT)
     if document.pop("sha256", None) != _checksum(document):
         raise DamagedFileError(f"{path}: does not match its checksum")
     check_version(path, document, version)
-    return dict(_unpacked(document))
+    return dict(_unpacked(path, document, members))
+
+
+def _read_members(path: Path, file: BinaryIO) -> dict[str, Any]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.infolist()):
+                raise ValueError("it is compressed")
+            return {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name)) for name in archive.namelist()
+            }
+    except Exception as error:  # a damaged archive or array header can raise almost anything
+        raise DamagedFileError(f"{path}: is not a whole archive: {error}") from None
+
+
+def _hash(array: NDArray[Any]) -> str:
+    return hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()
 
 
 def _checksum(document: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
 
-def _packed(value: Any) -> Any:
+def _packed(value: Any, pack: Callable[[NDArray[Any]], Any]) -> Any:
     if isinstance(value, np.ndarray):
-        return {"dtype": value.dtype.str, "shape": value.shape, "base64": base64.b64encode(value.tobytes()).decode()}
+        return pack(value)
     if isinstance(value, Mapping):
-        return {key: _packed(item) for key, item in value.items()}
-    return [_packed(item) for item in value] if isinstance(value, list) else value
+        return {key: _packed(item, pack) for key, item in value.items()}
+    return [_packed(item, pack) for item in value] if isinstance(value, list) else value
 
 
-def _unpacked(value: Any) -> Any:
-    if isinstance(value, dict):
-        if "base64" in value:
-            return np.frombuffer(base64.b64decode(value["base64"]), value["dtype"]).reshape(value["shape"])
-        return {key: _unpacked(item) for key, item in value.items()}
-    return [_unpacked(item) for item in value] if isinstance(value, list) else value
+def _unpacked(path: Path, value: Any, members: Mapping[str, Any]) -> Any:
+    if isinstance(value, list):
+        return [_unpacked(path, item, members) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "base64" in value:
+        return np.frombuffer(base64.b64decode(value["base64"]), value["dtype"]).reshape(value["shape"])
+    if "member" not in value:
+        return {key: _unpacked(path, item, members) for key, item in value.items()}
+    if (array := members.get(value["member"])) is None or _hash(array) != value["sha256"]:
+        raise DamagedFileError(f"{path}: does not match its checksum")
+    return array
+
+
+def digest_of(content: Mapping[str, Any]) -> str:
+    """A hash of plain data and arrays."""
+    return _checksum(_packed(content, _hash))

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 
 from evoarena.errors import InputError
 
+DEFAULT_DURATION = "60s"
+
 _UNITS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _PART = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|sec|s|min|m|h|d)\s*")
 
@@ -30,9 +32,11 @@ def parse_duration(duration: str | float) -> float:
 class Budget:
     """A total of epochs for the whole run, a time for this sitting, and a flag that anyone may set."""
 
-    def __init__(self, *, epochs: int | None, duration: str | float | None, stop: threading.Event | None) -> None:
+    def __init__(
+        self, *, epochs: int | None, duration: str | float | None, stop: threading.Event | None, unit: str = "epochs"
+    ) -> None:
         if epochs is not None and epochs < 1:
-            raise InputError(f"epochs must be at least 1, not {epochs}")
+            raise InputError(f"{unit} must be at least 1, not {epochs}")
         self._epochs = math.inf if epochs is None else epochs
         self._seconds = math.inf if duration is None else parse_duration(duration)
         self.stop = stop or threading.Event()

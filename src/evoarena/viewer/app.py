@@ -15,6 +15,8 @@ from starlette.websockets import WebSocket
 from evoarena.viewer.guard import LocalOnly
 from evoarena.viewer.kart.session import KartSession, warm_up
 from evoarena.viewer.library import Library
+from evoarena.viewer.life.session import LifeSession
+from evoarena.viewer.lightbot.session import LightbotSession
 from evoarena.viewer.pods.session import PodsSession
 from evoarena.viewer.stream import Session, Stream
 from evoarena.viewer.trainer import Trainer
@@ -22,7 +24,12 @@ from evoarena.viewer.trainer import Trainer
 STATIC = Path(__file__).with_name("static")
 MAX_STREAMS = 16
 
-SESSIONS: dict[str, Callable[[Library, Trainer], Session]] = {"kart": KartSession, "pods": PodsSession}
+SESSIONS: dict[str, Callable[[Library, Trainer], Session]] = {
+    "kart": KartSession,
+    "pods": PodsSession,
+    "life": LifeSession,
+    "lightbot": LightbotSession,
+}
 """A world joins the viewer with an entry here and one in web/src/worlds.ts."""
 
 

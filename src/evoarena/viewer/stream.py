@@ -9,7 +9,9 @@ import time
 from abc import ABC, abstractmethod
 from typing import Annotated, Any, ClassVar, Literal
 
+import numpy as np
 import pydantic
+from numpy.typing import ArrayLike
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from evoarena.errors import InputError
@@ -26,6 +28,11 @@ _LONGEST_LAG = 0.25  # seconds; a busy machine runs slow instead of catching up 
 
 Json = dict[str, Any]
 Name = Annotated[str, pydantic.Field(max_length=300)]
+
+
+def numbers(values: ArrayLike, digits: int = 3) -> Any:
+    """Short in JSON, and never NaN, which JSON lacks."""
+    return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
 
 
 class Command(pydantic.BaseModel):
@@ -72,6 +79,9 @@ class Session(ABC):
     def poll(self) -> None:  # noqa: B027
         """Look at the disk, twice a second."""
 
+    def close(self) -> None:  # noqa: B027
+        """The page has gone."""
+
 
 class _Ack(Command):
     type: Literal["ack"]
@@ -108,6 +118,7 @@ class Stream:
         finally:
             for task in tasks:
                 task.cancel()
+            self._session.close()
 
     async def _listen(self) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":

@@ -54,7 +54,10 @@ export class Chart {
   }
 
   show(curves: Curves): void {
-    this.plot.setData([curves[this.across] as number[], ...this.lines.map(({ column }) => curves[column])]);
+    this.plot.setData([
+      (curves[this.across] ?? []) as number[],
+      ...this.lines.map(({ column }) => curves[column] ?? []),
+    ]);
     this.read();
   }
 

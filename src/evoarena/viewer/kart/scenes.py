@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from evoarena.viewer.kart.entrants import Entrant
-from evoarena.viewer.stream import Json
+from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.beats import VOICES
 from evoarena.worlds.kart.channels import ACTIONS, SENSE_GROUPS, SENSES, Sense
@@ -23,15 +23,10 @@ MAX_EDGES = 6000
 _SCORING = KartSettings(wrong_cost=0.5, evidence_reward=0)
 
 
-def _numbers(values: ArrayLike, digits: int = 3) -> Any:
-    """Short in JSON, and never NaN, which JSON lacks."""
-    return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
-
-
 def track_scene(track: Track) -> Json:
     x, y = (track.centre - track.origin).T
     columns = {"x": x, "y": y, "left": track.left, "right": track.right}
-    return {"name": track.name, "length": track.length, "verge": VERGE} | {k: _numbers(v) for k, v in columns.items()}
+    return {"name": track.name, "length": track.length, "verge": VERGE} | {k: numbers(v) for k, v in columns.items()}
 
 
 def race_scene(race: Exhibition) -> Json:
@@ -87,12 +82,12 @@ def karts_scene(race: Exhibition) -> list[Json]:
         "correct": quiz["correct"],
         "wrong": quiz["wrong"],
     }
-    karts = _numbers(np.array(list(columns.values())).T[: len(race.seats)])
+    karts = numbers(np.array(list(columns.values())).T[: len(race.seats)])
     return [dict(zip(columns, kart, strict=True)) for kart in karts]
 
 
 def rays_scene(race: Exhibition, kart: int) -> Any:
-    return _numbers(race.wave.senses[Sense.RAY_RIGHT_90 : RAYS, kart] * REACH, 2)
+    return numbers(race.wave.senses[Sense.RAY_RIGHT_90 : RAYS, kart] * REACH, 2)
 
 
 def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
@@ -113,16 +108,14 @@ def activity_scene(race: Exhibition, kart: int) -> Json | None:
     seat: Seat = race.seats[kart]
     if seat.brain is None:
         return None
-    layers = [
-        {k: _numbers(v, 5) for k, v in vars(layer).items() if v is not None} for layer in seat.brain.activations()
-    ]
+    layers = [{k: numbers(v, 5) for k, v in vars(layer).items() if v is not None} for layer in seat.brain.activations()]
     skills = fitness.channels(race.wave.state[None], _SCORING)[:3, 0, kart] if race.tick else np.zeros(3)
     return {
         "kart": kart,
-        "senses": _numbers(seat.senses * seat.sight, 7),
+        "senses": numbers(seat.senses * seat.sight, 7),
         "layers": layers,
         "blind": [group for group, senses in SENSE_GROUPS.items() if not seat.sight[senses].any()],
-        "fitness": dict(zip(fitness.SKILLS, _numbers(skills, 2), strict=True)),
+        "fitness": dict(zip(fitness.SKILLS, numbers(skills, 2), strict=True)),
     }
 
 
@@ -150,6 +143,6 @@ def network_scene(driver: Driver, kart: int) -> Json:
         "edges": {
             "from": sources.astype(int).tolist(),
             "to": targets.astype(int).tolist(),
-            "weight": _numbers(weights),
+            "weight": numbers(weights),
         },
     }

@@ -13,7 +13,7 @@ from evoarena.files import StrPath
 from evoarena.runs.folder import RunFolder, open_run
 from evoarena.runs.loop import Evolution
 from evoarena.runs.sealed import read_sealed, write_sealed
-from evoarena.runs.stopping import Budget
+from evoarena.runs.stopping import DEFAULT_DURATION, Budget
 from evoarena.runs.task import Progress, TrainResult
 from evoarena.settings import gather_overrides
 from evoarena.worlds.kart.settings import PRESETS, KartSettings
@@ -21,7 +21,6 @@ from evoarena.worlds.kart.task import KartTask
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
-DEFAULT_DURATION = "60s"
 _TRACKS_FILE, _TRACKS_VERSION = "tracks.json", 1
 
 
@@ -53,8 +52,7 @@ def train(
     if epochs is None and duration is None and not realtime:
         duration = DEFAULT_DURATION
     budget = Budget(epochs=epochs, duration=duration, stop=stop)
-    named = {key: value for key, value in {"preset": preset, "seed": seed}.items() if value is not None}
-    overrides = gather_overrides(KartSettings, config, {**(settings or {}), **named}, notify)
+    overrides = gather_overrides(KartSettings, config, settings, notify, preset=preset, seed=seed)
     given_tracks = load_tracks(tracks)
     with (
         Threads(workers) as evaluator,

@@ -12,7 +12,7 @@ import numpy as np
 
 from evoarena import seeds
 from evoarena.errors import InputError, Notify, log
-from evoarena.evaluators.threads import Threads
+from evoarena.evaluators.threads import Threads, reporting
 from evoarena.files import StrPath, writing
 from evoarena.intervals import Interval, share_interval
 from evoarena.runs.stopping import stopping_on_signals
@@ -97,7 +97,7 @@ def match(
     if not 1 <= games * len(bots) * (len(bots) - 1) // 2 <= MAX_GAMES:
         raise InputError(f"a match has 1 to {MAX_GAMES:,} games in all, not {games} for each pair")
     fixtures, laps = _fixtures(len(bots), games, loaded, seed), checked_laps(laps)
-    stop, done = threading.Event(), itertools.count(1)
+    stop = threading.Event()
 
     def play(fixture: _Fixture) -> Game | None:
         race = Race(fixture.checkpoints, laps=laps, server_clock=server_clock)
@@ -110,8 +110,6 @@ def match(
         game.trace["turns"] = []
         if "reason" in game.trace:
             notify(f"Game {fixture.number}: {game.trace['reason']}.")
-        if on_game:
-            on_game(next(done), len(fixtures))
         return game
 
     with Threads(workers) as threads:
@@ -119,7 +117,7 @@ def match(
         if replays is not None:
             _make_room(Path(replays))
         with stopping_on_signals(stop):
-            played = threads.map(play, fixtures)
+            played = threads.map(reporting(play, len(fixtures), on_game), fixtures)
     return _tally(list(bots), [(f, game) for f, game in zip(fixtures, played, strict=True) if game], stop.is_set())
 
 

@@ -21,7 +21,7 @@ from evoarena.worlds.pods.search import NUDGED_TURNS, TEAM_ROWS, Imagination, Ta
 from evoarena.worlds.pods.sketch import Flyer, route_of
 from evoarena.worlds.pods.state import Course, Pods
 
-HORIZON = 16
+HORIZON = 24
 _LAST_MINUTE = 40  # turns on the clock at which a blocker races too
 _SWAP_MARGIN = 1500.0  # by which the blocker must be ahead to take over, so that roles do not flicker
 
@@ -32,9 +32,7 @@ def _instincts() -> Floats:
 
 
 class ChampionPlanner:
-    def __init__(
-        self, course: Course, pods: Pods, effort: Effort, rng: np.random.Generator, tastes: Tastes | None = None
-    ) -> None:
+    def __init__(self, course: Course, pods: Pods, effort: Effort, rng: np.random.Generator) -> None:
         self._effort, self._rng = effort, rng
         self._world = Imagination(
             start=aligned_zeros((PODS,), dtype_of(Flyer)),
@@ -45,7 +43,7 @@ class ChampionPlanner:
             races=np.ones(PODS, bool),
             instincts=_instincts(),
             mind=new_mind(),
-            tastes=tastes or Tastes(),
+            tastes=Tastes(),
             nudges=aligned_zeros((2 * TEAM_ROWS, WIDTH)),
             trail=np.zeros((2, effort.horizon or HORIZON, 2), np.float32),
             moves=np.zeros((2, 3), np.float32),
@@ -68,6 +66,7 @@ class ChampionPlanner:
                 world.tastes.opponent_share,
             )
             guesses = self._guesses(theirs[0])
+
         effort.spend(lambda rollouts: improve(world, 0, ours[0], guesses, self._trials, rollouts), asked_at)
         improve(world, 0, ours[0].copy(), guesses, self._trials, 1)  # leaves the plan's moves and trail in the world
         moves = [self._move(pods[pod], self._order.index(pod)) for pod in (0, 1)]

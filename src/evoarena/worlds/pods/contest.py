@@ -4,6 +4,7 @@ Loading Numba takes about all of the contest's first second. So it loads in a th
 is ready, that turn is answered by simply flying at the checkpoint.
 """
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ def play_contest(
 ) -> None:
     """Answer until the input ends."""
     due, compiling = time.perf_counter() + _PATIENCE - time.thread_time(), threading.Event()
+    gc.disable()  # until it has loaded, since a collection would hold up an answer
     with ThreadPoolExecutor(1) as loader:
         loading: Future[Callable[[Checkpoints, int], Bot]] = loader.submit(_load, name, effort, seed, compiling, notify)
         try:
@@ -34,7 +36,7 @@ def play_contest(
             missed: list[tuple[Sighting, list[str]]] = []
             while True:
                 sighting = read_sighting(lines)
-                wait([loading], 0.5 * effort.think_ms / 1000 if missed else max(due - time.perf_counter(), 0))
+                wait([loading], 0.3 * effort.think_ms / 1000 if missed else max(due - time.perf_counter(), 0))
                 if loading.done() or compiling.is_set():
                     break
                 missed.append((sighting, moves := _fly_at_goals(sighting, checkpoints, is_first_turn=not missed)))
@@ -64,6 +66,7 @@ def _load(
 
     with announcing_compilation(announce):
         warm_up(name)
+    gc.enable()
     return lambda checkpoints, laps: Bot(name, Race(checkpoints, laps=laps), effort, seed=seed)
 
 

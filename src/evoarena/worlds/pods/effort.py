@@ -9,7 +9,7 @@ from evoarena.errors import InputError
 from evoarena.worlds.pods.rules import TURN_MS
 
 MAX_HORIZON = 60
-_SLICE = 64  # simulations between looks at the clock
+_SLICE = 96  # simulations between looks at the clock
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,8 @@ class Effort:
     def spend(self, search: Callable[[int], object], asked_at: float, share: float = 1.0) -> None:
         """Call `search(simulations)` until a share of the turn's effort is gone."""
         if self.simulations is not None:
-            search(math.ceil(share * self.simulations))
+            for left in range(math.ceil(share * self.simulations), 0, -_SLICE):
+                search(min(left, _SLICE))
             return
         # The rest is for answering, and for a busy machine's hiccups.
         deadline = asked_at + share * max(0.8 * self.think_ms, self.think_ms - 15) / 1000

@@ -34,7 +34,7 @@ class Tastes(NamedTuple):
     racer_nudge_cost: float = 5.0  # these keep it from jittering, and the blocker from chasing luck
     blocker_nudge_cost: float = 30.0
     boost_worth: float = 1000.0
-    guesses: int = 4  # at the opponent's plan; 1, 2, 4 or 8
+    guesses: int = 8  # at the opponent's plan; 1, 2, 4 or 8
     opponent_share: float = 0.2  # of the effort, for finding the first guess
 
 

@@ -1,0 +1,80 @@
+"""The life world's benchmarks: deciding against dense NumPy, and a large world against a small one."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.bench.timing import Benchmark, best_rates, one_core
+from evoarena.errors import Notify
+from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.senses import CELL_FLOATS
+from evoarena.worlds.life.state import ACTIONS, INPUTS, OUTPUTS
+from evoarena.worlds.life.world import World
+
+_DENSITY = 0.25
+
+
+def crowded_world(creatures: int, seed: int) -> World:
+    """Random brains of 180 connections, too rich to die soon and with no room to breed."""
+    side = math.ceil(math.sqrt(creatures / _DENSITY))
+    sizes = {"width": side, "height": side, "seeding_corner": side, "max_population": creatures, "census_ticks": 10**9}
+    seeding = {"seeding_count": 2 * creatures, "seeding_energy": 5000, "established_count": 0, "established_ticks": 0, "steal_share": 0.001}
+    (world := World(sizes | seeding | {"seed": seed})).step(2)
+    return world
+
+
+class DenseBrains:
+    """The same decisions with whole weight matrices, batched over the population."""
+
+    def __init__(self, world: World) -> None:
+        self._world, slots, middle = world, np.flatnonzero(world._realm.is_alive), world.settings["middle_nodes"]
+        self._weights = [np.zeros((len(slots), *shape), np.float32) for shape in ((INPUTS, middle), (middle, OUTPUTS))]
+        for number, (links, count) in enumerate(zip(world._realm.links[slots], world._living["links"], strict=True)):
+            for layer, weights in enumerate(self._weights):
+                own = links[:count][links[:count]["layer"] == layer]
+                weights[number, own["source"], own["target"]] = own["weight"]
+        self._cells, self._facings = world._living["cell"], world._living["facing"]
+
+    def decide(self) -> NDArray[Any]:
+        sight = self._world._sight
+        inputs = sight.values[(self._cells * CELL_FLOATS - sight.corner)[:, None] + sight.offsets[self._facings]]
+        outputs = (np.tanh(0.5 * (inputs[:, None] @ self._weights[0])) @ self._weights[1])[:, 0]
+        np.tanh(0.5 * outputs[:, len(ACTIONS) :])
+        return np.asarray(outputs[:, : len(ACTIONS)].argmax(axis=1))
+
+
+def _deciding(world: World, repeats: int) -> int:
+    count = open_tick(world._realm)
+    for _ in range(repeats):
+        world._decide(count, "intact")
+    return repeats * count
+
+
+def _living(world: World, ticks: int) -> int:
+    world.step(ticks)
+    return ticks * world.population
+
+
+def bench_life(seed: int, notify: Notify) -> list[Benchmark]:
+    notify("Timing life's decisions on one core.")
+    usual, small, large = (crowded_world(count, seed) for count in (2000, 10_000, 100_000))
+    _deciding(usual, 1)
+    dense = DenseBrains(usual)
+    if (dense.decide() == usual._living["action"]).mean() < 0.98:  # rounding may tip a near tie
+        raise AssertionError("the NumPy baseline decides something else")
+    contenders: dict[str, Callable[[], int]] = {
+        "ours": functools.partial(_deciding, usual, 30),
+        "dense": lambda: len(dense.decide()),
+        "small": functools.partial(_living, small, 10),
+        "large": functools.partial(_living, large, 2),
+    }
+    with one_core():
+        rates = best_rates(contenders, rounds=10)
+    return [
+        Benchmark("life, deciding", rates["ours"], "dense NumPy", rates["dense"]),
+        Benchmark("life, whole ticks of 100,000", rates["large"], "of 10,000", rates["small"]),
+    ]

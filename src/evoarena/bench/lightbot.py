@@ -1,0 +1,69 @@
+"""Lightbot's benchmark: the same programs in the compiled simulator and in a plain Python interpreter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evoarena import seeds
+from evoarena.bench.timing import Benchmark, best_rates, one_core
+from evoarena.errors import Notify
+from evoarena.worlds.lightbot.board import FACINGS, Board
+from evoarena.worlds.lightbot.board_files import load_board
+from evoarena.worlds.lightbot.machine import machine_of, new_tape, run_all
+from evoarena.worlds.lightbot.program import CALL_1, CALL_2, SIZE, blank_code, routines_of
+
+_PROGRAMS, _PLAIN_PROGRAMS = 50_000, 1000
+
+
+def interpret(board: Board, routines: Sequence[str]) -> int:
+    """The lamps that a program without recursion leaves dark, as one would first write it."""
+    (row, column), facing, lamps, lit = (
+        board.start,
+        FACINGS.index(board.facing),
+        set(board.lamps),
+        set[tuple[int, int]](),
+    )
+
+    def call(routine: str) -> bool:
+        nonlocal row, column, facing
+        for command in routine:
+            if command in "FJ":
+                down, right = ((-1, 0), (0, 1), (1, 0), (0, -1))[facing]
+                here, there = board.heights[row][column] or 0, board.height((row + down, column + right))
+                if there is not None and (there == here if command == "F" else there == here + 1 or there < here):
+                    row, column = row + down, column + right
+            elif command in "LR":
+                facing = (facing + (1 if command == "R" else -1)) % 4
+            elif command == "X":
+                if (row, column) in lamps:
+                    lit.symmetric_difference_update([(row, column)])
+                    if lit == lamps:
+                        return True
+            elif call(routines[int(command)]):
+                return True
+        return False
+
+    call(routines[0])
+    return len(lamps - lit)
+
+
+def bench_lightbot(seed: int, notify: Notify) -> list[Benchmark]:
+    """Random programs with every slot filled."""
+    notify("Timing the Lightbot simulator on one core.")
+    board, rng, codes = load_board("citadel"), seeds.stream(seed, "bench"), blank_code(_PROGRAMS)
+    for routine, (slots, commands) in enumerate(
+        [(12, range(CALL_2 + 1)), (8, [*range(CALL_1), CALL_2]), (8, range(CALL_1))]
+    ):
+        codes[:, routine, :slots], codes[:, routine, SIZE] = rng.choice(commands, (_PROGRAMS, slots)), slots
+    machine, tape, results = machine_of(board), new_tape(), np.zeros((_PROGRAMS, 3), np.int64)
+    texts = list(map(routines_of, codes[:_PLAIN_PROGRAMS]))
+
+    def ours() -> int:
+        run_all(machine, codes, tape, results)
+        return _PROGRAMS
+
+    with one_core():
+        rates = best_rates({"ours": ours, "plain": lambda: len([interpret(board, text) for text in texts])}, rounds=15)
+    if [interpret(board, text) for text in texts] != results[:_PLAIN_PROGRAMS, 0].tolist():
+        raise AssertionError("the plain interpreter computes something else")
+    return [Benchmark("lightbot, programs", rates["ours"], "plain Python", rates["plain"])]

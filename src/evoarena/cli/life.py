@@ -1,0 +1,196 @@
+"""`evoarena life`."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, say
+from evoarena.cli.progress import status_line
+
+if TYPE_CHECKING:
+    from evoarena import Progress
+    from evoarena.life import RunResult
+
+app = typer.Typer(
+    help="An open-ended world of evolving brains.", epilog="Example: evoarena life run --for 5m", no_args_is_help=True
+)
+
+Preset = Annotated[str | None, Option(metavar="classic|predators", help="classic by default.")]
+Ticks = Annotated[int, Option(help="How long each world evolves.")]
+Arm = Annotated[list[str] | None, Option(metavar="KEY=VALUE|FILE.toml", help="What this arm changes; repeatable.")]
+
+_LISTED_SPECIES = 8
+
+
+def _settings(preset: str | None, config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
+    from evoarena.worlds.life.settings import LifeSettings
+
+    return options.gathered(LifeSettings, config, assignments, preset=preset)
+
+
+@app.command(epilog="Example: evoarena life run --for 8h --set terrain=generated --set width=200")
+def run(
+    preset: Preset = None,
+    ticks: Annotated[int | None, Option(help="Stop when the run has this many in total.")] = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    run: options.Run = None,
+    fresh: options.Fresh = False,
+    duration: options.For = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+) -> None:
+    """Let a world live; for a minute, unless --for or --ticks says otherwise. Ctrl-C saves and stops."""
+    with compiling_notice(), status_line() as show:
+        result = evoarena.life.run(
+            ticks=ticks,
+            duration=duration,
+            run=run,
+            fresh=fresh,
+            seed=seed,
+            settings=_settings(preset, config, assignments),
+            workers=workers,
+            on_census=lambda progress: show(_status(progress)),
+            notify=notify,
+        )
+    if json:
+        print_json(dataclasses.asdict(result))
+    else:
+        _report_run(result)
+
+
+def _status(progress: "Progress") -> str:
+    row = progress.row
+    return (
+        f"tick {row['tick']}{' (seeding)' if row['seeding'] else ''}  {row['population']} alive  "
+        f"{row['births']:.1f} births a tick  generation {row['generation']:.0f}  {row['species']} species  "
+        f"{progress.steps_per_second / 1e6:.2f}M decisions/s  {clock(progress.seconds_left)} left"
+    )
+
+
+def _report_run(result: "RunResult") -> None:
+    if result.species:
+        rows = (
+            [str(one.id), str(one.members), one.diet, f"{one.prey_share:.0%}"]
+            for one in result.species[:_LISTED_SPECIES]
+        )
+        print_table(["species", "members", "diet", "energy from attacks"], rows)
+    say(
+        "Actions: " + ", ".join(f"{name.replace('_', ' ')} {share:.1%}" for name, share in result.action_shares.items())
+    )
+    states = {
+        "seeding": f"still being seeded, with {result.population} alive",
+        "breeding": f"breeding, with {result.population} alive; seeding ended at tick {result.last_seeded_tick}",
+        "frozen": f"frozen: {result.population} are alive, but none was born since tick {result.last_birth_tick}",
+        "extinct": "extinct; --fresh with another --seed starts a new one",
+    }
+    say(f"At tick {result.tick} the world is {states[result.status]}. Saved in {result.run}")
+
+
+@app.command(epilog="Example: evoarena life experiment --b blocking_neighbours=4 --worlds 20")
+def experiment(
+    a: Arm = None,
+    b: Arm = None,
+    worlds: Annotated[int, Option("--worlds", "--seeds", help="In each arm, each with its own seed.")] = 10,
+    ticks: Ticks = 15_000,
+    preset: Preset = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Compare two sets of settings over many worlds. --preset, --config and --set hold for both."""
+    from evoarena.settings import parse_assignments, read_toml, without_header
+
+    arms = [_settings(preset, config, assignments) for _ in range(2)]
+    for arm, changes in zip(arms, (a, b), strict=True):
+        for change in changes or ():
+            arm |= parse_assignments([change]) if "=" in change else without_header(read_toml(Path(change)))
+    with compiling_notice(), status_line() as show:
+        result = evoarena.life.experiment(
+            *arms,
+            worlds=worlds,
+            ticks=ticks,
+            seed=seed or 0,
+            workers=workers,
+            on_world=lambda *n: show("{} of {} worlds".format(*n)),
+        )
+    if json:
+        print_json(dataclasses.asdict(result))
+        return
+    print_table(
+        ["measure", "A", "B", "B − A (95%)", "effect size g (95%)"],
+        (
+            [
+                c.measure,
+                f"{c.a:.4g}",
+                f"{c.b:.4g}",
+                f"{c.difference:{'.0f' if max(c.a, c.b) > 100 else '.2g'}}",
+                f"{c.effect_size:.1f}" if c.effect_size else "",
+            ]
+            for c in result.comparisons
+        ),
+    )
+    clear = [c.measure for c in result.comparisons if c.difference.low > 0 or c.difference.high < 0]
+    say(f"Intervals that leave out 0: {', '.join(clear) or 'none'}. One in twenty does so by chance.")
+
+
+@app.command(epilog="Example: evoarena life signals --worlds 20 --preset predators")
+def signals(
+    runs: Annotated[
+        list[Path] | None, Argument(help="Test these runs instead of new worlds.", show_default=False)
+    ] = None,
+    worlds: Annotated[int, Option("--worlds", "--seeds", help="To evolve, and as many controls.")] = 20,
+    ticks: Ticks = 15_000,
+    fork_ticks: Annotated[int, Option(help="Over which offspring are counted.")] = 200,
+    preset: Preset = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Test whether creatures communicate, and say what the evidence supports."""
+    with compiling_notice(), status_line() as show:
+        report = evoarena.life.signals(
+            runs or worlds,
+            settings=_settings(preset, config, assignments),
+            ticks=ticks,
+            fork_ticks=fork_ticks,
+            seed=seed or 0,
+            workers=workers,
+            on_world=lambda *counts: show("{} of {} worlds".format(*counts)),
+        )
+    if json:
+        print_json(dataclasses.asdict(report))
+        return
+    print_table(
+        ["test", "mean over worlds (95%)", "found"],
+        (
+            [f.name, f"{f.estimate:.2f} bits" if f.unit == "bits" else f"{f.estimate:.1%}", "yes" if f.found else "no"]
+            for f in report.findings
+        ),
+    )
+    say(f"Verdict: {report.verdict}. {report.meaning}")
+
+
+@app.command(epilog="Example: evoarena life phylogeny runs/life/run-20270101-120000 --out tree.csv")
+def phylogeny(
+    run: Annotated[Path, Argument(help="A run's folder.")],
+    out: Annotated[Path, Option(metavar="FILE.csv", help="The file to write.")],
+    json: options.Json = False,
+) -> None:
+    """Write the living and their ancestors as ALife Data Standards CSV."""
+    with compiling_notice():
+        evoarena.life.World.load(run).export_phylogeny(out)
+    if json:
+        print_json({"run": run, "out": out})
+    else:
+        say(f"Wrote {out}")

@@ -1,0 +1,9 @@
+"""The life world's public API. See docs/api.md."""
+
+from evoarena.worlds.life.communication import SignalReport, signals
+from evoarena.worlds.life.experiment import Experiment, experiment
+from evoarena.worlds.life.running import RunResult, run
+from evoarena.worlds.life.species import Species
+from evoarena.worlds.life.world import World
+
+__all__ = ["Experiment", "RunResult", "SignalReport", "Species", "World", "experiment", "run", "signals"]

@@ -1,0 +1,1 @@
+"""The life world in the viewer."""

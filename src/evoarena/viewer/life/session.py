@@ -1,0 +1,117 @@
+"""One page's life world: a new one, or a copy of a run's that goes on from its newest checkpoint."""
+
+import dataclasses
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field, TypeAdapter
+
+from evoarena.runs.metrics import MetricsTail, Row
+from evoarena.viewer.library import Library
+from evoarena.viewer.life import scenes
+from evoarena.viewer.stream import Command, Json, Name, Session
+from evoarena.viewer.trainer import Trainer
+from evoarena.worlds.life.world import World
+
+TICK_SECONDS = 1 / 20
+_HURRIED_TICKS = 25
+_POINTS = 400
+_REACH = 4  # cells from a click, within which a creature is picked
+
+
+class Create(Command):
+    type: Literal["create"]
+    preset: Literal["classic", "predators"]
+    terrain: Literal["uniform", "generated"] | None
+    seed: int | None = Field(ge=0, lt=2**53)
+
+
+class Open(Command):
+    type: Literal["open"]
+    run: Name
+
+
+class Look(Command):
+    type: Literal["look"]
+    layer: Literal["species", "energy", "food", "signals", "actions"]
+    hurries: bool
+
+
+class Pick(Command):
+    """Follow the creature nearest to a cell, or nobody."""
+
+    type: Literal["pick"]
+    at: tuple[Annotated[int, Field(ge=-9999, le=9999)], Annotated[int, Field(ge=-9999, le=9999)]] | None
+
+
+class LifeSession(Session):
+    COMMANDS = TypeAdapter(Annotated[Create | Open | Look | Pick, Field(discriminator="type")])
+
+    def __init__(self, library: Library, _: Trainer) -> None:
+        super().__init__()
+        self._library, self._look = library, Look(type="look", layer="species", hurries=True)
+        self._world: World | None = None
+        self._history: list[Row] = []
+        self._charted = -1
+        self._followed: tuple[int, int] | None = None  # a slot, and the id that it had
+
+    def handle(self, command: Create | Open | Look | Pick) -> None:
+        if isinstance(command, Create):
+            seed = self._library.seed if command.seed is None else command.seed
+            self._begin(
+                World(command.model_dump(include={"preset", "terrain"}, exclude_none=True) | {"seed": seed}), []
+            )
+        elif isinstance(command, Open):
+            world = World.load(path := self._library.path(command.run))
+            self._begin(world, [row for row in MetricsTail(path, _POINTS).rows() if row.get("tick", 0) <= world.tick])
+        elif isinstance(command, Look):
+            self._look = command
+        elif self._world:
+            self._followed = _nearest(self._world, *command.at) if command.at else None
+        self.changed = self._world is not None
+
+    def _begin(self, world: World, history: list[Row]) -> None:
+        self._world, self._history, self._charted, self._followed = world, history, -1, None
+        self.outbox.append(scenes.world_scene(world))
+
+    def step(self) -> float:
+        if world := self._world:
+            for _ in range(_HURRIED_TICKS if self._look.hurries and world.status == "seeding" else 1):
+                world.step()
+                if world.tick % world._settings.census_ticks == 0:
+                    self._record(world.census)
+            self.changed = True
+        return TICK_SECONDS
+
+    def _record(self, row: Row) -> None:
+        """When it is full, the history loses the point that leaves the smallest gap."""
+        self._history.append(row)
+        while len(self._history) > _POINTS:
+            ticks = np.array([row.get("tick", 0) for row in self._history])
+            del self._history[1 + int((ticks[2:] - ticks[:-2]).argmin())]
+
+    def poll(self) -> None:
+        if (world := self._world) and (census := world.census).get("tick", 0) != self._charted:
+            self._charted = int(census.get("tick", 0))
+            curves = {column: [row.get(column) for row in self._history] for column in census}
+            species = [dataclasses.asdict(one) | {"diet": one.diet} for one in world.species()[:6]]
+            self.outbox.append({"type": "census", "curves": curves, "species": species})
+
+    def frame(self) -> Json:
+        world, followed = self._world, None
+        assert world
+        if self._followed:
+            slot, own_id = self._followed
+            is_alive = world._realm.is_alive[slot] and world._realm.creatures[slot]["id"] == own_id
+            followed = scenes.creature_scene(world, slot) if is_alive else "died"
+        state = {"tick": world.tick, "status": world.status, "population": world.population, "followed": followed}
+        return state | scenes.creatures_scene(world, self._look.layer)
+
+
+def _nearest(world: World, x: int, y: int) -> tuple[int, int] | None:
+    slots = np.flatnonzero(world._realm.is_alive)
+    rows, columns = np.divmod(world._realm.creatures["cell"][slots], world._settings.width)
+    distances = np.hypot(columns - x, rows - y)
+    if not (distances <= _REACH).any():
+        return None
+    return (slot := int(slots[distances.argmin()])), int(world._realm.creatures[slot]["id"])

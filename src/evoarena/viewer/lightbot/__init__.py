@@ -1,0 +1,1 @@
+"""Lightbot in the viewer."""

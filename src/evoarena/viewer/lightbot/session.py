@@ -1,0 +1,152 @@
+"""One page's puzzle. The page holds the board and the program, and sends both with each question.
+
+web/src/lightbot/protocol.ts has the messages' types.
+"""
+
+import dataclasses
+import threading
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from evoarena.errors import InputError
+from evoarena.evaluators.threads import available_cores
+from evoarena.files import decode
+from evoarena.viewer.library import Library
+from evoarena.viewer.stream import Command, Json, Name, Session, Upload
+from evoarena.viewer.trainer import Trainer
+from evoarena.worlds.lightbot.answers import Outcome, outcome_of
+from evoarena.worlds.lightbot.board import FACINGS, Board
+from evoarena.worlds.lightbot.board_files import BUILT_IN, load_board, parse_board
+from evoarena.worlds.lightbot.evolution import evolve
+from evoarena.worlds.lightbot.machine import STRIDE, Machine, machine_of
+from evoarena.worlds.lightbot.program import CALL_1, SIZE, TEXT_LIMIT, Code, parse_program
+from evoarena.worlds.lightbot.settings import LightbotSettings
+from evoarena.worlds.lightbot.solving import solve
+
+_SECONDS = {"evolve": 30, "solve": 120}
+_MOST_STEPS = 3000
+
+
+class Load(Command):
+    type: Literal["load"]
+    board: Name | Upload
+    entry: int = Field(default=0, ge=0)
+
+
+class Ask(Command):
+    """Any of these ends a search that is under way."""
+
+    type: Literal["run", "evolve", "solve", "stop"]
+    board: str = Field(max_length=100_000)
+    program: str = Field(max_length=TEXT_LIMIT)
+    recursion: bool
+
+
+class LightbotSession(Session):
+    COMMANDS = TypeAdapter(Annotated[Load | Ask, Field(discriminator="type")])
+
+    def __init__(self, library: Library, _: Trainer) -> None:
+        super().__init__()
+        self._seed, self._stop = library.seed, threading.Event()
+        self._searcher: threading.Thread | None = None
+        self._news: Json = {}
+
+    def handle(self, command: Load | Ask) -> None:
+        self.close()
+        if self._searcher:
+            self._searcher.join()
+        if isinstance(command, Load):
+            self._load(command)
+            return
+        self.changed &= command.type == "stop"
+        rules = LightbotSettings(recursion=command.recursion)
+        try:
+            board, code = Board.parse(command.board), parse_program(command.program, rules)
+        except InputError as error:  # a board is often unfinished while it is edited
+            self.outbox.append({"type": "unfit", "text": str(error)})
+            return
+        if command.type == "run":
+            self.outbox.append({"type": "ran", **_trace(board, machine_of(board), code)})
+        elif command.type != "stop":
+            self._stop, self._seed = threading.Event(), self._seed + 1
+            self._searcher = threading.Thread(target=self._search, args=[board, command], daemon=True)
+            self._searcher.start()
+
+    def close(self) -> None:
+        self._stop.set()
+
+    def _load(self, order: Load) -> None:
+        if isinstance(order.board, Upload):
+            board = parse_board(decode(order.board.content()), name=order.board.name, entry=order.entry)
+        elif order.board in BUILT_IN:
+            board = load_board(BUILT_IN[order.board])
+        else:
+            raise InputError(f"there is no board '{order.board}'")
+        fields = dataclasses.asdict(board) | {"facing": FACINGS.index(board.facing)}
+        self.changed = False
+        self.outbox.append(
+            {"type": "board", "board": fields, "names": list(BUILT_IN), "slots": LightbotSettings().slots}
+        )
+
+    def _search(self, board: Board, order: Ask) -> None:
+        machine = machine_of(board)
+
+        def tell(best: Outcome, is_done: bool = False) -> None:
+            trace = _trace(board, machine, parse_program(best.program, LightbotSettings(recursion=order.recursion)))
+            self._news, self.changed = (
+                {"search": order.type, "done": is_done, **trace, **dataclasses.asdict(best)},
+                True,
+            )
+
+        seconds, rules, workers = _SECONDS[order.type], {"recursion": order.recursion}, max(available_cores() - 1, 1)
+        if order.type == "evolve":
+            best: Outcome = evolve(
+                board,
+                duration=seconds,
+                settings=rules,
+                seed=self._seed,
+                workers=workers,
+                on_improvement=tell,
+                stop=self._stop,
+            )
+        else:
+            best = solve(
+                board,
+                duration=seconds,
+                program=order.program,
+                settings=rules,
+                workers=workers,
+                on_progress=tell,
+                stop=self._stop,
+            )
+        tell(best, True)
+
+    def step(self) -> float:
+        """The page plays a run by itself."""
+        return 1.0
+
+    def frame(self) -> Json:
+        return self._news
+
+
+def _trace(board: Board, machine: Machine, code: Code) -> Json:
+    """After each slot that is reached: the slots being run from main inward, the robot's pose and the lit lamps."""
+    outcome, stack, state, lit, actions, steps = outcome_of(machine, code), [[0, -1]], 0, 0, 0, list[Json]()
+    while stack and actions < outcome.actions and len(steps) < _MOST_STEPS:
+        stack[-1][1] += 1
+        routine, slot = stack[-1]
+        if slot == code[routine, SIZE]:
+            stack.pop()
+            continue
+        if (command := int(code[routine, slot])) < CALL_1:
+            state, lit, actions = (
+                int(machine.moves[state + command]),
+                lit ^ int(machine.toggles[state + command]),
+                actions + 1,
+            )
+        lamps = [lamp for bit, lamp in enumerate(board.lamps) if lit >> bit & 1]
+        steps.append({"slots": [list(call) for call in stack[-3:]], "pose": board.poses[state // STRIDE], "lit": lamps})
+        if command >= CALL_1:
+            stack.append([command - CALL_1 + 1, -1])
+    return dataclasses.asdict(outcome) | {"steps": steps}

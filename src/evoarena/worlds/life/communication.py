@@ -1,0 +1,141 @@
+"""Do they communicate? The unit of evidence is the independently evolved world.
+
+After Lowe et al. 2019, "On the Pitfalls of Measuring Emergent Communication".
+"""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evoarena.errors import InputError
+from evoarena.evaluators.threads import Threads, reporting
+from evoarena.files import StrPath
+from evoarena.intervals import Estimate, difference_estimate, mean_estimate
+from evoarena.worlds.life.experiment import world_seeds
+from evoarena.worlds.life.probes import information_and_influence, offspring_gains
+from evoarena.worlds.life.world import World, matured, settings_of
+
+ENOUGH_WORLDS = 20
+_LEAST_BITS, _LEAST_SHARE = 0.01, 0.01  # smaller effects are not counted, however certain
+
+_MEANINGS = {
+    "none": "There is no evidence that marks both carry information and are acted on by others.",
+    "influence": "Marks carry information and change others' actions, as by accident; no gain was found.",
+    "communication": "Marks carry information, others act on it, and senders and receivers both breed more for it.",
+    "selected communication": "There is communication, and more of it than drift or a world without it would give.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A mean over the worlds, and whether its whole interval is above what counts as nothing."""
+
+    name: str
+    unit: str
+    estimate: Estimate
+    found: bool
+
+
+@dataclass(frozen=True)
+class SignalReport:
+    """`verdict` is "none", "influence", "communication" or "selected communication", and `meaning` says it in words."""
+
+    verdict: str
+    meaning: str
+    worlds: int
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class _Job:
+    source: World | StrPath | Mapping[str, Any]
+    seed: int
+    is_control: bool = False
+
+
+def _examine(ticks: int, fork_ticks: int, job: _Job) -> dict[str, float] | None:
+    source = job.source
+    world = (
+        matured(source, ticks)
+        if isinstance(source, Mapping)
+        else source
+        if isinstance(source, World)
+        else World.load(source)
+    )
+    if not world.population:
+        return None
+    if job.is_control:
+        return information_and_influence(world.fork(marks="intact"), job.seed)
+    return information_and_influence(world, job.seed) | offspring_gains(world, fork_ticks, job.seed)
+
+
+def signals(
+    worlds: int | Sequence[World | StrPath] = ENOUGH_WORLDS,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    ticks: int = 15_000,
+    fork_ticks: int = 200,
+    seed: int = 0,
+    workers: int | None = None,
+    on_world: Callable[[int, int], None] | None = None,
+) -> SignalReport:
+    """Test some worlds or run folders for communication, or evolve that many for `ticks` under `settings`.
+
+    Evolving also makes as many controls, which lived with swapped marks; only then can selection be shown. Benefits are
+    counted over `fork_ticks`. Extinct worlds are left out. Raises InputError if fewer than two remain.
+    """
+    if min(ticks, fork_ticks) < 1:
+        raise InputError(f"ticks must be at least 1, not {min(ticks, fork_ticks)}")
+    if isinstance(worlds, int):
+        base = settings_of(settings or {}).plain()
+        jobs = [_Job(base | {"seed": own}, own + 1) for own in world_seeds(seed, "signals", worlds)]
+        jobs += [
+            _Job(base | {"seed": own, "marks": "swapped"}, own + 1, True)
+            for own in world_seeds(seed, "controls", worlds)
+        ]
+    else:
+        jobs = list(map(_Job, worlds, world_seeds(seed, "signals", len(worlds))))
+    with Threads(workers) as threads:
+        results = threads.map(reporting(functools.partial(_examine, ticks, fork_ticks), len(jobs), on_world), jobs)
+    tested, controls = (
+        [r for r, job in zip(results, jobs, strict=True) if r and job.is_control == kind] for kind in (False, True)
+    )
+    if len(tested) < 2:
+        raise InputError(f"only {len(tested)} of the worlds had anyone alive, and an interval needs 2")
+    return _judge(tested, controls)
+
+
+def _judge(tested: list[dict[str, float]], controls: list[dict[str, float]]) -> SignalReport:
+    findings = []
+
+    def find(name: str, unit: str, estimate: Estimate) -> bool:
+        findings.append(Finding(name, unit, estimate, estimate.low > (_LEAST_BITS if unit == "bits" else _LEAST_SHARE)))
+        return findings[-1].found
+
+    def each(key: str, worlds: list[dict[str, float]] = tested) -> list[float]:
+        return [world[key] for world in worlds]
+
+    informs = find("signalling", "bits", mean_estimate(each("signalling")))
+    sways = find("listening", "share", mean_estimate(each("listening")))
+    gains = [
+        find(f"{who} gain over swapped marks", "share", mean_estimate(each(f"{who}_swapped")))
+        for who in ("receivers", "senders")
+    ]
+    for who in ("receivers", "senders"):
+        find(f"{who} gain over own marks only", "share", mean_estimate(each(f"{who}_own")))
+    find("A/A check: gain over the same marks", "share", mean_estimate(each("receivers_again")))
+    beyond_drift = find(
+        "signalling beyond spare outputs", "bits", mean_estimate([w["signalling"] - w["spare"] for w in tested])
+    )
+    beyond_controls = len(controls) > 1 and find(
+        "listening beyond control worlds", "share", difference_estimate(each("listening", controls), each("listening"))
+    )
+    steps = [informs and sways, all(gains), beyond_drift and beyond_controls, False]
+    verdict = list(_MEANINGS)[steps.index(False)]
+    caution = (
+        f" With {len(tested)} worlds, not {ENOUGH_WORLDS}, this is weak evidence."
+        if len(tested) < ENOUGH_WORLDS
+        else ""
+    )
+    return SignalReport(verdict, _MEANINGS[verdict] + caution, len(tested), findings)

@@ -1,0 +1,96 @@
+"""The first half of a tick: everyone decides from the same unchanged world, so threads may share the roster."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.kernels.compiler import entry_point, inlined
+from evoarena.kernels.dice import keyed, uniform_at
+from evoarena.kernels.records import prefetch
+from evoarena.worlds.life.brain import Desk, think
+from evoarena.worlds.life.senses import CELL_FLOATS, FIRST_SIGNAL, VIEW
+from evoarena.worlds.life.state import BLANK, BORDER, INTACT, SWAPPED, Cell, Creature, Realm, Records, Sight
+
+_ENERGY_STEPS = (0.0, 3.0, 10.0, 40.0, 200.0)
+SITUATIONS = 3 * (len(_ENERGY_STEPS) + 1)
+_LINKS_A_LINE = 8
+
+
+@inlined
+def signature(creature: Creature) -> int:
+    return int((creature.id & 0x3FFFFFFF) + 1)
+
+
+@inlined
+def situation(cell: Cell) -> int:
+    """What anyone can see of a cell, roughly: its occupant's energy, if it has one, and its food."""
+    level = 0
+    for step in _ENERGY_STEPS:
+        level += cell.energy > step
+    return 3 * level + (cell.food > 1 / 3) + (cell.food > 2 / 3)
+
+
+@entry_point
+def list_situations(ground: Records, cells: NDArray[np.int32], out: NDArray[np.int64]) -> None:
+    for number, cell in enumerate(cells):
+        out[number] = situation(ground[cell])
+
+
+@entry_point
+def sort_donors(ground: Records, sight: Sight) -> None:
+    """List the marked cells by situation, for swapping."""
+    starts = sight.situations
+    for kind in range(len(starts)):
+        starts[kind] = 0
+    for cell in ground:
+        starts[situation(cell)] += cell.writer != 0
+    for kind in range(1, len(starts)):
+        starts[kind] += starts[kind - 1]
+    for number, cell in enumerate(ground):
+        if cell.writer:
+            starts[situation(cell)] -= 1
+            sight.donors[starts[situation(cell)]] = number
+
+
+@inlined
+def _read_altered(
+    creature: Creature, links: Records, ground: Records, sight: Sight, marks: int, key: np.uint64, desk: Desk
+) -> None:
+    """Copy out the inputs that it uses, with others' marks blanked or swapped for ones from like situations."""
+    start = creature.cell * CELL_FLOATS - sight.corner
+    for link in links[: creature.sensing_links]:
+        place = start + sight.offsets[creature.facing, link.source]
+        value, cell = sight.values[place], ground[place // CELL_FLOATS]
+        if link.source >= FIRST_SIGNAL and cell.writer and (marks == BLANK or cell.writer != signature(creature)):
+            value = np.float32(0)
+            if marks == SWAPPED:
+                first, last = sight.situations[situation(cell)], sight.situations[situation(cell) + 1]
+                donor = ground[sight.donors[first + int((last - first) * uniform_at(key, place // CELL_FLOATS))]]
+                value = donor.signal_a if link.source < FIRST_SIGNAL + VIEW else donor.signal_b
+        desk.inputs[link.source] = value
+
+
+@inlined
+def _fetch_ahead(realm: Realm, slot: int, width: int) -> None:
+    """In a large world nearly all the time would go on waiting for memory."""
+    creature = realm.creatures[slot]
+    for link in range(0, creature.live_links, _LINKS_A_LINE):
+        prefetch(realm.links, slot * realm.links.shape[1] + link)
+    for row in range(1 - BORDER, BORDER):
+        for column in (-2, 0, 2):
+            prefetch(realm.ground, creature.cell + row * width + column)
+
+
+@entry_point
+def decide(realm: Realm, sight: Sight, marks: int, first: int, last: int, desk: Desk) -> None:
+    """For a stretch of the roster. `marks` says how signals are read."""
+    width, tick_key = realm.laws[0].width, keyed(realm.dice[1], ~realm.tally[0].tick)
+    for number in range(first, last):
+        _fetch_ahead(realm, realm.roster[min(number + 2, last - 1)], width)
+        creature, links = realm.creatures[realm.roster[number]], realm.links[realm.roster[number]]
+        realm.ground[creature.cell].noise = uniform_at(tick_key, creature.id)
+        if marks == INTACT:
+            start = creature.cell * CELL_FLOATS - sight.corner
+            think(creature, links, sight.values, start, sight.offsets[creature.facing], desk)
+        else:
+            _read_altered(creature, links, realm.ground, sight, marks, keyed(tick_key, -creature.id), desk)
+            think(creature, links, desk.inputs, 0, desk.in_order, desk)

@@ -1,0 +1,98 @@
+"""What one world shows about its signals. Each probe works on a fork, and leaves the world as it was."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena import seeds
+from evoarena.worlds.life.deciding import list_situations
+from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.senses import FIRST_SIGNAL
+from evoarena.worlds.life.state import ACTIONS, NOBODY, SIGNAL_A, SIGNAL_B
+from evoarena.worlds.life.world import World
+
+Numbers = NDArray[Any]
+
+SENDER, RECEIVER = 1, 2  # bits of a cohort
+_SNAPSHOTS, _SNAPSHOT_TICKS, _SHUFFLES = 5, 3, 20
+_LEVELS = (-0.5, 0.5)
+
+
+def _information(context: Numbers, marks: Numbers, hidden: Numbers) -> float:
+    """In bits, between marks and hidden facts, given the context."""
+    table = np.zeros((context.max() + 1, marks.max() + 1, hidden.max() + 1))
+    np.add.at(table, (context, marks, hidden), 1 / len(context))
+
+    def entropy(*summed: int) -> float:
+        shares = table.sum(axis=summed)
+        return float(-(shares * np.log2(np.maximum(shares, 1e-300))).sum())
+
+    return entropy(1) + entropy(2) - entropy() - entropy(1, 2)
+
+
+def _beyond_chance(context: Numbers, pair: Numbers, hidden: Numbers, rng: np.random.Generator) -> float:
+    """Less what marks tell when they are shuffled among creatures in the same context."""
+    order = np.argsort(context, kind="stable")
+    levels = np.digitize(pair[:, order], _LEVELS)
+    context, marks, hidden = context[order], levels[0] * 3 + levels[1], hidden[order]
+    shuffles = (marks[np.lexsort((rng.random(len(marks)), context))] for _ in range(_SHUFFLES))
+    return _information(context, marks, hidden) - float(np.mean([_information(context, m, hidden) for m in shuffles]))
+
+
+def _swapped(world: World) -> str:
+    """A world that hides others' marks has none to swap."""
+    return "swapped" if world.settings["marks"] == "intact" else str(world.settings["marks"])
+
+
+def information_and_influence(world: World, seed: int) -> dict[str, float]:
+    """What a mark, and a spare output, tell of the writer's next action and facing; and the share of decisions that
+    change when others' marks are swapped. A snapshot has each creature once, so that shuffling is a fair null."""
+    world, rng = world.fork(seed=seed, seeding_count=0), seeds.stream(seed, "shuffles")
+    realm, found = world._realm, []
+    for _ in range(_SNAPSHOTS):
+        world.step(_SNAPSHOT_TICKS)
+        before = world._living
+        has_acted = before["action"] != NOBODY
+        if not has_acted.any():
+            found.append((0.0, 0.0, 0.0))
+            continue
+        world._decide(count := open_tick(realm), _swapped(world))
+        swayed = world._living["action"]
+        world._decide(count, world.settings["marks"])
+        actions, context = world._living["action"], np.zeros(count, np.int64)
+        list_situations(realm.ground, before["cell"].copy(), context)
+        hidden = (before["facing"] * len(ACTIONS) + actions)[has_acted]
+        pairs = (np.array([before[f"{name}_a"], before[f"{name}_b"]])[:, has_acted] for name in ("signal", "spare"))
+        signal, spare = (_beyond_chance(context[has_acted], pair, hidden, rng) for pair in pairs)
+        found.append((signal, spare, float((swayed != actions).mean())))
+    return dict(zip(("signalling", "spare", "listening"), np.mean(found, axis=0).tolist(), strict=True))
+
+
+def _cohorts(world: World) -> Numbers:
+    """Senders have a live link to a signal, and receivers one from a signal."""
+    realm, cohorts = world._realm, []
+    for slot in np.flatnonzero(realm.is_alive):
+        links = realm.links[slot, : realm.creatures[slot]["live_links"]]
+        sends = (np.isin(links["target"], (SIGNAL_A, SIGNAL_B)) & (links["layer"] == 1)).any()
+        receives = ((links["source"] >= FIRST_SIGNAL) & (links["layer"] == 0)).any()
+        cohorts.append(SENDER * sends + RECEIVER * receives)
+    return np.array(cohorts, np.int32)
+
+
+def offspring_gains(world: World, ticks: int, seed: int) -> dict[str, float]:
+    """How many more descendants senders and receivers have with marks intact than otherwise, as a share of the mean."""
+    cohorts, usual = _cohorts(world), str(world.settings["marks"])
+    arms = {"intact": usual, "again": usual, "swapped": _swapped(world), "own": "blank" if usual == "blank" else "own"}
+    births = {}
+    for number, (arm, marks) in enumerate(arms.items()):
+        fork = world.fork(seed=seed + number, marks=marks, seeding_count=0)
+        fork._realm.creatures["cohort"][fork._realm.is_alive] = cohorts
+        fork.step(ticks)
+        counts = fork._realm.cohort_births
+        births[arm] = {"senders": counts[SENDER::2].sum(), "receivers": counts[RECEIVER:].sum()}
+    return {
+        f"{who}_{arm}": float(2 * (intact - births[arm][who]) / max(intact + births[arm][who], 1))
+        for who, intact in births["intact"].items()
+        for arm in list(arms)[1:]
+    }

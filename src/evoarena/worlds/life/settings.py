@@ -1,0 +1,89 @@
+"""Every constant of the life world. docs/life.md says what each means."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from evoarena.runs.settings import RunSettings, Share, Weight
+
+MAX_MIDDLE = 248
+Side = Annotated[int, Field(ge=8, le=2000)]
+Ticks = Annotated[int, Field(ge=1, le=10**9)]
+Energy = Annotated[float, Field(gt=0, le=1e9)]
+
+_GROUND = {"preset", "seed", "width", "height", "terrain", "max_food", "max_terrain_cost", "region_size", "wall_share"}
+_ROOM = {"max_population", "max_connections", "middle_nodes", "poor_share", "census_ticks"}
+
+
+class LifeSettings(RunSettings):
+    preset: Literal["classic", "predators"] = "classic"
+    checkpoint_seconds: float = Field(default=10.0, ge=0)
+    keep_checkpoints: int = Field(default=6, ge=2)
+
+    width: Side = 100
+    height: Side = 100
+    terrain: str = Field(default="uniform", min_length=1)
+    max_food: Weight = 1.0
+    max_terrain_cost: Weight = 0.1
+    region_size: float = Field(default=25, ge=2, le=2000)
+    poor_share: Share = 0.35
+    wall_share: float = Field(default=0.08, ge=0, le=0.9)
+
+    seeding_ticks: Ticks = 100
+    seeding_count: int = Field(default=196, ge=0, le=10**6)
+    seeding_corner: int = Field(default=30, ge=1, le=2000)
+    seeding_energy: Energy = 20.0
+    established_count: int = Field(default=1000, ge=0, le=10**6)
+    established_ticks: int = Field(default=2000, ge=0, le=10**9)
+    established_generation: int = Field(default=10, ge=0, le=10**9)
+
+    max_population: int = Field(default=10_000, ge=1, le=250_000)
+    max_energy: Energy = 10_000.0
+    max_seen_energy: Energy = 5_100.0
+    age_limit: int = Field(default=5_000, ge=0, le=10**9)
+    upkeep: Weight = 0.0
+    move_cost: Weight = 0.1
+    turn_cost: Weight = 0.1
+    attack_cost: Weight = 1.0
+    birth_cost: Weight = 0.5
+    blocked_cost: Weight = 0.1
+    steal_share: float = Field(default=0.1, ge=0, le=1000)
+    steal_efficiency: Share = 0.5
+    child_share: float = Field(default=1 / 3, gt=0, lt=1)
+    blocking_neighbours: Literal[0, 4, 8] = 8
+    marks: Literal["intact", "own", "swapped", "blank"] = "intact"
+
+    middle_nodes: int = Field(default=100, ge=1, le=MAX_MIDDLE)
+    first_connections: int = Field(default=90, ge=1)
+    max_connections: int = Field(default=500, ge=1, le=1000)
+    first_weight: Weight = 23.5
+    max_weight: Weight = 127.0
+    mutation_rate: Share = 0.1
+    weight_step: Share = 0.1
+
+    census_ticks: Ticks = 100
+    frozen_ticks: Ticks = 1000
+    species_distance: Share = 0.5
+    species_size: int = Field(default=20, ge=1)
+
+    @model_validator(mode="after")
+    def _check_brains(self) -> Self:
+        if self.first_connections > (most := min(self.max_connections, 13 * self.middle_nodes)):
+            raise ValueError(f"first_connections must be at most {most}, given max_connections and middle_nodes")
+        return self
+
+
+LifeSettings.CHANGEABLE = frozenset(LifeSettings.model_fields) - _GROUND - _ROOM
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "classic": {},
+    "predators": {
+        "attack_cost": 0.02,
+        "steal_share": 0.3,
+        "steal_efficiency": 0.95,
+        "blocking_neighbours": 0,
+        "max_energy": 100,
+        "age_limit": 300,
+        "mutation_rate": 0.3,
+    },
+}

@@ -1,0 +1,62 @@
+"""Species, for the observer only: no creature senses them, and they change nothing.
+
+A child is of its parent's species. At each census, those who have drifted too far from a typical member split off,
+together with those near them, and take the id of the first as their species.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.worlds.life.heredity import measure_distances
+from evoarena.worlds.life.state import Realm, Records
+
+_SAMPLE = 7
+_PREDATORY, _PEACEFUL = 0.5, 0.1  # shares of a species' energy that it took by attack
+
+
+@dataclass(frozen=True)
+class Species:
+    """`prey_share` is how much of the energy that its living members have gained came from attacks."""
+
+    id: int
+    members: int
+    prey_share: float
+
+    @property
+    def diet(self) -> str:
+        """One of "predator", "grower" and "mixed"."""
+        return "predator" if self.prey_share > _PREDATORY else "grower" if self.prey_share < _PEACEFUL else "mixed"
+
+
+def _distances(realm: Realm, slot: int, others: NDArray[np.int64]) -> NDArray[np.float64]:
+    out = np.empty(len(others))
+    measure_distances(realm.links, realm.creatures, realm.workshop.places, slot, others, out)
+    return out
+
+
+def split_species(realm: Realm, threshold: float) -> None:
+    creatures, slots = realm.creatures, np.flatnonzero(realm.is_alive)
+    slots = slots[np.argsort(creatures["species"][slots], kind="stable")]
+    for members in np.split(slots, np.flatnonzero(np.diff(creatures["species"][slots])) + 1):
+        if len(members) < 2:
+            continue
+        sample = members[:: -(-len(members) // _SAMPLE)].copy()
+        typical = min(sample, key=lambda slot, sample=sample: _distances(realm, slot, sample).sum())  # type: ignore[misc]
+        strays = members[_distances(realm, typical, members) > threshold]
+        while len(strays):
+            founder = strays[creatures["id"][strays].argmax()]
+            is_near = _distances(realm, founder, strays) <= threshold
+            creatures["species"][strays[is_near]] = creatures["id"][founder]
+            strays = strays[~is_near]
+    realm.lineage["species"][creatures["lineage_row"][slots]] = creatures["species"][slots]
+
+
+def list_species(creatures: Records, is_alive: NDArray[np.bool_], least: int) -> list[Species]:
+    """Those of at least `least` members, the largest first."""
+    ids, which, counts = np.unique(creatures["species"][is_alive], return_inverse=True, return_counts=True)
+    stolen, grown = (np.bincount(which, creatures[name][is_alive], len(ids)) for name in ("stolen", "grown"))
+    shares = stolen / np.maximum(stolen + grown, 1e-9)
+    order = np.argsort(-counts, kind="stable")[: (counts >= least).sum()]
+    return [Species(int(ids[n]), int(counts[n]), float(shares[n])) for n in order]

@@ -1,0 +1,101 @@
+"""A world's memory, and its state as plain arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena import seeds
+from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.dice import new_dice
+from evoarena.kernels.records import aligned_zeros, columns, dtype_of
+from evoarena.worlds.life.deciding import SITUATIONS
+from evoarena.worlds.life.heredity import new_workshop
+from evoarena.worlds.life.lineage import ROWS_A_CREATURE
+from evoarena.worlds.life.senses import neighbours, view_corner, view_offsets
+from evoarena.worlds.life.settings import LifeSettings
+from evoarena.worlds.life.state import (
+    ACTIONS,
+    NOBODY,
+    Ancestor,
+    Cell,
+    Creature,
+    Laws,
+    Link,
+    Realm,
+    Records,
+    Sight,
+    Tally,
+)
+
+COHORTS = 4
+
+
+def empty_realm(settings: LifeSettings) -> Realm:
+    slots = settings.max_population
+    realm = Realm(
+        laws=np.zeros(1, dtype_of(Laws)),
+        tally=aligned_zeros((1,), dtype_of(Tally)),
+        ground=aligned_zeros((settings.width * settings.height,), dtype_of(Cell)),
+        creatures=aligned_zeros((slots,), dtype_of(Creature)),
+        is_alive=np.zeros(slots, bool),
+        links=aligned_zeros((slots, 2 * settings.max_connections), dtype_of(Link)),
+        lineage=np.zeros(ROWS_A_CREATURE * slots, dtype_of(Ancestor)),
+        roster=np.zeros(slots, np.int32),
+        around=neighbours(settings.width),
+        action_counts=np.zeros(len(ACTIONS), np.int64),
+        cohort_births=np.zeros(COHORTS, np.int64),
+        free_slot=np.zeros(1, np.int64),
+        dice=new_dice(seeds.stream(settings.seed, "life")),
+        workshop=new_workshop(settings.max_connections),
+    )
+    realm.laws[0] = tuple(getattr(settings, name) for name in Laws.__annotations__)
+    realm.ground["occupant"], realm.tally["is_seeding"] = NOBODY, settings.seeding_count > 0
+    return realm
+
+
+def sight_of(realm: Realm, width: int) -> Sight:
+    donors, situations = np.zeros(len(realm.ground), np.int32), np.zeros(SITUATIONS + 1, np.int32)
+    return Sight(realm.ground.view(np.float32), view_offsets(width), view_corner(width), donors, situations)
+
+
+@entry_point
+def _carry(links: Records, creatures: Records, slots: NDArray[np.int64], packed: Records, unpacks: bool) -> None:
+    done = 0
+    for slot in slots:
+        for place in range(creatures[slot].links):
+            if unpacks:
+                links[slot, place] = packed[done + place]
+            else:
+                packed[done + place] = links[slot, place]
+        done += creatures[slot].links
+
+
+def state_of(realm: Realm) -> dict[str, Any]:
+    slots, tally = np.flatnonzero(realm.is_alive), realm.tally[0]
+    links = np.zeros(realm.creatures["links"][slots].sum(), realm.links.dtype)
+    _carry(realm.links, realm.creatures, slots, links, False)
+    return {
+        "tally": {name: value.item() for name, value in columns(realm.tally).items()},
+        "action_counts": realm.action_counts.copy(),
+        "ground": columns(realm.ground),
+        "slots": slots,
+        "creatures": columns(realm.creatures[slots]),
+        "links": columns(links),
+        "lineage": columns(realm.lineage[: tally["lineage_rows"]]),
+    }
+
+
+def restore(realm: Realm, state: Mapping[str, Any]) -> None:
+    """Into an empty realm of the same size."""
+    slots, links = np.array(state["slots"]), np.zeros(len(state["links"]["weight"]), realm.links.dtype)
+    everything, rows = np.s_[:], np.s_[: state["tally"]["lineage_rows"]]
+    parts = {"tally": (realm.tally, everything), "ground": (realm.ground, everything), "links": (links, everything)}
+    for part, (records, where) in (
+        parts | {"creatures": (realm.creatures, slots), "lineage": (realm.lineage, rows)}
+    ).items():
+        for name, values in state[part].items():
+            records[name][where] = values
+    realm.is_alive[slots], realm.action_counts[:] = True, state["action_counts"]
+    _carry(realm.links, realm.creatures, slots, links, True)

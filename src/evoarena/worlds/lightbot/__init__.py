@@ -1,0 +1,1 @@
+"""Lightbot: the shortest program that lights every lamp."""

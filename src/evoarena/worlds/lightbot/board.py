@@ -1,0 +1,143 @@
+"""A board, and its text."""
+
+import collections
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from evoarena.errors import InputError
+
+FACINGS = ("north", "east", "south", "west")
+MAX_SIDE, MAX_LAMPS = 64, 64
+
+Tile = tuple[int, int]
+
+_STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+_CELL = re.compile(r"([0-9]{1,4})(\*?@?|@\*)")
+_HEADER = re.compile(r'"?\s*(name|facing)\s*[:=](.*)', re.IGNORECASE)
+
+
+class Pose(NamedTuple):
+    row: int
+    column: int
+    facing: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Board:
+    """`heights` has a row for each from north to south, with None for a hole. A tile is (row, column), from 0.
+
+    Raises InputError unless the robot can reach every lamp.
+    """
+
+    heights: tuple[tuple[int | None, ...], ...]
+    lamps: tuple[Tile, ...]
+    start: Tile
+    facing: str = "east"
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        widths = {len(row) for row in self.heights}
+        if len(widths) != 1 or max(len(self.heights), *widths) > MAX_SIDE:
+            raise InputError(f"a board is a rectangle of at most {MAX_SIDE} × {MAX_SIDE} tiles")
+        if not 1 <= len(set(self.lamps)) == len(self.lamps) <= MAX_LAMPS:
+            raise InputError(f"a board has 1 to {MAX_LAMPS} lamps, each marked *, and this has {len(self.lamps)}")
+        if self.facing not in FACINGS:
+            raise InputError(f"facing is north, east, south or west, not '{self.facing[:40]}'")
+        if self.height(self.start) is None:
+            raise InputError(f"the start at {_place(self.start)} is not on a tile")
+        reached = {pose[:2] for pose in self.poses}
+        for lamp in self.lamps:
+            if lamp not in reached:
+                raise InputError(f"the lamp at {_place(lamp)} cannot be reached from the start")
+
+    def height(self, tile: Tile) -> int | None:
+        row, column = tile
+        return (
+            self.heights[row][column] if 0 <= row < len(self.heights) and 0 <= column < len(self.heights[0]) else None
+        )
+
+    def after(self, pose: Pose, command: str) -> Pose:
+        """Where one of F, J, L, R and X leaves the robot."""
+        if command in "LR":
+            return pose._replace(facing=(pose.facing + (1 if command == "R" else -1)) % 4)
+        down, right = _STEPS[pose.facing]
+        here, there = self.height(pose[:2]), self.height(ahead := (pose.row + down, pose.column + right))
+        if here is None or there is None or command == "X":
+            return pose
+        moves = there == here if command == "F" else there == here + 1 or there < here
+        return Pose(*ahead, pose.facing) if moves else pose
+
+    @cached_property
+    def poses(self) -> list[Pose]:
+        """All that the robot can reach, its first one first."""
+        first = Pose(*self.start, FACINGS.index(self.facing))
+        found, pending = {first: None}, collections.deque([first])
+        while pending:
+            pose = pending.popleft()
+            new = dict.fromkeys(
+                following for command in "FJLR" if (following := self.after(pose, command)) not in found
+            )
+            found |= new
+            pending.extend(new)
+        return list(found)
+
+    def __str__(self) -> str:
+        def cell(tile: Tile) -> str:
+            return (
+                "."
+                if self.height(tile) is None
+                else f"{self.height(tile)}{'*' * (tile in self.lamps)}{'@' * (tile == self.start)}"
+            )
+
+        rows = (
+            " ".join(f"{cell((row, column)):2}" for column in range(len(cells))).rstrip()
+            for row, cells in enumerate(self.heights)
+        )
+        return "\n".join([*([f"name: {self.name}"] if self.name else []), f"facing: {self.facing}", *rows]) + "\n"
+
+    @classmethod
+    def parse(cls, text: str, *, name: str = "") -> "Board":
+        """Read the text that `str(board)` writes. Raises InputError, saying where, if it is no board."""
+        header, rows = {"name": name, "facing": "east"}, list[tuple[int, list[str]]]()
+        for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+            line = line.strip(" \t,;\xa0")
+            if found := _HEADER.match(line):
+                header[found[1].lower()] = found[2].strip(' \t,;"')
+            elif line and not line.startswith("#"):
+                rows.append((number, re.findall(r'[^\s,;"]+', line)))
+            if len(rows) > MAX_SIDE:
+                raise InputError(f"line {number}: a board has at most {MAX_SIDE} rows")
+        if not rows:
+            raise InputError("there are no rows of tiles")
+        heights, lamps, starts = [], list[Tile](), list[Tile]()
+        for row, (number, cells) in enumerate(rows):
+            heights.append(tuple(_height(cell, number, column) for column, cell in enumerate(cells)))
+            if len(cells) != len(heights[0]):
+                raise InputError(
+                    f"line {number}: has {len(cells)} cells, and line {rows[0][0]} has {len(heights[0])}; a hole is a dot"
+                )
+            lamps += [(row, column) for column, cell in enumerate(cells) if "*" in cell]
+            starts += [(row, column) for column, cell in enumerate(cells) if "@" in cell]
+        if len(starts) != 1:
+            where = (
+                f"there is one at {_place(starts[0])} and one at {_place(starts[1])}"
+                if starts
+                else f"lines {rows[0][0]} to {rows[-1][0]} have none"
+            )
+            raise InputError(f"exactly one cell is the start, marked @, and {where}")
+        facing = {word[0]: word for word in FACINGS}.get(header["facing"].lower(), header["facing"].lower())
+        return cls(heights=tuple(heights), lamps=tuple(lamps), start=starts[0], facing=facing, name=header["name"])
+
+
+def _height(cell: str, line: int, column: int) -> int | None:
+    if cell != "." and not _CELL.fullmatch(cell):
+        raise InputError(
+            f"line {line}, cell {column + 1}: expected a cell such as 0, 2*, 1@ or a dot, and got '{cell[:40]}'"
+        )
+    return None if cell == "." else int(cell.rstrip("*@"))
+
+
+def _place(tile: Tile) -> str:
+    return f"row {tile[0] + 1}, column {tile[1] + 1}"

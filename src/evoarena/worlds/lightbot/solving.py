@@ -1,0 +1,105 @@
+"""Proving a program shortest: annealing lowers the upper bound, and exhaustive search raises the lower."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.evaluators.threads import Threads
+from evoarena.kernels.records import aligned_zeros
+from evoarena.runs.stopping import DEFAULT_DURATION, Budget, stopping_on_signals
+from evoarena.worlds.lightbot.answers import Solution, outcome_of
+from evoarena.worlds.lightbot.board_files import BoardSource, load_board
+from evoarena.worlds.lightbot.evolution import Archipelago
+from evoarena.worlds.lightbot.exhaustive import STACK_COLUMNS, Sweep, sweep_routines
+from evoarena.worlds.lightbot.machine import Machine, new_tape
+from evoarena.worlds.lightbot.program import SIZE, Code, alphabets, blank_code, parse_program
+from evoarena.worlds.lightbot.settings import LightbotSettings
+
+_FIXED_DIGITS = 2  # that tell one job from another
+_Job = tuple[tuple[int, int, int], tuple[int, ...]]
+
+
+def _jobs(length: int, rules: LightbotSettings) -> Iterator[_Job]:
+    """A routine of one command is never worth its call."""
+    _, for_f1, for_f2 = alphabets(rules.recursion)
+    for first, second in itertools.product(range(rules.f1_slots + 1), range(rules.f2_slots + 1)):
+        if 1 <= (main := length - first - second) <= rules.main_slots and 1 not in (first, second):
+            choices = ([range(for_f2)] * second + [range(for_f1)] * first)[:_FIXED_DIGITS]
+            yield from (((main, first, second), digits) for digits in itertools.product(*choices))
+
+
+def winner_of_length(
+    machine: Machine, length: int, rules: LightbotSettings, threads: Threads, halt: NDArray[np.bool_]
+) -> Code | None:
+    """Given that no shorter program wins. It gives up when `halt` is set, and sets that itself on finding one."""
+
+    def work(job: _Job) -> Code | None:
+        sizes, fixed = job
+        code, digits = aligned_zeros(blank_code().shape, np.uint8), aligned_zeros((2 * SIZE + 1,), np.int64)
+        code[:, SIZE], digits[: len(fixed)] = sizes, fixed
+        tapes, stack = np.array([new_tape()] * 3), aligned_zeros((SIZE + 1, STACK_COLUMNS), np.int64)
+        if not sweep_routines(
+            machine, Sweep(code, rules.slots, alphabets(rules.recursion), digits, tapes, stack, halt), len(fixed)
+        ):
+            return None
+        halt[0] = True
+        return code
+
+    return next((code for code in threads.map(work, list(_jobs(length, rules))) if code is not None), None)
+
+
+def solve(
+    board: BoardSource,
+    *,
+    duration: str | float = DEFAULT_DURATION,
+    program: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    on_progress: Callable[[Solution], None] | None = None,
+    stop: threading.Event | None = None,
+) -> Solution:
+    """Find a shortest program and prove it so, or when time is up, give the best found and a lower bound.
+
+    A winning `program` of one's own is kept unless a shorter is found. Raises InputError for bad input.
+    """
+    budget, rules = Budget(epochs=None, duration=duration, stop=stop), LightbotSettings.parse(settings or {})
+    search, halt, bound = Archipelago(load_board(board), rules, "anneal", seed), aligned_zeros((1,), bool), 1
+    if program is not None:
+        search.welcome(parse_program(program, rules))
+
+    def report() -> Solution:
+        best = outcome_of(search.machine, search.best)
+        proven = best.length <= bound if best.solved else bound > sum(rules.slots)
+        return Solution(**vars(best), proven=proven, lower_bound=bound, seconds=budget.elapsed)
+
+    with Threads(workers) as threads, ThreadPoolExecutor(1) as runner, stopping_on_signals(budget.stop):
+        winner_of_length(search.machine, 1, rules, threads, np.ones(1, bool))  # compiles
+        report()
+        budget.start(0)
+        search.advance(threads)
+        while budget.allows(0) and not report().proven:
+            started = time.perf_counter()
+            sweeping = runner.submit(winner_of_length, search.machine, bound, rules, threads, halt)
+            try:
+                while wait([sweeping], 0.05).not_done and budget.allows(0):
+                    pass
+            finally:
+                halt[0] |= (was_cut_short := not sweeping.done())
+            if (winner := sweeping.result()) is not None:
+                search.welcome(winner)
+            elif not was_cut_short:
+                bound += 1
+            # Each length takes about five times the last, so this is a small part of the next.
+            until = time.perf_counter() + 1.5 * (time.perf_counter() - started)
+            while time.perf_counter() < until and budget.allows(0) and not report().proven:
+                search.advance(threads)
+            if on_progress:
+                on_progress(report())
+    return report()

@@ -1,0 +1,67 @@
+import { mix, range } from "../shell/maths";
+import type { Layer } from "./protocol";
+
+export type Rgb = number[];
+
+export const css = (colour: Rgb) => `rgb(${colour.join(" ")})`;
+export const blend = (from: Rgb, to: Rgb, share: number) =>
+  from.map((value, channel) => Math.round(mix(value, to[channel], share)));
+
+function hue(degrees: number, lightness: number): Rgb {
+  return [0, 8, 4].map((channel) => {
+    const turn = (channel + degrees / 30) % 12;
+    return Math.round(
+      255 * (lightness - 0.85 * Math.min(lightness, 1 - lightness) * Math.max(-1, Math.min(turn - 3, 9 - turn, 1))),
+    );
+  });
+}
+
+export const WALL: Rgb = [58, 64, 84];
+export const ACTION_COLOURS = {
+  move: [94, 184, 255],
+  turn: [186, 150, 255],
+  attack: [255, 72, 88],
+  birth: [255, 224, 102],
+  grow: [74, 200, 120],
+};
+
+const { move, turn, attack, birth, grow } = ACTION_COLOURS;
+const heat = (share: number) =>
+  share < 0.5 ? blend([90, 70, 220], [255, 100, 90], 2 * share) : blend([255, 100, 90], [255, 250, 170], 2 * share - 1);
+
+/** A creature's colour, by its shade. */
+export const PALETTES: Record<Layer, Rgb[]> = {
+  species: range(256).map((shade) => hue(shade * 137.5, 0.56 + 0.08 * (shade % 3))),
+  energy: range(256).map((shade) => heat(shade / 255)),
+  food: range(256).map(() => [235, 240, 250]),
+  signals: range(256).map(() => [235, 240, 250]),
+  actions: [move, move, move, turn, turn, attack, birth, birth, grow, [255, 255, 255]],
+};
+
+export const speciesColour = (id: number) => css(PALETTES.species[id % 251]);
+export const soil = (food: number, isVivid: boolean) =>
+  blend([12, 17, 26], isVivid ? [96, 220, 96] : [24, 50, 38], food);
+
+/** Signal A is red to cyan, and B adds blue; silence is grey. */
+export const mark = (a: number, b: number): Rgb => [20 + 0.7 * a, 150 - 0.45 * a, 20 + 0.75 * b].map(Math.round);
+
+export const LEGENDS: Record<Layer, [string, Rgb][]> = {
+  species: [],
+  energy: [
+    ["little", heat(0)],
+    ["some", heat(0.5)],
+    ["the most", heat(1)],
+  ],
+  food: [
+    ["barren", soil(0, true)],
+    ["rich", soil(1, true)],
+    ["wall", WALL],
+  ],
+  signals: [
+    ["A+ B+", mark(255, 255)],
+    ["A+ B−", mark(255, 0)],
+    ["A− B+", mark(0, 255)],
+    ["A− B−", mark(0, 0)],
+  ],
+  actions: Object.entries(ACTION_COLOURS),
+};

@@ -1,0 +1,65 @@
+/** The messages of viewer/life. Long lists of numbers come as base64. */
+
+import type { Curves } from "../shell/chart";
+import type { Connection } from "../shell/connection";
+
+export const LAYERS = ["species", "energy", "food", "signals", "actions"] as const;
+export type Layer = (typeof LAYERS)[number];
+
+export interface WorldScene {
+  type: "world";
+  width: number;
+  height: number;
+  preset: string;
+  seed: number;
+  ground: string;
+  senses: string[];
+  outputs: string[];
+}
+
+type Link = [from: number, to: number, weight: number];
+
+export interface Creature
+  extends Record<"id" | "cell" | "facing" | "energy" | "generation" | "species" | "links" | "age", number> {
+  view: Record<"food" | "cost" | "energy" | "signal_a" | "signal_b", number[]>;
+  inputs: number[];
+  middles: number[];
+  outputs: number[];
+  sensing: Link[];
+  driving: Link[];
+  ancestors: Record<"id" | "generation" | "born" | "died" | "species" | "mate", number>[];
+}
+
+export interface Frame {
+  type: "frame";
+  tick: number;
+  status: string;
+  population: number;
+  followed: Creature | "died" | null;
+  layer: Layer;
+  cells: string;
+  facings: string;
+  shades: string;
+  marks: string | null;
+}
+
+export interface Census {
+  type: "census";
+  curves: Curves;
+  species: { id: number; members: number; diet: string }[];
+}
+
+export type Order =
+  { type: "create"; preset: string; terrain: string | null; seed: number | null } | { type: "open"; run: string };
+
+export type LifeStream = Connection<
+  WorldScene | Frame | Census,
+  Order | { type: "look"; layer: Layer; hurries: boolean } | { type: "pick"; at: number[] | null }
+>;
+
+export function unpack(base64: string): Uint8Array<ArrayBuffer> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
