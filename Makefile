@@ -11,7 +11,7 @@ play: setup
 	$(BIN)/evoarena play
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 check: setup
 	$(BIN)/ruff check .

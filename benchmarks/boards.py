@@ -14,7 +14,12 @@ from evoarena import lightbot
 
 def evolve(board: Path, seconds: float, enough: int) -> lightbot.Evolved:
     stop = threading.Event()
-    return lightbot.evolve(board, duration=seconds, stop=stop, on_improvement=lambda best: best.solved and best.length <= enough and stop.set())
+    return lightbot.evolve(
+        board,
+        duration=seconds,
+        stop=stop,
+        on_improvement=lambda best: best.solved and best.length <= enough and stop.set(),
+    )
 
 
 def main() -> None:
@@ -25,7 +30,11 @@ def main() -> None:
     parser.add_argument("--only", default="", help="boards whose names begin so")
     options = parser.parse_args()
     for row in csv.DictReader((options.folder / "records.csv").read_text().splitlines()):
-        board, record, is_proven = options.folder / f"boards/{row['board']}.txt", int(row["length"]), row["proven_optimal"] == "yes"
+        board, record, is_proven = (
+            options.folder / f"boards/{row['board']}.txt",
+            int(row["length"]),
+            row["proven_optimal"] == "yes",
+        )
         if not row["board"].startswith(options.only) or (options.search == "solve" and not is_proven):
             continue
         if options.search == "solve":
@@ -34,7 +43,8 @@ def main() -> None:
         else:
             best = evolve(board, options.seconds, record if is_proven else 0)
             note = best.program if best.length < record else ""
-        print(f"{row['board']:12} record {record:2}, found {best.length if best.solved else 'none':2} in {best.seconds:5.1f} s  {note}", flush=True)
+        found = best.length if best.solved else "none"
+        print(f"{row['board']:12} record {record:2}, found {found:2} in {best.seconds:5.1f} s  {note}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How many fresh worlds still breed 10,000 ticks after seeding ends.
 
-python benchmarks/life_survival.py --worlds 30 --set established_ticks=0
+python benchmarks/life_survival.py --worlds 30 --set seeding_age_limit=0
 """
 
 import argparse
@@ -19,7 +19,10 @@ def survival(settings: dict, seed: int) -> bool:
     seeded = world.tick
     world.step(10_000)
     seconds, births = time.perf_counter() - started, world.census["births"]
-    print(f"seed {seed}: seeded until {seeded}, {world.status}, {world.population} alive, {births} births a tick, {seconds:.0f} s", flush=True)
+    print(
+        f"seed {seed}: seeded to {seeded}, {world.status}, {world.population} alive, {births} births, {seconds:.0f} s",
+        flush=True,
+    )
     return world.status == "breeding"
 
 

@@ -42,7 +42,7 @@ def pods(tab, url):
 
 def life(tab, url):
     tab.open(f"{url}?world=life&preset=predators").press("+", "+", "+", "+")
-    tab.until(lambda: tab.frame["status"] != "seeding" and tab.frame["tick"] > 12_000, seconds=300)
+    tab.until(lambda: tab.frame["status"] != "seeding" and tab.frame["tick"] > 6000, seconds=300)
     tab.press("p")
     tab.page.locator(".map").click()
     tab.until(lambda: tab.frame["followed"])

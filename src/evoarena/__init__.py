@@ -4,11 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evoarena import kart, life, lightbot, optimizers, pods
-    from evoarena.brains.agent import Agent
+    from evoarena import custom, envs, gym, kart, life, lightbot, optimizers, pods
+    from evoarena.brains.agent import Agent, Scaling
     from evoarena.brains.brain import Brain, LayerState
     from evoarena.brains.network import Dense, Lstm, Network
     from evoarena.errors import InputError
+    from evoarena.interop.audit.report import Audit, audit
     from evoarena.interop.export import export
     from evoarena.runs.plot import plot
     from evoarena.runs.task import Progress, TrainResult
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "Audit",
     "Brain",
     "Dense",
     "InputError",
@@ -23,8 +25,13 @@ __all__ = [
     "Lstm",
     "Network",
     "Progress",
+    "Scaling",
     "TrainResult",
+    "audit",
+    "custom",
+    "envs",
     "export",
+    "gym",
     "kart",
     "life",
     "lightbot",
@@ -36,10 +43,11 @@ __all__ = [
 
 # Imported on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "brains.agent": ("Agent",),
+    "brains.agent": ("Agent", "Scaling"),
     "brains.brain": ("Brain", "LayerState"),
     "brains.network": ("Dense", "Lstm", "Network"),
     "errors": ("InputError",),
+    "interop.audit.report": ("Audit", "audit"),
     "interop.export": ("export",),
     "viewer.server": ("play",),
     "runs.plot": ("plot",),

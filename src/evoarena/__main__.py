@@ -1,3 +1,4 @@
 from evoarena.cli import main
 
-main()
+if __name__ == "__main__":  # a local cluster's processes import this again
+    main()

@@ -1,8 +1,9 @@
 """The errors and notices that users see."""
 
+import contextlib
 import difflib
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 Notify = Callable[[str], None]
 
@@ -12,6 +13,15 @@ log: Notify = logging.getLogger("evoarena").info
 
 class InputError(ValueError):
     """Something the user gave (a file, a setting, a folder) cannot be used. The message names the cause."""
+
+
+@contextlib.contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around imports that only an optional extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f'this needs {error.name}; in the evoarena folder, run: pip install ".[{extra}]"') from None
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.brains.forward import plan_of, run_sequence, side_by_side
 from evoarena.brains.network import Network
 from evoarena.errors import Notify
-from evoarena.evaluators.threads import Threads, available_cores
+from evoarena.evaluators.threads import available_cores
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.runs.task import Progress
@@ -68,8 +68,10 @@ def bench_kart(seed: int, notify: Notify) -> list[Benchmark]:
     genomes = champion.genome + 0.02 * rng.standard_normal((NETWORKS, network.genes), np.float32)
 
     notify("Timing the forward pass and the whole agent step on one core.")
-    with one_core(), Threads(1) as evaluator:
-        contenders: dict[str, Callable[[], int]] = {"step": lambda: task.score(genomes[:64], 0, evaluator).agent_steps}
+    with one_core():
+        contenders: dict[str, Callable[[], int]] = {
+            "step": lambda: task.score(task.measure(genomes[:64], 0), 0).agent_steps
+        }
         for episodes in (1, WIDTH):
             inputs = rng.uniform(-1, 1, (NETWORKS, _STEPS, episodes, network.inputs)).astype(np.float32)
             ours, theirs = our_pass(network, genomes, inputs), make_baseline(network, genomes, inputs)

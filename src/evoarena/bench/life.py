@@ -22,7 +22,12 @@ def crowded_world(creatures: int, seed: int) -> World:
     """Random brains of 180 connections, too rich to die soon and with no room to breed."""
     side = math.ceil(math.sqrt(creatures / _DENSITY))
     sizes = {"width": side, "height": side, "seeding_corner": side, "max_population": creatures, "census_ticks": 10**9}
-    seeding = {"seeding_count": 2 * creatures, "seeding_energy": 5000, "established_count": 0, "established_ticks": 0, "steal_share": 0.001}
+    seeding = {
+        "seeding_count": 2 * creatures,
+        "seeding_energy": 5000,
+        "established_count": 0,
+        "steal_share": 0.001,
+    }
     (world := World(sizes | seeding | {"seed": seed})).step(2)
     return world
 

@@ -4,12 +4,12 @@ import json
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evoarena.brains.brain import Brain
-from evoarena.brains.network import Network
+from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE, StrPath, check_version, read_document, write_atomically
 from evoarena.kernels.lanes import Floats
@@ -19,11 +19,19 @@ SIZE_LIMIT = 64 * MEGABYTE
 CHAMPION_FILE = "champion.json"
 
 
+class Scaling(NamedTuple):
+    """For each channel: the world's value is `centre` + `spread` × the network's."""
+
+    centre: list[float]
+    spread: list[float]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Agent:
     """A network with weights, the names of its channels, and how often it expects to decide.
 
-    `about` says where it came from: the epoch, its validation results and the settings of its run.
+    `about` says where it came from: the epoch, its validation results and the settings of its run. `inputs` normalise
+    the senses, and `outputs` stretch the actions to the world's range; brains and exports apply both.
     """
 
     world: str
@@ -32,6 +40,8 @@ class Agent:
     senses: tuple[str, ...]
     actions: tuple[str, ...]
     decisions_per_second: float
+    inputs: Scaling | None = None
+    outputs: Scaling | None = None
     about: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -46,10 +56,29 @@ class Agent:
             )
         if not 0 < self.decisions_per_second < math.inf:
             raise InputError(f"decisions_per_second must be above 0, not {self.decisions_per_second}")
+        for scaling, count in ((self.inputs, len(self.senses)), (self.outputs, len(self.actions))):
+            if scaling and not (np.shape(scaling) == (2, count) and (np.abs(scaling) < 1e30).all()):
+                raise InputError(f"expected a finite centre and spread for each of {count} channels")
+        if self.inputs and min(self.inputs.spread) < 1e-12:
+            raise InputError("a sense's spread must be above 0")
 
     def brain(self) -> Brain:
-        """A new brain with these weights and an empty memory."""
-        return Brain(self.network, self.genome)
+        """A new brain with an empty memory, which takes the world's senses and gives the world's actions."""
+        return Brain(*self.unscaled())
+
+    def unscaled(self) -> tuple[Network, Floats]:
+        """The network and genome that do the same without `inputs` and `outputs`."""
+        network, genome = self.network, self.genome.copy()
+        if self.inputs:
+            first, (centre, spread) = network.matrices(genome)[0], np.array(self.inputs)
+            first[: network.inputs] /= spread[:, None]
+            first[-1] -= (centre[:, None] * first[: network.inputs]).sum(axis=0)
+        if self.outputs:
+            network = Network(network.inputs, [*network.layers, Dense(network.outputs, "linear")])
+            genome = np.concatenate(
+                [genome, np.diag(self.outputs.spread).ravel(), self.outputs.centre], dtype=np.float32
+            )
+        return network, genome
 
     def save(self, path: StrPath) -> None:
         """Write the agent as JSON."""
@@ -61,6 +90,7 @@ class Agent:
             "senses": self.senses,
             "actions": self.actions,
             "decisions_per_second": self.decisions_per_second,
+            **{key: scaling._asdict() for key in ("inputs", "outputs") if (scaling := getattr(self, key))},
             "about": self.about,
         }
         lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
@@ -82,6 +112,7 @@ class Agent:
                 senses=tuple(map(str, data["senses"])),
                 actions=tuple(map(str, data["actions"])),
                 decisions_per_second=float(data["decisions_per_second"]),
+                **{key: Scaling(**data[key]) for key in ("inputs", "outputs") if key in data},
                 about=dict(data.get("about", {})),
             )
         except KeyError as error:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from evoarena.cli import bench, export, kart, life, lightbot, play, plot, pods
+from evoarena.cli import audit, bench, export, gym, kart, life, lightbot, play, plot, pods
 from evoarena.cli.output import notify
 from evoarena.errors import InputError
 
@@ -21,8 +21,10 @@ app.add_typer(kart.app, name="kart")
 app.add_typer(pods.app, name="pods")
 app.add_typer(life.app, name="life")
 app.add_typer(lightbot.app, name="lightbot")
+app.add_typer(gym.app, name="gym")
+app.command(epilog="Example: evoarena audit champion")(audit.audit)
 app.command(epilog="Example: evoarena plot runs/kart/run-20270101-120000 --out curves.png")(plot.plot)
-app.command(epilog="Example: evoarena export champion --to wav --out beat.wav")(export.export)
+app.command(epilog="Example: evoarena export champion --to onnx --out driver.onnx")(export.export)
 app.command(epilog="Example: evoarena bench kart --json")(bench.bench)
 
 

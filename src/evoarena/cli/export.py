@@ -12,13 +12,13 @@ from evoarena.cli.output import compiling_notice, print_json, say
 
 def export(
     agent: Annotated[str, Argument(help="A run folder, an agent file or champion.")],
-    to: Annotated[str, Option(metavar="midi|wav", help="The format.")],
+    to: Annotated[str, Option(metavar="onnx|c|midi|wav", help="The format.")],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
     seconds: Annotated[float, Option(help="How long the music lasts.")] = 32.0,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Write the beats that an agent plays while it drives."""
+    """Write an agent's network for a game, or the beats that a kart plays while it drives."""
     with compiling_notice():
         evoarena.export(agent, to=to, out=out, seconds=seconds, seed=seed or 0)
     if json:

@@ -31,7 +31,7 @@ _COMPARED_TRACKS = 20
 def train(
     preset: Annotated[str | None, Option(metavar="fast|classic", help="fast by default.")] = None,
     tracks: options.Tracks = None,
-    epochs: Annotated[int | None, Option(help="Stop when the run has this many in total.")] = None,
+    epochs: options.Epochs = None,
     realtime: Annotated[bool, Option("--realtime", help="Pace epochs to the wall clock.")] = False,
     seed: options.Seed = None,
     json: options.Json = False,
@@ -41,6 +41,7 @@ def train(
     config: options.Config = None,
     assignments: options.Set = None,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Evolve a kart; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
     from evoarena.settings import parse_assignments
@@ -57,6 +58,7 @@ def train(
             config=config,
             settings=parse_assignments(assignments or ()),
             workers=workers,
+            cluster=cluster,
             realtime=realtime,
             on_epoch=lambda progress: show(_status(progress)),
             notify=notify,

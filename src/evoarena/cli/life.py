@@ -103,6 +103,7 @@ def experiment(
     config: options.Config = None,
     assignments: options.Set = None,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
@@ -120,6 +121,7 @@ def experiment(
             ticks=ticks,
             seed=seed or 0,
             workers=workers,
+            cluster=cluster,
             on_world=lambda *n: show("{} of {} worlds".format(*n)),
         )
     if json:
@@ -154,6 +156,7 @@ def signals(
     config: options.Config = None,
     assignments: options.Set = None,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
@@ -166,6 +169,7 @@ def signals(
             fork_ticks=fork_ticks,
             seed=seed or 0,
             workers=workers,
+            cluster=cluster,
             on_world=lambda *counts: show("{} of {} worlds".format(*counts)),
         )
     if json:

@@ -25,7 +25,11 @@ Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Read settings 
 Set = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.", rich_help_panel=_RUN)
 ]
-Workers = Annotated[int | None, Option(help="Threads to use; by default one a core.", rich_help_panel=_RUN)]
+Workers = Annotated[int | None, Option(help="How many work at once; by default one a core.", rich_help_panel=_RUN)]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS|local", help="Use a Dask cluster's workers.", rich_help_panel=_RUN)
+]
+Epochs = Annotated[int | None, Option(help="Stop when the run has this many in total.")]
 Tracks = Annotated[
     list[str] | None,
     Option("--track", metavar="FILE|DIR", help="A track file, a folder, or a built-in name; repeatable."),

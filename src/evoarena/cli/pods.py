@@ -64,6 +64,7 @@ def match(
     replays: Annotated[Path | None, Option(metavar="DIR", help="By default a new folder in runs/pods.")] = None,
     no_replays: Annotated[bool, Option("--no-replays", help="Save no games.")] = False,
     workers: Annotated[int | None, Option(help="Games at a time; by default one a core.")] = None,
+    cluster: options.Cluster = None,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
@@ -84,6 +85,7 @@ def match(
             replays=folder,
             seed=seed or 0,
             workers=workers,
+            cluster=cluster,
             on_game=lambda done, total: show(f"{done} of {total} games played"),
             notify=notify,
         )

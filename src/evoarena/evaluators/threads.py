@@ -1,25 +1,15 @@
 """Scoring on this machine's cores. Kernels release the GIL, so threads share them without copies or forks."""
 
 import collections
-import itertools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol, Self, TypeVar
+from typing import Self
 
 from evoarena.errors import InputError
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from evoarena.evaluators.base import Guest, Job, Result
 
 MAX_WORKERS = 1024
-
-
-class Evaluator(Protocol):
-    workers: int
-
-    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        """Do each job, and return the results in the jobs' order."""
 
 
 def dwindling_shares(count: int, workers: int) -> list[slice]:
@@ -32,23 +22,14 @@ def dwindling_shares(count: int, workers: int) -> list[slice]:
     return shares
 
 
-def reporting(
-    work: Callable[[Job], Result], total: int, report: Callable[[int, int], None] | None
-) -> Callable[[Job], Result]:
-    """The same work, which also reports how many jobs are done, and of how many."""
-    done = itertools.count(1)
-
-    def reported(job: Job) -> Result:
-        result = work(job)
-        if report:
-            report(next(done), total)
-        return result
-
-    return reported
-
-
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checked_workers(workers: int | None) -> int:
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers must be 1 to {MAX_WORKERS}, not {workers}")
+    return workers or available_cores()
 
 
 def _next(queue: collections.deque[Job]) -> Job | None:
@@ -62,18 +43,21 @@ class Threads:
     """An evaluator with a thread for each worker; by default, one a core."""
 
     def __init__(self, workers: int | None = None) -> None:
-        self.workers = available_cores() if workers is None else workers
-        if not 1 <= self.workers <= MAX_WORKERS:
-            raise InputError(f"workers must be 1 to {MAX_WORKERS}, not {workers}")
+        self.workers = checked_workers(workers)
         self._pool = ThreadPoolExecutor(self.workers, "evoarena")
 
-    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    def map(
+        self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
+    ) -> list[Result]:
         pending, results = collections.deque(enumerate(jobs)), {}
 
         def drain() -> None:
             try:
                 while numbered := _next(pending):
-                    results[numbered[0]] = work(numbered[1])
+                    number, job = numbered
+                    results[number] = work(job)
+                    if on_result:
+                        on_result(job, results[number])
             finally:
                 pending.clear()  # after an error, the others stop too
 
@@ -83,6 +67,9 @@ class Threads:
         for helper in helpers:
             helper.result()
         return [results[number] for number in range(len(jobs))]
+
+    def host(self, guest: Guest) -> Callable[[], Guest]:
+        return lambda: guest
 
     def __enter__(self) -> Self:
         return self

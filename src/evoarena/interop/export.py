@@ -2,18 +2,31 @@
 
 from pathlib import Path
 
-from evoarena.errors import InputError, suggestion
+from evoarena.errors import InputError, needing_extra, suggestion
 from evoarena.files import StrPath, write_atomically
+from evoarena.interop.c_header import to_c
 from evoarena.interop.midi import to_midi
 from evoarena.interop.wav import to_wav
-from evoarena.worlds.kart.drivers import AgentSource
+from evoarena.worlds.kart.drivers import AgentSource, load_any_agent
 from evoarena.worlds.kart.music import record
 
 _MUSIC = {"midi": to_midi, "wav": to_wav}
+_FORMATS = ("onnx", "c", *_MUSIC)
 
 
 def export(agent: AgentSource, *, to: str, out: StrPath, seconds: float = 32.0, seed: int = 0) -> None:
-    """Write `seconds` of a kart agent's beats as "midi" or "wav". Raises InputError for bad input."""
-    if (kind := to.lower()) not in _MUSIC:
-        raise InputError(f"cannot export to '{to}'; {suggestion(to, _MUSIC)}")
-    write_atomically(Path(out), _MUSIC[kind](record(agent, seconds=seconds, seed=seed)))
+    """Write any agent's network as "onnx" or a "c" header, or `seconds` of a kart's beats as "midi" or "wav".
+
+    Raises InputError for bad input.
+    """
+    if (kind := to.lower()) not in _FORMATS:
+        raise InputError(f"cannot export to '{to}'; {suggestion(to, _FORMATS)}")
+    if kind == "onnx":
+        with needing_extra("onnx"):
+            from evoarena.interop.onnx_model import to_onnx
+        content = to_onnx(load_any_agent(agent))
+    elif kind == "c":
+        content = to_c(load_any_agent(agent), Path(out).stem)
+    else:
+        content = _MUSIC[kind](record(agent, seconds=seconds, seed=seed))
+    write_atomically(Path(out), content)

@@ -8,13 +8,11 @@ NumPy sees a `Lanes` field as eight floats; a kernel sees it as one value after 
 import functools
 import math
 import typing
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import DTypeLike, NDArray
 
@@ -68,31 +66,9 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDAr
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
-def joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """Concatenate arrays of records as bytes. NumPy would copy them field by field, which is slow."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
-
-
 def columns(records: NDArray[Any]) -> dict[str, NDArray[Any]]:
     """A plain array for each field, which is how records are stored: a file then outlives a change of layout."""
     return {name: records[name].copy() for name in records.dtype.names or ()}
-
-
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(array)(context, builder, values[0]).data
-        address, whole = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *map(whole, (0, 3, 1))]
-        )
-        return context.get_dummy_value()
-
-    return types.none(array, types.intp), emit
-
-
-prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
-"""Start fetching `array.flat[index]` from memory. It is only a hint, so any index is safe."""
 
 
 class _LanewiseRecord(types.Record):  # type: ignore[misc]

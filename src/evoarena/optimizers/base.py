@@ -1,8 +1,9 @@
 """What every optimizer promises."""
 
+import functools
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,11 @@ class Optimizer(ABC):
         for name, array in sorted(self.state().items()):
             digest.update(name.encode() + array.tobytes())
         return digest.hexdigest()
+
+    def _batches(self, shares: Sequence[slice]) -> list[Callable[[], Floats]]:
+        """For each share of `ask`, something to send to a worker that gives those genomes."""
+        population = self.ask()
+        return [functools.partial(np.asarray, population[share]) for share in shares]
 
     @abstractmethod
     def _update(self, parts: NDArray[np.float64]) -> None: ...

@@ -3,13 +3,16 @@
 Salimans et al. 2017, "Evolution Strategies as a Scalable Alternative to Reinforcement Learning".
 """
 
+import functools
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.base import Optimizer, Start
-from evoarena.optimizers.noise import NoiseTable, weighted_sum
+from evoarena.optimizers.noise import NoiseTable, perturbed, weighted_sum
 from evoarena.optimizers.ranking import centred_ranks
 
 _MOMENTUM, _SMOOTHING = 0.9, 0.999
@@ -49,13 +52,15 @@ class MirroredES(Optimizer):
         self._noise = NoiseTable(seed, len(self._centre))
 
     def ask(self) -> Floats:
-        noise = self._noise.draw(self.epoch, self.population_size // 2)
-        population = np.empty((self.population_size, len(self._centre)), np.float32)
-        plus, minus = np.split(population, 2)
-        np.multiply(noise, self._sigma * self._scale, out=minus)
-        np.add(self._centre, minus, out=plus)
-        np.subtract(self._centre, minus, out=minus)
-        return population
+        return self._batches([slice(None)])[0]()
+
+    def _batches(self, shares: Sequence[slice]) -> list[Callable[[], Floats]]:
+        pairs, spread = self.population_size // 2, np.asarray(self._sigma * self._scale, np.float32)
+        starts, signs = (
+            np.tile(self._noise.starts(self.epoch, pairs), 2),
+            np.repeat(np.array([1, -1], np.float32), pairs),
+        )
+        return [functools.partial(perturbed, self.seed, self.best, spread, starts[s], signs[s]) for s in shares]
 
     @property
     def best(self) -> Floats:
@@ -66,10 +71,11 @@ class MirroredES(Optimizer):
         return self._sigma
 
     def _update(self, parts: NDArray[np.float64]) -> None:
+        noise = self._noise.draw(self.epoch, self.population_size // 2)
         if self._credit is None:
-            gradient = self._gradient(parts.sum(axis=0))
+            gradient = _gradient(parts.sum(axis=0), noise)
         elif len(parts) == len(self._credit):
-            gradient = (self._credit * [self._gradient(part) for part in parts]).sum(axis=0)
+            gradient = (self._credit * [_gradient(part, noise) for part in parts]).sum(axis=0)
         else:
             raise InputError(f"expected the fitness in {len(self._credit)} parts, as the credit is; got {len(parts)}")
         self._mean_gradient += (1 - _MOMENTUM) * (gradient - self._mean_gradient)
@@ -80,6 +86,7 @@ class MirroredES(Optimizer):
         rate = self._learning_rate / (1 + self.epoch / self._half_life if self._half_life else 1)
         self._centre += rate * (self._scale * direction - self._weight_decay * self._centre * (self._scale > 0))
 
-    def _gradient(self, fitness: NDArray[np.float64]) -> Floats:
-        plus, minus = np.split(centred_ranks(fitness), 2)
-        return weighted_sum((plus - minus) / len(plus), self._noise.draw(self.epoch, len(plus)))
+
+def _gradient(fitness: NDArray[np.float64], noise: Floats) -> Floats:
+    plus, minus = np.split(centred_ranks(fitness), 2)
+    return weighted_sum((plus - minus) / len(plus), noise)

@@ -1,5 +1,7 @@
 """Normal noise as windows onto one seeded table (Salimans et al. 2017). Fresh draws would cost a tenth of an epoch."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,19 +11,31 @@ from evoarena.kernels.lanes import Floats
 _WINDOWS = 1 << 21
 
 
+@functools.lru_cache(maxsize=4)
+def _windows(seed: int, genes: int) -> Floats:
+    table = seeds.stream(seed, "noise table").standard_normal(_WINDOWS + genes, np.float32)
+    return np.lib.stride_tricks.sliding_window_view(table, genes)
+
+
 class NoiseTable:
     def __init__(self, seed: int, genes: int) -> None:
-        table = seeds.stream(seed, "noise table").standard_normal(_WINDOWS + genes, np.float32)
-        self._windows = np.lib.stride_tricks.sliding_window_view(table, genes)
-        self._seed = seed
-        self._latest: tuple[tuple[int, int], Floats] | None = None
+        self._seed, self._windows = seed, _windows(seed, genes)
+
+    def starts(self, epoch: int, count: int) -> NDArray[np.int64]:
+        return seeds.stream(self._seed, "noise", epoch).integers(_WINDOWS, size=count)
 
     def draw(self, epoch: int, count: int) -> Floats:
         """An epoch's `count` rows of standard normal noise."""
-        if self._latest is None or self._latest[0] != (epoch, count):
-            starts = seeds.stream(self._seed, "noise", epoch).integers(_WINDOWS, size=count)
-            self._latest = (epoch, count), self._windows[starts]
-        return self._latest[1]
+        return self._windows[self.starts(epoch, count)]
+
+
+def perturbed(seed: int, centre: Floats, spread: Floats, starts: NDArray[np.int64], signs: Floats) -> Floats:
+    """Genomes from a centre and a number each, which is all that a worker needs to be sent."""
+    genomes = _windows(seed, len(centre))[starts]
+    genomes *= spread
+    genomes *= signs[:, None]
+    genomes += centre
+    return genomes
 
 
 def weighted_sum(weights: NDArray[np.float64], rows: Floats) -> Floats:

@@ -3,14 +3,16 @@
 Ros and Hansen 2008, "A Simple Modification in CMA-ES Achieving Linear Time and Space Complexity".
 """
 
+import functools
 import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.base import Optimizer, Start
-from evoarena.optimizers.noise import NoiseTable, weighted_sum
+from evoarena.optimizers.noise import NoiseTable, perturbed, weighted_sum
 from evoarena.optimizers.ranking import best_first
 
 
@@ -41,10 +43,12 @@ class SeparableCMA(Optimizer):
         self._normal_length = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
 
     def ask(self) -> Floats:
-        scale = (self._step * self._scale * np.sqrt(self._variance)).astype(np.float32)
-        population: Floats = self._noise.draw(self.epoch, self.population_size) * scale
-        population += self.best
-        return population
+        return self._batches([slice(None)])[0]()
+
+    def _batches(self, shares: Sequence[slice]) -> list[Callable[[], Floats]]:
+        spread = (self._step * self._scale * np.sqrt(self._variance)).astype(np.float32)
+        starts, signs = self._noise.starts(self.epoch, self.population_size), np.ones(self.population_size, np.float32)
+        return [functools.partial(perturbed, self.seed, self.best, spread, starts[s], signs[s]) for s in shares]
 
     @property
     def best(self) -> Floats:

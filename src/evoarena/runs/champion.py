@@ -7,50 +7,52 @@ import numpy as np
 
 from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.errors import InputError
-from evoarena.evaluators.threads import Evaluator
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.checkpoints import set_aside
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.task import Task
+from evoarena.runs.scoring import Scorer
 
 
 class Champion:
-    """Keeps the genome with the best validation score, and `champion.json`, which never gets worse."""
+    """Keeps the genome with the best validation score, and `champion.json`, which never gets worse.
 
-    def __init__(self, task: Task, folder: RunFolder[Any], evaluator: Evaluator, first: Floats) -> None:
-        self._task, self._folder, self._evaluator = task, folder, evaluator
+    Of equals the later wins: where a score has a ceiling, the first to touch it is the least sure.
+    """
+
+    def __init__(self, scorer: Scorer, folder: RunFolder[Any], first: Floats) -> None:
+        self._task, self._folder, self._validate = scorer.task, folder, scorer.validate
         self._path = folder.path / CHAMPION_FILE
         stored: dict[str, Any] = folder.checkpoint["champion"] if folder.checkpoint else {"genome": first, "epoch": 0}
         # Scores are taken anew, since the tracks or the weights of the score may have changed.
         self.genome: Floats = np.array(stored["genome"])
         self.epoch: int = stored["epoch"]
-        self.results = task.validate(self.genome, evaluator)
+        self.results = self._validate(self.genome)
         self.latest: dict[str, float] = stored.get("latest", self.results)  # of the last genome considered
-        self._score_on_disk = self._judge_file()
+        self._on_disk = self._judge_file()
 
-    def _judge_file(self) -> float:
+    def _judge_file(self) -> tuple[float, int]:
         """The file can be ahead of the checkpoint, if a newer checkpoint was damaged."""
         if not self._path.exists():
-            return -math.inf
+            return -math.inf, 0
         try:
             agent = Agent.load(self._path)
             if agent.network != self._task.network:
                 raise InputError(f"{self._path}: has the network {agent.network}, not {self._task.network}")
         except InputError as error:
             self._folder.notify(f"{error}. It is set aside as {set_aside(self._path).name}.")
-            return -math.inf
-        return self._task.validate(agent.genome, self._evaluator)["score"]
+            return -math.inf, 0
+        return self._validate(agent.genome)["score"], epoch if isinstance(epoch := agent.about.get("epoch"), int) else 0
 
     def consider(self, genome: Floats, epoch: int) -> None:
-        self.latest = results = self._task.validate(genome, self._evaluator)
-        if results["score"] > self.results["score"] and np.isfinite(genome).all():
+        self.latest = results = self._validate(genome)
+        if results["score"] >= self.results["score"] and np.isfinite(genome).all():
             self.genome, self.epoch, self.results = genome, epoch, results
 
     def state(self) -> dict[str, Any]:
         return {"genome": self.genome, "epoch": self.epoch, "latest": self.latest}
 
     def save(self) -> None:
-        if self.results["score"] > self._score_on_disk:
+        if (merit := (self.results["score"], self.epoch)) > self._on_disk:
             about = {"epoch": self.epoch, "validation": self.results, "settings": self._folder.settings.plain()}
             self._task.agent(self.genome, about).save(self._path)
-            self._score_on_disk = self.results["score"]
+            self._on_disk = merit

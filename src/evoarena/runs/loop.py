@@ -9,18 +9,22 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
 from evoarena.errors import InputError
-from evoarena.evaluators.threads import Evaluator
+from evoarena.evaluators.base import Evaluator
 from evoarena.runs.champion import Champion
 from evoarena.runs.folder import RunFolder
+from evoarena.runs.metrics import is_recorded
+from evoarena.runs.scoring import Scorer
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress, Scores, Task, TrainResult
+
+_ROWS_IN_FULL = 50_000
 
 
 class Evolution:
     """A run in memory, taken up from its folder's checkpoint if there is one."""
 
     def __init__(self, task: Task, folder: RunFolder[Any], evaluator: Evaluator) -> None:
-        self._task, self._folder, self._evaluator = task, folder, evaluator
+        self._task, self._folder, self._scorer = task, folder, Scorer(task, evaluator)
         self._optimizer = folder.settings.new_optimizer(task.search)
         self._agent_steps, self._earlier_seconds = 0, 0.0
         self._scores: Scores | None = None
@@ -30,7 +34,7 @@ class Evolution:
             self._optimizer.restore(checkpoint["optimizer"])
             self._agent_steps, self._earlier_seconds = checkpoint["agent_steps"], checkpoint["seconds"]
         folder.begin()
-        self._champion = Champion(task, folder, evaluator, self._optimizer.best)
+        self._champion = Champion(self._scorer, folder, self._optimizer.best)
 
     def run(
         self, budget: Budget, *, epoch_seconds: float = 0.0, on_epoch: Callable[[Progress], None] | None = None
@@ -42,7 +46,8 @@ class Evolution:
         with stopping_on_signals(budget.stop):
             while budget.allows(optimizer.epoch):
                 row = self._epoch() | {"seconds": self._earlier_seconds + budget.elapsed}
-                folder.metrics.append(row)
+                if is_recorded(optimizer.epoch, _ROWS_IN_FULL):
+                    folder.metrics.append(row)
                 if not saved_epoch or budget.elapsed + epoch_seconds - saved_at >= folder.settings.checkpoint_seconds:
                     self._save(row["seconds"])
                     saved_epoch, saved_at = optimizer.epoch, budget.elapsed
@@ -67,12 +72,15 @@ class Evolution:
 
     def _epoch(self) -> dict[str, float]:
         optimizer, champion = self._optimizer, self._champion
-        self._scores = scores = self._task.score(optimizer.ask(), optimizer.epoch, self._evaluator)
+        self._scores = scores = self._scorer.score(optimizer)
         spread = {"diversity": optimizer.diversity, "sigma": optimizer.sigma}
         optimizer.tell(scores.parts)
         self._agent_steps += scores.agent_steps
         if non_finite := int((~np.isfinite(scores.fitness)).sum()):
-            self._folder.notify(f"Epoch {optimizer.epoch}: {non_finite} members had no finite fitness, and rank last.")
+            why = f": {scores.notice}" if scores.notice else ""
+            self._folder.notify(
+                f"Epoch {optimizer.epoch}: {non_finite} members had no finite fitness, and rank last{why}."
+            )
         every = self._folder.settings.validate_every
         if optimizer.epoch % every == 0 or (optimizer.epoch < every and optimizer.epoch.bit_count() == 1):
             champion.consider(optimizer.best, optimizer.epoch)

@@ -11,6 +11,8 @@ from evoarena.settings import Settings
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 
+MAX_POPULATION_GENES = 50_000_000
+
 _ES_SETTINGS = "learning_rate", "half_life", "weight_decay"
 _GA_SETTINGS = "tournament_k", "elite_count", "swap_chance", "diversity_threshold", "immigrant_share"
 

@@ -42,6 +42,18 @@ class Budget:
         self.stop = stop or threading.Event()
         self.start(0)
 
+    @classmethod
+    def of_run(
+        cls, total: int | None, duration: str | float | None, stop: threading.Event | None, unit: str = "epochs"
+    ) -> "Budget":
+        """Given no limit, a run takes a minute."""
+        return cls(
+            epochs=total,
+            duration=DEFAULT_DURATION if total is None and duration is None else duration,
+            stop=stop,
+            unit=unit,
+        )
+
     def start(self, epoch: int) -> None:
         self._first_epoch, self._started = epoch, time.perf_counter()
 

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
-from evoarena.evaluators.threads import Evaluator
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.base import Start
 
@@ -31,21 +30,37 @@ class Scores:
     skills: dict[str, NDArray[np.float64]]  # raw, a value a member
     agent_steps: int
     notes: dict[str, float]  # further columns for run.csv
+    notice: str = ""
 
     @property
     def fitness(self) -> NDArray[np.float64]:
         return np.asarray(self.parts.sum(axis=0))
 
 
+class Measures(NamedTuple):
+    """Raw results, a row a measure and a column a member, and what went wrong for any that has none."""
+
+    values: NDArray[np.float64]
+    notice: str = ""
+
+
 class Task(Protocol):
+    """`measure` and `validate` run on workers, which in another process have a pickled copy."""
+
     network: Network
     search: Search
+    validation_parts: int
 
-    def score(self, population: Floats, epoch: int, evaluator: Evaluator) -> Scores:
-        """The same for the same population and epoch, with any evaluator."""
+    def shares(self, members: int, workers: int) -> list[slice]:
+        """How to split a population into jobs."""
 
-    def validate(self, genome: Floats, evaluator: Evaluator) -> dict[str, float]:
-        """Raw results on scenarios that never change. The highest `score` makes the champion."""
+    def measure(self, genomes: Floats, epoch: int) -> Measures:
+        """The same for the same member and epoch, whoever does it."""
+
+    def score(self, measures: Measures, epoch: int) -> Scores: ...
+
+    def validate(self, genome: Floats, part: int) -> dict[str, float]:
+        """Raw results on scenarios that never change. The highest mean `score` makes the champion."""
 
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent: ...
 

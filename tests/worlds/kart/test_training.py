@@ -3,7 +3,6 @@ import pytest
 from support import TINY, circle, rows_without_timings, train
 
 from evoarena import InputError, kart
-from evoarena.evaluators.threads import Threads
 from evoarena.worlds.kart.settings import PRESETS, KartSettings
 from evoarena.worlds.kart.task import KartTask
 
@@ -34,8 +33,7 @@ def test_imitation_is_rewarded_only_while_the_teacher_has_a_share():
     )
     task, genomes = KartTask(settings, [circle(900)]), np.zeros((2, 4352), np.float32)
     genomes[:, -12:-8] = [[0, 3, -9, -9], [3, -3, 9, 9]]
-    with Threads(1) as evaluator:
-        early, late = (task.score(genomes, epoch, evaluator).fitness for epoch in (0, 8))
+    early, late = (task.score(task.measure(genomes, epoch), epoch).fitness for epoch in (0, 8))
     assert early[0] > early[1]
     assert late[0] == late[1]
 
@@ -45,8 +43,7 @@ def test_a_broken_genome_has_no_fitness_and_harms_no_other(preset):
     task, rng = KartTask(KartSettings.parse(PRESETS[preset] | TINY)), np.random.default_rng(0)
     genomes = np.array([task.search.start(rng) for _ in range(8)])
     genomes[3, 100] = np.nan
-    with Threads(2) as evaluator:
-        assert np.isnan(task.score(genomes, 9, evaluator).fitness).tolist() == [n == 3 for n in range(8)]
+    assert np.isnan(task.score(task.measure(genomes, 9), 9).fitness).tolist() == [n == 3 for n in range(8)]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ SMALL = {
     "height": 30,
     "max_population": 300,
     "census_ticks": 20,
-    "established_count": 100, "established_ticks": 0,
+    "established_count": 100,
     "seeding_ticks": 10,
 }
 GROWER = [(0, 58, 0, 1.0), (1, 0, 8, 1.0)]
@@ -51,7 +51,7 @@ def test_a_run_of_format_1_opens_whole():
 
 
 def test_random_brains_establish_themselves_and_go_on_breeding():
-    report = json.loads(cli("life", "run", "--ticks=9000", "--seed=104", "--run=run", "--json").stdout)
+    report = json.loads(cli("life", "run", "--ticks=9000", "--seed=115", "--run=run", "--json").stdout)
     assert report["status"] == "breeding"
     assert report["last_seeded_tick"] < report["last_birth_tick"] == report["tick"] == 9000
     assert sum(report["action_shares"].values()) == pytest.approx(1)

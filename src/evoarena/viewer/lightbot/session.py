@@ -19,7 +19,7 @@ from evoarena.worlds.lightbot.answers import Outcome, outcome_of
 from evoarena.worlds.lightbot.board import FACINGS, Board
 from evoarena.worlds.lightbot.board_files import BUILT_IN, load_board, parse_board
 from evoarena.worlds.lightbot.evolution import evolve
-from evoarena.worlds.lightbot.machine import STRIDE, Machine, machine_of
+from evoarena.worlds.lightbot.machine import Machine, machine_of
 from evoarena.worlds.lightbot.program import CALL_1, SIZE, TEXT_LIMIT, Code, parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings
 from evoarena.worlds.lightbot.solving import solve
@@ -141,12 +141,12 @@ def _trace(board: Board, machine: Machine, code: Code) -> Json:
             continue
         if (command := int(code[routine, slot])) < CALL_1:
             state, lit, actions = (
-                int(machine.moves[state + command]),
-                lit ^ int(machine.toggles[state + command]),
+                int(machine.moves[command, state]),
+                lit ^ int(machine.toggles[command, state]),
                 actions + 1,
             )
         lamps = [lamp for bit, lamp in enumerate(board.lamps) if lit >> bit & 1]
-        steps.append({"slots": [list(call) for call in stack[-3:]], "pose": board.poses[state // STRIDE], "lit": lamps})
+        steps.append({"slots": [list(call) for call in stack[-3:]], "pose": board.poses[state], "lit": lamps})
         if command >= CALL_1:
             stack.append([command - CALL_1 + 1, -1])
     return dataclasses.asdict(outcome) | {"steps": steps}

@@ -4,7 +4,6 @@ web/src/pods/protocol.ts has the messages' types.
 """
 
 import itertools
-import math
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -19,10 +18,9 @@ from evoarena.worlds.pods import replays
 from evoarena.worlds.pods.bots import Bot, warm_up
 from evoarena.worlds.pods.effort import MAX_HORIZON, Effort
 from evoarena.worlds.pods.maps import MAPS, draw_map, parse_map
-from evoarena.worlds.pods.planning import FAR
-from evoarena.worlds.pods.protocol import Move
+from evoarena.worlds.pods.planning import facing_goals, steering
 from evoarena.worlds.pods.race import Race
-from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, MAX_TURN, PODS, SHIELD, THRUST, TURN_MS
+from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, TURN_MS
 
 TURN_SECONDS = 0.14
 _COUNTDOWN_TURNS = 20
@@ -140,12 +138,9 @@ class PodsSession(Session):
         return TURN_SECONDS
 
     def _human_move(self, race: Race, stick: Fly) -> str:
-        x, y, _, _, degrees, _ = race.pods[0]
-        heading = math.radians(degrees) + stick.turn * MAX_TURN
-        ahead = (x + FAR * math.cos(heading), y + FAR * math.sin(heading)) if race.turn else race.checkpoints[1]
-        target_x, target_y = stick.target or ahead
-        kind, self._special = self._special, THRUST
-        return str(Move(round(target_x), round(target_y), stick.thrust, kind))
+        move = steering(facing_goals(race._pods, race.turn)[0], stick.turn, stick.thrust, self._special)
+        self._special = THRUST
+        return str(move._replace(x=round(stick.target[0]), y=round(stick.target[1])) if stick.target else move)
 
     def frame(self) -> Json:
         turns, self._unsent = self._unsent, []

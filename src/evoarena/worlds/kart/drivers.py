@@ -19,14 +19,18 @@ TEACHER, CHAMPION = "teacher", "champion"
 _SHIPPED = Path(__file__).with_name("champion.json")
 
 
-def load_agent(source: AgentSource) -> Agent:
-    """A kart agent from a run folder, an agent file, or "champion", the one that ships with evoarena."""
+def load_any_agent(source: AgentSource) -> Agent:
     if source == TEACHER:
         raise InputError("the teacher is a program and has no network; name a run, an agent file or champion")
     if not isinstance(source, Agent) and source != CHAMPION and not Path(source).exists():
         raise InputError(f"{source}: no such agent; expected a run folder, an agent file, teacher or champion")
-    agent = source if isinstance(source, Agent) else Agent.load(_SHIPPED if source == CHAMPION else source)
-    if (agent.world, agent.senses, agent.actions) != ("kart", SENSES, ACTIONS):
+    return source if isinstance(source, Agent) else Agent.load(_SHIPPED if source == CHAMPION else source)
+
+
+def load_agent(source: AgentSource) -> Agent:
+    """A kart agent from a run folder, an agent file, or "champion", the one that ships with evoarena."""
+    agent = load_any_agent(source)
+    if (agent.world, agent.senses, agent.actions, agent.inputs, agent.outputs) != ("kart", SENSES, ACTIONS, None, None):
         raise InputError(f"the agent is of the world '{agent.world}', and does not have the kart's senses and actions")
     return agent
 

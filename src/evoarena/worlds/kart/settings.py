@@ -6,15 +6,13 @@ from pydantic import Field, model_validator
 
 from evoarena.brains.network import Dense, Layer, Lstm, Network
 from evoarena.kernels.lanes import WIDTH
-from evoarena.runs.settings import EvolutionSettings, Share, Weight
+from evoarena.runs.settings import MAX_POPULATION_GENES, EvolutionSettings, Share, Weight
 from evoarena.settings import Settings
 from evoarena.worlds.kart.channels import ACTION_ACTIVATIONS, ACTION_COUNT, CHOICES, SENSE_COUNT
 from evoarena.worlds.kart.state import TICKS_PER_SECOND
 
 Operand = Annotated[int, Field(ge=1, le=100)]
 Units = Annotated[int, Field(ge=1, le=1024)]
-
-MAX_POPULATION_GENES = 50_000_000
 
 
 class GameSettings(Settings):

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
-from evoarena.evaluators.threads import Evaluator, dwindling_shares
+from evoarena.evaluators.threads import dwindling_shares
 from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.kernels.records import joined
 from evoarena.optimizers.ranking import centred_ranks, z_scores
-from evoarena.runs.task import Scores
+from evoarena.runs.task import Measures, Scores
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.beats import Numbers
@@ -21,6 +21,7 @@ from evoarena.worlds.kart.channels import ACTIONS, SENSES
 from evoarena.worlds.kart.generator import BUILT_IN, built_in_track, lay_track
 from evoarena.worlds.kart.scenarios import Scenario, Start, grid, scattered
 from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.wiring import search_of
@@ -32,8 +33,11 @@ _GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score 
 class KartTask:
     """Trains on the given tracks and validates on them too; without any, on generated and built-in ones."""
 
+    validation_parts = 2
+
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
-        self.settings, self.network = settings, settings.network
+        self.settings, self.network, self._tracks = settings, settings.network, tracks
+        self._short_waves = functools.lru_cache(maxsize=1)(self._draw_short_waves)
         self.search = search_of(settings)
         self._plan = plan_of(self.network)
         generated = (
@@ -46,16 +50,26 @@ class KartTask:
             idle = Scenario(self.atlas, grid(0), settings, seeds.stream(0, "warm-up"), ticks=1)
             idle.run(self._plan, side_by_side(np.zeros((1, self.network.genes), np.float32))[None])
 
-    def score(self, population: Floats, epoch: int, evaluator: Evaluator) -> Scores:
-        settings = self.settings
-        race = self._race_copies if settings.waves == "copies" else self._race_rivals
-        *skills, imitation = race(population, epoch, evaluator)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KartTask, (self.settings, self._tracks)
+
+    def shares(self, members: int, workers: int) -> list[slice]:
+        if self.settings.waves == "copies":
+            return dwindling_shares(members, workers)
+        return [slice(wave[0], wave[-1] + 1) for wave in np.array_split(range(members), self.settings.waves_per_epoch)]
+
+    def measure(self, genomes: Floats, epoch: int) -> Measures:
+        race = self._race_copies if self.settings.waves == "copies" else self._race_rivals
+        return Measures(np.where(np.isfinite(genomes.sum(axis=1)), race(genomes, epoch), np.nan))
+
+    def score(self, measures: Measures, epoch: int) -> Scores:
+        settings, (*skills, imitation) = self.settings, measures.values
         scale = centred_ranks if settings.fitness_scaling == "rank" else z_scores
         weights = settings.drive_weight, settings.algebra_weight, settings.beat_weight
         parts = np.array([weight * scale(skill) for weight, skill in zip(weights, skills, strict=True)])
         parts[0] += settings.imitation_weight * (1 - settings.authority(epoch)) * scale(imitation)
-        is_sound = np.isfinite(skills).all(axis=0) & np.isfinite(population.sum(axis=1))
-        karts = len(population) * (settings.waves_per_epoch * WIDTH if settings.waves == "copies" else 1)
+        is_sound = np.isfinite(skills).all(axis=0)
+        karts = len(imitation) * (settings.waves_per_epoch * WIDTH if settings.waves == "copies" else 1)
         return Scores(
             parts=np.where(is_sound, parts, np.nan),
             skills=dict(zip(fitness.SKILLS, skills, strict=True)),
@@ -68,58 +82,42 @@ class KartTask:
         scenario.set_authority(self.settings.authority(epoch))
         return scenario
 
-    def _race_copies(self, population: Floats, epoch: int, evaluator: Evaluator) -> Numbers:
-        """Each member drives all eight karts of the same short waves."""
+    def _draw_short_waves(self, epoch: int) -> list[Scenario]:
         rng, scenarios = seeds.stream(self.settings.seed, "scenarios", epoch), []
         for _ in range(self.settings.waves_per_epoch):
             scenarios.append(self._scenario(scattered(self.atlas, rng, self.settings.traffic_karts), epoch, rng))
             # A short wave is a slice of a long one; otherwise the clock would say when a crash no longer matters.
             scenarios[-1].state["rules"]["clock_start"] = rng.random(WIDTH)
-        shares = [population[share] for share in dwindling_shares(len(population), evaluator.workers)]
-        results = (joined(evaluator.map(functools.partial(s.run, self._plan), shares)) for s in scenarios)
-        return np.asarray(
-            sum(fitness.channels(waves, self.settings).mean(axis=-1) for waves in results) / len(scenarios)
-        )
+        return scenarios
 
-    def _race_rivals(self, population: Floats, epoch: int, evaluator: Evaluator) -> Numbers:
-        """The members race each other from a grid, up to eight at a time, on one track."""
+    def _race_copies(self, genomes: Floats, epoch: int) -> Numbers:
+        """Each member drives all eight karts of the same short waves."""
+        scenarios = self._short_waves(epoch)
+        results = (fitness.channels(scenario.run(self._plan, genomes), self.settings) for scenario in scenarios)
+        return np.asarray(sum(channels.mean(axis=-1) for channels in results) / len(scenarios))
 
-        def race(genomes: Floats) -> Numbers:
-            rng = seeds.stream(self.settings.seed, "scenarios", epoch)
-            scenario = self._scenario(grid(int(rng.integers(len(self.atlas.tracks))), len(genomes)), epoch, rng)
-            scenario.state["rules"]["clock_ticks"] = scenario.ticks
-            waves = scenario.run(self._plan, side_by_side(genomes)[None])
-            return fitness.channels(waves, self.settings)[:, 0, : len(genomes)]
-
-        return np.concatenate(evaluator.map(race, np.array_split(population, self.settings.waves_per_epoch)), axis=1)
+    def _race_rivals(self, genomes: Floats, epoch: int) -> Numbers:
+        """Up to eight members race each other from a grid."""
+        rng = seeds.stream(self.settings.seed, "scenarios", epoch)
+        scenario = self._scenario(grid(int(rng.integers(len(self.atlas.tracks))), len(genomes)), epoch, rng)
+        scenario.state["rules"]["clock_ticks"] = scenario.ticks
+        waves = scenario.run(self._plan, side_by_side(genomes)[None])
+        return fitness.channels(waves, self.settings)[:, 0, : len(genomes)]
 
     def _validation_scenarios(self, atlas: Atlas) -> list[Scenario]:
         """Two waves of karts that are alone, spread over the tracks and around them, from a standstill."""
         game = self.settings.model_copy(update={"question_seconds": 0.5, "respawn": False})
         rng, scenarios = seeds.stream(0, "validation"), []
-        for karts in np.arange(2 * WIDTH).reshape(2, WIDTH):
+        for karts in np.arange(2 * WIDTH).reshape(self.validation_parts, WIDTH):
             track = karts * len(atlas.tracks) // (2 * WIDTH)
             start = Start(track=track, station=(atlas.stations[track] * (karts * 0.382 % 1)).astype(int), heat=karts)
             scenarios.append(Scenario(atlas, start, game, rng, ticks=game.ticks(VALIDATION_SECONDS)))
             scenarios[-1].state["rules"]["clock_start"] = rng.random(WIDTH)
         return scenarios
 
-    def validate(self, genome: Floats, evaluator: Evaluator) -> dict[str, float]:
-        def measure(scenario: Scenario) -> dict[str, Any]:
-            waves = scenario.run(self._plan, genome[None])
-            race, quiz = waves["race"], waves["quiz"]
-            return {
-                "drive": fitness.driving(waves, self.settings) / VALIDATION_SECONDS,
-                "speed": race["progress"] / VALIDATION_SECONDS,
-                "off_road": race["off_road_ticks"] * DT / VALIDATION_SECONDS,
-                "barrier_hits": race["barrier_hits"],
-                "algebra": quiz["correct"] / quiz["asked"],
-                "beat": fitness.beat(waves),
-            }
-
-        waves = evaluator.map(measure, self._validation)
-        results = {name: float(np.mean([wave[name] for wave in waves])) for name in waves[0]}
-        return results | {"score": results["drive"] / _GOOD_SPEED + results["algebra"] + results["beat"] / 3}
+    def validate(self, genome: Floats, part: int) -> dict[str, float]:
+        waves = self._validation[part].run(self._plan, genome[None])
+        return {name: float(values.mean()) for name, values in results_of(waves, self.settings).items()}
 
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:
         return Agent(
@@ -131,3 +129,17 @@ class KartTask:
             decisions_per_second=self.settings.decisions_per_second,
             about=about,
         )
+
+
+def results_of(waves: Waves, settings: KartSettings) -> dict[str, NDArray[np.float64]]:
+    """For each kart of each wave, as validation reports it."""
+    race, quiz, seconds = waves["race"], waves["quiz"], waves["tick"][:, None] * DT
+    results = {
+        "drive": fitness.driving(waves, settings) / seconds,
+        "speed": race["progress"] / seconds,
+        "off_road": race["off_road_ticks"] * DT / seconds,
+        "barrier_hits": race["barrier_hits"],
+        "algebra": quiz["correct"] / np.maximum(quiz["asked"], 1),
+        "beat": fitness.beat(waves),
+    }
+    return results | {"score": results["drive"] / _GOOD_SPEED + results["algebra"] + results["beat"] / 3}

@@ -1,5 +1,6 @@
 """Training karts, from the user's wishes to a finished sitting."""
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -8,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from evoarena.errors import Notify, log
-from evoarena.evaluators.threads import Threads
+from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.runs.folder import RunFolder, open_run
 from evoarena.runs.loop import Evolution
 from evoarena.runs.sealed import read_sealed, write_sealed
-from evoarena.runs.stopping import DEFAULT_DURATION, Budget
+from evoarena.runs.stopping import Budget
 from evoarena.runs.task import Progress, TrainResult
 from evoarena.settings import gather_overrides
 from evoarena.worlds.kart.settings import PRESETS, KartSettings
@@ -36,6 +37,7 @@ def train(
     config: StrPath | None = None,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     realtime: bool = False,
     on_epoch: Callable[[Progress], None] | None = None,
     notify: Notify = log,
@@ -47,15 +49,14 @@ def train(
     set; given no limit, after a minute, or never if `realtime` paces it to the wall clock. `tracks` are files, folders,
     built-in names or Tracks; without any, a new run generates its own and a resumed one keeps those that it had.
     `settings` override `EVOARENA_*` variables, which override the TOML file `config`. `notify` is told of resuming,
-    damage and changed settings. Raises InputError for anything that cannot be used.
+    damage and changed settings. `cluster` is a Dask scheduler's address or "local".
+    Raises InputError for anything that cannot be used.
     """
-    if epochs is None and duration is None and not realtime:
-        duration = DEFAULT_DURATION
-    budget = Budget(epochs=epochs, duration=duration, stop=stop)
+    budget = Budget.of_run(epochs, math.inf if realtime and duration is None else duration, stop)
     overrides = gather_overrides(KartSettings, config, settings, notify, preset=preset, seed=seed)
     given_tracks = load_tracks(tracks)
     with (
-        Threads(workers) as evaluator,
+        open_evaluator(workers, cluster) as evaluator,
         open_run("kart", KartSettings, PRESETS, overrides, run=run, fresh=fresh, notify=notify) as folder,
     ):
         task = KartTask(folder.settings, _settle_tracks(folder, given_tracks))

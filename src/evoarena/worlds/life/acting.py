@@ -2,7 +2,7 @@
 
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import below
-from evoarena.kernels.records import prefetch
+from evoarena.kernels.memory import prefetch
 from evoarena.worlds.life.deciding import signature
 from evoarena.worlds.life.mortality import die, give_birth, is_free, set_energy
 from evoarena.worlds.life.state import NOBODY, Action, Creature, Laws, Realm
@@ -84,6 +84,9 @@ def act(realm: Realm, count: int) -> None:
         other = below(realm.dice, number + 1)
         roster[number], roster[other] = roster[other], roster[number]
     tally.tick, tally.decisions = tally.tick + 1, tally.decisions + count
+    age_limit = laws.age_limit
+    if tally.is_seeding and laws.seeding_age_limit:
+        age_limit = min(age_limit or laws.seeding_age_limit, laws.seeding_age_limit)
     for number in range(count):
         prefetch(realm.creatures, roster[min(number + 2 * _LOOK_AHEAD, count - 1)])
         soon = realm.creatures[roster[min(number + _LOOK_AHEAD, count - 1)]].cell
@@ -99,5 +102,5 @@ def act(realm: Realm, count: int) -> None:
         realm.action_counts[creature.action] += 1
         if laws.upkeep == 0 or _pay(realm, creature, laws.upkeep):
             _carry_out(realm, slot, laws)
-        if realm.is_alive[slot] and 0 < laws.age_limit <= tally.tick - creature.born:
+        if realm.is_alive[slot] and 0 < age_limit <= tally.tick - creature.born:
             die(realm, creature)

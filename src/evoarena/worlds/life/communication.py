@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from evoarena.errors import InputError
-from evoarena.evaluators.threads import Threads, reporting
+from evoarena.evaluators.base import counting
+from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.intervals import Estimate, difference_estimate, mean_estimate
 from evoarena.worlds.life.experiment import world_seeds
@@ -78,6 +79,7 @@ def signals(
     fork_ticks: int = 200,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
     on_world: Callable[[int, int], None] | None = None,
 ) -> SignalReport:
     """Test some worlds or run folders for communication, or evolve that many for `ticks` under `settings`.
@@ -96,8 +98,8 @@ def signals(
         ]
     else:
         jobs = list(map(_Job, worlds, world_seeds(seed, "signals", len(worlds))))
-    with Threads(workers) as threads:
-        results = threads.map(reporting(functools.partial(_examine, ticks, fork_ticks), len(jobs), on_world), jobs)
+    with open_evaluator(workers, cluster) as evaluator:
+        results = evaluator.map(functools.partial(_examine, ticks, fork_ticks), jobs, counting(len(jobs), on_world))
     tested, controls = (
         [r for r, job in zip(results, jobs, strict=True) if r and job.is_control == kind] for kind in (False, True)
     )

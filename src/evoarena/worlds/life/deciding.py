@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import keyed, uniform_at
-from evoarena.kernels.records import prefetch
+from evoarena.kernels.memory import prefetch
 from evoarena.worlds.life.brain import Desk, think
 from evoarena.worlds.life.senses import CELL_FLOATS, FIRST_SIGNAL, VIEW
 from evoarena.worlds.life.state import BLANK, BORDER, INTACT, SWAPPED, Cell, Creature, Realm, Records, Sight

@@ -8,7 +8,8 @@ from typing import Any
 
 from evoarena import seeds
 from evoarena.errors import InputError
-from evoarena.evaluators.threads import Threads, reporting
+from evoarena.evaluators.base import counting
+from evoarena.evaluators.choosing import open_evaluator
 from evoarena.intervals import Estimate, difference_estimate, effect_size
 from evoarena.worlds.life.world import World, settings_of
 
@@ -61,6 +62,7 @@ def experiment(
     ticks: int = 15_000,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
     on_world: Callable[[int, int], None] | None = None,
 ) -> Experiment:
     """Evolve `worlds` under each of two sets of settings, all with seeds of their own, and compare them.
@@ -70,8 +72,8 @@ def experiment(
     if ticks < (least := 4 * max(settings_of(arm).census_ticks for arm in (a, b))):
         raise InputError(f"ticks must be at least {least}, so that the last quarter has a census")
     jobs = [{**arm, "seed": own} for name, arm in {"a": a, "b": b}.items() for own in world_seeds(seed, name, worlds)]
-    with Threads(workers) as threads:
-        results = threads.map(reporting(functools.partial(_observe, ticks), len(jobs), on_world), jobs)
+    with open_evaluator(workers, cluster) as evaluator:
+        results = evaluator.map(functools.partial(_observe, ticks), jobs, counting(len(jobs), on_world))
     arms, comparisons = (results[:worlds], results[worlds:]), []
     for measure in ("breeding", *_MEASURES):
         first, second = ([result[measure] for result in arm] for arm in arms)

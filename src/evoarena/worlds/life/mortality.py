@@ -92,8 +92,7 @@ def _seed(realm: Realm) -> None:
     laws, tally, established = realm.laws[0], realm.tally[0], 0
     for slot in range(tally.slots_used):
         established += realm.is_alive[slot] and realm.creatures[slot].generation >= laws.established_generation
-    tally.established_for = tally.established_for + 1 if tally.tick and established >= laws.established_count else 0
-    if tally.established_for > laws.established_ticks:
+    if tally.tick and established >= laws.established_count:
         tally.is_seeding = False
     elif tally.tick % laws.seeding_ticks == 0:
         tally.last_seeded_tick = tally.tick

@@ -11,7 +11,7 @@ from evoarena.evaluators.threads import Threads
 from evoarena.files import StrPath
 from evoarena.runs.folder import RunFolder, open_run
 from evoarena.runs.metrics import is_recorded
-from evoarena.runs.stopping import DEFAULT_DURATION, Budget, stopping_on_signals
+from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress
 from evoarena.settings import gather_overrides
 from evoarena.worlds.life.settings import PRESETS, LifeSettings
@@ -58,8 +58,7 @@ def run(
     stop: threading.Event | None = None,
 ) -> RunResult:
     """Let a world live until it has `ticks` in total, or has died out. The rest is as for `kart.train`."""
-    duration = DEFAULT_DURATION if ticks is None and duration is None else duration
-    budget = Budget(epochs=ticks, duration=duration, stop=stop, unit="ticks")
+    budget = Budget.of_run(ticks, duration, stop, "ticks")
     overrides = gather_overrides(LifeSettings, config, settings, notify, preset=preset, seed=seed)
     with (
         Threads(workers) as threads,

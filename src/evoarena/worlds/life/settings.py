@@ -34,7 +34,7 @@ class LifeSettings(RunSettings):
     seeding_corner: int = Field(default=30, ge=1, le=2000)
     seeding_energy: Energy = 20.0
     established_count: int = Field(default=1000, ge=0, le=10**6)
-    established_ticks: int = Field(default=2000, ge=0, le=10**9)
+    seeding_age_limit: int = Field(default=1000, ge=0, le=10**9)
     established_generation: int = Field(default=10, ge=0, le=10**9)
 
     max_population: int = Field(default=10_000, ge=1, le=250_000)

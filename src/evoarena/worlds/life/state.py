@@ -97,7 +97,6 @@ class Tally:
     last_id: int
     lineage_rows: int
     is_seeding: int
-    established_for: int  # ticks in a row
     last_seeded_tick: int
     last_birth_tick: int
     decisions: int
@@ -120,7 +119,7 @@ class Laws:
     seeding_energy: Double
     established_count: int
     established_generation: int
-    established_ticks: int
+    seeding_age_limit: int
     max_energy: Double
     max_seen_energy: Double
     age_limit: int

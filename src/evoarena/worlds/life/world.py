@@ -1,5 +1,6 @@
 """A living world."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,10 @@ class World:
                 raise InputError(f"{run}: holds a run of {checkpoint['world']}, not of life")
             return cls(checkpoint["settings"], _state=checkpoint["state"])
         raise InputError(f"{run}: is not a run folder with a whole checkpoint")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its arrays are views of one another, which copying them one by one would undo."""
+        return functools.partial(World, _state=self._state()), (self.settings,)
 
     def fork(self, **changes: Any) -> "World":
         """An independent copy. `changes` may be the seed, or any setting that a resumed run may change."""

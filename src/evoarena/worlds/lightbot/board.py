@@ -115,9 +115,7 @@ class Board:
         for row, (number, cells) in enumerate(rows):
             heights.append(tuple(_height(cell, number, column) for column, cell in enumerate(cells)))
             if len(cells) != len(heights[0]):
-                raise InputError(
-                    f"line {number}: has {len(cells)} cells, and line {rows[0][0]} has {len(heights[0])}; a hole is a dot"
-                )
+                raise InputError(f"line {number}: has {len(cells)} cells, and line {rows[0][0]} has {len(heights[0])}")
             lamps += [(row, column) for column, cell in enumerate(cells) if "*" in cell]
             starts += [(row, column) for column, cell in enumerate(cells) if "@" in cell]
         if len(starts) != 1:

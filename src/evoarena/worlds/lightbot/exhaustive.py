@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.lanes import count_bits, lowest_bit
-from evoarena.worlds.lightbot.machine import FAR, FINITE, STRIDE, Machine, Tape, as_command, play, unroll
+from evoarena.worlds.lightbot.machine import FAR, FINITE, Machine, Tape, as_command, play, unroll_plainly
 from evoarena.worlds.lightbot.program import CALL_1, CALL_2, LEFT, LIGHT, RIGHT, SIZE, Code
 
 Whole = NDArray[np.int64]
@@ -83,7 +83,7 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
     top[_OWED_1], top[_OWED_2] = _calls_owed(sweep, 1), _calls_owed(sweep, 2)
     if top[_OWED_1] + top[_OWED_2] > size or _has_earlier_twin(sweep):
         return False
-    first, second = unroll(code, 1, tapes[1]), unroll(code, 2, tapes[2])
+    first, second = unroll_plainly(code, 1, tapes[1]), unroll_plainly(code, 2, tapes[2])
     most_actions, most_lights = FAR, FAR
     if first[1] == FINITE == second[1]:
         most_actions = max(1, first[0], second[0])
@@ -102,8 +102,8 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
         repeats_from = FINITE
         if command < CALL_1:
             state, dark = (
-                int(np.int64(machine.moves[here[_STATE] + command])),
-                here[_DARK] ^ machine.toggles[here[_STATE] + command],
+                int(np.int64(machine.moves[command, here[_STATE]])),
+                here[_DARK] ^ machine.toggles[command, here[_STATE]],
             )
         else:
             count, repeats_from = first if command == CALL_1 else second
@@ -117,7 +117,7 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
         is_idle = state == here[_STATE] and dark == here[_DARK]
         if is_idle or repeats_from != FINITE or count_bits(dark) > left * most_lights:
             continue
-        if machine.distances[state // STRIDE, lowest_bit(dark)] >= min(left * most_actions, FAR):
+        if machine.distances[state, lowest_bit(dark)] >= min(left * most_actions, FAR):
             continue
         slot += 1
         then = stack[slot]

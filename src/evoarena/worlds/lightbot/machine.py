@@ -12,23 +12,28 @@ from numpy.typing import NDArray
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import Dice, below
 from evoarena.kernels.lanes import count_bits, lowest_bit
+from evoarena.kernels.memory import BLOCK, copy_block
 from evoarena.worlds.lightbot.board import Board
 from evoarena.worlds.lightbot.program import CALL_1, CALL_2, EMPTY, LETTERS, LIGHT, SIZE, Code
 from evoarena.worlds.lightbot.settings import MAX_SLOTS
 
 Tape = NDArray[np.uint8]
 
-STRIDE = 8  # a state is a pose's number times this, so that state + action is an index
 FAR = 10_000
 FINITE = -1
+
+# After room for the longest run, a tape holds what each command stands for, to copy from.
+_PIECES, _PIECE = MAX_SLOTS**3 + BLOCK, MAX_SLOTS**2 + 2 * BLOCK
+_F1, _F2 = _PIECES + CALL_1 * _PIECE, _PIECES + CALL_2 * _PIECE
 
 
 class Machine(NamedTuple):
     """A board as tables. A set of lamps is a number with a bit for each."""
 
-    moves: NDArray[np.uint32]  # by state + action
+    moves: NDArray[np.uint16]  # by action and state, which is a pose's number
+    double_moves: NDArray[np.uint16]  # by two actions and state
     toggles: NDArray[np.int64]
-    distances: NDArray[np.int16]  # by pose and lamp: the fewest actions to get there, or FAR
+    distances: NDArray[np.int16]  # by state and lamp: the fewest actions to get there, or FAR
     all_lamps: int
 
 
@@ -42,24 +47,27 @@ class Run(NamedTuple):
 
 
 def new_tape() -> Tape:
-    return np.zeros(MAX_SLOTS**3 + 64, np.uint8)
+    tape = np.zeros(_PIECES + (EMPTY + 1) * _PIECE, np.uint8)
+    tape[_PIECES:_F1:_PIECE] = range(CALL_1)
+    return tape
 
 
 def machine_of(board: Board) -> Machine:
     numbers = {pose: number for number, pose in enumerate(board.poses)}
-    moves, toggles = np.zeros((len(numbers), STRIDE), np.uint32), np.zeros((len(numbers), STRIDE), np.uint64)
-    moves[:, :CALL_1] = [[numbers[board.after(pose, letter)] for letter in LETTERS[:CALL_1]] for pose in numbers]
+    moves, toggles = np.zeros((len(numbers), CALL_1), np.uint16), np.zeros((len(numbers), CALL_1), np.uint64)
+    moves[:] = [[numbers[board.after(pose, letter)] for letter in LETTERS[:CALL_1]] for pose in numbers]
     bits = {lamp: 1 << bit for bit, lamp in enumerate(board.lamps)}
     toggles[:, LIGHT] = np.array([bits.get(pose[:2], 0) for pose in numbers], np.uint64)
     sources: list[list[int]] = [[] for _ in numbers]
-    for source, targets in enumerate(moves[:, :CALL_1].tolist()):
+    for source, targets in enumerate(moves.tolist()):
         for target in targets:
             sources[target].append(source)
     distances = [_distances([n for pose, n in numbers.items() if pose[:2] == lamp], sources) for lamp in board.lamps]
     all_lamps = -1 if len(bits) == 64 else sum(bits.values())
     return Machine(
-        moves.ravel() * np.uint32(STRIDE),
-        toggles.ravel().view(np.int64),
+        moves.T.copy(),
+        moves[moves].transpose(1, 2, 0).copy(),
+        toggles.T.copy().view(np.int64),
         np.array(distances, np.int16).T.copy(),
         all_lamps,
     )
@@ -93,8 +101,36 @@ def as_command(digit: int, alphabet: int) -> int:
 
 
 @inlined
+def _paste(code: Code, routine: int, tape: Tape, start: int, in_f1: int, in_f2: int) -> tuple[int, int]:
+    """Write a routine's actions from `start`, given how many f1 and f2 have. Gives how many, and its commands as bits.
+
+    Every command is a block copy, since a branch on commands that change with each program is mostly mispredicted.
+    """
+    end, used = start, 0
+    for byte in code[routine, : code[routine, SIZE]]:
+        command = int(np.int64(byte))
+        source = _PIECES + command * _PIECE
+        count = (command < CALL_1) + (command == CALL_1) * in_f1 + (command == CALL_2) * in_f2
+        copy_block(tape, end, source)
+        for done in range(BLOCK, count, BLOCK):
+            copy_block(tape, end + done, source + done)
+        end, used = end + count, used | 1 << command
+    return end - start, used
+
+
+@inlined
 def unroll(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
     """Write a routine's actions. Gives how many, and from where they repeat, or FINITE."""
+    in_f2, used_by_f2 = _paste(code, 2, tape, _F2, 0, 0)
+    in_f1, used_by_f1 = _paste(code, 1, tape, _F1, 0, in_f2)
+    if (used_by_f1 | used_by_f2) & 1 << CALL_1 or used_by_f2 & 1 << CALL_2:
+        return unroll_plainly(code, outer, tape)
+    return _paste(code, outer, tape, 0, in_f1, in_f2)[0], FINITE
+
+
+@inlined
+def unroll_plainly(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
+    """The same a command at a time, which also finds where a recursion repeats."""
     count = np.uint64(0)
     one = np.uint64(1)
     for command in code[outer, : code[outer, SIZE]]:
@@ -123,13 +159,22 @@ def unroll(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
 def _play_once(machine: Machine, actions: Tape, run: Run) -> Run:
     state, dark, done, best_dark = np.uint64(run.state), run.dark, run.actions, run.best_dark
     fewest = count_bits(best_dark)
-    for action in actions:
-        dark ^= machine.toggles[state + action]
-        state, done = np.uint64(machine.moves[state + action]), done + 1
-        best_dark = dark if count_bits(dark) < fewest else best_dark
-        fewest = min(fewest, count_bits(dark))
-        if dark == 0:
+    for second in range(1, len(actions) + 1, 2):
+        # Each lookup waits for the one before, so the robot takes two actions in one.
+        first = actions[second - 1]
+        between = machine.moves[first][state]
+        dark, done = dark ^ machine.toggles[first][state], done + 1
+        if count_bits(dark) < fewest:
+            best_dark, fewest = dark, count_bits(dark)
+        if dark == 0 or second == len(actions):
+            state = np.uint64(between)
             break
+        state = np.uint64(machine.double_moves[first, actions[second]][state])
+        dark, done = dark ^ machine.toggles[actions[second]][between], done + 1
+        if count_bits(dark) < fewest:
+            best_dark, fewest = dark, count_bits(dark)
+            if dark == 0:
+                break
     return Run(int(np.int64(state)), dark, done, best_dark)
 
 
@@ -157,7 +202,7 @@ def run_code(machine: Machine, code: Code, tape: Tape) -> Run:
 def nearest(distances: NDArray[np.int16], state: int, lamps: int) -> int:
     least = FAR
     while lamps:
-        least, lamps = min(least, distances[state // STRIDE, lowest_bit(lamps)]), lamps & (lamps - 1)
+        least, lamps = min(least, distances[state, lowest_bit(lamps)]), lamps & (lamps - 1)
     return least
 
 

@@ -1,18 +1,21 @@
 """Matches: every pair of bots on the same maps, from both sides."""
 
 import collections
+import contextlib
+import functools
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evoarena import seeds
 from evoarena.errors import InputError, Notify, log
-from evoarena.evaluators.threads import Threads, reporting
+from evoarena.evaluators.base import counting
+from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath, writing
 from evoarena.intervals import Interval, share_interval
 from evoarena.runs.stopping import stopping_on_signals
@@ -80,6 +83,7 @@ def match(
     replays: StrPath | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
     on_game: Callable[[int, int], None] | None = None,
     notify: Notify = log,
 ) -> MatchResult:
@@ -97,28 +101,39 @@ def match(
     if not 1 <= games * len(bots) * (len(bots) - 1) // 2 <= MAX_GAMES:
         raise InputError(f"a match has 1 to {MAX_GAMES:,} games in all, not {games} for each pair")
     fixtures, laps = _fixtures(len(bots), games, loaded, seed), checked_laps(laps)
-    stop = threading.Event()
+    stop, played, count = threading.Event(), list[tuple[_Fixture, Game]](), counting(len(fixtures), on_game)
 
-    def play(fixture: _Fixture) -> Game | None:
-        race = Race(fixture.checkpoints, laps=laps, server_clock=server_clock)
-        if stop.is_set() or not (
-            game := play_game([bots[side] for side in fixture.sides], race, terms, fixture.seed, stop)
-        ):
-            return None
+    def record(fixture: _Fixture, game: Game | None) -> None:
+        if game is None:
+            return
         if replays is not None:
             save_trace(Path(replays, f"game-{fixture.number:04d}.jsonl.gz"), game.trace)
         game.trace["turns"] = []
         if "reason" in game.trace:
             notify(f"Game {fixture.number}: {game.trace['reason']}.")
-        return game
+        played.append((fixture, game))
+        count(fixture, game)
 
-    with Threads(workers) as threads:
-        prepare(bots)
+    prepare(bots if cluster is None else [])
+    with open_evaluator(workers, cluster) as evaluator:
         if replays is not None:
             _make_room(Path(replays))
-        with stopping_on_signals(stop):
-            played = threads.map(reporting(play, len(fixtures), on_game), fixtures)
-    return _tally(list(bots), [(f, game) for f, game in zip(fixtures, played, strict=True) if game], stop.is_set())
+        # Threads must be told to stop, so that they end their bots; a cluster's games are simply abandoned.
+        play = functools.partial(
+            _play, list(bots), {"laps": laps, "server_clock": server_clock}, terms, None if cluster else stop
+        )
+        with contextlib.suppress(KeyboardInterrupt) if cluster else stopping_on_signals(stop):
+            evaluator.map(play, fixtures, record)
+    return _tally(list(bots), sorted(played, key=lambda pair: pair[0].number), len(played) < len(fixtures))
+
+
+def _play(
+    bots: list[str], rules: dict[str, Any], terms: Terms, stop: threading.Event | None, fixture: _Fixture
+) -> Game | None:
+    if stop is None:
+        prepare(bots)  # on a cluster's worker, which has commands and a cache of its own
+    race = Race(fixture.checkpoints, **rules)
+    return play_game([bots[side] for side in fixture.sides], race, terms, fixture.seed, stop or threading.Event())
 
 
 def _make_room(folder: Path) -> None:

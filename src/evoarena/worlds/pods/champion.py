@@ -1,7 +1,6 @@
 """The strongest bot: evolved instincts, improved each turn by a search."""
 
 import functools
-import math
 from pathlib import Path as FilePath
 
 import numpy as np
@@ -14,9 +13,9 @@ from evoarena.worlds.pods import search
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.instinct import ROLES, new_mind
 from evoarena.worlds.pods.maps import checked
-from evoarena.worlds.pods.planning import FAR, Path, facing_goals
+from evoarena.worlds.pods.planning import Path, facing_goals, steering
 from evoarena.worlds.pods.protocol import Move
-from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, MAX_TURN, PODS, SHIELD, THRUST
+from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST
 from evoarena.worlds.pods.search import NUDGED_TURNS, TEAM_ROWS, Imagination, Tastes, improve
 from evoarena.worlds.pods.sketch import Flyer, route_of
 from evoarena.worlds.pods.state import Course, Pods
@@ -108,8 +107,4 @@ class ChampionPlanner:
 
     def _move(self, pod: Pods, flyer: int) -> Move:
         turn, thrust, shields = self._world.moves[flyer].tolist()
-        heading = float(pod["heading"]) + turn * MAX_TURN
-        x, y = round(float(pod["x"]) + FAR * math.cos(heading)), round(float(pod["y"]) + FAR * math.sin(heading))
-        return Move(
-            x, y, round(min(thrust, MAX_THRUST)), SHIELD if shields else BOOST if thrust > MAX_THRUST else THRUST
-        )
+        return steering(pod, turn, thrust, SHIELD if shields else BOOST if thrust > MAX_THRUST else THRUST)

@@ -89,6 +89,8 @@ class _Seat:
 
 def play_game(bots: Sequence[str], race: Race, terms: Terms, seed: int, stop: threading.Event) -> Game | None:
     """None if `stop` was set first."""
+    if stop.is_set():
+        return None
     game = Game(trace := new_trace(race, list(bots)))
     with contextlib.ExitStack() as cleanup:
         seats = [_Seat(bot, race, team, terms, seed + team, cleanup) for team, bot in enumerate(bots)]

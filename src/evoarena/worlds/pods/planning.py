@@ -4,6 +4,7 @@ import math
 from typing import Protocol
 
 from evoarena.worlds.pods.protocol import Move
+from evoarena.worlds.pods.rules import MAX_THRUST, MAX_TURN
 from evoarena.worlds.pods.state import Pods
 
 FAR = 100_000.0  # a target this far off gives any heading, though it is rounded
@@ -17,6 +18,13 @@ class Planner(Protocol):
 
     def paths(self) -> list[Path]:
         """Where it then expected those two to go."""
+
+
+def steering(pod: Pods, turn: float, thrust: float, kind: int) -> Move:
+    """The move that turns a pod by a share of the limit."""
+    heading = float(pod["heading"]) + turn * MAX_TURN
+    x, y = float(pod["x"]) + FAR * math.cos(heading), float(pod["y"]) + FAR * math.sin(heading)
+    return Move(round(x), round(y), round(min(thrust, MAX_THRUST)), kind)
 
 
 def facing_goals(pods: Pods, turn: int) -> Pods:

@@ -1,0 +1,37 @@
+"""`evoarena audit`."""
+
+import dataclasses
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import compiling_notice, print_json, print_table, say
+
+
+def audit(
+    agent: Annotated[str, Argument(help="A kart or Gymnasium run folder, an agent file, or champion.")],
+    workers: options.Workers = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Show that an agent has learned something, and what it relies on. The exit status is 1 if it fails."""
+    with compiling_notice():
+        report = evoarena.audit(agent, seed=seed or 0, workers=workers)
+    if json:
+        print_json(dataclasses.asdict(report))
+    else:
+        print_table(
+            ["check", "", "with 95% intervals"],
+            ([c.name, "pass" if c.passed else "FAIL", c.detail] for c in report.checks),
+        )
+        rows = {"whole agent": report.results} | {f"lost without {name}": loss for name, loss in report.losses.items()}
+        cells = (
+            [name, *(f"{e.value:.2f} ± {e.high - e.value:.2f}" for e in row.values())] for name, row in rows.items()
+        )
+        print_table(["", *report.results], cells)
+        say("The agent passes." if report.passed else "The agent fails.")
+    if not report.passed:
+        raise typer.Exit(1)

@@ -1,0 +1,92 @@
+"""`evoarena gym`."""
+
+import math
+import statistics
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import clock, compiling_notice, notify, print_json, say
+from evoarena.cli.progress import status_line
+
+if TYPE_CHECKING:
+    from evoarena import Progress
+
+app = typer.Typer(
+    help="Evolve a policy for any Gymnasium environment.",
+    epilog="Example: evoarena gym train CartPole-v1 --for 20s",
+    no_args_is_help=True,
+)
+
+
+@app.command(epilog="Example: evoarena gym train my_game:MyGame-v0 --for 5m --set lstm_layers=1")
+def train(
+    env_id: Annotated[str, Argument(help="Such as CartPole-v1, or module:Env-v0 for a module that registers one.")],
+    epochs: options.Epochs = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    run: options.Run = None,
+    fresh: options.Fresh = False,
+    duration: options.For = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Evolve a policy; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
+    from evoarena.settings import parse_assignments
+
+    with compiling_notice(), status_line() as show:
+        result = evoarena.gym.train(
+            env_id,
+            epochs=epochs,
+            duration=duration,
+            run=run,
+            fresh=fresh,
+            seed=seed,
+            config=config,
+            settings=parse_assignments(assignments or ()),
+            workers=workers,
+            cluster=cluster,
+            on_epoch=lambda progress: show(_status(progress)),
+            notify=notify,
+        )
+    if json:
+        print_json({key: value for key, value in vars(result).items() if key != "champion"})
+        return
+    if result.eval_return is not None:
+        say(f"The champion's mean return over 100 fresh episodes is {result.eval_return:.4g}.")
+    say(f"{'Stopped' if result.interrupted else 'Done'} at epoch {result.epoch}. Saved in {result.run}")
+
+
+def _status(progress: "Progress") -> str:
+    row = progress.row
+    return (
+        f"epoch {row['epoch']}  mean return {row['return_mean']:.4g}  champion {row['champion_score']:.4g}  "
+        f"{progress.steps_per_second:,.0f} steps/s  {clock(progress.seconds_left)} left"
+    )
+
+
+@app.command("eval", epilog="Example: evoarena gym eval runs/gym/run-20270101-120000 --episodes 500")
+def evaluate(
+    agent: Annotated[str, Argument(help="A run folder or an agent file.")],
+    episodes: Annotated[int, Option(help="Fresh ones to play.")] = 100,
+    workers: options.Workers = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Measure an agent in the environment that it was trained in."""
+    returns = list(
+        filter(math.isfinite, evoarena.gym.evaluate(agent, episodes=episodes, seed=seed or 0, workers=workers))
+    )
+    mean, failed = statistics.fmean(returns) if returns else None, episodes - len(returns)
+    if json:
+        print_json({"eval_return": mean, "returns": returns, "failed": failed})
+    elif returns:
+        say(f"Mean return {mean:.4g}, from {min(returns):.4g} to {max(returns):.4g}, in {len(returns)} episodes.")
+    if failed:
+        notify(f"The environment failed in {failed} episodes.")
+        raise typer.Exit(1)

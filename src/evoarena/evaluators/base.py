@@ -1,0 +1,40 @@
+"""What every evaluator promises."""
+
+import functools
+import pickle
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+Guest = TypeVar("Guest")
+
+PACKED_GUESTS: dict[str, bytes] = {}
+"""In a worker of another process: what `host` has sent it, by key."""
+
+
+class Evaluator(Protocol):
+    @property
+    def workers(self) -> int: ...
+
+    def map(
+        self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
+    ) -> list[Result]:
+        """Do each job, and return the results in the jobs' order. `on_result` is called here, as each comes in.
+
+        Beyond threads, the work and the jobs are pickled.
+        """
+
+    def host(self, guest: Guest) -> Callable[[], Guest]:
+        """Send something large to each worker once. Jobs then carry only this handle, which gives it."""
+
+
+@functools.lru_cache(maxsize=2)
+def hosted(key: str) -> Any:
+    return pickle.loads(PACKED_GUESTS[key])
+
+
+def counting(total: int, report: Callable[[int, int], None] | None) -> Callable[[Any, Any], None]:
+    """An `on_result` that reports how many jobs are done, and of how many."""
+    done = iter(range(1, total + 1))
+    return lambda *_: report(next(done), total) if report else None

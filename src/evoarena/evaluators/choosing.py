@@ -1,0 +1,18 @@
+"""From a command's options to an evaluator."""
+
+from contextlib import AbstractContextManager
+
+from evoarena.errors import needing_extra
+from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.processes import Processes
+from evoarena.evaluators.threads import Threads
+
+
+def open_evaluator(
+    workers: int | None, cluster: str | None, *, for_python: bool = False
+) -> AbstractContextManager[Evaluator]:
+    if cluster is None:
+        return Processes(workers) if for_python else Threads(workers)
+    with needing_extra("cluster"):
+        from evoarena.evaluators.cluster import Cluster
+    return Cluster(cluster, workers)

@@ -1,0 +1,159 @@
+"""Scoring on Dask distributed. A job that a dying worker held is simply done again, and gives the same result."""
+
+import contextlib
+import functools
+import logging
+import secrets
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Self
+
+import cloudpickle
+import distributed
+
+from evoarena.errors import InputError
+from evoarena.evaluators.base import PACKED_GUESTS, Guest, Job, Result, hosted
+from evoarena.evaluators.threads import checked_workers
+
+LOCAL = "local"
+_CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 8, 60, 2
+
+
+def _make_fingerprint() -> Callable[[], str]:
+    """A nested function travels by value, so it also runs on a worker whose evoarena is different or missing."""
+
+    def fingerprint() -> str:
+        import hashlib
+        import importlib.util
+        import pathlib
+
+        spec = importlib.util.find_spec("evoarena")
+        if not spec or not spec.origin:
+            return "no evoarena"
+        sources = sorted(pathlib.Path(spec.origin).parent.rglob("*.py"), key=lambda path: path.parts)
+        return (
+            "evoarena "
+            + hashlib.sha256(b"".join(b"".join(path.read_bytes().split()) for path in sources)).hexdigest()[:12]
+        )
+
+    return fingerprint
+
+
+_fingerprint = functools.cache(_make_fingerprint())
+
+
+def _other_version(who: str, theirs: str, ours: str) -> InputError:
+    return InputError(f"{who} has another version ({theirs}, where this is {ours}); install the same one everywhere")
+
+
+def _checked(fingerprint: str, work: Callable[[Job], Result], job: Job) -> Result:
+    """For a worker that joined later."""
+    if fingerprint != _fingerprint():
+        raise _other_version("a worker", _fingerprint(), fingerprint)
+    return work(job)
+
+
+class _Guest(distributed.WorkerPlugin):  # type: ignore[misc]
+    """Dask sets a plugin up on every worker, also on those that join later."""
+
+    def __init__(self, guest: object) -> None:
+        self.name, self._packed = f"evoarena-{secrets.token_hex()}", cloudpickle.dumps(guest)
+
+    def setup(self, worker: object) -> None:
+        PACKED_GUESTS[self.name] = self._packed
+
+    def teardown(self, worker: object) -> None:
+        PACKED_GUESTS.pop(self.name, None)
+
+
+class Cluster:
+    """The workers of the scheduler at `address`, or for "local", that many processes on this machine."""
+
+    def __init__(self, address: str, workers: int | None) -> None:
+        self._address = address
+        with contextlib.ExitStack() as cleanup:
+            target = cleanup.enter_context(_local_cluster(checked_workers(workers))) if address == LOCAL else address
+            try:
+                client = distributed.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError, RuntimeError) as error:
+                raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+            self._client = cleanup.enter_context(client)
+            with self._explaining():
+                self._count_workers()
+                for worker, theirs in client.run(_make_fingerprint()).items():
+                    if theirs != _fingerprint():
+                        raise _other_version(f"the worker at {worker}", theirs, _fingerprint())
+            self._cleanup = cleanup.pop_all()
+
+    def map(
+        self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
+    ) -> list[Result]:
+        with self._explaining(), self._client.as_current():
+            # Wrapping keeps Dask from looking inside the jobs for tasks of its own.
+            calls = [functools.partial(_checked, _fingerprint(), work, job) for job in jobs]
+            futures = self._client.map(_call, calls, pure=False)
+            pending = dict(zip(futures, jobs, strict=True))
+            while pending:
+                try:
+                    until = "FIRST_COMPLETED" if on_result else "ALL_COMPLETED"
+                    done = distributed.wait(list(pending), _POLL_SECONDS, until).done
+                except TimeoutError:
+                    self._count_workers()
+                    continue
+                for future in done:
+                    job = pending.pop(future)
+                    if on_result:
+                        on_result(job, future.result())
+            return list(self._client.gather(futures))
+
+    def host(self, guest: Guest) -> Callable[[], Guest]:
+        with self._explaining():
+            self._client.register_plugin(plugin := _Guest(guest))
+        self._cleanup.callback(self._evict, plugin.name)
+        return functools.partial(hosted, plugin.name)
+
+    def _evict(self, name: str) -> None:
+        with contextlib.suppress(InputError, ValueError), self._explaining():
+            self._client.unregister_worker_plugin(name)
+
+    def _count_workers(self) -> None:
+        deadline = time.monotonic() + _WORKER_SECONDS
+        while not (threads := sum(self._client.nthreads().values())):
+            if time.monotonic() > deadline:
+                raise InputError(f"the cluster at {self._address} has had no worker for {_WORKER_SECONDS} s")
+            time.sleep(0.2)
+        self.workers: int = threads
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except distributed.KilledWorker:
+            raise InputError(
+                "the same job ended several workers: an environment crashes or hangs, or memory is short"
+            ) from None
+        except (OSError, distributed.CancelledError, distributed.client.ClosedClientError) as error:
+            raise InputError(f"the connection to the Dask scheduler at {self._address} was lost: {error}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+
+def _call(call: Callable[[], Result]) -> Result:
+    return call()
+
+
+def _local_cluster(workers: int) -> Any:
+    """Processes and an explicit host: Dask's other modes look up a route to the outside."""
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )

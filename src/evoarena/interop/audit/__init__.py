@@ -1,0 +1,1 @@
+"""Showing that an agent has really learned something."""

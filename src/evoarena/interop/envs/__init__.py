@@ -1,0 +1,1 @@
+"""Our worlds as Gymnasium and PettingZoo environments."""

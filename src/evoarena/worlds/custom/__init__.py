@@ -1,0 +1,1 @@
+"""Worlds that users write as three small functions."""
