@@ -7,7 +7,6 @@ import numpy as np
 
 from evoarena import kart
 from evoarena.evaluators.cluster import Cluster
-from evoarena.evaluators.threads import available_cores, dwindling_shares
 
 JOBS = 1000
 
@@ -25,8 +24,7 @@ def epoch_seconds(population: int, cluster: str | None) -> float:
 def main() -> None:
     for population in (96, 960):
         threads, dask = (1000 * epoch_seconds(population, cluster) for cluster in (None, "local"))
-        jobs = len(dwindling_shares(population, available_cores()))
-        print(f"{population} members in {jobs} jobs: an epoch takes {threads:.0f} ms on threads, {dask:.0f} ms on Dask")
+        print(f"{population} members: an epoch takes {threads:.0f} ms on threads, {dask:.0f} ms on Dask")
     with Cluster("local", None) as cluster:
         cluster.map(abs, range(10))
         started = time.perf_counter()

@@ -53,7 +53,10 @@ def lightbot(tab, url):
     tab.until(lambda: tab.got("ran"))
     tab.press("e")
     tab.until(lambda: tab.frame and tab.frame["done"])
-    tab.press("p", "Enter", "p", *"." * (len(tab.frame["steps"]) * 3 // 5))
+    tab.press("Enter", "p")
+    tab.until(lambda: len(tab.got("ran")) > 1)
+    tab.drawn()
+    tab.press(*"." * (len(tab.frame["steps"]) * 3 // 5))
 
 
 def main():

@@ -98,7 +98,7 @@ def experiment(
     a: Arm = None,
     b: Arm = None,
     worlds: Annotated[int, Option("--worlds", "--seeds", help="In each arm, each with its own seed.")] = 10,
-    ticks: Ticks = 15_000,
+    ticks: Ticks = 30_000,
     preset: Preset = None,
     config: options.Config = None,
     assignments: options.Set = None,
@@ -150,7 +150,7 @@ def signals(
         list[Path] | None, Argument(help="Test these runs instead of new worlds.", show_default=False)
     ] = None,
     worlds: Annotated[int, Option("--worlds", "--seeds", help="To evolve, and as many controls.")] = 20,
-    ticks: Ticks = 15_000,
+    ticks: Ticks = 30_000,
     fork_ticks: Annotated[int, Option(help="Over which offspring are counted.")] = 200,
     preset: Preset = None,
     config: options.Config = None,

@@ -14,8 +14,8 @@ PACKED_GUESTS: dict[str, bytes] = {}
 
 
 class Evaluator(Protocol):
-    @property
-    def workers(self) -> int: ...
+    def shares(self, count: int) -> list[slice]:
+        """How it would best have that many like items split into jobs."""
 
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None

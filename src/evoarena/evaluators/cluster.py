@@ -106,6 +106,11 @@ class Cluster:
                         on_result(job, future.result())
             return list(self._client.gather(futures))
 
+    def shares(self, count: int) -> list[slice]:
+        """One job a worker, since each costs the scheduler milliseconds."""
+        parts = min(self._threads, count)
+        return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+
     def host(self, guest: Guest) -> Callable[[], Guest]:
         with self._explaining():
             self._client.register_plugin(plugin := _Guest(guest))
@@ -122,7 +127,7 @@ class Cluster:
             if time.monotonic() > deadline:
                 raise InputError(f"the cluster at {self._address} has had no worker for {_WORKER_SECONDS} s")
             time.sleep(0.2)
-        self.workers: int = threads
+        self._threads: int = threads
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:

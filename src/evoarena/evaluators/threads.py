@@ -68,6 +68,9 @@ class Threads:
             helper.result()
         return [results[number] for number in range(len(jobs))]
 
+    def shares(self, count: int) -> list[slice]:
+        return dwindling_shares(count, self.workers)
+
     def host(self, guest: Guest) -> Callable[[], Guest]:
         return lambda: guest
 

@@ -11,7 +11,6 @@ from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Dense, Layer, Lstm, Network
 from evoarena.errors import InputError
-from evoarena.evaluators.threads import dwindling_shares
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.settings import MAX_POPULATION_GENES, EvolutionSettings
 from evoarena.runs.task import Measures, Scores, Search
@@ -61,8 +60,8 @@ class EpisodicTask(ABC):
     @abstractmethod
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent: ...
 
-    def shares(self, members: int, workers: int) -> list[slice]:
-        return dwindling_shares(members, workers)
+    def groups(self, members: int) -> list[slice] | None:
+        return None
 
     def measure(self, genomes: Floats, epoch: int) -> Measures:
         return self.play(genomes, episode_seeds(self.settings.seed, "episodes", self.settings.episodes, epoch))

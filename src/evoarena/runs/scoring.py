@@ -25,7 +25,8 @@ class Scorer:
         self.task, self.evaluator, self.hosted = task, evaluator, evaluator.host(task)
 
     def score(self, optimizer: Optimizer) -> Scores:
-        batches = optimizer._batches(self.task.shares(optimizer.population_size, self.evaluator.workers))
+        members = optimizer.population_size
+        batches = optimizer._batches(self.task.groups(members) or self.evaluator.shares(members))
         values, notices = zip(
             *self.evaluator.map(functools.partial(_measure, self.hosted, optimizer.epoch), batches), strict=True
         )

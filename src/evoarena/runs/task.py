@@ -51,8 +51,8 @@ class Task(Protocol):
     search: Search
     validation_parts: int
 
-    def shares(self, members: int, workers: int) -> list[slice]:
-        """How to split a population into jobs."""
+    def groups(self, members: int) -> list[slice] | None:
+        """Who must be measured together; None if any split will do."""
 
     def measure(self, genomes: Floats, epoch: int) -> Measures:
         """The same for the same member and epoch, whoever does it."""

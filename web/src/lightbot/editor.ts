@@ -6,7 +6,7 @@ const ROUTINES = ["main", "f1", "f2"];
 
 export const COMMANDS: Record<string, [sign: string, job: string]> = {
   F: ["↑", "Add: forward"],
-  J: ["⇡", "Add: jump"],
+  J: ["⤴", "Add: jump"],
   L: ["↶", "Add: turn left"],
   R: ["↷", "Add: turn right"],
   X: ["✦", "Add: light"],

@@ -130,7 +130,8 @@ class LightbotView {
 
   private programPanel(): HTMLElement {
     const { shell, editor } = this;
-    const palette = Object.entries(COMMANDS).map(([letter, [sign, job]]) => {
+    const palette = [..."FJLRX12"].map((letter) => {
+      const [sign, job] = COMMANDS[letter];
       const element = shell.command(sign, letter.toLowerCase(), job, () => editor.add(letter));
       element.dataset.letter = Number(letter) ? "" : letter;
       return element;

@@ -16,7 +16,6 @@ from evoarena.brains.network import Dense
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.base import Evaluator
 from evoarena.evaluators.choosing import open_evaluator
-from evoarena.evaluators.threads import dwindling_shares
 from evoarena.files import StrPath
 from evoarena.interop.gym.episodes import Environment, Survey, play_agent, survey
 from evoarena.kernels.lanes import Floats
@@ -131,7 +130,7 @@ def _returns(environment: Environment, plays: Sequence[tuple[Agent, int]]) -> li
 def returns_of(agents: Sequence[Agent], seeds: NDArray[np.int64], evaluator: Evaluator) -> NDArray[np.float64]:
     """A row for each agent, all of one environment, and a column for each episode."""
     plays = [(agent, seed) for agent in agents for seed in seeds.tolist()]
-    shares = [plays[share] for share in dwindling_shares(len(plays), evaluator.workers)]
+    shares = [plays[share] for share in evaluator.shares(len(plays))]
     return np.concatenate(evaluator.map(functools.partial(_returns, environment_of(agents[0])), shares)).reshape(
         len(agents), -1
     )

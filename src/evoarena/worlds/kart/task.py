@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
-from evoarena.evaluators.threads import dwindling_shares
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.optimizers.ranking import centred_ranks, z_scores
 from evoarena.runs.task import Measures, Scores
@@ -53,9 +52,9 @@ class KartTask:
     def __reduce__(self) -> tuple[Any, ...]:
         return KartTask, (self.settings, self._tracks)
 
-    def shares(self, members: int, workers: int) -> list[slice]:
+    def groups(self, members: int) -> list[slice] | None:
         if self.settings.waves == "copies":
-            return dwindling_shares(members, workers)
+            return None
         return [slice(wave[0], wave[-1] + 1) for wave in np.array_split(range(members), self.settings.waves_per_epoch)]
 
     def measure(self, genomes: Floats, epoch: int) -> Measures:

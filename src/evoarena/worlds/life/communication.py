@@ -75,7 +75,7 @@ def signals(
     worlds: int | Sequence[World | StrPath] = ENOUGH_WORLDS,
     *,
     settings: Mapping[str, Any] | None = None,
-    ticks: int = 15_000,
+    ticks: int = 30_000,
     fork_ticks: int = 200,
     seed: int = 0,
     workers: int | None = None,

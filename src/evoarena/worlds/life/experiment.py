@@ -59,7 +59,7 @@ def experiment(
     b: Mapping[str, Any],
     *,
     worlds: int = 10,
-    ticks: int = 15_000,
+    ticks: int = 30_000,
     seed: int = 0,
     workers: int | None = None,
     cluster: str | None = None,
