@@ -134,7 +134,14 @@ def test_an_illegal_move_is_refused(move):
 
 
 @pytest.mark.parametrize(
-    "text", ["1 2\n30 40\n", "\ufeffMy map\r\nX;Y\r\n1;2\r\n\r\n30;40", "2\n1 2\n30 40", "[[1, 2], [30.0, 40]] # two"]
+    "text",
+    [
+        "1 2\n30 40\n",
+        "\ufeffMy map\r\nX;Y\r\n1;2\r\n\r\n30;40",
+        "2\n1 2\n30 40",
+        "name,y,x\na,2,1\nb,40,3e1",
+        "[[1, 2], [30.0, 40]] # two",
+    ],
 )
 def test_map_files_work_as_people_write_them(text, tmp_path):
     (tmp_path / "map.txt").write_text(text, encoding="utf-8")
@@ -143,7 +150,14 @@ def test_map_files_work_as_people_write_them(text, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("1 2\n3 x\n", "line 2"), ("1 2\n", "not 1"), ("1 2\n1 2", "one place"), ("3\n1 2\n3 4", "says that it has 3")],
+    [
+        ("1 2\n3 x\n", "line 2"),
+        ("1 2\n", "not 1"),
+        ('x,y\n"12,460",1\n3,4\n5,6', "line 2"),
+        ("x,y\nnan,1\n3,4\n5,6", "line 2"),
+        ("1 2\n1 2", "one place"),
+        ("3\n1 2\n3 4", "says that it has 3"),
+    ],
 )
 def test_a_bad_map_is_named(text, cause, tmp_path):
     (tmp_path / "map.txt").write_text(text)

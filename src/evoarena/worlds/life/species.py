@@ -39,9 +39,9 @@ def _distances(realm: Realm, slot: int, others: NDArray[np.int64]) -> NDArray[np
 def split_species(realm: Realm, threshold: float) -> None:
     creatures, slots = realm.creatures, np.flatnonzero(realm.is_alive)
     slots = slots[np.argsort(creatures["species"][slots], kind="stable")]
-    for members in np.split(slots, np.flatnonzero(np.diff(creatures["species"][slots])) + 1):
-        if len(members) < 2:
-            continue
+    _, firsts, counts = np.unique(creatures["species"][slots], return_index=True, return_counts=True)
+    for first, count in zip(firsts[counts > 1], counts[counts > 1], strict=True):
+        members = slots[first : first + count]
         sample = members[:: -(-len(members) // _SAMPLE)].copy()
         typical = min(sample, key=lambda slot, sample=sample: _distances(realm, slot, sample).sum())  # type: ignore[misc]
         strays = members[_distances(realm, typical, members) > threshold]

@@ -1,5 +1,6 @@
 """The standard maps, and reading one's own."""
 
+import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -71,20 +72,41 @@ def load_map(source: MapSource) -> Checkpoints:
 
 
 def parse_map(text: str) -> Checkpoints:
-    """Pairs of numbers with any punctuation. Titles, a header and the count that the contest sends first may lead."""
-    numbers: list[int] = []
-    count = None
-    for line_number, line in enumerate(text.split("\n"), 1):
-        words = re.findall(r"""[^\s,;()\[\]"']+""", line.partition("#")[0])
-        whole = [int(found[1]) for word in words if (found := re.fullmatch(r"([+-]?[0-9]{1,12})(\.0*)?", word))]
-        if not numbers and (not whole or not re.match(r"[+-]?[0-9]", words[0])) and len(whole) < 2:
-            continue
-        if not numbers and count is None and len(words) == len(whole) == 1:
-            count = whole[0]
-        elif len(whole) != len(words) or len(whole) % 2:
-            raise InputError(f"line {line_number}: expected x and y as whole numbers, and got '{line.strip()[:60]}'")
-        else:
-            numbers += whole
-    if count not in (None, len(numbers) // 2):
-        raise InputError(f"the map says that it has {count} checkpoints, and has {len(numbers) // 2}")
-    return checked(zip(numbers[::2], numbers[1::2], strict=True))
+    """A checkpoint a line, or pairs in brackets. A title, a header and the count that the contest sends may lead."""
+    text = re.sub(r"#(?![A-Z]).*", "", text)  # a spreadsheet's #N/A is no comment
+    if text.lstrip().startswith(("(", "[")):
+        text = "\n".join(re.findall(r"[(\[]([^()\[\]]*)[)\]]", text))
+    points: list[list[int]] = []
+    columns, width, count, has_header = [0, 1], 2, None, False
+    for number, line in enumerate(text.split("\n"), 1):
+        cells = _cells(line)
+        values = [_whole(cell) for cell in cells]
+        if len(cells) == width and None not in (pair := [values[column] for column in columns]):
+            points.append([value or 0 for value in pair])
+        elif not points and {"x", "y"} <= set(cells):
+            columns, width, has_header = [cells.index("x"), cells.index("y")], len(cells), True
+        elif not points and count is None and len(cells) == 1 and line.strip().isdecimal():
+            count = values[0]
+        elif any(cells) and (points or has_header or count is not None or not cells[0][:1].isalpha()):
+            raise InputError(f"line {number}: expected x and y as whole numbers, and got '{line.strip()[:60]}'")
+    if count not in (None, len(points)):
+        raise InputError(f"the map says that it has {count} checkpoints, and has {len(points)}")
+    return checked(points)
+
+
+def _cells(line: str) -> list[str]:
+    delimiter = next((mark for mark in ";\t," if mark in line), " ")
+    try:
+        cells = next(csv.reader([line.strip().lower()], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return [line]
+    return [cell.strip() for cell in cells]
+
+
+def _whole(cell: str) -> int | None:
+    """12.460 is refused, since it may mean twelve thousand."""
+    try:
+        value = float(cell)
+    except ValueError:
+        return None
+    return int(value) if value.is_integer() and not re.fullmatch(r"-?\d+\.\d{3}", cell) else None
