@@ -25,7 +25,8 @@ def test_the_champion_passes_and_shows_what_it_relies_on():
     [
         (dataclasses.replace(CHAMPION, genome=0 * CHAMPION.genome), "actions depend on the weights"),
         (variants.blinded(CHAMPION, range(40)), "actions depend on the senses"),
-        (variants.random_twin(CHAMPION, np.random.default_rng(5)), "beats random genomes"),
+        (variants.random_twin(CHAMPION, np.random.default_rng(11)), "beats random genomes"),
+        (dataclasses.replace(CHAMPION, genome=np.random.default_rng(0).normal(0, 0.5, 4352)), "beats random genomes"),
     ],
 )
 def test_an_inert_or_random_agent_fails(agent, failed):

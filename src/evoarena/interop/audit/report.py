@@ -76,9 +76,14 @@ def _audit(agent: Agent, subject: Subject, rng: np.random.Generator) -> Audit:
     }
     main, senses = next(iter(results)), subject.senses()
 
-    def beats(name: str, rival: str, whom: str) -> Check:
-        return Check(name, losses[rival][main].low > 0, f"{main} is {losses[rival][main]:+.3g} over {whom}")
+    def beats(name: str, rival: str, whom: str, margin: float = 0.0) -> Check:
+        needed = f", where {margin:.2g} is needed" if margin else ""
+        return Check(
+            name, losses[rival][main].low > margin, f"{main} is {losses[rival][main]:+.3g} over {whom}{needed}"
+        )
 
+    # One random genome in ten beats that rival too, but hardly by as much as the rival beats the median.
+    luck = max(float(np.sort(randoms)[-1 - _RIVALS // 10] - np.median(randoms)), subject.least_gain)
     usual = _outputs(agent, senses)
     by_senses, by_weights = (
         np.abs(usual - other).mean()
@@ -95,7 +100,7 @@ def _audit(agent: Agent, subject: Subject, rng: np.random.Generator) -> Audit:
             bool(by_weights > _LEAST_CHANGE),
             f"shaking them moves an action by {by_weights:.2g}",
         ),
-        beats("beats random genomes", "random", f"one that beats nine in ten of {_RIVALS}"),
+        beats("beats random genomes", "random", f"one that beats nine in ten of {_RIVALS}", luck),
         beats("beats constant actions", "constant", f"the best of {_RIVALS}"),
         beats("gains from its senses", "all senses", "itself without any"),
     ]

@@ -30,6 +30,7 @@ _MOST_GROUPS = 16
 
 
 class Subject(Protocol):
+    least_gain: float  # over a random genome, that luck does not reach
     groups: Mapping[str, Sequence[int]]
 
     def results(self, agents: Sequence[Agent], purpose: str, episodes: int) -> Results:
@@ -40,6 +41,7 @@ class Subject(Protocol):
 
 
 class KartSubject:
+    least_gain = 0.5  # as much as 5 m/s, or half of the questions
     groups: Mapping[str, Sequence[int]] = SENSE_GROUPS
 
     def __init__(self, agent: Agent, evaluator: Evaluator, seed: int) -> None:
@@ -75,6 +77,8 @@ class KartSubject:
 
 
 class GymSubject:
+    least_gain = 0.0  # returns have no known scale
+
     def __init__(self, agent: Agent, evaluator: Evaluator, seed: int) -> None:
         with needing_extra("gym"):
             from evoarena.interop.gym import episodes, training

@@ -38,7 +38,8 @@ def shaken(agent: Agent, rng: np.random.Generator) -> Agent:
 
 
 def random_twin(agent: Agent, rng: np.random.Generator) -> Agent:
-    return _with(agent, agent.network.random_genome(rng))
+    """With weights of the usual size, or larger ones, which behave differently."""
+    return _with(agent, agent.network.random_genome(rng) * rng.choice([1, 3]))
 
 
 def constant_twins(agent: Agent, count: int, rng: np.random.Generator) -> list[Agent]:
