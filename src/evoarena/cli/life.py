@@ -149,7 +149,7 @@ def signals(
     runs: Annotated[
         list[Path] | None, Argument(help="Test these runs instead of new worlds.", show_default=False)
     ] = None,
-    worlds: Annotated[int, Option("--worlds", "--seeds", help="To evolve, and as many controls.")] = 20,
+    worlds: Annotated[int, Option("--worlds", "--seeds", help="To evolve, and as many controls.")] = 24,
     ticks: Ticks = 30_000,
     fork_ticks: Annotated[int, Option(help="Over which offspring are counted.")] = 200,
     preset: Preset = None,

@@ -72,7 +72,7 @@ def _examine(ticks: int, fork_ticks: int, job: _Job) -> dict[str, float] | None:
 
 
 def signals(
-    worlds: int | Sequence[World | StrPath] = ENOUGH_WORLDS,
+    worlds: int | Sequence[World | StrPath] = 24,
     *,
     settings: Mapping[str, Any] | None = None,
     ticks: int = 30_000,

@@ -81,7 +81,7 @@ def _cohorts(world: World) -> Numbers:
 
 
 def offspring_gains(world: World, ticks: int, seed: int) -> dict[str, float]:
-    """How many more descendants senders and receivers have with marks intact than otherwise, as a share of the mean."""
+    """How many more births the senders' and the receivers' lines have with marks intact, as a share of the mean."""
     cohorts, usual = _cohorts(world), str(world.settings["marks"])
     arms = {"intact": usual, "again": usual, "swapped": _swapped(world), "own": "blank" if usual == "blank" else "own"}
     births = {}
