@@ -10,6 +10,7 @@ def test_a_typed_program_runs_with_its_slot_lit_and_is_not_the_shortest(tab, ser
     open_board(tab, server, "stairs")
     tab.press("p", *"jjxjjxjjx")
     tab.until(lambda: tab.got("ran")[-1]["solved"])
+    expect(tab.page.locator(".verdict")).to_have_text("Running 9 commands…")
     tab.press(".", ".", ".")
     expect(tab.page.locator(".running")).to_have_attribute("aria-label", "main slot 3: X")
     tab.press("s")

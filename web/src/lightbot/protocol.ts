@@ -42,7 +42,7 @@ export type Question = "run" | "evolve" | "solve" | "stop";
 
 export type LightbotStream = Connection<
   | { type: "board"; board: Board; names: string[]; slots: number[] }
-  | ({ type: "ran"; steps: Step[] } & Outcome)
+  | ({ type: "ran"; asked: string; steps: Step[] } & Outcome)
   | { type: "unfit"; text: string }
   | News,
   | { type: "load"; board: string | Upload; entry?: number }

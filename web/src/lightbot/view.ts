@@ -29,6 +29,7 @@ class LightbotView {
   private steps: Step[] = [];
   private outcome?: Outcome;
   private shorter = "";
+  private asked = "";
   private time = 0;
 
   constructor(
@@ -60,6 +61,7 @@ class LightbotView {
         this.edit(() => {});
       },
       ran: (run) => {
+        if (run.asked !== this.asked) return; // more has been typed since
         [this.steps, this.outcome, this.time, this.editor.program] = [run.steps, run, 0, run.program];
       },
       unfit: ({ text }) => {
@@ -168,6 +170,7 @@ class LightbotView {
 
   private ask(type: Question, program = this.editor.program): void {
     if (!this.board) return;
+    this.asked = program;
     const searches = type === "evolve" || type === "solve";
     if (type !== "stop") setText(this.advice, searches ? "Searching…" : "");
     [this.stop.hidden, this.reveal.hidden] = [!searches, true];

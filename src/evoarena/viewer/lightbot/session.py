@@ -67,7 +67,7 @@ class LightbotSession(Session):
             self.outbox.append({"type": "unfit", "text": str(error)})
             return
         if command.type == "run":
-            self.outbox.append({"type": "ran", **_trace(board, machine_of(board), code)})
+            self.outbox.append({"type": "ran", "asked": command.program, **_trace(board, machine_of(board), code)})
         elif command.type != "stop":
             self._stop, self._seed = threading.Event(), self._seed + 1
             self._searcher = threading.Thread(target=self._search, args=[board, command], daemon=True)
