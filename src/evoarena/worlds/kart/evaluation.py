@@ -1,4 +1,4 @@
-"""Measuring one driver: alone on a track, from a standing start."""
+"""Measuring one driver from a standing start: alone on a track, or behind a field of teachers."""
 
 import math
 from collections.abc import Iterable
@@ -9,12 +9,14 @@ from evoarena import seeds
 from evoarena.brains.forward import plan_of
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
+from evoarena.kernels.lanes import WIDTH
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.channels import sight_without
 from evoarena.worlds.kart.drivers import AgentSource, Driver
 from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.scenarios import Scenario, Start
+from evoarena.worlds.kart.physics import TOP_SPEED
+from evoarena.worlds.kart.scenarios import Scenario, behind
 from evoarena.worlds.kart.settings import GameSettings
 from evoarena.worlds.kart.simulator import drive
 from evoarena.worlds.kart.state import DT, TICKS_PER_SECOND
@@ -30,7 +32,10 @@ _STRIDE = 600 * TICKS_PER_SECOND  # ticks between chances to be interrupted
 
 @dataclass(frozen=True)
 class Evaluation:
-    """What a driver did. `best_lap_s` is None without a whole lap; the shares are from 0 to 1."""
+    """What a driver did. `best_lap_s` is None without a whole lap; the shares are from 0 to 1.
+
+    `passed` counts the rivals that were behind it when its laps ended.
+    """
 
     track: str
     finished: bool
@@ -48,6 +53,7 @@ class Evaluation:
     in_scale_share: float
     pitches: int
     spacings: int
+    passed: int
 
 
 def evaluate(
@@ -58,6 +64,8 @@ def evaluate(
     questions: int | None = None,
     question_seconds: float | None = None,
     blind: str | Iterable[str] = (),
+    rivals: int = 0,
+    rival_speed: float = TOP_SPEED,
     seed: int = 0,
     telemetry: StrPath | None = None,
 ) -> Evaluation:
@@ -65,13 +73,18 @@ def evaluate(
 
     Questions come at the rate that the agent was trained with, or one every `question_seconds`. With `questions`,
     exactly that many are asked, and the kart drives on after its laps, respawning if it must, until the last has
-    closed. `blind` names sense groups to zero. `telemetry` is a CSV file to write. Raises InputError for bad input.
+    closed. `blind` names sense groups to zero. Up to seven `rivals` start ahead: teachers, with a top speed of
+    `rival_speed` m/s. `telemetry` is a CSV file to write. Raises InputError for bad input.
     """
     tracks = load_tracks(track)
     if len(tracks) != 1:
         raise InputError(f"{track}: holds {len(tracks)} tracks, and one evaluation takes one")
     if laps < 1 or seed < 0 or (questions or 0) < 0:
         raise InputError(f"expected laps of 1 or more and no negative number; got {laps=}, {questions=}, {seed=}")
+    if not (0 <= rivals < WIDTH and _CRAWL <= rival_speed <= TOP_SPEED):
+        raise InputError(
+            f"expected 0 to {WIDTH - 1} rivals of {_CRAWL:g} to {TOP_SPEED:g} m/s; got {rivals=}, {rival_speed=}"
+        )
     driver = Driver.of(agent)
     rate = {} if question_seconds is None else {"question_seconds": question_seconds}
     game = GameSettings.parse(driver.game.plain() | rate | {"respawn": True})
@@ -82,9 +95,8 @@ def evaluate(
         raise InputError(f"that many laps or questions would take over {hours} simulated hours, which is the limit")
 
     rng = seeds.stream(seed, "evaluation")
-    start = Start(present=[True] + [False] * 7)
-    scenario = Scenario(Atlas(tracks), start, game, rng, ticks=max(lap_ticks, quiz_ticks))
-    scenario.set_authority(driver.authority)
+    scenario = Scenario(Atlas(tracks), behind(rivals, rival_speed), game, rng, ticks=max(lap_ticks, quiz_ticks))
+    scenario.set_authority([driver.authority] + [0.0 if rivals else driver.authority] * (WIDTH - 1))
     rules = scenario.state["rules"]
     rules["sight"] = sight_without(*([blind] if isinstance(blind, str) else blind))[:, None]
     if questions is not None:
@@ -93,10 +105,12 @@ def evaluate(
     outing.drive_until(min(lap_ticks, hours * 3600 * TICKS_PER_SECOND), lap_goal=laps)
     race = outing.waves["race"][0]
     laps_done, best_lap = int(race["laps"][0]), float(race["best_lap"][0])
+    reached = race["origin"] + race["progress"]
+    passed = int((reached[1 : rivals + 1] < reached[0]).sum())
     outing.drive_until(quiz_ticks)
     if telemetry is not None:
         write_atomically(Path(telemetry), "".join(outing.rows))
-    return outing.summary(laps_done >= laps, laps_done, best_lap)
+    return outing.summary(laps_done >= laps, laps_done, best_lap, passed)
 
 
 class _Outing:
@@ -124,7 +138,7 @@ class _Outing:
         speed = math.hypot(body["vx"][0], body["vy"][0])
         return f"{self.waves['tick'][0] * DT:.6f},{x:.6f},{y:.6f},{heading:.6f},{speed:.5f}\n"
 
-    def summary(self, finished: bool, laps: int, best_lap: float) -> Evaluation:
+    def summary(self, finished: bool, laps: int, best_lap: float, passed: int) -> Evaluation:
         race, quiz, player = (self.waves[part][0] for part in ("race", "quiz", "player"))
         beat = {name: float(values[0, 0]) for name, values in fitness.beat_measures(self.waves).items()}
         return Evaluation(
@@ -144,4 +158,5 @@ class _Outing:
             in_scale_share=beat["in_scale"],
             pitches=int((player["pitches"][:, 0] > 0).sum()),
             spacings=int((player["spacings"][:, 0] > 0).sum()),
+            passed=passed,
         )

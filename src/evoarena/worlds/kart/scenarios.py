@@ -47,6 +47,16 @@ def grid(track: int, karts: int = WIDTH) -> Start:
     return Start(track=track, station=-1 - 2 * _KARTS, offset=0.5 - _KARTS % 2, present=karts > _KARTS)
 
 
+def behind(rivals: int, top_speed: float) -> Start:
+    """The first kart on the start line, and the others on a staggered grid ahead of it."""
+    return Start(
+        station=2 * _KARTS,
+        offset=0.5 - _KARTS % 2 if rivals else 0.0,
+        top_speed=np.where(_KARTS, top_speed, TOP_SPEED),
+        present=rivals >= _KARTS,
+    )
+
+
 def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Start:
     """Karts on any track at any speed. The first `traffic_karts` form a queue, the slowest in front.
 

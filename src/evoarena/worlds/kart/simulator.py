@@ -97,7 +97,7 @@ def drive(waves: Waves, atlas: Floats, deck: Floats, plan: Plan, weights: Floats
         wave: WaveState = lanewise(waves[index])
         race, goal = wave.race, wave.rules.lap_goal
         for _ in range(ticks):
-            if goal and not any_lane((race.laps < goal) & (race.deaths == 0.0) & (race.alive > 0.0)):
+            if goal and (race.laps[0] >= goal or race.deaths[0] > 0.0):
                 break
             if _decision_is_due(wave):
                 _decide(wave, atlas, deck, plan, weights[index], values[index])

@@ -128,7 +128,7 @@ class Rules:
     question_limit: int
     clock_ticks: int  # in which the clock sense goes from 0 to 1
     patience_ticks: int
-    lap_goal: int  # `drive` stops early once every kart has these laps or has died; 0 for never
+    lap_goal: int  # `drive` stops early once the first kart has these laps or has died; 0 for never
     traffic: int  # whether any karts share a heat
     respawn: int
     teaching: int  # whether the teacher's controls are needed
