@@ -22,6 +22,7 @@ class MirroredES(Optimizer):
     """Moves one centre along the gradient that pairs of opposite perturbations reveal.
 
     The learning rate halves in the first `half_life` epochs and goes on falling as 1/epoch; 0 keeps it constant.
+    Sigma falls as the learning rate to the power `sigma_decay`, to search widely at first and finely later.
     With `credit` (parts, genes), each part of the fitness is ranked by itself and moves each gene by that much, which
     keeps the luck of one skill out of the genes of another.
     """
@@ -40,12 +41,13 @@ class MirroredES(Optimizer):
         learning_rate: float = 0.02,
         half_life: int = 0,
         weight_decay: float = 0.0,
+        sigma_decay: float = 0.0,
     ) -> None:
         super().__init__(seed=seed, population_size=population_size, sigma=sigma, scale=scale)
         if population_size % 2:
             raise InputError(f"population_size must be even for mirrored pairs, not {population_size}")
         self._sigma, self._learning_rate = sigma, learning_rate
-        self._half_life, self._weight_decay = half_life, weight_decay
+        self._half_life, self._weight_decay, self._sigma_decay = half_life, weight_decay, sigma_decay
         self._credit = None if credit is None else np.array(credit, np.float32)
         self._centre = np.array(start(self._rng("start")), np.float32)
         self._mean_gradient, self._mean_square = np.zeros_like(self._centre), np.zeros_like(self._centre)
@@ -55,7 +57,7 @@ class MirroredES(Optimizer):
         return self._batches([slice(None)])[0]()
 
     def _batches(self, shares: Sequence[slice]) -> list[Callable[[], Floats]]:
-        pairs, spread = self.population_size // 2, np.asarray(self._sigma * self._scale, np.float32)
+        pairs, spread = self.population_size // 2, np.asarray(self.sigma * self._scale, np.float32)
         starts, signs = (
             np.tile(self._noise.starts(self.epoch, pairs), 2),
             np.repeat(np.array([1, -1], np.float32), pairs),
@@ -68,7 +70,11 @@ class MirroredES(Optimizer):
 
     @property
     def sigma(self) -> float:
-        return self._sigma
+        return float(self._sigma / self._slowing**self._sigma_decay)
+
+    @property
+    def _slowing(self) -> float:
+        return 1 + self.epoch / self._half_life if self._half_life else 1
 
     def _update(self, parts: NDArray[np.float64]) -> None:
         noise = self._noise.draw(self.epoch, self.population_size // 2)
@@ -83,7 +89,7 @@ class MirroredES(Optimizer):
         steps = self.epoch + 1
         direction = self._mean_gradient / (1 - _MOMENTUM**steps)
         direction /= np.sqrt(self._mean_square / (1 - _SMOOTHING**steps)) + 1e-8
-        rate = self._learning_rate / (1 + self.epoch / self._half_life if self._half_life else 1)
+        rate = self._learning_rate / self._slowing
         self._centre += rate * (self._scale * direction - self._weight_decay * self._centre * (self._scale > 0))
 
 
