@@ -1,4 +1,4 @@
-"""Lap times of agents on a folder of circuits, as ratios to reference laps.
+"""All that a kart agent has learned, measured on a folder of circuits with reference laps.
 
 python benchmarks/circuits.py ../shared/kart teacher champion runs/kart/run-20270101-120000
 """
@@ -6,37 +6,80 @@ python benchmarks/circuits.py ../shared/kart teacher champion runs/kart/run-2027
 import argparse
 import csv
 import math
-import statistics
 from pathlib import Path
+from statistics import mean
 
 from evoarena import kart
+from evoarena.worlds.kart.beats import markov_score
+
+QUESTIONS = 2000
+SLOW_KART = 30.0  # m/s
+
+
+def total(results, name):
+    return sum(getattr(result, name) for result in results)
+
+
+def on_each(agent, tracks, **options):
+    return [kart.evaluate(agent, track=track, seed=number, **options) for number, track in enumerate(tracks)]
+
+
+def driving(results):
+    return (
+        f"finished {total(results, 'finished')} of {len(results)}, {total(results, 'barrier_hits')} barrier hits, "
+        f"{total(results, 'off_road_share') / len(results):.2%} off the road"
+    )
+
+
+def algebra(results):
+    right, answered = total(results, "correct"), total(results, "correct") + total(results, "wrong")
+    asked = total(results, "asked")
+    return f"{right / asked:.1%} of {asked} right; {right / max(answered, 1):.1%} of the {answered} that it answered"
+
+
+def beats(results):
+    def least(name):
+        return min(getattr(result, name) for result in results)
+
+    return (
+        f"{total(results, 'beat_score') / len(results):.2f}, against Markov's {markov_score():.2f}; "
+        f"on the worst circuit {least('beat_score'):.2f}, {least('on_grid_share'):.1%} on the grid, "
+        f"{least('in_scale_share'):.1%} in the scale, {least('pitches')} pitches, {least('spacings')} spacings"
+    )
+
+
+def report(agent, tracks, references, *, each):
+    alone = on_each(agent, tracks)
+    ratios = {r.track: r.best_lap_s / references[r.track] for r in alone if r.finished}
+    for r in alone if each else ():
+        yield r.track, f"{ratios.get(r.track, math.nan):.3f}, {driving([r])}"
+    yield "alone", f"{mean(ratios.values() or [math.nan]):.3f} of the reference, {driving(alone)}"
+    for name, speed in {"slow karts": SLOW_KART, "teachers": 40.0}.items():
+        wave = on_each(agent, tracks, rivals=7, rival_speed=speed)
+        yield f"behind 7 {name}", f"passed {total(wave, 'passed') / len(wave):.1f}, {driving(wave)}"
+    questions = math.ceil(QUESTIONS / len(tracks))
+    for name, options in {
+        "algebra": {},
+        "every 45 s": {"question_seconds": 45},
+        "blind": {"blind": "equation"},
+    }.items():
+        yield name, algebra(on_each(agent, tracks, questions=questions, **options))
+    yield "beats", beats(alone)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="holds circuits/ and reference-laps.csv")
     parser.add_argument("agents", nargs="+")
-    parser.add_argument("--laps", type=int, default=2)
     parser.add_argument("--each", action="store_true", help="also print a line a circuit")
     options = parser.parse_args()
     with (options.folder / "reference-laps.csv").open() as file:
         references = {row["circuit"]: float(row["reference_lap_s"]) for row in csv.DictReader(file)}
     tracks = kart.load_tracks(options.folder / "circuits")
     for agent in options.agents:
-        results = [kart.evaluate(agent, track=track, laps=options.laps) for track in tracks]
-        ratios = {r.track: r.best_lap_s / references[r.track] for r in results if r.finished and r.best_lap_s}
-        for r in results if options.each else ():
-            print(
-                f"  {r.track:14} {ratios.get(r.track, math.nan):.3f} {r.barrier_hits} hits {r.off_road_share:.2%} off"
-            )
-        print(
-            f"{agent}: finished {len(ratios)} of {len(results)}, "
-            f"{statistics.mean(ratios.values() or [math.nan]):.3f} of the reference, "
-            f"{sum(r.barrier_hits for r in results)} barrier hits, "
-            f"{statistics.mean(r.off_road_share for r in results):.2%} off the road, "
-            f"{sum(r.correct for r in results) / sum(r.asked for r in results):.1%} of questions right, "
-            f"beat score {statistics.mean(r.beat_score for r in results):.2f}"
-        )
+        print(agent)
+        for name, figures in report(agent, tracks, references, each=options.each):
+            print(f"  {name + ':':21} {figures}")
 
 
 if __name__ == "__main__":

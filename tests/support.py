@@ -1,6 +1,8 @@
 """What several test files need."""
 
 import csv
+import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +21,15 @@ from evoarena.worlds.kart.stepping import Wave
 FIXTURES = Path(__file__).parent / "fixtures"
 EVOARENA = [sys.executable, "-m", "evoarena"]
 TINY = {"population_size": 8, "epoch_seconds": 2, "generated_tracks": 2}
+SMALL_WORLD = {"width": 16, "height": 16, "max_population": 40, "census_ticks": 1, "first_connections": 9}
+MEMORY_EXAMPLE = Path(__file__).parents[1] / "examples/memory.py"
+CORRIDOR = runpy.run_path(str(MEMORY_EXAMPLE))["WORLD"]
 TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
+
+
+def rounds(usual):
+    """EFFORT=50 makes the tests of faults and input fifty times as long."""
+    return round(usual * float(os.environ.get("EFFORT", 1)))
 
 
 def cli(*arguments, **options):

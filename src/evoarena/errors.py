@@ -24,6 +24,15 @@ def needing_extra(extra: str) -> Iterator[None]:
         raise InputError(f'this needs {error.name}; in the evoarena folder, run: pip install ".[{extra}]"') from None
 
 
+@contextlib.contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Begin the message of any InputError in the block with where it arose."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
 def suggestion(name: str, valid: Iterable[str]) -> str:
     """Point from a mistyped name to the nearest valid one."""
     nearest = difflib.get_close_matches(name.lower(), list(valid), n=1, cutoff=0.0)

@@ -52,10 +52,12 @@ class Settings(pydantic.BaseModel):
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, limit=SIZE_LIMIT)
     try:
-        values = tomllib.loads(read_text(path, limit=SIZE_LIMIT))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: is not valid TOML: {error}") from None
+        values = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = "; put a path with backslashes in 'single quotes'" if "\\" in text else ""
+        raise InputError(f"{path}: is not valid TOML: {error}{hint}") from None
     for key, value in values.items():
         if isinstance(value, dict):
             raise InputError(f"{path}: settings have no sections; remove the line [{key}]")
@@ -102,5 +104,5 @@ def _value(text: str) -> Any:
     """A TOML value, or else the text itself, so that words need no quotes."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         return text.strip()

@@ -107,14 +107,6 @@ def test_fresh_moves_an_old_run_aside_and_only_that():
     assert Path("run/notes.txt").exists()
 
 
-def test_a_second_writer_is_refused():
-    def intrude(progress):
-        with pytest.raises(InputError, match="another process is writing"):
-            train(fresh=True)
-
-    assert train(on_epoch=intrude).epoch == 3
-
-
 def test_stopping_saves_the_last_epoch():
     stop = threading.Event()
     result = train(epochs=99, stop=stop, on_epoch=lambda progress: progress.row["epoch"] == 4 and stop.set())

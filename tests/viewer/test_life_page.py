@@ -15,7 +15,7 @@ def test_a_run_s_world_goes_on_and_a_click_follows_a_creature(tab, server, runs)
     tab.until(lambda: tab.frame["layer"] == "actions")
     world.step(tab.frame["tick"] - world.tick)
     cells = np.frombuffer(base64.b64decode(tab.frame["cells"]), "<u4")
-    assert cells.tolist() == world._living["cell"].tolist()
+    assert cells.tolist() == world._simulation.living["cell"].tolist()
     expect(tab.page.locator(".legend")).to_contain_text("attack")
     expect(tab.page.locator(".chart output").first).not_to_be_empty()
 
@@ -23,5 +23,7 @@ def test_a_run_s_world_goes_on_and_a_click_follows_a_creature(tab, server, runs)
     scale, (row, column) = min(box["width"], box["height"]) / side, divmod(int(cells[-1]), side)
     x, y = ((at + 0.5 - side / 2) * scale + box[size] / 2 for at, size in ((column, "width"), (row, "height")))
     tab.page.mouse.click(box["x"] + x, box["y"] + y)
-    expect(tab.page.locator(".inspector h2")).to_have_text(f"Creature {world._living['id'][-1]}")
-    assert tab.frame["followed"]["view"]["energy"][7] == round(float(np.float32(world._living["energy"][-1])), 2)
+    expect(tab.page.locator(".inspector h2")).to_have_text(f"Creature {world._simulation.living['id'][-1]}")
+    assert tab.frame["followed"]["view"]["energy"][7] == round(
+        float(np.float32(world._simulation.living["energy"][-1])), 2
+    )

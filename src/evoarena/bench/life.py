@@ -12,13 +12,14 @@ from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.errors import Notify
 from evoarena.worlds.life.mortality import open_tick
 from evoarena.worlds.life.senses import CELL_FLOATS
+from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.state import ACTIONS, INPUTS, OUTPUTS
-from evoarena.worlds.life.world import World
 
 _DENSITY = 0.25
 
 
-def crowded_world(creatures: int, seed: int) -> World:
+def crowded_world(creatures: int, seed: int) -> Simulation:
     """Random brains of 180 connections, too rich to die soon and with no room to breed."""
     side = math.ceil(math.sqrt(creatures / _DENSITY))
     sizes = {"width": side, "height": side, "seeding_corner": side, "max_population": creatures, "census_ticks": 10**9}
@@ -28,38 +29,38 @@ def crowded_world(creatures: int, seed: int) -> World:
         "established_count": 0,
         "steal_share": 0.001,
     }
-    (world := World(sizes | seeding | {"seed": seed})).step(2)
+    (world := Simulation(settings_of(sizes | seeding | {"seed": seed}))).step(2)
     return world
 
 
 class DenseBrains:
     """The same decisions with whole weight matrices, batched over the population."""
 
-    def __init__(self, world: World) -> None:
-        self._world, slots, middle = world, np.flatnonzero(world._realm.is_alive), world.settings["middle_nodes"]
+    def __init__(self, world: Simulation) -> None:
+        self._world, slots, middle = world, np.flatnonzero(world.realm.is_alive), world.settings.middle_nodes
         self._weights = [np.zeros((len(slots), *shape), np.float32) for shape in ((INPUTS, middle), (middle, OUTPUTS))]
-        for number, (links, count) in enumerate(zip(world._realm.links[slots], world._living["links"], strict=True)):
+        for number, (links, count) in enumerate(zip(world.realm.links[slots], world.living["links"], strict=True)):
             for layer, weights in enumerate(self._weights):
                 own = links[:count][links[:count]["layer"] == layer]
                 weights[number, own["source"], own["target"]] = own["weight"]
-        self._cells, self._facings = world._living["cell"], world._living["facing"]
+        self._cells, self._facings = world.living["cell"], world.living["facing"]
 
     def decide(self) -> NDArray[Any]:
-        sight = self._world._sight
+        sight = self._world.sight
         inputs = sight.values[(self._cells * CELL_FLOATS - sight.corner)[:, None] + sight.offsets[self._facings]]
         outputs = (np.tanh(0.5 * (inputs[:, None] @ self._weights[0])) @ self._weights[1])[:, 0]
         np.tanh(0.5 * outputs[:, len(ACTIONS) :])
         return np.asarray(outputs[:, : len(ACTIONS)].argmax(axis=1))
 
 
-def _deciding(world: World, repeats: int) -> int:
-    count = open_tick(world._realm)
+def _deciding(world: Simulation, repeats: int) -> int:
+    count = open_tick(world.realm)
     for _ in range(repeats):
-        world._decide(count, "intact")
+        world.decide(count, "intact")
     return repeats * count
 
 
-def _living(world: World, ticks: int) -> int:
+def _living(world: Simulation, ticks: int) -> int:
     world.step(ticks)
     return ticks * world.population
 
@@ -69,7 +70,7 @@ def bench_life(seed: int, notify: Notify) -> list[Benchmark]:
     usual, small, large = (crowded_world(count, seed) for count in (2000, 10_000, 100_000))
     _deciding(usual, 1)
     dense = DenseBrains(usual)
-    if (dense.decide() == usual._living["action"]).mean() < 0.98:  # rounding may tip a near tie
+    if (dense.decide() == usual.living["action"]).mean() < 0.98:  # rounding may tip a near tie
         raise AssertionError("the NumPy baseline decides something else")
     contenders: dict[str, Callable[[], int]] = {
         "ours": functools.partial(_deciding, usual, 30),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evoarena.brains.forward import plan_of, run_sequence
-from evoarena.brains.network import Network
+from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
@@ -67,3 +67,8 @@ class Brain:
         return twin
 
     __copy__ = copy
+
+
+def warm_up() -> None:
+    """Compile here, where it can be announced, so that worker processes find it done."""
+    Brain(Network(1, [Dense(1)]), [0, 0]).step([0])

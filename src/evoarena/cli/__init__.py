@@ -36,3 +36,9 @@ def main() -> None:
     except InputError as error:
         notify(f"Error: {error}")
         sys.exit(2)
+    except OSError as error:  # such as a name that is too long, or output to a full disk
+        notify(f"Error: {error.filename or 'the output'}: {error.strerror or error}")
+        sys.exit(2)
+    except MemoryError:
+        notify("Error: there is not enough memory; choose a smaller population or world")
+        sys.exit(2)

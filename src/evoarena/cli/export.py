@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import evoarena
 from evoarena.cli import options
-from evoarena.cli.output import compiling_notice, print_json, say
+from evoarena.cli.output import compiling_notice, report_written
 
 
 def export(
@@ -21,7 +21,4 @@ def export(
     """Write an agent's network for a game, or the beats that a kart plays while it drives."""
     with compiling_notice():
         evoarena.export(agent, to=to, out=out, seconds=seconds, seed=seed or 0)
-    if json:
-        print_json({"agent": agent, "to": to, "out": out})
-    else:
-        say(f"Wrote {out}")
+    report_written(out, json, agent=agent, to=to)

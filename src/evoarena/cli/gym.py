@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import evoarena
 from evoarena.cli import options
-from evoarena.cli.output import clock, compiling_notice, notify, print_json, say
+from evoarena.cli.output import clock, compiling_notice, notify, print_json, report_training, say
 from evoarena.cli.progress import status_line
 
 if TYPE_CHECKING:
@@ -54,12 +54,9 @@ def train(
             on_epoch=lambda progress: show(_status(progress)),
             notify=notify,
         )
-    if json:
-        print_json({key: value for key, value in vars(result).items() if key != "champion"})
-        return
-    if result.eval_return is not None:
+    if result.eval_return is not None and not json:
         say(f"The champion's mean return over 100 fresh episodes is {result.eval_return:.4g}.")
-    say(f"{'Stopped' if result.interrupted else 'Done'} at epoch {result.epoch}. Saved in {result.run}")
+    report_training(result, json)
 
 
 def _status(progress: "Progress") -> str:
@@ -79,9 +76,9 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Measure an agent in the environment that it was trained in."""
-    returns = list(
-        filter(math.isfinite, evoarena.gym.evaluate(agent, episodes=episodes, seed=seed or 0, workers=workers))
-    )
+    with compiling_notice():
+        played = evoarena.gym.evaluate(agent, episodes=episodes, seed=seed or 0, workers=workers)
+    returns = list(filter(math.isfinite, played))
     mean, failed = statistics.fmean(returns) if returns else None, episodes - len(returns)
     if json:
         print_json({"eval_return": mean, "returns": returns, "failed": failed})

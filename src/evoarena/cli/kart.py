@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import evoarena
 from evoarena.cli import options
-from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, say
+from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, report_training, say
 from evoarena.cli.progress import status_line
 from evoarena.errors import InputError
 
@@ -25,6 +25,7 @@ app = typer.Typer(
 )
 
 _COMPARED_TRACKS = 20
+_COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed")
 
 
 @app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --set population_size=256")
@@ -76,7 +77,6 @@ def _status(progress: "Progress") -> str:
 
 
 def _report_training(result: "TrainResult", as_json: bool) -> None:
-    from evoarena.worlds.kart.beats import markov_score
     from evoarena.worlds.kart.generator import BUILT_IN
     from evoarena.worlds.kart.training import tracks_of_run
 
@@ -85,10 +85,14 @@ def _report_training(result: "TrainResult", as_json: bool) -> None:
         [evoarena.kart.evaluate(driver, track=track, question_seconds=0.5) for track in tracks]
         for driver in (result.champion, "teacher")
     )
-    if as_json:
-        report = {key: value for key, value in vars(result).items() if key != "champion"}
-        print_json(report | {"champion": _combined(ours), "teacher": _combined(teachers)})
-        return
+    if not as_json:
+        _print_comparison(ours, teachers)
+    report_training(result, as_json, champion=_combined(ours), teacher=_combined(teachers))
+
+
+def _print_comparison(ours: list["Evaluation"], teachers: list["Evaluation"]) -> None:
+    from evoarena.worlds.kart.beats import markov_score
+
     print_table(
         ["track", "champion", "teacher", "ratio", "barrier hits", "off road"],
         (
@@ -103,14 +107,13 @@ def _report_training(result: "TrainResult", as_json: bool) -> None:
     total = _combined(ours)
     say(f"Algebra: {total['correct'] / total['asked']:.0%} right, where guessing gets 20%.")
     say(f"Beats: {total['beat_score']:.2f}, where a Markov walk gets {markov_score():.2f}.")
-    say(f"{'Stopped' if result.interrupted else 'Done'} at epoch {result.epoch}. Saved in {result.run}")
 
 
 @app.command("eval", epilog="Example: evoarena kart eval champion --track harbour --questions 500 --blind equation")
 def evaluate(
     agent: Annotated[str, Argument(help="A run folder, an agent file, teacher or champion.")],
     tracks: options.Tracks = None,
-    laps: Annotated[int, Option(help="From a standing start, alone on the track.")] = 2,
+    laps: Annotated[int, Option(help="From a standing start.")] = 2,
     questions: Annotated[int | None, Option(help="Ask exactly this many while the kart drives.")] = None,
     question_seconds: Annotated[float | None, Option(help="Between questions; by default as in training.")] = None,
     blind: Annotated[
@@ -119,6 +122,8 @@ def evaluate(
             metavar="GROUP", help="Zero exteroception, proprioception, navigation, algebra, beat, clock or equation."
         ),
     ] = None,
+    rivals: Annotated[int, Option(help="Start behind this many teachers, up to 7.")] = 0,
+    rival_speed: Annotated[float, Option(help="Their top speed in m/s.")] = 40.0,
     telemetry: Annotated[Path | None, Option(metavar="CSV", help="Write t,x,y,heading,speed at each step.")] = None,
     seed: options.Seed = None,
     json: options.Json = False,
@@ -138,6 +143,8 @@ def evaluate(
                 questions=questions,
                 question_seconds=question_seconds,
                 blind=blind or (),
+                rivals=rivals,
+                rival_speed=rival_speed,
                 seed=(seed or 0) + index,
                 telemetry=telemetry,
             )
@@ -157,6 +164,11 @@ def evaluate(
             for r in results
         ),
     )
+    total = _combined(results)
+    if answered := total["correct"] + total["wrong"]:
+        say(f"It answered {answered / total['asked']:.1%} of the questions, {total['correct'] / answered:.1%} rightly.")
+    if rivals:
+        say(f"It passed {total['passed']} of {rivals * len(results)} rivals.")
 
 
 def _lap(result: "Evaluation") -> str:
@@ -169,6 +181,6 @@ def _combined(results: list["Evaluation"]) -> dict[str, Any]:
     return {
         "finished": all(result.finished for result in results),
         "best_lap_s": statistics.mean(laps) if len(laps) == len(results) else None,
-        **{key: sum(getattr(r, key) for r in results) for key in ("barrier_hits", "asked", "correct", "wrong")},
+        **{key: sum(getattr(r, key) for r in results) for key in _COUNTS},
         **{key: statistics.mean(getattr(r, key) for r in results) for key in ("off_road_share", "beat_score")},
     }

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import evoarena
 from evoarena.cli import options
-from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, say
+from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, report_written, say
 from evoarena.cli.progress import status_line
 
 if TYPE_CHECKING:
@@ -194,7 +194,4 @@ def phylogeny(
     """Write the living and their ancestors as ALife Data Standards CSV."""
     with compiling_notice():
         evoarena.life.World.load(run).export_phylogeny(out)
-    if json:
-        print_json({"run": run, "out": out})
-    else:
-        say(f"Wrote {out}")
+    report_written(out, json, run=run)

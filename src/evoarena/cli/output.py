@@ -4,11 +4,14 @@ import contextlib
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+if TYPE_CHECKING:
+    from evoarena import TrainResult
 
 # Markup is off, so that users' names stay text.
 out = Console(markup=False, highlight=False, emoji=False)
@@ -41,6 +44,21 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     out.print(table)
 
 
+def report_training(result: "TrainResult", as_json: bool, **more: Any) -> None:
+    """How a sitting ended, in any world that trains a network."""
+    if as_json:
+        print_json({key: value for key, value in vars(result).items() if key != "champion"} | more)
+    else:
+        say(f"{'Stopped' if result.interrupted else 'Done'} at epoch {result.epoch}. Saved in {result.run}")
+
+
+def report_written(out: object, as_json: bool, **more: Any) -> None:
+    if as_json:
+        print_json(more | {"out": out})
+    else:
+        say(f"Wrote {out}")
+
+
 def clock(seconds: float) -> str:
     if not math.isfinite(seconds):
         return "no end"
@@ -49,8 +67,6 @@ def clock(seconds: float) -> str:
 
 
 def compiling_notice() -> contextlib.AbstractContextManager[None]:
-    from evoarena.kernels.compiler import announcing_compilation
+    from evoarena.kernels.compiler import COMPILING, announcing_compilation
 
-    return announcing_compilation(
-        lambda: notify("Compiling for this machine. That happens once for each world, in about 15 s.")
-    )
+    return announcing_compilation(lambda: notify(COMPILING))

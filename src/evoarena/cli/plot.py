@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import evoarena
 from evoarena.cli.options import Json
-from evoarena.cli.output import print_json, say
+from evoarena.cli.output import report_written
 
 
 def plot(
@@ -17,7 +17,4 @@ def plot(
 ) -> None:
     """Draw a run's learning curves."""
     evoarena.plot(run, out)
-    if json:
-        print_json({"run": run, "out": out})
-    else:
-        say(f"Wrote {out}")
+    report_written(out, json, run=run)

@@ -15,9 +15,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+COMPILING = "Compiling for this machine. That happens once for each world, in about 15 s."
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from evoarena\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -37,12 +39,31 @@ def inlined(function: Function) -> Function:
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and its machine code is kept on disk."""
     folder = cache_folder() / source_digest(Path(function.__code__.co_filename))
-    # Numba reads its cache folder once, while decorating; other users of Numba keep theirs.
+    compiled = numba.njit(**_OPTIONS)(function)
+    # Numba reads its cache folder once, as a cache is made; other users of Numba keep theirs.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return cast(Function, numba.njit(cache=_is_writable(folder), **_OPTIONS)(function))
+        with contextlib.suppress(RuntimeError):  # Numba has found nowhere to write
+            compiled._cache = _ForgivingCache(function) if _is_writable(folder) else compiled._cache
     finally:
         numba.config.CACHE_DIR = theirs
+    return cast(Function, compiled)
+
+
+class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
+    """A full disk or a damaged cache file costs a compilation, and nothing else."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(*arguments)
 
 
 def cache_folder() -> Path:

@@ -76,8 +76,9 @@ class Optimizer(ABC):
     def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
         """Go on from a `state` of an optimizer with the same settings. Raises InputError if it does not fit."""
         shapes = {name: array.shape for name, array in self.state().items()}
-        if shapes != (given := {name: array.shape for name, array in state.items()}):
-            raise InputError(f"expected an optimizer state of {shapes}, and got {given}")
+        given = {name: getattr(array, "shape", None) for name, array in state.items()}
+        if shapes != given or not 0 <= state["epoch"] < 2**62:
+            raise InputError(f"expected an optimizer state of {shapes}, with an epoch of 0 or more; got {given}")
         self.epoch = int(state["epoch"])
         for name in self._STATE:
             setattr(self, f"_{name}", np.array(state[name]))

@@ -27,7 +27,8 @@ class Champion:
         self.genome: Floats = np.array(stored["genome"])
         self.epoch: int = stored["epoch"]
         self.results = self._validate(self.genome)
-        self.latest: dict[str, float] = stored.get("latest", self.results)  # of the last genome considered
+        latest = {name: x for name, x in stored.get("latest", {}).items() if name in self.results and type(x) is float}
+        self.latest = self.results | latest  # of the last genome considered
         self._on_disk = self._judge_file()
 
     def _judge_file(self) -> tuple[float, int]:

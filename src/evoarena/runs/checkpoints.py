@@ -7,6 +7,7 @@ from typing import Any
 
 from evoarena.errors import Notify
 from evoarena.files import DamagedFileError, writing
+from evoarena.runs.forms import check_form
 from evoarena.runs.sealed import read_sealed, write_sealed
 
 VERSION = 1
@@ -23,7 +24,10 @@ class Checkpoints:
         return dict(sorted((int(match[1]), path) for match, path in matches if match))
 
     def read(self, path: Path) -> dict[str, Any]:
-        return read_sealed(path, kind="checkpoint", version=VERSION)
+        """What is beyond the keys that every world writes is for the caller to check."""
+        checkpoint = read_sealed(path, kind="checkpoint", version=VERSION)
+        check_form(checkpoint, {"world": "", "epoch": 0, "seconds": 0.0, "settings": {}}, str(path))
+        return checkpoint
 
     def newest_good(self, notify: Notify) -> tuple[Path, dict[str, Any]] | None:
         """The newest checkpoint that is whole. Damaged ones are renamed, never deleted."""

@@ -1,7 +1,7 @@
 """What tasks have in common whose fitness is the return of episodes: Gymnasium's, and users' compiled worlds."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +9,11 @@ from pydantic import Field
 
 from evoarena import seeds
 from evoarena.brains.agent import Agent
-from evoarena.brains.network import Dense, Layer, Lstm, Network
+from evoarena.brains.network import Network
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.settings import MAX_POPULATION_GENES, EvolutionSettings
+from evoarena.runs.settings import EvolutionSettings
 from evoarena.runs.task import Measures, Scores, Search
-
-Units = Annotated[int, Field(ge=1, le=1024)]
 
 _FAILED = -1e30  # the score of a validation that failed; JSON has no infinity
 
@@ -31,18 +29,8 @@ class PolicySettings(EvolutionSettings):
     half_life: int = Field(default=200, ge=0)
     validate_every: int = Field(default=5, ge=1)
 
-    dense_layers: tuple[Units, ...] = Field(default=(16,), max_length=8)
-    lstm_layers: int = Field(default=0, ge=0, le=8)
-    lstm_hidden: Units = 16
     episodes: int = Field(default=2, ge=1, le=10_000)
     validation_episodes: int = Field(default=24, ge=1, le=10_000)
-
-    def network(self, senses: int, outputs: Dense) -> Network:
-        hidden: list[Layer] = [*map(Dense, self.dense_layers), *[Lstm(self.lstm_hidden)] * self.lstm_layers]
-        network = Network(senses, [*hidden, outputs])
-        if self.population_size * network.genes > MAX_POPULATION_GENES:
-            raise InputError(f"population_size times the network's genes is over the limit of {MAX_POPULATION_GENES:,}")
-        return network
 
 
 class EpisodicTask(ABC):

@@ -1,4 +1,4 @@
-"""Finding, locking and resuming a run's folder."""
+"""Finding and resuming a run's folder."""
 
 import contextlib
 import json
@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import filelock
-
 from evoarena.errors import InputError, Notify
-from evoarena.files import PARTIAL_SUFFIX, StrPath, check_version, write_atomically, writing
+from evoarena.files import StrPath, check_version, write_atomically, writing
 from evoarena.runs.checkpoints import Checkpoints, unused
+from evoarena.runs.locking import locked
 from evoarena.runs.metrics import Metrics
 from evoarena.runs.settings import RunSettings
 from evoarena.settings import read_toml, without_header
@@ -20,7 +19,6 @@ from evoarena.settings import read_toml, without_header
 SETTINGS_FILE = "settings.toml"
 CHANGES_FILE = "changes.jsonl"
 SETTINGS_VERSION = 1
-_LOCK_FILE = ".lock"
 _RUN_FILES = (SETTINGS_FILE, CHANGES_FILE, "run.csv", "champion.json*", "tracks.json", "epoch_*.chk*")
 
 Chosen = TypeVar("Chosen", bound=RunSettings)
@@ -91,7 +89,7 @@ def open_run(
     if path is None or fresh or not _holds_run(path):
         model.parse(defaults | overrides)  # before anything is made or moved
     path = path or new_run_path(root)
-    with _locked(path):
+    with locked(path):
         if fresh and _holds_run(path):
             notify(f"The run that was in {path} is moved to {_archive(path)}.")
         newest = Checkpoints(path).newest_good(notify)
@@ -122,25 +120,6 @@ def _newest(root: Path, world: str, preset: str) -> Path | None:
             if (its_world, values.get("preset")) == (world, preset):
                 return path
     return None
-
-
-@contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    lock = filelock.FileLock(path / _LOCK_FILE, timeout=0)
-    if path.exists() and not path.is_dir():
-        raise InputError(f"{path}: is a file, and a run needs a folder")
-    with writing(path):
-        path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise InputError(f"{path}: another process is writing this run; stop it, or use --run DIR") from None
-        for leftover in path.glob(f".*{PARTIAL_SUFFIX}"):
-            leftover.unlink()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _archive(path: Path) -> Path:

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
-from evoarena.errors import InputError
+from evoarena.errors import InputError, naming
 from evoarena.evaluators.base import Evaluator
+from evoarena.optimizers import Optimizer
 from evoarena.runs.champion import Champion
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.metrics import is_recorded
+from evoarena.runs.forms import check_form
 from evoarena.runs.scoring import Scorer
+from evoarena.runs.sitting import Sitting
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress, Scores, Task, TrainResult
 
@@ -26,13 +29,11 @@ class Evolution:
     def __init__(self, task: Task, folder: RunFolder[Any], evaluator: Evaluator) -> None:
         self._task, self._folder, self._scorer = task, folder, Scorer(task, evaluator)
         self._optimizer = folder.settings.new_optimizer(task.search)
-        self._agent_steps, self._earlier_seconds = 0, 0.0
+        self._agent_steps = 0
         self._scores: Scores | None = None
         if checkpoint := folder.checkpoint:
-            if (theirs := Network.from_json(checkpoint["network"])) != task.network:
-                raise InputError(f"{folder.path}: its checkpoint has the network {theirs}, not {task.network}")
-            self._optimizer.restore(checkpoint["optimizer"])
-            self._agent_steps, self._earlier_seconds = checkpoint["agent_steps"], checkpoint["seconds"]
+            restore(self._optimizer, task.network, checkpoint, folder.path)
+            self._agent_steps = checkpoint["agent_steps"]
         folder.begin()
         self._champion = Champion(self._scorer, folder, self._optimizer.best)
 
@@ -41,23 +42,15 @@ class Evolution:
     ) -> TrainResult:
         """Evolve until the budget is spent. With `epoch_seconds`, each epoch takes at least that long."""
         optimizer, folder = self._optimizer, self._folder
-        earlier_steps, saved_epoch, saved_at = self._agent_steps, optimizer.epoch, 0.0
-        budget.start(optimizer.epoch)
+        sitting = Sitting(folder, budget, self._save, steps=self._agent_steps, rows_in_full=_ROWS_IN_FULL)
         with stopping_on_signals(budget.stop):
             while budget.allows(optimizer.epoch):
-                row = self._epoch() | {"seconds": self._earlier_seconds + budget.elapsed}
-                if is_recorded(optimizer.epoch, _ROWS_IN_FULL):
-                    folder.metrics.append(row)
-                if not saved_epoch or budget.elapsed + epoch_seconds - saved_at >= folder.settings.checkpoint_seconds:
-                    self._save(row["seconds"])
-                    saved_epoch, saved_at = optimizer.epoch, budget.elapsed
+                row, epoch = self._epoch(), optimizer.epoch
+                progress = sitting.record(epoch, row, number=epoch, steps=self._agent_steps, pause=epoch_seconds)
                 if on_epoch:
-                    speed = (self._agent_steps - earlier_steps) / budget.elapsed
-                    on_epoch(Progress(folder.path, row, speed, budget.seconds_left(optimizer.epoch)))
-                budget.pace(optimizer.epoch, epoch_seconds)
-            seconds = self._earlier_seconds + budget.elapsed
-            if saved_epoch < optimizer.epoch:
-                self._save(seconds)
+                    on_epoch(progress)
+                budget.pace(epoch, epoch_seconds)
+            seconds = sitting.save(optimizer.epoch)
             self._champion.save()
         return TrainResult(
             run=folder.path,
@@ -108,6 +101,18 @@ class Evolution:
         }
         self._champion.save()
         self._folder.save(self._optimizer.epoch, content)
+
+
+def restore(optimizer: Optimizer, network: Network, checkpoint: dict[str, Any], run: Path) -> None:
+    """Raises InputError, naming the run, unless the checkpoint fits the optimizer and the network."""
+    champion = {"genome": optimizer.best, "epoch": 0, "latest": {}}
+    form = {"network": {}, "agent_steps": 0, "optimizer": optimizer.state(), "champion": champion}
+    with naming(f"{run}: the checkpoint of epoch {checkpoint['epoch']}"):
+        check_form(checkpoint, form, "its content")
+        if (theirs := Network.from_json(checkpoint["network"])) != network:
+            raise InputError(f"has the network {theirs}, not {network}")
+        network.matrices(checkpoint["champion"]["genome"])  # raises if the length is wrong
+        optimizer.restore(checkpoint["optimizer"])
 
 
 def _summary(scores: Scores) -> dict[str, float]:

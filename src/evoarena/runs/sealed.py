@@ -62,7 +62,10 @@ def read_sealed(path: Path, *, kind: str, version: int) -> dict[str, Any]:
     if document.pop("sha256", None) != _checksum(document):
         raise DamagedFileError(f"{path}: does not match its checksum")
     check_version(path, document, version)
-    return dict(_unpacked(path, document, members))
+    try:
+        return {key: _unpacked(value, members) for key, value in document.items()}
+    except (KeyError, TypeError, ValueError, OverflowError, SyntaxError, RecursionError):
+        raise DamagedFileError(f"{path}: has an array that does not match its description or checksum") from None
 
 
 def _read_members(path: Path, file: BinaryIO) -> dict[str, Any]:
@@ -93,17 +96,17 @@ def _packed(value: Any, pack: Callable[[NDArray[Any]], Any]) -> Any:
     return [_packed(item, pack) for item in value] if isinstance(value, list) else value
 
 
-def _unpacked(path: Path, value: Any, members: Mapping[str, Any]) -> Any:
+def _unpacked(value: Any, members: Mapping[str, Any]) -> Any:
     if isinstance(value, list):
-        return [_unpacked(path, item, members) for item in value]
+        return [_unpacked(item, members) for item in value]
     if not isinstance(value, dict):
         return value
     if "base64" in value:
         return np.frombuffer(base64.b64decode(value["base64"]), value["dtype"]).reshape(value["shape"])
     if "member" not in value:
-        return {key: _unpacked(path, item, members) for key, item in value.items()}
-    if (array := members.get(value["member"])) is None or _hash(array) != value["sha256"]:
-        raise DamagedFileError(f"{path}: does not match its checksum")
+        return {key: _unpacked(item, members) for key, item in value.items()}
+    if _hash(array := members[value["member"]]) != value["sha256"]:
+        raise ValueError
     return array
 
 

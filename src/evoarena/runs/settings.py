@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from evoarena.brains.network import Dense, Layer, Lstm, Network
+from evoarena.errors import InputError
 from evoarena.optimizers import GeneticAlgorithm, MirroredES, Optimizer, SeparableCMA
 from evoarena.runs.task import Search
 from evoarena.settings import Settings
@@ -11,9 +13,13 @@ from evoarena.settings import Settings
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 
-MAX_POPULATION_GENES = 50_000_000
+Units = Annotated[int, Field(ge=1, le=1024)]
+DenseLayers = Annotated[tuple[Units, ...], Field(max_length=8)]
+LstmLayers = Annotated[int, Field(ge=0, le=8)]
 
-_ES_SETTINGS = "learning_rate", "half_life", "weight_decay"
+_MAX_POPULATION_GENES = 50_000_000
+
+_ES_SETTINGS = "learning_rate", "half_life", "weight_decay", "sigma_decay"
 _GA_SETTINGS = "tournament_k", "elite_count", "swap_chance", "diversity_threshold", "immigrant_share"
 
 
@@ -37,11 +43,23 @@ class EvolutionSettings(RunSettings):
     half_life: int = Field(default=0, ge=0)
     validate_every: int = Field(default=1, ge=1)
     weight_decay: Share = 0.0
+    sigma_decay: Share = 0.0
     tournament_k: int = Field(default=3, ge=1, le=1000)
     elite_count: int = Field(default=2, ge=0)
     swap_chance: Share = 0.5
     diversity_threshold: Weight = 1e-4
     immigrant_share: Share = 0.25
+
+    dense_layers: DenseLayers = (16,)
+    lstm_layers: LstmLayers = 0
+    lstm_hidden: Units = 16
+
+    def new_network(self, senses: int, outputs: Dense) -> Network:
+        hidden: list[Layer] = [*map(Dense, self.dense_layers), *[Lstm(self.lstm_hidden)] * self.lstm_layers]
+        network = Network(senses, [*hidden, outputs])
+        if self.population_size * network.genes > _MAX_POPULATION_GENES:
+            raise InputError(f"population_size × the network's genes is over the limit of {_MAX_POPULATION_GENES:,}")
+        return network
 
     def new_optimizer(self, search: Search) -> Optimizer:
         def chosen(*own: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import collections
 import contextlib
+import functools
 import json
 import time
 from abc import ABC, abstractmethod
@@ -16,6 +17,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE
+from evoarena.kernels.compiler import COMPILING, announcing_compilation
 
 UPLOAD_LIMIT, MESSAGE_LIMIT = 4 * MEGABYTE, 6 * MEGABYTE
 MAX_SPEED = 16
@@ -112,7 +114,8 @@ class Stream:
         await self._socket.accept()
         tasks = [asyncio.create_task(work) for work in (self._listen(), self._simulate(), self._watch())]
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with announcing_compilation(functools.partial(self._tell_of_compiling, asyncio.get_running_loop())):
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             with contextlib.suppress(WebSocketDisconnect):
                 done.pop().result()
         finally:
@@ -120,12 +123,16 @@ class Stream:
                 task.cancel()
             self._session.close()
 
+    def _tell_of_compiling(self, loop: asyncio.AbstractEventLoop) -> None:
+        """From the compiling thread, which holds up the outbox."""
+        asyncio.run_coroutine_threadsafe(self._send({"type": "notice", "text": COMPILING}), loop)
+
     async def _listen(self) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             self._heard_at = time.monotonic()
             async with self._turn:
                 try:
-                    await self._obey(_parse(message.get("text") or "", self._session))
+                    await self._obey(parse_command(message.get("text") or "", self._session))
                 except InputError as error:
                     self._session.outbox.append({"type": "error", "text": str(error)})
 
@@ -184,7 +191,7 @@ class Stream:
                     await asyncio.to_thread(self._session.poll)
 
 
-def _parse(text: str, session: Session) -> Any:
+def parse_command(text: str, session: Session) -> Any:
     try:
         data = json.loads(text)
         is_pacing = isinstance(data, dict) and data.get("type") in ("ack", "pace", "step")

@@ -1,20 +1,19 @@
 import dataclasses
 import random
 import runpy
-from pathlib import Path
 
 import pytest
+from support import MEMORY_EXAMPLE
 
 from evoarena import InputError, custom
 
-SOURCE = Path(__file__).parents[3] / "examples/memory.py"
-EXAMPLE = runpy.run_path(str(SOURCE))
+EXAMPLE = runpy.run_path(str(MEMORY_EXAMPLE))
 
 
 def test_on_the_memory_example_the_lstm_succeeds_and_a_dense_network_does_not():
     assert EXAMPLE["success"]("lstm", {"dense_layers": [], "lstm_layers": 1, "lstm_hidden": 8}) > 0.97
     assert EXAMPLE["success"]("dense", {"dense_layers": [16, 16]}) < 0.58
-    assert len(SOURCE.read_text().splitlines()) < 100
+    assert len(MEMORY_EXAMPLE.read_text().splitlines()) < 100
 
 
 def overruns(state, senses):

@@ -51,9 +51,9 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
     };
     this.socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
-      if (message.type === "error") {
+      if (message.type === "error" || message.type === "notice") {
         this.shell.notify(message.text);
-        this.onError();
+        if (message.type === "error") this.onError();
         return;
       }
       if (message.type === "frame") this.send({ type: "ack" });

@@ -11,8 +11,8 @@ from evoarena.errors import InputError
 from evoarena.interop.envs.team import TeamEnv
 from evoarena.kernels.lanes import Floats
 from evoarena.worlds.pods.maps import MapSource, draw_map, load_map
-from evoarena.worlds.pods.planning import facing_goals, steering
-from evoarena.worlds.pods.race import Race
+from evoarena.worlds.pods.planning import steering
+from evoarena.worlds.pods.race import Race, pods_to_steer
 from evoarena.worlds.pods.rules import BOOST, CLOCK, LAPS, MAX_THRUST, PODS, SHIELD, SHIELD_TURNS, THRUST
 
 _DISTANCE, _SPEED, _LIMIT = 5000.0, 500.0, 20.0
@@ -45,9 +45,7 @@ class PodsParallelEnv(TeamEnv):
         if actions.shape != (PODS, 3) or not np.isfinite(actions).all():
             raise InputError("expected three finite actions for each pod")
         race, before, moves = self._race, self._lead(), []
-        for pod, (turn, thrust, special) in zip(
-            facing_goals(race._pods, race.turn), actions.clip(-1, 1).tolist(), strict=True
-        ):
+        for pod, (turn, thrust, special) in zip(pods_to_steer(race), actions.clip(-1, 1).tolist(), strict=True):
             kind = SHIELD if special > 0.5 else BOOST if special < -0.5 else THRUST
             moves.append(str(steering(pod, turn, (thrust + 1) / 2 * MAX_THRUST, kind)))
         race.step(moves)
@@ -55,11 +53,11 @@ class PodsParallelEnv(TeamEnv):
         return self._observations(), reward * np.array([1.0, 1.0, -1.0, -1.0]), race.end is not None, False
 
     def _lead(self) -> int:
-        ours, theirs = self._race._pods["progress"].reshape(2, 2).max(axis=1)
+        ours, theirs = pods_to_steer(self._race)["progress"].reshape(2, 2).max(axis=1)
         return int(ours - theirs)
 
     def _observations(self) -> Floats:
-        race, pods = self._race, facing_goals(self._race._pods, self._race.turn)
+        race, pods = self._race, pods_to_steer(self._race)
         points = np.array(race.checkpoints) @ [1, 1j]
         place, heading = pods["x"] + 1j * pods["y"], np.exp(1j * pods["heading"])
         goals = [points[(pods["progress"] + ahead) % len(points)] for ahead in (0, 1)]

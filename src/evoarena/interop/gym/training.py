@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.brain import warm_up
 from evoarena.brains.network import Dense
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.base import Evaluator
@@ -48,7 +49,8 @@ class GymResult(TrainResult):
 
 class GymTask(EpisodicTask):
     def __init__(self, settings: GymSettings, found: Survey) -> None:
-        super().__init__(settings, settings.network(len(found.senses), Dense(len(found.actions), found.activations)))
+        outputs = Dense(len(found.actions), found.activations)
+        super().__init__(settings, settings.new_network(len(found.senses), outputs))
         self._environment, self._found = settings.environment(), found
 
     def play(self, genomes: Floats, episode_seeds: NDArray[np.int64]) -> Measures:
@@ -98,6 +100,7 @@ def train(
     """
     budget = Budget.of_run(epochs, duration, stop)
     overrides = gather_overrides(GymSettings, config, settings, notify, seed=seed, preset=env_id)
+    warm_up()
     with open_evaluator(workers, cluster, for_python=True) as evaluator:
         (found,) = evaluator.map(survey, [GymSettings.parse(overrides).environment()])  # before a folder is made
         with open_run("gym", GymSettings, {env_id: {}}, overrides, run=run, fresh=fresh, notify=notify) as folder:
@@ -143,5 +146,6 @@ def evaluate(
     if not 1 <= episodes <= 10**6:
         raise InputError(f"episodes must be 1 to a million, not {episodes}")
     loaded = agent if isinstance(agent, Agent) else Agent.load(agent)
+    warm_up()
     with open_evaluator(workers, None, for_python=True) as evaluator:
         return list(returns_of([loaded], episode_seeds(seed, "evaluation", episodes), evaluator)[0].tolist())

@@ -8,6 +8,7 @@ from evoarena.errors import InputError
 from evoarena.kernels.lanes import WIDTH
 from evoarena.optimizers import Optimizer
 from evoarena.runs.checkpoints import Checkpoints
+from evoarena.runs.loop import restore
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.library import Library
 from evoarena.worlds.kart.drivers import Driver
@@ -66,5 +67,5 @@ def _restore(run: Path, epoch: int) -> tuple[KartSettings, Optimizer]:
         raise InputError(f"{run.name} is not a run of karts")
     settings = KartSettings.parse(checkpoint["settings"])
     optimizer = settings.new_optimizer(search_of(settings))
-    optimizer.restore(checkpoint["optimizer"])
+    restore(optimizer, settings.network, checkpoint, run)
     return settings, optimizer

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from evoarena.viewer.kart.entrants import Entrant
 from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.kart import fitness
-from evoarena.worlds.kart.beats import VOICES
+from evoarena.worlds.kart.beats import VOICES, Numbers
 from evoarena.worlds.kart.channels import ACTIONS, SENSE_GROUPS, SENSES, Sense
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition, Seat
 from evoarena.worlds.kart.physics import VERGE
 from evoarena.worlds.kart.rays import RAY_DEGREES, REACH
 from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT, RAYS
 from evoarena.worlds.kart.track import Track
 
@@ -103,13 +104,17 @@ def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
     }
 
 
+def _skills(waves: Waves) -> Numbers:
+    return np.array([fitness.driving(waves, _SCORING), fitness.algebra(waves, _SCORING), fitness.beat(waves)])
+
+
 def activity_scene(race: Exhibition, kart: int) -> Json | None:
     """A kart's live network, and its fitness in this race."""
     seat: Seat = race.seats[kart]
     if seat.brain is None:
         return None
     layers = [{k: numbers(v, 5) for k, v in vars(layer).items() if v is not None} for layer in seat.brain.activations()]
-    skills = fitness.channels(race.wave.state[None], _SCORING)[:3, 0, kart] if race.tick else np.zeros(3)
+    skills = _skills(race.wave.state[None])[:, 0, kart] if race.tick else np.zeros(3)
     return {
         "kart": kart,
         "senses": numbers(seat.senses * seat.sight, 7),

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.life.lineage import ancestors
 from evoarena.worlds.life.senses import CELL_FLOATS, FIELD_FLOATS, FIELDS, SENSES, VIEW
+from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.state import ACTIONS, NOBODY, OUTPUTS
-from evoarena.worlds.life.world import World
 
 OUTPUT_NAMES = (*ACTIONS, "signal_a", "signal_b", "spare_a", "spare_b")
 _RECENT_ANCESTORS, _ANCESTORS = 4, 9
@@ -29,9 +29,9 @@ def _sense_name(field: str, ahead: int, left: int) -> str:
     return "random" if field == "noise" else f"{field.replace('_', ' ')}, {' '.join(ways) or 'here'}"
 
 
-def world_scene(world: World) -> Json:
+def world_scene(world: Simulation) -> Json:
     """A cell's ground is 0 for a wall, and else 1 to 255 for its food."""
-    ground, settings = world._realm.ground, world.settings
+    ground, settings = world.realm.ground, world.settings.plain()
     food = 1 + 254 * ground["food"] / max(settings["max_food"], 1e-9)
     return {
         "type": "world",
@@ -42,15 +42,15 @@ def world_scene(world: World) -> Json:
     }
 
 
-def creatures_scene(world: World, layer: str) -> Json:
+def creatures_scene(world: Simulation, layer: str) -> Json:
     """Each creature's `shade` is a byte, whose meaning depends on the layer."""
-    living, ground = world._living, world._realm.ground
+    living, ground = world.living, world.realm.ground
     if layer == "species":
         shades = living["species"] % 251
     elif layer == "actions":
         shades = np.where(living["action"] == NOBODY, len(ACTIONS), living["action"])
     else:
-        shades = 255 * np.log1p(living["energy"]) / np.log1p(world._settings.max_energy)
+        shades = 255 * np.log1p(living["energy"]) / np.log1p(world.settings.max_energy)
     scene = {
         "cells": _packed(living["cell"], "<u4"),
         "facings": _packed(living["facing"]),
@@ -62,9 +62,9 @@ def creatures_scene(world: World, layer: str) -> Json:
     return scene | {"layer": layer, "marks": marks}
 
 
-def creature_scene(world: World, slot: int) -> Json:
+def creature_scene(world: Simulation, slot: int) -> Json:
     """What one creature senses now, what its brain makes of that, and where it came from."""
-    realm, sight = world._realm, world._sight
+    realm, sight = world.realm, world.sight
     creature = realm.creatures[slot]
     places = creature["cell"] * CELL_FLOATS - sight.corner + sight.offsets[creature["facing"]].astype(int)
     inputs, cells = sight.values[places], places[1 : 1 + VIEW] - FIELD_FLOATS["food"]

@@ -11,7 +11,8 @@ from evoarena.viewer.library import Library
 from evoarena.viewer.life import scenes
 from evoarena.viewer.stream import Command, Json, Name, Session
 from evoarena.viewer.trainer import Trainer
-from evoarena.worlds.life.world import World
+from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.simulation import Simulation
 
 TICK_SECONDS = 1 / 20
 _HURRIED_TICKS = 25
@@ -50,7 +51,7 @@ class LifeSession(Session):
     def __init__(self, library: Library, _: Trainer) -> None:
         super().__init__()
         self._library, self._look = library, Look(type="look", layer="species", hurries=True)
-        self._world: World | None = None
+        self._world: Simulation | None = None
         self._history: list[Row] = []
         self._charted = -1
         self._followed: tuple[int, int] | None = None  # a slot, and the id that it had
@@ -58,11 +59,10 @@ class LifeSession(Session):
     def handle(self, command: Create | Open | Look | Pick) -> None:
         if isinstance(command, Create):
             seed = self._library.seed if command.seed is None else command.seed
-            self._begin(
-                World(command.model_dump(include={"preset", "terrain"}, exclude_none=True) | {"seed": seed}), []
-            )
+            chosen = command.model_dump(include={"preset", "terrain"}, exclude_none=True)
+            self._begin(Simulation(settings_of(chosen | {"seed": seed})), [])
         elif isinstance(command, Open):
-            world = World.load(path := self._library.path(command.run))
+            world = Simulation.load(path := self._library.path(command.run))
             self._begin(world, [row for row in MetricsTail(path, _POINTS).rows() if row.get("tick", 0) <= world.tick])
         elif isinstance(command, Look):
             self._look = command
@@ -70,7 +70,7 @@ class LifeSession(Session):
             self._followed = _nearest(self._world, *command.at) if command.at else None
         self.changed = self._world is not None
 
-    def _begin(self, world: World, history: list[Row]) -> None:
+    def _begin(self, world: Simulation, history: list[Row]) -> None:
         self._world, self._history, self._charted, self._followed = world, history, -1, None
         self.outbox.append(scenes.world_scene(world))
 
@@ -78,7 +78,7 @@ class LifeSession(Session):
         if world := self._world:
             for _ in range(_HURRIED_TICKS if self._look.hurries and world.status == "seeding" else 1):
                 world.step()
-                if world.tick % world._settings.census_ticks == 0:
+                if world.has_fresh_census:
                     self._record(world.census)
             self.changed = True
         return TICK_SECONDS
@@ -102,16 +102,16 @@ class LifeSession(Session):
         assert world
         if self._followed:
             slot, own_id = self._followed
-            is_alive = world._realm.is_alive[slot] and world._realm.creatures[slot]["id"] == own_id
+            is_alive = world.realm.is_alive[slot] and world.realm.creatures[slot]["id"] == own_id
             followed = scenes.creature_scene(world, slot) if is_alive else "died"
         state = {"tick": world.tick, "status": world.status, "population": world.population, "followed": followed}
         return state | scenes.creatures_scene(world, self._look.layer)
 
 
-def _nearest(world: World, x: int, y: int) -> tuple[int, int] | None:
-    slots = np.flatnonzero(world._realm.is_alive)
-    rows, columns = np.divmod(world._realm.creatures["cell"][slots], world._settings.width)
+def _nearest(world: Simulation, x: int, y: int) -> tuple[int, int] | None:
+    slots = np.flatnonzero(world.realm.is_alive)
+    rows, columns = np.divmod(world.realm.creatures["cell"][slots], world.settings.width)
     distances = np.hypot(columns - x, rows - y)
     if not (distances <= _REACH).any():
         return None
-    return (slot := int(slots[distances.argmin()])), int(world._realm.creatures[slot]["id"])
+    return (slot := int(slots[distances.argmin()])), int(world.realm.creatures[slot]["id"])

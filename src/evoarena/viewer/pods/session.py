@@ -18,8 +18,8 @@ from evoarena.worlds.pods import replays
 from evoarena.worlds.pods.bots import Bot, warm_up
 from evoarena.worlds.pods.effort import MAX_HORIZON, Effort
 from evoarena.worlds.pods.maps import MAPS, draw_map, parse_map
-from evoarena.worlds.pods.planning import facing_goals, steering
-from evoarena.worlds.pods.race import Race
+from evoarena.worlds.pods.planning import steering
+from evoarena.worlds.pods.race import Race, pods_to_steer
 from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, TURN_MS
 
 TURN_SECONDS = 0.14
@@ -138,7 +138,7 @@ class PodsSession(Session):
         return TURN_SECONDS
 
     def _human_move(self, race: Race, stick: Fly) -> str:
-        move = steering(facing_goals(race._pods, race.turn)[0], stick.turn, stick.thrust, self._special)
+        move = steering(pods_to_steer(race)[0], stick.turn, stick.thrust, self._special)
         self._special = THRUST
         return str(move._replace(x=round(stick.target[0]), y=round(stick.target[1])) if stick.target else move)
 

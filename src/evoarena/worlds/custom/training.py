@@ -27,7 +27,7 @@ _DEFAULTS = {"population_size": 128, "episodes": 16, "validation_episodes": 256,
 
 class CustomTask(EpisodicTask):
     def __init__(self, world: World, settings: PolicySettings) -> None:
-        super().__init__(settings, settings.network(len(world.senses), Dense(len(world.actions))))
+        super().__init__(settings, settings.new_network(len(world.senses), Dense(len(world.actions))))
         self._world = world
 
     def play(self, genomes: Floats, episode_seeds: NDArray[np.int64]) -> Measures:

@@ -41,7 +41,18 @@ def beat(waves: Waves) -> Numbers:
     return beat_score(beat_measures(waves))
 
 
-def channels(waves: Waves, settings: KartSettings) -> Numbers:
+def playing(waves: Waves, strictness: float) -> Numbers:
+    """The beat score, less the shares of notes off the grid and the scale, which it would trade for variety.
+
+    A single note counts as silence: preferring it leads to a gate that is stuck open, with no way back.
+    """
+    parts = beat_measures(waves)
+    merit = beat_score(parts) + strictness * (parts["on_grid"] + parts["in_scale"])
+    return np.asarray(merit * (waves["player"]["notes"] > 1) - 2 * strictness)
+
+
+def channels(waves: Waves, settings: KartSettings, epoch: int) -> Numbers:
     """Shaped (4, waves, karts): the three skills, then agreement with the teacher from 0 to 1."""
     imitation = waves["race"]["agreement"] / waves["tick"][:, None]
-    return np.stack([driving(waves, settings), algebra(waves, settings), beat(waves), imitation], dtype=float)
+    skills = driving(waves, settings), algebra(waves, settings), playing(waves, settings.strictness(epoch))
+    return np.stack([*skills, imitation], dtype=float)

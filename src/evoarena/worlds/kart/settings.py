@@ -4,21 +4,21 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evoarena.brains.network import Dense, Layer, Lstm, Network
+from evoarena.brains.network import Dense, Network
 from evoarena.kernels.lanes import WIDTH
-from evoarena.runs.settings import MAX_POPULATION_GENES, EvolutionSettings, Share, Weight
+from evoarena.runs.settings import DenseLayers, EvolutionSettings, LstmLayers, Share, Units, Weight
 from evoarena.settings import Settings
 from evoarena.worlds.kart.channels import ACTION_ACTIVATIONS, ACTION_COUNT, CHOICES, SENSE_COUNT
 from evoarena.worlds.kart.state import TICKS_PER_SECOND
 
 Operand = Annotated[int, Field(ge=1, le=100)]
-Units = Annotated[int, Field(ge=1, le=1024)]
+Scale = Annotated[float, Field(gt=0, le=100)]
 
 
 class GameSettings(Settings):
     """The rules of the game, which an agent takes with it."""
 
-    decisions_per_second: int = Field(default=20, ge=1, le=TICKS_PER_SECOND)
+    decisions_per_second: int = Field(default=30, ge=1, le=TICKS_PER_SECOND)
     patience_seconds: float = Field(default=6.0, ge=1, le=3600)
     respawn: bool = False
     question_seconds: float = Field(default=0.5, ge=0.1, le=3600)
@@ -57,20 +57,22 @@ class KartSettings(GameSettings, EvolutionSettings):
         *("drive_weight", "algebra_weight", "beat_weight"),
         *("progress_reward", "speed_reward", "impulse_cost", "off_road_cost", "inverted_cost"),
         *("wrong_cost", "confident_reward", "evidence_reward", "confidence"),
+        *("stray_note_cost", "stray_note_epochs"),
     }
 
     preset: Literal["fast", "classic"] = "fast"
 
-    dense_layers: tuple[Units, ...] = Field(default=(20,), max_length=8)
+    dense_layers: DenseLayers = (20,)
     lstm_hidden: Units = 20
-    lstm_layers: int = Field(default=1, ge=0, le=8)
+    lstm_layers: LstmLayers = 1
 
     unit_shares: tuple[Units, Units, Units] = (6, 11, 3)
+    skill_scales: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
     cross_talk: Share = 0.03
     scale_senses: bool = True
 
     waves: Literal["copies", "rivals"] = "copies"
-    epoch_seconds: float = Field(default=15.0, ge=0.1, le=86_400)
+    epoch_seconds: float = Field(default=12.0, ge=0.1, le=86_400)
     waves_per_epoch: int = Field(default=1, ge=1, le=20_000)
     traffic_karts: int = Field(default=3, ge=0, le=WIDTH)
     generated_tracks: int = Field(default=48, ge=1, le=256)
@@ -90,6 +92,8 @@ class KartSettings(GameSettings, EvolutionSettings):
     wrong_cost: Weight = 0.0
     confident_reward: Weight = 0.0
     evidence_reward: Weight = 1.0
+    stray_note_cost: Weight = 0.0
+    stray_note_epochs: int = Field(default=2500, ge=1)
 
     @model_validator(mode="after")
     def _check_training(self) -> Self:
@@ -98,14 +102,12 @@ class KartSettings(GameSettings, EvolutionSettings):
                 f"population_size {self.population_size} does not fit waves_per_epoch {self.waves_per_epoch}: "
                 f"a wave holds 1 to {WIDTH} karts"
             )
-        if self.population_size * self.network.genes > MAX_POPULATION_GENES:
-            raise ValueError(f"population_size times the network's genes is over the limit of {MAX_POPULATION_GENES:,}")
+        _ = self.network  # raises if it is too large
         return self
 
     @property
     def network(self) -> Network:
-        hidden: list[Layer] = [*map(Dense, self.dense_layers), *[Lstm(self.lstm_hidden)] * self.lstm_layers]
-        return Network(SENSE_COUNT, [*hidden, Dense(ACTION_COUNT, ACTION_ACTIVATIONS)])
+        return self.new_network(SENSE_COUNT, Dense(ACTION_COUNT, ACTION_ACTIVATIONS))
 
     @property
     def wave_ticks(self) -> int:
@@ -115,6 +117,10 @@ class KartSettings(GameSettings, EvolutionSettings):
         """The network's share of the controls, as the teacher is blended out."""
         return min(epoch / self.bootstrap_epochs, 1.0) if self.bootstrap_epochs else 1.0
 
+    def strictness(self, epoch: int) -> float:
+        """What a stray note costs. It starts low, or a player would settle on one safe pitch."""
+        return self.stray_note_cost * min(epoch / self.stray_note_epochs, 1.0)
+
 
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {
@@ -123,7 +129,10 @@ PRESETS: dict[str, dict[str, Any]] = {
         "learning_rate": 0.06,
         "half_life": 300,
         "weight_decay": 0.03,
+        "sigma_decay": 0.3,
         "validate_every": 20,
+        "skill_scales": (1.0, 1.0, 2.5),
+        "stray_note_cost": 2.0,
     },
     "classic": {
         "optimizer": "ga",

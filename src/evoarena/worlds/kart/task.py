@@ -92,7 +92,7 @@ class KartTask:
     def _race_copies(self, genomes: Floats, epoch: int) -> Numbers:
         """Each member drives all eight karts of the same short waves."""
         scenarios = self._short_waves(epoch)
-        results = (fitness.channels(scenario.run(self._plan, genomes), self.settings) for scenario in scenarios)
+        results = (fitness.channels(scenario.run(self._plan, genomes), self.settings, epoch) for scenario in scenarios)
         return np.asarray(sum(channels.mean(axis=-1) for channels in results) / len(scenarios))
 
     def _race_rivals(self, genomes: Floats, epoch: int) -> Numbers:
@@ -101,7 +101,7 @@ class KartTask:
         scenario = self._scenario(grid(int(rng.integers(len(self.atlas.tracks))), len(genomes)), epoch, rng)
         scenario.state["rules"]["clock_ticks"] = scenario.ticks
         waves = scenario.run(self._plan, side_by_side(genomes)[None])
-        return fitness.channels(waves, self.settings)[:, 0, : len(genomes)]
+        return fitness.channels(waves, self.settings, epoch)[:, 0, : len(genomes)]
 
     def _validation_scenarios(self, atlas: Atlas) -> list[Scenario]:
         """Two waves of karts that are alone, spread over the tracks and around them, from a standstill."""
@@ -141,4 +141,5 @@ def results_of(waves: Waves, settings: KartSettings) -> dict[str, NDArray[np.flo
         "algebra": quiz["correct"] / np.maximum(quiz["asked"], 1),
         "beat": fitness.beat(waves),
     }
-    return results | {"score": results["drive"] / _GOOD_SPEED + results["algebra"] + results["beat"] / 3}
+    playing = fitness.playing(waves, settings.stray_note_cost)
+    return results | {"score": results["drive"] / _GOOD_SPEED + results["algebra"] + playing / 3}

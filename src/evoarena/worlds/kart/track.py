@@ -32,8 +32,15 @@ class Track:
         # Kernels trust these when they look ahead.
         count = len(self.centre)
         shapes_fit = (self.centre.shape, self.left.shape, self.right.shape) == ((count, 2), (count,), (count,))
-        if not (shapes_fit and count >= 20 and 0.8 * SPACING < self.spacing < 1.2 * SPACING):
+        if not (shapes_fit and count >= 20 and self._is_even()):
             raise InputError(f"a track's stations are about {SPACING:g} m apart; make one with Track.from_points")
+        if not all(((side >= 0) & (side <= 2 * MAX_WIDTH)).all() for side in (self.left, self.right)):
+            raise InputError(f"the road must be {MIN_WIDTH:g} to {MAX_WIDTH:g} m wide")
+
+    def _is_even(self) -> bool:
+        with np.errstate(all="ignore"):
+            is_spaced = self.spacing > 0.8 * SPACING and _chords(self.centre).max() < 1.2 * SPACING
+            return bool(is_spaced and np.isfinite(self.tangent).all())
 
     @classmethod
     def from_points(
@@ -102,7 +109,7 @@ def _curvature(rows: Doubles) -> Doubles:
 def _check_lap(rows: Doubles) -> None:
     if len(rows) < 3:
         raise InputError(f"a track needs at least 3 distinct points, and this has {len(rows)}")
-    length = _chords(rows).sum()
+    length = sum(_chords(rows).tolist())  # which overflows without a warning
     if not MIN_LENGTH <= length <= MAX_LENGTH:
         raise InputError(
             f"the lap is {length:.4g} m long, outside {MIN_LENGTH:g} m to {MAX_LENGTH / 1000:g} km; "

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evoarena.errors import InputError, suggestion
+from evoarena.errors import InputError, naming, suggestion
 from evoarena.files import MEGABYTE, StrPath, read_text
 from evoarena.worlds.kart.generator import BUILT_IN, built_in_track
 from evoarena.worlds.kart.track import DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH, Track
@@ -66,13 +66,11 @@ def _find(source: TrackSource) -> list[Track] | list[Path]:
 
 def parse_track(text: str, *, source: StrPath) -> Track:
     """Read a track file's text. Errors name the `source` and the line, and the track is named after its stem."""
-    try:
+    with naming(source):
         points = np.array(list(_points(text)))
         if not len(points):
             raise InputError("has no rows of numbers; expected x_m,y_m,w_tr_right_m,w_tr_left_m from line 1 on")
         return Track.from_points(Path(source).stem, points[:, :2], right=points[:, 2], left=points[:, 3])
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
 
 
 def _points(text: str) -> Iterator[tuple[float, float, float, float]]:

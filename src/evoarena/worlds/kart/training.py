@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from evoarena.errors import Notify, log
+from evoarena.errors import Notify, log, naming
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.runs.folder import RunFolder, open_run
+from evoarena.runs.forms import check_form
 from evoarena.runs.loop import Evolution
 from evoarena.runs.sealed import read_sealed, write_sealed
 from evoarena.runs.stopping import Budget
@@ -20,9 +21,10 @@ from evoarena.settings import gather_overrides
 from evoarena.worlds.kart.settings import PRESETS, KartSettings
 from evoarena.worlds.kart.task import KartTask
 from evoarena.worlds.kart.track import Track
-from evoarena.worlds.kart.track_files import TrackSource, load_tracks
+from evoarena.worlds.kart.track_files import MAX_TRACKS, TrackSource, load_tracks
 
 _TRACKS_FILE, _TRACKS_VERSION = "tracks.json", 1
+_TRACK_FORM = {"name": "", "centre": np.zeros((0, 2)), "left": np.zeros(0), "right": np.zeros(0)}
 
 
 def train(
@@ -66,11 +68,13 @@ def train(
 
 def tracks_of_run(run: Path) -> list[Track]:
     """The tracks that a run was given; none if it generates its own."""
-    if not (run / _TRACKS_FILE).exists():
+    if not (path := run / _TRACKS_FILE).exists():
         return []
-    return [
-        Track(**fields) for fields in read_sealed(run / _TRACKS_FILE, kind="tracks", version=_TRACKS_VERSION)["tracks"]
-    ]
+    stored = read_sealed(path, kind="tracks", version=_TRACKS_VERSION).get("tracks")
+    count = min(len(stored), MAX_TRACKS) if isinstance(stored, list) else 0
+    with naming(path):
+        check_form(stored, [_TRACK_FORM] * count, "a track")
+        return [Track(*(fields[key] for key in _TRACK_FORM)) for fields in stored or ()]
 
 
 def _settle_tracks(folder: RunFolder[KartSettings], given: list[Track]) -> list[Track]:
@@ -78,7 +82,7 @@ def _settle_tracks(folder: RunFolder[KartSettings], given: list[Track]) -> list[
     stored = tracks_of_run(folder.path)
     if not given or (len(given) == len(stored) and all(map(_same, given, stored))):
         return stored
-    content = [{"name": t.name, "centre": t.centre, "left": t.left, "right": t.right} for t in given]
+    content = [{key: getattr(track, key) for key in _TRACK_FORM} for track in given]
     write_sealed(folder.path / _TRACKS_FILE, {"tracks": content}, kind="tracks", version=_TRACKS_VERSION)
     if folder.checkpoint:
         folder.record_change("tracks", _names(stored), _names(given))

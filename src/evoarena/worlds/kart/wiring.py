@@ -48,6 +48,8 @@ def search_of(settings: KartSettings) -> Search:
         its_spread[:-1] = its_scale[:-1] / np.sqrt(np.maximum((coupling**2).mean(axis=0), 1 / len(sources)))
         sources, gains = units, np.ones(len(units))
 
+    scale *= np.array(settings.skill_scales, np.float32)[owner.astype(int)]
+
     def start(rng: np.random.Generator) -> Floats:
         genome = network.random_genome(rng) * spread
         network.matrices(genome)[-1][-1, list(_FIRST_BIASES)] = list(_FIRST_BIASES.values())

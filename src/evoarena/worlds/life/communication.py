@@ -15,7 +15,9 @@ from evoarena.files import StrPath
 from evoarena.intervals import Estimate, difference_estimate, mean_estimate
 from evoarena.worlds.life.experiment import world_seeds
 from evoarena.worlds.life.probes import information_and_influence, offspring_gains
-from evoarena.worlds.life.world import World, matured, settings_of
+from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.simulation import matured
+from evoarena.worlds.life.world import World, simulation_of
 
 ENOUGH_WORLDS = 20
 _LEAST_BITS, _LEAST_SHARE = 0.01, 0.01  # smaller effects are not counted, however certain
@@ -56,14 +58,7 @@ class _Job:
 
 
 def _examine(ticks: int, fork_ticks: int, job: _Job) -> dict[str, float] | None:
-    source = job.source
-    world = (
-        matured(source, ticks)
-        if isinstance(source, Mapping)
-        else source
-        if isinstance(source, World)
-        else World.load(source)
-    )
+    world = matured(job.source, ticks) if isinstance(job.source, Mapping) else simulation_of(job.source)
     if not world.population:
         return None
     if job.is_control:

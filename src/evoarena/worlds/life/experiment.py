@@ -11,7 +11,8 @@ from evoarena.errors import InputError
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.intervals import Estimate, difference_estimate, effect_size
-from evoarena.worlds.life.world import World, settings_of
+from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.simulation import Simulation
 
 MAX_WORLDS = 10_000
 _MEASURES = ("population", "births", "kills", "energy", "generation", "species", "predators", "attack", "grow")
@@ -45,10 +46,10 @@ def world_seeds(seed: int, purpose: str, worlds: int) -> list[int]:
 
 def _observe(ticks: int, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Means over the censuses of the last quarter."""
-    world, censuses = World(settings), []
+    world, censuses = Simulation(settings_of(settings)), []
     while world.tick < ticks:
         world.step()
-        if 4 * world.tick > 3 * ticks and world.census.get("tick") == world.tick:
+        if 4 * world.tick > 3 * ticks and world.has_fresh_census:
             censuses.append(world.census)
     means = {measure: statistics.fmean(census[measure] for census in censuses) for measure in _MEASURES}
     return {"seed": settings["seed"], "status": world.status, "breeding": float(world.status == "breeding"), **means}

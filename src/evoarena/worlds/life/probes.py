@@ -9,8 +9,8 @@ from evoarena import seeds
 from evoarena.worlds.life.deciding import list_situations
 from evoarena.worlds.life.mortality import open_tick
 from evoarena.worlds.life.senses import FIRST_SIGNAL
+from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.state import ACTIONS, NOBODY, SIGNAL_A, SIGNAL_B
-from evoarena.worlds.life.world import World
 
 Numbers = NDArray[Any]
 
@@ -40,27 +40,27 @@ def _beyond_chance(context: Numbers, pair: Numbers, hidden: Numbers, rng: np.ran
     return _information(context, marks, hidden) - float(np.mean([_information(context, m, hidden) for m in shuffles]))
 
 
-def _swapped(world: World) -> str:
+def _swapped(world: Simulation) -> str:
     """A world that hides others' marks has none to swap."""
-    return "swapped" if world.settings["marks"] == "intact" else str(world.settings["marks"])
+    return "swapped" if world.settings.marks == "intact" else world.settings.marks
 
 
-def information_and_influence(world: World, seed: int) -> dict[str, float]:
+def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
     """What a mark, and a spare output, tell of the writer's next action and facing; and the share of decisions that
     change when others' marks are swapped. A snapshot has each creature once, so that shuffling is a fair null."""
     world, rng = world.fork(seed=seed, seeding_count=0), seeds.stream(seed, "shuffles")
-    realm, found = world._realm, []
+    realm, found = world.realm, []
     for _ in range(_SNAPSHOTS):
         world.step(_SNAPSHOT_TICKS)
-        before = world._living
+        before = world.living
         has_acted = before["action"] != NOBODY
         if not has_acted.any():
             found.append((0.0, 0.0, 0.0))
             continue
-        world._decide(count := open_tick(realm), _swapped(world))
-        swayed = world._living["action"]
-        world._decide(count, world.settings["marks"])
-        actions, context = world._living["action"], np.zeros(count, np.int64)
+        world.decide(count := open_tick(realm), _swapped(world))
+        swayed = world.living["action"]
+        world.decide(count, world.settings.marks)
+        actions, context = world.living["action"], np.zeros(count, np.int64)
         list_situations(realm.ground, before["cell"].copy(), context)
         hidden = (before["facing"] * len(ACTIONS) + actions)[has_acted]
         pairs = (np.array([before[f"{name}_a"], before[f"{name}_b"]])[:, has_acted] for name in ("signal", "spare"))
@@ -69,9 +69,9 @@ def information_and_influence(world: World, seed: int) -> dict[str, float]:
     return dict(zip(("signalling", "spare", "listening"), np.mean(found, axis=0).tolist(), strict=True))
 
 
-def _cohorts(world: World) -> Numbers:
+def _cohorts(world: Simulation) -> Numbers:
     """Senders have a live link to a signal, and receivers one from a signal."""
-    realm, cohorts = world._realm, []
+    realm, cohorts = world.realm, []
     for slot in np.flatnonzero(realm.is_alive):
         links = realm.links[slot, : realm.creatures[slot]["live_links"]]
         sends = (np.isin(links["target"], (SIGNAL_A, SIGNAL_B)) & (links["layer"] == 1)).any()
@@ -80,16 +80,16 @@ def _cohorts(world: World) -> Numbers:
     return np.array(cohorts, np.int32)
 
 
-def offspring_gains(world: World, ticks: int, seed: int) -> dict[str, float]:
+def offspring_gains(world: Simulation, ticks: int, seed: int) -> dict[str, float]:
     """How many more births the senders' and the receivers' lines have with marks intact, as a share of the mean."""
-    cohorts, usual = _cohorts(world), str(world.settings["marks"])
+    cohorts, usual = _cohorts(world), world.settings.marks
     arms = {"intact": usual, "again": usual, "swapped": _swapped(world), "own": "blank" if usual == "blank" else "own"}
     births = {}
     for number, (arm, marks) in enumerate(arms.items()):
         fork = world.fork(seed=seed + number, marks=marks, seeding_count=0)
-        fork._realm.creatures["cohort"][fork._realm.is_alive] = cohorts
+        fork.realm.creatures["cohort"][fork.realm.is_alive] = cohorts
         fork.step(ticks)
-        counts = fork._realm.cohort_births
+        counts = fork.realm.cohort_births
         births[arm] = {"senders": counts[SENDER::2].sum(), "receivers": counts[RECEIVER:].sum()}
     return {
         f"{who}_{arm}": float(2 * (intact - births[arm][who]) / max(intact + births[arm][who], 1))

@@ -10,14 +10,14 @@ from evoarena.errors import Notify, log
 from evoarena.evaluators.threads import Threads
 from evoarena.files import StrPath
 from evoarena.runs.folder import RunFolder, open_run
-from evoarena.runs.metrics import is_recorded
+from evoarena.runs.sitting import Sitting
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress
 from evoarena.settings import gather_overrides
 from evoarena.worlds.life.settings import PRESETS, LifeSettings
+from evoarena.worlds.life.simulation import Simulation, warm_up
 from evoarena.worlds.life.species import Species
 from evoarena.worlds.life.state import ACTIONS
-from evoarena.worlds.life.world import World
 
 _ROWS_IN_FULL = 2000
 
@@ -64,14 +64,13 @@ def run(
         Threads(workers) as threads,
         open_run("life", LifeSettings, PRESETS, overrides, run=run, fresh=fresh, notify=notify) as folder,
     ):
-        world = World(folder.settings.plain(), _state=folder.checkpoint["state"] if folder.checkpoint else None)
-        World(
-            {"width": 8, "height": 8, "max_population": 4, "census_ticks": 1, "marks": folder.settings.marks}
-        ).fork().step()  # compiles
+        chosen, checkpoint = folder.settings, folder.checkpoint
+        world = Simulation.resumed(chosen, checkpoint, folder.path) if checkpoint else Simulation(chosen)
+        warm_up(chosen.marks)
         folder.begin()
         with stopping_on_signals(budget.stop):
             seconds = _live(world, folder, budget, threads, on_census)
-        tally, counts = world._tally, world._realm.action_counts
+        tally, counts = world.tally, world.realm.action_counts
         return RunResult(
             run=folder.path,
             tick=world.tick,
@@ -88,34 +87,23 @@ def run(
 
 
 def _live(
-    world: World,
+    world: Simulation,
     folder: RunFolder[LifeSettings],
     budget: Budget,
     threads: Threads,
     on_census: Callable[[Progress], None] | None,
 ) -> float:
     """Gives the run's seconds."""
-    settings, earlier_seconds = folder.settings, float(folder.checkpoint["seconds"]) if folder.checkpoint else 0.0
-    earlier_decisions, saved_tick, saved_at = int(world._tally["decisions"]), world.tick, 0.0
 
-    def save() -> None:
-        folder.save(world.tick, {"seconds": earlier_seconds + budget.elapsed, "state": world._state()}, zipped=True)
+    def save(seconds: float) -> None:
+        folder.save(world.tick, {"seconds": seconds, "state": world.state()}, zipped=True)
 
-    budget.start(world.tick)
-    while budget.allows(world.tick) and (world.population or world.status != "extinct"):
-        world._step(threads)
-        censuses, since = divmod(world.tick, settings.census_ticks)
-        if since == 0:
-            row = world.census | {"seconds": earlier_seconds + budget.elapsed}
-            if is_recorded(censuses, _ROWS_IN_FULL):
-                folder.metrics.append(row)
+    sitting = Sitting(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)
+    while budget.allows(world.tick) and not world.is_extinct:
+        world.step(threads=threads)
+        if world.has_fresh_census:
+            number, decisions = world.tick // folder.settings.census_ticks, int(world.tally["decisions"])
+            progress = sitting.record(world.tick, world.census, number=number, steps=decisions)
             if on_census:
-                speed = (row["decisions"] - earlier_decisions) / budget.elapsed
-                on_census(Progress(folder.path, row, speed, budget.seconds_left(world.tick)))
-            if not saved_tick or budget.elapsed - saved_at >= settings.checkpoint_seconds:
-                save()
-                saved_tick, saved_at = world.tick, budget.elapsed
-    seconds = earlier_seconds + budget.elapsed
-    if saved_tick < world.tick:
-        save()
-    return seconds
+                on_census(progress)
+    return sitting.save(world.tick)

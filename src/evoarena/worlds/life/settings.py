@@ -1,9 +1,11 @@
 """Every constant of the life world. docs/life.md says what each means."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from evoarena.errors import InputError, suggestion
 from evoarena.runs.settings import RunSettings, Share, Weight
 
 MAX_MIDDLE = 248
@@ -87,3 +89,10 @@ PRESETS: dict[str, dict[str, Any]] = {
         "mutation_rate": 0.3,
     },
 }
+
+
+def settings_of(values: Mapping[str, Any]) -> LifeSettings:
+    """A preset's settings, with changes."""
+    if (preset := str(values.get("preset", "classic"))) not in PRESETS:
+        raise InputError(f"unknown preset '{preset}'; {suggestion(preset, PRESETS)}")
+    return LifeSettings.parse(PRESETS[preset] | dict(values))

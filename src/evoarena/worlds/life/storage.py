@@ -10,8 +10,9 @@ from evoarena import seeds
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.dice import new_dice
 from evoarena.kernels.records import aligned_zeros, columns, dtype_of
+from evoarena.worlds.life.brain import install
 from evoarena.worlds.life.deciding import SITUATIONS
-from evoarena.worlds.life.heredity import new_workshop
+from evoarena.worlds.life.heredity import draft_copy, new_workshop
 from evoarena.worlds.life.lineage import ROWS_A_CREATURE
 from evoarena.worlds.life.senses import neighbours, view_corner, view_offsets
 from evoarena.worlds.life.settings import LifeSettings
@@ -61,21 +62,26 @@ def sight_of(realm: Realm, width: int) -> Sight:
 
 
 @entry_point
-def _carry(links: Records, creatures: Records, slots: NDArray[np.int64], packed: Records, unpacks: bool) -> None:
+def _pack(realm: Realm, slots: NDArray[np.int64], packed: Records) -> None:
     done = 0
     for slot in slots:
-        for place in range(creatures[slot].links):
-            if unpacks:
-                links[slot, place] = packed[done + place]
-            else:
-                packed[done + place] = links[slot, place]
-        done += creatures[slot].links
+        done += draft_copy(packed[done:], realm.links[slot, : realm.creatures[slot].links])
+
+
+@entry_point
+def _unpack(realm: Realm, slots: NDArray[np.int64], packed: Records) -> None:
+    """Each brain is arranged anew, so a file need only be trusted for its links' ends."""
+    done = 0
+    for slot in slots:
+        count = draft_copy(realm.workshop.draft, packed[done : done + realm.creatures[slot].links])
+        install(realm.creatures[slot], realm.links[slot], realm.workshop, count)
+        done += count
 
 
 def state_of(realm: Realm) -> dict[str, Any]:
     slots, tally = np.flatnonzero(realm.is_alive), realm.tally[0]
     links = np.zeros(realm.creatures["links"][slots].sum(), realm.links.dtype)
-    _carry(realm.links, realm.creatures, slots, links, False)
+    _pack(realm, slots, links)
     return {
         "tally": {name: value.item() for name, value in columns(realm.tally).items()},
         "action_counts": realm.action_counts.copy(),
@@ -90,12 +96,15 @@ def state_of(realm: Realm) -> dict[str, Any]:
 def restore(realm: Realm, state: Mapping[str, Any]) -> None:
     """Into an empty realm of the same size."""
     slots, links = np.array(state["slots"]), np.zeros(len(state["links"]["weight"]), realm.links.dtype)
-    everything, rows = np.s_[:], np.s_[: state["tally"]["lineage_rows"]]
-    parts = {"tally": (realm.tally, everything), "ground": (realm.ground, everything), "links": (links, everything)}
-    for part, (records, where) in (
-        parts | {"creatures": (realm.creatures, slots), "lineage": (realm.lineage, rows)}
-    ).items():
-        for name, values in state[part].items():
-            records[name][where] = values
+    places = {
+        "tally": (realm.tally, slice(None)),
+        "ground": (realm.ground, slice(None)),
+        "links": (links, slice(None)),
+        "creatures": (realm.creatures, slots),
+        "lineage": (realm.lineage, slice(state["tally"]["lineage_rows"])),
+    }
+    for part, (records, where) in places.items():
+        for name in records.dtype.names or ():
+            records[name][where] = state[part][name]
     realm.is_alive[slots], realm.action_counts[:] = True, state["action_counts"]
-    _carry(realm.links, realm.creatures, slots, links, True)
+    _unpack(realm, slots, links)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from evoarena.errors import InputError, suggestion
+from evoarena.errors import InputError, naming, suggestion
 from evoarena.files import MEGABYTE, StrPath, read_text
 from evoarena.worlds.lightbot.board import Board
 
@@ -23,10 +23,8 @@ def load_board(source: BoardSource, *, entry: int | None = None) -> Board:
     if path is None:
         raise InputError(f"{source}: is neither a file nor a built-in board; {suggestion(str(source), BUILT_IN)}")
     text = read_text(path, limit=SIZE_LIMIT)
-    try:
+    with naming(source):
         return parse_board(text, name=path.stem, entry=entry)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
 
 
 def parse_board(text: str, *, name: str, entry: int | None) -> Board:

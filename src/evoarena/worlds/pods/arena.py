@@ -5,7 +5,7 @@ import contextlib
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,8 +16,9 @@ from evoarena import seeds
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
-from evoarena.files import StrPath, writing
+from evoarena.files import StrPath
 from evoarena.intervals import Interval, share_interval
+from evoarena.runs.locking import locked
 from evoarena.runs.stopping import stopping_on_signals
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.game import Game, Terms, play_game, prepare
@@ -115,9 +116,10 @@ def match(
         count(fixture, game)
 
     prepare(bots if cluster is None else [])
-    with open_evaluator(workers, cluster) as evaluator:
-        if replays is not None:
-            _make_room(Path(replays))
+    with (
+        open_evaluator(workers, cluster) as evaluator,
+        contextlib.nullcontext() if replays is None else _room_for_replays(Path(replays)),
+    ):
         # Threads must be told to stop, so that they end their bots; a cluster's games are simply abandoned.
         play = functools.partial(
             _play, list(bots), {"laps": laps, "server_clock": server_clock}, terms, None if cluster else stop
@@ -136,11 +138,12 @@ def _play(
     return play_game([bots[side] for side in fixture.sides], race, terms, fixture.seed, stop or threading.Event())
 
 
-def _make_room(folder: Path) -> None:
-    if any(folder.glob("game-*.jsonl.gz")):
-        raise InputError(f"{folder}: already holds the games of a match; name another folder")
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+@contextlib.contextmanager
+def _room_for_replays(folder: Path) -> Iterator[None]:
+    with locked(folder):
+        if any(folder.glob("game-*.jsonl.gz")):
+            raise InputError(f"{folder}: already holds the games of a match; name another folder")
+        yield
 
 
 def _tally(bots: list[str], played: list[tuple[_Fixture, Game]], interrupted: bool) -> MatchResult:

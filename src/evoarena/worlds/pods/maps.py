@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evoarena.errors import InputError
+from evoarena.errors import InputError, naming
 from evoarena.files import MEGABYTE, StrPath, read_text
 
 Checkpoints = tuple[tuple[int, int], ...]
@@ -65,10 +65,8 @@ def load_map(source: MapSource) -> Checkpoints:
             raise InputError(f"the standard maps are 1 to {len(MAPS)}, not {source}")
         return MAPS[number - 1]
     text = read_text(Path(source), limit=MEGABYTE)
-    try:
+    with naming(source):
         return parse_map(text)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
 
 
 def parse_map(text: str) -> Checkpoints:

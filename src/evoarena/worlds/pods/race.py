@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from evoarena.errors import InputError
 from evoarena.worlds.pods.maps import MapSource, load_map
 from evoarena.worlds.pods.physics import play_turn
+from evoarena.worlds.pods.planning import facing_goals
 from evoarena.worlds.pods.protocol import Move, checked_laps
 from evoarena.worlds.pods.rules import LAPS, MAX_TURNS, PODS
-from evoarena.worlds.pods.state import new_commands, new_course, starting_grid
+from evoarena.worlds.pods.state import Pods, new_commands, new_course, starting_grid
 
 
 class Race:
@@ -80,3 +81,8 @@ class Race:
             rows = self._pods[["progress", "x", "y", "goal_x", "goal_y"]].tolist()
             scores = [k * 1_000_000 - math.sqrt((gx - x) ** 2 + (gy - y) ** 2) for k, x, y, gx, gy in rows]
             self.winner, self.end = scores.index(max(scores)) // 2, "limit"
+
+
+def pods_to_steer(race: Race) -> Pods:
+    """A copy of the pods' records, for adapters that steer by a share of the turning limit."""
+    return facing_goals(race._pods, race.turn)

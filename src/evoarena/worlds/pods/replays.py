@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from evoarena.errors import InputError, Notify, log
+from evoarena.errors import InputError, Notify, log, naming
 from evoarena.files import MEGABYTE, StrPath, check_version, decode, read_bytes, write_atomically
 from evoarena.worlds.pods.race import Race
 
@@ -78,7 +78,7 @@ def _unzipped(content: bytes, source: str) -> bytes:
 def rerun(trace: Trace, where: str) -> Iterator[tuple[Race, dict[str, Any]]]:
     """The race at its start, and then after each turn, with that turn's entry."""
     rules = {key: trace[key] for key in ("laps", "collisions", "server_clock") if key in trace}
-    try:
+    with naming(where):
         if not isinstance(trace.get("checkpoints"), list | tuple):
             raise InputError("expected a list of checkpoints")
         if any(type(value) is not bool for key, value in rules.items() if key != "laps"):
@@ -90,13 +90,9 @@ def rerun(trace: Trace, where: str) -> Iterator[tuple[Race, dict[str, Any]]]:
                 return
             if not isinstance(turn, dict) or not isinstance(turn.get("moves"), list):
                 raise InputError(f"turn {number} has no list of moves")
-            try:
+            with naming(f"turn {number}"):
                 race.step(turn["moves"])
-            except InputError as error:
-                raise InputError(f"turn {number}: {error}") from None
             yield race, turn
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
 
 
 def ending(trace: Trace, race: Race) -> dict[str, Any]:

@@ -1,0 +1,35 @@
+"""The figures of run.csv."""
+
+import numpy as np
+
+from evoarena.worlds.life.settings import LifeSettings
+from evoarena.worlds.life.species import list_species
+from evoarena.worlds.life.state import ACTIONS, Realm
+
+_MEANS = {"energy": "energy", "generation": "generation", "connections": "links"}  # column: the creatures' field
+
+
+def totals_of(realm: Realm) -> list[int]:
+    """Births, kills and each action, since the world began."""
+    return [int(realm.tally[0]["births"]), int(realm.tally[0]["kills"]), *realm.action_counts.tolist()]
+
+
+def take_census(realm: Realm, settings: LifeSettings, earlier_totals: list[int]) -> dict[str, float]:
+    tally, population = realm.tally[0], int(realm.tally[0]["population"])
+    births, kills, *actions = np.subtract(totals_of(realm), earlier_totals).tolist()
+    species = list_species(realm.creatures, realm.is_alive, settings.species_size)
+    return {
+        "tick": int(tally["tick"]),
+        "population": population,
+        "seeding": int(tally["is_seeding"]),
+        "decisions": int(tally["decisions"]),
+        "births": births / settings.census_ticks,
+        "kills": kills / settings.census_ticks,
+        **{
+            name: float(realm.creatures[field][realm.is_alive].sum() / max(population, 1))
+            for name, field in _MEANS.items()
+        },
+        "species": len(species),
+        **{f"{diet}s": sum(one.members for one in species if one.diet == diet) for diet in ("predator", "grower")},
+        **{name: count / max(sum(actions), 1) for name, count in zip(ACTIONS, actions, strict=True)},
+    }

@@ -1,0 +1,160 @@
+"""A world's arrays and its tick. Runs, probes and the viewer work on this; `World` is its public face."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evoarena.errors import InputError
+from evoarena.evaluators.threads import Threads
+from evoarena.files import DamagedFileError
+from evoarena.runs.checkpoints import Checkpoints
+from evoarena.runs.forms import check_form
+from evoarena.runs.sealed import digest_of
+from evoarena.worlds.life import lineage, storage
+from evoarena.worlds.life.acting import act
+from evoarena.worlds.life.brain import new_desk
+from evoarena.worlds.life.census import take_census, totals_of
+from evoarena.worlds.life.deciding import decide, sort_donors
+from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.settings import LifeSettings, settings_of
+from evoarena.worlds.life.species import Species, list_species, split_species
+from evoarena.worlds.life.state import MARK_NAMES, SWAPPED, Records
+from evoarena.worlds.life.terrain import make_terrain
+from evoarena.worlds.life.vetting import vet
+
+_LEAST_FOR_A_THREAD = 3000  # decisions; waking it costs more than fewer would
+_SMALLEST = {"width": 8, "height": 8, "max_population": 4, "census_ticks": 1}
+
+
+class Simulation:
+    """New, or from the `state` of another."""
+
+    def __init__(self, settings: LifeSettings, state: Mapping[str, Any] | None = None) -> None:
+        self.settings, self.realm = settings, storage.empty_realm(settings)
+        self.sight, self.tally = storage.sight_of(self.realm, settings.width), self.realm.tally[0]
+        self._desks, self._counted, self.census = [new_desk()], totals_of(self.realm), dict[str, float]()
+        if state:
+            storage.restore(self.realm, state)
+            self._counted, self.census = state["counted"], state["census"]
+        else:
+            ground = self.realm.ground
+            ground["food"], ground["cost"] = (values.ravel() for values in make_terrain(settings))
+
+    @classmethod
+    def resumed(cls, settings: LifeSettings, checkpoint: Mapping[str, Any], run: Path) -> "Simulation":
+        """Raises InputError if the checkpoint holds no world that the kernels can take."""
+        state, name = checkpoint.get("state", {}), f"{run}: the checkpoint of tick {checkpoint['epoch']}"
+        check_form(state, cls(settings_of(_SMALLEST)).state(), name)
+        check_form(state["census"], dict.fromkeys(state["census"], 0.0), f"{name}: census")
+        vet(state, settings, name)
+        return cls(settings, state)
+
+    @classmethod
+    def load(cls, run: Path) -> "Simulation":
+        checkpoints = Checkpoints(run)
+        for path in reversed(checkpoints.paths().values()):
+            try:
+                checkpoint = checkpoints.read(path)
+            except DamagedFileError:
+                continue
+            if checkpoint["world"] != "life":
+                raise InputError(f"{run}: holds a run of {checkpoint['world']}, not of life")
+            return cls.resumed(settings_of(checkpoint["settings"]), checkpoint, run)
+        raise InputError(f"{run}: is not a run folder with a whole checkpoint")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its arrays are views of one another, which copying them one by one would undo."""
+        return Simulation, (self.settings, self.state())
+
+    def fork(self, **changes: Any) -> "Simulation":
+        if fixed := changes.keys() & LifeSettings.model_fields.keys() - LifeSettings.CHANGEABLE - {"seed"}:
+            raise InputError(f"a fork cannot change {', '.join(sorted(fixed))}")
+        return Simulation(settings_of(self.settings.plain() | changes), self.state())
+
+    def state(self) -> dict[str, Any]:
+        return storage.state_of(self.realm) | {"counted": self._counted, "census": self.census}
+
+    def digest(self) -> str:
+        return digest_of(self.state())
+
+    @property
+    def tick(self) -> int:
+        return int(self.tally["tick"])
+
+    @property
+    def population(self) -> int:
+        return int(self.tally["population"])
+
+    @property
+    def is_extinct(self) -> bool:
+        return not (self.population or self.tally["is_seeding"])
+
+    @property
+    def status(self) -> str:
+        if self.tally["is_seeding"]:
+            return "seeding"
+        is_frozen = self.tick - self.tally["last_birth_tick"] >= self.settings.frozen_ticks
+        return "extinct" if self.is_extinct else "frozen" if is_frozen else "breeding"
+
+    @property
+    def has_fresh_census(self) -> bool:
+        return self.tick % self.settings.census_ticks == 0
+
+    @property
+    def lineage(self) -> Records:
+        return self.realm.lineage[: self.tally["lineage_rows"]]
+
+    @property
+    def living(self) -> Records:
+        return self.realm.creatures[self.realm.is_alive]
+
+    def species(self) -> list[Species]:
+        return list_species(self.realm.creatures, self.realm.is_alive, self.settings.species_size)
+
+    def step(self, ticks: int = 1, threads: Threads | None = None) -> None:
+        for _ in range(ticks):
+            self.make_room()
+            count = open_tick(self.realm)
+            self.decide(count, self.settings.marks, threads)
+            act(self.realm, count)
+            if self.has_fresh_census:
+                split_species(self.realm, self.settings.species_distance)
+                self.census = take_census(self.realm, self.settings, self._counted)
+                self._counted = totals_of(self.realm)
+
+    def decide(self, count: int, marks: str, threads: Threads | None = None) -> None:
+        """For the `count` creatures that `open_tick` has listed."""
+        realm, sight, desks, mode = self.realm, self.sight, self._desks, MARK_NAMES.index(marks)
+        if mode == SWAPPED:
+            sort_donors(realm.ground, sight)
+        if not threads or (parts := min(threads.workers, count // _LEAST_FOR_A_THREAD)) < 2:
+            decide(realm, sight, mode, 0, count, desks[0])
+            return
+        desks += [new_desk() for _ in range(parts - len(desks))]
+        threads.map(
+            lambda n: decide(realm, sight, mode, count * n // parts, count * (n + 1) // parts, desks[n]), range(parts)
+        )
+
+    def make_room(self) -> None:
+        """In the lineage, for all who can arrive in one tick."""
+        realm, slots = self.realm, self.settings.max_population
+        if self.tally["lineage_rows"] > len(realm.lineage) - 2 * slots:
+            rows, places = lineage.pruned(self.lineage, 2 * slots)
+            realm.lineage[: len(rows)], self.tally["lineage_rows"] = rows, len(rows)
+            own_rows = realm.creatures["lineage_row"]
+            own_rows[realm.is_alive] = np.take(places, own_rows[realm.is_alive])
+
+
+def warm_up(marks: str) -> None:
+    """Compile now, rather than on a run's clock."""
+    Simulation(settings_of(_SMALLEST | {"marks": marks})).fork().step()
+
+
+def matured(settings: Mapping[str, Any], ticks: int) -> Simulation:
+    """A new world after `ticks`, or earlier if it dies out."""
+    simulation = Simulation(settings_of(settings))
+    while simulation.tick < ticks and not simulation.is_extinct:
+        simulation.step()
+    return simulation

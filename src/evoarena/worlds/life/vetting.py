@@ -1,0 +1,72 @@
+"""What kernels take for granted about a world, checked for a state that comes from a file."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.errors import InputError
+from evoarena.worlds.life.lineage import ROWS_A_CREATURE
+from evoarena.worlds.life.settings import LifeSettings
+from evoarena.worlds.life.state import ACTIONS, BORDER, INPUTS, NOBODY, OUTPUTS
+from evoarena.worlds.life.storage import COHORTS
+
+Claims = Iterator[tuple[str, Any]]  # what is wrong unless something holds; each may rely on those before it
+
+
+def vet(state: Mapping[str, Any], settings: LifeSettings, name: str) -> None:
+    """Of a state that has the right form. Raises InputError."""
+    for claims in (_sizes, _ground, _brains, _lineage):
+        for part, holds in claims(state, settings):
+            if not np.all(holds):
+                raise InputError(f"{name}: {part} do not fit the rest of the world")
+
+
+def _within(values: NDArray[Any], low: Any, end: Any) -> Any:
+    return (low <= values) & (values < end)
+
+
+def _sizes(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
+    tally, slots = state["tally"], state["slots"]
+    yield "the totals", len(slots) == tally["population"] <= tally["slots_used"] <= settings.max_population
+    yield "the totals", tally["lineage_rows"] <= ROWS_A_CREATURE * settings.max_population
+    yield "the totals", len(state["action_counts"]) == len(ACTIONS)
+    yield "the slots", _within(slots, np.append(0, slots[:-1] + 1), tally["slots_used"])
+    lengths = {
+        "ground": settings.width * settings.height,
+        "creatures": len(slots),
+        "links": state["creatures"]["links"].sum(),
+        "lineage": tally["lineage_rows"],
+    }
+    for part, length in lengths.items():
+        yield f"the columns of {part}", [np.shape(column) == (length,) for column in state[part].values()]
+
+
+def _ground(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
+    ground, creatures = state["ground"], state["creatures"]
+    is_open = ground["cost"] >= 0
+    inside = is_open.reshape(settings.height, settings.width)[BORDER:-BORDER, BORDER:-BORDER]
+    yield "the outer walls", inside.sum() == is_open.sum()
+    yield "the creatures' cells", _within(cells := creatures["cell"], 0, len(is_open))
+    yield "the creatures' cells", is_open[cells] & (ground["occupant"][cells] == state["slots"])
+    yield "the occupants", (ground["occupant"] != NOBODY).sum() == len(cells)
+    yield "the creatures' energies", creatures["energy"] > 0
+    for field, low, end in (("facing", 0, 4), ("action", NOBODY, len(ACTIONS)), ("cohort", 0, COHORTS)):
+        yield f"the creatures' {field}s", _within(creatures[field], low, end)
+
+
+def _brains(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
+    links, counts = state["links"], state["creatures"]["links"]
+    yield "the brains", counts >= 2
+    yield "the links' layers", (layer := links["layer"]) <= 1
+    yield "the links' sources", links["source"] < np.array([INPUTS, settings.middle_nodes], np.uint8)[layer]
+    yield "the links' targets", links["target"] < np.array([settings.middle_nodes, OUTPUTS], np.uint8)[layer]
+    second = np.add.reduceat(layer, np.cumsum(counts) - counts, dtype=np.int64)
+    yield "the brains", _within(np.array([second, counts - second]), 1, settings.max_connections + 1)
+
+
+def _lineage(state: Mapping[str, Any], _: LifeSettings) -> Claims:
+    parents, living = state["lineage"]["parent_row"], np.flatnonzero(state["lineage"]["died"] == NOBODY)
+    yield "the ancestors", _within(parents, NOBODY, np.arange(len(parents)))
+    yield "the ancestors", np.array_equal(np.sort(state["creatures"]["lineage_row"]), living)

@@ -1,0 +1,68 @@
+import base64
+import json
+import random
+
+import pytest
+from fuzzing import garbled, mutated
+from support import rounds
+
+from evoarena import InputError
+from evoarena.viewer.app import SESSIONS
+from evoarena.viewer.library import Library
+from evoarena.viewer.stream import parse_command
+from evoarena.viewer.trainer import Trainer
+
+
+def upload(text):
+    return {"name": "mine", "base64": base64.b64encode(text.encode()).decode()}
+
+
+RACE = {"laps": 1, "checkpoints": [[0, 0], [5000, 0]], "turns": [{"moves": ["1 2 3"] * 4}]}
+MESSAGES = {
+    "kart": [
+        {"type": "race", "track": "harbour", "entries": [{"agent": "champion"}, {}, {"run": "kart/deep", "epoch": 1}]},
+        {"type": "race", "track": upload("0,0\n90,0\n90,90\n0,90"), "follow": "kart/deep", "wave": 1},
+        {"type": "watch", "kart": 2, "mind": True},
+        {"type": "blind", "kart": 0, "groups": ["beat"]},
+        {"type": "drive", "steer": 1, "throttle": 1, "brake": 0, "handbrake": 0},
+        {"type": "answer", "choice": 4},
+    ],
+    "pods": [
+        {"type": "watch", "replay": upload(json.dumps(RACE)), "race": 0},
+        {"type": "play", "bots": ["heuristic"] * 2, "human": True, "map": 3, "think_ms": 1, "collisions": True},
+        {"type": "fly", "target": [1, 2], "turn": 0.5, "thrust": 100, "special": "boost"},
+    ],
+    "life": [
+        {"type": "create", "preset": "classic", "terrain": "uniform", "seed": 1},
+        {"type": "look", "layer": "signals", "hurries": False},
+        {"type": "pick", "at": [9, 9]},
+    ],
+    "lightbot": [
+        {"type": "load", "board": upload("0@ 0*"), "entry": 0},
+        {"type": "run", "board": "0@ 1 1*", "program": "main: 1 | f1: J F X 1", "recursion": True},
+    ],
+}
+
+
+@pytest.mark.parametrize("world", SESSIONS)
+def test_any_message_is_obeyed_or_gets_an_error(world, runs):
+    session, rng = SESSIONS[world](Library(runs, None, (), 0), Trainer()), random.Random(0)
+
+    def hear(text):
+        session.handle(parse_command(text, session))
+        session.step()
+        session.poll()
+        json.dumps([*session.outbox, session.changed and session.frame()], allow_nan=False)
+        session.outbox.clear()
+
+    for message in MESSAGES[world]:
+        hear(json.dumps(message))
+    errors = []
+    for _ in range(rounds(100)):
+        message = rng.choice(MESSAGES[world])
+        garble = garbled(json.dumps(message).encode(), rng).decode(errors="replace")
+        try:
+            hear(garble if rng.random() < 0.3 else json.dumps(mutated(message, rng)))
+        except InputError as error:
+            errors.append(str(error))
+    assert errors and all(errors)
