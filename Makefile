@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PAGE := src/evoarena/viewer/static/main.js
 
-.PHONY: run play test check pictures setup
+.PHONY: run play test test-bounds test-install check pictures setup
 
 run: setup
 	$(BIN)/evoarena kart train --for 60s
@@ -12,6 +12,12 @@ play: setup
 
 test: setup
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+
+test-bounds: setup
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m "not slow" tests/kernels tests/brains tests/worlds tests/test_readers.py
+
+test-install: setup
+	$(BIN)/python tools/check_install.py
 
 check: setup
 	$(BIN)/ruff check .

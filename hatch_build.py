@@ -14,8 +14,9 @@ class ViewerHook(BuildHookInterface):
         if npm is None:
             self.app.display_warning("npm was not found, so the viewer is left out.")
             return
-        # An editable install is a developer's, who also needs the checkers.
-        install = ["install", "--include=dev" if version == "editable" else "--omit=dev"]
+        # A developer also needs the checkers, and keeps them when building a wheel.
+        is_developing = version == "editable" or (web / "node_modules/typescript").exists()
+        install = ["install", "--include=dev" if is_developing else "--omit=dev"]
         for command in (install, ["run", "build"]):
             if subprocess.run([npm, *command], cwd=web, check=False).returncode:
                 self.app.display_warning(f"npm {' '.join(command)} failed, so the viewer is left out.")

@@ -13,6 +13,7 @@ from evoarena import kart
 from evoarena.worlds.kart.beats import markov_score
 
 QUESTIONS = 2000
+QUIZZES = {"algebra": {}, "every 45 s": {"question_seconds": 45}, "blind": {"blind": "equation"}}
 SLOW_KART = 30.0  # m/s
 
 
@@ -58,11 +59,7 @@ def report(agent, tracks, references, *, each):
         wave = on_each(agent, tracks, rivals=7, rival_speed=speed)
         yield f"behind 7 {name}", f"passed {total(wave, 'passed') / len(wave):.1f}, {driving(wave)}"
     questions = math.ceil(QUESTIONS / len(tracks))
-    for name, options in {
-        "algebra": {},
-        "every 45 s": {"question_seconds": 45},
-        "blind": {"blind": "equation"},
-    }.items():
+    for name, options in QUIZZES.items():
         yield name, algebra(on_each(agent, tracks, questions=questions, **options))
     yield "beats", beats(alone)
 

@@ -1,21 +1,135 @@
+"""The examples of the docs and of --help are run, with their long searches cut short."""
+
+import json
 import re
+import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import typer
+import uvicorn
+from support import FIXTURES
+from typer.testing import CliRunner
 
 import evoarena
+from evoarena.cli import app
+from evoarena.viewer.app import STATIC
 
-API = (Path(__file__).parents[1] / "docs/api.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```python\n(.*?)```", API, re.DOTALL)
+ROOT = Path(__file__).parents[1]
+PAGES = {path.stem: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
+STAMP = "20270101-120000"
+SHORTER = {
+    "kart train": "--for=1ms --set=generated_tracks=2",
+    "gym train": "--for=1ms --workers=1",
+    "gym eval": "--episodes=2 --workers=1",
+    "life run": "--for=1ms",
+    "life experiment": "--worlds=2 --ticks=400",
+    "life signals": "--worlds=2 --ticks=10 --fork-ticks=2",
+    "pods match": "--games=1 --simulations=1 --no-replays",
+    "pods time-attack": "--simulations=1 --map=4",
+    "lightbot evolve": "--for=50ms",
+    "lightbot solve": "--for=50ms",
+    "play": "--no-browser --port=0",
+}
+ONLY_PARSED = ["--cluster", "bench", *([] if (STATIC / "main.js").exists() else ["play"])]
+TRACK = "0,0\n150,0\n150,90\n0,90\n"
+BOT = f"#!{sys.executable}\nprint('0 0 100\\n0 0 100')\n"
+TILES = [[{"h": 1, "t": "b"}, {"h": 1, "t": "l"}]]
+USERS_FILES = {
+    **dict.fromkeys(["my-circuit.csv", "circuits/square.csv"], TRACK),
+    **dict.fromkeys(["my-bot", "my_bot.py", "new", "old"], BOT),
+    "my-board.txt": "0@ 0 0 1*\n",
+    "my-program.txt": "main: F F J X\n",
+    "maps.json": json.dumps([{"direction": 1, "position": {"x": 0, "y": 0}, "map": TILES}] * 4),
+    "my_game.py": "import gymnasium\ngymnasium.register('MyGame-v0', gymnasium.spec('CartPole-v1').entry_point)\n",
+}
+USERS_COPIES = {
+    f"runs/kart/run-{STAMP}": FIXTURES / "kart-run-v1",
+    f"runs/life/run-{STAMP}": FIXTURES / "life-run-v1",
+    f"runs/gym/run-{STAMP}": FIXTURES / "gym-run-v1",
+}
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_api_example_runs(example):
-    exec(example, {})
+def commands(command=None, path="evoarena"):
+    command = command or typer.main.get_command(app)
+    yield path, command
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{path} {name}")
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", PAGES[page].read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def users_files(monkeypatch):
+    monkeypatch.setattr(uvicorn.Server, "run", lambda *_: None)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=";" if sys.platform == "win32" else ":")
+    for name, text in USERS_FILES.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+        Path(name).chmod(0o755)
+    for name, source in USERS_COPIES.items():
+        shutil.copytree(source, name)
+    Path(f"runs/pods/match-{STAMP}").mkdir(parents=True)
+    shutil.copy(FIXTURES / "pods-replay-v1.jsonl.gz", f"runs/pods/match-{STAMP}/game-0001.jsonl.gz")
+    shutil.copy(FIXTURES / "kart-run-v1/champion.json", "my-agent.json")
+
+
+def run_line(line):
+    if line.startswith("cc ") and shutil.which("cc"):
+        subprocess.run(line, shell=True, check=True)
+    if not (found := re.match(r"(\w+=\S+ )*evoarena ([^>]*)", line)):
+        return
+    words = shlex.split(found[2], comments=True)
+    more = next((more for name, more in SHORTER.items() if found[2].startswith(name)), "").split()
+    if set(words) & set(ONLY_PARSED):
+        *_, command = (command for path, command in commands() if f"evoarena {found[2]}".startswith(path))
+        command.make_context("evoarena", words[words.index(command.name) + 1 :])
+        return
+    environment = dict(pair.split("=") for pair in (found[1] or "").split())
+    result = CliRunner().invoke(app, words + more, env=environment, catch_exceptions=False)
+    # An agent that was trained for a millisecond may fail its audit, and such a search may find nothing.
+    assert result.exit_code in ((0, 1) if words[0] == "audit" or "evolve" in words else (0,)), (line, result.output)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()])
+def test_the_examples_of_a_page_run(page, users_files):
+    for language, text in blocks(page):
+        if language == "python" and not text.startswith("@"):
+            exec(text, {})
+        elif language == "c":
+            Path("game.c").write_text(text)
+        elif language == "sh":
+            for line in text.splitlines():
+                run_line(line)
+
+
+def test_every_help_has_an_example_that_runs(users_files):
+    examples = {}
+    for path, command in commands():
+        assert "Example:" in CliRunner().invoke(app, [*path.split()[1:], "--help"]).output
+        assert path in command.epilog
+        examples[command.epilog.removeprefix("Example: ")] = None
+    for example in examples:
+        run_line(example)
+
+
+def test_links_lead_somewhere():
+    for path in PAGES.values():
+        for target, heading in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", path.read_text(encoding="utf-8")):
+            content = (path.parent / target).read_bytes().lower()
+            assert not heading or f"# {heading.replace('-', ' ')}\n".encode() in content, (path, target, heading)
 
 
 def test_the_public_names_are_the_documented_ones():
-    for module, names in re.findall(r"^\| `(evoarena[\w.]*)` \| (.*) \|$", API, re.MULTILINE):
+    listed = re.findall(r"^\| `(evoarena[\w.]*)` \| (.*) \|$", PAGES["api"].read_text(encoding="utf-8"), re.MULTILINE)
+    assert listed
+    for module, names in listed:
         public = __import__(module, fromlist=["__all__"])
         exported = {name for name in public.__all__ if not isinstance(getattr(public, name), type(evoarena))}
         assert exported == set(re.findall(r"`(\w+)`", names))
+        assert all(getattr(public, name).__doc__ for name in exported)

@@ -1,5 +1,6 @@
 import ctypes
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -24,10 +25,12 @@ const char *name(int sense) { return my_agent_sense_name(sense); }
 
 
 def in_c(agent):
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
     evoarena.export(agent, to="c", out="my-agent.h")
     Path("wrapper.c").write_text(WRAPPER)
     flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC"]
-    subprocess.run(["gcc", *flags, "wrapper.c", "-o", "agent.so", "-lm"], check=True)
+    subprocess.run(["cc", *flags, "wrapper.c", "-o", "agent.so", "-lm"], check=True)
     library = ctypes.CDLL(str(Path("agent.so").resolve()))
     library.name.restype = ctypes.c_char_p
     assert [library.name(n).decode() for n in range(len(agent.senses))] == list(agent.senses)

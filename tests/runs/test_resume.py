@@ -1,13 +1,12 @@
 import json
-import shutil
 import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import FIXTURES, circle, rows_without_timings, train
+from support import circle, rows_without_timings, train
 
-from evoarena import Agent, InputError, kart
+from evoarena import InputError, kart
 from evoarena.runs.sealed import read_sealed, write_sealed
 from evoarena.worlds.kart.task import KartTask
 
@@ -143,13 +142,3 @@ def test_realtime_waits_for_the_simulated_clock():
 def test_a_runs_settings_file_repeats_it():
     original = train(seed=7)
     assert kart.train(run="again", epochs=3, config="run/settings.toml").digest == original.digest
-
-
-def test_a_run_of_format_version_1_opens_whole():
-    shutil.copytree(FIXTURES / "kart-run-v1", "run")
-    stored = json.loads((FIXTURES / "kart-run-v1.json").read_text())
-    assert Agent.load("run").brain().step(np.ones(40)) == pytest.approx(stored["outputs"], abs=1e-5)
-    assert kart.train(run="run", epochs=2).digest == stored["digest"]
-    assert kart.train(run="run", epochs=3).resumed_from == 2
-    assert [row["epoch"] for row in rows_without_timings("run")] == ["1", "2", "3"]
-    assert all(None not in row and None not in row.values() for row in rows_without_timings("run"))

@@ -28,7 +28,7 @@ _COMPARED_TRACKS = 20
 _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed")
 
 
-@app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --set population_size=256")
+@app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --fresh --set population_size=256")
 def train(
     preset: Annotated[str | None, Option(metavar="fast|classic", help="fast by default.")] = None,
     tracks: options.Tracks = None,

@@ -33,7 +33,7 @@ def _settings(preset: str | None, config: Path | None, assignments: list[str] | 
     return options.gathered(LifeSettings, config, assignments, preset=preset)
 
 
-@app.command(epilog="Example: evoarena life run --for 8h --set terrain=generated --set width=200")
+@app.command(epilog="Example: evoarena life run --for 8h --fresh --set terrain=generated --set width=200")
 def run(
     preset: Preset = None,
     ticks: Annotated[int | None, Option(help="Stop when the run has this many in total.")] = None,

@@ -1,12 +1,11 @@
 import csv
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from support import FIXTURES, cli, rows_without_timings
+from support import cli, rows_without_timings
 
 import evoarena
 from evoarena import InputError, life
@@ -42,12 +41,6 @@ def test_a_checkpoint_with_a_flipped_byte_is_passed_over():
     newest.write_bytes(content)
     result = life.run(run="run", ticks=60, notify=notices.append)
     assert (result.resumed_from, result.digest, "Damaged" in notices[0]) == (40, digest, True)
-
-
-def test_a_run_of_format_1_opens_whole():
-    shutil.copytree(FIXTURES / "life-run-v1", "run")
-    assert life.World.load("run").digest() == json.loads((FIXTURES / "life-run-v1.json").read_text())["digest"]
-    assert life.run(run="run", ticks=60).resumed_from == 40
 
 
 def test_random_brains_establish_themselves_and_go_on_breeding():

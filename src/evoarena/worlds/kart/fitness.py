@@ -8,6 +8,7 @@ from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT
 
 SKILLS = ("drive", "algebra", "beat")
+_GOOD_BEAT = 2.6
 
 
 def driving(waves: Waves, settings: KartSettings) -> Numbers:
@@ -44,11 +45,12 @@ def beat(waves: Waves) -> Numbers:
 def playing(waves: Waves, strictness: float) -> Numbers:
     """The beat score, less the shares of notes off the grid and the scale, which it would trade for variety.
 
-    A single note counts as silence: preferring it leads to a gate that is stuck open, with no way back.
+    Falling short of a good beat costs too, or a strict player would keep to two safe pitches. A single note counts as
+    silence: preferring it leads to a gate that is stuck open, with no way back.
     """
-    parts = beat_measures(waves)
-    merit = beat_score(parts) + strictness * (parts["on_grid"] + parts["in_scale"])
-    return np.asarray(merit * (waves["player"]["notes"] > 1) - 2 * strictness)
+    parts = {name: part * (waves["player"]["notes"] > 1) for name, part in beat_measures(waves).items()}
+    score, stray = beat_score(parts), 2 - parts["on_grid"] - parts["in_scale"]
+    return np.asarray(score - strictness * (stray + np.maximum(_GOOD_BEAT - score, 0) / 2))
 
 
 def channels(waves: Waves, settings: KartSettings, epoch: int) -> Numbers:

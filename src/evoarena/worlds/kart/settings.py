@@ -66,7 +66,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     lstm_hidden: Units = 20
     lstm_layers: LstmLayers = 1
 
-    unit_shares: tuple[Units, Units, Units] = (6, 11, 3)
+    unit_shares: tuple[Units, Units, Units] = (6, 9, 5)
     skill_scales: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
     cross_talk: Share = 0.03
     scale_senses: bool = True
@@ -118,7 +118,7 @@ class KartSettings(GameSettings, EvolutionSettings):
         return min(epoch / self.bootstrap_epochs, 1.0) if self.bootstrap_epochs else 1.0
 
     def strictness(self, epoch: int) -> float:
-        """What a stray note costs. It starts low, or a player would settle on one safe pitch."""
+        """What a stray note costs. It starts at nothing, so that a melody is found first."""
         return self.stray_note_cost * min(epoch / self.stray_note_epochs, 1.0)
 
 
@@ -128,11 +128,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "sigma": 0.13,
         "learning_rate": 0.06,
         "half_life": 300,
-        "weight_decay": 0.03,
-        "sigma_decay": 0.3,
+        "weight_decay": 0.025,
+        "sigma_decay": 0.35,
         "validate_every": 20,
-        "skill_scales": (1.0, 1.0, 2.5),
-        "stray_note_cost": 2.0,
+        "skill_scales": (1.2, 1.0, 3.0),
+        "stray_note_cost": 5.0,
     },
     "classic": {
         "optimizer": "ga",

@@ -96,7 +96,7 @@ def state_of(realm: Realm) -> dict[str, Any]:
 def restore(realm: Realm, state: Mapping[str, Any]) -> None:
     """Into an empty realm of the same size."""
     slots, links = np.array(state["slots"]), np.zeros(len(state["links"]["weight"]), realm.links.dtype)
-    places = {
+    places: dict[str, tuple[Records, Any]] = {
         "tally": (realm.tally, slice(None)),
         "ground": (realm.ground, slice(None)),
         "links": (links, slice(None)),
