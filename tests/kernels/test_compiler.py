@@ -1,3 +1,5 @@
+import errno
+
 import numba
 import numpy as np
 import pytest
@@ -24,3 +26,27 @@ def test_a_kernel_that_allocates_does_not_compile():
 
     with pytest.raises(numba.errors.NumbaError, match="zeros"):
         wasteful()
+
+
+def double(x):
+    return 2 * x
+
+
+def test_a_damaged_or_unwritable_cache_only_costs_a_compilation(tmp_path, monkeypatch):
+    def compilations():
+        said = []
+        with compiler.announcing_compilation(lambda: said.append("compiling")):
+            assert compiler.entry_point(double)(2) == 4
+        return len(said)
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setenv("EVOARENA_CACHE_DIR", str(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.setattr("os.replace", full)
+        assert compilations() == 1
+    assert [compilations(), compilations()] == [1, 0]
+    for path in tmp_path.rglob("*.nb?"):
+        path.write_bytes(path.read_bytes()[:40])
+    assert [compilations(), compilations()] == [1, 0]

@@ -28,6 +28,7 @@ class Optimizer(ABC):
     """
 
     _STATE: tuple[str, ...]  # the array attributes that change
+    _NEVER_NEGATIVE: tuple[str, ...] = ()  # of those
 
     def __init__(self, *, seed: int, population_size: int, sigma: float, scale: ArrayLike) -> None:
         if population_size < 2:
@@ -77,8 +78,10 @@ class Optimizer(ABC):
         """Go on from a `state` of an optimizer with the same settings. Raises InputError if it does not fit."""
         shapes = {name: array.shape for name, array in self.state().items()}
         given = {name: getattr(array, "shape", None) for name, array in state.items()}
-        if shapes != given or not 0 <= state["epoch"] < 2**62:
-            raise InputError(f"expected an optimizer state of {shapes}, with an epoch of 0 or more; got {given}")
+        if shapes != given:
+            raise InputError(f"expected an optimizer state of {shapes}, and got {given}")
+        if negative := [name for name in ("epoch", *self._NEVER_NEGATIVE) if (state[name] < 0).any()]:
+            raise InputError(f"the optimizer's {negative[0]} cannot be negative")
         self.epoch = int(state["epoch"])
         for name in self._STATE:
             setattr(self, f"_{name}", np.array(state[name]))

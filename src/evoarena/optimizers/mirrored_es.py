@@ -28,6 +28,7 @@ class MirroredES(Optimizer):
     """
 
     _STATE = ("centre", "mean_gradient", "mean_square")
+    _NEVER_NEGATIVE = ("mean_square",)
 
     def __init__(
         self,

@@ -20,6 +20,7 @@ class SeparableCMA(Optimizer):
     """Adapts one step size, and a variance for each gene, from the better half of each population."""
 
     _STATE = ("mean", "variance", "step", "step_path", "variance_path")
+    _NEVER_NEGATIVE = ("variance", "step")
 
     def __init__(
         self, start: Start, *, seed: int = 0, population_size: int = 128, sigma: float = 0.05, scale: ArrayLike = 1.0

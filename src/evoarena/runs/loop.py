@@ -113,6 +113,8 @@ def restore(optimizer: Optimizer, network: Network, checkpoint: dict[str, Any], 
             raise InputError(f"has the network {theirs}, not {network}")
         network.matrices(checkpoint["champion"]["genome"])  # raises if the length is wrong
         optimizer.restore(checkpoint["optimizer"])
+        if optimizer.epoch != checkpoint["epoch"]:
+            raise InputError(f"has the optimizer of epoch {optimizer.epoch}")
 
 
 def _summary(scores: Scores) -> dict[str, float]:

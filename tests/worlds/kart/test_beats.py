@@ -41,3 +41,13 @@ def test_notes_off_the_grid_or_the_scale_count_against():
 )
 def test_degenerate_music_scores_below_the_markov_walk(performance):
     assert fitness.beat(perform(**performance)).max() < min(map(markov_score, range(3))) - 0.3
+
+
+def test_training_prefers_a_clean_tune_and_counts_a_stuck_gate_as_silence():
+    sour = [(step, pitch if number % 6 else 1) for number, (step, pitch) in enumerate(TUNE)]
+    clean, dirty, stuck, silent = (
+        np.array([fitness.playing(waves, strictness)[0, 0] for strictness in (0, 5)])
+        for waves in (perform(TUNE), perform(sour), perform(TUNE, stuck=True), perform([]))
+    )
+    assert 0 < (clean - dirty)[0] < (clean - dirty)[1] / 4
+    assert stuck.tolist() == silent.tolist() and (silent < dirty).all()

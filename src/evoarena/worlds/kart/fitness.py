@@ -8,7 +8,7 @@ from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT
 
 SKILLS = ("drive", "algebra", "beat")
-_GOOD_BEAT = 2.6
+_GOOD_BEAT = 2.7
 
 
 def driving(waves: Waves, settings: KartSettings) -> Numbers:

@@ -1,4 +1,4 @@
-"""Seeded tracks: a ring of straights, some with a hairpin or a chicane let in, joined by arcs."""
+"""Seeded tracks: a ring of straights, some with a hairpin, a chicane or S-bends let in, joined by arcs."""
 
 import functools
 
@@ -28,9 +28,17 @@ def generate_track(seed: int) -> Track:
     return lay_track(f"generated-{seed}", seeds.stream(seed, "track"))
 
 
-def lay_track(name: str, rng: np.random.Generator) -> Track:
+def practice_tracks(seed: int, purpose: str, count: int) -> list[Track]:
+    """Two in three are twisty: a driver who has met no tight S-bend cuts into the barrier at its first."""
+    return [
+        lay_track(f"generated-{index}", seeds.stream(seed, purpose, index), twisty=index % 3 > 0)
+        for index in range(count)
+    ]
+
+
+def lay_track(name: str, rng: np.random.Generator, *, twisty: bool = False) -> Track:
     while True:
-        line = _with_arcs(_corners(rng), rng)
+        line = _with_arcs(_corners(rng, twisty), rng, 2.0 if twisty else 0.8)
         if line is not None and _keeps_clear_of_itself(line):
             break
     along = np.cumsum(np.abs(line - np.roll(line, 1)))
@@ -40,7 +48,7 @@ def lay_track(name: str, rng: np.random.Generator) -> Track:
     return Track.from_points(name, np.column_stack([line.real, mirror * line.imag]), left=half, right=half)
 
 
-def _corners(rng: np.random.Generator) -> Points:
+def _corners(rng: np.random.Generator, twisty: bool) -> Points:
     count = rng.integers(7, 13)
     angles = (np.arange(count) + rng.uniform(-0.35, 0.35, count)) * 2 * np.pi / count
     ring = rng.uniform(300, 750) * rng.uniform(0.45, 1.0, count) * np.exp(1j * angles)
@@ -48,8 +56,18 @@ def _corners(rng: np.random.Generator) -> Points:
     ring = np.roll(ring, -np.abs(np.roll(ring, -1) - ring).argmax())  # the longest straight is for the start
     corners = [ring[0]]
     for start, end in zip(ring[1:], np.roll(ring, -1)[1:], strict=True):
-        corners += [start, *((start + end) / 2 + _feature(abs(end - start), rng) * (end - start) / abs(end - start))]
+        straight = abs(end - start)
+        feature = _esses(rng) if twisty and straight > 200 and rng.random() < 0.6 else _feature(straight, rng)
+        corners += [start, *((start + end) / 2 + feature * (end - start) / straight)]
     return np.array(corners)
+
+
+def _esses(rng: np.random.Generator) -> Points:
+    """Two or three sharp corners to alternate sides, about the middle of a straight that runs along x."""
+    legs = rng.integers(1, 3)
+    angles = rng.choice([-1, 1]) * np.radians(rng.uniform(45, 120 if legs == 1 else 75, legs)) * [1, -1][:legs]
+    corners = np.cumsum(np.append(0, rng.uniform(25, 70, legs) * np.exp(1j * angles)))
+    return np.asarray(corners - corners.mean())
 
 
 def _feature(straight: float, rng: np.random.Generator) -> Points:
@@ -67,7 +85,7 @@ def _feature(straight: float, rng: np.random.Generator) -> Points:
     return np.empty(0, complex)
 
 
-def _with_arcs(corners: Points, rng: np.random.Generator) -> Points | None:
+def _with_arcs(corners: Points, rng: np.random.Generator, tightness: float) -> Points | None:
     """Round each corner with a radius of its own, or give up if one has no room."""
     leaving = np.roll(corners, -1) - corners
     arriving = np.roll(leaving, 1)
@@ -76,7 +94,7 @@ def _with_arcs(corners: Points, rng: np.random.Generator) -> Points | None:
     room = 0.49 * np.minimum(np.abs(leaving), np.abs(arriving)) / lever
     if room.min() < _RADII[0]:
         return None
-    chance = rng.random(len(corners)) ** np.where(np.abs(turn) > 2, 4, 0.8)  # the sharpest turns are mostly tight
+    chance = rng.random(len(corners)) ** np.where(np.abs(turn) > 2, 4, tightness)  # the sharpest turns are mostly tight
     radius = np.minimum(_RADII[0] * (_RADII[1] / _RADII[0]) ** chance, room)
     forward = arriving / np.abs(arriving)
     inward = 1j * forward * np.sign(turn) * radius

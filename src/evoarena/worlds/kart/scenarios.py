@@ -19,7 +19,7 @@ from evoarena.worlds.kart.state import TICKS_PER_SECOND, Station, WaveState
 
 CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive has no set length
 _MAX_DECK = 4096  # questions; a longer drive goes through them again
-_CORNER_SEARCH = 60  # places tried for a slow corner
+_CORNER_SEARCH = 30  # places tried for a slow corner
 _KARTS = np.arange(WIDTH)
 
 

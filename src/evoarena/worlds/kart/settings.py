@@ -66,16 +66,16 @@ class KartSettings(GameSettings, EvolutionSettings):
     lstm_hidden: Units = 20
     lstm_layers: LstmLayers = 1
 
-    unit_shares: tuple[Units, Units, Units] = (6, 9, 5)
+    unit_shares: tuple[Units, Units, Units] = (7, 8, 5)
     skill_scales: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
-    cross_talk: Share = 0.03
+    cross_talk: Share = 0.02
     scale_senses: bool = True
 
     waves: Literal["copies", "rivals"] = "copies"
     epoch_seconds: float = Field(default=12.0, ge=0.1, le=86_400)
     waves_per_epoch: int = Field(default=1, ge=1, le=20_000)
     traffic_karts: int = Field(default=3, ge=0, le=WIDTH)
-    generated_tracks: int = Field(default=48, ge=1, le=256)
+    generated_tracks: int = Field(default=72, ge=1, le=256)
 
     bootstrap_epochs: int = Field(default=0, ge=0)
     imitation_weight: Weight = 2.0
@@ -132,7 +132,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "sigma_decay": 0.35,
         "validate_every": 20,
         "skill_scales": (1.2, 1.0, 3.0),
-        "stray_note_cost": 5.0,
+        "impulse_cost": 5.0,
+        "off_road_cost": 200.0,
+        "stray_note_cost": 4.0,
     },
     "classic": {
         "optimizer": "ga",

@@ -17,7 +17,7 @@ from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.beats import Numbers
 from evoarena.worlds.kart.channels import ACTIONS, SENSES
-from evoarena.worlds.kart.generator import BUILT_IN, built_in_track, lay_track
+from evoarena.worlds.kart.generator import BUILT_IN, built_in_track, practice_tracks
 from evoarena.worlds.kart.scenarios import Scenario, Start, grid, scattered
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.simulator import Waves
@@ -29,8 +29,13 @@ VALIDATION_SECONDS = 150
 _GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
+@functools.cache
+def _validation_atlas() -> Atlas:
+    return Atlas([*map(built_in_track, BUILT_IN), *practice_tracks(0, "validation track", 2 * WIDTH - len(BUILT_IN))])
+
+
 class KartTask:
-    """Trains on the given tracks and validates on them too; without any, on generated and built-in ones."""
+    """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
 
     validation_parts = 2
 
@@ -39,12 +44,8 @@ class KartTask:
         self._short_waves = functools.lru_cache(maxsize=1)(self._draw_short_waves)
         self.search = search_of(settings)
         self._plan = plan_of(self.network)
-        generated = (
-            lay_track(f"training-{index}", seeds.stream(settings.seed, "training track", index))
-            for index in range(settings.generated_tracks)
-        )
-        self.atlas = Atlas(tracks or list(generated))
-        self._validation = self._validation_scenarios(self.atlas if tracks else Atlas([*map(built_in_track, BUILT_IN)]))
+        self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
+        self._validation = self._validation_scenarios(self.atlas if tracks else _validation_atlas())
         if settings.waves == "rivals":  # compile now, rather than on the first epoch's clock
             idle = Scenario(self.atlas, grid(0), settings, seeds.stream(0, "warm-up"), ticks=1)
             idle.run(self._plan, side_by_side(np.zeros((1, self.network.genes), np.float32))[None])
