@@ -14,7 +14,7 @@ def paused_at(tab, url, tick):
     """By single steps, so that the picture is the same on a machine of any speed."""
     tab.open(url).press("p", "r")
     tab.until(lambda: len(tab.got("race")) > 1 and tab.frame["tick"] == 0)
-    tab.page.get_by_role("button", name="Step").evaluate("(button, n) => { while (n--) button.click() }", tick // 3)
+    tab.page.get_by_role("button", name="Step").evaluate("(button, n) => { while (n--) button.click() }", tick // 2)
     tab.until(lambda: tab.frame["tick"] == tick)
 
 

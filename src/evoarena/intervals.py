@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_Z = 1.959964
+Z_95 = 1.959964
 
 Interval = tuple[float, float]
 
@@ -14,8 +14,8 @@ def share_interval(successes: int, trials: int) -> Interval:
     """Wilson's interval, which stays honest near 0 and 1."""
     if not trials:
         return 0.0, 1.0
-    centre = (successes + _Z**2 / 2) / (trials + _Z**2)
-    reach = _Z / (trials + _Z**2) * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
+    centre = (successes + Z_95**2 / 2) / (trials + Z_95**2)
+    reach = Z_95 / (trials + Z_95**2) * math.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
     return max(centre - reach, 0.0), min(centre + reach, 1.0)
 
 
@@ -35,7 +35,7 @@ def _student(freedom: float) -> float:
     """The 97.5% point of Student's t: from a table while that matters, and then by Fisher's expansion."""
     if freedom < 4:
         return (12.706, 4.303, 3.182)[max(int(freedom), 1) - 1]
-    return _Z + 2.37228 / freedom + 2.82202 / freedom**2 + 2.55585 / freedom**3 + 1.58953 / freedom**4
+    return Z_95 + 2.37228 / freedom + 2.82202 / freedom**2 + 2.55585 / freedom**3 + 1.58953 / freedom**4
 
 
 def mean_estimate(samples: Sequence[float]) -> Estimate:

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from evoarena import seeds
 from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.errors import Notify
 from evoarena.worlds.lightbot.board import FACINGS, Board
 from evoarena.worlds.lightbot.board_files import load_board
-from evoarena.worlds.lightbot.machine import machine_of, new_tape, run_all
+from evoarena.worlds.lightbot.machine import machine_of, new_results, new_tape, run_all
 from evoarena.worlds.lightbot.program import CALL_1, CALL_2, SIZE, blank_code, routines_of
 
 _PROGRAMS, _PLAIN_PROGRAMS = 50_000, 1000
@@ -55,7 +53,7 @@ def bench_lightbot(seed: int, notify: Notify) -> list[Benchmark]:
         [(12, range(CALL_2 + 1)), (8, [*range(CALL_1), CALL_2]), (8, range(CALL_1))]
     ):
         codes[:, routine, :slots], codes[:, routine, SIZE] = rng.choice(commands, (_PROGRAMS, slots)), slots
-    machine, tape, results = machine_of(board), new_tape(), np.zeros((_PROGRAMS, 3), np.int64)
+    machine, tape, results = machine_of(board), new_tape(), new_results(_PROGRAMS)
     texts = list(map(routines_of, codes[:_PLAIN_PROGRAMS]))
 
     def ours() -> int:
@@ -64,6 +62,6 @@ def bench_lightbot(seed: int, notify: Notify) -> list[Benchmark]:
 
     with one_core():
         rates = best_rates({"ours": ours, "plain": lambda: len([interpret(board, text) for text in texts])}, rounds=15)
-    if [interpret(board, text) for text in texts] != results[:_PLAIN_PROGRAMS, 0].tolist():
+    if [interpret(board, text) for text in texts] != results["dark"][:_PLAIN_PROGRAMS].tolist():
         raise AssertionError("the plain interpreter computes something else")
     return [Benchmark("lightbot, programs", rates["ours"], "plain Python", rates["plain"])]

@@ -47,6 +47,8 @@ def run(
     workers: options.Workers = None,
 ) -> None:
     """Let a world live; for a minute, unless --for or --ticks says otherwise. Ctrl-C saves and stops."""
+    from evoarena.settings import parse_assignments
+
     with compiling_notice(), status_line() as show:
         result = evoarena.life.run(
             ticks=ticks,
@@ -54,7 +56,9 @@ def run(
             run=run,
             fresh=fresh,
             seed=seed,
-            settings=_settings(preset, config, assignments),
+            preset=preset,
+            config=config,
+            settings=parse_assignments(assignments or ()),
             workers=workers,
             on_census=lambda progress: show(_status(progress)),
             notify=notify,

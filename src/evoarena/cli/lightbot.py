@@ -130,7 +130,7 @@ def solve(
         own = [] if text is None else [f"Yours {_summary(evoarena.lightbot.run(loaded, text, settings=settings))}."]
         best = evoarena.lightbot.solve(
             loaded,
-            duration=duration or "60s",
+            duration=duration,
             program=text,
             settings=settings,
             seed=seed or 0,
@@ -138,9 +138,7 @@ def solve(
             on_progress=lambda best: show(f"None is shorter than {best.lower_bound}; the best {_summary(best)}"),
         )
     proof = "Proven: none is shorter." if best.solved else "Proven: no program that fits the slots wins."
-    _report(
-        best, json, proof if best.proven else f"Not proven in time: a shortest has at least {best.lower_bound}.", *own
-    )
+    _report(best, json, proof if best.proven else f"Not proven: a shortest has at least {best.lower_bound}.", *own)
 
 
 @app.command(epilog="Example: evoarena lightbot boards tower > my-board.txt")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -71,7 +72,8 @@ def match(
     """Find out which bot is better. With more than two, every pair plays."""
     from evoarena.runs.folder import new_run_path
 
-    folder = None if no_replays else replays or new_run_path(Path("runs/pods"), "match")
+    # Matches that are started in the same second must not meet in one folder.
+    folder = None if no_replays else replays or new_run_path(Path("runs/pods"), "match", f"-{os.getpid()}")
     with compiling_notice(), status_line() as show:
         result = evoarena.pods.match(
             bots,
@@ -93,6 +95,8 @@ def match(
         print_json(dataclasses.asdict(result) | {"replays": folder})
         return
     _report_match(result)
+    if result.interrupted:
+        say(f"Stopped after {result.games} games.")
     if folder:
         say(f"Watch the games with: evoarena play {folder}")
 
@@ -132,7 +136,9 @@ def time_attack(
     with compiling_notice(), status_line() as show:
         for name in names:
             show(f"Map {name}")
-            turns.append([evoarena.pods.time_attack(bot, name, effort=effort, seed=seed or 0) for bot in bots])
+            turns.append(
+                [evoarena.pods.time_attack(bot, name, effort=effort, seed=seed or 0, notify=notify) for bot in bots]
+            )
     if json:
         print_json({"bots": bots, "maps": names, "turns": turns})
     else:

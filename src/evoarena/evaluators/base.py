@@ -20,9 +20,10 @@ class Evaluator(Protocol):
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
-        """Do each job, and return the results in the jobs' order. `on_result` is called here, as each comes in.
+        """Do each job, and return the results in the jobs' order.
 
-        Beyond threads, the work and the jobs are pickled.
+        `on_result` is called in this process as each comes in, one call at a time. Beyond threads, the work and the
+        jobs are pickled.
         """
 
     def host(self, guest: Guest) -> Callable[[], Guest]:

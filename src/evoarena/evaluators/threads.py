@@ -2,6 +2,7 @@
 
 import collections
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
@@ -49,7 +50,7 @@ class Threads:
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
-        pending, results = collections.deque(enumerate(jobs)), {}
+        pending, results, reporting = collections.deque(enumerate(jobs)), {}, threading.Lock()
 
         def drain() -> None:
             try:
@@ -57,7 +58,8 @@ class Threads:
                     number, job = numbered
                     results[number] = work(job)
                     if on_result:
-                        on_result(job, results[number])
+                        with reporting:
+                            on_result(job, results[number])
             finally:
                 pending.clear()  # after an error, the others stop too
 

@@ -102,8 +102,8 @@ def open_run(
         yield folder
 
 
-def new_run_path(root: Path, kind: str = "run") -> Path:
-    return unused(root / time.strftime(f"{kind}-%Y%m%d-%H%M%S"))
+def new_run_path(root: Path, kind: str = "run", suffix: str = "") -> Path:
+    return unused(root / time.strftime(f"{kind}-%Y%m%d-%H%M%S{suffix}"))
 
 
 def _holds_run(path: Path) -> bool:

@@ -34,7 +34,9 @@ class Metrics:
         """Drop the rows after an epoch, and any cut short, since a resumed run writes them again."""
         if self.path.exists():
             lines = read_text(self.path, limit=SIZE_LIMIT).split("\n")[:-1]
-            kept = [line for line in lines[1:] if (count := re.match(r"\d{1,19}(?=,)", line)) and int(count[0]) <= epoch]
+            kept = [
+                line for line in lines[1:] if (count := re.match(r"\d{1,19}(?=,)", line)) and int(count[0]) <= epoch
+            ]
             write_atomically(self.path, "".join(f"{line}\n" for line in lines[:1] + kept))
 
     def append(self, row: Mapping[str, float]) -> None:

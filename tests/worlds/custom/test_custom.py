@@ -10,6 +10,7 @@ from evoarena import InputError, custom
 EXAMPLE = runpy.run_path(str(MEMORY_EXAMPLE))
 
 
+@pytest.mark.slow
 def test_on_the_memory_example_the_lstm_succeeds_and_a_dense_network_does_not():
     assert EXAMPLE["success"]("lstm", {"dense_layers": [], "lstm_layers": 1, "lstm_hidden": 8}) > 0.97
     assert EXAMPLE["success"]("dense", {"dense_layers": [16, 16]}) < 0.58

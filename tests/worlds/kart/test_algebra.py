@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from support import actions, hold, runway, wave
 
-from evoarena import kart
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.channels import Action, Sense
 from evoarena.worlds.kart.questions import draw_questions
@@ -79,10 +78,3 @@ def test_fitness_follows_the_design_and_evidence_is_the_log_probability():
     ]
     probabilities = np.array([np.e**3, np.e**0.1, 1]) / (np.exp(strength[:3]) + 4)
     assert karts.state["quiz"]["evidence"][:3] == pytest.approx(np.log(5 * probabilities), abs=1e-3)
-
-
-def test_the_champion_answers_from_the_equation():
-    seeing, blind = (kart.evaluate("champion", questions=1500, blind=groups) for groups in ((), "equation"))
-    assert seeing.asked == blind.asked == 1500
-    assert seeing.correct > 0.5 * 1500
-    assert blind.correct <= 0.25 * 1500

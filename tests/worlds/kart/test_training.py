@@ -7,6 +7,7 @@ from evoarena.worlds.kart.settings import PRESETS, KartSettings
 from evoarena.worlds.kart.task import KartTask
 
 
+@pytest.mark.slow
 def test_the_fast_preset_learns_to_drive_from_cold():
     result = kart.train(run="run", epochs=160)
     speeds = [float(row["validation_speed"]) for row in rows_without_timings("run")]

@@ -43,6 +43,7 @@ def test_a_checkpoint_with_a_flipped_byte_is_passed_over():
     assert (result.resumed_from, result.digest, "Damaged" in notices[0]) == (40, digest, True)
 
 
+@pytest.mark.slow
 def test_random_brains_establish_themselves_and_go_on_breeding():
     report = json.loads(cli("life", "run", "--ticks=9000", "--seed=115", "--run=run", "--json").stdout)
     assert report["status"] == "breeding"

@@ -12,7 +12,7 @@ from evoarena.evaluators.threads import Threads
 from evoarena.kernels.compiler import entry_point
 from evoarena.worlds.lightbot.answers import outcome_of
 from evoarena.worlds.lightbot.classic import select_best
-from evoarena.worlds.lightbot.machine import machine_of, new_tape, run_all
+from evoarena.worlds.lightbot.machine import machine_of, new_results, new_tape, run_all
 from evoarena.worlds.lightbot.program import SIZE, blank_code, format_program, parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings
 from evoarena.worlds.lightbot.solving import winner_of_length
@@ -27,12 +27,12 @@ def brute_force(machine, rules):
     for sizes in sorted((sizes for sizes in shapes if sizes[0] and sum(sizes) <= LONGEST), key=sum):
         places = [(routine, slot) for routine, size in enumerate(sizes) for slot in range(size)]
         grids = np.meshgrid(*(np.array(allowed[routine], np.uint8) for routine, _ in places), copy=False)
-        codes, results = blank_code(grids[0].size), np.zeros((grids[0].size, 3), np.int64)
+        codes, results = blank_code(grids[0].size), new_results(grids[0].size)
         codes[:, :, SIZE] = sizes
         for (routine, slot), grid in zip(places, grids, strict=True):
             codes[:, routine, slot] = grid.ravel()
         run_all(machine, codes, new_tape(), results)
-        if not results[:, 0].all():
+        if not results["dark"].all():
             return sum(sizes)
     return None
 

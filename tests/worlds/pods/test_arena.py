@@ -34,9 +34,10 @@ def script(code):
 
 
 def saved(folder):
-    return [json.loads(gzip.decompress(path.read_bytes())) for path in sorted(Path(folder).iterdir())]
+    return [json.loads(gzip.decompress(path.read_bytes())) for path in sorted(Path(folder).glob("game-*"))]
 
 
+@pytest.mark.slow
 def test_a_match_plays_each_map_from_both_sides_and_repeats_with_any_workers():
     arguments = ["pods", "match", "genetic", "heuristic", "--games=4", "--simulations=30", "--laps=1", "--json"]
     report, _ = (json.loads(cli(*arguments, f"--workers={n}", f"--replays=with-{n}").stdout) for n in (1, 3))
@@ -51,6 +52,7 @@ def test_a_match_plays_each_map_from_both_sides_and_repeats_with_any_workers():
     assert "already holds" in cli(*arguments, "--replays=with-1").stderr
 
 
+@pytest.mark.slow
 def test_outside_bots_play_whole_games_and_are_rated():
     ours = shlex.join([*EVOARENA, "pods", "bot", "genetic", "--simulations=300", "--think-ms=9000"])
     result = pods.match([script(FLY_AT_GOALS), ours, "heuristic"], games=2, laps=2, **PATIENT)
@@ -89,6 +91,25 @@ def test_a_hung_bot_loses_and_leaves_no_process():
     while any(map(is_running, pids)):
         assert time.monotonic() < deadline
     assert len(pids) == 4
+
+
+def test_a_bot_that_would_fly_out_of_all_range_forfeits():
+    result = pods.match([script(FLY_AT_GOALS.replace("80", "-999999999999")), "heuristic"], games=1, **PATIENT)
+    assert result.wins == [0, 1] and "a thrust is at most" in result.faults[0]
+
+
+def test_a_time_attack_says_why_a_bot_did_not_finish():
+    notices = []
+    assert (
+        pods.time_attack(script("raise SystemExit(3)"), 4, effort=pods.Effort(think_ms=60_000), notify=notices.append)
+        is None
+    )
+    assert "exited with status 3" in notices[0]
+
+
+def test_one_map_may_be_given_without_a_list():
+    pods.match(["heuristic"] * 2, games=1, laps=1, maps="12", replays="games")
+    assert np.array_equal(saved("games")[0]["checkpoints"], pods.Race(np.int64(12)).checkpoints)
 
 
 def test_an_unknown_bot_is_named():

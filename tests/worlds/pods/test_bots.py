@@ -55,6 +55,7 @@ def test_the_genetic_planner_keeps_its_safety_and_improves_on_it():
     assert long.scores[: genetic.SAFETY].max() > long.scores[genetic.SAFETY] + 100
 
 
+@pytest.mark.slow
 def test_each_bot_beats_the_one_before_it():
     assert pods.match(["genetic", "heuristic"], games=6, laps=2, effort=pods.Effort(simulations=600)).wins[0] >= 5
     assert pods.match(["champion", "genetic"], games=4, laps=2, effort=QUICK).wins[0] >= 3

@@ -4,7 +4,7 @@ import type { Layer } from "./protocol";
 export type Rgb = number[];
 
 export const css = (colour: Rgb) => `rgb(${colour.join(" ")})`;
-export const blend = (from: Rgb, to: Rgb, share: number) =>
+const blend = (from: Rgb, to: Rgb, share: number) =>
   from.map((value, channel) => Math.round(mix(value, to[channel], share)));
 
 function hue(degrees: number, lightness: number): Rgb {

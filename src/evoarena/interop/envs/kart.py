@@ -58,8 +58,8 @@ class _Karts:
         return bool(self._waves[0].state["tick"] >= self._ticks)
 
     def step(self, actions: ArrayLike) -> tuple[Floats, NDArray[np.float64]]:
-        if not self._waves:
-            raise InputError("call reset before step")
+        if not self._waves or self.is_over:
+            raise InputError("call reset before step, and again when an episode has ended")
         if np.shape(actions) != (self._count, ACTION_COUNT) or not np.isfinite(np.asarray(actions)).all():
             raise InputError(f"expected {ACTION_COUNT} finite actions for each of {self._count} karts")
         padded = np.zeros((len(self._waves), WIDTH, ACTION_COUNT), np.float32)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evoarena.errors import InputError
 from evoarena.interop.envs.team import TeamEnv
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.pods.maps import MapSource, draw_map, load_map
+from evoarena.worlds.pods.maps import MapSource, draw_map, load_maps
 from evoarena.worlds.pods.planning import steering
 from evoarena.worlds.pods.race import Race, pods_to_steer
 from evoarena.worlds.pods.rules import BOOST, CLOCK, LAPS, MAX_THRUST, PODS, SHIELD, SHIELD_TURNS, THRUST
@@ -31,7 +31,7 @@ class PodsParallelEnv(TeamEnv):
     metadata: ClassVar[dict[str, Any]] = {"name": "pods_v0", "render_modes": []}
 
     def __init__(self, maps: Iterable[MapSource] = (), laps: int = LAPS) -> None:
-        self._maps, self._race = [load_map(source) for source in maps], Race(1, laps=laps)
+        self._maps, self._race = load_maps(maps), Race(1, laps=laps)
         spaces = Box(-_LIMIT, _LIMIT, (PODS * _PER_POD,), np.float32), Box(-1, 1, (3,), np.float32)
         super().__init__([f"pod_{number}" for number in range(PODS)], *spaces)
 

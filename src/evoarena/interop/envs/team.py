@@ -36,6 +36,8 @@ class TeamEnv(ParallelEnv, ABC):  # type: ignore[misc]
         agents = self.agents
         if not agents or any(agent not in actions for agent in agents):
             raise InputError(f"expected an action for each of {agents}" if agents else "call reset before step")
+        if misfits := [agent for agent in agents if np.shape(actions[agent]) != self.action_space(agent).shape]:
+            raise InputError(f"expected an action of shape {self.action_space(misfits[0]).shape} for {misfits[0]}")
         observations, rewards, terminated, truncated = self._advance(np.array([actions[agent] for agent in agents]))
         self.agents = [] if terminated or truncated else agents
         columns: tuple[Any, ...] = (

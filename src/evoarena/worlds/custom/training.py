@@ -76,8 +76,9 @@ def train(
         return Evolution(CustomTask(world, folder.settings), folder, evaluator).run(budget, on_epoch=on_epoch)
 
 
-def evaluate(world: World, agent: Agent, *, episodes: int = 100, seed: int = 0) -> list[float]:
-    """The return of each of some fresh episodes."""
+def evaluate(world: World, agent: Agent | StrPath, *, episodes: int = 100, seed: int = 0) -> list[float]:
+    """The return of each of some fresh episodes, for an agent, its file or its run."""
+    agent = agent if isinstance(agent, Agent) else Agent.load(agent)
     if (agent.senses, agent.actions) != (world.senses, world.actions) or episodes < 1:
         raise InputError(f"expected an agent with the senses and actions of {world.name}, and at least one episode")
     check(world)

@@ -43,6 +43,8 @@ class World:
     act: Callable[..., tuple[float, bool]]
 
     def __post_init__(self) -> None:
+        if isinstance(self.senses, str) or isinstance(self.actions, str) or not isinstance(self.max_steps, int):
+            raise InputError("a world's senses and actions are lists of names, and its max_steps is a whole number")
         object.__setattr__(self, "senses", tuple(self.senses))
         object.__setattr__(self, "actions", tuple(self.actions))
         hints = getattr(self.state, "__annotations__", {}).values()

@@ -1,11 +1,13 @@
 """Seeded tracks: a ring of straights, some with a hairpin, a chicane or S-bends let in, joined by arcs."""
 
+import contextlib
 import functools
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evoarena import seeds
+from evoarena.errors import InputError
 from evoarena.worlds.kart.physics import VERGE
 from evoarena.worlds.kart.track import Track
 
@@ -15,6 +17,7 @@ BUILT_IN = {"meadow": 1, "harbour": 2, "canyon": 3, "orchard": 4, "summit": 5, "
 
 _WIDTHS = 7.0, 20.0
 _RADII = 8.0, 300.0
+_FLARE, _FLARE_POINTS = 7.0, 14  # m at most, within this many points of a corner
 _CLEARANCE = _WIDTHS[1] + 2 * VERGE
 
 
@@ -29,7 +32,7 @@ def generate_track(seed: int) -> Track:
 
 
 def practice_tracks(seed: int, purpose: str, count: int) -> list[Track]:
-    """Two in three are twisty: a driver who has met no tight S-bend cuts into the barrier at its first."""
+    """Two in three are twisty, with flared corners: a driver who has met no tight S-bend cuts across its first."""
     return [
         lay_track(f"generated-{index}", seeds.stream(seed, purpose, index), twisty=index % 3 > 0)
         for index in range(count)
@@ -40,12 +43,27 @@ def lay_track(name: str, rng: np.random.Generator, *, twisty: bool = False) -> T
     while True:
         line = _with_arcs(_corners(rng, twisty), rng, 2.0 if twisty else 0.8)
         if line is not None and _keeps_clear_of_itself(line):
-            break
+            with contextlib.suppress(InputError):  # a flared corner can be too tight
+                return _paved(name, line, rng, twisty)
+
+
+def _paved(name: str, line: Points, rng: np.random.Generator, twisty: bool) -> Track:
     along = np.cumsum(np.abs(line - np.roll(line, 1)))
     ripple = sum(np.sin(2 * np.pi * (waves * along / along[-1] + rng.random())) for waves in (2, 5))
     half = np.clip(rng.uniform(*_WIDTHS) + ripple, *_WIDTHS) / 2
     mirror = rng.choice([-1, 1])
-    return Track.from_points(name, np.column_stack([line.real, mirror * line.imag]), left=half, right=half)
+    left, right = (half + _flare(line, rng) if twisty else half for _ in range(2))
+    return Track.from_points(name, np.column_stack([line.real, mirror * line.imag]), left=left, right=right)
+
+
+def _flare(line: Points, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Extra width on one side, around some sharp corners. Real roads have it, and it misleads the rays."""
+    step = np.roll(line, -1) - line
+    turn = np.abs(np.angle(step / np.roll(step, 1)))
+    nearby = np.convolve(np.pad(turn, _FLARE_POINTS, "wrap"), np.hanning(2 * _FLARE_POINTS + 1), "valid")
+    knots = np.linspace(0, len(line), len(line) // _FLARE_POINTS, endpoint=False)
+    chance = np.interp(np.arange(len(line)), knots, rng.uniform(-1, 1, len(knots)), period=len(line))
+    return np.asarray(_FLARE * np.minimum(nearby, 1) * np.maximum(chance, 0))
 
 
 def _corners(rng: np.random.Generator, twisty: bool) -> Points:

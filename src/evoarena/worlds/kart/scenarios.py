@@ -77,7 +77,7 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
         station=np.where(in_queue, station[0] + np.cumsum(rng.integers(3, 14, WIDTH)), station),
         offset=np.where(strayed, side * rng.uniform(1.0, 1.6), rng.uniform(-0.8, 0.8, WIDTH)),
         turned=np.where(strayed, side * rng.uniform(0, 1.5), rng.normal(0, 0.04, WIDTH)),
-        pace=np.where(stopped, 0, np.clip(rng.uniform(-0.1, 1.5, WIDTH), 0, 0.95)),
+        pace=np.where(stopped, 0, np.clip(rng.uniform(-0.1, 1.5, WIDTH), 0, 0.98)),
         top_speed=np.where(in_queue, TOP_SPEED * slowing, TOP_SPEED),
         heat=np.where(in_queue, 0, _KARTS),
     )

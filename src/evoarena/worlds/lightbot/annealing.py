@@ -14,7 +14,7 @@ from evoarena.kernels.dice import Dice, below, new_dice, uniform
 from evoarena.kernels.lanes import count_bits
 from evoarena.kernels.records import aligned_zeros, dtype_of
 from evoarena.worlds.lightbot.machine import Machine, Tape, copy_code, nearest, new_tape, random_command, run_code
-from evoarena.worlds.lightbot.program import CALL_1, SIZE, Code, alphabets, blank_code, length_of
+from evoarena.worlds.lightbot.program import CALL_1, F1, F2, MAIN, SIZE, Code, alphabets, blank_code, length_of
 from evoarena.worlds.lightbot.settings import LightbotSettings
 
 CURRENT, TRIAL, BEST = range(3)
@@ -52,7 +52,7 @@ class Walker(NamedTuple):
 
 @inlined
 def _length(code: Code) -> int:
-    return int(np.int64(code[0, SIZE]) + np.int64(code[1, SIZE]) + np.int64(code[2, SIZE]))
+    return int(np.int64(code[MAIN, SIZE]) + np.int64(code[F1, SIZE]) + np.int64(code[F2, SIZE]))
 
 
 @inlined
@@ -75,7 +75,7 @@ def _insert(code: Code, routine: int, slot: int, command: int, slots: tuple[int,
 
 @inlined
 def _delete(code: Code, routine: int, slot: int) -> None:
-    if routine or code[0, SIZE] > 1:
+    if routine != MAIN or code[MAIN, SIZE] > 1:
         code[routine, SIZE] -= 1
         for later in range(slot, np.int64(code[routine, SIZE])):
             code[routine, later] = code[routine, later + 1]
@@ -116,7 +116,7 @@ def _restart(machine: Machine, walker: Walker) -> None:
     if has_won and uniform(dice) < _FROM_BEST:
         copy_code(walker.codes[BEST], code)
         return
-    code[0, SIZE], code[1, SIZE], code[2, SIZE], code[0, 0] = 1, 0, 0, CALL_1
+    code[MAIN, SIZE], code[F1, SIZE], code[F2, SIZE], code[MAIN, 0] = 1, 0, 0, CALL_1
     for _ in range(min(mood.longest - 1, 12)):
         routine = below(dice, 3)
         _insert(code, routine, 0, random_command(walker.alphabets[routine], dice), walker.slots)

@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from evoarena.worlds.lightbot.board_files import BoardSource, load_board
-from evoarena.worlds.lightbot.machine import Machine, machine_of, new_tape, run_all
+from evoarena.worlds.lightbot.machine import Machine, machine_of, new_results, new_tape, run_all
 from evoarena.worlds.lightbot.program import Code, format_program, length_of, parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings
 
@@ -31,6 +29,7 @@ class Evolved(Outcome):
     generations: int
     evaluations: int
     seconds: float
+    interrupted: bool
 
 
 @dataclass(frozen=True)
@@ -40,10 +39,11 @@ class Solution(Outcome):
     proven: bool
     lower_bound: int
     seconds: float
+    interrupted: bool
 
 
 def outcome_of(machine: Machine, code: Code) -> Outcome:
-    run_all(machine, code[None], new_tape(), results := np.zeros((1, 3), np.int64))
+    run_all(machine, code[None], new_tape(), results := new_results(1))
     dark, actions, is_endless = results[0].tolist()
     return Outcome(dark == 0, length_of(code), format_program(code), dark, actions, bool(is_endless and dark))
 

@@ -38,6 +38,9 @@ class Board:
     name: str = ""
 
     def __post_init__(self) -> None:
+        for name in ("heights", "lamps"):
+            object.__setattr__(self, name, tuple(map(tuple, getattr(self, name))))
+        object.__setattr__(self, "start", tuple(self.start))
         widths = {len(row) for row in self.heights}
         if len(widths) != 1 or max(len(self.heights), *widths) > MAX_SIDE:
             raise InputError(f"a board is a rectangle of at most {MAX_SIDE} × {MAX_SIDE} tiles")

@@ -5,20 +5,39 @@ shorter or an earlier twin that wins too. Blocked moves and a double X are ruled
 place is known: inside a routine they may do something on another call.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.lanes import count_bits, lowest_bit
-from evoarena.worlds.lightbot.machine import FAR, FINITE, Machine, Tape, as_command, play, unroll_plainly
-from evoarena.worlds.lightbot.program import CALL_1, CALL_2, LEFT, LIGHT, RIGHT, SIZE, Code
+from evoarena.worlds.lightbot.machine import FAR, FINITE, Machine, Tape, as_command, called_by, play, unroll_plainly
+from evoarena.worlds.lightbot.program import CALL_1, CALL_2, F1, F2, LEFT, LIGHT, MAIN, RIGHT, SIZE, Code
 
 Whole = NDArray[np.int64]
 
-_STATE, _DARK, _OWED_1, _OWED_2, _NEXT = range(5)  # a row of the stack: before a slot of main
-STACK_COLUMNS = 5
+
+class Slot:
+    """How things stand before a slot of main."""
+
+    state: int
+    dark: int
+    owed_1: int  # calls that main has still to make
+    owed_2: int
+    next_command: int  # to try there
+
+
+class Unrolled(NamedTuple):
+    actions: int
+    repeats_from: int
+
+
+class Reach(NamedTuple):
+    """The most that one command of main can do."""
+
+    actions: int
+    lights: int
 
 
 class Sweep(NamedTuple):
@@ -27,7 +46,7 @@ class Sweep(NamedTuple):
     alphabets: tuple[int, int, int]
     digits: Whole  # of f2 and then f1
     tapes: Tape  # a row for each routine
-    stack: Whole
+    stack: NDArray[Any]  # of Slot
     halt: NDArray[np.bool_]
 
 
@@ -56,90 +75,104 @@ def _count(actions: Tape, wanted: int) -> int:
 @inlined
 def _calls_owed(sweep: Sweep, routine: int) -> int:
     """The calls that main must make. A routine that is called only once is better written out, if there is room."""
-    code, other, size = sweep.code, 3 - routine, _size(sweep.code, routine)
+    code, other, size = sweep.code, F1 + F2 - routine, _size(sweep.code, routine)
     call = CALL_1 + routine - 1
     from_other = _count(code[other, : _size(code, other)], call)
     if size == 0 or from_other > 1:
         return 0
     if _count(code[routine, :size], call):
         return 1 - from_other
-    host = other if from_other else 0
+    host = other if from_other else MAIN
     return 1 - from_other + (_size(code, host) + size - 1 <= sweep.slots[host])
 
 
 @inlined
 def _has_earlier_twin(sweep: Sweep) -> bool:
     """If f1 does not call f2, they can swap names, so f1 may as well be the longer."""
-    first, second = _size(sweep.code, 1), _size(sweep.code, 2)
-    fits = first < second <= sweep.slots[1] and first <= sweep.slots[2]
-    return fits and (sweep.alphabets[2] > CALL_1 or _count(sweep.code[1, :first], CALL_2) == 0)
+    first, second = _size(sweep.code, F1), _size(sweep.code, F2)
+    fits = first < second <= sweep.slots[F1] and first <= sweep.slots[F2]
+    return fits and (sweep.alphabets[F2] > CALL_1 or _count(sweep.code[F1, :first], CALL_2) == 0)
+
+
+@inlined
+def _unrolled(sweep: Sweep, routine: int) -> Unrolled:
+    actions, repeats_from = unroll_plainly(sweep.code, routine, sweep.tapes[routine])
+    return Unrolled(actions, repeats_from)
+
+
+@inlined
+def _reach(tapes: Tape, f1: Unrolled, f2: Unrolled) -> Reach:
+    if not f1.repeats_from == FINITE == f2.repeats_from:
+        return Reach(FAR, FAR)
+    lights = max(1, _count(tapes[F1, : f1.actions], LIGHT), _count(tapes[F2, : f2.actions], LIGHT))
+    return Reach(max(1, f1.actions, f2.actions), lights)
+
+
+@inlined
+def _after(machine: Machine, tapes: Tape, here: Slot, command: int, called: Unrolled) -> tuple[int, int]:
+    """The robot's state and the dark lamps. `called` counts only if the command is a call."""
+    if command < CALL_1:
+        return int(np.int64(machine.moves[command, here.state])), here.dark ^ machine.toggles[command, here.state]
+    run = play(machine, tapes[called_by(command)], called.actions, called.repeats_from, here.state, here.dark)
+    return run.state, run.dark
+
+
+@inlined
+def _is_hopeless(machine: Machine, state: int, dark: int, commands: int, reach: Reach) -> bool:
+    if count_bits(dark) > commands * reach.lights:
+        return True
+    distance: int = machine.distances[state, lowest_bit(dark)]
+    return distance >= min(commands * reach.actions, FAR)
 
 
 @kernel
 def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
-    code, stack, tapes, size = sweep.code, sweep.stack, sweep.tapes, _size(sweep.code, 0)
-    top = stack[0]
-    top[_STATE], top[_DARK], top[_NEXT] = 0, machine.all_lamps, 0
-    top[_OWED_1], top[_OWED_2] = _calls_owed(sweep, 1), _calls_owed(sweep, 2)
-    if top[_OWED_1] + top[_OWED_2] > size or _has_earlier_twin(sweep):
+    """A depth-first walk over main's slots, for the f1 and f2 in the code."""
+    code, stack, size, top = sweep.code, sweep.stack, _size(sweep.code, MAIN), sweep.stack[0]
+    top.state, top.dark, top.next_command = 0, machine.all_lamps, 0
+    top.owed_1, top.owed_2 = _calls_owed(sweep, F1), _calls_owed(sweep, F2)
+    if top.owed_1 + top.owed_2 > size or _has_earlier_twin(sweep):
         return False
-    first, second = unroll_plainly(code, 1, tapes[1]), unroll_plainly(code, 2, tapes[2])
-    most_actions, most_lights = FAR, FAR
-    if first[1] == FINITE == second[1]:
-        most_actions = max(1, first[0], second[0])
-        most_lights = max(1, _count(tapes[1, : first[0]], LIGHT), _count(tapes[2, : second[0]], LIGHT))
-    slot = 0 if count_bits(machine.all_lamps) <= size * most_lights else -1
+    f1, f2 = _unrolled(sweep, F1), _unrolled(sweep, F2)
+    reach = _reach(sweep.tapes, f1, f2)
+    slot = 0 if count_bits(machine.all_lamps) <= size * reach.lights else -1
     while slot >= 0 and not sweep.halt[0]:
         here, left = stack[slot], size - slot - 1
-        command = here[_NEXT]
-        if command > CALL_2:
+        if (command := here.next_command) > CALL_2:
             slot -= 1
             continue
-        here[_NEXT] += 1
-        owed_1, owed_2 = max(here[_OWED_1] - (command == CALL_1), 0), max(here[_OWED_2] - (command == CALL_2), 0)
-        if owed_1 + owed_2 > left or _is_redundant(code[0], slot, command):
+        here.next_command += 1
+        owed_1, owed_2 = max(here.owed_1 - (command == CALL_1), 0), max(here.owed_2 - (command == CALL_2), 0)
+        if owed_1 + owed_2 > left or _is_redundant(code[MAIN], slot, command):
             continue
-        repeats_from = FINITE
-        if command < CALL_1:
-            state, dark = (
-                int(np.int64(machine.moves[command, here[_STATE]])),
-                here[_DARK] ^ machine.toggles[command, here[_STATE]],
-            )
-        else:
-            count, repeats_from = first if command == CALL_1 else second
-            state, dark, _, _ = play(
-                machine, tapes[command - CALL_1 + 1], count, repeats_from, here[_STATE], here[_DARK]
-            )
-        code[0, slot] = command
+        code[MAIN, slot], called = command, f1 if command == CALL_1 else f2
+        state, dark = _after(machine, sweep.tapes, here, command, called)
         if dark == 0:
-            code[0, SIZE] = slot + 1
+            code[MAIN, SIZE] = slot + 1
             return True
-        is_idle = state == here[_STATE] and dark == here[_DARK]
-        if is_idle or repeats_from != FINITE or count_bits(dark) > left * most_lights:
-            continue
-        if machine.distances[state, lowest_bit(dark)] >= min(left * most_actions, FAR):
-            continue
-        slot += 1
-        then = stack[slot]
-        then[_STATE], then[_DARK], then[_OWED_1], then[_OWED_2], then[_NEXT] = state, dark, owed_1, owed_2, 0
+        is_idle = state == here.state and dark == here.dark
+        is_endless = command >= CALL_1 and called.repeats_from != FINITE
+        if not (is_idle or is_endless or _is_hopeless(machine, state, dark, left, reach)):
+            slot, then = slot + 1, stack[slot + 1]
+            then.state, then.dark, then.owed_1, then.owed_2, then.next_command = state, dark, owed_1, owed_2, 0
     return False
 
 
 @entry_point
 def sweep_routines(machine: Machine, sweep: Sweep, fixed: int) -> bool:
     """Try every f2 and f1 that begin with the first `fixed` digits. If one wins, it is left in the code."""
-    code, digits, split = sweep.code, sweep.digits, _size(sweep.code, 2)
-    total, place = split + _size(code, 1), 0
+    code, digits, split = sweep.code, sweep.digits, _size(sweep.code, F2)
+    total, place = split + _size(code, F1), 0
     while not sweep.halt[0]:
         if place == total:
             if _some_main_wins(machine, sweep):
                 return True
             place -= 1
         else:
-            routine, slot = (2, place) if place < split else (1, place - split)
+            routine, slot = (F2, place) if place < split else (F1, place - split)
             if digits[place] < sweep.alphabets[routine]:
                 code[routine, slot] = command = as_command(digits[place], sweep.alphabets[routine])
-                calls_nothing = command >= CALL_1 and _size(code, command - CALL_1 + 1) == 0
+                calls_nothing = command >= CALL_1 and _size(code, called_by(command)) == 0
                 if not calls_nothing and not _is_redundant(code[routine], slot, command):
                     place += 1
                     continue

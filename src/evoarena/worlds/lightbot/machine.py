@@ -4,7 +4,7 @@ A recursive call never returns, so with recursion the tape ends in a stretch tha
 """
 
 import collections
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,9 @@ from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import Dice, below
 from evoarena.kernels.lanes import count_bits, lowest_bit
 from evoarena.kernels.memory import BLOCK, copy_block
+from evoarena.kernels.records import dtype_of
 from evoarena.worlds.lightbot.board import Board
-from evoarena.worlds.lightbot.program import CALL_1, CALL_2, EMPTY, LETTERS, LIGHT, SIZE, Code
+from evoarena.worlds.lightbot.program import CALL_1, CALL_2, EMPTY, F1, F2, LETTERS, LIGHT, MAIN, SIZE, Code
 from evoarena.worlds.lightbot.settings import MAX_SLOTS
 
 Tape = NDArray[np.uint8]
@@ -24,7 +25,7 @@ FINITE = -1
 
 # After room for the longest run, a tape holds what each command stands for, to copy from.
 _PIECES, _PIECE = MAX_SLOTS**3 + BLOCK, MAX_SLOTS**2 + 2 * BLOCK
-_F1, _F2 = _PIECES + CALL_1 * _PIECE, _PIECES + CALL_2 * _PIECE
+_F1_PIECE, _F2_PIECE = _PIECES + CALL_1 * _PIECE, _PIECES + CALL_2 * _PIECE
 
 
 class Machine(NamedTuple):
@@ -46,9 +47,19 @@ class Run(NamedTuple):
     best_dark: int
 
 
+class Result:
+    dark: int  # how many lamps a program leaves so
+    actions: int
+    is_endless: int
+
+
+def new_results(count: int) -> NDArray[Any]:
+    return np.zeros(count, dtype_of(Result))
+
+
 def new_tape() -> Tape:
     tape = np.zeros(_PIECES + (EMPTY + 1) * _PIECE, np.uint8)
-    tape[_PIECES:_F1:_PIECE] = range(CALL_1)
+    tape[_PIECES:_F1_PIECE:_PIECE] = range(CALL_1)
     return tape
 
 
@@ -121,8 +132,8 @@ def _paste(code: Code, routine: int, tape: Tape, start: int, in_f1: int, in_f2: 
 @inlined
 def unroll(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
     """Write a routine's actions. Gives how many, and from where they repeat, or FINITE."""
-    in_f2, used_by_f2 = _paste(code, 2, tape, _F2, 0, 0)
-    in_f1, used_by_f1 = _paste(code, 1, tape, _F1, 0, in_f2)
+    in_f2, used_by_f2 = _paste(code, F2, tape, _F2_PIECE, 0, 0)
+    in_f1, used_by_f1 = _paste(code, F1, tape, _F1_PIECE, 0, in_f2)
     if (used_by_f1 | used_by_f2) & 1 << CALL_1 or used_by_f2 & 1 << CALL_2:
         return unroll_plainly(code, outer, tape)
     return _paste(code, outer, tape, 0, in_f1, in_f2)[0], FINITE
@@ -194,7 +205,7 @@ def play(machine: Machine, tape: Tape, count: int, repeats_from: int, state: int
 
 @inlined
 def run_code(machine: Machine, code: Code, tape: Tape) -> Run:
-    count, repeats_from = unroll(code, 0, tape)
+    count, repeats_from = unroll(code, MAIN, tape)
     return play(machine, tape, count, repeats_from, 0, machine.all_lamps)
 
 
@@ -214,13 +225,9 @@ def copy_code(source: Code, target: Code) -> None:
 
 
 @entry_point
-def run_all(machine: Machine, codes: Code, tape: Tape, results: NDArray[np.int64]) -> None:
-    """For each program: the lamps that it leaves dark, its actions, and whether it is endless."""
+def run_all(machine: Machine, codes: Code, tape: Tape, results: NDArray[Any]) -> None:
+    """Fill in a Result for each program."""
     for number in range(len(codes)):
-        count, repeats_from = unroll(codes[number], 0, tape)
-        run = play(machine, tape, count, repeats_from, 0, machine.all_lamps)
-        results[number, 0], results[number, 1], results[number, 2] = (
-            count_bits(run.dark),
-            run.actions,
-            repeats_from != FINITE,
-        )
+        count, repeats_from = unroll(codes[number], MAIN, tape)
+        run, result = play(machine, tape, count, repeats_from, 0, machine.all_lamps), results[number]
+        result.dark, result.actions, result.is_endless = count_bits(run.dark), run.actions, repeats_from != FINITE

@@ -11,6 +11,7 @@ from evoarena.worlds.lightbot.settings import MAX_SLOTS, LightbotSettings
 Code = NDArray[np.uint8]
 
 ROUTINES = ("main", "f1", "f2")
+MAIN, F1, F2 = range(3)
 LETTERS = "FJXLR12"
 FORWARD, JUMP, LIGHT, LEFT, RIGHT, CALL_1, CALL_2, EMPTY = range(8)
 SIZE = MAX_SLOTS

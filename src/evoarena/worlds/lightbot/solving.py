@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.evaluators.threads import Threads
-from evoarena.kernels.records import aligned_zeros
-from evoarena.runs.stopping import DEFAULT_DURATION, Budget, stopping_on_signals
+from evoarena.kernels.records import aligned_zeros, dtype_of
+from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.worlds.lightbot.answers import Solution, outcome_of
 from evoarena.worlds.lightbot.board_files import BoardSource, load_board
 from evoarena.worlds.lightbot.evolution import Archipelago
-from evoarena.worlds.lightbot.exhaustive import STACK_COLUMNS, Sweep, sweep_routines
+from evoarena.worlds.lightbot.exhaustive import Slot, Sweep, sweep_routines
 from evoarena.worlds.lightbot.machine import Machine, new_tape
 from evoarena.worlds.lightbot.program import SIZE, Code, alphabets, blank_code, parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings
@@ -43,7 +43,7 @@ def winner_of_length(
         sizes, fixed = job
         code, digits = aligned_zeros(blank_code().shape, np.uint8), aligned_zeros((2 * SIZE + 1,), np.int64)
         code[:, SIZE], digits[: len(fixed)] = sizes, fixed
-        tapes, stack = np.array([new_tape()] * 3), aligned_zeros((SIZE + 1, STACK_COLUMNS), np.int64)
+        tapes, stack = np.array([new_tape()] * 3), aligned_zeros((SIZE + 1,), dtype_of(Slot))
         if not sweep_routines(
             machine, Sweep(code, rules.slots, alphabets(rules.recursion), digits, tapes, stack, halt), len(fixed)
         ):
@@ -57,7 +57,7 @@ def winner_of_length(
 def solve(
     board: BoardSource,
     *,
-    duration: str | float = DEFAULT_DURATION,
+    duration: str | float | None = None,
     program: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
@@ -65,11 +65,11 @@ def solve(
     on_progress: Callable[[Solution], None] | None = None,
     stop: threading.Event | None = None,
 ) -> Solution:
-    """Find a shortest program and prove it so, or when time is up, give the best found and a lower bound.
+    """Find a shortest program and prove it so, or when `duration` (60 s) is up, give the best and a lower bound.
 
     A winning `program` of one's own is kept unless a shorter is found. Raises InputError for bad input.
     """
-    budget, rules = Budget(epochs=None, duration=duration, stop=stop), LightbotSettings.parse(settings or {})
+    budget, rules = Budget.of_run(None, duration, stop), LightbotSettings.parse(settings or {})
     search, halt, bound = Archipelago(load_board(board), rules, "anneal", seed), aligned_zeros((1,), bool), 1
     if program is not None:
         search.welcome(parse_program(program, rules))
@@ -77,7 +77,9 @@ def solve(
     def report() -> Solution:
         best = outcome_of(search.machine, search.best)
         proven = best.length <= bound if best.solved else bound > sum(rules.slots)
-        return Solution(**vars(best), proven=proven, lower_bound=bound, seconds=budget.elapsed)
+        return Solution(
+            **vars(best), proven=proven, lower_bound=bound, seconds=budget.elapsed, interrupted=budget.stop.is_set()
+        )
 
     with Threads(workers) as threads, ThreadPoolExecutor(1) as runner, stopping_on_signals(budget.stop):
         winner_of_length(search.machine, 1, rules, threads, np.ones(1, bool))  # compiles

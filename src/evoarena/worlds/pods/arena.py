@@ -22,7 +22,7 @@ from evoarena.runs.locking import locked
 from evoarena.runs.stopping import stopping_on_signals
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.game import Game, Terms, play_game, prepare
-from evoarena.worlds.pods.maps import Checkpoints, MapSource, draw_map, load_map
+from evoarena.worlds.pods.maps import Checkpoints, MapSource, draw_map, load_maps
 from evoarena.worlds.pods.protocol import checked_laps
 from evoarena.worlds.pods.race import Race
 from evoarena.worlds.pods.ratings import fit_ratings
@@ -76,7 +76,7 @@ def match(
     *,
     games: int = 20,
     effort: Effort | None = None,
-    maps: Iterable[MapSource] = (),
+    maps: int | StrPath | Iterable[MapSource] = (),
     laps: int = LAPS,
     server_clock: bool = False,
     limit_ms: float | None = None,
@@ -87,22 +87,25 @@ def match(
     cluster: str | None = None,
     on_game: Callable[[int, int], None] | None = None,
     notify: Notify = log,
+    stop: threading.Event | None = None,
 ) -> MatchResult:
     """Play `games` between each pair of `bots`: built-in names, or command lines that speak the contest's protocol.
 
     Each map is played twice, with the sides swapped; without `maps`, they are drawn as the server draws them. A bot
     loses a game if it is later than `limit_ms` (by default 75, or the time to think if that is longer), crashes or
     moves illegally, and `notify` is told why. Games are saved in the folder `replays`. `on_game` is given how many are
-    done, and of how many. Ctrl-C ends the match with the games so far. Raises InputError for bad input.
+    done, and of how many. Ctrl-C, or without a cluster `stop`, ends the match with the games so far.
+    Raises InputError for bad input.
     """
-    effort, loaded = effort or Effort(), [load_map(source) for source in maps]
+    effort, loaded = effort or Effort(), load_maps(maps)
     terms = Terms(effort, max(TURN_MS, effort.think_ms) if limit_ms is None else limit_ms, first_limit_ms)
     if isinstance(bots, str) or not 2 <= len(bots) <= MAX_BOTS:
         raise InputError(f"a match is between 2 to {MAX_BOTS} bots")
     if not 1 <= games * len(bots) * (len(bots) - 1) // 2 <= MAX_GAMES:
         raise InputError(f"a match has 1 to {MAX_GAMES:,} games in all, not {games} for each pair")
     fixtures, laps = _fixtures(len(bots), games, loaded, seed), checked_laps(laps)
-    stop, played, count = threading.Event(), list[tuple[_Fixture, Game]](), counting(len(fixtures), on_game)
+    stop = stop or threading.Event()
+    played, count = list[tuple[_Fixture, Game]](), counting(len(fixtures), on_game)
 
     def record(fixture: _Fixture, game: Game | None) -> None:
         if game is None:

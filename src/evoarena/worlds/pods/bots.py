@@ -66,6 +66,8 @@ class Bot:
 
     def played(self, moves: list[str]) -> None:
         """Tell it that its pods made these two moves, in place of any that it answered."""
+        if len(moves) != 2:
+            raise InputError(f"expected the moves of its two pods, and got {len(moves)}")
         self._tracker.played([Move.parse(move) for move in moves])
 
     def plans(self) -> list[Path]:

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING
 
-from evoarena.errors import InputError, Notify
+from evoarena.errors import Notify
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.maps import Checkpoints
 from evoarena.worlds.pods.protocol import Move, Sighting, read_checkpoints, read_laps, read_sighting
-from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, THRUST
+from evoarena.worlds.pods.rules import BOOST, MAX_THRUST
 
 if TYPE_CHECKING:
     from evoarena.worlds.pods.bots import Bot
@@ -71,10 +71,5 @@ def _load(
 
 
 def _fly_at_goals(sighting: Sighting, checkpoints: Checkpoints, *, is_first_turn: bool) -> list[str]:
-    moves = []
-    for index, (_, _, vx, vy, _, goal) in enumerate(sighting[:2]):
-        if not 0 <= goal < len(checkpoints):
-            raise InputError(f"there is no checkpoint {goal}")
-        (x, y), boosts = checkpoints[goal], is_first_turn and index == 0
-        moves.append(str(Move(x - 3 * vx, y - 3 * vy, MAX_THRUST, BOOST if boosts else THRUST)))
-    return moves
+    first, second = (Move.to_goal(pod, checkpoints, MAX_THRUST) for pod in sighting[:2])
+    return [str(first._replace(kind=BOOST) if is_first_turn else first), str(second)]

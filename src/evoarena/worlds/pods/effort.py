@@ -24,10 +24,10 @@ class Effort:
     def __post_init__(self) -> None:
         if not 0 < self.think_ms <= 60_000:
             raise InputError(f"the time to think must be above 0 and at most 60,000 ms, not {self.think_ms}")
-        if self.simulations is not None and not 1 <= self.simulations <= 10**9:
-            raise InputError(f"simulations must be 1 to a billion, not {self.simulations}")
-        if self.horizon is not None and not 1 <= self.horizon <= MAX_HORIZON:
-            raise InputError(f"the horizon must be 1 to {MAX_HORIZON} turns, not {self.horizon}")
+        if self.simulations is not None and not (isinstance(self.simulations, int) and 1 <= self.simulations <= 10**9):
+            raise InputError(f"simulations must be a whole number from 1 to a billion, not {self.simulations}")
+        if self.horizon is not None and not (isinstance(self.horizon, int) and 1 <= self.horizon <= MAX_HORIZON):
+            raise InputError(f"the horizon must be 1 to {MAX_HORIZON} whole turns, not {self.horizon}")
 
     def spend(self, search: Callable[[int], object], asked_at: float, share: float = 1.0) -> None:
         """Call `search(simulations)` until a share of the turn's effort is gone."""

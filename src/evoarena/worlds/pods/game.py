@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from evoarena.errors import InputError, suggestion
+from evoarena.errors import InputError, Notify, log, suggestion
 from evoarena.worlds.pods.bots import PLANNERS, Bot, warm_up
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.maps import MapSource
@@ -18,6 +18,7 @@ from evoarena.worlds.pods.replays import FORFEIT, Trace, new_trace
 from evoarena.worlds.pods.rules import FIRST_TURN_MS, TURN_MS
 
 GRACE_MS = 20  # for pipes, and for a machine that is busier than the contest's
+_POTTERING = 40  # thrust
 
 
 @dataclass(frozen=True)
@@ -118,14 +119,22 @@ def play_game(bots: Sequence[str], race: Race, terms: Terms, seed: int, stop: th
     return game
 
 
-def time_attack(bot: str, checkpoints: MapSource, *, effort: Effort | None = None, seed: int = 0) -> int | None:
-    """The turns in which a bot's first pod home finishes three laps without collisions, or None if it does not."""
+def time_attack(
+    bot: str, checkpoints: MapSource, *, effort: Effort | None = None, seed: int = 0, notify: Notify = log
+) -> int | None:
+    """The turns in which a bot's first pod home finishes three laps without collisions, or None if it does not.
+
+    `notify` is told if that is because it crashed, was late or moved illegally.
+    """
     prepare([bot])
-    race, terms = Race(checkpoints, collisions=False), Terms(effort or Effort(), limit_ms=FIRST_TURN_MS)
-    with contextlib.ExitStack() as cleanup, contextlib.suppress(ForfeitError):
-        seat = _Seat(bot, race, 0, terms, seed, cleanup)
-        while not race.end:
-            # The other team potters after its checkpoints, only so that its clock does not end the race.
-            goals = [(race.checkpoints[goal], vx, vy) for _, _, vx, vy, _, goal in race.observe(1)[:2]]
-            race.step([*seat.answer(), *(f"{x - 3 * vx} {y - 3 * vy} 40" for (x, y), vx, vy in goals)])
+    effort, race = effort or Effort(), Race(checkpoints, collisions=False)
+    with contextlib.ExitStack() as cleanup:
+        seat = _Seat(bot, race, 0, Terms(effort, limit_ms=max(FIRST_TURN_MS, effort.think_ms)), seed, cleanup)
+        try:
+            while not race.end:
+                # The other team potters after its checkpoints, only so that its clock does not end the race.
+                others = (str(Move.to_goal(pod, race.checkpoints, _POTTERING)) for pod in race.observe(1)[:2])
+                race.step([*seat.answer(), *others])
+        except ForfeitError as fault:
+            notify(f"On turn {race.turn + 1}, {bot} {fault}.")
     return race.turn if (race.winner, race.end) == (0, "finish") else None

@@ -1,6 +1,7 @@
 """The standard maps, and reading one's own."""
 
 import csv
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -41,6 +42,11 @@ def draw_map(rng: np.random.Generator) -> Checkpoints:
     return checked(points.tolist())
 
 
+def check_count(count: int) -> None:
+    if not 2 <= count <= MAX_CHECKPOINTS:
+        raise InputError(f"a map has 2 to {MAX_CHECKPOINTS} checkpoints, not {count}")
+
+
 def checked(points: Iterable[Sequence[float]]) -> Checkpoints:
     try:
         pairs = [(x, y) for x, y in points]
@@ -49,8 +55,7 @@ def checked(points: Iterable[Sequence[float]]) -> Checkpoints:
         raise InputError("a checkpoint is two whole numbers, x and y") from None
     if tuple(pairs) != whole or any(abs(value) > MAX_COORDINATE for pair in whole for value in pair):
         raise InputError(f"a checkpoint is two whole numbers within ±{MAX_COORDINATE:,}")
-    if not 2 <= len(whole) <= MAX_CHECKPOINTS:
-        raise InputError(f"a map has 2 to {MAX_CHECKPOINTS} checkpoints, not {len(whole)}")
+    check_count(len(whole))
     if whole[0] == whole[1]:
         raise InputError("the first two checkpoints are in one place, so the pods cannot line up")
     return whole
@@ -58,15 +63,19 @@ def checked(points: Iterable[Sequence[float]]) -> Checkpoints:
 
 def load_map(source: MapSource) -> Checkpoints:
     """The checkpoints of a standard map's number (1 to 13), of a file of `x y` lines, or of a list of pairs."""
-    if isinstance(source, Sequence) and not isinstance(source, str):
+    if not isinstance(source, int | np.integer | str | os.PathLike):
         return checked(source)
-    if isinstance(source, int) or (re.fullmatch(r"[0-9]{1,9}", str(source)) and not Path(source).exists()):
+    if isinstance(source, int | np.integer) or (re.fullmatch(r"[0-9]{1,9}", str(source)) and not Path(source).exists()):
         if not 1 <= (number := int(str(source))) <= len(MAPS):
             raise InputError(f"the standard maps are 1 to {len(MAPS)}, not {source}")
         return MAPS[number - 1]
     text = read_text(Path(source), limit=MEGABYTE)
     with naming(source):
         return parse_map(text)
+
+
+def load_maps(sources: int | StrPath | Iterable[MapSource]) -> list[Checkpoints]:
+    return [load_map(one) for one in ([sources] if isinstance(sources, int | str | os.PathLike) else sources)]
 
 
 def parse_map(text: str) -> Checkpoints:

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evoarena.errors import InputError
-from evoarena.worlds.pods.maps import MAX_CHECKPOINTS, Checkpoints, checked
+from evoarena.worlds.pods.maps import Checkpoints, check_count, checked
 from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, MAX_TURNS, PODS, SHIELD, THRUST
 
 LINE_LIMIT = 4096
 _LARGEST = 1e12
+_LEAST_THRUST = -10_000  # the referee takes any below 0, but a pod must stay where moves can name its place
 _WORDS = {"BOOST": BOOST, "SHIELD": SHIELD}
 _WHOLE = re.compile(r"[+-]?[0-9]{1,12}")
 
@@ -34,9 +35,18 @@ class Move(NamedTuple):
             raise InputError(f"expected 'x y thrust', 'x y BOOST' or 'x y SHIELD', and got {line!r:.80}") from None
         if power in _WORDS:
             return cls(float(x), float(y), 0, _WORDS[power])
-        if int(power) > MAX_THRUST:
-            raise InputError(f"a thrust is at most {MAX_THRUST}, not {power}")
+        if not _LEAST_THRUST <= int(power) <= MAX_THRUST:
+            raise InputError(f"a thrust is at most {MAX_THRUST} and at least {_LEAST_THRUST}, not {power}")
         return cls(float(x), float(y), int(power))
+
+    @classmethod
+    def to_goal(cls, pod: Sequence[int], checkpoints: Checkpoints, thrust: int) -> "Move":
+        """Simply fly a pod of a sighting at its next checkpoint, allowing for its drift."""
+        _, _, vx, vy, _, goal = pod
+        if not 0 <= goal < len(checkpoints):
+            raise InputError(f"there is no checkpoint {goal}")
+        x, y = checkpoints[goal]
+        return cls(x - 3 * vx, y - 3 * vy, thrust)
 
     def __str__(self) -> str:
         power = {kind: word for word, kind in _WORDS.items()}.get(self.kind, int(self.thrust))
@@ -73,8 +83,7 @@ def read_laps(lines: Iterator[str]) -> int:
 
 def read_checkpoints(lines: Iterator[str]) -> Checkpoints:
     (count,) = _read_numbers(lines, 1, "the number of checkpoints")
-    if not 2 <= count <= MAX_CHECKPOINTS:
-        raise InputError(f"a map has 2 to {MAX_CHECKPOINTS} checkpoints, not {count}")
+    check_count(count)
     return checked([_read_numbers(lines, 2, "a checkpoint's x and y") for _ in range(count)])
 
 

@@ -23,11 +23,11 @@ class Race:
         self, checkpoints: MapSource, *, laps: int = LAPS, collisions: bool = True, server_clock: bool = False
     ) -> None:
         self.checkpoints, self.laps = load_map(checkpoints), checked_laps(laps)
-        self.collisions, self.server_clock = collisions, server_clock
+        self.collisions, self.server_clock = bool(collisions), bool(server_clock)
         self.turn = 0
         self.winner: int | None = None
         self.end: str | None = None
-        self._course = new_course(self.checkpoints, laps, collisions=collisions, server_clock=server_clock)
+        self._course = new_course(self.checkpoints, laps, collisions=self.collisions, server_clock=self.server_clock)
         self._pods, self._commands = starting_grid(self._course), new_commands()
 
     @property
@@ -53,6 +53,8 @@ class Race:
 
     def observe(self, team: int) -> list[list[int]]:
         """What the contest tells a team's bot: x, y, vx, vy, angle and next checkpoint of each pod, its own first."""
+        if team not in (0, 1):
+            raise InputError(f"a team is 0 or 1, not {team!r}")
         rows = [
             [
                 *map(int, motion),

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from evoarena.intervals import Z_95
+
 _ELO = 400 / np.log(10)
 
 
@@ -20,4 +22,4 @@ def fit_ratings(wins: NDArray[np.int64]) -> list[tuple[float, float]]:
     chance = strength[:, None] / (strength[:, None] + strength)
     information = games * chance * chance.T
     variance = np.diag(np.linalg.pinv(np.diag(information.sum(axis=1)) - information, rcond=1e-9))
-    return list(zip((_ELO * np.log(strength)).tolist(), (1.96 * _ELO * np.sqrt(variance)).tolist(), strict=True))
+    return list(zip((_ELO * np.log(strength)).tolist(), (Z_95 * _ELO * np.sqrt(variance)).tolist(), strict=True))

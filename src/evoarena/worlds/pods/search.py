@@ -83,6 +83,21 @@ def _standing(world: Imagination, team: int) -> tuple[Lanes, Lanes]:
     return ahead, where(maximum(first.clock, second.clock) <= 0.0, -1.0, one_if(finished))
 
 
+@inlined
+def _note_moves(world: Imagination) -> None:
+    """Of our two pods, in the first lane."""
+    for index in range(2):
+        flyer, move = lanewise(world.flyers[index]), world.moves[index]
+        move[TURN], move[THRUST], move[SPECIAL] = flyer.turn[0], flyer.thrust[0], flyer.shields[0]
+
+
+@inlined
+def _note_places(world: Imagination, turn: int) -> None:
+    for index in range(2):
+        flyer, point = lanewise(world.flyers[index]), world.trail[index, turn]
+        point[0], point[1] = flyer.x[0], flyer.y[0]
+
+
 @kernel
 def roll_out(world: Imagination, team: int) -> Lanes:
     """How well a team's plan does in each lane."""
@@ -100,13 +115,10 @@ def roll_out(world: Imagination, team: int) -> Lanes:
                 cost = tastes.racer_nudge_cost if races else tastes.blocker_nudge_cost
                 paid = _nudge(lanewise(flyers[index]), world.nudges, _row(index, turn), cost, tastes.boost_worth)
                 costs += paid if index // 2 == team else spread(0.0)
-        for index in range(2 if turn == 0 else 0):
-            flyer, move = lanewise(flyers[index]), world.moves[index]
-            move[TURN], move[THRUST], move[SPECIAL] = flyer.turn[0], flyer.thrust[0], flyer.shields[0]
+        if turn == 0:
+            _note_moves(world)
         play_turn(flyers, world.route, solid)
-        for index in range(2):
-            flyer = lanewise(flyers[index])
-            world.trail[index, turn, 0], world.trail[index, turn, 1] = flyer.x[0], flyer.y[0]
+        _note_places(world, turn)
         (ours, our_end), (theirs, their_end) = _standing(world, team), _standing(world, 1 - team)
         is_on = verdict == 0.0
         verdict = where(is_on, clip(our_end - their_end * one_if(solid), -1.0, 1.0), verdict)
