@@ -22,7 +22,7 @@ def test_pettingzoo_s_checkers_pass(make):
 def test_the_champion_earns_in_the_vector_environment_and_an_idler_does_not():
     env, brains = gymnasium.make_vec("Kart-v0", 10, seconds=10), [kart.load_agent("champion").brain() for _ in range(9)]
     (senses, _), total = env.reset(seed=0), 0
-    for _ in range(200):
+    for _ in range(10 * 30):
         senses, rewards, _, truncated, _ = env.step(
             np.array([*map(lambda b, s: b.step(s), brains, senses), np.zeros(12)])
         )

@@ -119,8 +119,8 @@ def evolve(
 
     def report() -> Evolved:
         best = vars(outcome_of(search.machine, search.best))
-        spent = {"generations": search.generations, "evaluations": search.evaluations}
-        return Evolved(**best, **spent, seconds=budget.elapsed, interrupted=budget.stop.is_set())
+        best = best | {"generations": search.generations, "evaluations": search.evaluations}
+        return Evolved(**best, seconds=budget.elapsed, interrupted=budget.stop.is_set())
 
     report()  # compiles
     budget.start(0)

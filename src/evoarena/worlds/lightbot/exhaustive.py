@@ -138,14 +138,16 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
     slot = 0 if count_bits(machine.all_lamps) <= size * reach.lights else -1
     while slot >= 0 and not sweep.halt[0]:
         here, left = stack[slot], size - slot - 1
-        if (command := here.next_command) > CALL_2:
+        command = here.next_command
+        if command > CALL_2:
             slot -= 1
             continue
-        here.next_command += 1
+        here.next_command = command + 1
         owed_1, owed_2 = max(here.owed_1 - (command == CALL_1), 0), max(here.owed_2 - (command == CALL_2), 0)
         if owed_1 + owed_2 > left or _is_redundant(code[MAIN], slot, command):
             continue
-        code[MAIN, slot], called = command, f1 if command == CALL_1 else f2
+        code[MAIN, slot] = command
+        called = f1 if command == CALL_1 else f2
         state, dark = _after(machine, sweep.tapes, here, command, called)
         if dark == 0:
             code[MAIN, SIZE] = slot + 1
@@ -153,7 +155,8 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
         is_idle = state == here.state and dark == here.dark
         is_endless = command >= CALL_1 and called.repeats_from != FINITE
         if not (is_idle or is_endless or _is_hopeless(machine, state, dark, left, reach)):
-            slot, then = slot + 1, stack[slot + 1]
+            slot += 1
+            then = stack[slot]
             then.state, then.dark, then.owed_1, then.owed_2, then.next_command = state, dark, owed_1, owed_2, 0
     return False
 
