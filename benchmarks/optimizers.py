@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--runs", type=Path, default=Path("runs/optimizers"))
-    parser.add_argument("--epochs", type=int, default=500)
+    parser.add_argument("--epochs", type=int, default=300)
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     figure = Figure(figsize=(12, 3.8), layout="constrained")
@@ -47,9 +47,12 @@ def main() -> None:
             axes.plot(steps, values.mean(axis=0), dashes, color=colour, label=name)
             axes.fill_between(steps, values.min(axis=0), values.max(axis=0), color=colour, alpha=0.13, lw=0)
             print(f"{name}: {skill} {values[:, -1].mean():.2f}, {values[:, -1].min():.2f} to {values[:, -1].max():.2f}")
-    for skill, (level, label) in {"algebra": (0.2, "guessing"), "beat": (markov_score(), "Markov walk")}.items():
+    for skill, level, label, along in [
+        ("algebra", 0.2, "guessing", 0.8),
+        ("beat", markov_score(), "Markov walk", 0.01),
+    ]:
         panels[skill].axhline(level, color="#6b6b6b", lw=0.8, ls=":")
-        panels[skill].annotate(label, (0.01, level), xycoords=("axes fraction", "data"), va="bottom", color="#6b6b6b")
+        panels[skill].annotate(label, (along, level), xycoords=("axes fraction", "data"), va="bottom", color="#6b6b6b")
     for skill, axes in panels.items():
         axes.set_title(PANELS[skill], loc="left")
         axes.set_xlabel("million agent steps")

@@ -89,7 +89,7 @@ def test_the_mind_shows_the_activations_that_the_python_api_gives(race):
     for step in range(6):
         if step:
             race.press(".")
-        race.until(lambda tick=3 * step: race.frame["tick"] == tick)
+        race.until(lambda tick=2 * step: race.frame["tick"] == tick)
         brain.step(senses := race.frame["mind"]["senses"])
     dense, lstm, actions = brain.activations()
     assert readout(race, 4) == ("ray ahead", pytest.approx([senses[4]], abs=1e-3))
@@ -101,7 +101,7 @@ def test_the_mind_shows_the_activations_that_the_python_api_gives(race):
 
     race.page.get_by_role("button", name="exteroception").click()
     race.until(lambda: race.frame["mind"]["blind"] == ["exteroception"])
-    assert race.frame["tick"] == 15
+    assert race.frame["tick"] == 10
     assert readout(race, 4) == ("ray ahead", [0])
     assert race.frame["mind"]["layers"][-1]["output"] != pytest.approx(actions.output, abs=0.01)
     race.press("]")

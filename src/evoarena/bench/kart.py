@@ -26,7 +26,7 @@ from evoarena.worlds.kart.task import KartTask
 from evoarena.worlds.kart.training import train
 
 NETWORKS = 256
-_STEPS = 300  # an episode, as in training
+_STEPS = 300  # an episode, about as in training
 _STRETCH = 4  # epochs
 
 
