@@ -44,6 +44,7 @@ def found(report):
     return {finding.name for finding in report.findings if finding.found}
 
 
+@pytest.mark.slow
 def test_hand_built_signallers_are_found_and_the_a_a_pair_is_not():
     report = life.signals([signallers(seed) for seed in range(20)], fork_ticks=10)
     assert report.verdict == "communication"

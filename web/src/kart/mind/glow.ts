@@ -19,7 +19,7 @@ const NEURON_VERTEX = `
     gl_Position = projectionMatrix * (seen + vec4(spot * place.w * length(modelMatrix[1].xyz), 0, 0));
   }`;
 
-// colour.a is 0 for a neuron coloured by its sign, 1 for a tinted sense and 2 for an LSTM cell.
+// colour.a is 0 for a neuron coloured by its sign, 1 for a tinted sense and 2 for an LSTM cell. Interpolation blurs it.
 const NEURON_FRAGMENT = `${SIGNED}
   varying vec2 spot;
   varying vec4 colour, values;
@@ -30,10 +30,10 @@ const NEURON_FRAGMENT = `${SIGNED}
   }
   void main() {
     float level = min(abs(values.x), 1.0);
-    vec3 hue = colour.a == 1.0 ? colour.rgb : bySign(values.x);
+    vec3 hue = abs(colour.a - 1.0) < 0.5 ? colour.rgb : bySign(values.x);
     float halo = 0.55 * level * pow(max(1.0 - length(spot) / 1.8, 0.0), 2.0);
     vec3 light = hue * halo;
-    if (colour.a == 2.0) {
+    if (colour.a > 1.5) {
       light += hue * (inside(0.46) - inside(0.2)) * (0.16 + level);
       light += bySign(values.y) * ring(0.73, abs(tanh(clamp(values.y / 2.0, -9.0, 9.0))));
       light += vec3(0.8, 0.92, 0.7) * 0.8 * ring(1.0, values.z);
