@@ -23,7 +23,7 @@ def processor_seconds(pid: int) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as runs, Server("--runs", runs) as server:
         kart.train(preset="classic", epochs=1, run=Path(runs, "classic"))
-        for name, entry in {"20 decisions": {"agent": "champion"}, "60 decisions": {"run": "classic"}}.items():
+        for name, entry in {"30 decisions": {"agent": "champion"}, "60 decisions": {"run": "classic"}}.items():
             with Client(server, "kart") as client:
                 client.send("race", entries=[entry] * 8)
                 client.send("watch", kart=0, mind=True)
