@@ -15,7 +15,9 @@ export class Dialog {
       { ariaLabel: "Close" },
     );
     this.element = el("dialog", classes, el("header", "", el("h1", "", title), close), this.body);
-    this.element.onclick = (event) => event.target === this.element && this.element.close();
+    this.element.addEventListener("click", (event) => {
+      if (event.target === this.element) this.element.close();
+    });
     document.body.append(this.element);
   }
 
