@@ -4,6 +4,8 @@ import contextlib
 import functools
 import logging
 import secrets
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
@@ -11,11 +13,13 @@ from typing import Any, Self
 import cloudpickle
 import distributed
 
+from evoarena.children import Child, python_environment
 from evoarena.errors import InputError
 from evoarena.evaluators.base import PACKED_GUESTS, Guest, Job, Result, hosted
 from evoarena.evaluators.threads import checked_workers
 
 LOCAL = "local"
+_LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 8, 60, 2
 
 
@@ -151,14 +155,27 @@ def _call(call: Callable[[], Result]) -> Result:
     return call()
 
 
-def _local_cluster(workers: int) -> Any:
-    """Processes and an explicit host: Dask's other modes look up a route to the outside."""
-    return distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
+@contextlib.contextmanager
+def _local_cluster(workers: int) -> Iterator[Any]:
+    """A scheduler here, and workers from Dask's own command: those that it spawns itself run the user's script again.
+
+    The host is explicit, and `processes` true, since Dask otherwise looks up a route to the outside.
+    """
+    with distributed.LocalCluster(
+        n_workers=0,
         processes=True,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
+        host=_LOOPBACK,
+        dashboard_address=f"{_LOOPBACK}:0",
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
-    )
+    ) as cluster:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        options = [f"--nworkers={workers}", "--nthreads=1", f"--host={_LOOPBACK}", "--no-dashboard"]
+        options.append(f"--dashboard-address={_LOOPBACK}:0")
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        with Child(command + options, grace=0, env=python_environment(), **quiet):
+            try:
+                cluster.wait_for_workers(workers, timeout=_WORKER_SECONDS)
+            except TimeoutError:
+                raise InputError(f"the local cluster's workers did not start within {_WORKER_SECONDS} s") from None
+            yield cluster

@@ -17,6 +17,7 @@ from typing import Any
 
 import cloudpickle
 
+from evoarena.children import Child, python_environment
 from evoarena.errors import InputError
 from evoarena.evaluators.base import PACKED_GUESTS, Guest, Job, Result, hosted
 from evoarena.evaluators.threads import Threads
@@ -28,13 +29,11 @@ class Processes(Threads):
     def __init__(self, workers: int | None = None) -> None:
         super().__init__(workers)
         command = [sys.executable, "-c", f"from {__name__} import serve; serve()"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"}
-        self._processes = [
-            subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
-            )
+        self._children = [
+            Child(command, grace=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=python_environment())
             for _ in range(self.workers)
         ]
+        self._processes = [child.process for child in self._children]
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
         for process in self._processes:
             self._idle.put(process)
@@ -57,8 +56,8 @@ class Processes(Threads):
         return functools.partial(hosted, key)
 
     def __exit__(self, *_: object) -> None:
-        for process in self._processes:
-            process.kill()
+        for child in self._children:
+            child.close()
         super().__exit__()
         for process in self._processes:
             with contextlib.suppress(OSError), process:

@@ -12,6 +12,12 @@ from evoarena.errors import InputError
 
 DEFAULT_DURATION = "60s"
 
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+"""Ctrl-C, a request to end, a closed terminal, and what stands for that request on Windows."""
+
+_ECHO_SECONDS = 0.05
+_listening: list[threading.Event] = []
+
 _UNITS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _PART = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|sec|s|min|m|h|d)\s*")
 
@@ -78,18 +84,43 @@ class Budget:
 
 @contextlib.contextmanager
 def stopping_on_signals(stop: threading.Event) -> Iterator[None]:
-    """Let Ctrl-C or SIGTERM set `stop`, so that the work can end in good order. A second one ends it at once."""
+    """Let a signal set `stop`, so that the work can end in good order. A second one raises KeyboardInterrupt."""
+    requests = Requests()
 
-    def handle(*_: object) -> None:
-        if stop.is_set():
+    def handle(number: int, _: object) -> None:
+        if requests.insists(number):
             raise KeyboardInterrupt
         stop.set()
 
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    numbers = heeded_signals() if threading.current_thread() is threading.main_thread() else []
     previous = {number: signal.signal(number, handle) for number in numbers}
+    _listening.append(stop)
     try:
         yield
     finally:
+        _listening.remove(stop)
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def heeded_signals() -> list[int]:
+    """Under `nohup`, a closed terminal stops nothing."""
+    return [n for n in STOP_SIGNALS if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
+
+
+class Requests:
+    """Tells a second request to stop from an echo of the first: `timeout` and a closing terminal send theirs twice."""
+
+    def __init__(self) -> None:
+        self._first = math.inf
+
+    def insists(self, number: int) -> bool:
+        self._first = min(self._first, now := time.monotonic())
+        return now - self._first > _ECHO_SECONDS and signal.Signals(number).name != "SIGHUP"
+
+
+def ask_to_stop() -> bool:
+    """What a first signal does. False if no work is listening for one."""
+    for stop in _listening:
+        stop.set()
+    return bool(_listening)

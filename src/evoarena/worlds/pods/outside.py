@@ -5,13 +5,12 @@ import os
 import queue
 import shlex
 import shutil
-import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from typing import IO
 
+from evoarena.children import Child
 from evoarena.errors import InputError
 from evoarena.worlds.pods.protocol import LINE_LIMIT
 
@@ -38,11 +37,10 @@ class OutsideBot:
     def __init__(self, words: list[str]) -> None:
         pipe = subprocess.PIPE
         try:
-            self._process = subprocess.Popen(
-                words, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
-            )
+            self._child = Child(words, grace=0, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
         except OSError as error:
             raise ForfeitError(f"could not be started: {error.strerror}") from None
+        self._process = self._child.process
         self._questions: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
         self._last_words = b""
@@ -63,13 +61,7 @@ class OutsideBot:
 
     def close(self) -> None:
         """End it, and all that it has started."""
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True, check=False)
-        else:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.wait()
+        self._child.close()
         self._questions.put(None)
 
     @staticmethod
