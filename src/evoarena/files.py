@@ -1,19 +1,35 @@
 """Reading users' files within a size limit, and writing ours so that a crash never leaves half of one."""
 
-import codecs
 import contextlib
 import json
+import logging
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from evoarena.errors import InputError
+from evoarena.errors import InputError, naming
 
 MEGABYTE = 1 << 20
 PARTIAL_SUFFIX = ".partial"
 
 StrPath = str | os.PathLike[str]
+
+_NOT_TEXT: dict[bytes | tuple[bytes, ...], str] = {  # by how the file begins
+    b"PK\x03\x04": "a workbook or another ZIP archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook or another Office document",
+    b"\x93NUMPY": "a NumPy array",
+    b"\x89PNG": "a PNG picture",
+    b"\xff\xd8\xff": "a JPEG picture",
+    (b"GIF87a", b"GIF89a"): "a GIF picture",
+    (b"II*\0", b"MM\0*"): "a TIFF picture",
+    b"%PDF-": "a PDF document",
+    b"\x1f\x8b": "a gzip archive",
+}
+_REPLACE_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.0, 2.0)  # seconds
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # or it warns of every empty file
 
 
 class DamagedFileError(InputError):
@@ -44,25 +60,34 @@ def _check_size(path: Path, size: int, limit: int) -> None:
 
 
 def decode(content: bytes) -> str:
-    """Decode text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252, with any line ending."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = content.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = content.decode("cp1252", errors="replace")
+    """The text of a user's file, with Unix line endings: UTF-8, UTF-16 or Windows-1252.
+
+    Raises InputError, naming the kind of file, if it is not text.
+    """
+    from bs4 import UnicodeDammit
+
+    # It takes the first encoding that fits. Statistical detectors misread short files, such as a UTF-8 one with one °.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    kind = next((kind for start, kind in _NOT_TEXT.items() if content.startswith(start)), None)
+    if kind or "\0" in text[:16]:
+        raise InputError(f"is {kind or 'a picture or another binary file'}, not text; save it as plain text in UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, *, limit: int) -> str:
-    """Return the file's text with Unix line endings."""
-    return decode(read_bytes(path, limit=limit))
+    """The text of a file that people write, or save again from an editor or a spreadsheet."""
+    content = read_bytes(path, limit=limit)
+    with naming(path):
+        return decode(content)
 
 
 def read_document(path: Path, *, kind: str, limit: int) -> dict[str, Any]:
-    """Read one of our JSON files, which name their `format` and `version`."""
-    return parse_document(path, read_text(path, limit=limit), kind=kind)
+    """Read a JSON file that names its `format` and `version`. People edit agents; any other kind is strict UTF-8."""
+    try:
+        text = read_text(path, limit=limit) if kind == "agent" else read_bytes(path, limit=limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise DamagedFileError(f"{path}: is not a whole {kind} file: byte {error.start} is not UTF-8") from None
+    return parse_document(path, text, kind=kind)
 
 
 def parse_document(path: Path, text: str, *, kind: str) -> dict[str, Any]:
@@ -108,6 +133,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            _replace(partial, path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses to replace a file while anything has it open: the viewer, say, or a virus scanner."""
+    for pause in (0, *_REPLACE_PAUSES):
+        time.sleep(pause)
+        with contextlib.suppress(PermissionError):
+            partial.replace(path)
+            return
+    raise InputError(f"{path}: cannot be written: it is read-only, or another program has it open")
