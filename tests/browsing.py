@@ -13,6 +13,10 @@ from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
 
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update", "--mute-audio"]
+_CUT_OFF = """[...document.body.querySelectorAll(":not(option, textarea)")]
+    .filter(e => e.checkVisibility() && [...e.childNodes].some(n => n.nodeType === Node.TEXT_NODE))
+    .filter(e => (e.clientWidth && e.scrollWidth > e.clientWidth + 1) || e.getBoundingClientRect().right > innerWidth)
+    .map(e => e.textContent)"""
 
 
 class Server:
@@ -37,7 +41,8 @@ class Server:
 
     def __exit__(self, *_):
         if self.process.returncode is None:
-            assert "Traceback" not in self.stop()
+            said = self.stop()
+            assert "Traceback" not in said, said
 
 
 def chromium_path():
@@ -61,15 +66,74 @@ class Tab:
         self.page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on(
-            "websocket", lambda ws: ws.on("framereceived", lambda text: self.messages.append(json.loads(text)))
-        )
+        self._socket = None
+        self.page.on("request", lambda request: request.is_navigation_request() and self._listen(None))
+        self.page.on("websocket", self._listen)
+
+    def _listen(self, socket):
+        self._socket = socket
+        if socket:
+            socket.on("framereceived", lambda text: socket is self._socket and self.messages.append(json.loads(text)))
+        else:
+            self.messages.clear()
 
     def open(self, url):
         self.messages.clear()
         self.page.goto(url)
         self.until(lambda: self.got("frame"))
         return self
+
+    def visit(self, server, name):
+        """Start at `/`, as a person does, and go on to the world or the run of that name."""
+        self.page.goto(server.url)
+        return self.go(name)
+
+    def go(self, name):
+        """Click a world's card or a run's row in Home."""
+        self.page.locator(".brand").wait_for()
+        if not self.page.locator("dialog.home").is_visible():
+            self.click("evoarena")
+        link = self.page.locator("dialog.home a").filter(has=self.page.get_by_text(name, exact=True))
+        return self._arrive(link.click)
+
+    def reload(self):
+        return self._arrive(self.page.reload)
+
+    def back(self):
+        """To the page before. Within one view, use `page.go_back`."""
+        return self._arrive(self.page.go_back)
+
+    def _arrive(self, navigate):
+        """Wait for the next page's first message. Those of the last page are forgotten."""
+        with self.page.expect_event("domcontentloaded"):
+            navigate()
+        self.until(lambda: self._socket and self.messages)
+        return self
+
+    def click(self, name):
+        """The button with just that text, in the open dialog if there is one."""
+        dialog = self.page.locator("dialog[open]")
+        within = dialog if dialog.count() else self.page
+        within.locator("button:visible").get_by_text(name, exact=True).click()
+
+    def type(self, label, text):
+        """Click a field, and type over what it holds."""
+        self.page.get_by_label(label).click()
+        self.press("ControlOrMeta+a", "Delete")
+        self.page.keyboard.type(text)
+
+    def choose_file(self, label, path):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_label(label).click()
+        chooser.value.set_files(path)
+
+    @property
+    def notices(self):
+        return self.page.locator(".notices")
+
+    def cut_off(self):
+        """The texts that do not fit their box or the window."""
+        return self.page.evaluate(_CUT_OFF)
 
     def got(self, kind):
         return [message for message in self.messages if message["type"] == kind]

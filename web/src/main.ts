@@ -9,4 +9,4 @@ const opening = address.has("world") ? Object.fromEntries(address) : home?.start
 const world = WORLDS.find(({ name }) => name === opening?.world) ?? WORLDS[0];
 const shell = new Shell(WORLDS, world);
 world.open(shell, opening ?? {});
-if (!opening && home?.runs.length) shell.home.show();
+if (!opening && home?.runs.length) shell.keys.act("h");

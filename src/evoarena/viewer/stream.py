@@ -1,4 +1,8 @@
-"""One page's connection: commands come in, and frames go out at a pace that the page can take."""
+"""One page's connection: commands come in, and frames go out at a pace that the page can take.
+
+A command may carry a number as its `request`. It is then answered with that number: by an `error`, or by `accepted`
+ahead of the messages that it causes.
+"""
 
 import asyncio
 import base64
@@ -25,6 +29,7 @@ MAX_SPEED = 16
 _FRAME_SECONDS = 1 / 60
 _POLL_SECONDS = 0.5
 _UNREAD_FRAMES = 8  # beyond these, frames are skipped
+_MOST_QUEUED = 256  # other messages, behind a page that does not read
 _IDLE_SECONDS = 5.0  # without a word from the page, after which the simulation waits
 _LONGEST_LAG = 0.25  # seconds; a busy machine runs slow instead of catching up in a burst
 
@@ -68,7 +73,7 @@ class Session(ABC):
 
     @abstractmethod
     def handle(self, command: Any) -> None:
-        """Carry out one of COMMANDS, or raise InputError."""
+        """Carry out one of COMMANDS, or raise InputError and change nothing."""
 
     @abstractmethod
     def step(self) -> float:
@@ -109,6 +114,7 @@ class Stream:
         self._socket, self._session, self._turn = socket, session, asyncio.Lock()
         self._paused, self._speed, self._owed = False, 1.0, 0.0
         self._unread, self._heard_at = 0, time.monotonic()
+        self._queued: collections.deque[Json] = collections.deque(maxlen=_MOST_QUEUED)
 
     async def run(self) -> None:
         await self._socket.accept()
@@ -131,10 +137,25 @@ class Stream:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             self._heard_at = time.monotonic()
             async with self._turn:
-                try:
-                    await self._obey(parse_command(message.get("text") or "", self._session))
-                except InputError as error:
-                    self._session.outbox.append({"type": "error", "text": str(error)})
+                await self._answer(message.get("text") or "")
+
+    async def _answer(self, text: str) -> None:
+        self._collect()
+        request: Json = {}
+        try:
+            data = _parse_json(text)
+            if isinstance(data, dict) and isinstance(data.get("request"), int):
+                request = {"request": data.pop("request")}
+            await self._obey(_validate(data, self._session))
+        except InputError as error:
+            self._queued.append({"type": "error", "text": str(error), **request})
+        else:
+            if request:
+                self._queued.append({"type": "accepted", **request})
+
+    def _collect(self) -> None:
+        while self._session.outbox:
+            self._queued.append(self._session.outbox.popleft())
 
     async def _obey(self, command: Any) -> None:
         if isinstance(command, _Ack):
@@ -167,9 +188,9 @@ class Stream:
         self._owed = min(self._owed, 0)
 
     def _outgoing(self) -> list[Json]:
-        session = self._session
-        messages = list(session.outbox)
-        session.outbox.clear()
+        self._collect()
+        session, messages = self._session, list(self._queued)
+        self._queued.clear()
         if session.changed and self._unread < _UNREAD_FRAMES:
             session.changed = False
             self._unread += 1
@@ -192,12 +213,20 @@ class Stream:
 
 
 def parse_command(text: str, session: Session) -> Any:
+    return _validate(_parse_json(text), session)
+
+
+def _parse_json(text: str) -> Any:
     try:
-        data = json.loads(text)
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError("bad message: expected JSON text") from None
+
+
+def _validate(data: Any, session: Session) -> Any:
+    try:
         is_pacing = isinstance(data, dict) and data.get("type") in ("ack", "pace", "step")
         return (_PACING if is_pacing else session.COMMANDS).validate_python(data)
     except pydantic.ValidationError as errors:
         error = errors.errors()[0]
         raise InputError(f"bad message: {'.'.join(map(str, error['loc']))[:80]}: {error['msg'][:200]}") from None
-    except (ValueError, RecursionError):
-        raise InputError("bad message: expected JSON text") from None

@@ -17,7 +17,12 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
   readonly pace: Pace = { paused: false, speed: 1 };
   onOpen = () => {};
   onError = () => {};
+  /** Tells the person what a lost connection has reset. */
+  describeReset = () => "The view has started again.";
   private socket?: WebSocket;
+  private hasOpened = false;
+  private requests = 0;
+  private readonly unanswered = new Map<number, (isAccepted: boolean) => void>();
 
   constructor(
     private readonly shell: Shell,
@@ -34,30 +39,56 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
   }
 
+  /**
+   * Send a command, and learn whether the server accepted it; if not, the person has been told why. The answer comes
+   * before the messages that the command causes. Change what the page shows and keeps only once it is accepted.
+   */
+  request(message: Outgoing): Promise<boolean> {
+    this.shell.notices.dropRefusals();
+    if (this.socket?.readyState !== WebSocket.OPEN) {
+      this.shell.notify("The server does not answer, so nothing has changed.");
+      return Promise.resolve(false);
+    }
+    const request = ++this.requests;
+    this.socket.send(JSON.stringify({ ...message, request }));
+    return new Promise((resolve) => this.unanswered.set(request, resolve));
+  }
+
   setPace(change: Partial<Pace>): void {
     this.send({ type: "pace", ...Object.assign(this.pace, change) });
+  }
+
+  private answer(request: number, isAccepted: boolean): void {
+    this.unanswered.get(request)?.(isAccepted);
+    this.unanswered.delete(request);
   }
 
   private connect(handlers: Handlers<Incoming>): void {
     this.socket = new WebSocket(`ws://${location.host}/ws/${this.world}`);
     this.socket.onopen = () => {
       this.shell.offline.hidden = true;
+      if (this.hasOpened) this.shell.notify(`The connection was lost, and is back. ${this.describeReset()}`, "news");
+      this.hasOpened = true;
       this.setPace({});
       this.onOpen();
     };
     this.socket.onclose = () => {
       this.shell.offline.hidden = false;
+      for (const request of this.unanswered.keys()) this.answer(request, false);
       setTimeout(() => this.connect(handlers), RETRY_MS);
     };
     this.socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
-      if (message.type === "error" || message.type === "notice") {
+      if (message.type === "accepted") this.answer(message.request, true);
+      else if (message.type === "notice") this.shell.notify(message.text, "news");
+      else if (message.type === "error") {
         this.shell.notify(message.text);
-        if (message.type === "error") this.onError();
-        return;
+        this.answer(message.request, false);
+        this.onError();
+      } else {
+        if (message.type === "frame") this.send({ type: "ack" });
+        handlers[message.type as Incoming["type"]](message);
       }
-      if (message.type === "frame") this.send({ type: "ack" });
-      handlers[message.type as Incoming["type"]](message);
     };
   }
 }

@@ -1,5 +1,7 @@
 import { button, el } from "./dom";
 
+export const openDialog = () => document.querySelector("dialog[open]");
+
 /** A window over the view. Esc, its cross and a click beside it all close it. */
 export class Dialog {
   readonly element: HTMLDialogElement;
@@ -15,8 +17,13 @@ export class Dialog {
       { ariaLabel: "Close" },
     );
     this.element = el("dialog", classes, el("header", "", el("h1", "", title), close), this.body);
-    this.element.addEventListener("click", (event) => {
-      if (event.target === this.element) this.element.close();
+    // A drag that selects a field's text may end beside the dialog, and is no click there.
+    let pressed: EventTarget | null = null;
+    this.element.addEventListener("pointerdown", ({ target }) => {
+      pressed = target;
+    });
+    this.element.addEventListener("click", ({ target }) => {
+      if (target === this.element && pressed === target) this.element.close();
     });
     document.body.append(this.element);
   }

@@ -32,6 +32,18 @@ export function button(label: string, action: () => void, classes = ""): HTMLBut
   return element;
 }
 
+/** Enter in any of the fields within `element` submits them. A text area needs Ctrl too, since Enter is its new line. */
+export function onEnter<Container extends HTMLElement>(element: Container, submit: () => void): Container {
+  element.addEventListener("keydown", (event) => {
+    const fields = event.ctrlKey || event.metaKey ? "textarea" : "select, input:not([type=file])";
+    if (event.key !== "Enter" || event.isComposing || !(event.target as Element).matches(fields)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) submit();
+  });
+  return element;
+}
+
 export function setPressed(element: HTMLElement, pressed: boolean): void {
   element.ariaPressed = String(pressed);
 }

@@ -1,3 +1,4 @@
+import { openDialog } from "./dialog";
 import { el } from "./dom";
 
 const NAMES: Record<string, string> = { " ": "Space", arrowup: "↑", arrowdown: "↓", arrowleft: "←", arrowright: "→" };
@@ -14,6 +15,9 @@ interface Binding {
 export class Keys {
   private readonly bindings = new Map<string, Binding>();
   private readonly down = new Set<string>();
+  private readonly withControl = new Set<string>();
+  /** Its key also closes the dialog that it opened. No other key acts while a dialog is open. */
+  private opener?: Binding;
 
   constructor() {
     addEventListener("keydown", (event) => this.press(event));
@@ -28,7 +32,19 @@ export class Keys {
       if (this.bindings.has(key)) throw new Error(`The key ${keyName(key)} already has a job`);
       this.bindings.set(key, binding);
     }
-    return () => keys.some((key) => this.down.has(key));
+    return () => !openDialog() && keys.some((key) => this.down.has(key));
+  }
+
+  /** These do their job with Ctrl or ⌘ too. All other shortcuts are the browser's. */
+  allowWithControl(...keys: string[]): void {
+    for (const key of keys) this.withControl.add(key);
+  }
+
+  /** Do a key's job. */
+  act(key: string): void {
+    const binding = this.bindings.get(key);
+    binding?.action?.(key);
+    this.opener = openDialog() ? binding : undefined;
   }
 
   list(): HTMLElement {
@@ -41,13 +57,19 @@ export class Keys {
   private press(event: KeyboardEvent): void {
     const key = event.key?.toLowerCase();
     const binding = this.bindings.get(key);
-    // Many layouts type brackets with AltGr, which also reports Ctrl.
-    const isShortcut = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
-    if (!binding || isShortcut || belongsToControl(event.target as Element, key)) return;
+    if (!binding || belongsToControl(event.target as Element, key)) return;
+    if (isShortcut(event) && (event.altKey || event.shiftKey || !this.withControl.has(key))) return;
+    if (openDialog() && binding !== this.opener) return;
     event.preventDefault();
     this.down.add(key);
-    if (!event.repeat) binding.action?.(key);
+    if (!event.repeat) this.act(key);
   }
+}
+
+function isShortcut(event: KeyboardEvent): boolean {
+  // Many layouts type brackets with AltGr, which also reports Ctrl and Alt, or with a Mac's Option key.
+  if (event.getModifierState("AltGraph")) return false;
+  return event.metaKey || event.ctrlKey || (event.altKey && !"[]".includes(event.key));
 }
 
 function belongsToControl(target: Element, key: string): boolean {

@@ -2,6 +2,7 @@ import { Dialog } from "./dialog";
 import { button, el, setPressed } from "./dom";
 import { fillHome, type Run } from "./home";
 import { Keys, keyName } from "./keys";
+import { type NoticeKind, Notices } from "./notices";
 
 /** What a view opens on, from the address or the command line. */
 export type Opening = Record<string, string | undefined>;
@@ -16,35 +17,34 @@ export interface World {
   summarise?(run: Run): string;
 }
 
-const NOTICE_MS = 9000;
-
 /** What every view shares: the top bar, the keys, the home and help windows, and notices. */
 export class Shell {
   readonly keys = new Keys();
   readonly stage = el("main");
   readonly tools = el("div", "tools");
   readonly offline = el("div", "offline", "The server does not answer. Reconnecting…");
-  readonly home: Dialog;
-  private readonly notices = el("div", "notices");
+  readonly notices = new Notices();
 
   constructor(worlds: World[], world: World) {
     document.title = `${world.title} · evoarena`;
     document.body.style.setProperty("--accent", world.colour);
     this.stage.className = world.name;
     this.offline.hidden = true;
-    this.notices.role = "alert";
-    this.home = new Dialog("evoarena", "home", () => fillHome(this.home.body, worlds));
+    const home: Dialog = new Dialog("evoarena", "home", () => fillHome(home.body, worlds));
     const help: Dialog = new Dialog("Keys", "help", () => help.body.replaceChildren(this.keys.list()));
-    const brand = this.command("evoarena", "h", "Home: worlds and runs", () => this.home.toggle());
+    const brand = this.command("evoarena", "h", "Home: worlds and runs", () => home.toggle());
     brand.className = "brand";
     const ask = this.command("?", "?", "List the keys", () => help.toggle());
-    document.body.append(el("nav", "", brand, this.tools, ask), this.stage, this.offline, this.notices);
+    document.body.append(el("nav", "", brand, this.tools, ask), this.stage, this.offline, this.notices.element);
   }
 
   /** A button and a key that do the same. */
   command(label: string, key: string, job: string, action: () => void, ...otherKeys: string[]): HTMLButtonElement {
     this.keys.bind([key, ...otherKeys], job, action);
-    return Object.assign(button(label, action), { title: `${job} (${keyName(key)})` });
+    return Object.assign(
+      button(label, () => this.keys.act(key)),
+      { title: `${job} (${keyName(key)})` },
+    );
   }
 
   /** The same, in the top bar. */
@@ -61,11 +61,8 @@ export class Shell {
     setPressed(element, isOn);
   }
 
-  notify(text: string): void {
-    const notice = el("p", "", text);
-    this.notices.replaceChildren(...[...this.notices.children].slice(-2), notice);
-    notice.onclick = () => notice.remove();
-    setTimeout(() => notice.remove(), NOTICE_MS);
+  notify(text: string, kind: NoticeKind = "refusal"): void {
+    this.notices.add(text, kind);
   }
 
   /** In place of a view that cannot run. */

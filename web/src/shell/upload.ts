@@ -1,3 +1,6 @@
+import { field, input } from "./dom";
+import type { Shell } from "./shell";
+
 /** A chosen file as the server takes it: bytes, since only the server knows every encoding. */
 export interface Upload {
   name: string;
@@ -5,6 +8,23 @@ export interface Upload {
 }
 
 const MEGABYTES = 4;
+
+/**
+ * A button that asks for a file, and reads it at once. It keeps no choice, so the same file can be chosen again after
+ * an edit. It shows no name either: the view shows the file that is in use.
+ */
+export function fileChooser(shell: Shell, label: string, chosen: (upload: Upload) => void): HTMLElement {
+  const control = input({ type: "file", title: label });
+  control.onchange = async () => {
+    const file = control.files?.[0];
+    if (!file) return;
+    const upload = await readUpload(file).catch((error) => shell.notify(error.message));
+    control.value = "";
+    control.blur();
+    if (upload) chosen(upload);
+  };
+  return field(label, control);
+}
 
 export function readUpload(file: File): Promise<Upload> {
   return new Promise((resolve, reject) => {
