@@ -4,10 +4,10 @@ PAGE := src/evoarena/viewer/static/main.js
 
 .PHONY: run play test test-bounds test-install check pictures setup
 
-run: setup
+run: .venv/core
 	$(BIN)/evoarena kart train --for 60s
 
-play: setup
+play: .venv/core $(PAGE)
 	$(BIN)/evoarena play
 
 test: setup
@@ -29,12 +29,25 @@ check: setup
 pictures: setup
 	$(BIN)/python docs/screenshots.py
 
-setup: .venv/installed $(if $(shell command -v npm),$(PAGE))
+setup: .venv/installed $(if $(shell command -v npm),web/node_modules/.checkers $(PAGE))
 
-$(PAGE): $(shell find web/src -type f) | .venv/installed
+.venv/core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	WITHOUT_VIEWER=1 $(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	WITHOUT_VIEWER=1 $(BIN)/pip install --quiet --editable ".[dev]"
+	touch .venv/core $@
+
+$(PAGE): $(shell find web/src -type f) web/node_modules/.bundler
 	npm --prefix web run --silent build
 
-.venv/installed: pyproject.toml web/package.json
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[dev]"
+web/node_modules/.bundler: web/package.json
+	npm --prefix web install --silent $(if $(wildcard web/node_modules/.checkers),--include=dev,--omit=dev)
 	touch $@
+
+web/node_modules/.checkers: web/package.json
+	npm --prefix web install --silent --include=dev
+	touch web/node_modules/.bundler $@

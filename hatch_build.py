@@ -1,5 +1,9 @@
-"""Builds the viewer's page into the package. Without npm, everything but the viewer still installs."""
+"""Builds the viewer's page into the package. Without npm, everything but the viewer still installs.
 
+WITHOUT_VIEWER=1 leaves it out on purpose, as the Makefile does, which builds it only for those who need it.
+"""
+
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,6 +14,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class ViewerHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if os.environ.get("WITHOUT_VIEWER"):
+            return
         npm, web = shutil.which("npm"), Path(self.root, "web")
         if npm is None:
             self.app.display_warning("npm was not found, so the viewer is left out.")

@@ -1,9 +1,10 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import EVOARENA, TINY_FLAGS
+from support import EVOARENA, SMALL_WORLD, TINY_FLAGS, cli
 
 WITHOUT_POSIX = """
 import os
@@ -27,3 +28,14 @@ def test_output_to_a_full_disk_gets_a_message():
     with Path("/dev/full").open("w") as full:
         done = subprocess.run([*EVOARENA, "lightbot", "boards"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (2, "Error: the output: No space left on device\n")
+
+
+def test_a_console_without_unicode_gets_every_result():
+    flags = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
+    world = [f"--set={key}={value}" for key, value in SMALL_WORLD.items()]
+    for command, expected in [
+        (["life", "experiment", "--worlds=2", "--ticks=5", *world], "B - A"),
+        (["life", "run", "--ticks=1", "--run=σ", *world], "Saved in \\u03c3"),
+    ]:
+        done = cli(*command, **flags)
+        assert (done.returncode, expected in done.stdout) == (0, True), done.stderr

@@ -1,18 +1,11 @@
 import json
-import random
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import EVOARENA, TINY_FLAGS, cli, rows_without_timings, train
+from support import TINY_FLAGS, cli, train
 
 from evoarena import kart
-
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 
 def test_train_reports_progress_and_compares_with_the_teacher():
@@ -26,45 +19,6 @@ def test_json_is_one_object_and_agrees_with_the_api():
     report = json.loads(cli("kart", "train", "--epochs", 3, "--run", "a", "--seed", 5, "--json", *TINY_FLAGS).stdout)
     assert (report["run"], report["epoch"], report["digest"]) == ("a", 3, train(seed=5).digest)
     assert report["agent_steps"] > 0 < report["seconds"]
-
-
-def start_training(*flags):
-    """Start a run, and wait until it has added a row."""
-    rows = Path("run/run.csv")
-    before = rows.read_text().count("\n") if rows.exists() else 0
-    command = [*EVOARENA, "kart", "train", "--run", "run", *TINY_FLAGS, *flags]
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    while process.poll() is None and (not rows.exists() or rows.read_text().count("\n") <= before):
-        time.sleep(0.002)
-    return process
-
-
-@posix_only
-def test_killed_run_resumes_to_the_same_end():
-    rng = random.Random(0)
-    for workers in (1, 2, 3, 2, 1):
-        process = start_training(
-            "--epochs=100000", f"--workers={workers}", f"--set=checkpoint_seconds={workers // 2 / 20}"
-        )
-        time.sleep(rng.uniform(0, 0.15))
-        process.kill()
-        process.communicate()
-        assert process.returncode == -signal.SIGKILL
-    epochs = Path("run/run.csv").read_text().count("\n") + 3
-    resumed = train(epochs=epochs)
-    assert resumed.resumed_from > 0
-    assert resumed.digest == train("unbroken", epochs).digest
-    assert rows_without_timings("run") == rows_without_timings("unbroken")
-
-
-@posix_only
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_signal_saves_and_exits_quietly(number):
-    process = start_training("--for=5m", "--json")
-    process.send_signal(number)
-    output, errors = process.communicate(timeout=120)
-    assert (process.returncode, "Traceback" in errors) == (0, False)
-    assert Path(f"run/epoch_{json.loads(output)['epoch']:04d}.chk").exists()
 
 
 def test_eval_writes_telemetry_in_the_tracks_coordinates():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import distributed
 import pytest
-from support import TINY_FLAGS, cli, rows_without_timings, train
+from support import TINY, rows_without_timings, train
 
 import evoarena
 from evoarena import InputError, life, pods
@@ -73,11 +73,11 @@ def test_a_cluster_gives_what_threads_give_even_when_a_worker_is_killed_mid_epoc
     assert Path("there/game-0002.jsonl.gz").read_bytes() == Path("here/game-0002.jsonl.gz").read_bytes()
 
 
-def test_a_local_cluster_runs_from_the_command_line():
-    result = cli(
-        "kart", "train", "--cluster=local", "--workers=2", "--epochs=3", "--set=optimizer=ga", "--json", *TINY_FLAGS
-    )
-    assert json.loads(result.stdout)["digest"] == train(settings={"optimizer": "ga"}).digest
+def test_a_local_cluster_serves_a_script_without_a_main_guard():
+    options = {"cluster": "local", "workers": 2, "epochs": 3, "settings": TINY | {"optimizer": "ga"}}
+    Path("script.py").write_text(f"from evoarena import kart\nprint(kart.train(**{options}).digest)")
+    result = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=200)
+    assert result.stdout.split() == [train(settings={"optimizer": "ga"}).digest], result.stderr
 
 
 def test_a_worker_of_another_version_is_named(scheduler):

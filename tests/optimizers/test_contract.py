@@ -100,6 +100,12 @@ def test_credit_keeps_one_parts_luck_out_of_anothers_genes():
     assert down < 0 < up
 
 
+def test_sigma_stays_finite_on_a_fitness_without_a_top(make):
+    with np.errstate(over="raise", invalid="raise"):
+        optimizer = evolve(make(), 600, lambda genomes: genomes.sum(axis=1, dtype=float))
+    assert np.isfinite(optimizer.ask()).all() and np.isfinite(optimizer.diversity)
+
+
 def test_misfits_are_refused(make):
     with pytest.raises(InputError, match="expected 32 fitnesses"):
         make().tell([1, 2])

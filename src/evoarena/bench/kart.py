@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evoarena import seeds
 from evoarena.bench.baselines import Pass, jax_pass, numpy_pass
@@ -18,7 +17,6 @@ from evoarena.errors import Notify
 from evoarena.evaluators.threads import available_cores
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
-from evoarena.runs.task import Progress
 from evoarena.worlds.kart.drivers import CHAMPION, load_agent
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.state import TICKS_PER_SECOND
@@ -27,7 +25,7 @@ from evoarena.worlds.kart.training import train
 
 NETWORKS = 256
 _STEPS = 300  # an episode, about as in training
-_STRETCH = 4  # epochs
+_EPOCHS, _ROUNDS = 40, 3
 
 
 def our_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
@@ -84,7 +82,7 @@ def bench_kart(seed: int, notify: Notify) -> list[Benchmark]:
     return [
         Benchmark("forward pass, 1 episode", rates["ours 1"], baseline, rates["theirs 1"]),
         Benchmark("forward pass, 8 episodes", rates["ours 8"], baseline, rates["theirs 8"]),
-        Benchmark("whole agent step", rates["step"], f"{baseline}, 1 episode", rates["theirs 1"]),
+        Benchmark("whole agent step", rates["step"], f"{baseline}, forward pass, 8 episodes", rates["theirs 8"]),
         *_bench_training(seed, notify),
     ]
 
@@ -92,24 +90,16 @@ def bench_kart(seed: int, notify: Notify) -> list[Benchmark]:
 def _bench_training(seed: int, notify: Notify) -> list[Benchmark]:
     """Real runs, with all that the loop does besides driving."""
 
-    def marks(preset: str, epochs: int, workers: int) -> NDArray[np.float64]:
-        """The agent steps and the seconds so far, from the start and after each epoch."""
-        reports: list[Progress] = []
+    def rate(preset: str, epochs: int, workers: int) -> float:
         with tempfile.TemporaryDirectory() as run:
-            train(preset=preset, epochs=epochs, workers=workers, seed=seed, run=run, on_epoch=reports.append)
-        return np.array([(0, 0), *((report.row["agent_steps"], report.row["seconds"]) for report in reports)])
-
-    def best_stretch(workers: int) -> float:
-        so_far = marks("fast", 15, workers)
-        steps, seconds = (so_far[_STRETCH:] - so_far[:-_STRETCH]).T
-        return float((steps / seconds).max())
+            result = train(preset=preset, epochs=epochs, workers=workers, seed=seed, run=run)
+        return result.agent_steps / result.seconds
 
     notify("Timing whole runs.")
     cores = available_cores()
     counts = sorted({1, min(2, cores), cores})
-    one, *more = np.max([[best_stretch(workers) for workers in counts] for _ in range(6)], axis=0)
-    steps, seconds = marks("classic", 32, cores)[-1]
+    one, *more = np.median([[rate("fast", _EPOCHS, workers) for workers in counts] for _ in range(_ROUNDS)], axis=0)
     return [
-        *(Benchmark(f"training, {n} workers", r, "1 worker", one) for n, r in zip(counts[1:], more, strict=True)),
-        Benchmark("classic preset", steps / seconds, "real time", WIDTH * TICKS_PER_SECOND),
+        *(Benchmark(f"whole run, {n} workers", r, "1 worker", one) for n, r in zip(counts[1:], more, strict=True)),
+        Benchmark("whole run, classic", rate("classic", 32, cores), "real time", WIDTH * TICKS_PER_SECOND),
     ]

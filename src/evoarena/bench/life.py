@@ -2,6 +2,7 @@
 
 import functools
 import math
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
@@ -10,13 +11,16 @@ from numpy.typing import NDArray
 
 from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.errors import Notify
+from evoarena.evaluators.threads import available_cores
 from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.running import run
 from evoarena.worlds.life.senses import CELL_FLOATS
 from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.state import ACTIONS, INPUTS, OUTPUTS
 
 _DENSITY = 0.25
+_RUN_TICKS = 3000
 
 
 def crowded_world(creatures: int, seed: int) -> Simulation:
@@ -81,6 +85,20 @@ def bench_life(seed: int, notify: Notify) -> list[Benchmark]:
     with one_core():
         rates = best_rates(contenders, rounds=10)
     return [
-        Benchmark("life, deciding", rates["ours"], "dense NumPy", rates["dense"]),
+        Benchmark("life, deciding phase alone", rates["ours"], "dense NumPy", rates["dense"]),
         Benchmark("life, whole ticks of 100,000", rates["large"], "of 10,000", rates["small"]),
+        *_bench_runs(seed, notify),
     ]
+
+
+def _bench_runs(seed: int, notify: Notify) -> list[Benchmark]:
+    """Real runs, with their actions, births, censuses and checkpoints."""
+
+    def rate(workers: int) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            result = run(preset="predators", ticks=_RUN_TICKS, seed=seed, workers=workers, run=folder)
+        return result.decisions / result.seconds
+
+    notify("Timing whole runs.")
+    cores = available_cores()
+    return [Benchmark(f"life, whole run, {cores} workers", rate(cores), "1 worker", rate(1))]

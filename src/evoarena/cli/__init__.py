@@ -1,12 +1,12 @@
 """The command line: one thin module a command group. Each imports the library only when a command runs."""
 
-import signal
 import sys
 
 import typer
 
 from evoarena.cli import audit, bench, export, gym, kart, life, lightbot, play, plot, pods
-from evoarena.cli.output import notify
+from evoarena.cli.interrupts import heed_signals
+from evoarena.cli.output import escape_unprintable, notify
 from evoarena.errors import InputError
 
 app = typer.Typer(
@@ -30,7 +30,8 @@ app.command(epilog="Example: evoarena bench kart --json")(bench.bench)
 
 def main() -> None:
     """Exit with 0 when done, 1 when a check or goal was not met, and 2 on bad input."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    heed_signals()
+    escape_unprintable()
     try:
         app(prog_name="evoarena")
     except InputError as error:

@@ -129,11 +129,13 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Measure an agent's laps, algebra and beats, with the network alone in control."""
-    from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
+    from evoarena.worlds.kart.evaluation import DEFAULT_TRACK, check_telemetry
 
     loaded = evoarena.kart.load_tracks(tracks or DEFAULT_TRACK)
     if telemetry and len(loaded) > 1:
         raise InputError(f"--telemetry records one track, and {len(loaded)} were given")
+    if telemetry:
+        check_telemetry(telemetry, agent, tracks or ())
     with compiling_notice():
         results = [
             evoarena.kart.evaluate(

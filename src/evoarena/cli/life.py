@@ -132,7 +132,7 @@ def experiment(
         print_json(dataclasses.asdict(result))
         return
     print_table(
-        ["measure", "A", "B", "B − A (95%)", "effect size g (95%)"],
+        ["measure", "A", "B", "B - A (95%)", "effect size g (95%)"],
         (
             [
                 c.measure,

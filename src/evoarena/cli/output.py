@@ -1,8 +1,11 @@
 """Results go to stdout; everything else goes to stderr."""
 
 import contextlib
+import io
 import json
 import math
+import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +13,31 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from evoarena.runs.stopping import ask_to_stop
+
 if TYPE_CHECKING:
     from evoarena import TrainResult
 
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """The reader has gone, as `head` does. Progress that nobody reads stops the work as Ctrl-C would."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if self.stderr else 1)
+        if self.stderr and not ask_to_stop():
+            raise KeyboardInterrupt
+
+
 # Markup is off, so that users' names stay text.
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(stderr=True, markup=False, highlight=False, emoji=False)
+out = _Console(markup=False, highlight=False, emoji=False)
+err = _Console(stderr=True, markup=False, highlight=False, emoji=False)
+
+
+def escape_unprintable() -> None:
+    """Many consoles on Windows lack letters that names and messages have."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def notify(message: str) -> None:
@@ -32,7 +54,7 @@ def write_now(text: str) -> None:
 
 
 def print_json(report: Mapping[str, Any]) -> None:
-    print(json.dumps(report, default=str))
+    out.out(json.dumps(report, default=str))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -4,13 +4,21 @@ import collections
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Self
 
 from evoarena.errors import InputError
 from evoarena.evaluators.base import Guest, Job, Result
 
 MAX_WORKERS = 1024
+
+_this_thread = threading.local()
+
+
+def give_way() -> None:
+    """Long work calls this now and then, to end early if the caller was interrupted or another job has failed."""
+    if getattr(_this_thread, "failures", None):
+        raise CancelledError
 
 
 def dwindling_shares(count: int, workers: int) -> list[slice]:
@@ -51,8 +59,10 @@ class Threads:
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
         pending, results, reporting = collections.deque(enumerate(jobs)), {}, threading.Lock()
+        failures: list[BaseException] = []
 
         def drain() -> None:
+            _this_thread.failures = failures
             try:
                 while numbered := _next(pending):
                     number, job = numbered
@@ -60,14 +70,22 @@ class Threads:
                     if on_result:
                         with reporting:
                             on_result(job, results[number])
+            except BaseException as error:
+                failures.append(error)
+                pending.clear()
             finally:
-                pending.clear()  # after an error, the others stop too
+                _this_thread.failures = None
 
         # The calling thread is one of the workers: waiting for results would wake it at each, onto a busy core.
         helpers = [self._pool.submit(drain) for _ in range(min(self.workers, len(jobs)) - 1)]
         drain()
-        for helper in helpers:
-            helper.result()
+        try:
+            for helper in helpers:
+                helper.result()
+        except KeyboardInterrupt as error:
+            failures.insert(0, error)
+        if failures:
+            raise failures[0]
         return [results[number] for number in range(len(jobs))]
 
     def shares(self, count: int) -> list[slice]:

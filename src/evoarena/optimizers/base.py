@@ -16,6 +16,9 @@ from evoarena.kernels.lanes import Floats
 Start = Callable[[np.random.Generator], ArrayLike]
 """Draws a first genome."""
 
+MAX_SIGMA = 1e12
+"""Where a fitness has no top, an adapting σ grows without end. This keeps genes and their squares within float32."""
+
 
 class Optimizer(ABC):
     """`ask` for a population, score it, `tell` the scores, and repeat.

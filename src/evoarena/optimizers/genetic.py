@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
-from evoarena.optimizers.base import Optimizer, Start
+from evoarena.optimizers.base import MAX_SIGMA, Optimizer, Start
 from evoarena.optimizers.ranking import best_first
 
 
@@ -78,7 +78,7 @@ class GeneticAlgorithm(Optimizer):
         count, genes = len(mothers), self._genomes.shape[1]
         swap = rng.random((count, genes + 1), np.float32) < self._swap_chance
         sigmas = np.where(swap[:, -1], self._sigmas[fathers], self._sigmas[mothers])
-        sigmas *= np.exp(rng.standard_normal(count) / np.sqrt(genes))
+        sigmas = np.minimum(sigmas * np.exp(rng.standard_normal(count) / np.sqrt(genes)), MAX_SIGMA)
         children = np.where(swap[:, :-1], self._genomes[fathers], self._genomes[mothers])
         children += sigmas[:, None] * self._scale * rng.standard_normal((count, genes), np.float32)
         return children, sigmas

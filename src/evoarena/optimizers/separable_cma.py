@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.kernels.lanes import Floats
-from evoarena.optimizers.base import Optimizer, Start
+from evoarena.optimizers.base import MAX_SIGMA, Optimizer, Start
 from evoarena.optimizers.noise import NoiseTable, perturbed, weighted_sum
 from evoarena.optimizers.ranking import best_first
 
@@ -75,6 +75,8 @@ class SeparableCMA(Optimizer):
         self._variance *= kept + self._rank_mu_rate * weighted_sum(self._weights, parents**2)
         self._variance += self._rank_one_rate * self._variance_path**2
         self._step *= math.exp(min(1.0, self._step_rate / self._damping * (path_length - 1)))
+        self._variance = self._variance.clip(MAX_SIGMA**-4, MAX_SIGMA**4)
+        self._step = np.array(min(float(self._step), MAX_SIGMA / math.sqrt(self._variance.max())))
 
     def _extended(self, path: NDArray[np.float64], step: NDArray[np.floating], rate: float) -> NDArray[np.float64]:
         return np.asarray((1 - rate) * path + math.sqrt(rate * (2 - rate) * self._mass) * step)

@@ -1,11 +1,13 @@
 """A run's `epoch_%04d.chk` files."""
 
+import contextlib
 import re
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from evoarena.errors import Notify
+from evoarena.errors import InputError, Notify
 from evoarena.files import DamagedFileError, writing
 from evoarena.runs.forms import check_form
 from evoarena.runs.sealed import read_sealed, write_sealed
@@ -38,6 +40,19 @@ class Checkpoints:
                 notify(f"Damaged checkpoint {error}. It is set aside as {set_aside(path).name}.")
         return None
 
+    def newest_readable(self) -> dict[str, Any] | None:
+        """The same for a look from outside, which renames nothing."""
+        for path in reversed(self.paths().values()):
+            with contextlib.suppress(InputError):
+                return self.read(path)
+        return None
+
+    def written_at(self) -> float | None:
+        """When an epoch was last saved, whole or not; None if none ever was."""
+        with contextlib.suppress(OSError):  # a writer may be thinning them
+            return max((path.stat().st_mtime for path in self._folder.glob("epoch_*.chk*")), default=None)
+        return time.time()
+
     def write(self, epoch: int, content: Mapping[str, Any], *, keep: int, zipped: bool = False) -> None:
         write_sealed(
             self._folder / f"epoch_{epoch:04d}.chk", content, kind="checkpoint", version=VERSION, zipped=zipped
@@ -69,6 +84,6 @@ def unused(path: Path) -> Path:
     return candidate
 
 
-def set_aside(path: Path) -> Path:
+def set_aside(path: Path, mark: str = "damaged") -> Path:
     with writing(path):
-        return path.rename(unused(path.with_name(f"{path.name}.damaged")))
+        return path.rename(unused(path.with_name(f"{path.name}.{mark}")))

@@ -10,7 +10,6 @@ from pydantic import Field
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
-from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.settings import EvolutionSettings
 from evoarena.runs.task import Measures, Scores, Search
@@ -56,8 +55,6 @@ class EpisodicTask(ABC):
 
     def score(self, measures: Measures, epoch: int) -> Scores:
         (returns, steps), notice = measures
-        if not np.isfinite(returns).any():
-            raise InputError(f"every member failed in epoch {epoch + 1}: {notice or 'no return was finite'}")
         return Scores(returns[None], {"return": returns}, int(steps.sum()), {}, notice)
 
     def validate(self, genome: Floats, part: int) -> dict[str, float]:

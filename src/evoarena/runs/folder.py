@@ -9,17 +9,22 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from evoarena.errors import InputError, Notify
-from evoarena.files import StrPath, check_version, write_atomically, writing
-from evoarena.runs.checkpoints import Checkpoints, unused
+from evoarena.files import StrPath, write_atomically, writing
+from evoarena.runs.checkpoints import Checkpoints, set_aside, unused
+from evoarena.runs.contents import (
+    CHANGES_FILE,
+    RUN_FILES,
+    SETTINGS_FILE,
+    SETTINGS_VERSION,
+    check_is_ours,
+    holds_run,
+    read_settings,
+)
 from evoarena.runs.locking import locked
 from evoarena.runs.metrics import Metrics
 from evoarena.runs.settings import RunSettings
-from evoarena.settings import read_toml, without_header
 
-SETTINGS_FILE = "settings.toml"
-CHANGES_FILE = "changes.jsonl"
-SETTINGS_VERSION = 1
-_RUN_FILES = (SETTINGS_FILE, CHANGES_FILE, "run.csv", "champion.json*", "tracks.json", "epoch_*.chk*")
+__all__ = ["SETTINGS_FILE", "RunFolder", "new_run_path", "open_run", "read_settings"]
 
 Chosen = TypeVar("Chosen", bound=RunSettings)
 
@@ -34,6 +39,7 @@ class RunFolder(Generic[Chosen]):
     checkpoint: dict[str, Any] | None
     changes: dict[str, tuple[Any, Any]]  # setting: (was, is)
     notify: Notify
+    is_replacing: bool = False  # whether `begin` is to move an old run aside
 
     @property
     def epoch(self) -> int:
@@ -44,7 +50,12 @@ class RunFolder(Generic[Chosen]):
         return Metrics(self.path)
 
     def begin(self) -> None:
-        """Record the settings, once everything about the run has been accepted."""
+        """Record the settings. Nothing in the folder changes until this says that all has been accepted."""
+        if self.is_replacing:
+            self.notify(f"The run that was in {self.path} is moved to {_archive(self.path)}.")
+        if not self.checkpoint and self.metrics.path.exists():
+            kept = set_aside(self.metrics.path, "old")
+            self.notify(f"No checkpoint goes with {self.metrics.path}. It is set aside as {kept.name}.")
         for key, (old, new) in self.changes.items():
             self.record_change(key, old, new)
         header = f'world = "{self.world}"\nversion = {SETTINGS_VERSION}\n'
@@ -63,13 +74,6 @@ class RunFolder(Generic[Chosen]):
         Checkpoints(self.path).write(epoch, head | dict(content), keep=self.settings.keep_checkpoints, zipped=zipped)
 
 
-def read_settings(folder: Path) -> tuple[str, dict[str, Any]]:
-    """A run's world and settings."""
-    values = read_toml(folder / SETTINGS_FILE)
-    check_version(folder / SETTINGS_FILE, values, SETTINGS_VERSION)
-    return str(values.get("world")), without_header(values)
-
-
 @contextlib.contextmanager
 def open_run(
     world: str,
@@ -83,42 +87,49 @@ def open_run(
 ) -> Iterator[RunFolder[Chosen]]:
     """Hold the named folder, else the newest with the same preset, else a new one. The default preset comes first."""
     preset = str(overrides.get("preset", next(iter(presets))))
-    defaults = {"preset": preset, **presets.get(preset, {})}
     root = Path(str(overrides.get("checkpoint_dir", "runs"))) / world
     path = Path(run) if run is not None else None if fresh else _newest(root, world, preset)
-    if path is None or fresh or not _holds_run(path):
-        model.parse(defaults | overrides)  # before anything is made or moved
+    if path is not None:
+        check_is_ours(path)
+    is_resumed = path is not None and not fresh and holds_run(path)
+    if not is_resumed:
+        model.parse({"preset": preset, **presets.get(preset, {})} | overrides)  # before anything is made
     path = path or new_run_path(root)
-    with locked(path):
-        if fresh and _holds_run(path):
-            notify(f"The run that was in {path} is moved to {_archive(path)}.")
-        newest = Checkpoints(path).newest_good(notify)
+    with locked(path, RUN_FILES):
+        newest = None if fresh else Checkpoints(path).newest_good(notify)
         checkpoint = newest[1] if newest else None
-        stored = _stored_settings(path, world, checkpoint)
-        settings = model.parse((stored or defaults) | overrides)
-        before = model.parse(checkpoint["settings"] if checkpoint else stored) if stored else settings
-        folder = RunFolder(world, path, settings, checkpoint, _changes(path, before, settings), notify)
+        stored = {} if fresh else _stored_settings(path, world, checkpoint)
+        if not checkpoint and stored.get("preset") != overrides.get("preset", stored.get("preset")):
+            stored = {}
+        preset = str(stored.get("preset", checkpoint["settings"].get("preset") if checkpoint else preset))
+        defaults = {"preset": preset, **presets.get(preset, {})}
+        if checkpoint:  # a setting that is newer than the run keeps the default that changes nothing
+            defaults = {key: value for key, value in defaults.items() if key in checkpoint["settings"]}
+        settings = model.parse(defaults | stored | overrides)
+        changes = _changes(path, model.parse(checkpoint["settings"]), settings) if checkpoint else {}
         notify(f"Resuming {path} from {newest[0].name}." if newest else f"Starting {path}.")
-        yield folder
+        yield RunFolder(world, path, settings, checkpoint, changes, notify, fresh and holds_run(path))
 
 
 def new_run_path(root: Path, kind: str = "run", suffix: str = "") -> Path:
     return unused(root / time.strftime(f"{kind}-%Y%m%d-%H%M%S{suffix}"))
 
 
-def _holds_run(path: Path) -> bool:
-    return path.is_dir() and ((path / SETTINGS_FILE).exists() or bool(Checkpoints(path).paths()))
-
-
 def _newest(root: Path, world: str, preset: str) -> Path | None:
-    def age(path: Path) -> list[tuple[int, str]]:
-        return [(len(part), part) for part in path.name.split("-")]
-
-    for path in sorted(root.glob("run-*"), key=age, reverse=True):
-        with contextlib.suppress(InputError):
-            its_world, values = read_settings(path)
-            if (its_world, values.get("preset")) == (world, preset):
-                return path
+    """Of those that have saved an epoch. Copies may have lost their times, so names decide among equals."""
+    times = {path: saved for path in root.glob("run-*") if (saved := Checkpoints(path).written_at()) is not None}
+    for path in sorted(times, key=lambda path: (times[path], len(path.name), path.name), reverse=True):
+        if checkpoint := Checkpoints(path).newest_readable():
+            its_world, values = checkpoint["world"], checkpoint["settings"]
+        else:
+            try:
+                its_world, values = read_settings(path)
+            except InputError as error:
+                raise InputError(
+                    f"the newest run cannot be read: {error}. Name another with --run, or add --fresh"
+                ) from None
+        if (its_world, values.get("preset", preset)) == (world, preset):
+            return path
     return None
 
 
@@ -126,7 +137,7 @@ def _archive(path: Path) -> Path:
     archive = unused(path / time.strftime("replaced-%Y%m%d-%H%M%S"))
     with writing(archive):
         archive.mkdir()
-        for file in [file for pattern in _RUN_FILES for file in path.glob(pattern)]:
+        for file in {file for pattern in RUN_FILES for file in path.glob(pattern)}:
             file.rename(archive / file.name)
     return archive
 

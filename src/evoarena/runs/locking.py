@@ -1,7 +1,7 @@
 """One writer a folder. The system frees the lock when its process ends, however that happens."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import filelock
@@ -9,16 +9,18 @@ import filelock
 from evoarena.errors import InputError
 from evoarena.files import PARTIAL_SUFFIX, writing
 
-_LOCK_FILE = ".lock"
+LOCK_FILE = ".lock"
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make and hold a folder, and clear away the half-written files of a writer that was killed."""
-    lock = filelock.FileLock(folder / _LOCK_FILE, timeout=0)
+def locked(folder: Path, ours: Iterable[str] = ()) -> Iterator[None]:
+    """Make and hold a folder, and clear away what a killed writer left half-written of the files named like `ours`."""
+    lock = filelock.FileLock(folder / LOCK_FILE, timeout=0)
     with writing(folder):
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder}: is a file, and a folder is needed")
+        if (folder / LOCK_FILE).exists() and (folder / LOCK_FILE).stat().st_size:  # locking would empty it
+            raise InputError(f"{folder}: has a {LOCK_FILE} that is not evoarena's; name another folder")
         folder.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()
@@ -26,7 +28,7 @@ def locked(folder: Path) -> Iterator[None]:
             raise InputError(f"{folder}: another process is writing there; stop it, or name another folder") from None
     try:
         with writing(folder):
-            for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
+            for leftover in {path for pattern in ours for path in folder.glob(f".{pattern}{PARTIAL_SUFFIX}")}:
                 leftover.unlink()
         yield
     finally:

@@ -26,7 +26,9 @@ _ROWS_IN_FULL = 50_000
 class Evolution:
     """A run in memory, taken up from its folder's checkpoint if there is one."""
 
-    def __init__(self, task: Task, folder: RunFolder[Any], evaluator: Evaluator) -> None:
+    def __init__(
+        self, task: Task, folder: RunFolder[Any], evaluator: Evaluator, on_begin: Callable[[], None] = lambda: None
+    ) -> None:
         self._task, self._folder, self._scorer = task, folder, Scorer(task, evaluator)
         self._optimizer = folder.settings.new_optimizer(task.search)
         self._agent_steps = 0
@@ -35,6 +37,7 @@ class Evolution:
             restore(self._optimizer, task.network, checkpoint, folder.path)
             self._agent_steps = checkpoint["agent_steps"]
         folder.begin()
+        on_begin()
         self._champion = Champion(self._scorer, folder, self._optimizer.best)
 
     def run(
@@ -45,10 +48,13 @@ class Evolution:
         sitting = Sitting(folder, budget, self._save, steps=self._agent_steps, rows_in_full=_ROWS_IN_FULL)
         with stopping_on_signals(budget.stop):
             while budget.allows(optimizer.epoch):
-                row, epoch = self._epoch(), optimizer.epoch
+                with sitting.saving_on_error(optimizer.epoch):
+                    scores = self._scorer.score(optimizer)
+                row, epoch = self._learn(scores), optimizer.epoch
                 progress = sitting.record(epoch, row, number=epoch, steps=self._agent_steps, pause=epoch_seconds)
                 if on_epoch:
-                    on_epoch(progress)
+                    with sitting.saving_on_error(epoch):
+                        on_epoch(progress)
                 budget.pace(epoch, epoch_seconds)
             seconds = sitting.save(optimizer.epoch)
             self._champion.save()
@@ -63,9 +69,9 @@ class Evolution:
             interrupted=budget.stop.is_set(),
         )
 
-    def _epoch(self) -> dict[str, float]:
+    def _learn(self, scores: Scores) -> dict[str, float]:
         optimizer, champion = self._optimizer, self._champion
-        self._scores = scores = self._scorer.score(optimizer)
+        self._scores = scores
         spread = {"diversity": optimizer.diversity, "sigma": optimizer.sigma}
         optimizer.tell(scores.parts)
         self._agent_steps += scores.agent_steps

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
 from evoarena.runs.metrics import Metrics
+from evoarena.runs.outputs import checked_output
 
 _FORMATS = ("png", "svg", "pdf")
 _ACROSS = 3
@@ -79,4 +80,4 @@ def plot(run: StrPath, out: StrPath) -> None:
         axes.legend(frameon=False, fontsize=9)
     picture = io.BytesIO()
     figure.savefig(picture, format=kind, dpi=110)
-    write_atomically(file, picture.getvalue())
+    write_atomically(checked_output(file, [f".{kind}"]), picture.getvalue())

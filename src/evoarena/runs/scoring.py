@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from evoarena.errors import InputError
 from evoarena.evaluators.base import Evaluator
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers import Optimizer
@@ -20,6 +21,13 @@ def _validate(task: Callable[[], Task], genome: Floats, part: int) -> dict[str, 
     return task().validate(genome, part)
 
 
+def _cause(scores: Scores, optimizer: Optimizer) -> str:
+    if not np.isfinite(optimizer.ask()).all():
+        return "the weights are not finite; lower sigma or learning_rate"
+    failed = [name for name, values in scores.skills.items() if not np.isfinite(values).any()]
+    return scores.notice or f"no {' or '.join(failed) or 'fitness'} was finite"
+
+
 class Scorer:
     def __init__(self, task: Task, evaluator: Evaluator) -> None:
         self.task, self.evaluator, self.hosted = task, evaluator, evaluator.host(task)
@@ -30,9 +38,11 @@ class Scorer:
         values, notices = zip(
             *self.evaluator.map(functools.partial(_measure, self.hosted, optimizer.epoch), batches), strict=True
         )
-        return self.task.score(
-            Measures(np.concatenate(values, axis=1), next(filter(None, notices), "")), optimizer.epoch
-        )
+        measures = Measures(np.concatenate(values, axis=1), next(filter(None, notices), ""))
+        scores = self.task.score(measures, optimizer.epoch)
+        if not np.isfinite(scores.fitness).any():
+            raise InputError(f"every member failed in epoch {optimizer.epoch + 1}: {_cause(scores, optimizer)}")
+        return scores
 
     def validate(self, genome: Floats) -> dict[str, float]:
         parts = self.evaluator.map(functools.partial(_validate, self.hosted, genome), range(self.task.validation_parts))

@@ -1,6 +1,7 @@
 """One sitting of a run, in any world: its clock, its rows, and when it saves."""
 
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from evoarena.runs.folder import RunFolder
@@ -30,6 +31,15 @@ class Sitting:
         if not self._saved_epoch or budget.elapsed + pause - self._saved_at >= folder.settings.checkpoint_seconds:
             self.save(epoch)
         return Progress(folder.path, timed, (steps - self._earlier_steps) / budget.elapsed, budget.seconds_left(epoch))
+
+    @contextlib.contextmanager
+    def saving_on_error(self, epoch: int) -> Iterator[None]:
+        """Around work that leaves the run as it was at that epoch, even if it fails."""
+        try:
+            yield
+        except Exception:
+            self.save(epoch)
+            raise
 
     def save(self, epoch: int) -> float:
         """Unless that epoch is saved already. Gives the seconds of all the run's sittings."""

@@ -1,6 +1,7 @@
 """Measuring one driver from a standing start: alone on a track, or behind a field of teachers."""
 
 import math
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from evoarena.brains.forward import plan_of
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
 from evoarena.kernels.lanes import WIDTH
+from evoarena.runs.outputs import checked_output
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.channels import sight_without
@@ -79,6 +81,8 @@ def evaluate(
     tracks = load_tracks(track)
     if len(tracks) != 1:
         raise InputError(f"{track}: holds {len(tracks)} tracks, and one evaluation takes one")
+    if telemetry is not None:
+        check_telemetry(telemetry, agent, [track])
     if laps < 1 or seed < 0 or (questions or 0) < 0:
         raise InputError(f"expected laps of 1 or more and no negative number; got {laps=}, {questions=}, {seed=}")
     if not (0 <= rivals < WIDTH and _CRAWL <= rival_speed <= TOP_SPEED):
@@ -111,6 +115,11 @@ def evaluate(
     if telemetry is not None:
         write_atomically(Path(telemetry), "".join(outing.rows))
     return outing.summary(laps_done >= laps, laps_done, best_lap, passed)
+
+
+def check_telemetry(out: StrPath, agent: AgentSource, tracks: Iterable[object]) -> None:
+    paths = [Path(track) for track in tracks if isinstance(track, str | os.PathLike)]
+    checked_output(out, [".csv", ".txt"], [agent, *paths, *(file for path in paths for file in path.glob("*"))])
 
 
 class _Outing:

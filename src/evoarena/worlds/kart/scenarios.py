@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.forward import Plan
+from evoarena.evaluators.threads import give_way
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 from evoarena.worlds.kart.atlas import Atlas, Row
@@ -20,6 +21,7 @@ from evoarena.worlds.kart.state import TICKS_PER_SECOND, Station, WaveState
 CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive has no set length
 _MAX_DECK = 4096  # questions; a longer drive goes through them again
 _CORNER_SEARCH = 30  # places tried for a slow corner
+_STRIDE = 100_000  # ticks of waves between chances to be interrupted
 _KARTS = np.arange(WIDTH)
 
 
@@ -148,5 +150,8 @@ class Scenario:
         """Drive a copy of the wave to its end for each entry of `weights`, and return the final states."""
         waves = self.copies(len(weights))
         values = aligned_zeros((len(weights), len(plan.activations), WIDTH))
-        drive(waves, self.atlas.table, self.questions.deck, plan, weights, values, self.ticks)
+        stride = max(_STRIDE // len(waves), TICKS_PER_SECOND)
+        for done in range(0, self.ticks, stride):
+            give_way()
+            drive(waves, self.atlas.table, self.questions.deck, plan, weights, values, min(stride, self.ticks - done))
         return waves

@@ -61,9 +61,11 @@ def train(
         open_evaluator(workers, cluster) as evaluator,
         open_run("kart", KartSettings, PRESETS, overrides, run=run, fresh=fresh, notify=notify) as folder,
     ):
-        task = KartTask(folder.settings, _settle_tracks(folder, given_tracks))
+        stored = [] if folder.is_replacing else tracks_of_run(folder.path)
+        task = KartTask(folder.settings, given_tracks or stored)
+        evolution = Evolution(task, folder, evaluator, lambda: _keep_tracks(folder, stored, given_tracks))
         epoch_seconds = folder.settings.epoch_seconds if realtime else 0.0
-        return Evolution(task, folder, evaluator).run(budget, epoch_seconds=epoch_seconds, on_epoch=on_epoch)
+        return evolution.run(budget, epoch_seconds=epoch_seconds, on_epoch=on_epoch)
 
 
 def tracks_of_run(run: Path) -> list[Track]:
@@ -77,16 +79,14 @@ def tracks_of_run(run: Path) -> list[Track]:
         return [Track(*(fields[key] for key in _TRACK_FORM)) for fields in stored or ()]
 
 
-def _settle_tracks(folder: RunFolder[KartSettings], given: list[Track]) -> list[Track]:
+def _keep_tracks(folder: RunFolder[KartSettings], stored: list[Track], given: list[Track]) -> None:
     """Keep the tracks in the run, so that it resumes the same wherever their files have gone."""
-    stored = tracks_of_run(folder.path)
     if not given or (len(given) == len(stored) and all(map(_same, given, stored))):
-        return stored
+        return
     content = [{key: getattr(track, key) for key in _TRACK_FORM} for track in given]
     write_sealed(folder.path / _TRACKS_FILE, {"tracks": content}, kind="tracks", version=_TRACKS_VERSION)
     if folder.checkpoint:
         folder.record_change("tracks", _names(stored), _names(given))
-    return given
 
 
 def _same(a: Track, b: Track) -> bool:

@@ -105,5 +105,6 @@ def _live(
             number, decisions = world.tick // folder.settings.census_ticks, int(world.tally["decisions"])
             progress = sitting.record(world.tick, world.census, number=number, steps=decisions)
             if on_census:
-                on_census(progress)
+                with sitting.saving_on_error(world.tick):
+                    on_census(progress)
     return sitting.save(world.tick)

@@ -6,6 +6,7 @@ from typing import Any
 
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
+from evoarena.runs.outputs import checked_output
 from evoarena.worlds.life import lineage
 from evoarena.worlds.life.mortality import introduce
 from evoarena.worlds.life.settings import settings_of
@@ -101,7 +102,7 @@ class World:
 
     def export_phylogeny(self, out: StrPath) -> None:
         """Write the living and their ancestors as ALife Data Standards CSV."""
-        write_atomically(Path(out), lineage.as_csv(self._simulation.lineage))
+        write_atomically(checked_output(out, [".csv", ".txt"]), lineage.as_csv(self._simulation.lineage))
 
 
 def simulation_of(world: World | StrPath) -> Simulation:

@@ -30,6 +30,7 @@ from evoarena.worlds.pods.replays import save_trace
 from evoarena.worlds.pods.rules import FIRST_TURN_MS, LAPS, TURN_MS
 
 MAX_GAMES, MAX_BOTS = 100_000, 32
+_GAMES = "game-*.jsonl.gz"
 
 
 @dataclass(frozen=True)
@@ -143,8 +144,8 @@ def _play(
 
 @contextlib.contextmanager
 def _room_for_replays(folder: Path) -> Iterator[None]:
-    with locked(folder):
-        if any(folder.glob("game-*.jsonl.gz")):
+    with locked(folder, [_GAMES]):
+        if any(folder.glob(_GAMES)):
             raise InputError(f"{folder}: already holds the games of a match; name another folder")
         yield
 

@@ -1,4 +1,4 @@
-"""Games as JSON Lines, a race a line: the community referee's trace format, and a few keys of ours."""
+"""Games as JSON Lines, a race a line. The format is our own."""
 
 import gzip
 import io
