@@ -14,9 +14,11 @@ import time
 from collections.abc import Sequence
 from typing import Any, Self
 
-_APART: dict[str, Any] = (
-    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if sys.platform == "win32" else {"start_new_session": True}
-)
+_APART: dict[str, Any]
+if sys.platform == "win32":
+    _APART, _STOP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}, signal.CTRL_BREAK_EVENT
+else:
+    _APART, _STOP = {"start_new_session": True}, signal.SIGTERM
 
 
 class Child:
@@ -65,7 +67,7 @@ def python_environment() -> dict[str, str]:
 
 def _ask(group: int) -> None:
     with contextlib.suppress(OSError):
-        os.kill(group, signal.CTRL_BREAK_EVENT if sys.platform == "win32" else signal.SIGTERM)
+        os.kill(group, _STOP)
 
 
 def _kill(group: int) -> None:

@@ -121,15 +121,13 @@ def test_a_deleted_line_goes_back_to_the_presets_value():
     lines = path.read_text().splitlines(keepends=True)
     path.write_text("".join(line for line in lines if not line.startswith(("learning_rate", "sigma ", "preset"))))
     kart.train(run="run", epochs=4, notify=notices.append)
-    assert notices[1:] == [
-        f"Changing learning_rate from 0.5 to {train('plain', 1).champion.about['settings']['learning_rate']}."
-    ]
+    assert notices[1:] == [f"Changing learning_rate from 0.5 to {PRESETS['fast']['learning_rate']}."]
 
 
 def test_a_run_in_which_no_member_is_finite_saves_and_stops_with_the_cause(monkeypatch):
     measure = KartTask.measure
     monkeypatch.setattr(
-        KartTask, "measure", lambda task, genomes, n: measure(task, genomes * [1, float("nan")][n > 2], n)
+        KartTask, "measure", lambda task, genomes, n: measure(task, genomes * (math.nan if n > 2 else 1), n)
     )
     with pytest.raises(InputError, match="every member failed in epoch 4: no drive or algebra or beat was finite"):
         train(epochs=9, settings={"checkpoint_seconds": 999})
