@@ -96,7 +96,7 @@ def with_row(row):
         (with_row("1,2,-1,5"), "line 5: the widths are -1 and 5"),
         (with_row("1,2,0,0"), "line 5: the widths are 0 and 0"),
         ("oops,1,5,5\n" + text(ROWS), "line 1: x is 'oops'"),
-        (text(row[:3] for row in ROWS), "line 1: has 3 values"),
+        (text(row + row[:2] for row in ROWS), "line 1: has 6 numbers"),
         (text([["x", "y", "left"], *ROWS]), "line 1: the header needs both"),
         (text([ROWS[0]] * 9), "at least 3 distinct points"),
         (text([str(n * 50), str(n * 20)] for n in range(9)), "along one line"),

@@ -103,17 +103,21 @@ class Board:
     @classmethod
     def parse(cls, text: str, *, name: str = "") -> "Board":
         """Read the text that `str(board)` writes. Raises InputError, saying where, if it is no board."""
-        header, rows = {"name": name, "facing": "east"}, list[tuple[int, list[str]]]()
+        header, lines = dict[str, str](), dict[int, str]()
         for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-            line = line.strip(" \t,;\xa0")
-            if found := _HEADER.match(line):
-                header[found[1].lower()] = found[2].strip(' \t,;"')
-            elif line and not line.startswith("#"):
-                rows.append((number, re.findall(r'[^\s,;"]+', line)))
-            if len(rows) > MAX_SIDE:
+            bare = line.strip(' \t,;"\xa0\x1a')
+            if found := _HEADER.match(bare):
+                key, value = found[1].lower(), found[2].strip(' \t,;"')
+                if header.setdefault(key, value) != value:
+                    raise InputError(f"line {number}: {key} is given twice; a file holds one board")
+            elif bare and not bare.startswith("#"):
+                lines[number] = line.partition("#")[0]
+            if len(lines) > MAX_SIDE:
                 raise InputError(f"line {number}: a board has at most {MAX_SIDE} rows")
-        if not rows:
+        if not lines:
             raise InputError("there are no rows of tiles")
+        header = {"name": name, "facing": "east"} | header
+        rows = list(zip(lines, _cells(lines), strict=True))
         heights, lamps, starts = [], list[Tile](), list[Tile]()
         for row, (number, cells) in enumerate(rows):
             heights.append(tuple(_height(cell, number, column) for column, cell in enumerate(cells)))
@@ -128,8 +132,22 @@ class Board:
                 else f"lines {rows[0][0]} to {rows[-1][0]} have none"
             )
             raise InputError(f"exactly one cell is the start, marked @, and {where}")
-        facing = {word[0]: word for word in FACINGS}.get(header["facing"].lower(), header["facing"].lower())
+        facing = header["facing"].partition("#")[0].strip().lower()
+        facing = {word[0]: word for word in FACINGS}.get(facing, facing)
         return cls(heights=tuple(heights), lamps=tuple(lamps), start=starts[0], facing=facing, name=header["name"])
+
+
+def _cells(lines: dict[int, str]) -> list[list[str]]:
+    """In a spreadsheet's grid an empty cell is a hole, and the empty columns around the board are no part of it."""
+    grid = [[cell.strip(' "\xa0') for cell in re.split(r"[,;\t]", line)] for line in lines.values()]
+    if len({len(row) for row in grid}) == 1 and not any(re.search(r"\s", cell) for row in grid for cell in row):
+        filled = [column for column, cells in enumerate(zip(*grid, strict=True)) if any(cells)]
+        if not any(re.search(r"[,;]\t", line) for line in lines.values()):
+            return [[cell or "." for cell in row[min(filled, default=0) : max(filled, default=0) + 1]] for row in grid]
+    for number, line in lines.items():
+        if re.search(r"[,;]\s*[,;]", line.strip(" \t,;")):
+            raise InputError(f"line {number}: has an empty cell; write a dot for a hole")
+    return [re.findall(r'[^\s,;"]+', line) for line in lines.values()]
 
 
 def _height(cell: str, line: int, column: int) -> int | None:

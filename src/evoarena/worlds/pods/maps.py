@@ -1,6 +1,5 @@
 """The standard maps, and reading one's own."""
 
-import csv
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -8,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from evoarena.errors import InputError, naming
+from evoarena.errors import InputError, Notify, log, naming
 from evoarena.files import MEGABYTE, StrPath, read_text
+from evoarena.tables import Line, Table, is_number, listed, notices_about
 
 Checkpoints = tuple[tuple[int, int], ...]
 MapSource = int | StrPath | Sequence[Sequence[int]]
@@ -61,7 +61,7 @@ def checked(points: Iterable[Sequence[float]]) -> Checkpoints:
     return whole
 
 
-def load_map(source: MapSource) -> Checkpoints:
+def load_map(source: MapSource, *, notify: Notify = log) -> Checkpoints:
     """The checkpoints of a standard map's number (1 to 13), of a file of `x y` lines, or of a list of pairs."""
     if not isinstance(source, int | np.integer | str | os.PathLike):
         return checked(source)
@@ -71,49 +71,71 @@ def load_map(source: MapSource) -> Checkpoints:
         return MAPS[number - 1]
     text = read_text(Path(source), limit=MEGABYTE)
     with naming(source):
-        return parse_map(text)
+        return parse_map(text, notify=notices_about(source, notify))
 
 
-def load_maps(sources: int | StrPath | Iterable[MapSource]) -> list[Checkpoints]:
-    return [load_map(one) for one in ([sources] if isinstance(sources, int | str | os.PathLike) else sources)]
+def load_maps(sources: int | StrPath | Iterable[MapSource], *, notify: Notify = log) -> list[Checkpoints]:
+    return [
+        load_map(one, notify=notify) for one in ([sources] if isinstance(sources, int | str | os.PathLike) else sources)
+    ]
 
 
-def parse_map(text: str) -> Checkpoints:
+def parse_map(text: str, *, notify: Notify = log) -> Checkpoints:
     """A checkpoint a line, or pairs in brackets. A title, a header and the count that the contest sends may lead."""
-    text = re.sub(r"#(?![A-Z]).*", "", text)  # a spreadsheet's #N/A is no comment
-    if text.lstrip().startswith(("(", "[")):
-        text = "\n".join(re.findall(r"[(\[]([^()\[\]]*)[)\]]", text))
-    points: list[list[int]] = []
-    columns, width, count, has_header = [0, 1], 2, None, False
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = _cells(line)
-        values = [_whole(cell) for cell in cells]
-        if len(cells) == width and None not in (pair := [values[column] for column in columns]):
-            points.append([value or 0 for value in pair])
-        elif not points and {"x", "y"} <= set(cells):
-            columns, width, has_header = [cells.index("x"), cells.index("y")], len(cells), True
-        elif not points and count is None and len(cells) == 1 and line.strip().isdecimal():
-            count = values[0]
-        elif any(cells) and (points or has_header or count is not None or not cells[0][:1].isalpha()):
-            raise InputError(f"line {number}: expected x and y as whole numbers, and got '{line.strip()[:60]}'")
+    table = Table(text, lambda names: _columns(names) is not None)
+    count = _take_count(table)
+    names = table.names(table.header) if table.header else []
+    check_count(max(len(table.rows), 2))
+    points, ignored = [], dict[str, None]()
+    for line in table.rows:
+        cells = table.cells(line)
+        columns = _columns(names) or _after_label(cells)
+        if not max(columns) < len(cells) <= (len(names) or max(columns) + 1):
+            raise InputError(
+                f"line {line.number}: expected x and y as whole numbers, and got {line.text.strip()[:60]!r}"
+            )
+        points.append([_coordinate(table, line, axis, column) for axis, column in zip("xy", columns, strict=True)])
+        others = (column for column, cell in enumerate(cells) if cell and column not in columns)
+        ignored |= dict.fromkeys(names[n] or f"column {n + 1}" if names else cells[n] for n in others)
     if count not in (None, len(points)):
         raise InputError(f"the map says that it has {count} checkpoints, and has {len(points)}")
+    table.tell(notify)
+    if table.unknown_header:
+        notify(f"took the columns for x and y, since the header names neither: {table.unknown_header}")
+    if ignored:
+        notify(f"ignored {'' if names else 'the labels '}{listed(list(ignored))}")
     return checked(points)
 
 
-def _cells(line: str) -> list[str]:
-    delimiter = next((mark for mark in ";\t," if mark in line), " ")
-    try:
-        cells = next(csv.reader([line.strip().lower()], delimiter=delimiter, skipinitialspace=True), [])
-    except csv.Error:
-        return [line]
-    return [cell.strip() for cell in cells]
+def _columns(names: list[str]) -> tuple[int, int] | None:
+    """Where a header has x and y, as in `X`, `pos_x` or `checkpointX`."""
+    words = [re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) for name in names]
+    xs, ys = (
+        [n for n, name in enumerate(words) if name == [axis]] or [n for n, name in enumerate(words) if axis in name]
+        for axis in "xy"
+    )
+    return (xs[0], ys[0]) if len(xs) == len(ys) == 1 and xs != ys else None
 
 
-def _whole(cell: str) -> int | None:
-    """12.460 is refused, since it may mean twelve thousand."""
+def _after_label(cells: list[str]) -> tuple[int, int]:
+    """Where a line without a header has x and y: first, or after a word such as `start`."""
+    return (1, 2) if len(cells) == 3 and not is_number(cells[0]) and not cells[0][:1].isdigit() else (0, 1)
+
+
+def _take_count(table: Table) -> int | None:
+    """The lone number just before the checkpoints."""
+    for lines, index in ((table.rows, 0), (table.titles, -1)):
+        if lines and re.fullmatch("[0-9]{1,9}", count := lines[index].text.strip(' \t,;"')):
+            del lines[index]
+            return int(count)
+    return None
+
+
+def _coordinate(table: Table, line: Line, axis: str, column: int) -> int:
+    cell = table.cells(line)[column]
     try:
-        value = float(cell)
-    except ValueError:
-        return None
-    return int(value) if value.is_integer() and not re.fullmatch(r"-?\d+\.\d{3}", cell) else None
+        if not (value := table.number(cell, column, whole=True)).is_integer():
+            raise InputError(f"is {cell[:30]!r}, which is not a whole number")
+    except InputError as error:
+        raise InputError(f"line {line.number}: {axis} {error}") from None
+    return int(value)

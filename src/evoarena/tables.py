@@ -1,0 +1,235 @@
+"""Tables of numbers as people type them and spreadsheets save them: the separator, the header and the decimal mark."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from evoarena.errors import InputError, Notify
+
+_SAMPLE = 50  # lines that decide the separator
+_TOP = 200  # lines in which a header is looked for
+
+_NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \xa0\u202f\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)  # 1,200 may be 1200 or 1.2
+_HASH = r'#(?!(N/A|NV|[A-Z/0¡]+[!?])"?(\s*$|[,;|\t]|\s+[-\d#]))'  # but not a spreadsheet's #N/A or #DIV/0!
+_COMMENT = re.compile(rf'[\s"]*{_HASH}')
+_TRAILING_COMMENT = re.compile(rf"(?<=[\d)\]]){_HASH}|(?<=[\d)\]][ \t]){_HASH}|(?<=\s\s){_HASH}|(?<=\s)#(?=\s)")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"line {self.number}, {self.text.strip()[:60]!r}"
+
+
+class Table:
+    """A text cut into a `header`, if it has one, `rows`, and the `titles` above them and `footers` below.
+
+    `is_header` recognises the cells of a header. Other words that stand above the columns, one to each, are the
+    `unknown_header`. With `comments`, all from a # on is left out, though the header may be a comment.
+    """
+
+    def __init__(self, text: str, is_header: Callable[[list[str]], bool], *, comments: bool = True) -> None:
+        lines = [Line(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;"\xa0\x1a')]
+        lines = lines[1:] if lines and re.fullmatch(r'"?sep=.?"?\s*', lines[0].text) else lines  # a hint to Excel
+        body = _unbracketed(list(_without_comments(lines)) if comments else lines)
+        sample = [line.text for line in body[len(body) // 2 :][:_SAMPLE] if re.search(r"\d", line.text)]
+        self._separator = _separator(sample or [line.text for line in body[:_SAMPLE]])
+        self._has_commas_in_cells = any("," in cell for line in sample for cell in _split(line, self._separator))
+        self.is_plain = self._separator == "," and '"' not in text
+        """Whether no comma can be part of a number."""
+        self.width = max(
+            widths := Counter(len(_split(line, self._separator)) for line in sample), key=widths.__getitem__, default=0
+        )
+
+        top = list(self._top([*sorted({line.number: line for line in [*lines[:_TOP], *body[:_TOP]]}.values())]))
+        self.header = next(
+            (line for line in reversed(top) if self._may_head(line) and is_header(self.names(line))), None
+        )
+        if self.header:
+            start = sum(line.number <= self.header.number for line in body[: _TOP + 1])
+        else:
+            start = next((index for index, line in enumerate(body) if self._begins_rows(line)), len(body))
+        end = len(body)
+        while end > start + 1 and self._is_footer(body[end - 1]):
+            end -= 1
+        self.rows, self.footers = body[start:end], body[end:]
+        above = [line for line in top if self.rows and line.number < self.rows[0].number and not self.header]
+        self.unknown_header = next((line for line in above[:-3:-1] if self._looks_like_header(line)), None)
+        self.titles = [line for line in body[:start] if line not in (self.header, self.unknown_header)]
+        if self.header:  # tables that were joined repeat it
+            self.rows = [row for row in self.rows if row.text != self.header.text]
+        self.guesses: dict[str, str] = {}
+        """For each guess that `number` has made, a notice about the first cell that needed it."""
+
+    def cells(self, line: Line) -> list[str]:
+        """Without the empty ones at the end. A line may have a separator of its own, if no number has that."""
+        cells = _split(line.text, self._separator)
+        if len(cells) == 1 and not (self._has_commas_in_cells and is_number(cells[0])):
+            return _split(line.text, _separator([line.text]))
+        return cells
+
+    def names(self, header: Line) -> list[str]:
+        """A header's cells, without the # that may lead them."""
+        cells = self.cells(header)
+        if cells[:1] == ["#"] and len(cells) > self.width:
+            return cells[1:]
+        return [cells[0].lstrip("# ") or cells[0], *cells[1:]] if cells else []
+
+    def number(self, cell: str, column: int, *, whole: bool = False) -> float:
+        """The cell's value, which may be NaN or infinite.
+
+        The other numbers decide whether 1,200 is 1200 or 1.2. Raises InputError if they do not, or if it is no number.
+        `whole` says that a fraction is not to be expected. The message reads on from the name of the column.
+        """
+        if found := _AMBIGUOUS.fullmatch(cell):
+            return float(cell.replace(found[1], "." if self._is_decimal(cell, found[1], column, whole) else ""))
+        if _NUMBER.fullmatch(cell):
+            return float(cell.replace(",", "."))
+        if found := _GROUPED.fullmatch(cell):
+            return float(cell.replace(found[1], "").replace(",", "."))
+        raise InputError(f"is {cell[:30]!r}, which is not a number" if cell else "has no value")
+
+    def tell(self, notify: Notify) -> None:
+        """Say which lines were passed over, and what was guessed."""
+        for kind, lines in (("title", self.titles), ("footer", self.footers)):
+            if lines:
+                notify(f"ignored as a {kind}: {lines[0]}" + (f", and {len(lines) - 1} more" if lines[1:] else ""))
+        for guess in self.guesses.values():
+            notify(guess)
+
+    def _is_decimal(self, cell: str, mark: str, column: int, whole: bool) -> bool:
+        if self.is_plain and not whole:
+            return True
+        own, anywhere = self._marks.get(column, set()), set().union(*self._marks.values())
+        decimal_marks = own - {""} or anywhere - {""}
+        as_whole, as_fraction = cell.replace(mark, ""), cell.replace(mark, ".").rstrip("0").rstrip(".")
+        if decimal_marks and mark not in decimal_marks:
+            self.guesses.setdefault("thousands", f"read {cell} as {as_whole}, by the decimal mark of the other numbers")
+            return False
+        if decimal_marks == {mark} or (mark == "." and not whole and self._separator not in ";\t"):
+            return True
+        if whole or own or decimal_marks:
+            raise InputError(f"is {cell}, which may mean {as_whole} or {as_fraction}; write it as one of those")
+        if mark == ",":
+            self.guesses.setdefault("decimal", f"read {cell} as {as_fraction}, taking commas for decimal marks")
+        return True
+
+    @cached_property
+    def _marks(self) -> dict[int, set[str]]:
+        """The decimal marks that each column's numbers show beyond doubt, and "" if it has bare whole numbers."""
+        marks: dict[int, set[str]] = {}
+        for row in self.rows:
+            for column, cell in enumerate(self.cells(row)):
+                if (mark := _decimal_mark(cell)) is not None:
+                    marks.setdefault(column, set()).add(mark)
+        return marks
+
+    def _top(self, lines: list[Line]) -> Iterator[Line]:
+        """The lines before the third that is all numbers. A title may well look like a row."""
+        rows = 0
+        for line in lines:
+            cells = self.cells(line)
+            if (rows := rows + (len(cells) > 1 and all(map(is_number, cells)))) == 3:
+                return
+            yield line
+
+    def _may_head(self, line: Line) -> bool:
+        """A sentence that mentions the columns is no header."""
+        is_spaced = self._separator == " " or self._separator not in line.text
+        return not is_spaced or _separator([line.text]) != " " or self.width in (0, len(self.names(line)))
+
+    def _looks_like_header(self, line: Line) -> bool:
+        names = self.names(line)
+        is_prose = (self._separator == " " or self._separator not in line.text or ", " in line.text) and not all(
+            re.search(r"[_(\[]", name) for name in names
+        )
+        return len(names) == self.width > 1 and not any(map(is_number, names)) and not is_prose
+
+    def _begins_rows(self, line: Line) -> bool:
+        """Whether it is a row, even a faulty one."""
+        cells = self.cells(line)
+        numbers = sum(map(is_number, cells))
+        if self._separator != " " and _separator([line.text]) == " ":
+            return numbers == len(cells) > 1
+        return numbers > 1 or (numbers == 1 and len(cells) > 1 and not cells[0][:1].isalpha())
+
+    def _is_footer(self, line: Line) -> bool:
+        cells = _split(line.text, self._separator)
+        return line.text.lstrip('" ')[:1].isalpha() and len(cells) != self.width and not any(map(is_number, cells))
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _GROUPED.fullmatch(cell))
+
+
+def notices_about(source: object, notify: Notify) -> Notify:
+    """Begin each notice with the file that it is about."""
+    return lambda notice: notify(f"{source}: {notice}")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Users' names for a notice, quoted and kept short."""
+    return ", ".join(repr(name[:30]) for name in names[:12]) + (f" and {len(names) - 12} more" if names[12:] else "")
+
+
+def _without_comments(lines: list[Line]) -> Iterator[Line]:
+    for line in lines:
+        if "#" not in line.text:
+            yield line
+        elif not _COMMENT.match(line.text):
+            found = _TRAILING_COMMENT.search(line.text)
+            yield line._replace(text=line.text[: found.start()]) if found else line
+
+
+def _unbracketed(lines: list[Line]) -> list[Line]:
+    """A list as programs print it, such as [(1, 2), (3, 4)], becomes a row for each innermost pair of brackets."""
+    text = "\n".join(line.text for line in lines)
+    if not re.match(r"\s*[(\[][\s(\[]*[-+.\d]", text):
+        return lines
+    rows, index, position = [], 0, 0
+    for found in _BRACKETED.finditer(text):
+        index, position = index + text.count("\n", position, found.start()), found.start()
+        rows.append(Line(lines[index].number, found[1].replace("\n", " ")))
+    if stray := re.search(r"\d.*", _BRACKETED.sub("", text)):
+        raise InputError(f"{stray[0][:30]!r} is not within a pair of brackets, as the other numbers are")
+    return rows
+
+
+def _separator(sample: list[str]) -> str:
+    """The first that most lines have. Commas come late, since they may be decimal marks, as in 1,5 2,5."""
+
+    def most(pattern: str) -> bool:
+        return 2 * sum(bool(re.search(pattern, line.strip())) for line in sample) > len(sample)
+
+    if most(r"^[-+]?\d+,\d+ +[-+]?\d+,\d+( |$)"):
+        return " "
+    return next((mark for mark in "\t;|," if most(re.escape(mark))), " ")
+
+
+def _split(text: str, separator: str) -> list[str]:
+    if separator == " ":  # a unit in brackets stays with its name
+        text = re.sub(r" (?=[(\[]\D)", "", " ".join(text.split()))
+    try:
+        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return [text]
+    cells = [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+    return list(itertools.dropwhile(lambda cell: not cell, reversed(cells)))[::-1]
+
+
+def _decimal_mark(cell: str) -> str | None:
+    """What the cell proves the decimal mark to be; "" for a bare whole number, and None if it proves nothing."""
+    if _AMBIGUOUS.fullmatch(cell):
+        return None
+    if found := _GROUPED.fullmatch(cell):
+        return found[2] or {",": ".", ".": ","}.get(found[1], "")
+    return next((mark for mark in ".," if mark in cell), "") if _NUMBER.fullmatch(cell) else None
