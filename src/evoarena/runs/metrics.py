@@ -4,21 +4,27 @@ import contextlib
 import csv
 import math
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evoarena.errors import InputError
-from evoarena.files import MEGABYTE, read_text, write_atomically, writing
+from evoarena.errors import InputError, Notify, log
+from evoarena.files import write_atomically, writing
+from evoarena.runs.checkpoints import set_aside
+from evoarena.runs.metrics_table import COUNTERS, as_line, read_metrics
 
 METRICS_FILE = "run.csv"
-SIZE_LIMIT = 512 * MEGABYTE
 _LONGEST_LINE = 8192
+_MISSING = "nan"
 
 Row = dict[str, float]
+
+
+class _SavedElsewhereError(Exception):
+    """The file is not in the form that we write, so it has to be read as a whole."""
 
 
 def is_recorded(count: int, in_full: int) -> bool:
@@ -30,19 +36,46 @@ class Metrics:
     def __init__(self, folder: Path) -> None:
         self.path = folder / METRICS_FILE
 
-    def rewind(self, epoch: int) -> None:
-        """Drop the rows after an epoch, and any cut short, since a resumed run writes them again."""
-        if self.path.exists():
-            lines = read_text(self.path, limit=SIZE_LIMIT).split("\n")[:-1]
-            kept = [
-                line for line in lines[1:] if (count := re.match(r"\d{1,19}(?=,)", line)) and int(count[0]) <= epoch
-            ]
-            write_atomically(self.path, "".join(f"{line}\n" for line in lines[:1] + kept))
+    def rewind(self, epoch: int, notify: Notify = log) -> None:
+        """Drop the rows after an epoch, and one cut short, since a resumed run writes them again.
 
-    def append(self, row: Mapping[str, float]) -> None:
-        cells = (str(value) if isinstance(value, int) else f"{value:.6g}" for value in row.values())
-        with writing(self.path), self.path.open("a", encoding="utf-8", newline="") as file:
-            file.write(("" if file.tell() else ",".join(row) + "\n") + ",".join(cells) + "\n")
+        Raises InputError, and changes nothing, if the file cannot be understood.
+        """
+        if self.path.exists():
+            self._rewrite(epoch, (), notify)
+
+    def append(self, row: Mapping[str, float], notify: Notify = log) -> None:
+        """A column that is new to the file is added to it. Where a row has no value for a column, it gets NaN."""
+        cells = {name: str(value) if isinstance(value, int) else f"{value:.6g}" for name, value in row.items()}
+        with writing(self.path):
+            names = self._columns_to_append_under()
+            if names is None or (names and not cells.keys() <= set(names)):
+                names = self._rewrite(math.inf, cells, notify)
+            line = ",".join(cells.get(name, _MISSING) for name in names or cells)
+            with self.path.open("a", encoding="utf-8", newline="") as file:
+                file.write(("" if names else as_line(cells) + "\n") + line + "\n")
+
+    def _columns_to_append_under(self) -> list[str] | None:
+        """None if the file has to be put into our form first."""
+        with self.path.open("a+b") as file:
+            if not (size := file.tell()):
+                return []
+            file.seek(size - 1)
+            with contextlib.suppress(_SavedElsewhereError):
+                return _names(file) if file.read() == b"\n" else None
+        return None
+
+    def _rewrite(self, last: float, columns: Iterable[str], notify: Notify) -> list[str]:
+        """In our form, up to the row `last` and with at least those `columns`. Gives the names of all columns."""
+        table = read_metrics(self.path)
+        added = [name for name in columns if name not in table.names]
+        names, filling = [*table.names, *added], f",{_MISSING}" * len(added)
+        rows = "".join(f"{line}{filling}\n" for count, line in table.rows if count <= last)
+        if table.others:
+            kept = set_aside(self.path, "old")
+            notify(f"{self.path} had more than rows, such as {table.others[0]}. It is kept whole as {kept.name}.")
+        write_atomically(self.path, f"{as_line(names)}\n{rows}" if names else "")
+        return names
 
     def sync(self) -> None:
         """Make sure that the rows are on the disk, so that no checkpoint is ever ahead of them."""
@@ -50,26 +83,26 @@ class Metrics:
             os.fsync(file.fileno())
 
     def read(self) -> dict[str, NDArray[np.float64]]:
-        """The whole rows so far, by column. Safe while the run is being written."""
-        try:
-            header, *rows = csv.reader(read_text(self.path, limit=SIZE_LIMIT).split("\n")[:-1] or [""])
-            table = np.array([row for row in rows if row], float).reshape(-1, len(header) or 1)
-        except (ValueError, csv.Error) as error:
-            if isinstance(error, InputError):
-                raise
-            raise InputError(f"{self.path}: is not a table of numbers: {error}") from None
-        return dict(zip(header, table.T, strict=False))
+        """The whole rows so far, by column, with NaN where a cell is no number. Safe while the run is being written."""
+        table = read_metrics(self.path)
+        rows = [[_number(cell) for cell in _cells(line)] for _, line in table.rows]
+        return dict(zip(table.names, np.array(rows, float).reshape(len(rows), len(table.names)).T, strict=True))
 
     def last_row(self) -> Row:
-        """The newest whole row, without reading the rest; empty if there is none."""
+        """The newest whole row, as a rule without reading the rest; empty if there is none."""
         try:
             with self.path.open("rb") as file:
-                header = file.readline(_LONGEST_LINE)
-                file.seek(max(self.path.stat().st_size - 2 * _LONGEST_LINE, len(header)))
-                lines = file.read().split(b"\n")
+                names, start = _names(file), file.tell()
+                file.seek(position := max(self.path.stat().st_size - 2 * _LONGEST_LINE, start))
+                *lines, unfinished = file.read().split(b"\n")[position > start :] or [b"?"]
+            rows = [_row(names, line) for line in lines[-2:]]
+            if not unfinished and (len(rows) < 2 or rows[0][names[0]] < rows[1][names[0]]):
+                return rows[-1] if rows else {}
         except OSError:
             return {}
-        return _row(header, lines[-2]) if len(lines) > 1 else {}
+        except _SavedElsewhereError:
+            pass
+        return next(iter(_whole_rows(self.path, 1)), {})
 
 
 class MetricsTail:
@@ -78,12 +111,13 @@ class MetricsTail:
     def __init__(self, folder: Path, most_rows: int) -> None:
         self._path, self._most_rows = folder / METRICS_FILE, most_rows
         self.written_at = 0.0
+        self._read_whole: tuple[object, list[Row]] = (None, [])
         self._start_over(None)
 
     def _start_over(self, identity: int | None) -> None:
         self._identity, self._offset, self._count, self._stride = identity, 0, 0, 1
         self._kept: list[Row] = []
-        self._last = b""
+        self._last, self._newest = b"", Row()
 
     def rows(self) -> list[Row]:
         """Evenly spaced rows, and the newest."""
@@ -91,33 +125,76 @@ class MetricsTail:
             with self._path.open("rb") as file:
                 status = os.fstat(file.fileno())
                 self.written_at = status.st_mtime
-                # A resumed run replaces the file.
-                file.seek(self._offset - len(self._last))
-                if status.st_ino != self._identity or file.read(len(self._last)) != self._last:
-                    self._start_over(status.st_ino)
-                file.seek(0)
-                header = file.readline(_LONGEST_LINE)
-                file.seek(self._offset or len(header))
-                while (line := file.readline(_LONGEST_LINE)).endswith(b"\n"):
-                    self._take(header, line)
-                    self._offset = file.tell()
+                with contextlib.suppress(_SavedElsewhereError):
+                    return self._follow(file, status.st_ino)
         except OSError:
             return []
-        return self._kept + ([_row(header, self._last)] if (self._count - 1) % self._stride else [])
+        if (version := (status.st_ino, status.st_mtime_ns, status.st_size)) != self._read_whole[0]:
+            self._read_whole = version, _whole_rows(self._path, self._most_rows)
+        return self._read_whole[1]
 
-    def _take(self, header: bytes, line: bytes) -> None:
+    def _follow(self, file: BinaryIO, identity: int) -> list[Row]:
+        # A resumed run replaces the file.
+        file.seek(self._offset - len(self._last))
+        if identity != self._identity or file.read(len(self._last)) != self._last:
+            self._start_over(identity)
+        names = _names(file)
+        file.seek(self._offset or file.tell())
+        while line := file.readline(_LONGEST_LINE):
+            row = _row(names, line)
+            if not line.endswith(b"\n") or row[names[0]] < self._newest.get(names[0], 0):
+                raise _SavedElsewhereError
+            self._take(row)
+            self._offset, self._last = file.tell(), line
+        return self._kept + ([self._newest] if (self._count - 1) % self._stride else [])
+
+    def _take(self, row: Row) -> None:
         if self._count % self._stride == 0:
-            self._kept.append(_row(header, line))
+            self._kept.append(row)
         if len(self._kept) > self._most_rows:
             self._kept, self._stride = self._kept[::2], 2 * self._stride
-        self._count, self._last = self._count + 1, line
+        self._count, self._newest = self._count + 1, row
 
 
-def _row(header: bytes, line: bytes) -> Row:
-    """The finite numbers of a line, by column."""
-    row = {}
-    for name, cell in zip(header.decode(errors="replace").strip().split(","), line.split(b","), strict=False):
-        with contextlib.suppress(ValueError):
-            if math.isfinite(value := float(cell)):
-                row[name] = value
+def _whole_rows(path: Path, most: int) -> list[Row]:
+    """Evenly spaced rows that end with the newest; none if the file cannot be understood."""
+    try:
+        table = read_metrics(path)
+    except InputError:
+        return []
+    stride = max(math.ceil(len(table.rows) / most), 1)
+    return [_finite(table.names, _cells(line)) for _, line in table.rows[::-stride][::-1]]
+
+
+def _names(file: BinaryIO) -> list[str]:
+    """The columns of a header that we wrote."""
+    file.seek(0)
+    header = file.readline(_LONGEST_LINE)
+    with contextlib.suppress(UnicodeDecodeError, csv.Error):
+        names = _cells(text := header.decode())
+        if names[0] in COUNTERS and text == as_line(name.strip() for name in names) + "\n":
+            return names
+    raise _SavedElsewhereError
+
+
+def _row(names: list[str], line: bytes) -> Row:
+    """The finite numbers of a line that we wrote, by column."""
+    cells = line.decode(errors="replace").split(",")
+    if b'"' in line or b"%" in line or len(cells) != len(names) or names[0] not in (row := _finite(names, cells)):
+        raise _SavedElsewhereError
     return row
+
+
+def _cells(line: str) -> list[str]:
+    return next(csv.reader([line])) if '"' in line else line.removesuffix("\n").split(",")
+
+
+def _finite(names: list[str], cells: list[str]) -> Row:
+    return {name: value for name, cell in zip(names, cells, strict=True) if math.isfinite(value := _number(cell))}
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan

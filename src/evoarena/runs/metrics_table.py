@@ -1,0 +1,105 @@
+"""`run.csv` as a whole, in whatever form a spreadsheet or a crash left it."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evoarena.errors import InputError, naming
+from evoarena.files import MEGABYTE, decode, read_bytes
+from evoarena.tables import Line, Table, is_number
+
+SIZE_LIMIT = 512 * MEGABYTE
+COUNTERS = ("epoch", "tick")  # the names of a first column
+
+
+@dataclass(frozen=True)
+class MetricsTable:
+    """The `names` of the columns, the counter first, and the rows as we write them, each after its count, in order.
+
+    `others` are the lines that somebody added, such as a title or totals.
+    """
+
+    names: list[str]
+    rows: list[tuple[int, str]]
+    others: list[Line]
+
+
+def read_metrics(path: Path) -> MetricsTable:
+    """Without a last row that was cut short. Raises InputError if it is not a run's table."""
+    content = read_bytes(path, limit=SIZE_LIMIT)
+    with naming(path):
+        # A power cut can leave zeros in place of what was written last.
+        text = decode(content).replace("\0", "") if content.strip(b"\0") else ""
+        if not text.strip() or any(
+            f"{counter},".startswith(text[: len(counter) + 1]) for counter in COUNTERS if "\n" not in text
+        ):
+            return MetricsTable([], [], [])
+        table = Table(text, lambda names: _counter(names) is not None, comments=False)
+        if not table.header:
+            raise InputError("has no header with an epoch or a tick column; mend it, or move it away")
+        names, lines = table.names(table.header), table.rows
+        if lines and text.endswith(lines[-1].text) and _is_cut_short(table, lines):
+            lines = lines[:-1]
+        counter = _counter(names) or 0
+        names = names if names[counter] in COUNTERS else [name.lower() for name in names]
+        rows, others, width = [], [*table.titles, *table.footers], len(names)
+        for line in lines:
+            cells = _plain_cells(table, line, counter)
+            if len(cells) > 1 and cells[0].isascii() and cells[0].isdecimal() and len(cells[0]) < 19:
+                rows.append((int(cells[0]), as_line(cells), len(cells)))
+                width = max(width, len(cells))
+            else:
+                others.append(line)
+        if lines and not rows:
+            raise InputError(f"has no row with a whole {names[counter]}: {lines[0]}; mend it, or move it away")
+    names = [names.pop(counter), *names, *(f"column_{n + 1}" for n in range(len(names) + 1, width))]
+    rows.sort(key=lambda row: row[0])
+    return MetricsTable(names, [(count, line + "," * (width - size)) for count, line, size in rows], sorted(others))
+
+
+def as_line(cells: Iterable[str]) -> str:
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(cells)
+    return line.getvalue()
+
+
+def _counter(names: Sequence[str]) -> int | None:
+    found = (place for counter in COUNTERS for place, name in enumerate(names) if name.lower() == counter)
+    return next(found, None) if len(names) > 1 else None
+
+
+def _is_cut_short(table: Table, lines: list[Line]) -> bool:
+    """For a last row without a newline, which spreadsheets leave as well: whether it lacks some of its numbers."""
+    last = table.cells(lines[-1])
+    if last and last[0][:1].isalpha():  # such as a row of totals
+        return False
+    if len(lines) == 1 and table.header:
+        return len(last) < len(table.names(table.header)) or not is_number(last[-1])
+    before = table.cells(lines[-2])
+    numbers = [place for place, cell in enumerate(before) if is_number(cell)]
+    return bool(numbers) and (len(last) <= numbers[-1] or not is_number(last[numbers[-1]]))
+
+
+def _plain_cells(table: Table, line: Line, counter: int) -> list[str]:
+    """The counter first, and numbers as Python reads them. Any other text stays as it is."""
+    if (
+        table.is_plain
+        and not counter
+        and (cells := line.text.split(","))[0].isdecimal()
+        and " " not in line.text
+        and ";" not in line.text
+    ):
+        return cells
+    cells = [_plain(table, cell, column) for column, cell in enumerate(table.cells(line))]
+    return [cells.pop(counter), *cells] if counter < len(cells) else []
+
+
+def _plain(table: Table, cell: str, column: int) -> str:
+    is_percentage = cell.endswith("%")
+    try:
+        value = table.number(cell.removesuffix("%").rstrip(), column) / (100 if is_percentage else 1)
+    except InputError:
+        return cell
+    return str(int(value)) if math.isfinite(value) and value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
