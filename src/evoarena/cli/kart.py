@@ -24,6 +24,8 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
+Scale = Annotated[float, Option(metavar="X", help="Multiply the tracks' coordinates and widths: 10 for a 1:10 model.")]
+
 _COMPARED_TRACKS = 20
 _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed")
 
@@ -32,6 +34,7 @@ _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed")
 def train(
     preset: Annotated[str | None, Option(metavar="fast|classic", help="fast by default.")] = None,
     tracks: options.Tracks = None,
+    scale: Scale = 1.0,
     epochs: options.Epochs = None,
     realtime: Annotated[bool, Option("--realtime", help="Pace epochs to the wall clock.")] = False,
     seed: options.Seed = None,
@@ -51,6 +54,7 @@ def train(
         result = evoarena.kart.train(
             preset=preset,
             tracks=tracks or (),
+            scale=scale,
             epochs=epochs,
             duration=duration,
             run=run,
@@ -113,6 +117,7 @@ def _print_comparison(ours: list["Evaluation"], teachers: list["Evaluation"]) ->
 def evaluate(
     agent: Annotated[str, Argument(help="A run folder, an agent file, teacher or champion.")],
     tracks: options.Tracks = None,
+    scale: Scale = 1.0,
     laps: Annotated[int, Option(help="From a standing start.")] = 2,
     questions: Annotated[int | None, Option(help="Ask exactly this many while the kart drives.")] = None,
     question_seconds: Annotated[float | None, Option(help="Between questions; by default as in training.")] = None,
@@ -131,7 +136,7 @@ def evaluate(
     """Measure an agent's laps, algebra and beats, with the network alone in control."""
     from evoarena.worlds.kart.evaluation import DEFAULT_TRACK, check_telemetry
 
-    loaded = evoarena.kart.load_tracks(tracks or DEFAULT_TRACK)
+    loaded = evoarena.kart.load_tracks(tracks or DEFAULT_TRACK, scale=scale, notify=notify)
     if telemetry and len(loaded) > 1:
         raise InputError(f"--telemetry records one track, and {len(loaded)} were given")
     if telemetry:

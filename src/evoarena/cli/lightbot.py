@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import evoarena
 from evoarena.cli import options
-from evoarena.cli.output import compiling_notice, print_json, print_table, say
+from evoarena.cli.output import compiling_notice, notify, print_json, print_table, say
 from evoarena.cli.progress import status_line
 
 if TYPE_CHECKING:
@@ -69,7 +69,8 @@ def run(
     json: options.Json = False,
 ) -> None:
     """Run a program. The exit status is 1 if it does not win."""
-    loaded, settings = evoarena.lightbot.load_board(board, entry=entry), _settings(config, assignments, recursion)
+    loaded = evoarena.lightbot.load_board(board, entry=entry, notify=notify)
+    settings = _settings(config, assignments, recursion)
     with compiling_notice():
         outcome = evoarena.lightbot.run(loaded, _program_text(program), settings=settings)
     _report(outcome, json)
@@ -96,7 +97,7 @@ def evolve(
     """Search for a short program; for 10 s, unless told otherwise. Ctrl-C gives the best so far."""
     with compiling_notice(), status_line() as show:
         best = evoarena.lightbot.evolve(
-            evoarena.lightbot.load_board(board, entry=entry),
+            evoarena.lightbot.load_board(board, entry=entry, notify=notify),
             method=method,
             duration=duration,
             generations=generations,
@@ -124,7 +125,8 @@ def solve(
     json: options.Json = False,
 ) -> None:
     """Find a shortest program and prove it so, within 60 s unless told otherwise."""
-    loaded, settings = evoarena.lightbot.load_board(board, entry=entry), _settings(config, assignments, recursion)
+    loaded = evoarena.lightbot.load_board(board, entry=entry, notify=notify)
+    settings = _settings(config, assignments, recursion)
     text = None if program is None else _program_text(program)
     with compiling_notice(), status_line() as show:
         own = [] if text is None else [f"Yours {_summary(evoarena.lightbot.run(loaded, text, settings=settings))}."]
@@ -150,7 +152,9 @@ def boards(
     """List the built-in boards, from easy to hard, or print a board or a JSON map as text."""
     from evoarena.worlds.lightbot.board_files import BUILT_IN
 
-    loaded = [evoarena.lightbot.load_board(name, entry=entry) for name in ([board] if board else BUILT_IN)]
+    loaded = [
+        evoarena.lightbot.load_board(name, entry=entry, notify=notify) for name in ([board] if board else BUILT_IN)
+    ]
     if json:
         print_json({"boards": [dataclasses.asdict(one) for one in loaded]})
     elif board:

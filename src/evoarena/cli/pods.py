@@ -71,6 +71,7 @@ def match(
 ) -> None:
     """Find out which bot is better. With more than two, every pair plays."""
     from evoarena.runs.folder import new_run_path
+    from evoarena.worlds.pods.maps import load_maps
 
     # Matches that are started in the same second must not meet in one folder.
     folder = None if no_replays else replays or new_run_path(Path("runs/pods"), "match", f"-{os.getpid()}")
@@ -79,7 +80,7 @@ def match(
             bots,
             games=games,
             effort=Effort(think_ms=think_ms, simulations=simulations, horizon=horizon),
-            maps=maps or (),
+            maps=load_maps(maps or (), notify=notify),
             laps=laps,
             server_clock=server_clock,
             limit_ms=limit_ms,
@@ -131,13 +132,15 @@ def time_attack(
     json: options.Json = False,
 ) -> None:
     """Count the turns that each bot needs for three laps without collisions; by default on all 13 maps."""
+    from evoarena.worlds.pods.maps import load_maps
+
     effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
     names, turns = maps or [str(number + 1) for number in range(len(evoarena.pods.MAPS))], []
     with compiling_notice(), status_line() as show:
-        for name in names:
+        for name, course in zip(names, load_maps(names, notify=notify), strict=True):
             show(f"Map {name}")
             turns.append(
-                [evoarena.pods.time_attack(bot, name, effort=effort, seed=seed or 0, notify=notify) for bot in bots]
+                [evoarena.pods.time_attack(bot, course, effort=effort, seed=seed or 0, notify=notify) for bot in bots]
             )
     if json:
         print_json({"bots": bots, "maps": names, "turns": turns})

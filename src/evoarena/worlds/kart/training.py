@@ -31,6 +31,7 @@ def train(
     *,
     preset: str | None = None,
     tracks: TrackSource | Iterable[TrackSource] = (),
+    scale: float = 1.0,
     epochs: int | None = None,
     duration: str | float | None = None,
     run: StrPath | None = None,
@@ -52,11 +53,11 @@ def train(
     built-in names or Tracks; without any, a new run generates its own and a resumed one keeps those that it had.
     `settings` override `EVOARENA_*` variables, which override the TOML file `config`. `notify` is told of resuming,
     damage and changed settings. `cluster` is a Dask scheduler's address or "local".
-    Raises InputError for anything that cannot be used.
+    `scale` resizes the `tracks`, as in `load_tracks`. Raises InputError for anything that cannot be used.
     """
     budget = Budget.of_run(epochs, math.inf if realtime and duration is None else duration, stop)
     overrides = gather_overrides(KartSettings, config, settings, notify, preset=preset, seed=seed)
-    given_tracks = load_tracks(tracks)
+    given_tracks = load_tracks(tracks, scale=scale, notify=notify)
     with (
         open_evaluator(workers, cluster) as evaluator,
         open_run("kart", KartSettings, PRESETS, overrides, run=run, fresh=fresh, notify=notify) as folder,
