@@ -1,13 +1,20 @@
+import asyncio
 import http.client
 import json
+import mimetypes
 import socket
 import subprocess
+import urllib.parse
 
+import filelock
 import pytest
 from browsing import Client, Server
 from support import EVOARENA, TINY_FLAGS, cli, train
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+import evoarena
+from evoarena.runs.checkpoints import Checkpoints
+from evoarena.runs.metrics import Metrics
 from evoarena.viewer.library import Library
 from evoarena.viewer.stream import MESSAGE_LIMIT
 
@@ -103,6 +110,38 @@ def test_a_run_in_a_terminal_is_followed_with_its_newest_population(server, runs
                 assert client.next("entrants")["entrants"][0]["epoch"] > 1
             finally:
                 trainer.terminate()
+
+
+def test_the_pages_training_saves_and_stops_when_the_server_is_killed(tmp_path):
+    train(run := tmp_path / "kart/mine", epochs=1, settings={"checkpoint_seconds": 3600})
+    with Server("--runs", tmp_path) as server, Client(server, "kart") as client:
+        client.send("train", run="kart/mine", minutes=5)
+        client.next("training", where=lambda news: len(news["curves"]["epoch"]) > 3)
+        server.process.kill()
+        server.process.communicate()
+    with filelock.FileLock(run / ".lock", timeout=60):
+        assert max(Checkpoints(run).paths()) == Metrics(run).last_row()["epoch"] > 3
+
+
+def test_in_a_running_event_loop_play_returns_and_serves_scripts_as_scripts_until_stopped(monkeypatch):
+    async def cell():
+        return evoarena.play(port=0, browser=False)
+
+    mimetypes.init()
+    for suffix in (".js", ".css", ".html"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    viewer = asyncio.run(cell())
+    try:
+        assert viewer.url in repr(viewer)
+        address = ("127.0.0.1", urllib.parse.urlsplit(viewer.url).port)
+        for path, kind in {"/": "text/html", "/main.js": "text/javascript", "/main.css": "text/css"}.items():
+            (connection := http.client.HTTPConnection(*address, timeout=60)).request("HEAD", path)
+            assert connection.getresponse().headers.get_content_type() == kind
+            connection.close()
+    finally:
+        viewer.stop()
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(address)
 
 
 def test_a_taken_port_gets_a_message():

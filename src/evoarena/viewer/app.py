@@ -3,15 +3,17 @@
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
+from evoarena.files import StrPath
 from evoarena.viewer.guard import LocalOnly
 from evoarena.viewer.kart.session import KartSession, warm_up
 from evoarena.viewer.library import Library
@@ -31,6 +33,17 @@ SESSIONS: dict[str, Callable[[Library, Trainer], Session]] = {
     "lightbot": LightbotSession,
 }
 """A world joins the viewer with an entry here and one in web/src/worlds.ts."""
+
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+
+
+class _Page(StaticFiles):
+    """Ignores the system's media types: Windows often calls scripts text/plain, and no browser then runs them."""
+
+    def file_response(self, full_path: StrPath, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
+        response.headers["Content-Type"] = f"{_MEDIA_TYPES.get(Path(full_path).suffix, 'text/plain')}; charset=utf-8"
+        return response
 
 
 def create_app(library: Library) -> Starlette:
@@ -65,6 +78,6 @@ def create_app(library: Library) -> Starlette:
         Route("/api/home", home),
         WebSocketRoute("/ws/{world}", stream),
         WebSocketRoute("/{other:path}", refuse),
-        Mount("/", StaticFiles(directory=STATIC, html=True, check_dir=False)),
+        Mount("/", _Page(directory=STATIC, html=True, check_dir=False)),
     ]
     return Starlette(routes=routes, middleware=[Middleware(LocalOnly)], lifespan=lifespan)

@@ -4,12 +4,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from evoarena.runs.metrics import MetricsTail
+from evoarena.runs.folder import SETTINGS_FILE
+from evoarena.runs.metrics import MetricsTail, Row
 from evoarena.viewer.stream import Json
 from evoarena.viewer.trainer import Trainer
 
 _POINTS = 600
-_RECENT_SECONDS = 4.0
+_LEAST_SILENCE, _MOST_SILENCE = 4.0, 60.0  # seconds without a new row, after which a run counts as stopped
 
 
 class Follower:
@@ -17,16 +18,21 @@ class Follower:
         self.run, self.path, self._trainer, self._columns = run, path, trainer, columns
         self._tail = MetricsTail(path, _POINTS)
         self._reported: Json = {}
-        self._finished_at: float | None = None
 
     def news(self) -> Json | None:
         """A `training` message, if anything has changed since the last."""
+        training = self._trainer.training_of(self.path)
+        ended_at = training.ended_at if training else 0.0  # before the rows, so that "stopped" comes with the last
         rows = self._tail.rows()
+        # The run's lock is not tried: holding it even briefly could turn away a writer that is starting.
+        is_ours = ended_at is None or self._tail.written_at <= ended_at
+        is_recent = time.time() - self._tail.written_at < _patience(rows)
         report = {
             "type": "training",
             "run": self.run,
-            "state": self._state(),
-            "failure": self._trainer.failure(self.path),
+            "state": "training" if ended_at is None else "elsewhere" if is_recent and not is_ours else "stopped",
+            "stopping": bool(training and training.is_stopping),
+            "failure": training.failure if training and is_ours else None,
             "curves": {column: [row.get(column) for row in rows] for column in self._columns},
         }
         if report == self._reported:
@@ -34,12 +40,18 @@ class Follower:
         self._reported = report
         return report
 
-    def _state(self) -> str:
-        # The run's lock is not tried: holding it even briefly could turn away a writer that is starting.
-        if self._trainer.is_training(self.path):
-            self._finished_at = None
-            return "training"
-        if self._finished_at is None and self._trainer.has_finished(self.path):
-            self._finished_at = time.time()
-        recently = max(time.time() - _RECENT_SECONDS, self._finished_at or 0)
-        return "elsewhere" if self._tail.written_at > recently else "stopped"
+    def absence(self) -> str | None:
+        """Why there is no such run, if there is none and none is on its way."""
+        if self._trainer.active == self.path or (self.path / SETTINGS_FILE).exists():
+            return None
+        training = self._trainer.training_of(self.path)
+        if training and not self._tail.written_at:
+            return training.failure or "Training stopped before it had begun, so there is no new run."
+        return f"{self.run} is no longer on the disk."
+
+
+def _patience(rows: list[Row]) -> float:
+    """Slow epochs leave longer silences."""
+    last = rows[-1] if rows else {}
+    epoch_seconds = last.get("seconds", 0) / max(last.get("epoch", 1), 1)
+    return min(max(2 * epoch_seconds, _LEAST_SILENCE), _MOST_SILENCE)

@@ -4,9 +4,12 @@ The page names things by the ids given here. It never sends a path.
 """
 
 import contextlib
+import dataclasses
 import itertools
 from collections.abc import Iterable
 from pathlib import Path
+
+import numpy as np
 
 from evoarena.errors import InputError
 from evoarena.files import StrPath
@@ -16,6 +19,7 @@ from evoarena.runs.metrics import Metrics
 from evoarena.viewer.stream import Json
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
 from evoarena.worlds.kart.generator import BUILT_IN
+from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
 MAX_RUNS, MAX_REPLAYS = 200, 1000
@@ -26,7 +30,7 @@ class Library:
         self, root: Path, target: StrPath | None, tracks: TrackSource | Iterable[TrackSource], seed: int
     ) -> None:
         self.root, self.seed = root.resolve(), seed
-        self.tracks = {track.name: track for track in [*load_tracks(tracks), *load_tracks(BUILT_IN)]}
+        self.tracks = named_apart([*load_tracks(tracks), *load_tracks(BUILT_IN)], {})
         self.agents = {name: Driver.of(name) for name in (CHAMPION, TEACHER)}
         self._given: dict[str, Path] = {}
         self._given_replays: dict[str, Path] = {}
@@ -70,6 +74,11 @@ class Library:
             raise InputError(f"there is no run '{run[:200]}'")
         return path
 
+    def id_of(self, run: Path) -> str:
+        """Also of a run in the runs folder that has yet to be written."""
+        given = (name for name, path in self._given.items() if path == run)
+        return next(given, None) or run.relative_to(self.root).as_posix()
+
     def describe(self, run: str, path: Path) -> Json:
         """What a list of runs shows."""
         try:
@@ -87,6 +96,18 @@ class Library:
 
     def catalogue(self) -> list[Json]:
         return [self.describe(run, path) for run, path in self.runs().items()]
+
+
+def named_apart(tracks: Iterable[Track], known: dict[str, Track]) -> dict[str, Track]:
+    """The tracks and then the known ones, by name. A track whose name another has taken gets a number after it."""
+    named: dict[str, Track] = {}
+    for track in tracks:
+        for name in itertools.chain([track.name], (f"{track.name} ({number})" for number in itertools.count(2))):
+            other = named.get(name) or known.get(name) or track
+            if all(np.array_equal(getattr(track, part), getattr(other, part)) for part in ("centre", "left", "right")):
+                named[name] = track if name == track.name else dataclasses.replace(track, name=name)
+                break
+    return named | known
 
 
 def _replays_at(path: Path) -> list[Path]:

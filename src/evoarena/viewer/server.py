@@ -1,5 +1,6 @@
 """`play`: serving the viewer on this machine."""
 
+import asyncio
 import contextlib
 import os
 import socket
@@ -20,6 +21,37 @@ from evoarena.worlds.kart.track_files import TrackSource
 HOST, DEFAULT_PORT = "127.0.0.1", 8765
 
 
+class Viewer:
+    """The server behind the page at `url`."""
+
+    def __init__(self, library: Library, listener: socket.socket) -> None:
+        self.url = f"http://{HOST}:{listener.getsockname()[1]}/"
+        config = uvicorn.Config(
+            create_app(library),
+            log_level="warning",
+            ws_max_size=MESSAGE_LIMIT,
+            ws_per_message_deflate=False,
+            proxy_headers=False,
+            timeout_graceful_shutdown=3,
+        )
+        self._server, self._listener = uvicorn.Server(config), listener
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+
+    def _serve(self) -> None:
+        with self._listener:
+            self._server.run([self._listener])
+
+    def stop(self) -> None:
+        """Returns once the port is free, and any training that the page started has saved."""
+        self._server.should_exit = True
+        self._thread.join()
+
+    def __repr__(self) -> str:
+        if self._server.should_exit:
+            return "The viewer has stopped."
+        return f"The viewer is at {self.url} (its stop() method stops it)."
+
+
 def play(
     target: StrPath | None = None,
     *,
@@ -29,9 +61,11 @@ def play(
     tracks: TrackSource | Iterable[TrackSource] = (),
     seed: int = 0,
     notify: Notify = log,
-) -> None:
+) -> Viewer | None:
     """Serve the viewer on 127.0.0.1 until interrupted, opening on `target` (a run or an agent) if one is given.
 
+    Where an event loop is running, as in a notebook, it serves in the background and returns at once. The result has
+    the page's `url`, and `stop()`.
     The server reads only `runs`, `target` and `tracks`. Raises InputError if one is unusable or the port is taken.
     """
     if not (STATIC / "main.js").is_file():
@@ -39,22 +73,28 @@ def play(
             "the viewer was not built, because npm was missing or failed when evoarena was installed; "
             "install Node.js 20 or later, then install evoarena again"
         )
-    with _listen(port) as listener:
-        app = create_app(Library(Path(runs), target, tracks, seed))
-        address = f"http://{HOST}:{listener.getsockname()[1]}/"
-        notify(f"The viewer is at {address} (Ctrl-C stops it).")
-        if browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        config = uvicorn.Config(
-            app,
-            log_level="warning",
-            ws_max_size=MESSAGE_LIMIT,
-            ws_per_message_deflate=False,
-            proxy_headers=False,
-            timeout_graceful_shutdown=3,
-        )
-        with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+    with contextlib.ExitStack() as held:
+        listener = held.enter_context(_listen(port))
+        viewer = Viewer(Library(Path(runs), target, tracks, seed), listener)
+        held.pop_all()
+    in_background = _has_running_loop()
+    notify(repr(viewer) if in_background else f"The viewer is at {viewer.url} (Ctrl-C stops it).")
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+    if in_background:
+        viewer._thread.start()
+        return viewer
+    with contextlib.suppress(KeyboardInterrupt):
+        viewer._serve()
+    return None
+
+
+def _has_running_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _listen(port: int | None) -> socket.socket:

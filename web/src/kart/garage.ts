@@ -1,12 +1,22 @@
 import { Dialog } from "../shell/dialog";
-import { button, el, field, input, setOptions } from "../shell/dom";
+import { button, el, field, onEnter, setOptions } from "../shell/dom";
 import type { Run } from "../shell/home";
 import { range } from "../shell/maths";
-import { readUpload } from "../shell/upload";
+import type { Shell } from "../shell/shell";
+import { fileChooser, type Upload } from "../shell/upload";
 import { badge } from "./hud/badge";
+import { seated } from "./orders";
 import { type Catalogue, type Entry, type Order, SEATS } from "./protocol";
 
-const option = (label: string, entry: Entry) => new Option(label, JSON.stringify(entry));
+/** No track's name, being a file's, starts with a slash. */
+const UPLOADED = "/uploaded";
+const HUMAN = JSON.stringify({});
+
+function option(entry: Entry): HTMLOptionElement {
+  const { agent, run, epoch } = entry;
+  const label = run ? `${epoch === undefined ? "Best" : `Epoch ${epoch}`} of ${run}` : (agent ?? "you");
+  return new Option(label, JSON.stringify(entry));
+}
 
 /** A run's history as a field: the teacher, then epochs from its first to its last. */
 function history({ id, epochs }: Run): Entry[] {
@@ -15,78 +25,95 @@ function history({ id, epochs }: Run): Entry[] {
   return [{ agent: "teacher" }, ...picks.reverse().map((epoch) => ({ run: id, epoch }))];
 }
 
-/** Choosing the track and who races. */
+/** Choosing the track and who races. It opens on the race that is on, and stays open until the next one starts. */
 export class Garage {
   readonly dialog: Dialog;
   private readonly track = el("select");
-  private readonly file = input({ type: "file" });
   private readonly seats = range(SEATS).map((seat) => Object.assign(el("select"), { ariaLabel: `Kart ${seat + 1}` }));
   private readonly run = el("select");
   private readonly histories: HTMLElement;
-  private runs: Run[] = [];
+  private readonly hint = el("p", "faint");
+  private catalogue: Omit<Catalogue, "type" | "training"> = { tracks: [], agents: [], runs: [] };
+  private upload?: Upload;
 
   constructor(
+    private readonly shell: Shell,
     private readonly current: () => Order,
-    private readonly start: (order: Order) => void,
-    private readonly notify: (text: string) => void,
+    private readonly start: (order: Order) => Promise<boolean>,
     refresh: () => void,
   ) {
     this.dialog = new Dialog("Garage", "garage", () => {
-      this.seat(current().entries);
+      const order = current();
+      this.hint.textContent = order.follow ? `An empty grid races the newest population of ${order.follow}.` : "";
+      this.hint.hidden = !order.follow;
+      this.chooseTrack(order.track);
+      this.seat(seated(order));
       refresh();
     });
-    const fill = button("Fill the grid", () => this.seat(history(this.runs[this.run.selectedIndex])));
-    this.histories = el("div", "row", field("Race the epochs of a run against the teacher", this.run), fill);
-    this.track.onchange = () => {
-      this.file.value = "";
-    };
-    this.dialog.body.append(
-      el("div", "row", field("Track", this.track), field("Or upload one: CSV of x, y and widths", this.file)),
+    const fill = () => this.seat(history(this.catalogue.runs[this.run.selectedIndex]));
+    this.histories = el("div", "row", field("Race the epochs of a run against the teacher", this.run));
+    onEnter(this.histories, fill).append(button("Fill the grid", fill));
+    for (const list of this.seats) {
+      list.onchange = () => {
+        for (const other of this.seats)
+          if (other !== list && other.value === HUMAN && list.value === HUMAN) other.value = "";
+      };
+    }
+    const chooser = fileChooser(shell, "Or upload one: CSV, GeoJSON or GPX", (upload) => this.chooseTrack(upload));
+    onEnter(this.dialog.body, () => this.race()).append(
+      el("div", "row", field("Track", this.track), chooser),
       el("div", "seats", ...this.seats.map((list, seat) => el("label", "spread", badge(seat), list))),
-      el("p", "faint", "While a run is followed, an empty grid races its newest population."),
+      this.hint,
       this.histories,
       button("Race", () => this.race(), "primary"),
     );
   }
 
+  /** The choices stay as they are. */
   stock({ tracks, agents, runs }: Catalogue): void {
-    this.runs = runs.filter(({ epochs }) => epochs.length);
-    this.histories.hidden = !this.runs.length;
-    setOptions(
-      this.track,
-      tracks.map((name) => new Option(name, name)),
-    );
+    this.catalogue = { tracks, agents, runs: runs.filter(({ epochs }) => epochs.length) };
+    this.histories.hidden = !this.catalogue.runs.length;
     setOptions(
       this.run,
-      this.runs.map(({ id }) => new Option(id, id)),
+      this.catalogue.runs.map(({ id }) => new Option(id, id)),
     );
-    for (const list of this.seats) {
-      const groups = this.runs.map(({ id, epochs }) => {
-        const choices = epochs.map((epoch) => option(`Epoch ${epoch}`, { run: id, epoch }));
-        return Object.assign(el("optgroup", "", option(`Best of ${id}`, { run: id }), ...choices), { label: id });
-      });
-      const named = agents.map((agent) => option(agent, { agent }));
-      setOptions(list, [new Option("empty", ""), option("you", {}), ...named, ...groups]);
-    }
+    if (!this.dialog.element.open) return;
+    this.chooseTrack(this.chosenTrack);
+    this.seat(this.seats.map(({ value }) => (value ? JSON.parse(value) : undefined)));
   }
 
-  private seat(entries: Entry[]): void {
-    for (const [seat, list] of this.seats.entries()) list.value = entries[seat] ? JSON.stringify(entries[seat]) : "";
+  private get chosenTrack(): Order["track"] {
+    return this.track.value === UPLOADED ? this.upload : this.track.value || undefined;
+  }
+
+  private chooseTrack(track: Order["track"]): void {
+    if (typeof track === "object") this.upload = track;
+    const options = this.catalogue.tracks.map((name) => new Option(name, name));
+    if (this.upload) options.push(new Option(`${this.upload.name} (uploaded)`, UPLOADED));
+    setOptions(this.track, options, typeof track === "object" ? UPLOADED : (track ?? ""));
+  }
+
+  private seat(entries: (Entry | undefined)[]): void {
+    const { agents, runs } = this.catalogue;
+    for (const [seat, list] of this.seats.entries()) {
+      const groups = runs.map(({ id, epochs }) => {
+        const choices = [{ run: id }, ...epochs.map((epoch) => ({ run: id, epoch }))].map(option);
+        return Object.assign(el("optgroup", "", ...choices), { label: id });
+      });
+      const [entry, named] = [entries[seat], agents.map((agent) => option({ agent }))];
+      list.replaceChildren(new Option("empty", ""), option({}), ...named, ...groups);
+      list.value = entry ? JSON.stringify(entry) : "";
+      // An epoch may race on after its checkpoint is thinned.
+      if (entry && list.selectedIndex < 0) list.appendChild(option(entry)).selected = true;
+    }
   }
 
   private async race(): Promise<void> {
+    const order = this.current();
     const entries: Entry[] = this.seats.filter(({ value }) => value).map(({ value }) => JSON.parse(value));
-    const file = this.file.files?.[0];
-    this.dialog.element.close();
-    try {
-      if (!entries.length && !this.current().follow) throw new Error("A race needs at least one kart.");
-      this.start({
-        ...this.current(),
-        entries,
-        track: file ? await readUpload(file) : this.track.value,
-      });
-    } catch (error) {
-      this.notify((error as Error).message);
-    }
+    // An untouched grid still remembers who sits out for the person.
+    const grid = JSON.stringify(entries) === JSON.stringify(seated(order)) ? {} : { entries, human: false };
+    if (!entries.length && !order.follow) this.shell.notify("A race needs at least one kart.");
+    else if (await this.start({ ...order, ...grid, track: this.chosenTrack })) this.dialog.element.close();
   }
 }

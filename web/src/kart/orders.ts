@@ -12,9 +12,19 @@ export function firstOrder({ run, agent = "champion", track }: Opening): Order {
   return run ? { track, entries: [], follow: run } : { track, entries: againstTeacher({ agent }) };
 }
 
+export const hasHuman = (order: Order) => Boolean(order.human) || order.entries.some(isHuman);
+
+/** The grid as it races. It is empty where a population does. */
+export function seated({ entries, human }: Order): Entry[] {
+  return human && entries.length ? [...entries.slice(0, SEATS - 1), {}] : entries;
+}
+
 /** With the person at the back of the grid, or without them if they were in it. */
 export function togglingHuman(order: Order): Order {
   const others = order.entries.filter((entry) => !isHuman(entry));
-  const field = others.length ? others : againstTeacher(order.follow ? { run: order.follow } : { agent: "champion" });
-  return { ...order, entries: order.entries.some(isHuman) ? field : [...field.slice(0, SEATS - 1), {}] };
+  return {
+    ...order,
+    entries: others.length || order.follow ? others : firstOrder({}).entries,
+    human: !hasHuman(order),
+  };
 }

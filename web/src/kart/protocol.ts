@@ -93,12 +93,15 @@ export interface Catalogue {
   tracks: string[];
   agents: string[];
   runs: Run[];
+  /** The run that the server is training. */
+  training: string | null;
 }
 
 export interface Training {
   type: "training";
   run: string;
   state: "training" | "elsewhere" | "stopped";
+  stopping: boolean;
   failure: string | null;
   curves: Curves;
 }
@@ -116,6 +119,15 @@ export interface Order {
   entries: Entry[];
   follow?: string;
   wave?: number;
+  /** The person joins at the back. On a full grid, the last kart sits out for them. */
+  human?: boolean;
+}
+
+/** Resume `run`, or start a new one of `preset`. */
+export interface TrainingOrder {
+  run?: string;
+  preset?: string;
+  minutes: number;
 }
 
 export type Controls = Record<"steer" | "throttle" | "brake" | "handbrake", number>;
@@ -127,7 +139,9 @@ type Incoming =
   | Catalogue
   | Training
   | { type: "entrants"; entrants: Entrant[] }
-  | { type: "following"; run: string };
+  | { type: "order"; order: Order }
+  | { type: "following"; run: string }
+  | { type: "gone"; run: string };
 
 type Outgoing =
   | ({ type: "race" } & Order)
@@ -135,7 +149,7 @@ type Outgoing =
   | { type: "watch"; kart: number; mind: boolean }
   | { type: "blind"; kart: number; groups: string[] }
   | { type: "answer"; choice: number }
-  | { type: "train"; run?: string; preset?: string; minutes: number }
+  | ({ type: "train" } & TrainingOrder)
   | { type: "stop" | "catalogue" };
 
 export type KartStream = Connection<Incoming, Outgoing>;

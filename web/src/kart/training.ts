@@ -1,9 +1,11 @@
 import { Chart } from "../shell/chart";
-import { button, el, field, input, setOptions, setText } from "../shell/dom";
-import type { Catalogue, KartStream, Training } from "./protocol";
+import { button, el, field, input, onEnter, setOptions, setText } from "../shell/dom";
+import type { Catalogue, KartStream, Training, TrainingOrder } from "./protocol";
 
 const PRESETS = ["fast", "classic"];
 const STATES = { training: "Training", elsewhere: "Training in a terminal", stopped: "Stopped" };
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
 export const percent = (share: number) => `${(100 * share).toFixed(0)}%`;
 
@@ -13,6 +15,19 @@ function skillChart(title: string, skill: string, colour: string, format: (value
     { column: `validation_${skill}`, colour, faint: true },
   ];
   return new Chart(title, "epoch", lines, format);
+}
+
+function describe({ state, stopping, failure, curves }: Training): string {
+  const [epoch, steps] = [curves.epoch.at(-1), curves.agent_steps.at(-1) ?? 0];
+  const reached = epoch ? `epoch ${epoch} · ${compact(steps)} steps` : "no epoch yet";
+  return failure ?? `${stopping ? "Saving and stopping" : STATES[state]} · ${reached}`;
+}
+
+/** What the panel asks of the race. */
+interface Actions {
+  follow(run: string): Promise<boolean>;
+  train(training: TrainingOrder): Promise<void>;
+  nextWave(): void;
 }
 
 /** Starting, stopping and following a run, with a curve for each skill. */
@@ -37,37 +52,44 @@ export class TrainingPanel {
     skillChart("Beats, of 3", "beat", "#ff8fc4", (score) => score.toFixed(2)),
   ];
   private news?: Training;
+  private followed?: string;
+  private active: string | null = null;
+  private runs: string[] = [];
+  private isStarting = false;
 
   constructor(
     private readonly stream: KartStream,
-    follow: (run: string) => void,
-    nextWave: () => void,
+    private readonly actions: Actions,
   ) {
-    this.run.onchange = () => {
+    this.run.onchange = async () => {
       this.run.blur();
-      if (this.chosenRun) follow(this.chosenRun);
       this.update();
+      if (this.chosenRun && !(await actions.follow(this.chosenRun))) this.list(this.followed ?? "");
     };
+    // A terminal may have begun a run since the list was made.
+    this.run.onpointerenter = this.run.onfocus = () => stream.send({ type: "catalogue" });
     const legend = el("span", "faint", "Bold: the best so far. Faint: the latest.");
-    const footer = el("div", "spread", legend, button("Next wave", nextWave));
-    this.progress = el("div", "details", this.status, ...this.charts.map(({ element }) => element), footer);
+    const footer = el("div", "spread", legend, button("Next wave", actions.nextWave));
+    this.progress = el("div", "details", ...this.charts.map(({ element }) => element), footer);
     const controls = el("div", "row", field("Minutes", this.minutes), this.begin, this.end);
-    this.element = el("section", "panel training", field("Run", this.run), controls, this.progress);
-    this.element.hidden = true;
+    onEnter(controls, () => this.begin.click());
+    this.element = el("section", "panel training", field("Run", this.run), controls, this.status, this.progress);
+    this.list("");
   }
 
-  stock({ runs }: Catalogue, followed: string | undefined): void {
-    const fresh = PRESETS.map((preset) => new Option(`A new ${preset} run`, `/${preset}`));
-    const names = new Set([...(followed ? [followed] : []), ...runs.map(({ id }) => id)]);
-    setOptions(this.run, [...fresh, ...[...names].map((id) => new Option(id, id))], followed);
-    this.update();
+  stock({ runs, training }: Catalogue): void {
+    [this.runs, this.active] = [runs.map(({ id }) => id), training];
+    this.list(this.run.value);
+  }
+
+  follow(run: string | undefined): void {
+    if (run === this.followed) return;
+    this.followed = run;
+    this.list(run ?? "");
   }
 
   show(news: Training): void {
     this.news = news;
-    const [epoch, steps] = [news.curves.epoch.at(-1), news.curves.agent_steps.at(-1) ?? 0];
-    const reached = epoch ? `epoch ${epoch} · ${(steps / 1e6).toFixed(0)}M steps` : "no epoch yet";
-    setText(this.status, news.failure ?? `${STATES[news.state]} · ${reached}`);
     for (const chart of this.charts) chart.show(news.curves);
     this.update();
   }
@@ -77,17 +99,36 @@ export class TrainingPanel {
     return this.run.value.startsWith("/") ? undefined : this.run.value;
   }
 
-  private update(): void {
-    const state = this.news?.run === this.chosenRun ? this.news?.state : undefined;
-    this.progress.hidden = !state;
-    setText(this.begin, this.chosenRun ? "Resume" : "Start");
-    this.begin.disabled = state === "training" || state === "elsewhere";
-    this.end.disabled = state !== "training";
+  private list(chosen: string): void {
+    const ids = [...new Set([this.followed, this.active, ...this.runs].flatMap((id) => id ?? []))];
+    const fresh = PRESETS.map((preset) => new Option(`A new ${preset} run`, `/${preset}`));
+    const options = [...fresh, ...ids.map((id) => new Option(id, id))];
+    // An open list is left alone unless it has changed.
+    const values = (some: Iterable<HTMLOptionElement>) => JSON.stringify([...some].map(({ value }) => value));
+    if (values(options) !== values(this.run.options) || chosen !== this.run.value)
+      setOptions(this.run, options, chosen);
+    this.update();
   }
 
-  private train(): void {
+  private update(): void {
+    const news = this.news?.run === this.chosenRun ? this.news : undefined;
+    const other = this.active && this.active !== news?.run ? `${this.active} is training, and Stop stops it.` : "";
+    setText(this.status, [news && describe(news), other].filter(Boolean).join("\n"));
+    this.status.hidden = !this.status.textContent;
+    this.progress.hidden = !news;
+    setText(this.begin, this.chosenRun ? "Resume" : "Start");
+    this.begin.disabled = this.isStarting || Boolean(this.active) || news?.state === "elsewhere";
+    this.end.disabled = !this.active || Boolean(news?.stopping);
+  }
+
+  private async train(): Promise<void> {
     if (!this.minutes.reportValidity()) return;
     const which = this.chosenRun ? { run: this.chosenRun } : { preset: this.run.value.slice(1) };
-    this.stream.send({ type: "train", minutes: this.minutes.valueAsNumber, ...which });
+    this.minutes.blur();
+    this.isStarting = true;
+    this.update();
+    await this.actions.train({ minutes: this.minutes.valueAsNumber, ...which });
+    this.isStarting = false;
+    this.update();
   }
 }

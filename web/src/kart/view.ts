@@ -1,6 +1,6 @@
 import "./style.css";
-import { Connection } from "../shell/connection";
-import { eachFrame, el, setText } from "../shell/dom";
+import { Connection, type Pace } from "../shell/connection";
+import { eachFrame, el, setPressed, setText } from "../shell/dom";
 import { wrap } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
 import { Playback } from "../shell/playback";
@@ -8,25 +8,21 @@ import type { Opening, Shell, World } from "../shell/shell";
 import { Garage } from "./garage";
 import { Minimap } from "./hud/minimap";
 import { Quiz } from "./hud/quiz";
-import { performer, Sequencer } from "./hud/sequencer";
+import { performers, Sequencer } from "./hud/sequencer";
 import { Dashboard, Standings } from "./hud/standings";
 import { Mind } from "./mind/mind";
-import { firstOrder, togglingHuman } from "./orders";
-import {
-  type Entrant,
-  type Frame,
-  isHuman,
-  type KartStream,
-  type Order,
-  type Race,
-  TICKS_PER_SECOND,
-} from "./protocol";
+import { togglingHuman } from "./orders";
+import { Organiser, type Switches } from "./organiser";
+import { type Entrant, type Frame, type KartStream, type Race, TICKS_PER_SECOND } from "./protocol";
 import { Stage } from "./scene/stage";
 import { Sound } from "./sound";
 import { percent, TrainingPanel } from "./training";
 import { addWheel } from "./wheel";
 
 const FASTEST_AUDIBLE = 2;
+const SETTLING_SECONDS = 2;
+
+const kinds = (entrants: Entrant[]) => entrants.map(({ kind }) => kind);
 
 /** Joins the stream to the parts of the page. */
 class KartView {
@@ -44,33 +40,35 @@ class KartView {
   private race?: Race;
   private entrants: Entrant[] = [];
   private watched = 0;
-  private mindIsOpen = false;
-  /** The server may refuse an order, and then the last accepted one stands. */
-  private asked: Order;
-  private order: Order;
+  private readonly organiser: Organiser;
+  private readonly setPace: (change: Partial<Pace>) => void;
+  private readonly trainButton: HTMLElement;
+  /** Since the last frame or touch. A paused race is not drawn again once its camera has settled. */
+  private stillSeconds = 0;
 
   constructor(
     private readonly shell: Shell,
     private readonly stage: Stage,
     opening: Opening,
   ) {
-    this.asked = firstOrder(opening);
-    this.order = firstOrder({});
     const stream: KartStream = new Connection(shell, "kart");
-    this.stream = stream;
+    const organiser = new Organiser(stream, opening);
+    [this.stream, this.organiser] = [stream, organiser];
     this.mind = new Mind(stage, (groups) => stream.send({ type: "blind", kart: this.watched, groups }));
     this.garage = new Garage(
-      () => this.order,
-      (order) => this.start(order),
-      (text) => shell.notify(text),
+      shell,
+      () => ({ track: this.race?.track.name, ...organiser.order }),
+      (order) => organiser.go(order),
       () => stream.send({ type: "catalogue" }),
     );
-    this.training = new TrainingPanel(
-      stream,
-      (run) => this.start({ track: this.order.track, entries: [], follow: run }),
-      () => this.start({ ...this.order, entries: [], wave: (this.order.wave ?? 0) + 1 }),
-    );
-    this.training.element.hidden = !opening.run;
+    this.training = new TrainingPanel(stream, {
+      follow: (run) => organiser.go({ track: organiser.order.track, entries: [], follow: run }),
+      train: (training) => organiser.train(training),
+      nextWave: () => {
+        if (organiser.order.entries.length) organiser.go({ ...organiser.order, entries: [] });
+        else organiser.change((order) => ({ ...order, wave: (order.wave ?? 0) + 1 }));
+      },
+    });
     const side = el("div", "side", this.minimap.element, this.mind.panel.element, this.training.element);
     const panels = [this.standings, this.quiz, this.dashboard, this.sequencer].map(({ element }) => element);
     shell.stage.append(
@@ -79,100 +77,114 @@ class KartView {
       this.dashboard.countdown,
       this.mind.readout,
     );
+    shell.tool("Garage", "g", "Choose the track and who races", () => this.garage.dialog.toggle());
+    this.trainButton = this.addSwitch("training", "Train", "t", "Show or hide training");
+    this.addSwitch("mind", "Mind", "m", "Show or hide the mind");
+    shell.tool("Drive", "enter", "Take the wheel, or leave it", () => organiser.change(togglingHuman));
+    shell.tool("Restart", "r", "Restart the race", () => organiser.change((order) => order));
+    this.setPace = addPacing(shell, stream);
     this.addControls();
+    this.applySwitches();
     this.listen();
+    for (const event of ["pointermove", "click", "wheel", "keydown", "input", "resize", "webglcontextrestored"]) {
+      addEventListener(event, () => Object.assign(this, { stillSeconds: 0 }), { capture: true, passive: true });
+    }
     eachFrame((seconds) => this.draw(seconds));
+  }
+
+  private addSwitch(name: keyof Switches, label: string, key: string, job: string): HTMLElement {
+    return this.shell.toggle(label, key, job, this.organiser.switches[name], (isOn) => {
+      this.organiser.flip(name, isOn);
+      this.applySwitches();
+    });
+  }
+
+  private applySwitches(): void {
+    const { training, mind, rays, muted } = this.organiser.switches;
+    this.training.element.hidden = !training;
+    this.stage.cameras.looksUp = this.shell.stage.classList.toggle("minded", mind);
+    [this.stage.showsRays, this.sound.muted] = [rays, muted];
+    this.watch(this.watched);
   }
 
   private addControls(): void {
     const { shell, stage, stream } = this;
-    shell.tool("Garage", "g", "Choose the track and who races", () => this.garage.dialog.toggle());
-    shell.toggle("Train", "t", "Show or hide training", !this.training.element.hidden, (isOn) => {
-      this.training.element.hidden = !isOn;
-      stream.send({ type: "catalogue" });
-    });
-    shell.toggle("Mind", "m", "Show or hide the mind", false, (isOn) => {
-      this.mindIsOpen = stage.cameras.looksUp = shell.stage.classList.toggle("minded", isOn);
-      this.watch(this.watched);
-    });
-    shell.tool("Drive", "enter", "Take the wheel, or leave it", () => {
-      setPace({ paused: false, speed: 1 });
-      this.start(togglingHuman(this.order));
-    });
-    shell.tool("Restart", "r", "Restart the race", () => this.start(this.order));
-    const setPace = addPacing(shell, stream);
     const camera = shell.tool("Chase", "c", "Camera: chase, overhead, free (drag and scroll)", () => {
       stage.cameras.next();
       setText(camera, stage.cameras.mode);
     });
-    shell.toggle("Rays", "v", "Show or hide the rays", true, (isOn) => Object.assign(stage, { showsRays: isOn }));
-    shell.toggle("Mute", "u", "Mute or unmute", false, (isOn) => Object.assign(this.sound, { muted: isOn }));
+    this.addSwitch("rays", "Rays", "v", "Show or hide the rays");
+    this.addSwitch("muted", "Mute", "u", "Mute or unmute");
     shell.keys.bind(["[", "]"], "Follow the previous or next kart", (key) =>
       this.watch(this.watched + (key === "]" ? 1 : -1)),
     );
     shell.keys.bind([..."12345"], "Answer the equation", (key) =>
       stream.send({ type: "answer", choice: Number(key) - 1 }),
     );
-    addWheel(shell.keys, stream, () => this.playback.latest?.karts[this.order.entries.findIndex(isHuman)]);
+    addWheel(shell.keys, stream, () => this.playback.latest?.karts[kinds(this.entrants).indexOf("human")]);
   }
 
   private listen(): void {
-    const { stream } = this;
-    stream.onOpen = () => this.start(this.asked);
-    stream.onError = () => {
-      const wasRefused = this.asked !== this.order;
-      this.asked = this.order;
-      if (wasRefused && !this.race) this.start(this.order);
-    };
+    const { stream, organiser } = this;
+    stream.describeReset = () => "The race has started again.";
+    organiser.onTakingWheel = () => this.setPace({ paused: false, speed: 1 });
     stream.start({
       race: (race) => this.begin(race),
       frame: (frame) => this.receive(frame),
       entrants: ({ entrants }) => this.seat(entrants),
-      network: (network) => this.mind.setNetwork(network),
+      network: (network) => {
+        this.mind.setNetwork(network);
+        this.stillSeconds = 0;
+      },
       training: (news) => this.training.show(news),
       catalogue: (catalogue) => {
         this.garage.stock(catalogue);
-        this.training.stock(catalogue, this.asked.follow);
+        this.training.stock(catalogue);
+        if (organiser.joins(catalogue.training)) {
+          setPressed(this.trainButton, true);
+          this.applySwitches();
+        }
       },
-      following: ({ run }) => {
-        this.asked = this.order = { track: this.order.track, entries: [], follow: run };
-        stream.send({ type: "catalogue" });
+      order: ({ order }) => {
+        organiser.confirm(order);
+        this.training.follow(order.follow);
       },
+      following: ({ run }) => this.training.follow(run),
+      gone: ({ run }) => organiser.abandon(run),
     });
   }
 
-  private start(order: Order): void {
-    this.asked = order;
-    this.stream.send({ type: "race", ...order });
-  }
-
   private begin(race: Race): void {
-    [this.race, this.order, this.playback] = [race, this.asked, new Playback(race.stepSeconds)];
+    [this.race, this.playback] = [race, new Playback(race.stepSeconds)];
     this.stage.begin(race);
     this.minimap.setTrack(race.track);
     this.sequencer.clear();
   }
 
+  /** A race with the same kinds of driver is seen from the same kart. */
   private seat(entrants: Entrant[]): void {
+    const [before, now] = [kinds(this.entrants), kinds(entrants)];
     this.entrants = entrants;
     this.standings.setEntrants(entrants);
-    if (this.playback.latest) return;
-    const kinds = entrants.map(({ kind }) => kind);
-    this.watch(kinds.includes("human") ? kinds.indexOf("human") : Math.max(kinds.lastIndexOf("network"), 0));
+    const favourite = now.includes("human") ? now.indexOf("human") : Math.max(now.lastIndexOf("network"), 0);
+    if (!this.playback.latest)
+      this.watch(String(before) === String(now) && !now.includes("human") ? this.watched : favourite);
   }
 
   private watch(kart: number): void {
     this.watched = wrap(kart, this.entrants.length || 1);
-    this.stream.send({ type: "watch", kart: this.watched, mind: this.mindIsOpen });
+    this.stream.send({ type: "watch", kart: this.watched, mind: this.organiser.switches.mind });
   }
 
   private receive(frame: Frame): void {
     const [{ speed }, voices] = [this.stream.pace, this.race?.voices ?? []];
     this.playback.add(frame.tick / TICKS_PER_SECOND, frame);
     this.sequencer.add(frame.notes);
+    this.stillSeconds = 0;
+    const heard = performers(voices.length, this.entrants, frame.watched);
     for (const [time, kart, pitch] of speed <= FASTEST_AUDIBLE ? frame.notes : []) {
-      const voice = kart % voices.length;
-      if (kart !== performer(voice, voices.length, frame.watched)) continue;
+      const voice = heard.indexOf(kart);
+      if (voice < 0) continue;
       this.sound.play(voices[voice], pitch, Math.min((time - this.playback.time) / speed + 0.05, 0.3));
     }
   }
@@ -180,11 +192,12 @@ class KartView {
   private draw(seconds: number): void {
     const { playback, race, stream } = this;
     const [moment, frame] = [playback.advance(seconds, stream.pace), playback.latest];
-    if (!moment || !frame || !race) return;
+    if (!moment || !frame || !race || this.stillSeconds > SETTLING_SECONDS) return;
+    this.stillSeconds += Math.min(seconds, 0.25);
     this.stage.draw(moment, playback.time, seconds, stream.pace.speed);
     for (const part of [this.standings, this.dashboard, this.minimap, this.quiz]) part.show(frame);
-    this.sequencer.show(race, playback.time, frame.watched);
-    if (this.mindIsOpen) this.mind.draw(frame, this.entrants[frame.watched], playback.time, seconds);
+    this.sequencer.show(race, playback.time, performers(race.voices.length, this.entrants, frame.watched));
+    if (this.organiser.switches.mind) this.mind.draw(frame, this.entrants[frame.watched], playback.time, seconds);
   }
 }
 

@@ -53,12 +53,13 @@ export class Shell {
   }
 
   /** A tool that is on or off. */
-  toggle(label: string, key: string, job: string, isOn: boolean, set: (isOn: boolean) => void): void {
+  toggle(label: string, key: string, job: string, isOn: boolean, set: (isOn: boolean) => void): HTMLElement {
     const element = this.tool(label, key, job, () => {
       setPressed(element, element.ariaPressed !== "true");
       set(element.ariaPressed === "true");
     });
     setPressed(element, isOn);
+    return element;
   }
 
   notify(text: string, kind: NoticeKind = "refusal"): void {

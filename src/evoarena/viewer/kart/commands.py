@@ -22,13 +22,17 @@ class Entry(Command):
 
 
 class Race(Command):
-    """Start anew: with `entries`, or else with a wave of the followed run's newest population."""
+    """Start anew: with `entries`, or else with a wave of the followed run's newest population.
+
+    With `human`, the person joins at the back. On a full grid, the last kart sits out for them.
+    """
 
     type: Literal["race"]
     track: Name | Upload | None = None
     entries: list[Entry] = Field(default=[], max_length=WIDTH)
     follow: Name | None = None
     wave: int = Field(default=0, ge=0)
+    human: bool = False
 
 
 class Watch(Command):

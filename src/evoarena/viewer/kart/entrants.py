@@ -1,10 +1,10 @@
 """Turning the page's choices into drivers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evoarena.brains.agent import Agent
-from evoarena.errors import InputError
+from evoarena.errors import InputError, Notify
 from evoarena.kernels.lanes import WIDTH
 from evoarena.optimizers import Optimizer
 from evoarena.runs.checkpoints import Checkpoints
@@ -24,21 +24,63 @@ class Entrant:
     wave: int | None = None
 
 
-def entrant_of(entry: Entry, library: Library) -> Entrant:
-    if entry.agent is not None:
-        if (driver := library.agents.get(entry.agent)) is None:
-            raise InputError(f"there is no agent '{entry.agent}'")
-        return Entrant(
-            entry.agent.removeprefix("file ") if " " in entry.agent else entry.agent.title(), driver, driver.epoch
-        )
-    if entry.run is None:
-        return Entrant("You", None)
-    path = library.path(entry.run)
-    if entry.epoch is None:
-        driver = Driver.of(Agent.load(path))
-        return Entrant(f"Best of {path.name.removeprefix('run-')}", driver, driver.epoch)
-    settings, optimizer = _restore(path, entry.epoch)
-    return Entrant(f"Epoch {entry.epoch}", Driver(settings.network, optimizer.best, 1.0, settings), entry.epoch)
+PERSON = Entrant("You", None)
+
+
+class Entrants:
+    """One page's drivers. An epoch that has raced can race again after its checkpoint is thinned."""
+
+    def __init__(self, library: Library, notify: Notify) -> None:
+        self._library, self._notify = library, notify
+        self._raced: dict[Entry, Entrant] = {}
+
+    def available(self, entry: Entry) -> Entry:
+        """The entry, or else the nearest epoch that is left of its run."""
+        if entry.agent is not None or entry.run is None or entry.epoch is None or entry in self._raced:
+            return entry
+        wanted, epochs = entry.epoch, Checkpoints(self._library.path(entry.run)).paths()
+        if wanted in epochs or not 0 < wanted < max(epochs, default=0):
+            return entry
+        nearest = min(epochs, key=lambda epoch: abs(epoch - wanted))
+        self._notify(f"{entry.run} has thinned its checkpoints, so epoch {nearest} races in place of epoch {wanted}.")
+        return Entry(run=entry.run, epoch=nearest)
+
+    def of(self, entries: list[Entry]) -> list[Entrant]:
+        entrants = [self._entrant(entry) for entry in entries]
+        pairs = list(zip(entries, entrants, strict=True))
+        self._raced = {entry: entrant for entry, entrant in pairs if entry.epoch is not None}
+        if len({entry.run for entry in entries} - {None}) < 2:
+            return entrants
+        return [
+            replace(entrant, name=f"{entrant.name} of {_short(entry.run)}") if entry.run and entry.epoch else entrant
+            for entry, entrant in pairs
+        ]
+
+    def _entrant(self, entry: Entry) -> Entrant:
+        if entry.agent is not None:
+            if (driver := self._library.agents.get(entry.agent)) is None:
+                raise InputError(f"there is no agent '{entry.agent}'")
+            name = entry.agent.removeprefix("file ") if " " in entry.agent else entry.agent.title()
+            return Entrant(name, driver, driver.epoch)
+        if entry.run is None:
+            return PERSON
+        path = self._library.path(entry.run)
+        if entry.epoch is None:
+            driver = Driver.of(Agent.load(path))
+            return Entrant(f"Best of {_short(entry.run)}", driver, driver.epoch)
+        if entry in self._raced and entry.epoch not in Checkpoints(path).paths():
+            return self._raced[entry]
+        settings, optimizer = _restore(path, entry.epoch)
+        return Entrant(f"Epoch {entry.epoch}", Driver(settings.network, optimizer.best, 1.0, settings), entry.epoch)
+
+
+def _short(run: str) -> str:
+    return run.rpartition("/")[2].removeprefix("run-")
+
+
+def with_person(entrants: list[Entrant]) -> list[Entrant]:
+    """At the back of the grid, unless they are in it."""
+    return entrants if PERSON in entrants else [*entrants[: WIDTH - 1], PERSON]
 
 
 def newest_epoch(run: Path) -> int | None:

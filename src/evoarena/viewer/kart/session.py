@@ -1,19 +1,21 @@
 """One page's race."""
 
 import collections
+from pathlib import Path
 
 import numpy as np
 
+from evoarena.errors import naming
 from evoarena.files import decode
 from evoarena.runs.folder import new_run_path
 from evoarena.viewer.following import Follower
 from evoarena.viewer.kart import commands, scenes
-from evoarena.viewer.kart.entrants import Entrant, entrant_of, newest_epoch, population_wave
-from evoarena.viewer.library import Library
+from evoarena.viewer.kart.entrants import Entrant, Entrants, newest_epoch, population_wave, with_person
+from evoarena.viewer.library import Library, named_apart
 from evoarena.viewer.stream import Command, Json, Session, Upload
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.kart.channels import CHOICES, Action, sight_without
-from evoarena.worlds.kart.drivers import CHAMPION, Driver
+from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
 from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.generator import built_in_track
@@ -47,14 +49,18 @@ class KartSession(Session):
         self._order = commands.Race(type="race")
         self._entrants: list[Entrant] = []
         self._follower: Follower | None = None
-        self._races, self._countdown, self._awaits_population = 0, 0.0, False
+        self._drivers = Entrants(library, self._notify)
+        self._upload: tuple[Upload, Track] | None = None
+        self._epoch: int | None = None  # of the population that is racing
+        self._listed_training: Path | None = None
+        self._races, self._countdown = 0, 0.0
         self._watched, self._mind_is_open = 0, False
         self._notes: collections.deque[list[float]] = collections.deque(maxlen=256)
 
     def handle(self, command: Command) -> None:
         match command:
             case commands.Race():
-                self._start(command)
+                self._obey(command)
             case commands.Train():
                 self._train(command)
             case commands.Stop():
@@ -83,76 +89,120 @@ class KartSession(Session):
                     seat.actions[Action.SCORE_1 : Action.NOTE] = *(np.arange(CHOICES) == command.choice), 1
 
     def _start(self, order: commands.Race) -> None:
+        """Nothing changes unless all of the order can be carried out."""
         follower = self._follower
         if order.follow != (follower and follower.run):
             follower = None if order.follow is None else self._follow(order.follow)
-        entrants = [entrant_of(entry, self._library) for entry in order.entries]
-        if not entrants and follower and (epoch := newest_epoch(follower.path)) is not None:
-            entrants = population_wave(follower.path, epoch, order.wave)
         track = self._track(order.track, follower)
-        self._order, self._follower = order, follower
-        self._send_catalogue()
-        self._awaits_population = not entrants
-        if not entrants:
-            return  # a new run has no population yet; `poll` starts the race when it has
+        order = order.model_copy(update={"entries": [self._drivers.available(entry) for entry in order.entries]})
+        epoch = newest_epoch(follower.path) if follower and not order.entries else None
+        entrants = self._field(order, follower, epoch)
         drivers = [entrant.driver for entrant in entrants]
         self._race = Exhibition(
             track, drivers, question_seconds=QUESTION_SECONDS, seed=self._library.seed + self._races
         )
+        if isinstance(order.track, str):
+            order = order.model_copy(update={"track": track.name})
+        self._order, self._follower, self._epoch = order, follower, epoch
         self._entrants, self._races, self.changed = entrants, self._races + 1, True
         self._countdown = _COUNTDOWN_SECONDS if None in drivers else 0.0
         self._watched = min(self._watched, len(drivers) - 1)
         self._notes.clear()
+        self._send_catalogue()
         self.outbox.extend([scenes.race_scene(self._race), scenes.entrants_scene(entrants)])
         self._send_network()
 
+    def _obey(self, order: commands.Race) -> None:
+        """The page is told the order as it was carried out, and shows and keeps that."""
+        self._start(order)
+        self.outbox.append({"type": "order", "order": self._order.model_dump(exclude={"type"}, exclude_none=True)})
+
+    def _field(self, order: commands.Race, follower: Follower | None, epoch: int | None) -> list[Entrant]:
+        """The teacher laps alone until a new run has a population."""
+        if follower and epoch is not None:
+            entrants = population_wave(follower.path, epoch, order.wave)
+        else:
+            entrants = self._drivers.of(order.entries or [commands.Entry(agent=TEACHER)])
+        return with_person(entrants) if order.human else entrants
+
     def _follow(self, run: str) -> Follower:
-        return Follower(run, self._library.path(run), self._trainer, _CURVES)
+        active = self._trainer.active  # which may have yet to write its folder
+        path = active if active and self._library.id_of(active) == run else self._library.path(run)
+        return Follower(run, path, self._trainer, _CURVES)
 
     def _tracks(self, follower: Follower | None) -> dict[str, Track]:
         """A followed run's own tracks come first."""
-        return {
-            track.name: track for track in (tracks_of_run(follower.path) if follower else [])
-        } | self._library.tracks
+        return named_apart(tracks_of_run(follower.path) if follower else [], self._library.tracks)
 
     def _track(self, choice: str | Upload | None, follower: Follower | None) -> Track:
         if isinstance(choice, Upload):
-            return parse_track(decode(choice.content()), source=choice.name)
+            if not self._upload or self._upload[0] != choice:
+                self._upload = choice, self._read_track(choice)
+            return self._upload[1]
         tracks = self._tracks(follower)
-        return tracks.get(choice or "") or next(iter(tracks.values()))
+        track = tracks.get(choice or "") or next(iter(tracks.values()))
+        if choice and choice not in tracks:
+            self._notify(f"There is no track '{choice}' here, so the race is on {track.name}.")
+        return track
+
+    def _read_track(self, upload: Upload) -> Track:
+        content = upload.content()
+        with naming(upload.name):
+            text = decode(content)
+        return parse_track(text, source=upload.name)
 
     def _train(self, order: commands.Train) -> None:
-        root = self._library.root
-        path = new_run_path(root / "kart") if order.run is None else self._library.path(order.run)
+        path = new_run_path(self._library.root / "kart") if order.run is None else self._library.path(order.run)
         preset = [f"--preset={order.preset}", f"--seed={self._library.seed}"] if order.run is None else []
-        self._trainer.start(path, ["kart", "train", f"--for={order.minutes}m", *preset])
-        run = order.run or path.relative_to(root).as_posix()
+        self._trainer.start(path, ["kart", "train", f"--for={60 * order.minutes}", *preset])
+        run = order.run or self._library.id_of(path)
         self._follower = Follower(run, path, self._trainer, _CURVES)
-        self._order = self._order.model_copy(update={"entries": [], "follow": run, "wave": 0})
-        self._awaits_population = True
         self.outbox.append({"type": "following", "run": run})
+        self._obey(commands.Race(type="race", track=self._order.track, follow=run))
 
     def poll(self) -> None:
+        if self._race and self._trainer.active != self._listed_training:
+            self._send_catalogue()
         if not (follower := self._follower):
+            return
+        if absence := follower.absence():
+            self._follower = None
+            self._notify(absence)
+            self.outbox.append({"type": "gone", "run": follower.run})
             return
         if news := follower.news():
             self.outbox.append(news)
-        if self._order.entries or (epoch := newest_epoch(follower.path)) is None:
-            return
-        if not self._race or self._awaits_population:
+        if not self._order.entries and (epoch := newest_epoch(follower.path)) not in (None, self._epoch):
+            self._renew_population(follower, epoch)
+
+    def _renew_population(self, follower: Follower, epoch: int | None) -> None:
+        """The new members take over the moving karts, if they fit them."""
+        entrants = self._field(self._order, follower, epoch)
+        if not self._race or self._epoch is None or _rates(entrants) != _rates(self._entrants):
             self._start(self._order)
-        elif epoch != self._entrants[0].epoch:
-            self._entrants = population_wave(follower.path, epoch, self._order.wave)
-            for kart, entrant in enumerate(self._entrants):
-                assert entrant.driver
+            return
+        self._entrants, self._epoch = entrants, epoch
+        for kart, entrant in enumerate(entrants):
+            if entrant.driver:
                 self._race.replace(kart, entrant.driver)
-            self.outbox.append(scenes.entrants_scene(self._entrants))
-            self._send_network()
+        self.outbox.append(scenes.entrants_scene(entrants))
+        self.changed = True
+        self._send_network()
+
+    def _notify(self, text: str) -> None:
+        self.outbox.append({"type": "notice", "text": text})
 
     def _send_catalogue(self) -> None:
-        runs = [run for run in self._library.catalogue() if run.get("world") == "kart"]
-        tracks, agents = list(self._tracks(self._follower)), list(self._library.agents)
-        self.outbox.append({"type": "catalogue", "tracks": tracks, "agents": agents, "runs": runs})
+        self._listed_training = active = self._trainer.active
+        self.outbox.append(
+            {
+                "type": "catalogue",
+                "tracks": list(self._tracks(self._follower)),
+                "agents": list(self._library.agents),
+                "runs": [run for run in self._library.catalogue() if run.get("world") == "kart"],
+                "training": active and self._library.id_of(active),
+            }
+        )
 
     def _send_network(self) -> None:
         driver = self._entrants[self._watched].driver
@@ -189,3 +239,7 @@ class KartSession(Session):
             "notes": notes,
             "mind": scenes.activity_scene(race, self._watched) if self._mind_is_open else None,
         }
+
+
+def _rates(entrants: list[Entrant]) -> list[int | None]:
+    return [entrant.driver.game.decision_ticks if entrant.driver else None for entrant in entrants]

@@ -4,7 +4,7 @@ import { type Frame, LIVERIES, type Track } from "../protocol";
 
 export class Minimap {
   private readonly canvas = el("canvas");
-  private readonly name = el("h3", "clipped");
+  private readonly name = el("h3");
   readonly element = el("section", "panel minimap", this.name, this.canvas);
   private outline = new Path2D();
   private bounds = { x: 0, y: 0, width: 1, height: 1 };
@@ -25,7 +25,7 @@ export class Minimap {
       this.bounds,
     ];
     const pixel = Math.max(width / (clientWidth - 16), height / (clientHeight - 16));
-    if (pixel < 0) return; // hidden
+    if (!clientWidth) return; // hidden
     pen.transform(1 / pixel, 0, 0, -1 / pixel, clientWidth / 2 - x / pixel, clientHeight / 2 + y / pixel);
     Object.assign(pen, { lineJoin: "round", lineWidth: 4 * pixel, strokeStyle: "#77839e" });
     pen.stroke(this.outline);

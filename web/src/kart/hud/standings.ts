@@ -13,13 +13,12 @@ const cells = (...classes: string[]) => classes.map((name) => el("span", name));
 
 /** Who leads, by how much, their best laps and their algebra. A click follows that kart. */
 export class Standings {
-  private readonly list = el("div", "rows");
   private readonly heading = el(
     "div",
     "standing heading",
     ...["", "", "", "gap", "best", "sums"].map((t) => el("span", "", t)),
   );
-  readonly element = el("section", "panel standings", this.heading, this.list);
+  readonly element = el("section", "panel standings", this.heading);
   private rows: { row: HTMLElement; figures: HTMLElement[] }[] = [];
 
   constructor(private readonly watch: (kart: number) => void) {}
@@ -34,10 +33,13 @@ export class Standings {
         row.append(figures[0], badge(kart), ...figures.slice(1));
         return { row, figures };
       });
-      this.list.replaceChildren(...this.rows.map(({ row }) => row));
-      this.list.style.height = `${entrants.length * ROW_HEIGHT}px`;
+      this.element.replaceChildren(this.heading, ...this.rows.map(({ row }) => row));
+      this.element.style.gridTemplateRows = `auto ${entrants.length * ROW_HEIGHT}px`;
     }
-    for (const [kart, { name }] of entrants.entries()) setText(this.rows[kart].figures[1], name);
+    for (const [kart, { name }] of entrants.entries()) {
+      setText(this.rows[kart].figures[1], name);
+      this.rows[kart].row.title = name;
+    }
   }
 
   show({ karts, watched }: Frame): void {

@@ -52,7 +52,7 @@ export class MindPanel {
 
   show(frame: Frame, entrant: Entrant, network: Network | undefined): void {
     if (this.title.textContent !== `${frame.watched + 1}${entrant.name}`) {
-      this.title.replaceChildren(badge(frame.watched), el("span", "clipped", entrant.name));
+      this.title.replaceChildren(badge(frame.watched), el("span", "", entrant.name));
     }
     this.details.hidden = !frame.mind;
     setText(this.shape, frame.mind ? (network?.shape ?? "") : "This driver has no network. Press [ or ] for another.");
@@ -76,7 +76,7 @@ export class MindPanel {
     const weakest = Math.abs(network.edges.weight[shown.at(-1) ?? 0]).toFixed(2);
     setText(
       this.edges,
-      `${shown.length} of ${network.edgeCount}, with |weight| ≥ ${weakest}. Point at a neuron for its own.`,
+      `${shown.length} of ${network.edgeCount}${shown.length ? `, with |weight| ≥ ${weakest}` : ""}. Point at a neuron for its own.`,
     );
   }
 }

@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import { mix, mixAngles, range, wrap } from "../../shell/maths";
-import { type Frame, type Kart, type Race, SEATS } from "../protocol";
+import { type Frame, type Kart, type Race, SEATS, type Track } from "../protocol";
 import { Cameras } from "./cameras";
 import { buildCircuit } from "./circuit";
 import { Course } from "./course";
@@ -28,6 +28,7 @@ export class Stage {
   private readonly scene = new THREE.Scene().add(...this.models);
   private readonly outdoors: Outdoors;
   private readonly isPlain: boolean;
+  private circuit?: { key: string; course: Course; scenery: THREE.Group };
   private race?: { course: Course; effects: Effects; rays: Rays; all: THREE.Group };
   private time = 0;
   private slowSeconds = 0;
@@ -55,15 +56,22 @@ export class Stage {
 
   begin(race: Race): void {
     if (this.race) discard(this.race.all);
-    const [course, effects, rays] = [new Course(race.track), new Effects(), new Rays(race.rayDegrees)];
-    this.race = {
-      course,
-      effects,
-      rays,
-      all: new THREE.Group().add(buildCircuit(course, this.isPlain ? 150 : 1800), effects, rays),
-    };
+    const [course, effects, rays] = [this.lay(race.track), new Effects(), new Rays(race.rayDegrees)];
+    this.race = { course, effects, rays, all: new THREE.Group().add(effects, rays) };
     this.scene.add(this.race.all);
     this.cameras.cut();
+  }
+
+  /** Another race on the same track keeps its scenery, which is slow to build. */
+  private lay(track: Track): Course {
+    const key = JSON.stringify(track);
+    if (this.circuit?.key !== key) {
+      if (this.circuit) discard(this.circuit.scenery);
+      const course = new Course(track);
+      this.circuit = { key, course, scenery: buildCircuit(course, this.isPlain ? 150 : 1800) };
+      this.scene.add(this.circuit.scenery);
+    }
+    return this.circuit.course;
   }
 
   /** Draw the simulated `time`, which is `share` of the way between two frames. */

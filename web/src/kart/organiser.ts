@@ -1,0 +1,99 @@
+import { Place } from "../shell/place";
+import type { Opening } from "../shell/shell";
+import { firstOrder, hasHuman } from "./orders";
+import type { KartStream, Order, TrainingOrder } from "./protocol";
+
+export type Switches = Record<"training" | "mind" | "rays" | "muted", boolean>;
+
+/** Asks for races, and keeps the one that the server confirms, so that it outlasts a reload or a lost connection. */
+export class Organiser {
+  /** The race that is on. */
+  order: Order;
+  readonly switches: Switches;
+  onTakingWheel = () => {};
+  private readonly place: Place<{ order: Order; switches: Switches }>;
+  /** The newest order that has not been refused, so that quick changes build on one another. */
+  private asked: Order;
+  private beforeTraining?: Order;
+  private isNewPlace = false;
+  private isFirstVisit: boolean;
+
+  constructor(
+    private readonly stream: KartStream,
+    private readonly opening: Opening,
+  ) {
+    this.place = new Place("kart", ({ order }) => this.restore(order));
+    const kept = this.place.state;
+    this.order = this.asked = kept?.order ?? firstOrder(opening);
+    this.switches = kept?.switches ?? { training: Boolean(opening.run), mind: false, rays: true, muted: false };
+    this.isFirstVisit = !kept;
+    stream.onOpen = () => this.restore(this.order);
+  }
+
+  /** Another race, from which Back returns to this one. */
+  async go(order: Order): Promise<boolean> {
+    this.isNewPlace = await this.ask(order);
+    if (this.isNewPlace && hasHuman(order)) this.onTakingWheel();
+    return this.isNewPlace;
+  }
+
+  change(changing: (order: Order) => Order): void {
+    this.ask(changing(this.asked));
+  }
+
+  async train(training: TrainingOrder): Promise<void> {
+    this.beforeTraining = this.order;
+    this.isNewPlace = await this.stream.request({ type: "train", ...training });
+  }
+
+  /** A page that has just been opened follows the run that the server is training. Tells whether it now does. */
+  joins(run: string | null): boolean {
+    const joins = this.isFirstVisit && run !== null && !this.asked.follow;
+    this.isFirstVisit = false;
+    if (joins) {
+      this.switches.training = true;
+      this.ask({ ...this.asked, follow: run });
+    }
+    return joins;
+  }
+
+  confirm(order: Order): void {
+    if (hasHuman(order) && !hasHuman(this.order)) this.onTakingWheel();
+    const isSame = JSON.stringify(order) === JSON.stringify(this.order);
+    this.order = this.asked = order;
+    this.remember(this.isNewPlace && !isSame ? "go" : "keep");
+    this.isNewPlace = false;
+  }
+
+  /** The followed run does not exist. */
+  abandon(run: string): void {
+    const { beforeTraining, order } = this;
+    if (order.follow !== run) return;
+    const entries = order.entries.length ? order.entries : firstOrder({}).entries;
+    this.restore(beforeTraining && beforeTraining.follow !== run ? beforeTraining : { track: order.track, entries });
+  }
+
+  flip(name: keyof Switches, isOn: boolean): void {
+    this.switches[name] = isOn;
+    this.remember("keep");
+  }
+
+  private remember(how: "go" | "keep"): void {
+    const [{ order, switches }, { agent, detail }] = [this, this.opening];
+    const track = typeof order.track === "string" ? order.track : undefined;
+    this.place[how]({ order, switches }, { run: order.follow, agent, track, detail });
+  }
+
+  /** As much of an order as can still be raced. */
+  private async restore(order: Order): Promise<void> {
+    const usual = firstOrder({});
+    for (const attempt of [order, { ...usual, track: order.track }, usual]) if (await this.ask(attempt)) return;
+  }
+
+  private async ask(order: Order): Promise<boolean> {
+    this.asked = order;
+    const isAccepted = await this.stream.request({ type: "race", ...order });
+    if (!isAccepted) this.asked = this.order;
+    return isAccepted;
+  }
+}
