@@ -3,7 +3,10 @@
 import pkgutil
 from typing import Any
 
-PLOTS: dict[str, str] = {}
+PLOTS = {
+    "kart": "worlds.kart.plots:LAYOUT",
+    "life": "worlds.life.plots:LAYOUT",
+}
 """By world: what its plots show beyond the panels that follow from the columns of run.csv."""
 
 

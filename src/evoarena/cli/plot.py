@@ -11,10 +11,10 @@ from evoarena.cli.output import report_written
 
 
 def plot(
-    run: Annotated[Path, Argument(help="A run's folder.")],
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="A run's folder, or several to compare.")],
     out: Annotated[Path, Option(metavar="FILE", help="A .png, .svg or .pdf file to write.")],
     json: Json = False,
 ) -> None:
-    """Draw a run's learning curves."""
-    evoarena.plot(run, out)
-    report_written(out, json, run=run)
+    """Draw learning curves. Runs that differ only in their seeds make one line with a band."""
+    evoarena.plot(runs, out)
+    report_written(out, json, run=runs[0], runs=runs)

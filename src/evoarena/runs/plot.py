@@ -1,83 +1,129 @@
-"""Learning curves."""
+"""Learning curves, of one run or of several side by side."""
 
 import io
-from dataclasses import dataclass, field
+import os
+import textwrap
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any, overload
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
-from evoarena.runs.metrics import Metrics
+from evoarena.runs.comparing import Curves, grouped, read_curves
 from evoarena.runs.outputs import checked_output
+from evoarena.runs.panels import Panel, panels_of
 
 _FORMATS = ("png", "svg", "pdf")
-_ACROSS = 3
-_COLOURS = ("#2a6fb0", "#d9640e", "#2e9e5b", "#b0307a", "#6b6b6b")
+_ACROSS, _MOST_PANELS, _BAND_POINTS = 3, 90, 2000
+_COLOURS = ("#2a6fb0", "#d9640e", "#2e9e5b", "#b0307a", "#6b6b6b", "#c9a400", "#17a5b8", "#7a4fc9")
+_DASHES = ("-", "--", ":", "-.")
 
 
-@dataclass(frozen=True)
-class _Panel:
-    title: str
-    lines: dict[str, str] = field(default_factory=dict)  # column: label
+class _Picture(Figure):
+    def encoded(self, kind: str) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format=kind, dpi=110)
+        return picture.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain Figure only once pyplot has been set up."""
+        return self.encoded("png")
 
 
-_CENSUS_PANELS = [
-    _Panel("Population", {"population": "all", "predators": "predators", "growers": "growers"}),
-    _Panel("Each tick", {"births": "births", "kills": "kills"}),
-    _Panel("Species", {"species": "species"}),
-    _Panel(
-        "Shares of actions",
-        {name: name.replace("_", " ") for name in ("move_ahead", "attack", "grow", "asexual_birth", "sexual_birth")},
-    ),
-    _Panel("Mean energy", {"energy": "energy"}),
-    _Panel("Mean descent", {"generation": "generation", "connections": "connections"}),
-]
+@overload
+def plot(run: StrPath | Iterable[StrPath], out: None = None) -> Figure: ...
+@overload
+def plot(run: StrPath | Iterable[StrPath], out: StrPath) -> None: ...
+def plot(run: StrPath | Iterable[StrPath], out: StrPath | None = None) -> Figure | None:
+    """Draw the learning curves of a run's folder, or of several, into a PNG, SVG or PDF file.
+
+    Without `out`, returns the Matplotlib figure, which a notebook shows. Runs that differ only in their seeds make one
+    line, their mean, with a band from the lowest to the highest. The legend names the settings that differ.
+
+    Raises InputError if a run has no epochs yet, or if the runs count their progress in different units.
+    """
+    folders = [Path(each) for each in ([run] if isinstance(run, str | os.PathLike) else run)]
+    if out is None:
+        return _figure(folders)
+    if (kind := Path(out).suffix.lower().removeprefix(".")) not in _FORMATS:
+        raise InputError(f"{out}: the name must end in one of {', '.join(f'.{name}' for name in _FORMATS)}")
+    write_atomically(checked_output(out, [f".{kind}"]), _figure(folders).encoded(kind))
+    return None
 
 
-def _panels(columns: list[str]) -> list[_Panel]:
-    """Validation results, the population's raw skills, and the optimizer's spread, as far as the run has them."""
-    measures = [column.removeprefix("validation_") for column in columns if column.startswith("validation_")]
-    skills = [column.removesuffix("_best") for column in columns if column.endswith("_best")]
-    panels = [
-        _Panel(
-            f"Validation: {name.replace('_', ' ')}", {f"validation_{name}": "latest", f"champion_{name}": "champion"}
-        )
-        for name in measures
-        if name not in ("drive", "barrier_hits")
-    ]
-    panels += [
-        _Panel(f"Population: {name} fitness", {f"{name}_mean": "mean", f"{name}_best": "best"})
-        for name in skills
-        if name != "fitness"
-    ]
-    return [*panels, *_CENSUS_PANELS, _Panel("Search", {"sigma": "σ", "diversity": "gene variance"})]
-
-
-def plot(run: StrPath, out: StrPath) -> None:
-    """Draw a run's learning curves into a PNG, SVG or PDF file. Raises InputError if it has no epochs yet."""
-    folder, file = Path(run), Path(out)
-    if (kind := file.suffix.lower().removeprefix(".")) not in _FORMATS:
-        raise InputError(f"{file}: the name must end in one of {', '.join(f'.{name}' for name in _FORMATS)}")
-    if not Metrics(folder).path.is_file():
-        raise InputError(f"{folder}: is not a run folder, since it has no run.csv")
-    table = Metrics(folder).read()
-    if not len(epochs := next(iter(table.values()), ())):
-        raise InputError(f"{folder}: has no epochs to plot yet")
-    panels = [panel for panel in _panels(list(table)) if panel.lines.keys() <= table.keys()]
-    rows = max(-(-len(panels) // _ACROSS), 1)
-    figure = Figure(figsize=(4.2 * _ACROSS, 2.8 * rows + 0.4), layout="constrained")
-    figure.suptitle(folder.resolve().name, fontweight="bold", parse_math=False)
+def _figure(folders: Sequence[Path]) -> _Picture:
+    if not (runs := [read_curves(folder) for folder in {path.resolve(): path for path in folders}.values()]):
+        raise InputError("there is no run to plot")
+    first, groups = runs[0], grouped(runs)
+    if odd := next((run for run in runs if run.axis != first.axis), None):
+        raise InputError(f"{odd.folder}: counts by {odd.axis}, and {first.folder} by {first.axis}; plot them apart")
+    panels = panels_of([run.table for run in runs], [run.layout for run in runs])
+    if is_comparison := len(groups) > 1:
+        panels = [part for panel in panels for part in panel.apart()]
+    if not 0 < len(panels) <= _MOST_PANELS:
+        raise InputError(f"{first.folder}: its columns make {len(panels)} panels, and a plot has 1 to {_MOST_PANELS}")
+    labels = [textwrap.fill(f"{label} ({_count(group)})", 120) for label, group in groups.items() if is_comparison]
+    rows, legend_lines = -(-len(panels) // _ACROSS), sum(label.count("\n") + 1 for label in labels)
+    figure = _Picture(figsize=(4.2 * _ACROSS, 2.8 * rows + 0.4 + 0.22 * legend_lines), layout="constrained")
+    figure.suptitle(_title(runs, len(groups)), fontweight="bold", parse_math=False)
     for index, panel in enumerate(panels, 1):
-        axes = figure.add_subplot(rows, _ACROSS, index, xlabel=next(iter(table)))
-        for (column, label), colour in zip(panel.lines.items(), _COLOURS, strict=False):
-            axes.plot(epochs, table[column], label=label, color=colour, lw=1.1, marker="." if len(epochs) < 50 else "")
-        axes.set_title(panel.title, loc="left", fontsize=11)
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25)
+        _draw_panel(figure.add_subplot(rows, _ACROSS, index), panel, list(groups.values()))
+    if is_comparison:
+        handles = [Line2D([], [], lw=2, **_style(number)) for number in range(len(groups))]
+        for text in figure.legend(handles, labels, loc="outside lower center", frameon=False).get_texts():
+            text.set_parse_math(False)
+    return figure
+
+
+def _count(runs: Sequence[Curves]) -> str:
+    return f"{len(runs)} runs" if len(runs) > 1 else runs[0].folder.resolve().name
+
+
+def _title(runs: Sequence[Curves], groups: int) -> str:
+    return _count(runs) + (": means over seeds, with bands from lowest to highest" if groups < len(runs) else "")
+
+
+def _style(number: int) -> dict[str, Any]:
+    lap, place = divmod(number, len(_COLOURS))
+    return {"color": _COLOURS[place], "ls": _DASHES[lap % len(_DASHES)]}
+
+
+def _draw_panel(axes: Axes, panel: Panel, groups: Sequence[Sequence[Curves]]) -> None:
+    """There are several groups or several lines, never both, and colours tell them apart."""
+    lines = [(group, column, label) for group in groups for column, label in panel.lines.items()]
+    for number, (group, column, label) in enumerate(lines):
+        if having := [run for run in group if column in run.table]:
+            _draw_line(axes, having, column, label, _style(number))
+    axes.set_title(panel.title, loc="left", fontsize=11, parse_math=False)
+    axes.set_xlabel(groups[0][0].axis.replace("_", " "), parse_math=False)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    if len(panel.lines) > 1:
         axes.legend(frameon=False, fontsize=9)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=kind, dpi=110)
-    write_atomically(checked_output(file, [f".{kind}"]), picture.getvalue())
+
+
+def _draw_line(axes: Axes, runs: Sequence[Curves], column: str, label: str, style: dict[str, Any]) -> None:
+    """The mean and the band span what all the runs have reached. Beyond that, each goes on alone as a faint line."""
+    curves = [(run.table[run.axis], run.table[column]) for run in runs]
+    style = style | {"marker": "." if max(len(x) for x, _ in curves) < 50 else ""}
+    if len(curves) == 1:
+        axes.plot(*curves[0], label=label, lw=1.1, **style)
+        return
+    start, end = max(x[0] for x, _ in curves), min(x[-1] for x, _ in curves)
+    shared = np.unique(np.concatenate([x[(start <= x) & (x <= end)] for x, _ in curves]))
+    shared = shared[np.linspace(0, len(shared) - 1, min(len(shared), _BAND_POINTS)).round().astype(int)]
+    values = np.array([np.interp(shared, x, y) for x, y in curves])
+    axes.plot(shared, values.mean(axis=0), label=label, lw=1.3, **style)
+    axes.fill_between(shared, values.min(axis=0), values.max(axis=0), color=style["color"], alpha=0.18, lw=0)
+    for x, y in curves:
+        for alone in (np.unique([*x[x < start], min(start, x[-1])]), np.unique([max(end, x[0]), *x[x > end]])):
+            if len(alone) > 1 or not len(shared):
+                axes.plot(alone, np.interp(alone, x, y), lw=0.7, alpha=0.5, **style)

@@ -1,0 +1,17 @@
+"""Life in `evoarena plot`."""
+
+from evoarena.runs.panels import Layout, Panel
+
+_ACTIONS = ("move_ahead", "attack", "grow", "asexual_birth", "sexual_birth")
+
+LAYOUT = Layout(
+    panels=[
+        Panel("Population", {"population": "all", "predators": "predators", "growers": "growers"}),
+        Panel("Each tick", {"births": "births", "kills": "kills"}),
+        Panel("Species", {"species": "species"}),
+        Panel("Shares of actions", {name: name.replace("_", " ") for name in _ACTIONS}),
+        Panel("Mean energy", {"energy": "energy"}),
+        Panel("Mean descent", {"generation": "generation", "connections": "connections"}),
+    ],
+    hidden=["seeding", "decisions", "move_left", "move_right", "turn_left", "turn_right"],
+)
