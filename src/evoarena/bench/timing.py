@@ -7,7 +7,10 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
+from evoarena.display import displayed
 
+
+@displayed
 @dataclass(frozen=True)
 class Benchmark:
     """Two rates, in steps a second."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evoarena import seeds
 from evoarena.brains.forward import plan_of
+from evoarena.display import displayed
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
 from evoarena.kernels.lanes import WIDTH
@@ -32,6 +33,7 @@ _CRAWL = 2.0  # m/s; a kart slower than this over all its laps has not finished
 _STRIDE = 600 * TICKS_PER_SECOND  # ticks between chances to be interrupted
 
 
+@displayed
 @dataclass(frozen=True)
 class Evaluation:
     """What a driver did. `best_lap_s` is None without a whole lap; the shares are from 0 to 1.

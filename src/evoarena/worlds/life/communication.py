@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evoarena.display import displayed
 from evoarena.errors import InputError
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
@@ -40,6 +41,7 @@ class Finding:
     found: bool
 
 
+@displayed
 @dataclass(frozen=True)
 class SignalReport:
     """`verdict` is "none", "influence", "communication" or "selected communication", and `meaning` says it in words."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evoarena import seeds
+from evoarena.display import displayed
 from evoarena.errors import InputError
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
@@ -29,6 +30,7 @@ class Comparison:
     effect_size: Estimate | None
 
 
+@displayed
 @dataclass(frozen=True)
 class Experiment:
     """`a` and `b` have each world's seed, status and measures."""

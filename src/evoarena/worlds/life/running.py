@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evoarena.display import displayed
 from evoarena.errors import Notify, log
 from evoarena.evaluators.threads import Threads
 from evoarena.files import StrPath
@@ -22,6 +23,7 @@ from evoarena.worlds.life.state import ACTIONS
 _ROWS_IN_FULL = 2000
 
 
+@displayed
 @dataclass(frozen=True)
 class RunResult:
     """Where a run stands. `decisions`, `seconds` (in the loop) and `action_shares` are over all its sittings."""

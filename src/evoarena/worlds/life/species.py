@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evoarena.display import displayed
 from evoarena.worlds.life.heredity import measure_distances
 from evoarena.worlds.life.state import Realm, Records
 
@@ -16,6 +17,7 @@ _SAMPLE = 7
 _PREDATORY, _PEACEFUL = 0.5, 0.1  # shares of a species' energy that it took by attack
 
 
+@displayed
 @dataclass(frozen=True)
 class Species:
     """`prey_share` is how much of the energy that its living members have gained came from attacks."""

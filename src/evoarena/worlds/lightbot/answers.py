@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from evoarena.display import displayed
 from evoarena.worlds.lightbot.board_files import BoardSource, load_board
 from evoarena.worlds.lightbot.machine import Machine, machine_of, new_results, new_tape, run_all
 from evoarena.worlds.lightbot.program import Code, format_program, length_of, parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings
 
 
+@displayed
 @dataclass(frozen=True)
 class Outcome:
     """What a program does. `dark` lamps are left after its `actions`; `loops` if it was stopped as endless."""
@@ -22,6 +24,7 @@ class Outcome:
     loops: bool
 
 
+@displayed
 @dataclass(frozen=True)
 class Evolved(Outcome):
     """The best program so far, and what the search has spent."""
@@ -32,6 +35,7 @@ class Evolved(Outcome):
     interrupted: bool
 
 
+@displayed
 @dataclass(frozen=True)
 class Solution(Outcome):
     """No program shorter than `lower_bound` wins. If `proven`, this is a shortest one, or none fits the slots."""

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoarena import seeds
+from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
@@ -33,6 +34,7 @@ MAX_GAMES, MAX_BOTS = 100_000, 32
 _GAMES = "game-*.jsonl.gz"
 
 
+@displayed
 @dataclass(frozen=True)
 class MatchResult:
     """Each list has an entry for each of `bots`, in their order.
