@@ -8,5 +8,8 @@ const home = await fetchHome();
 const opening = address.has("world") ? Object.fromEntries(address) : home?.start;
 const world = WORLDS.find(({ name }) => name === opening?.world) ?? WORLDS[0];
 const shell = new Shell(WORLDS, world);
+if (address.has("world") && opening?.world !== world.name) shell.notify(`There is no world '${opening?.world}'.`);
+// A page that Back has woken from the browser's cache has lost its stream, and shows what was on disk long ago.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 world.open(shell, opening ?? {});
 if (!opening && home?.runs.length) shell.keys.act("h");

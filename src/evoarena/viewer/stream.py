@@ -12,15 +12,16 @@ import functools
 import json
 import time
 from abc import ABC, abstractmethod
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from evoarena.errors import InputError
-from evoarena.files import MEGABYTE
+from evoarena.errors import InputError, naming
+from evoarena.files import MEGABYTE, decode
 from evoarena.kernels.compiler import COMPILING, announcing_compilation
 
 UPLOAD_LIMIT, MESSAGE_LIMIT = 4 * MEGABYTE, 6 * MEGABYTE
@@ -33,6 +34,7 @@ _MOST_QUEUED = 256  # other messages, behind a page that does not read
 _IDLE_SECONDS = 5.0  # without a word from the page, after which the simulation waits
 _LONGEST_LAG = 0.25  # seconds; a busy machine runs slow instead of catching up in a burst
 
+_Parsed = TypeVar("_Parsed")
 Json = dict[str, Any]
 Name = Annotated[str, pydantic.Field(max_length=300)]
 
@@ -89,6 +91,18 @@ class Session(ABC):
     def close(self) -> None:  # noqa: B027
         """The page has gone."""
 
+    def tell(self, text: str) -> None:
+        self.outbox.append({"type": "notice", "text": text})
+
+    def read(self, upload: Upload, parse: Callable[..., _Parsed]) -> _Parsed:
+        """Give `parse` a file's text and a `notify`. Its notices and its errors reach the page with the file's name."""
+        content, notices = upload.content(), list[str]()
+        with naming(upload.name):
+            parsed = parse(decode(content), notify=notices.append)
+        if notices:
+            self.tell(f"{upload.name}: {'; '.join(notices)}")
+        return parsed
+
 
 class _Ack(Command):
     type: Literal["ack"]
@@ -124,6 +138,8 @@ class Stream:
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             with contextlib.suppress(WebSocketDisconnect):
                 done.pop().result()
+        except asyncio.CancelledError:
+            pass  # the server is stopping while the session is busy, as with compiling; that is no failure
         finally:
             for task in tasks:
                 task.cancel()

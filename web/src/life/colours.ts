@@ -7,14 +7,21 @@ export const css = (colour: Rgb) => `rgb(${colour.join(" ")})`;
 const blend = (from: Rgb, to: Rgb, share: number) =>
   from.map((value, channel) => Math.round(mix(value, to[channel], share)));
 
-function hue(degrees: number, lightness: number): Rgb {
-  return [0, 8, 4].map((channel) => {
-    const turn = (channel + degrees / 30) % 12;
-    return Math.round(
-      255 * (lightness - 0.85 * Math.min(lightness, 1 - lightness) * Math.max(-1, Math.min(turn - 3, 9 - turn, 1))),
-    );
-  });
-}
+/** Far apart in hue or lightness. viewer/life/colouring.py gives them to the largest species, and grey to the rest. */
+const SPECIES: Rgb[] = [
+  [255, 214, 10],
+  [40, 120, 255],
+  [245, 50, 60],
+  [40, 200, 70],
+  [235, 70, 235],
+  [70, 235, 240],
+  [255, 135, 20],
+  [255, 255, 255],
+  [255, 175, 195],
+  [135, 70, 200],
+];
+const OTHERS: Rgb = [118, 126, 140];
+const NEWBORN: Rgb = [255, 255, 255];
 
 export const WALL: Rgb = [58, 64, 84];
 export const ACTION_COLOURS = {
@@ -31,14 +38,14 @@ const heat = (share: number) =>
 
 /** A creature's colour, by its shade. */
 export const PALETTES: Record<Layer, Rgb[]> = {
-  species: range(256).map((shade) => hue(shade * 137.5, 0.56 + 0.08 * (shade % 3))),
+  species: range(256).map((shade) => SPECIES[shade] ?? OTHERS),
   energy: range(256).map((shade) => heat(shade / 255)),
   food: range(256).map(() => [235, 240, 250]),
   signals: range(256).map(() => [235, 240, 250]),
-  actions: [move, move, move, turn, turn, attack, birth, birth, grow, [255, 255, 255]],
+  actions: [move, move, move, turn, turn, attack, birth, birth, grow, NEWBORN],
 };
 
-export const speciesColour = (id: number) => css(PALETTES.species[id % 251]);
+export const speciesColour = (shade: number) => css(PALETTES.species[shade]);
 export const soil = (food: number, isVivid: boolean) =>
   blend([12, 17, 26], isVivid ? [96, 220, 96] : [24, 50, 38], food);
 
@@ -46,7 +53,7 @@ export const soil = (food: number, isVivid: boolean) =>
 export const mark = (a: number, b: number): Rgb => [20 + 0.7 * a, 150 - 0.45 * a, 20 + 0.75 * b].map(Math.round);
 
 export const LEGENDS: Record<Layer, [string, Rgb][]> = {
-  species: [],
+  species: [["not among the largest species", OTHERS]],
   energy: [
     ["little", heat(0)],
     ["some", heat(0.5)],
@@ -63,5 +70,5 @@ export const LEGENDS: Record<Layer, [string, Rgb][]> = {
     ["A− B+", mark(0, 255)],
     ["A− B−", mark(0, 0)],
   ],
-  actions: Object.entries(ACTION_COLOURS),
+  actions: [...Object.entries(ACTION_COLOURS), ["new", NEWBORN]],
 };

@@ -3,12 +3,17 @@
 import { el, freshContext, setText, tinted } from "../shell/dom";
 import { TURN } from "../shell/maths";
 import { css, mark, soil, speciesColour, WALL } from "./colours";
-import type { Creature, WorldScene } from "./protocol";
+import type { Creature, Frame, WorldScene } from "./protocol";
 
 const SELF = 7;
-const ACTIONS = 9;
 const FACTS = ["energy", "age", "generation", "species", "links"] as const;
 const LABELS = { left: 128, right: 84 };
+const MARKS = {
+  intact: "",
+  own: "In this world it reads only its own marks.",
+  swapped: "In this world it reads others' marks swapped, as shown.",
+  blank: "In this world it reads all marks as blank.",
+};
 
 const signed = (value: number, opacity: number) => `rgb(${value < 0 ? "255 128 80" : "77 178 255"} / ${opacity})`;
 
@@ -45,7 +50,7 @@ function drawView(canvas: HTMLCanvasElement, { view }: Creature): void {
 /** Only the links that can change a decision. The inputs that weigh most now are named. */
 function drawBrain(canvas: HTMLCanvasElement, creature: Creature, world: WorldScene): void {
   const [pen, { clientWidth, clientHeight }] = [freshContext(canvas), canvas];
-  const { inputs, middles, outputs, sensing, driving } = creature;
+  const { inputs, middles, outputs, sensing, driving, choice: chosen } = creature;
   const used = [...new Set(sensing.map(([input]) => input))].sort((a, b) => a - b);
   const columns = [LABELS.left, (LABELS.left + clientWidth - LABELS.right) / 2, clientWidth - LABELS.right];
   const spot = (column: number, row: number): [number, number] => [
@@ -81,7 +86,6 @@ function drawBrain(canvas: HTMLCanvasElement, creature: Creature, world: WorldSc
     named.push(y);
     pen.fillText(world.senses[input], x - 6, y, LABELS.left - 6);
   }
-  const chosen = outputs.indexOf(Math.max(...outputs.slice(0, ACTIONS)));
   for (const [row, name] of world.outputs.entries()) {
     const [x, y] = spot(2, row);
     Object.assign(pen, {
@@ -98,6 +102,8 @@ export class Inspector {
   private readonly values = FACTS.map(() => el("dd"));
   private readonly view = el("canvas", "sight");
   private readonly brain = el("canvas", "brain");
+  private readonly marks = el("p", "faint");
+  private readonly lineage = el("h3");
   private readonly ancestors = el("ol", "listing ancestors");
   private readonly facts = el(
     "dl",
@@ -108,23 +114,28 @@ export class Inspector {
     "div",
     "details",
     el("div", "spread", this.view, this.facts),
+    this.marks,
     el("h3", "", "Brain"),
     this.brain,
-    el("h3", "", "Ancestors"),
+    this.lineage,
     this.ancestors,
   );
   readonly element = el("section", "sidebar inspector", this.title, this.body);
   private last?: Creature;
 
-  show(followed: Creature | "died" | null, world: WorldScene): void {
-    this.body.hidden = !followed;
-    if (followed === "died") setText(this.title, `Creature ${this.last?.id ?? ""} has died`);
-    else setText(this.title, followed ? `Creature ${followed.id}` : "Click a creature to follow it");
+  /** One who has died stays as it was last seen, if it was seen at all. */
+  show({ followed, followedId }: Frame, world: WorldScene): void {
+    if (this.last?.id !== followedId) this.last = undefined;
+    this.body.hidden = !followed || (followed === "died" && !this.last);
+    const name = `Creature ${followedId}`;
+    setText(this.title, followed === "died" ? `${name} has died` : followed ? name : "Click a creature to follow it");
+    setText(this.marks, MARKS[world.marks]);
+    this.marks.hidden = world.marks === "intact";
     if (!followed || followed === "died" || followed === this.last) return;
     for (const [index, fact] of FACTS.entries()) setText(this.values[index], followed[fact].toFixed(0));
     drawView(this.view, followed);
     drawBrain(this.brain, followed, world);
-    const rows = followed.ancestors.map(({ id, generation, born, species }) =>
+    const rows = followed.ancestors.map(({ id, generation, born, shade }) =>
       tinted(
         el(
           "li",
@@ -132,9 +143,11 @@ export class Inspector {
           el("span", "", `${generation ? `gen ${generation}` : "seed"}: ${id}`),
           el("span", "faint", `born at ${born}`),
         ),
-        speciesColour(species),
+        speciesColour(shade),
       ),
     );
+    const { generation } = followed;
+    setText(this.lineage, rows.length < generation ? `${rows.length} of its ${generation} ancestors` : "Ancestors");
     this.ancestors.replaceChildren(...(rows.length ? rows : [el("p", "faint", "None: it is a random seed.")]));
     this.last = followed;
   }

@@ -12,6 +12,7 @@ export interface WorldScene {
   height: number;
   preset: string;
   seed: number;
+  marks: "intact" | "own" | "swapped" | "blank";
   ground: string;
   senses: string[];
   outputs: string[];
@@ -20,14 +21,14 @@ export interface WorldScene {
 type Link = [from: number, to: number, weight: number];
 
 export interface Creature
-  extends Record<"id" | "cell" | "facing" | "energy" | "generation" | "species" | "links" | "age", number> {
+  extends Record<"id" | "cell" | "facing" | "energy" | "generation" | "species" | "links" | "age" | "choice", number> {
   view: Record<"food" | "cost" | "energy" | "signal_a" | "signal_b", number[]>;
   inputs: number[];
   middles: number[];
   outputs: number[];
   sensing: Link[];
   driving: Link[];
-  ancestors: Record<"id" | "generation" | "born" | "died" | "species" | "mate", number>[];
+  ancestors: Record<"id" | "generation" | "born" | "died" | "species" | "mate" | "shade", number>[];
 }
 
 export interface Frame {
@@ -36,6 +37,7 @@ export interface Frame {
   status: string;
   population: number;
   followed: Creature | "died" | null;
+  followedId: number | null;
   layer: Layer;
   cells: string;
   facings: string;
@@ -46,11 +48,17 @@ export interface Frame {
 export interface Census {
   type: "census";
   curves: Curves;
-  species: { id: number; members: number; diet: string }[];
+  species: { id: number; members: number; diet: string; shade: number }[];
 }
 
-export type Order =
-  { type: "create"; preset: string; terrain: string | null; seed: number | null } | { type: "open"; run: string };
+export interface Create {
+  type: "create";
+  preset: string;
+  terrain: string | null;
+  seed: number | string | null;
+}
+
+export type Order = Create | { type: "open"; run: string };
 
 export type LifeStream = Connection<
   WorldScene | Frame | Census,

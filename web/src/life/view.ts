@@ -1,80 +1,93 @@
 import "./style.css";
-import { Chart } from "../shell/chart";
 import { Connection } from "../shell/connection";
-import { Dialog } from "../shell/dialog";
-import { button, choice, eachFrame, el, field, input, setPressed, setText, tinted } from "../shell/dom";
+import { eachFrame, el, setPressed, setText, tinted } from "../shell/dom";
+import type { Run } from "../shell/home";
 import { addPacing } from "../shell/pacing";
+import { Place } from "../shell/place";
 import type { Opening, Shell, World } from "../shell/shell";
-import { ACTION_COLOURS, css, LEGENDS, speciesColour } from "./colours";
+import { Charts } from "./charts";
+import { css, LEGENDS, speciesColour } from "./colours";
 import { Inspector } from "./inspector";
 import { WorldMap } from "./map";
-import { type Frame, LAYERS, type Layer, type LifeStream, type Order, type WorldScene } from "./protocol";
+import { newWorldDialog } from "./new-world";
+import {
+  type Census,
+  type Create,
+  type Frame,
+  LAYERS,
+  type Layer,
+  type LifeStream,
+  type Order,
+  type WorldScene,
+} from "./protocol";
 
-function charts(): Chart[] {
-  const line = (column: string, colour: string) => ({ column, colour });
-  const { move, attack, birth, grow } = ACTION_COLOURS;
-  const actions = [
-    line("attack", css(attack)),
-    line("grow", css(grow)),
-    line("move_ahead", css(move)),
-    line("asexual_birth", css(birth)),
-  ];
-  return [
-    new Chart("Population (predators red)", "tick", [line("population", "#f2f5fb"), line("predators", css(attack))]),
-    new Chart("Attack, grow, move, birth", "tick", actions, (share) => `${(100 * share).toFixed(1)}%`),
-    new Chart("Species", "tick", [line("species", "#c79bff")]),
-  ];
+const FIRST_WORLD: Create = { type: "create", preset: "classic", terrain: null, seed: null };
+
+/** The world that the server has accepted, and how it is shown. */
+interface Spot {
+  order: Order;
+  layer: Layer;
 }
 
-function newWorldDialog(start: (order: Order) => void): Dialog {
-  const dialog = new Dialog("A new world", "", () => {});
-  const [preset, terrain] = [choice(["classic", "predators"]), choice(["as the preset", "uniform", "generated"])];
-  const seed = input({ type: "number", min: "0", value: "1", required: true });
-  const create = () => {
-    if (!seed.reportValidity()) return;
-    dialog.element.close();
-    start({
-      type: "create",
-      preset: preset.value,
-      terrain: terrain.selectedIndex ? terrain.value : null,
-      seed: seed.valueAsNumber,
-    });
-  };
-  dialog.body.append(
-    el(
-      "div",
-      "row",
-      field("Preset", preset),
-      field("Terrain", terrain),
-      field("Seed", seed),
-      button("Create", create, "primary"),
-    ),
-    el(
-      "p",
-      "faint",
-      "A world made here is not saved. To keep one for days, use evoarena life run, and open it from Home.",
-    ),
-  );
-  return dialog;
+function orderAt({ run, preset = FIRST_WORLD.preset, terrain, seed }: Opening): Order {
+  if (run) return { type: "open", run };
+  // A seed that is no number goes as it is, for the server to refuse.
+  const number = seed === undefined ? null : /^\d{1,16}$/.test(seed) ? Number(seed) : seed;
+  return { type: "create", preset, terrain: terrain ?? null, seed: number };
 }
 
-function open(shell: Shell, { run, preset = "classic" }: Opening): void {
+function addressOf(order: Order): Opening {
+  if (order.type === "open") return { run: order.run };
+  return { preset: order.preset, terrain: order.terrain ?? undefined, seed: order.seed?.toString() };
+}
+
+function titleOf(order: Order): string {
+  if (order.type === "open") return order.run;
+  return `${order.preset}, seed ${order.seed}${order.terrain ? `, ${order.terrain} terrain` : ""}`;
+}
+
+const describeRestart = ({ type }: Order) =>
+  type === "open" ? "The world goes on from the run's newest checkpoint." : "The world has started again from tick 0.";
+
+function speciesRow({ id, members, diet, shade }: Census["species"][number]): HTMLElement {
+  return tinted(el("li", "", el("span", "", `${id}: ${diet}`), el("b", "", String(members))), speciesColour(shade));
+}
+
+function open(shell: Shell, opening: Opening): void {
   const stream: LifeStream = new Connection(shell, "life");
-  const [map, inspector, graphs] = [new WorldMap((at) => stream.send({ type: "pick", at })), new Inspector(), charts()];
+  const place = new Place<Spot>("life", resume);
+  const [map, inspector, charts] = [
+    new WorldMap((at) => stream.send({ type: "pick", at })),
+    new Inspector(),
+    new Charts(),
+  ];
   const [title, status, legend, species] = [
-    el("h2", "clipped"),
+    el("h2"),
     el("p", "status"),
     el("ul", "listing legend"),
     el("ol", "listing species"),
   ];
   const look = { type: "look" as const, layer: "species" as Layer, hurries: true };
-  let order: Order = run ? { type: "open", run } : { type: "create", preset, terrain: null, seed: null };
+  let [order, isNewPlace]: [Order, boolean] = [FIRST_WORLD, false];
   let world: WorldScene | undefined;
   let frame: Frame | undefined;
 
-  function start(next: Order): void {
-    order = next;
-    stream.send(order);
+  const save = (how: "go" | "keep") => place[how]({ order, layer: look.layer }, addressOf(order));
+
+  async function start(next: Order, isNew: boolean): Promise<boolean> {
+    const isAccepted = await stream.request(next);
+    if (isAccepted) [order, isNewPlace] = [next, isNew];
+    return isAccepted;
+  }
+
+  /** If it is refused, the world that is shown goes on, or else the first one starts. */
+  async function resume(spot: Spot): Promise<void> {
+    const isReturning = place.state !== undefined && !world;
+    setLook({ layer: spot.layer });
+    if (await start(spot.order, false)) {
+      if (isReturning) shell.notify(describeRestart(order), "news");
+    } else if (world) save("keep");
+    else if (stream.isOpen) start(FIRST_WORLD, false);
   }
 
   function setLook(change: Partial<typeof look>): void {
@@ -83,14 +96,21 @@ function open(shell: Shell, { run, preset = "classic" }: Opening): void {
     legend.replaceChildren(...LEGENDS[look.layer].map(([name, colour]) => tinted(el("li", "", name), css(colour))));
   }
 
-  const dialog = newWorldDialog(start);
+  const dialog = newWorldDialog(
+    () =>
+      order.type === "create" ? order : { ...FIRST_WORLD, preset: world?.preset ?? "classic", seed: world?.seed ?? 0 },
+    (next) => start(next, true),
+  );
   shell.tool("New", "g", "Make a new world", () => dialog.toggle());
-  shell.tool("Restart", "r", "Start again, or from a run's newest checkpoint", () => start(order));
+  shell.tool("Restart", "r", "Start again, or from a run's newest checkpoint", () => start(order, false));
   const layers = LAYERS.map((layer, index) =>
-    shell.command(layer, String(index + 1), `Show ${layer}`, () => setLook({ layer })),
+    shell.command(layer, String(index + 1), `Show ${layer}`, () => {
+      setLook({ layer });
+      if (world) save("keep");
+    }),
   );
   shell.tools.append(el("div", "group", ...layers));
-  const setPace = addPacing(shell, stream, () => {
+  addPacing(shell, stream, () => {
     stream.send({ ...look, hurries: false });
     stream.send({ type: "step" });
     stream.send(look);
@@ -108,40 +128,46 @@ function open(shell: Shell, { run, preset = "classic" }: Opening): void {
     "sidebar",
     title,
     status,
-    ...graphs.map(({ element }) => element),
+    ...charts.elements,
     el("h3", "", "Largest species"),
     species,
   );
   shell.stage.append(overview, el("div", "centre", map.canvas, legend), inspector.element);
 
-  stream.onOpen = () => {
-    setLook({});
-    start(order);
-  };
+  stream.onOpen = () =>
+    resume(world ? { order, layer: look.layer } : (place.state ?? { order: orderAt(opening), layer: look.layer }));
+  stream.describeReset = () => describeRestart(order);
   stream.start({
     world(next) {
       [world, frame] = [next, undefined];
+      if (order.type === "create") order = { ...order, seed: next.seed };
+      save(isNewPlace ? "go" : "keep");
       map.setWorld(next);
-      setText(title, order.type === "open" ? order.run : `${next.preset}, seed ${next.seed}`);
-      setPace({});
+      setText(title, titleOf(order));
     },
     frame(next) {
       frame = next;
     },
     census({ curves, species: largest }) {
-      for (const graph of graphs) graph.show(curves);
-      const rows = largest.map(({ id, members, diet }) =>
-        tinted(el("li", "", el("span", "", `${id}: ${diet}`), el("b", "", String(members))), speciesColour(id)),
-      );
-      species.replaceChildren(...rows);
+      charts.show(curves);
+      species.replaceChildren(...(largest.length ? largest.map(speciesRow) : [el("p", "faint", "None.")]));
     },
   });
   eachFrame((seconds) => {
     if (!frame || !world) return;
     map.draw(frame, seconds);
-    inspector.show(frame.followed, world);
+    inspector.show(frame, world);
     setText(status, `Tick ${frame.tick} · ${frame.population} alive · ${frame.status}`);
   });
+}
+
+/** A run may have gone on, or died out, since its last census. */
+function summarise({ latest: { tick, population, species, seeding }, epochs }: Run): string {
+  const reached = epochs.at(-1) ?? 0;
+  if (!tick) return `tick ${reached} · no census yet`;
+  if (!population && !seeding) return `died out by tick ${tick}`;
+  if (reached <= tick) return `tick ${tick} · ${population} alive · ${species} species`;
+  return `tick ${reached} · its last census, at tick ${tick}, counted ${population} creatures and ${species} species`;
 }
 
 export const life: World = {
@@ -149,7 +175,6 @@ export const life: World = {
   title: "Life",
   about: "Random brains learn to feed, breed and hunt by survival alone. Follow one, and see what it sees.",
   colour: "#6cf09a",
-  summarise: ({ latest }) =>
-    latest.tick ? `tick ${latest.tick} · ${latest.population} alive · ${latest.species} species` : "no census yet",
+  summarise,
   open,
 };

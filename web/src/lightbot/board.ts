@@ -6,7 +6,7 @@ export const TOOLS = ["raise", "lower", "lamp", "robot"] as const;
 export type Tool = (typeof TOOLS)[number];
 
 const FACINGS = ["north", "east", "south", "west"];
-const MOST_TILES = 20;
+const MOST_TILES = 64;
 
 export function boardText({ heights, lamps, start, facing }: Board): string {
   const cell = (height: number | null, tile: Tile) =>
@@ -32,14 +32,11 @@ export function applyTool(board: Board, tool: Tool, tile: Tile): void {
   else if (!isStart) [board.heights[row][column], board.lamps] = [null, others];
 }
 
-/** At the south and east edges, which never take the robot with them. */
-export function resize(board: Board, rows: number, columns: number): void {
-  const fit = (size: number, change: number, start: number) =>
-    Math.max(start + 1, Math.min(size + change, Math.max(size, MOST_TILES)));
-  const [down, across] = [
-    fit(board.heights.length, rows, board.start[0]),
-    fit(board.heights[0].length, columns, board.start[1]),
-  ];
+/** At the south and east edges, which never take the robot with them. Gives the reason if it cannot be done. */
+export function resize(board: Board, rows: number, columns: number): string | undefined {
+  const [down, across] = [board.heights.length + rows, board.heights[0].length + columns];
+  if (down <= board.start[0] || across <= board.start[1]) return "The robot stands there. Move it first.";
+  if (Math.max(down, across) > MOST_TILES) return `A board has at most ${MOST_TILES} × ${MOST_TILES} tiles.`;
   board.heights = Array.from({ length: down }, (_, row) =>
     Array.from({ length: across }, (_, column) =>
       board.heights[row]?.[column] === undefined ? 0 : board.heights[row][column],

@@ -1,10 +1,10 @@
 import { button, el, input, setText } from "../shell/dom";
 import { range } from "../shell/maths";
+import type { Shell } from "../shell/shell";
 import type { Step } from "./protocol";
+import { isSame, ROUTINES, type Routines, type Work } from "./work";
 
-const ROUTINES = ["main", "f1", "f2"];
-
-export const COMMANDS: Record<string, [sign: string, job: string]> = {
+const COMMANDS: Record<string, [sign: string, job: string]> = {
   F: ["↑", "Add: forward"],
   J: ["⤴", "Add: jump"],
   L: ["↶", "Add: turn left"],
@@ -17,26 +17,35 @@ export const COMMANDS: Record<string, [sign: string, job: string]> = {
 /** The three routines as rows of slots. A command goes in before the marked slot. */
 export class ProgramEditor {
   readonly element = el("div", "details");
+  readonly palette = el("div", "slots palette");
   readonly text = input({ type: "text", ariaLabel: "Program as text", spellcheck: false });
-  private routines: string[][] = [[], [], []];
+  private routines: Routines = [[], [], []];
   private buttons: HTMLElement[][] = [];
   private cursor = { routine: 0, slot: 0 };
 
-  constructor(private readonly changed: () => void) {}
-
-  get program(): string {
-    return this.routines.map((body, routine) => [`${ROUTINES[routine]}:`, ...body].join(" ")).join(" | ");
+  constructor(
+    private readonly shell: Shell,
+    private readonly changed: (routines: Routines) => void,
+  ) {
+    const commands = [..."FJLRX12"].map((letter) => {
+      const [sign, job] = COMMANDS[letter];
+      const element = shell.command(sign, letter.toLowerCase(), job, () => this.add(letter));
+      element.dataset.letter = Number(letter) ? "" : letter;
+      return element;
+    });
+    commands.push(shell.command("⌫", "backspace", "Remove a command", () => this.remove(), "delete"));
+    for (const element of commands) element.className = "slot";
+    this.palette.append(...commands);
+    shell.keys.bind(["n"], "Go to the next routine", () =>
+      this.point((this.cursor.routine + 1) % ROUTINES.length, Number.POSITIVE_INFINITY),
+    );
   }
 
-  /** As the server writes it. */
-  set program(text: string) {
-    if (text === this.program) return;
-    this.routines = text.split("|").map((section) => section.trim().split(" ").slice(1));
-    this.point(0, this.routines[0].length);
-  }
-
-  get length(): number {
-    return this.routines.flat().length;
+  show({ programText, routines }: Work): void {
+    if (this.text.value !== programText) this.text.value = programText;
+    if (isSame(routines, this.routines)) return;
+    this.routines = routines;
+    this.point(0, routines[0].length);
   }
 
   setSlots(slots: number[]): void {
@@ -46,27 +55,27 @@ export class ProgramEditor {
     this.element.replaceChildren(
       ...this.buttons.flatMap((row, routine) => [el("h3", "", ROUTINES[routine]), el("div", "slots", ...row)]),
     );
-    this.point(0, 0);
+    this.point(0, this.routines[0].length);
   }
 
-  add(command: string): void {
+  private add(command: string): void {
     const { routine, slot } = this.cursor;
-    if (this.routines[routine].length === this.buttons[routine]?.length) return;
-    this.routines[routine].splice(slot, 0, command);
-    this.point(routine, slot + 1);
-    this.changed();
+    if (this.routines[routine].length < this.buttons[routine]?.length) this.splice(slot, 0, command);
+    else this.shell.notify(`${ROUTINES[routine]} is full. Remove a command, or click a slot of another routine.`);
   }
 
   /** The marked command, or at the end of a routine its last. */
-  remove(): void {
+  private remove(): void {
     const { routine, slot } = this.cursor;
-    this.routines[routine].splice(Math.min(slot, this.routines[routine].length - 1), 1);
-    this.point(routine, slot);
-    this.changed();
+    this.splice(Math.min(slot, this.routines[routine].length - 1), 1);
   }
 
-  nextRoutine(): void {
-    this.point((this.cursor.routine + 1) % ROUTINES.length, Number.POSITIVE_INFINITY);
+  private splice(slot: number, removed: number, ...added: string[]): void {
+    const { routine } = this.cursor;
+    this.routines = structuredClone(this.routines);
+    this.routines[routine].splice(slot, removed, ...added);
+    this.point(routine, this.cursor.slot + added.length);
+    this.changed(this.routines);
   }
 
   light(running: Step["slots"]): void {
@@ -81,7 +90,6 @@ export class ProgramEditor {
 
   private point(routine: number, slot: number): void {
     this.cursor = { routine, slot: Math.min(slot, this.routines[routine].length) };
-    this.text.value = this.program;
     for (const [number, row] of this.buttons.entries()) {
       for (const [place, element] of row.entries()) {
         const command = this.routines[number][place];

@@ -20,30 +20,43 @@ export interface Step {
   lit: Tile[];
 }
 
-export interface Outcome {
+/** What a program does. */
+export interface Trace {
   solved: boolean;
   length: number;
   program: string;
   dark: number;
   loops: boolean;
+  steps: Step[];
+  /** Whether it goes on beyond its `steps`. */
+  cut: boolean;
 }
 
-export interface News extends Outcome {
+export interface Unfit {
+  type: "unfit";
+  about: "board" | "program";
+  text: string;
+  board: Board | null;
+}
+
+export type Search = "evolve" | "solve";
+
+export interface News extends Trace {
   type: "frame";
-  search: "evolve" | "solve";
+  search: Search;
   done: boolean;
-  steps: Step[];
+  interrupted: boolean;
   seconds: number;
   proven?: boolean;
   lower_bound?: number;
 }
 
-export type Question = "run" | "evolve" | "solve" | "stop";
+export type Question = "run" | Search | "stop";
 
 export type LightbotStream = Connection<
   | { type: "board"; board: Board; names: string[]; slots: number[] }
-  | ({ type: "ran"; asked: string; steps: Step[] } & Outcome)
-  | { type: "unfit"; text: string }
+  | ({ type: "ran"; board: Board } & Trace)
+  | Unfit
   | News,
   | { type: "load"; board: string | Upload; entry?: number }
   | { type: Question; board: string; program: string; recursion: boolean }

@@ -1,17 +1,26 @@
-import type { News, Outcome } from "./protocol";
+import type { News, Trace } from "./protocol";
 
-export function describeRun({ solved, length, dark, loops }: Outcome): string {
-  return solved ? `Solved, with ${length} commands.` : `Lamps left dark: ${dark}.${loops ? " It loops for ever." : ""}`;
+const count = (number: number, thing: string) => `${number} ${thing}${number === 1 ? "" : "s"}`;
+
+/** `time` is in steps. */
+export function describeRun({ solved, length, dark, loops, steps, cut }: Trace, time: number, paused: boolean): string {
+  if (!length) return "Build a program that lights every blue tile, or press Evolve.";
+  if (time < steps.length)
+    return paused ? `Paused at step ${Math.ceil(time)} of ${steps.length}.` : `Running ${count(length, "command")}…`;
+  const end = solved ? `Solved, with ${count(length, "command")}.` : `Lamps left dark: ${dark}.`;
+  return `${end}${loops ? " It loops for ever." : ""}${cut ? ` Only its first ${steps.length} steps were shown.` : ""}`;
 }
 
-export function describeSearch(news: News, own: Outcome | undefined): string {
-  const best = news.solved ? `${news.length} commands` : `none wins yet, and the best leaves ${news.dark} dark`;
-  if (news.search === "evolve") return `${news.done ? "Evolved" : "Evolving"}: ${best}.`;
-  if (!news.proven)
-    return `${news.done ? "Not proven in time" : "Proving"}: none is shorter than ${news.lower_bound}. Best known: ${best}.`;
+export function describeSearch(news: News, own: Trace | undefined): string {
+  const best = news.solved ? count(news.length, "command") : `none wins yet, and the best leaves ${news.dark} dark`;
+  if (news.search === "evolve") return `${news.done ? "Evolved" : "Evolving"}: ${best}. Undo brings yours back.`;
+  if (!news.proven) {
+    const state = !news.done ? "Proving" : news.interrupted ? "Stopped before a proof" : "Not proven in time";
+    return `${state}: none is shorter than ${news.lower_bound}. Best known: ${best}.`;
+  }
   if (!news.solved) return "Proven: no program that fits the slots wins.";
   if (!own?.solved) return `Yours does not win yet. The shortest has ${best}, and that is proven.`;
   return own.length === news.length
     ? `Yes: proven, none is shorter than your ${best}.`
-    : `No: ${best} are enough, and that is proven.`;
+    : `No: ${best} ${news.length === 1 ? "is" : "are"} enough, and that is proven.`;
 }

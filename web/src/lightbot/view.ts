@@ -1,36 +1,51 @@
 import "./style.css";
 import { Connection } from "../shell/connection";
-import { button, eachFrame, el, field, input, setOptions, setPressed, setText } from "../shell/dom";
+import { button, eachFrame, el, input, onEnter, setText } from "../shell/dom";
 import { addPacing } from "../shell/pacing";
+import { Place } from "../shell/place";
 import type { Opening, Shell, World } from "../shell/shell";
-import { readUpload } from "../shell/upload";
-import { applyTool, boardText, resize, TOOLS, type Tool } from "./board";
-import { COMMANDS, ProgramEditor } from "./editor";
+import { Undo, type Versions } from "../shell/undo";
+import type { Upload } from "../shell/upload";
+import { applyTool } from "./board";
+import { BoardPanel } from "./board-panel";
+import { ProgramEditor } from "./editor";
 import { Isometric } from "./isometric";
-import type { Board, LightbotStream, Outcome, Question, Step } from "./protocol";
+import type { Board, LightbotStream, News, Question, Search, Step, Trace, Unfit } from "./protocol";
 import { describeRun, describeSearch } from "./verdicts";
+import { built, builtInName, drawn, isSame, routinesOf, type Work } from "./work";
 
 const STEPS_PER_SECOND = 3.5;
-const EMPTY_PROGRAM = "main: | f1: | f2:";
+const FIRST_BOARD = "tower";
+const STORAGE_KEY = "lightbot";
 
+interface Saved {
+  work: Work;
+  versions: Versions<Work>;
+}
+
+/** Every change ends in `rerun`, which drops all verdicts on the work before it, and asks anew. */
 class LightbotView {
   private readonly stream: LightbotStream;
-  private readonly editor = new ProgramEditor(() => this.ask("run"));
-  private readonly picture = new Isometric((tile) => this.edit((board) => applyTool(board, this.tool, tile)));
-  private readonly names = el("select");
-  private readonly text = Object.assign(el("textarea", "board-text"), { spellcheck: false, wrap: "off" });
+  private readonly place = new Place<Saved>("lightbot", (saved) => this.restore(saved));
+  private readonly undo: Undo<Work>;
+  private readonly boards: BoardPanel;
+  private readonly editor: ProgramEditor;
+  private readonly picture = new Isometric((tile) => this.edit((board) => applyTool(board, this.boards.tool, tile)));
   private readonly recursion = input({ type: "checkbox" });
   private readonly verdict = el("p", "verdict");
   private readonly advice = el("p", "advice");
-  private readonly reveal = button("Show it", () => this.ask("run", this.shorter));
-  private readonly stop = button("Stop", () => this.ask("stop"));
-  private board?: Board;
-  private tool: Tool = "raise";
-  private steps: Step[] = [];
-  private outcome?: Outcome;
+  private readonly reveal = button("Show it", () => this.change(built(routinesOf(this.shorter))));
+  private readonly stop = button("Stop", () => this.work && this.stream.send(this.question("stop", this.work)));
+  private work?: Work;
+  private trace?: Trace;
+  private search?: Search;
   private shorter = "";
-  private asked = "";
   private time = 0;
+  /** Changes in a row by the same author, such as a field that is typed in, are one step for Undo. */
+  private author?: object;
+  /** Answers count only once the server has reached the newest question. */
+  private questions = { asked: 0, reached: 0 };
+  private onBoard: (board: Board) => void = () => {};
 
   constructor(
     private readonly shell: Shell,
@@ -38,121 +53,44 @@ class LightbotView {
   ) {
     const stream: LightbotStream = new Connection(shell, "lightbot");
     this.stream = stream;
-    shell.tool("Run", "enter", "Run the program from the start", () => {
+    const run = () => {
       setPace({ paused: false });
       this.ask("run");
-    });
+    };
+    shell.tool("Run", "enter", "Run the program from the start", run);
+    this.undo = new Undo(
+      shell,
+      () => this.work as Work,
+      (work) => this.restore({ work, versions: this.undo.versions }),
+    );
     const setPace = addPacing(shell, stream, () => Object.assign(this, { time: Math.floor(this.time) + 1 }));
-    shell.stage.append(this.boardPanel(), el("div", "centre", this.picture.canvas, this.verdict), this.programPanel());
-    stream.onOpen = () =>
-      this.board ? this.ask("run") : stream.send({ type: "load", board: opening.board ?? "tower" });
-    stream.start({
-      board: ({ board, names, slots }) => {
-        setOptions(
-          this.names,
-          [...new Set([...names, board.name])].map((name) => new Option(name, name)),
-          board.name,
-        );
-        [this.board, this.editor.program] = [
-          board,
-          this.board && !names.includes(board.name) ? this.editor.program : EMPTY_PROGRAM,
-        ];
-        this.editor.setSlots(slots);
-        this.edit(() => {});
-      },
-      ran: (run) => {
-        if (run.asked !== this.asked) return; // more has been typed since
-        [this.steps, this.outcome, this.time, this.editor.program] = [run.steps, run, 0, run.program];
-      },
-      unfit: ({ text }) => {
-        [this.steps, this.outcome, this.stop.hidden] = [[], undefined, true];
-        setText(this.verdict, text[0].toUpperCase() + text.slice(1));
-      },
-      frame: (news) => {
-        setText(this.advice, describeSearch(news, this.outcome));
-        const isBetter = news.solved && (!this.outcome?.solved || news.length < this.outcome.length);
-        [this.shorter, this.stop.hidden, this.reveal.hidden] = [
-          news.program,
-          news.done,
-          news.search === "evolve" || !isBetter,
-        ];
-        if (news.search === "evolve")
-          [this.steps, this.outcome, this.time, this.editor.program] = [
-            news.steps,
-            news,
-            news.program === this.editor.program ? this.time : 0,
-            news.program,
-          ];
-      },
+    this.boards = new BoardPanel(shell, {
+      load: (board, entry) => this.load(board, entry),
+      edit: (change) => this.edit(change),
+      type: (boardText) => this.change({ boardText }, this.boards.text),
+      run,
     });
+    this.editor = new ProgramEditor(shell, (routines) => this.change(built(routines)));
+    const centre = el("div", "centre", this.picture.canvas, this.verdict);
+    shell.stage.append(this.boards.element, centre, onEnter(this.programPanel(), run));
+    this.listen(opening);
     eachFrame((seconds) => this.draw(seconds));
-  }
-
-  private boardPanel(): HTMLElement {
-    const [file, entry] = [input({ type: "file" }), input({ type: "number", min: "0", value: "0" })];
-    const upload = (chosen?: File) =>
-      chosen &&
-      readUpload(chosen).then(
-        (board) => this.stream.send({ type: "load", board, entry: entry.valueAsNumber || 0 }),
-        (error) => this.shell.notify(error.message),
-      );
-    file.onchange = entry.onchange = () => upload(file.files?.[0]);
-    this.text.onchange = () => {
-      entry.value = "0";
-      upload(new File([this.text.value], "typed"));
-    };
-    this.names.onchange = () => {
-      this.names.blur();
-      this.stream.send({ type: "load", board: this.names.value });
-    };
-    const tools = TOOLS.map((tool) =>
-      button(tool, () => {
-        this.tool = tool;
-        for (const [index, other] of TOOLS.entries()) setPressed(tools[index], other === tool);
-      }),
-    );
-    setPressed(tools[0], true);
-    const sizes = { "+ row": [1, 0], "− row": [-1, 0], "+ column": [0, 1], "− column": [0, -1] };
-    const sizers = Object.entries(sizes).map(([name, [rows, columns]]) =>
-      button(name, () => this.edit((board) => resize(board, rows, columns))),
-    );
-    return el(
-      "section",
-      "sidebar",
-      field("Board", this.names),
-      el("h3", "", "Click a tile to"),
-      el("div", "pairs", ...tools),
-      el("h3", "", "Size"),
-      el("div", "pairs", ...sizers),
-      field("As text, to copy or change", this.text),
-      field("Open a board or a JSON map file", file),
-      field("Which map of the file", entry),
-    );
   }
 
   private programPanel(): HTMLElement {
     const { shell, editor } = this;
-    const palette = [..."FJLRX12"].map((letter) => {
-      const [sign, job] = COMMANDS[letter];
-      const element = shell.command(sign, letter.toLowerCase(), job, () => editor.add(letter));
-      element.dataset.letter = Number(letter) ? "" : letter;
-      return element;
-    });
-    palette.push(shell.command("⌫", "backspace", "Remove a command", () => editor.remove(), "delete"));
-    for (const element of palette) element.className = "slot";
-    shell.keys.bind(["n"], "Go to the next routine", () => editor.nextRoutine());
-    editor.text.onchange = () => this.ask("run", editor.text.value);
-    this.recursion.onchange = () => this.ask("run");
-    this.stop.hidden = this.reveal.hidden = true;
+    editor.text.oninput = () => this.change({ programText: editor.text.value }, editor.text);
+    this.recursion.onchange = () => this.change({ recursion: this.recursion.checked });
     const evolve = shell.command("Evolve", "e", "Evolve a program", () => this.ask("evolve"));
     const prove = shell.command("Is mine the shortest?", "s", "Prove whether a shorter program wins", () =>
       this.ask("solve"),
     );
     evolve.className = prove.className = "primary";
+    this.setSearch(undefined);
     return el(
       "section",
       "sidebar",
-      el("div", "slots palette", ...palette),
+      editor.palette,
       editor.element,
       editor.text,
       el("label", "faint", this.recursion, " Allow recursion"),
@@ -161,37 +99,159 @@ class LightbotView {
     );
   }
 
+  private listen(opening: Opening): void {
+    const { stream, questions } = this;
+    const isCurrent = () => questions.reached === questions.asked;
+    stream.onOpen = () => (this.work ? this.ask("run") : this.begin(opening));
+    stream.onClose = () => this.search && this.setSearch(undefined, "The search was lost with the connection.");
+    stream.describeReset = () => "Your board and program are kept; any search has stopped.";
+    stream.start({
+      board: ({ board, names, slots }) => {
+        this.boards.builtIn = names;
+        this.editor.setSlots(slots);
+        this.onBoard(board);
+      },
+      ran: (trace) => {
+        if (!isCurrent()) return;
+        [this.trace, this.time] = [trace, 0];
+        this.redraw({ board: trace.board, routines: routinesOf(trace.program) });
+      },
+      unfit: (unfit) => isCurrent() && this.refuse(unfit),
+      frame: (news) => isCurrent() && this.hear(news),
+    });
+  }
+
+  /** With the work of this place, or else of this tab's last visit, unless the address names a board. */
+  private async begin({ board }: Opening): Promise<void> {
+    const saved = this.place.state ?? (board ? undefined : JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null"));
+    if (!saved) {
+      if (!(board && (await this.load(board)))) await this.load(FIRST_BOARD);
+    } else if (await this.stream.request({ type: "load", board: FIRST_BOARD })) {
+      this.onBoard = () => this.restore(saved);
+    }
+  }
+
+  /** A file keeps the program, since it is often the same board with a change. */
+  private async load(source: string | Upload, entry?: number): Promise<boolean> {
+    if (!(await this.stream.request({ type: "load", board: source, entry }))) {
+      if (this.work) this.boards.show(this.work);
+      return false;
+    }
+    this.onBoard = (board) => {
+      const [before, isBuiltIn, picture] = [this.work, typeof source === "string", drawn(board)];
+      const origin = { name: isBuiltIn ? String(source) : board.name, isBuiltIn, text: picture.boardText };
+      const program = before && !isBuiltIn ? before : built([[], [], []]);
+      const work = { recursion: before?.recursion ?? false, ...program, ...picture, origin };
+      if (before && !isSame(before, work)) this.undo.remember(before);
+      const saved = { work, versions: this.undo.versions };
+      this.place.go(saved, { board: builtInName(work) });
+      this.restore(saved);
+    };
+    return true;
+  }
+
   private edit(change: (board: Board) => void): void {
-    if (!this.board) return;
-    change(this.board);
-    [this.text.value, this.steps] = [boardText(this.board), []];
+    if (!this.work) return;
+    const board = structuredClone(this.work.board);
+    change(board);
+    if (!isSame(board, this.work.board)) this.change(drawn(board));
+  }
+
+  private change(parts: Partial<Work>, author?: object): void {
+    this.replace(parts, author);
+    this.rerun();
+  }
+
+  private replace(parts: Partial<Work>, author?: object): void {
+    if (!this.work || isSame(this.work, { ...this.work, ...parts })) return;
+    if (!author || author !== this.author) this.undo.remember(this.work);
+    this.author = author;
+    this.redraw(parts);
+  }
+
+  private restore({ work, versions }: Saved): void {
+    [this.work, this.undo.versions, this.author] = [work, versions, undefined];
+    this.redraw({});
+    this.rerun();
+  }
+
+  private redraw(parts: Partial<Work>): void {
+    if (!this.work) return;
+    const saved = { work: { ...this.work, ...parts }, versions: this.undo.versions };
+    this.work = saved.work;
+    this.boards.show(this.work);
+    this.editor.show(this.work);
+    this.recursion.checked = this.work.recursion;
+    this.place.keep(saved, { board: builtInName(this.work) });
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ ...saved, versions: { past: [], future: [] } }));
+  }
+
+  private rerun(): void {
+    this.trace = undefined;
     this.ask("run");
   }
 
-  private ask(type: Question, program = this.editor.program): void {
-    if (!this.board) return;
-    this.asked = program;
-    const searches = type === "evolve" || type === "solve";
-    if (type !== "stop") setText(this.advice, searches ? "Searching…" : "");
-    [this.stop.hidden, this.reveal.hidden] = [!searches, true];
-    this.stream.send({ type, board: boardText(this.board), program, recursion: this.recursion.checked });
+  private question(type: Question, { boardText, programText, recursion }: Work) {
+    return { type, board: boardText, program: programText, recursion };
+  }
+
+  private async ask(type: "run" | Search): Promise<void> {
+    const { work, stream, questions } = this;
+    if (!work) return;
+    const number = ++questions.asked;
+    this.mark(undefined);
+    if (!this.trace) setText(this.verdict, "");
+    this.setSearch(type === "run" || !stream.isOpen ? undefined : type);
+    if (!stream.isOpen) return;
+    if (type !== "run") this.author = undefined;
+    // A search is judged against the run of the same texts.
+    const types = type === "run" || this.trace ? [type] : (["run", type] as const);
+    const [first] = types.map((each) => stream.request(this.question(each, work)));
+    if (await first) questions.reached = number;
+    else if (number === questions.asked) this.setSearch(undefined);
+  }
+
+  private setSearch(search: Search | undefined, advice = search ? "Searching…" : ""): void {
+    [this.search, this.stop.hidden, this.reveal.hidden] = [search, !search, true];
+    setText(this.advice, advice);
+  }
+
+  private refuse({ text, about, board }: Unfit): void {
+    this.trace = undefined;
+    if (board) this.redraw({ board });
+    if (about === "board" || this.search !== "evolve") this.setSearch(undefined);
+    this.mark(about);
+    setText(this.verdict, `This ${about} cannot run: ${text}`);
+  }
+
+  private mark(unfit: Unfit["about"] | undefined): void {
+    this.boards.text.ariaInvalid = String(unfit === "board");
+    this.editor.text.ariaInvalid = String(unfit === "program");
+  }
+
+  private hear(news: News): void {
+    this.setSearch(news.done ? undefined : news.search, describeSearch(news, this.trace));
+    if (news.search === "evolve") {
+      if (news.program !== this.trace?.program) this.time = 0;
+      this.trace = news;
+      this.mark(undefined);
+      this.replace(built(routinesOf(news.program)), this.stop);
+    } else if (news.solved && !(this.trace?.solved && this.trace.length <= news.length)) {
+      [this.shorter, this.reveal.hidden] = [news.program, false];
+    }
   }
 
   private draw(seconds: number): void {
-    const [{ board, steps, outcome }, { paused, speed }] = [this, this.stream.pace];
-    if (!board) return;
+    const [{ work, trace }, { paused, speed }] = [this, this.stream.pace];
+    if (!work) return;
+    const [{ board }, steps] = [work, trace?.steps ?? []];
     this.time = Math.min(this.time + (paused ? 0 : seconds * speed * STEPS_PER_SECOND), steps.length);
     const at = (number: number): Step =>
       steps[number - 1] ?? { slots: [], pose: [...board.start, board.facing], lit: [] };
     const number = Math.ceil(this.time);
     this.picture.draw(board, at(number - 1), at(number), 1 - (number - this.time));
     this.editor.light(at(number).slots);
-    if (!outcome) return;
-    const hint = "Build a program that lights every blue tile, or press Evolve.";
-    setText(
-      this.verdict,
-      !outcome.length ? hint : this.time < steps.length ? `Running ${outcome.length} commands…` : describeRun(outcome),
-    );
+    if (trace) setText(this.verdict, describeRun(trace, this.time, paused));
   }
 }
 

@@ -1,58 +1,61 @@
 import { Dialog } from "../shell/dialog";
-import { button, choice, el, field, input, setOptions } from "../shell/dom";
+import { button, choice, el, field, onEnter, setOptions } from "../shell/dom";
 import { range } from "../shell/maths";
-import { readUpload } from "../shell/upload";
-import { BOTS, type Game, type Order, type Play } from "./protocol";
+import type { Shell } from "../shell/shell";
+import { fileChooser, type Upload } from "../shell/upload";
+import { BOTS, type Order, type Play } from "./protocol";
 
-/** Setting up a game, or choosing a replay. */
+const MAPS = ["any", ...range(13).map((number) => String(number + 1))];
+const UPLOADED = "file";
+const REFRESH_MS = 2000;
+
+interface Actions {
+  /** The game that is on, and the last that was played live. */
+  current(): { order: Order; play: Play };
+  /** Gives whether the server took it. */
+  start(order: Order): Promise<boolean>;
+  listReplays(): void;
+}
+
+/** Setting up a game, or choosing a replay. It opens on what is in use, and stays open if a choice is refused. */
 export class Hangar {
-  readonly dialog = new Dialog("Hangar", "hangar", () => {});
-  private readonly bots = [choice(BOTS), choice(BOTS, "genetic")];
-  private readonly map = choice(["any", ...range(13).map((number) => String(number + 1))]);
-  private readonly mapFile = input({ type: "file" });
-  private readonly think = choice(["1", "5", "20", "75"], "20");
+  readonly dialog = new Dialog("Hangar", "hangar", () => this.fill());
+  private readonly bots = [choice(BOTS), choice(BOTS)];
+  private readonly map = el("select");
+  private readonly think = choice(["1", "5", "20", "75"]);
   private readonly mode = choice(["race", "time attack"]);
   private readonly replay = el("select");
   private readonly saved: HTMLElement;
+  private mapFile?: Upload;
+  private replays: string[] = [];
 
   constructor(
-    private readonly start: (order: Order) => void,
-    private readonly notify: (text: string) => void,
+    shell: Shell,
+    private readonly actions: Actions,
   ) {
-    const replayFile = input({ type: "file" });
-    const watch = (replay: () => Promise<Extract<Order, { type: "watch" }>["replay"]>) =>
-      this.order(async () => ({ type: "watch", replay: await replay(), race: 0 }));
-    replayFile.onchange = () => replayFile.files?.[0] && watch(() => readUpload((replayFile.files as FileList)[0]));
-    this.map.onchange = () => Object.assign(this.mapFile, { value: "" });
-    this.saved = el(
-      "div",
-      "row",
-      field("Saved game", this.replay),
-      button("Watch", () => watch(async () => this.replay.value)),
-    );
+    const watch = (replay: string | Upload) => this.order({ type: "watch", replay, race: 0 });
+    const watchSaved = () => watch(this.replay.value);
+    const play = () => this.play(false);
+    const mapFile = fileChooser(shell, "Or upload one: a line of x y for each checkpoint", (file) => this.setMap(file));
+    const rules = [field("Thinking, ms", this.think), field("Mode", this.mode)];
+    const fly = button("Fly a red pod yourself", () => this.play(true));
+    this.saved = el("div", "row", field("Saved game", this.replay), button("Watch", watchSaved));
+    this.saved.hidden = true;
     this.dialog.body.append(
-      el(
-        "div",
-        "row",
-        field("Red", this.bots[0]),
-        field("Blue", this.bots[1]),
-        field("Thinking, ms", this.think),
-        field("Mode", this.mode),
-      ),
-      el("div", "row", field("Map", this.map), field("Or upload one: a line of x y for each checkpoint", this.mapFile)),
-      el(
-        "div",
-        "row",
-        button("Play", () => this.play(false), "primary"),
-        button("Fly a red pod yourself", () => this.play(true)),
-      ),
+      onEnter(el("div", "row", field("Red", this.bots[0]), field("Blue", this.bots[1]), ...rules), play),
+      onEnter(el("div", "row", field("Map", this.map), mapFile), play),
+      el("div", "row", button("Play", play, "primary"), fly),
       el("h3", "", "Replays"),
-      this.saved,
-      field("Open a replay or a trace file", replayFile),
+      onEnter(this.saved, watchSaved),
+      fileChooser(shell, "Open a replay or a trace file", watch),
     );
+    setInterval(() => this.dialog.element.open && actions.listReplays(), REFRESH_MS);
   }
 
-  stock({ replays }: Game): void {
+  stock(replays: string[]): void {
+    // New options would close the list under someone who is choosing from it.
+    if (String(replays) === String(this.replays)) return;
+    this.replays = replays;
     setOptions(
       this.replay,
       replays.map((id) => new Option(id, id)),
@@ -60,25 +63,37 @@ export class Hangar {
     this.saved.hidden = !replays.length;
   }
 
-  play(human: boolean): void {
-    const file = this.mapFile.files?.[0];
-    this.order(async () => ({ ...this.settings(human), ...(file && { map: await readUpload(file) }) }));
+  private fill(): void {
+    const { order, play } = this.actions.current();
+    for (const [team, list] of this.bots.entries()) list.value = play.bots[team];
+    [this.think.value, this.mode.value] = [String(play.think_ms), play.collisions ? "race" : "time attack"];
+    this.mapFile = undefined;
+    this.setMap(play.map);
+    if (order.type === "watch" && typeof order.replay === "string" && this.replays.includes(order.replay))
+      this.replay.value = order.replay;
+    this.actions.listReplays();
   }
 
-  settings(human: boolean): Play {
-    const [bots, map] = [this.bots.map(({ value }) => value), Number(this.map.value) || null];
-    return {
+  private setMap(map: Play["map"]): void {
+    const isUpload = map !== null && typeof map === "object";
+    if (isUpload) this.mapFile = map;
+    const options = MAPS.map((name) => new Option(name, name));
+    if (this.mapFile) options.push(new Option(this.mapFile.name, UPLOADED));
+    setOptions(this.map, options, isUpload ? UPLOADED : String(map ?? "any"));
+  }
+
+  private play(human: boolean): void {
+    this.order({
       type: "play",
-      bots,
+      bots: this.bots.map(({ value }) => value),
       human,
-      map,
+      map: (this.map.value === UPLOADED ? this.mapFile : Number(this.map.value)) || null,
       think_ms: Number(this.think.value),
       collisions: this.mode.value === "race",
-    };
+    });
   }
 
-  private order(make: () => Promise<Order>): void {
-    this.dialog.element.close();
-    make().then(this.start, (error) => this.notify(error.message));
+  private async order(order: Order): Promise<void> {
+    if (await this.actions.start(order)) this.dialog.element.close();
   }
 }

@@ -21,6 +21,8 @@ export interface Game {
   replays: string[];
   /** How many the replay's file has; 0 for a live game. */
   races: number;
+  /** Of a live game. */
+  seed: number | null;
 }
 
 /** The state after a turn, with the moves that led to it and the plans that they began. */
@@ -46,6 +48,8 @@ export interface Play {
   map: number | Upload | null;
   think_ms: number;
   collisions: boolean;
+  /** That of an earlier game, to draw its map again. */
+  seed?: number | null;
 }
 
 export type Order = Play | { type: "watch"; replay: string | Upload; race: number };
@@ -59,6 +63,8 @@ interface Fly {
 }
 
 export type PodsStream = Connection<
-  Game | { type: "frame"; turns: Turn[]; ending: Ending | null; countdown: number },
-  Order | Fly
+  | Game
+  | { type: "replays"; replays: string[] }
+  | { type: "frame"; turns: Turn[]; ending: Ending | null; countdown: number },
+  Order | Fly | { type: "replays" }
 >;

@@ -8,10 +8,14 @@ const ENDINGS = {
   forfeit: "The other bot broke the rules.",
 };
 
+/** Bots of one name go by their colours too. */
+const nameOf = ({ names }: Game, team: number) =>
+  names[0] === names[1] ? `${names[team]} (${["red", "blue"][team]})` : names[team];
+
 /** Each team's name, progress and clock, and the banner for the countdown and the result. */
 export class Scoreboard {
   private readonly teams = [0, 2].map((pod) => {
-    const [name, facts, bar] = [el("b", "clipped"), el("span", "faint"), el("progress")];
+    const [name, facts, bar] = [el("b"), el("span", "faint"), el("progress")];
     return {
       name,
       facts,
@@ -28,20 +32,24 @@ export class Scoreboard {
     const count = game.checkpoints.length;
     for (const [team, { name, facts, bar }] of this.teams.entries()) {
       const passed = Math.max(turn.pods[2 * team][5], turn.pods[2 * team + 1][5]) - 1;
-      setText(name, game.names[team]);
+      setText(name, nameOf(game, team));
       setText(
         facts,
         `lap ${Math.min(Math.floor(passed / count) + 1, game.laps)}/${game.laps} · clock ${turn.clocks[team]}`,
       );
       bar.value = passed / (count * game.laps);
     }
-    this.banner.hidden = !countdown && !ending?.end;
+    this.banner.hidden = !countdown && !ending;
+    tinted(this.headline, ending?.end && ending.winner !== null ? POD_COLOURS[2 * ending.winner] : "var(--ink)");
     if (countdown) {
       setText(this.headline, String(Math.ceil(countdown)));
       setText(this.detail, "Hold the mouse where you want to go, or use the arrows. Space shields, B boosts.");
     } else if (ending?.end) {
-      setText(this.headline, `Winner: ${game.names[ending.winner ?? 0]}`);
+      setText(this.headline, ending.winner === null ? "No winner" : `Winner: ${nameOf(game, ending.winner)}`);
       setText(this.detail, ending.reason || ENDINGS[ending.end]);
+    } else if (ending) {
+      setText(this.headline, "No winner");
+      setText(this.detail, "The file ends before the race does.");
     }
   }
 }

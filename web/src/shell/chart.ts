@@ -1,21 +1,27 @@
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
-import { el, setText } from "./dom";
+import { el, setText, tinted } from "./dom";
 
 export interface Line {
   column: string;
   colour: string;
   faint?: boolean;
+  /** For the key. */
+  name?: string;
 }
 
 export type Curves = Record<string, (number | null)[]>;
 
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
-/** Columns of a run over its first one. The heading shows the first line's newest value, or the one pointed at. */
+/**
+ * Columns of a run over its first one. It shows the newest values, or those pointed at: each line's in a key if the
+ * lines have names, and else the first line's in the heading.
+ */
 export class Chart {
   readonly element: HTMLElement;
   private readonly reading = el("output");
+  private readonly keyed: HTMLElement[];
   private readonly plot: uPlot;
 
   constructor(
@@ -26,6 +32,11 @@ export class Chart {
   ) {
     const area = el("div", "plot");
     this.element = el("figure", "chart", el("figcaption", "", el("span", "", title), this.reading), area);
+    this.keyed = lines.every(({ name }) => name) ? lines.map(() => el("output")) : [];
+    const key = this.keyed.map((value, line) =>
+      tinted(el("li", "", `${lines[line].name} `, value), lines[line].colour),
+    );
+    if (key.length) this.element.append(el("ul", "chart-key", ...key));
     const axis = { stroke: "#93a0b8", font: "10px system-ui", ticks: { show: false }, gap: 2 };
     const grid = { stroke: "#ffffff14", width: 1 };
     const options: uPlot.Options = {
@@ -62,10 +73,13 @@ export class Chart {
   }
 
   private read(): void {
-    const [along, values] = this.plot.data;
+    const [along, ...columns] = this.plot.data;
     const pointed = this.plot.cursor.idx;
-    const value = values[pointed ?? values.length - 1];
-    const place = pointed == null ? "" : ` at ${this.across} ${along[pointed]}`;
-    setText(this.reading, value == null ? "" : this.format(value) + place);
+    const row = pointed ?? along.length - 1;
+    const values = columns.map(({ [row]: value }) => (value == null ? "" : this.format(value)));
+    const place = along[row] === undefined ? "" : `at ${this.across} ${along[row]}`;
+    for (const [line, output] of this.keyed.entries()) setText(output, values[line]);
+    if (this.keyed.length) setText(this.reading, place);
+    else setText(this.reading, pointed == null || !values[0] ? values[0] : `${values[0]} ${place}`);
   }
 }

@@ -16,7 +16,7 @@ export interface Pace {
 export class Connection<Incoming extends { type: string }, Outgoing> {
   readonly pace: Pace = { paused: false, speed: 1 };
   onOpen = () => {};
-  onError = () => {};
+  onClose = () => {};
   /** Tells the person what a lost connection has reset. */
   describeReset = () => "The view has started again.";
   private socket?: WebSocket;
@@ -29,6 +29,10 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
     private readonly world: string,
   ) {}
 
+  get isOpen(): boolean {
+    return this.socket?.readyState === WebSocket.OPEN;
+  }
+
   start(handlers: Handlers<Incoming>): void {
     this.connect(handlers);
     // A hidden page falls silent, and the server then stops simulating for it.
@@ -36,7 +40,7 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
   }
 
   send(message: Outgoing | { type: "ack" | "step" } | ({ type: "pace" } & Pace)): void {
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+    if (this.isOpen) this.socket?.send(JSON.stringify(message));
   }
 
   /**
@@ -45,12 +49,12 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
    */
   request(message: Outgoing): Promise<boolean> {
     this.shell.notices.dropRefusals();
-    if (this.socket?.readyState !== WebSocket.OPEN) {
+    if (!this.isOpen) {
       this.shell.notify("The server does not answer, so nothing has changed.");
       return Promise.resolve(false);
     }
     const request = ++this.requests;
-    this.socket.send(JSON.stringify({ ...message, request }));
+    this.socket?.send(JSON.stringify({ ...message, request }));
     return new Promise((resolve) => this.unanswered.set(request, resolve));
   }
 
@@ -75,6 +79,7 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
     this.socket.onclose = () => {
       this.shell.offline.hidden = false;
       for (const request of this.unanswered.keys()) this.answer(request, false);
+      this.onClose();
       setTimeout(() => this.connect(handlers), RETRY_MS);
     };
     this.socket.onmessage = ({ data }) => {
@@ -84,7 +89,6 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
       else if (message.type === "error") {
         this.shell.notify(message.text);
         this.answer(message.request, false);
-        this.onError();
       } else {
         if (message.type === "frame") this.send({ type: "ack" });
         handlers[message.type as Incoming["type"]](message);

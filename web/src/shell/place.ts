@@ -1,16 +1,25 @@
 import type { Opening } from "./shell";
 
+// Browsers drop or refuse writes to the history beyond about 100 in 10 seconds.
+const BURST = { writes: 40, ms: 10_000 };
+const DELAY_MS = 250;
+
 /**
  * Where the person is within a view. It lives in the browser's history, so it outlasts a reload, and a visit to another
  * page. A state is plain data, and may hold an upload. An address holds the part of it that a link can carry.
  */
 export class Place<State> {
+  private writtenAt: number[] = [];
+  private waiting?: [State, Opening];
+
   /** `show` is called when Back or Forward leads to another of this view's places. */
   constructor(
     private readonly world: string,
     show: (state: State) => void,
   ) {
+    addEventListener("beforeunload", () => this.write());
     addEventListener("popstate", () => {
+      this.waiting = undefined;
       const state = this.state;
       if (state === undefined) location.reload();
       else show(state);
@@ -19,18 +28,31 @@ export class Place<State> {
 
   /** What was last kept here; nothing on a first visit. */
   get state(): State | undefined {
-    return history.state?.[this.world];
+    return this.waiting?.[0] ?? history.state?.[this.world];
   }
 
-  /** The same place has changed. Browsers allow a few calls a second. */
+  /** The same place has changed. */
   keep(state: State, address: Opening = {}): void {
-    history.replaceState({ [this.world]: state }, "", this.link(address));
+    const isDue = this.waiting !== undefined;
+    this.waiting = [state, address];
+    this.writtenAt = this.writtenAt.filter((time) => performance.now() - time < BURST.ms);
+    if (this.writtenAt.length < BURST.writes) this.write();
+    else if (!isDue) setTimeout(() => this.write(), DELAY_MS);
   }
 
   /** On to another place, from which Back returns to this one. Going to the same place again adds no step. */
   go(state: State, address: Opening = {}): void {
+    this.write();
     if (this.state === undefined || JSON.stringify(state) === JSON.stringify(this.state)) this.keep(state, address);
     else history.pushState({ [this.world]: state }, "", this.link(address));
+  }
+
+  private write(): void {
+    if (!this.waiting) return;
+    const [state, address] = this.waiting;
+    this.waiting = undefined;
+    this.writtenAt.push(performance.now());
+    history.replaceState({ [this.world]: state }, "", this.link(address));
   }
 
   private link(address: Opening): string {

@@ -26,7 +26,7 @@ export function fileChooser(shell: Shell, label: string, chosen: (upload: Upload
   return field(label, control);
 }
 
-export function readUpload(file: File): Promise<Upload> {
+function readUpload(file: File): Promise<Upload> {
   return new Promise((resolve, reject) => {
     if (file.size > MEGABYTES * 2 ** 20) throw new Error(`${file.name}: is larger than the limit of ${MEGABYTES} MB`);
     const reader = new FileReader();

@@ -2,13 +2,15 @@
 
 import base64
 import itertools
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from evoarena.viewer.life.colouring import Colouring
 from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.life.lineage import ancestors
-from evoarena.worlds.life.senses import CELL_FLOATS, FIELD_FLOATS, FIELDS, SENSES, VIEW
+from evoarena.worlds.life.senses import FIELDS, SENSES, VIEW
 from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.state import ACTIONS, NOBODY, OUTPUTS
 
@@ -35,18 +37,19 @@ def world_scene(world: Simulation) -> Json:
     food = 1 + 254 * ground["food"] / max(settings["max_food"], 1e-9)
     return {
         "type": "world",
-        **{key: settings[key] for key in ("width", "height", "preset", "seed")},
+        **{key: settings[key] for key in ("width", "height", "preset", "seed", "marks")},
         "ground": _packed(np.where(ground["cost"] < 0, 0, food)),
         "senses": [_sense_name(*sense) for sense in SENSES],
         "outputs": OUTPUT_NAMES,
     }
 
 
-def creatures_scene(world: Simulation, layer: str) -> Json:
+def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json:
     """Each creature's `shade` is a byte, whose meaning depends on the layer."""
     living, ground = world.living, world.realm.ground
+    shades: NDArray[Any]
     if layer == "species":
-        shades = living["species"] % 251
+        shades = colouring.shades(living["species"])
     elif layer == "actions":
         shades = np.where(living["action"] == NOBODY, len(ACTIONS), living["action"])
     else:
@@ -62,12 +65,11 @@ def creatures_scene(world: Simulation, layer: str) -> Json:
     return scene | {"layer": layer, "marks": marks}
 
 
-def creature_scene(world: Simulation, slot: int) -> Json:
+def creature_scene(world: Simulation, slot: int, colouring: Colouring) -> Json:
     """What one creature senses now, what its brain makes of that, and where it came from."""
-    realm, sight = world.realm, world.sight
+    realm, inputs = world.realm, world.inputs_of(slot)
     creature = realm.creatures[slot]
-    places = creature["cell"] * CELL_FLOATS - sight.corner + sight.offsets[creature["facing"]].astype(int)
-    inputs, cells = sight.values[places], places[1 : 1 + VIEW] - FIELD_FLOATS["food"]
+    view = np.append(inputs[1:], 0).reshape(len(FIELDS), VIEW)  # the last cell's signal B is not sensed
     links = realm.links[slot, : creature["live_links"]]
     first, second = links[: creature["sensing_links"]], links[creature["sensing_links"] :]
     middles = np.tanh(0.5 * np.bincount(first["middle"], first["weight"] * inputs[first["source"]]))
@@ -77,16 +79,18 @@ def creature_scene(world: Simulation, slot: int) -> Json:
     picks = np.unique(
         np.linspace(0, len(older) - 1, min(len(older), _ANCESTORS - _RECENT_ANCESTORS)).round().astype(int)
     )
+    shown = line[:_RECENT_ANCESTORS] + [older[pick] for pick in picks]
     return {
         **{
             name: creature[name].item() for name in ("id", "cell", "facing", "energy", "generation", "species", "links")
         },
         "age": world.tick - int(creature["born"]),
-        "view": {field: numbers(sight.values[cells + FIELD_FLOATS[field]], 2) for field in FIELDS},
+        "view": dict(zip(FIELDS, numbers(view, 2), strict=True)),
         "inputs": numbers(inputs, 2),
         "middles": numbers(middles, 2),
         "outputs": numbers(outputs, 2),
+        "choice": int(outputs[: len(ACTIONS)].argmax()),
         "sensing": numbers(first[["source", "middle", "weight"]].tolist(), 1),
         "driving": numbers(second[["middle", "target", "weight"]].tolist(), 1),
-        "ancestors": line[:_RECENT_ANCESTORS] + [older[pick] for pick in picks],
+        "ancestors": [one | {"shade": int(colouring.shades(one["species"]))} for one in shown],
     }

@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter
 from evoarena.runs.metrics import MetricsTail, Row
 from evoarena.viewer.library import Library
 from evoarena.viewer.life import scenes
+from evoarena.viewer.life.colouring import COLOURS, Colouring
 from evoarena.viewer.stream import Command, Json, Name, Session
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.life.settings import settings_of
@@ -53,7 +54,7 @@ class LifeSession(Session):
         self._library, self._look = library, Look(type="look", layer="species", hurries=True)
         self._world: Simulation | None = None
         self._history: list[Row] = []
-        self._charted = -1
+        self._charted, self._colouring = -1, Colouring()
         self._followed: tuple[int, int] | None = None  # a slot, and the id that it had
 
     def handle(self, command: Create | Open | Look | Pick) -> None:
@@ -72,14 +73,24 @@ class LifeSession(Session):
 
     def _begin(self, world: Simulation, history: list[Row]) -> None:
         self._world, self._history, self._charted, self._followed = world, history, -1, None
+        self._colouring = Colouring()
+        if world.is_extinct and self._last_census_tick < world.tick:
+            self._record(world.newest_census())
         self.outbox.append(scenes.world_scene(world))
+        self.poll()
+
+    @property
+    def _last_census_tick(self) -> int:
+        return int(self._history[-1].get("tick", 0)) if self._history else 0
 
     def step(self) -> float:
-        if world := self._world:
+        if (world := self._world) and not world.is_extinct:
             for _ in range(_HURRIED_TICKS if self._look.hurries and world.status == "seeding" else 1):
                 world.step()
-                if world.has_fresh_census:
-                    self._record(world.census)
+                if world.has_fresh_census or world.is_extinct:
+                    self._record(world.newest_census())
+                if world.is_extinct:
+                    break
             self.changed = True
         return TICK_SECONDS
 
@@ -91,21 +102,30 @@ class LifeSession(Session):
             del self._history[1 + int((ticks[2:] - ticks[:-2]).argmin())]
 
     def poll(self) -> None:
-        if (world := self._world) and (census := world.census).get("tick", 0) != self._charted:
-            self._charted = int(census.get("tick", 0))
-            curves = {column: [row.get(column) for row in self._history] for column in census}
-            species = [dataclasses.asdict(one) | {"diet": one.diet} for one in world.species()[:6]]
-            self.outbox.append({"type": "census", "curves": curves, "species": species})
+        """Colours change only here, so that the map and the list of species agree."""
+        if not (world := self._world) or self._last_census_tick == self._charted:
+            return
+        self._charted, largest = self._last_census_tick, world.species()[:COLOURS]
+        self._colouring.update([one.id for one in largest])
+        columns = self._history[-1] if self._history else {}
+        curves = {column: [row.get(column) for row in self._history] for column in columns}
+        species = [
+            dataclasses.asdict(one) | {"diet": one.diet, "shade": int(self._colouring.shades(one.id))}
+            for one in largest
+        ]
+        self.outbox.append({"type": "census", "curves": curves, "species": species})
+        self.changed = True
 
     def frame(self) -> Json:
-        world, followed = self._world, None
+        world, followed, own_id = self._world, None, None
         assert world
         if self._followed:
             slot, own_id = self._followed
             is_alive = world.realm.is_alive[slot] and world.realm.creatures[slot]["id"] == own_id
-            followed = scenes.creature_scene(world, slot) if is_alive else "died"
-        state = {"tick": world.tick, "status": world.status, "population": world.population, "followed": followed}
-        return state | scenes.creatures_scene(world, self._look.layer)
+            followed = scenes.creature_scene(world, slot, self._colouring) if is_alive else "died"
+        state = {"tick": world.tick, "status": world.status, "population": world.population}
+        scene = scenes.creatures_scene(world, self._look.layer, self._colouring)
+        return state | {"followed": followed, "followedId": own_id} | scene
 
 
 def _nearest(world: Simulation, x: int, y: int) -> tuple[int, int] | None:

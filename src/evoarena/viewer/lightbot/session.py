@@ -4,6 +4,7 @@ web/src/lightbot/protocol.ts has the messages' types.
 """
 
 import dataclasses
+import functools
 import threading
 from typing import Annotated, Literal
 
@@ -11,7 +12,6 @@ from pydantic import Field, TypeAdapter
 
 from evoarena.errors import InputError
 from evoarena.evaluators.threads import available_cores
-from evoarena.files import decode
 from evoarena.viewer.library import Library
 from evoarena.viewer.stream import Command, Json, Name, Session, Upload
 from evoarena.viewer.trainer import Trainer
@@ -26,6 +26,7 @@ from evoarena.worlds.lightbot.solving import solve
 
 _SECONDS = {"evolve": 30, "solve": 120}
 _MOST_STEPS = 3000
+_NO_PROGRAM = "main:"
 
 
 class Load(Command):
@@ -53,40 +54,50 @@ class LightbotSession(Session):
         self._news: Json = {}
 
     def handle(self, command: Load | Ask) -> None:
-        self.close()
-        if self._searcher:
-            self._searcher.join()
         if isinstance(command, Load):
             self._load(command)
             return
-        self.changed &= command.type == "stop"
-        rules = LightbotSettings(recursion=command.recursion)
+        self._end_search(is_reported=command.type == "stop")
+        if command.type != "stop":
+            self._answer(command)
+
+    def _answer(self, question: Ask) -> None:
+        board = None
         try:
-            board, code = Board.parse(command.board), parse_program(command.program, rules)
-        except InputError as error:  # a board is often unfinished while it is edited
-            self.outbox.append({"type": "unfit", "text": str(error)})
+            board = parse_board(question.board, name="", entry=0, notify=lambda _: None)  # the picture shows a guess
+            program = _NO_PROGRAM if question.type == "evolve" else question.program
+            code = parse_program(program, LightbotSettings(recursion=question.recursion))
+        except InputError as error:  # both are often unfinished while they are edited
+            about = {"about": "program", "board": _picture(board)} if board else {"about": "board", "board": None}
+            self.outbox.append({"type": "unfit", "text": str(error), **about})
             return
-        if command.type == "run":
-            self.outbox.append({"type": "ran", "asked": command.program, **_trace(board, machine_of(board), code)})
-        elif command.type != "stop":
+        if question.type == "run":
+            trace = _trace(board, machine_of(board), code)
+            self.outbox.append({"type": "ran", "asked": question.program, "board": _picture(board), **trace})
+        else:
             self._stop, self._seed = threading.Event(), self._seed + 1
-            self._searcher = threading.Thread(target=self._search, args=[board, command], daemon=True)
+            self._searcher = threading.Thread(target=self._search, args=[board, question], daemon=True)
             self._searcher.start()
+
+    def _end_search(self, *, is_reported: bool) -> None:
+        self._stop.set()
+        if self._searcher:
+            self._searcher.join()
+        self.changed &= is_reported
 
     def close(self) -> None:
         self._stop.set()
 
     def _load(self, order: Load) -> None:
         if isinstance(order.board, Upload):
-            board = parse_board(decode(order.board.content()), name=order.board.name, entry=order.entry)
+            board = self.read(order.board, functools.partial(parse_board, name=order.board.name, entry=order.entry))
         elif order.board in BUILT_IN:
             board = load_board(BUILT_IN[order.board])
         else:
             raise InputError(f"there is no board '{order.board}'")
-        fields = dataclasses.asdict(board) | {"facing": FACINGS.index(board.facing)}
-        self.changed = False
+        self._end_search(is_reported=False)
         self.outbox.append(
-            {"type": "board", "board": fields, "names": list(BUILT_IN), "slots": LightbotSettings().slots}
+            {"type": "board", "board": _picture(board), "names": list(BUILT_IN), "slots": LightbotSettings().slots}
         )
 
     def _search(self, board: Board, order: Ask) -> None:
@@ -130,6 +141,10 @@ class LightbotSession(Session):
         return self._news
 
 
+def _picture(board: Board) -> Json:
+    return dataclasses.asdict(board) | {"facing": FACINGS.index(board.facing)}
+
+
 def _trace(board: Board, machine: Machine, code: Code) -> Json:
     """After each slot that is reached: the slots being run from main inward, the robot's pose and the lit lamps."""
     outcome, stack, state, lit, actions, steps = outcome_of(machine, code), [[0, -1]], 0, 0, 0, list[Json]()
@@ -149,4 +164,4 @@ def _trace(board: Board, machine: Machine, code: Code) -> Json:
         steps.append({"slots": [list(call) for call in stack[-3:]], "pose": board.poses[state], "lit": lamps})
         if command >= CALL_1:
             stack.append([command - CALL_1 + 1, -1])
-    return dataclasses.asdict(outcome) | {"steps": steps}
+    return dataclasses.asdict(outcome) | {"steps": steps, "cut": actions < outcome.actions}

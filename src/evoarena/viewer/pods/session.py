@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from evoarena import seeds
 from evoarena.errors import InputError
-from evoarena.files import decode, read_bytes
+from evoarena.files import read_bytes
 from evoarena.viewer.library import Library
 from evoarena.viewer.stream import Command, Json, Name, Session, Upload
 from evoarena.viewer.trainer import Trainer
@@ -24,6 +24,7 @@ from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, 
 
 TURN_SECONDS = 0.14
 _COUNTDOWN_TURNS = 20
+_LONGEST_NAME = 90
 
 BotName = Literal["heuristic", "genetic", "champion"]
 _Coordinate = Annotated[float, Field(allow_inf_nan=False)]
@@ -32,7 +33,10 @@ _PLANS: TypeAdapter[Any] = TypeAdapter(Annotated[list[_Path], Field(max_length=P
 
 
 class Play(Command):
-    """With `human`, the person flies pod 0, and the first bot only its partner."""
+    """With `human`, the person flies pod 0, and the first bot only its partner.
+
+    Without a `seed`, each game takes the one after the last.
+    """
 
     type: Literal["play"]
     bots: tuple[BotName, BotName]
@@ -40,12 +44,17 @@ class Play(Command):
     map: Annotated[int, Field(ge=1, le=len(MAPS))] | Upload | None
     think_ms: float = Field(ge=1, le=TURN_MS)
     collisions: bool
+    seed: int | None = Field(default=None, ge=0)
 
 
 class Watch(Command):
     type: Literal["watch"]
     replay: Name | Upload
     race: int = Field(default=0, ge=0, le=1_000_000)
+
+
+class ListReplays(Command):
+    type: Literal["replays"]
 
 
 class Fly(Command):
@@ -59,11 +68,11 @@ class Fly(Command):
 
 
 class PodsSession(Session):
-    COMMANDS = TypeAdapter(Annotated[Play | Watch | Fly, Field(discriminator="type")])
+    COMMANDS = TypeAdapter(Annotated[Play | Watch | ListReplays | Fly, Field(discriminator="type")])
 
     def __init__(self, library: Library, _: Trainer) -> None:
         super().__init__()
-        self._library, self._games = library, 0
+        self._library, self._next_seed = library, library.seed
         self._race: Race | None = None
         self._bots: list[Bot] = []
         self._stick: Fly | None = None
@@ -71,28 +80,30 @@ class PodsSession(Session):
         self._unsent: list[Json] = []
         self._ending: Json | None = None
 
-    def handle(self, command: Play | Watch | Fly) -> None:
+    def handle(self, command: Play | Watch | ListReplays | Fly) -> None:
         if isinstance(command, Play):
             self._play(command)
         elif isinstance(command, Watch):
             self._watch(command)
+        elif isinstance(command, ListReplays):
+            self.outbox.append({"type": "replays", "replays": list(self._library.replays())})
         elif self._stick:
             self._stick = command
             self._special = {"boost": BOOST, "shield": SHIELD}.get(command.special or "", self._special)
 
     def _play(self, order: Play) -> None:
-        seed = self._library.seed + self._games
+        seed = self._next_seed if order.seed is None else order.seed
         if isinstance(order.map, Upload):
-            race = Race(parse_map(decode(order.map.content())), collisions=order.collisions)
+            race = Race(self.read(order.map, parse_map), collisions=order.collisions)
         else:
             race = Race(order.map or draw_map(seeds.stream(seed, "viewer")), collisions=order.collisions)
         for name in order.bots:
             warm_up(name)
         self._bots = [Bot(name, race, Effort(think_ms=order.think_ms), seed=seed) for name in order.bots]
         self._stick, self._special = Fly(type="fly") if order.human else None, THRUST
-        self._race, self._games, self._countdown = race, self._games + 1, _COUNTDOWN_TURNS * order.human
+        self._race, self._next_seed, self._countdown = race, seed + 1, _COUNTDOWN_TURNS * order.human
         names = [f"you and {order.bots[0]}" if order.human else order.bots[0], order.bots[1]]
-        self._announce(race, names, [_scene(race, {})], None, races=0)
+        self._announce(race, names, [_scene(race, {})], None, {"races": 0, "seed": seed})
 
     def _watch(self, order: Watch) -> None:
         if isinstance(order.replay, Upload):
@@ -106,20 +117,26 @@ class PodsSession(Session):
         race, _ = start = next(states := replays.rerun(trace, where))
         turns = [_scene(*start), *itertools.starmap(_scene, states)]
         bots = trace.get("bots")
-        names = [str(bot)[:200] for bot in bots] if isinstance(bots, list) and len(bots) == 2 else ["team 1", "team 2"]
+        names = (
+            [_shortened(str(bot)) for bot in bots]
+            if isinstance(bots, list) and len(bots) == 2
+            else ["team 1", "team 2"]
+        )
         self._race, self._stick, self._countdown = None, None, 0
         self._announce(
             race,
             names,
             turns,
             replays.ending(trace, race) | {"reason": str(trace.get("reason", ""))[:500]},
-            len(traces),
+            {"races": len(traces), "seed": None},
         )
+        if (played := len(turns) - 1) < len(trace["turns"]):
+            self.tell(f"{where}: the race ends on turn {played}, so the turns after it are left out.")
 
-    def _announce(self, race: Race, names: list[str], turns: list[Json], ending: Json | None, races: int) -> None:
+    def _announce(self, race: Race, names: list[str], turns: list[Json], ending: Json | None, source: Json) -> None:
         self._unsent, self._ending, self.changed = turns, ending, True
         course = {"checkpoints": race.checkpoints, "laps": race.laps, "turnSeconds": TURN_SECONDS}
-        files = {"replays": list(self._library.replays()), "races": races}
+        files = {"replays": list(self._library.replays()), **source}
         self.outbox.append({"type": "game", "names": names, "human": bool(self._stick), **course, **files})
 
     def step(self) -> float:
@@ -145,6 +162,11 @@ class PodsSession(Session):
     def frame(self) -> Json:
         turns, self._unsent = self._unsent, []
         return {"turns": turns, "ending": self._ending, "countdown": self._countdown * TURN_SECONDS}
+
+
+def _shortened(name: str) -> str:
+    """A bot's name is often its command, and two commands often differ only at their ends."""
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME // 3]}…{name[-2 * _LONGEST_NAME // 3 :]}"
 
 
 def _scene(race: Race, turn: Json) -> Json:

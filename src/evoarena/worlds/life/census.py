@@ -16,6 +16,7 @@ def totals_of(realm: Realm) -> list[int]:
 
 def take_census(realm: Realm, settings: LifeSettings, earlier_totals: list[int]) -> dict[str, float]:
     tally, population = realm.tally[0], int(realm.tally[0]["population"])
+    ticks = int(tally["tick"]) % settings.census_ticks or settings.census_ticks  # since the census before
     births, kills, *actions = np.subtract(totals_of(realm), earlier_totals).tolist()
     species = list_species(realm.creatures, realm.is_alive, settings.species_size)
     return {
@@ -23,8 +24,8 @@ def take_census(realm: Realm, settings: LifeSettings, earlier_totals: list[int])
         "population": population,
         "seeding": int(tally["is_seeding"]),
         "decisions": int(tally["decisions"]),
-        "births": births / settings.census_ticks,
-        "kills": kills / settings.census_ticks,
+        "births": births / ticks,
+        "kills": kills / ticks,
         **{
             name: float(realm.creatures[field][realm.is_alive].sum() / max(population, 1))
             for name, field in _MEANS.items()

@@ -103,9 +103,11 @@ def _live(
     sitting = Sitting(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)
     while budget.allows(world.tick) and not world.is_extinct:
         world.step(threads=threads)
-        if world.has_fresh_census:
-            number, decisions = world.tick // folder.settings.census_ticks, int(world.tally["decisions"])
-            progress = sitting.record(world.tick, world.census, number=number, steps=decisions)
+        if world.has_fresh_census or world.is_extinct:
+            number = 0 if world.is_extinct else world.tick // folder.settings.census_ticks  # row 0 is never thinned out
+            progress = sitting.record(
+                world.tick, world.newest_census(), number=number, steps=int(world.tally["decisions"])
+            )
             if on_census:
                 with sitting.saving_on_error(world.tick):
                     on_census(progress)

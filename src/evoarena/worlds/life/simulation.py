@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evoarena.errors import InputError
 from evoarena.evaluators.threads import Threads
@@ -18,9 +19,10 @@ from evoarena.worlds.life.brain import new_desk
 from evoarena.worlds.life.census import take_census, totals_of
 from evoarena.worlds.life.deciding import decide, sort_donors
 from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.senses import CELL_FLOATS
 from evoarena.worlds.life.settings import LifeSettings, settings_of
 from evoarena.worlds.life.species import Species, list_species, split_species
-from evoarena.worlds.life.state import MARK_NAMES, SWAPPED, Records
+from evoarena.worlds.life.state import INPUTS, INTACT, MARK_NAMES, SWAPPED, Records
 from evoarena.worlds.life.terrain import make_terrain
 from evoarena.worlds.life.vetting import vet
 
@@ -112,6 +114,28 @@ class Simulation:
 
     def species(self) -> list[Species]:
         return list_species(self.realm.creatures, self.realm.is_alive, self.settings.species_size)
+
+    def newest_census(self) -> dict[str, float]:
+        """Of this very tick. One that is taken between the regular ones is no part of the world's state."""
+        return self.census if self.has_fresh_census else take_census(self.realm, self.settings, self._counted)
+
+    def inputs_of(self, slot: int) -> NDArray[np.float32]:
+        """All that a creature would read if it decided now, with marks as this world has them read.
+
+        A copy of it decides, with a link from every input, so the world stays as it is.
+        """
+        realm, sight, desk, mode = self.realm, self.sight, new_desk(), MARK_NAMES.index(self.settings.marks)
+        copy, links = realm.creatures[slot : slot + 1].copy(), np.zeros((1, INPUTS), realm.links.dtype)
+        links["source"], copy["sensing_links"], copy["live_links"], copy["live_middles"] = range(INPUTS), INPUTS, 0, 1
+        cell, facing = int(copy["cell"][0]), int(copy["facing"][0])
+        noise = realm.ground["noise"][cell]
+        if mode == SWAPPED:
+            sort_donors(realm.ground, sight)
+        decide(realm._replace(creatures=copy, links=links, roster=np.zeros(1, np.int32)), sight, mode, 0, 1, desk)
+        places = cell * CELL_FLOATS - sight.corner + sight.offsets[facing].astype(int)
+        inputs = sight.values[places] if mode == INTACT else desk.inputs
+        realm.ground["noise"][cell] = noise
+        return inputs
 
     def step(self, ticks: int = 1, threads: Threads | None = None) -> None:
         for _ in range(ticks):
