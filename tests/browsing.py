@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
 
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update", "--mute-audio"]
+_KEEP_SOCKET = "WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this } }"
 _CUT_OFF = """[...document.body.querySelectorAll(":not(option, textarea)")]
     .filter(e => e.checkVisibility() && [...e.childNodes].some(n => n.nodeType === Node.TEXT_NODE))
     .filter(e => (e.clientWidth && e.scrollWidth > e.clientWidth + 1) || e.getBoundingClientRect().right > innerWidth)
@@ -67,6 +68,7 @@ class Tab:
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
         self._socket = None
+        self.page.add_init_script(_KEEP_SOCKET)
         self.page.on("request", lambda request: request.is_navigation_request() and self._listen(None))
         self.page.on("websocket", self._listen)
 
@@ -130,6 +132,11 @@ class Tab:
     @property
     def notices(self):
         return self.page.locator(".notices")
+
+    def lose_connection(self):
+        """Wait until the page says that it is back."""
+        self.page.evaluate("socket.close()")
+        self.notices.get_by_text("The connection was lost").wait_for()
 
     def cut_off(self):
         """The texts that do not fit their box or the window."""

@@ -43,7 +43,7 @@ def browser():
 
 @pytest.fixture
 def tab(browser):
-    opened = Tab(browser)
+    opened = Tab(browser, 1024, 768)
     yield opened
     opened.page.close()
     assert opened.problems == []

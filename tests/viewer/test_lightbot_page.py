@@ -1,34 +1,112 @@
+import json
+
 from playwright.sync_api import expect
 
-
-def open_board(tab, server, board):
-    tab.page.goto(f"{server.url}?world=lightbot&board={board}")
-    tab.until(lambda: tab.got("ran"))
+PROGRAM, BOARD = "Program as text", "As text, to copy"
 
 
-def test_a_typed_program_runs_with_its_slot_lit_and_is_not_the_shortest(tab, server):
-    open_board(tab, server, "stairs")
+def choose_board(tab, name):
+    tab.page.get_by_role("combobox", name="Board").select_option(name)
+    tab.until(lambda: tab.got("board")[-1]["board"]["name"].endswith(name))
+    expect(tab.page.locator(".verdict")).to_contain_text("Build a program")
+
+
+def test_every_verdict_is_on_the_program_and_the_board_that_are_shown(tab, server):
+    page = tab.visit(server, "Lightbot").page
+    verdict, advice = page.locator(".verdict"), page.locator(".advice")
+    choose_board(tab, "stairs")
     tab.press("p", *"jjxjjxjjx")
     tab.until(lambda: tab.got("ran")[-1]["solved"])
-    expect(tab.page.locator(".verdict")).to_have_text("Running 9 commands…")
     tab.press(".", ".", ".")
-    expect(tab.page.locator(".running")).to_have_attribute("aria-label", "main slot 3: X")
+    expect(verdict).to_have_text("Paused at step 3 of 9.")
+    expect(page.locator(".running")).to_have_attribute("aria-label", "main slot 3: X")
     tab.press("s")
-    expect(tab.page.locator(".advice")).to_contain_text("No: 6 commands are enough")
-    tab.page.get_by_role("button", name="Show it").click()
-    tab.until(lambda: tab.got("ran")[-1]["length"] == 6)
+    expect(advice).to_contain_text("No: 6 commands are enough")
+    tab.click("Show it")
     tab.press("s")
-    expect(tab.page.locator(".advice")).to_contain_text("Yes: proven")
+    expect(advice).to_contain_text("Yes: proven")
+
+    tab.type(PROGRAM, "main: J Q X")
+    for name in ("Run", "Is mine the shortest?"):
+        tab.click(name)
+        expect(verdict).to_contain_text("main, slot 2: 'Q' is no command")
+        expect(advice).to_be_empty()
+    expect(page.get_by_role("button", name="Stop")).to_be_hidden()
+    expect(page.get_by_label(PROGRAM)).to_have_value("main: J Q X")
+
+    tab.type(BOARD, "0@ 0 oops")
+    tab.click("Evolve")
+    expect(verdict).to_contain_text("This board cannot run")
+    expect(advice).to_be_empty()
+    tab.type(BOARD, "0@ 0 0*")
+    tab.click("Evolve")
+    expect(advice).to_contain_text("Evolving: 3 commands")
+    expect(page.get_by_label(PROGRAM)).to_have_value("main: F F X | f1: | f2:")
+    tab.click("Stop")
+    expect(advice).to_contain_text("Evolved: 3 commands")
+    tab.click("Undo")
+    expect(page.get_by_label(PROGRAM)).to_have_value("main: J Q X")
+
+    tab.click("Pause")
+    tab.type(PROGRAM, "F F L X")
+    tab.press("Enter")
+    expect(verdict).to_have_text("Solved, with 4 commands.")
+    tab.click("Evolve")
+    expect(advice).to_contain_text("Evolving")
+    tab.lose_connection()
+    expect(tab.notices).to_contain_text("any search has stopped")
+    expect(advice).to_be_empty()
+    assert tab.cut_off() == []
 
 
-def test_an_edited_board_is_evolved(tab, server):
-    open_board(tab, server, "porch")
-    tab.page.get_by_role("button", name="+ column").click()
-    tab.page.get_by_role("button", name="lamp").click()
-    tab.page.locator(".puzzle").click()
-    expect(tab.page.locator(".board-text")).to_have_value("facing: east\n0@  0   0*  0*  0\n")
-    tab.press("e")
-    tab.until(lambda: tab.frame and tab.frame["length"] == 5)
-    expect(tab.page.get_by_label("Program as text")).to_have_value(tab.frame["program"])
-    tab.page.get_by_role("button", name="Stop").click()
-    expect(tab.page.locator(".advice")).to_contain_text("Evolved: 5 commands")
+def test_a_drawn_board_and_its_program_outlast_other_boards_reload_and_back(tab, server, tmp_path):
+    page = tab.visit(server, "Lightbot").page
+    board, names = page.get_by_label(BOARD), page.get_by_role("combobox", name="Board")
+
+    def expect_own_work():
+        expect(board).to_have_value("facing: east\n0@  0   0*  0*  0\n")
+        expect(page.get_by_label(PROGRAM)).to_have_value("main: F F X | f1: | f2:")
+        expect(names.locator(":checked")).to_have_text("porch (edited)")
+
+    choose_board(tab, "porch")
+    tab.click("+ column")
+    tab.click("lamp")
+    tab.drawn()
+    page.locator(".puzzle").click()
+    tab.press(*"ffx")
+    expect_own_work()
+    choose_board(tab, "stairs")
+    page.go_back()
+    expect_own_work()
+    choose_board(tab, "porch")
+    tab.reload()
+    expect(names).to_have_value("porch")
+    tab.press("Control+z")
+    expect_own_work()
+    tab.go("Life").back()
+    expect_own_work()
+    tab.go("Lightbot")
+    expect_own_work()
+
+    file = tmp_path / "mine.txt"
+    file.write_text("0@ nonsense")
+    tab.choose_file("Open a board", file)
+    expect(tab.notices).to_contain_text("nonsense")
+    expect_own_work()
+    for row in ("0@  0*", "0@  1*"):
+        file.write_text(row)
+        tab.choose_file("Open a board", file)
+        expect(board).to_have_value(f"facing: east\n{row}\n")
+    expect(tab.notices).to_contain_text("mine.txt: has no line such as 'facing: north'")
+
+    rows = [[{"h": 0, "t": "b"}, {"h": height, "t": "l"}] for height in (0, 1)]
+    maps = [{"map": [row], "position": {"x": 0, "y": 0}, "direction": 1} for row in rows]
+    (file := tmp_path / "maps.json").write_text(json.dumps(maps))
+    tab.choose_file("Open a board", file)
+    expect(board).to_have_value("facing: east\n0@  0*\n")
+    for entry in ("1", "7"):
+        tab.type("Which map", entry)
+        tab.press("Enter")
+        expect(board).to_have_value("facing: east\n0@  1*\n")
+    expect(tab.notices).to_contain_text("holds 2 maps")
+    expect(page.get_by_label("Which map")).to_have_value("1")

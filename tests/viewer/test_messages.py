@@ -3,6 +3,7 @@ import json
 import random
 
 import pytest
+from browsing import Client
 from fuzzing import garbled, mutated
 from support import rounds
 
@@ -31,6 +32,7 @@ MESSAGES = {
         {"type": "watch", "replay": upload(json.dumps(RACE)), "race": 0},
         {"type": "play", "bots": ["heuristic"] * 2, "human": True, "map": 3, "think_ms": 1, "collisions": True},
         {"type": "fly", "target": [1, 2], "turn": 0.5, "thrust": 100, "special": "boost"},
+        {"type": "replays"},
     ],
     "life": [
         {"type": "create", "preset": "classic", "terrain": "uniform", "seed": 1},
@@ -66,3 +68,13 @@ def test_any_message_is_obeyed_or_gets_an_error(world, runs):
         except InputError as error:
             errors.append(str(error))
     assert errors and all(errors)
+
+
+def test_a_numbered_request_is_answered_ahead_of_what_it_causes(server):
+    with Client(server, "lightbot") as client:
+        client.send("load", board="nowhere", request=1)
+        client.send("load", board="porch", request=2)
+        client.send("load", board="porch")
+        heard = [json.loads(client.socket.recv(timeout=120)) for _ in range(4)]
+    answers = [(message["type"], message.get("request")) for message in heard]
+    assert answers == [("error", 1), ("accepted", 2), ("board", None), ("board", None)]

@@ -1,22 +1,59 @@
 import gzip
 import json
+import shutil
 
 from playwright.sync_api import expect
 from support import FIXTURES
+
+REPLAY = FIXTURES / "pods-replay-v1.jsonl.gz"
 
 
 def turns(tab):
     return [turn for frame in tab.got("frame") for turn in frame["turns"]]
 
 
-def test_a_live_game_shows_plans_and_a_person_flies_in_it(tab, server):
-    tab.open(f"{server.url}?world=pods").until(lambda: len(turns(tab)) > 3)
+def next_game(tab, cause):
+    tab.messages.clear()
+    cause()
+    return tab.until(lambda: tab.got("game"))[-1]
+
+
+def test_a_live_game_is_set_up_kept_through_a_refusal_and_flown(tab, server, tmp_path):
+    page = tab.visit(server, "Pods").page
+    hangar, file = page.locator("dialog.hangar"), tmp_path / "mine.txt"
+    tab.until(lambda: len(turns(tab)) > 3)
     assert all(turns(tab)[-1]["plans"])
-    tab.press("Enter")
-    expect(tab.page.locator(".team").first).to_contain_text("you and champion")
+    first = tab.got("game")[-1]
+
+    tab.click("Hangar")
+    page.get_by_label("Blue").select_option("champion")
+    file.write_text("no map")
+    tab.choose_file("Or upload one", file)
+    expect(page.get_by_label("Map", exact=True).locator(":checked")).to_have_text("mine.txt")
+    tab.click("Play")
+    expect(hangar.locator(".refusal")).to_contain_text("mine.txt: ")
+    expect(page.get_by_label("Blue")).to_have_value("champion")
+    tab.press("Escape")
+    assert next_game(tab, lambda: tab.click("Restart")) == first
+
+    tab.click("Hangar")
+    expect(page.get_by_label("Blue")).to_have_value("genetic")
+    file.write_text("2000 2000\n14000 7000\n")
+    tab.choose_file("Or upload one", file)
+    expect(page.get_by_label("Map", exact=True).locator(":checked")).to_have_text("mine.txt")
+    page.get_by_label("Blue").select_option("champion")
+    page.get_by_label("Blue").press("Enter")
+    expect(page.locator(".team b")).to_have_text(["champion (red)", "champion (blue)"])
+    assert next_game(tab, tab.reload)["checkpoints"] == [[2000, 2000], [14000, 7000]]
+    expect(page.locator(".scrubber")).to_contain_text("mine.txt")
+
+    tab.press("+", "+")
+    expect(page.locator(".speed")).to_have_text("4×")
+    assert next_game(tab, lambda: tab.press("Enter"))["names"] == ["you and champion", "champion"]
+    expect(page.locator(".speed")).to_have_text("1×")
     tab.messages.clear()
     for key in ("ArrowUp", "ArrowRight"):
-        tab.page.keyboard.down(key)
+        page.keyboard.down(key)
     tab.until(lambda: len(turns(tab)) > 4)
     tab.press("b")
     tab.until(lambda: any(turn["powers"][:1] == ["BOOST"] for turn in turns(tab)))
@@ -24,15 +61,35 @@ def test_a_live_game_shows_plans_and_a_person_flies_in_it(tab, server):
     assert round(after - before) % 360 == 18
 
 
-def test_a_replay_is_scrubbed_to_its_end(tab, server):
-    path = FIXTURES / "pods-replay-v1.jsonl.gz"
-    game = json.loads(gzip.decompress(path.read_bytes())) | {"bots": ["<b>mine</b>"] * 2}
-    tab.open(f"{server.url}?world=pods").press("g")
-    file = {"name": "game.jsonl", "mimeType": "text/plain", "buffer": json.dumps(game).encode()}
-    tab.page.get_by_label("Open a replay").set_input_files(file)
-    expect(tab.page.locator(".team b").first).to_have_text("<b>mine</b>")
-    tab.page.get_by_label("Turn", exact=True).fill(str(last := len(game["turns"])))
-    expect(tab.page.locator(".banner")).to_contain_text("Winner: <b>mine</b>")
-    tab.press(",")
-    expect(tab.page.locator(".scrubber")).to_contain_text(f"Turn {last - 1} of {last}")
+def test_a_replay_is_scrubbed_and_keeps_its_turn_over_reload_and_back(tab, server, runs, tmp_path):
+    page = tab.visit(server, "Pods").page
+    name = "<b>python3</b> /home/someone/contests/pod-racing/bots/mine.py"
+    game = json.loads(gzip.decompress(REPLAY.read_bytes())) | {"bots": [name] * 2}
+    bar, last, file = page.locator(".scrubber"), len(game["turns"]), tmp_path / "game.jsonl"
+    file.write_text(json.dumps(game | {"turns": game["turns"][:2]}))
+    tab.press("g")
+    tab.choose_file("Open a replay", file)
+    expect(page.locator(".banner")).to_contain_text("The file ends before the race does")
+    file.write_text(json.dumps(game))
+    tab.press("g")
+    tab.choose_file("Open a replay", file)
+    expect(bar).to_contain_text(f"of {last}")
+    page.get_by_label("Turn", exact=True).press("End")
+    expect(page.locator(".banner")).to_contain_text(f"Winner: {name} ({('red', 'blue')[game['winner']]})")
     assert turns(tab)[-1]["pods"] == game["turns"][-1]["pods"]
+    assert tab.cut_off() == []
+    tab.press(",")
+    expect(bar).to_contain_text(place := f"Turn {last - 1} of {last}")
+    for leave in (tab.reload, tab.lose_connection):
+        leave()
+        expect(bar).to_contain_text(place)
+
+    (match := runs / "pods/match-1").mkdir(parents=True)
+    shutil.copy(REPLAY, match / "game-1.jsonl.gz")
+    tab.click("Hangar")
+    tab.click("Watch")
+    expect(bar).to_contain_text("pods/match-1/game-1.jsonl.gz")
+    page.go_back()
+    expect(bar).to_contain_text(place)
+    expect(bar).to_contain_text("game.jsonl")
+    shutil.rmtree(match)
