@@ -29,6 +29,12 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 KART_RUN, LIFE_RUN = FIXTURES / "kart-run-v1", FIXTURES / "life-run-v1"
 TRACK = b"# x_m,y_m,w_tr_right_m,w_tr_left_m\n0,0,5,5\n90,0,5,5\n100,20,5,5\n110,60,6,6\n20,70,5,5\n"
+CORNERS = [(1, 1), (0, 1.2), (-1, 1), (-1.2, 0), (-1, -1), (0, -1.2), (1, -1), (1.2, 0)]
+CONES = "tag;x_ft;y_ft\n" + "".join(
+    f"{tag};{size * x:.1f};{size * y:.1f}\n" for tag, size in [("blue", 70), ("yellow", 90)] for x, y in CORNERS
+)
+GPX = "<gpx><rte>" + "".join(f'<rtept lon="{x / 1000}" lat="{y / 1000}"/>' for x, y in CORNERS) + "</rte></gpx>"
+GEOJSON = {"features": [{"geometry": {"type": "Polygon", "coordinates": [[[x / 1000, y / 1000] for x, y in CORNERS]]}}]}
 BOARD = b"name: example\nfacing: east\n0@ 0  1*\n.  .  2\n0  3* 3\n"
 MAP = {"direction": 1, "position": {"x": 0, "y": 0}, "map": [[{"h": 1, "t": "b"}, {"h": 2, "t": "l"}]]}
 RACE = json.loads(gzip.decompress((FIXTURES / "pods-replay-v1.jsonl.gz").read_bytes()))
@@ -93,6 +99,8 @@ def use_rows(path):
 
 TEXTS = {
     "track": (use_track, TRACK),
+    "cones": (kart.load_tracks, CONES.encode()),
+    "GPX": (kart.load_tracks, GPX.encode()),
     "board": (use_board, BOARD),
     "program": (use_program, b"main: 1 R 1 X | f1: 2 2 1 # again\nf2: F F J F"),
     "pod map": (use_map, b"3\n100 200\n4000 5000\n9000 100\n"),
@@ -100,9 +108,15 @@ TEXTS = {
     "contest input": (use_contest_input, f"3\n2\n0 0\n5000 100\n{SIGHTING * 3}".encode()),
     "kart settings": (use_settings(KartSettings), (KART_RUN / "settings.toml").read_bytes()),
     "life settings": (use_settings(LifeSettings), (LIFE_RUN / "settings.toml").read_bytes()),
+    "spreadsheet": (use_rows, b'Epoch;sigma;note\r\n1,00;0,5;"a;b"\r\n2,00;1.200,5;'),
     "run.csv": (use_rows, (KART_RUN / "run.csv").read_bytes()),
 }
-DOCUMENTS = {"agent": (use_agent, AGENT), "replay": (use_replay, RACE), "JSON board": (use_board, [MAP])}
+DOCUMENTS = {
+    "agent": (use_agent, AGENT),
+    "replay": (use_replay, RACE),
+    "JSON board": (use_board, [MAP]),
+    "GeoJSON": (kart.load_tracks, GEOJSON),
+}
 
 
 def withstand(use, write, sound, damaged, count):

@@ -1,9 +1,8 @@
 """Tables of numbers as people type them and spreadsheets save them: the separator, the header and the decimal mark."""
 
 import csv
-import itertools
 import re
-from collections import Counter
+import statistics
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,14 +10,15 @@ from typing import NamedTuple
 from evoarena.errors import InputError, Notify
 
 _SAMPLE = 50  # lines that decide the separator
-_TOP = 200  # lines in which a header is looked for
+_TOP = 200  # lines in which a header is looked for, and the most that titles or footers may have
 
-_NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \xa0\u202f\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)  # 1,200 may be 1200 or 1.2
 _HASH = r'#(?!(N/A|NV|[A-Z/0¡]+[!?])"?(\s*$|[,;|\t]|\s+[-\d#]))'  # but not a spreadsheet's #N/A or #DIV/0!
 _COMMENT = re.compile(rf'[\s"]*{_HASH}')
 _TRAILING_COMMENT = re.compile(rf"(?<=[\d)\]]){_HASH}|(?<=[\d)\]][ \t]){_HASH}|(?<=\s\s){_HASH}|(?<=\s)#(?=\s)")
+_WRAPPING = re.compile(r'("?sep=.?"?|```\w*)\s*')  # a hint to Excel, or Markdown's fence
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
 
@@ -39,34 +39,26 @@ class Table:
 
     def __init__(self, text: str, is_header: Callable[[list[str]], bool], *, comments: bool = True) -> None:
         lines = [Line(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;"\xa0\x1a')]
-        lines = lines[1:] if lines and re.fullmatch(r'"?sep=.?"?\s*', lines[0].text) else lines  # a hint to Excel
+        lines = [line for line in lines if not _WRAPPING.fullmatch(line.text)]
         body = _unbracketed(list(_without_comments(lines)) if comments else lines)
         sample = [line.text for line in body[len(body) // 2 :][:_SAMPLE] if re.search(r"\d", line.text)]
         self._separator = _separator(sample or [line.text for line in body[:_SAMPLE]])
-        self._has_commas_in_cells = any("," in cell for line in sample for cell in _split(line, self._separator))
+        sampled = [_split(line, self._separator) for line in sample]
+        self._has_commas_in_cells = any("," in cell for cells in sampled if len(cells) > 1 for cell in cells)
+        self._width = statistics.mode(map(len, sampled)) if sampled else 0
         self.is_plain = self._separator == "," and '"' not in text
         """Whether no comma can be part of a number."""
-        self.width = max(
-            widths := Counter(len(_split(line, self._separator)) for line in sample), key=widths.__getitem__, default=0
-        )
 
-        top = list(self._top([*sorted({line.number: line for line in [*lines[:_TOP], *body[:_TOP]]}.values())]))
-        self.header = next(
-            (line for line in reversed(top) if self._may_head(line) and is_header(self.names(line))), None
-        )
-        if self.header:
-            start = sum(line.number <= self.header.number for line in body[: _TOP + 1])
-        else:
-            start = next((index for index, line in enumerate(body) if self._begins_rows(line)), len(body))
-        end = len(body)
-        while end > start + 1 and self._is_footer(body[end - 1]):
-            end -= 1
-        self.rows, self.footers = body[start:end], body[end:]
+        top = self._top(lines, body)
+        headers = [line for line in top if self._may_head(line) and is_header(self.names(line))]
+        self.header = next((line for line in headers if line.text == headers[-1].text), None)
+        start, end = self._span_of_rows(body)
+        # Tables that were joined repeat their header.
+        self.rows = [row for row in body[start:end] if not self.header or row.text != self.header.text]
         above = [line for line in top if self.rows and line.number < self.rows[0].number and not self.header]
-        self.unknown_header = next((line for line in above[:-3:-1] if self._looks_like_header(line)), None)
+        self.unknown_header = next((line for line in reversed(above[-2:]) if self._looks_like_header(line)), None)
         self.titles = [line for line in body[:start] if line not in (self.header, self.unknown_header)]
-        if self.header:  # tables that were joined repeat it
-            self.rows = [row for row in self.rows if row.text != self.header.text]
+        self.footers = body[end:]
         self.guesses: dict[str, str] = {}
         """For each guess that `number` has made, a notice about the first cell that needed it."""
 
@@ -80,7 +72,7 @@ class Table:
     def names(self, header: Line) -> list[str]:
         """A header's cells, without the # that may lead them."""
         cells = self.cells(header)
-        if cells[:1] == ["#"] and len(cells) > self.width:
+        if cells[:1] == ["#"] and len(cells) > self._width:
             return cells[1:]
         return [cells[0].lstrip("# ") or cells[0], *cells[1:]] if cells else []
 
@@ -109,8 +101,8 @@ class Table:
     def _is_decimal(self, cell: str, mark: str, column: int, whole: bool) -> bool:
         if self.is_plain and not whole:
             return True
-        own, anywhere = self._marks.get(column, set()), set().union(*self._marks.values())
-        decimal_marks = own - {""} or anywhere - {""}
+        own = self._marks.get(column, set())
+        decimal_marks = own - {""} or self._usual_marks
         as_whole, as_fraction = cell.replace(mark, ""), cell.replace(mark, ".").rstrip("0").rstrip(".")
         if decimal_marks and mark not in decimal_marks:
             self.guesses.setdefault("thousands", f"read {cell} as {as_whole}, by the decimal mark of the other numbers")
@@ -133,26 +125,43 @@ class Table:
                     marks.setdefault(column, set()).add(mark)
         return marks
 
-    def _top(self, lines: list[Line]) -> Iterator[Line]:
-        """The lines before the third that is all numbers. A title may well look like a row."""
-        rows = 0
-        for line in lines:
+    @cached_property
+    def _usual_marks(self) -> set[str]:
+        """The decimal mark of most columns; both if they tie, and neither if no number shows one."""
+        return set(statistics.multimode(mark for marks in self._marks.values() for mark in marks if mark))
+
+    def _top(self, lines: list[Line], body: list[Line]) -> list[Line]:
+        """The lines and comments before the third that is all numbers. A title may well look like a row."""
+        top, rows = sorted({line.number: line for line in [*lines[:_TOP], *body[:_TOP]]}.values()), 0
+        for index, line in enumerate(top):
             cells = self.cells(line)
             if (rows := rows + (len(cells) > 1 and all(map(is_number, cells)))) == 3:
-                return
-            yield line
+                return top[:index]
+        return top
+
+    def _span_of_rows(self, body: list[Line]) -> tuple[int, int]:
+        if self.header:
+            start = sum(line.number <= self.header.number for line in body[:_TOP])
+        else:
+            start = next(
+                (index for index, line in enumerate(body[:_TOP]) if self._begins_rows(line)), min(len(body), _TOP)
+            )
+        end = len(body)
+        while end > max(start + 1, len(body) - _TOP) and self._is_footer(body[end - 1]):
+            end -= 1
+        return start, end
 
     def _may_head(self, line: Line) -> bool:
         """A sentence that mentions the columns is no header."""
         is_spaced = self._separator == " " or self._separator not in line.text
-        return not is_spaced or _separator([line.text]) != " " or self.width in (0, len(self.names(line)))
+        return not is_spaced or _separator([line.text]) != " " or self._width in (0, len(self.names(line)))
 
     def _looks_like_header(self, line: Line) -> bool:
         names = self.names(line)
         is_prose = (self._separator == " " or self._separator not in line.text or ", " in line.text) and not all(
             re.search(r"[_(\[]", name) for name in names
         )
-        return len(names) == self.width > 1 and not any(map(is_number, names)) and not is_prose
+        return len(names) == self._width > 1 and not any(map(is_number, names)) and not is_prose
 
     def _begins_rows(self, line: Line) -> bool:
         """Whether it is a row, even a faulty one."""
@@ -160,11 +169,12 @@ class Table:
         numbers = sum(map(is_number, cells))
         if self._separator != " " and _separator([line.text]) == " ":
             return numbers == len(cells) > 1
-        return numbers > 1 or (numbers == 1 and len(cells) > 1 and not cells[0][:1].isalpha())
+        is_title = cells[0][:1].isalpha() and not re.fullmatch(r"-?\d+[.,]\d+", cells[-1]) if cells else True
+        return numbers > 1 or (numbers == 1 and len(cells) > 1 and not is_title)
 
     def _is_footer(self, line: Line) -> bool:
         cells = _split(line.text, self._separator)
-        return line.text.lstrip('" ')[:1].isalpha() and len(cells) != self.width and not any(map(is_number, cells))
+        return line.text.lstrip('" ')[:1].isalpha() and len(cells) != self._width and not any(map(is_number, cells))
 
 
 def is_number(cell: str) -> bool:
@@ -223,7 +233,9 @@ def _split(text: str, separator: str) -> list[str]:
     except csv.Error:
         return [text]
     cells = [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
-    return list(itertools.dropwhile(lambda cell: not cell, reversed(cells)))[::-1]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _decimal_mark(cell: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,9 @@ from evoarena.tables import Line, Table, is_number
 
 SIZE_LIMIT = 512 * MEGABYTE
 COUNTERS = ("epoch", "tick")  # the names of a first column
+
+_COUNT = re.compile("[0-9]{1,18}")
+_AS_WRITTEN = re.compile(r"[0-9]+,[-+.,\w]*")
 
 
 @dataclass(frozen=True)
@@ -33,28 +36,29 @@ def read_metrics(path: Path) -> MetricsTable:
     with naming(path):
         # A power cut can leave zeros in place of what was written last.
         text = decode(content).replace("\0", "") if content.strip(b"\0") else ""
-        if not text.strip() or any(
-            f"{counter},".startswith(text[: len(counter) + 1]) for counter in COUNTERS if "\n" not in text
-        ):
-            return MetricsTable([], [], [])
-        table = Table(text, lambda names: _counter(names) is not None, comments=False)
-        if not table.header:
-            raise InputError("has no header with an epoch or a tick column; mend it, or move it away")
-        names, lines = table.names(table.header), table.rows
-        if lines and text.endswith(lines[-1].text) and _is_cut_short(table, lines):
-            lines = lines[:-1]
-        counter = _counter(names) or 0
-        names = names if names[counter] in COUNTERS else [name.lower() for name in names]
-        rows, others, width = [], [*table.titles, *table.footers], len(names)
-        for line in lines:
-            cells = _plain_cells(table, line, counter)
-            if len(cells) > 1 and cells[0].isascii() and cells[0].isdecimal() and len(cells[0]) < 19:
-                rows.append((int(cells[0]), as_line(cells), len(cells)))
-                width = max(width, len(cells))
-            else:
-                others.append(line)
-        if lines and not rows:
-            raise InputError(f"has no row with a whole {names[counter]}: {lines[0]}; mend it, or move it away")
+        is_cut_in_header = "\n" not in text and any(f"{name},".startswith(text[: len(name) + 1]) for name in COUNTERS)
+        return MetricsTable([], [], []) if is_cut_in_header or text.isspace() else _parse(text)
+
+
+def _parse(text: str) -> MetricsTable:
+    table = Table(text, lambda names: _counter(names) is not None, comments=False)
+    if not table.header:
+        raise InputError("has no header with an epoch or a tick column; mend it, or move it away")
+    names, lines = table.names(table.header), table.rows
+    if lines and text.endswith(lines[-1].text) and _is_cut_short(table, lines):
+        lines = lines[:-1]
+    if names[counter := _counter(names) or 0] not in COUNTERS:
+        names = [name.lower().replace(" ", "_") for name in names]
+    rows, others = [], [*table.titles, *table.footers]
+    for line in lines:
+        cells = _plain_cells(table, line, counter)
+        if cells and _COUNT.fullmatch(cells[0]):
+            rows.append((int(cells[0]), as_line(cells), len(cells)))
+        else:
+            others.append(line)
+    if lines and not rows:
+        raise InputError(f"has no row with a whole {names[counter]}: {lines[0]}; mend it, or move it away")
+    width = max([len(names), *(size for _, _, size in rows)])
     names = [names.pop(counter), *names, *(f"column_{n + 1}" for n in range(len(names) + 1, width))]
     rows.sort(key=lambda row: row[0])
     return MetricsTable(names, [(count, line + "," * (width - size)) for count, line, size in rows], sorted(others))
@@ -84,22 +88,16 @@ def _is_cut_short(table: Table, lines: list[Line]) -> bool:
 
 def _plain_cells(table: Table, line: Line, counter: int) -> list[str]:
     """The counter first, and numbers as Python reads them. Any other text stays as it is."""
-    if (
-        table.is_plain
-        and not counter
-        and (cells := line.text.split(","))[0].isdecimal()
-        and " " not in line.text
-        and ";" not in line.text
-    ):
-        return cells
-    cells = [_plain(table, cell, column) for column, cell in enumerate(table.cells(line))]
+    if table.is_plain and not counter and _AS_WRITTEN.fullmatch(line.text):
+        return line.text.rstrip(",").split(",")
+    with naming(f"line {line.number}"):
+        cells = [_plain(table, cell, column) for column, cell in enumerate(table.cells(line))]
     return [cells.pop(counter), *cells] if counter < len(cells) else []
 
 
 def _plain(table: Table, cell: str, column: int) -> str:
-    is_percentage = cell.endswith("%")
-    try:
-        value = table.number(cell.removesuffix("%").rstrip(), column) / (100 if is_percentage else 1)
-    except InputError:
+    if not is_number(digits := cell.removesuffix("%").rstrip()):
         return cell
-    return str(int(value)) if math.isfinite(value) and value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    with naming(f"column {column + 1}"):
+        value = table.number(digits, column) / (1 if digits == cell else 100)
+    return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"

@@ -14,6 +14,7 @@ from evoarena.worlds.kart.track import MAX_WIDTH, MIN_WIDTH, Doubles
 from evoarena.worlds.kart.track_maps import survey_degrees
 
 _EXPECTED = "x_m,y_m,w_tr_right_m,w_tr_left_m"
+_MOST_LINES = 400_000
 _METRES_IN = {
     **dict.fromkeys(["m", "metre", "metres", "meter", "meters"], 1.0),
     **dict.fromkeys(["ft", "foot", "feet"], 0.3048),
@@ -59,6 +60,8 @@ class _Column(NamedTuple):
 
 def survey_table(text: str, scale: float, notify: Notify) -> Survey:
     """The lap before scaling. `scale` serves only to name the line of a width that will be out of range."""
+    if text.count("\n") > _MOST_LINES:
+        raise InputError(f"has more lines than the limit of {_MOST_LINES:,}")
     table = Table(text, _is_header)
     if table.unknown_header:
         raise InputError(f"the header is not understood: {table.unknown_header}; name the columns {_EXPECTED}")

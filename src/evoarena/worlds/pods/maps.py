@@ -84,6 +84,9 @@ def parse_map(text: str, *, notify: Notify = log) -> Checkpoints:
     """A checkpoint a line, or pairs in brackets. A title, a header and the count that the contest sends may lead."""
     table = Table(text, lambda names: _columns(names) is not None)
     count = _take_count(table)
+    for title in () if table.header else table.titles:
+        if re.search(r"\d{3}\D{1,5}\d{3}", title.text):
+            raise InputError(f"{title}, looks like a checkpoint; write it as x and y alone, or begin it with #")
     names = table.names(table.header) if table.header else []
     check_count(max(len(table.rows), 2))
     points, ignored = [], dict[str, None]()
@@ -125,7 +128,7 @@ def _after_label(cells: list[str]) -> tuple[int, int]:
 def _take_count(table: Table) -> int | None:
     """The lone number just before the checkpoints."""
     for lines, index in ((table.rows, 0), (table.titles, -1)):
-        if lines and re.fullmatch("[0-9]{1,9}", count := lines[index].text.strip(' \t,;"')):
+        if lines and re.fullmatch("[0-9]{1,9}", count := lines[index].text.rstrip(",;").strip(' \t"')):
             del lines[index]
             return int(count)
     return None
