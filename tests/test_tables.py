@@ -51,6 +51,11 @@ def test_a_number_with_two_meanings_is_refused_among_whole_numbers(text):
         read(text)
 
 
+def test_a_semicolon_in_a_note_is_no_separator():
+    table = Table("x,y,note\n1,2,a;b", lambda names: "x" in names)
+    assert table.cells(table.rows[0]) == ["1", "2", "a;b"]
+
+
 def test_titles_and_footers_are_named():
     rows, said = read("My lap\nx,y\n1,2\n3,4\n5,6\n7,8\nMeasured on foot")
     assert len(rows) == 4 and "line 1, 'My lap'" in said and "line 7, 'Measured on foot'" in said

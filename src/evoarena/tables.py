@@ -43,6 +43,8 @@ class Table:
         body = _unbracketed(list(_without_comments(lines)) if comments else lines)
         sample = [line.text for line in body[len(body) // 2 :][:_SAMPLE] if re.search(r"\d", line.text)]
         self._separator = _separator(sample or [line.text for line in body[:_SAMPLE]])
+        if lines and _heads_commas(lines[0].text, sample, is_header):
+            self._separator = ","
         sampled = [_split(line, self._separator) for line in sample]
         self._has_commas_in_cells = any("," in cell for cells in sampled if len(cells) > 1 for cell in cells)
         self._width = statistics.mode(map(len, sampled)) if sampled else 0
@@ -223,6 +225,16 @@ def _separator(sample: list[str]) -> str:
     if most(r"^[-+]?\d+,\d+ +[-+]?\d+,\d+( |$)"):
         return " "
     return next((mark for mark in "\t;|," if most(re.escape(mark))), " ")
+
+
+def _heads_commas(first: str, sample: list[str], is_header: Callable[[list[str]], bool]) -> bool:
+    """Whether the first line is a header with commas that the rows fit, whatever marks the words in them have."""
+    names = _split(first, ",")
+    return (
+        _separator([first]) == ","
+        and is_header(names)
+        and all(1 < len(_split(row, ",")) <= len(names) for row in sample)
+    )
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -214,7 +214,8 @@ def _ground_axes(values: dict[str, Doubles], notify: Notify, *, is_named: bool) 
 
 def _widths(values: dict[str, Doubles], lines: list[Line], scale: float) -> tuple[Doubles | None, list[str]]:
     """To the right and the left, and the roles that gave them."""
-    if not (roles := [role for role in ("right", "left", "width", "half width") if role in values]):
+    roles: list[str] = [role for role in ("right", "left", "width", "half width") if role in values]
+    if not roles:
         return None, []
     widths = np.column_stack([values[roles[0]], values[roles[-1]]]) / (2 if roles == ["width"] else 1)
     total = widths.sum(axis=1) * scale
