@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from evoarena import kart
 
 ODD_RUN = "kart/&lt;b&gt; &amp; co"
-RING = "x;y\r\n0;0\r\n200,5;0\r\n200;90\r\n0;120\r\n"
+RING = "x;y;note\r\n0;0;a\r\n200,5;0;b\r\n200;90;c\r\n0;120;d\r\n"
 DEFAULT_GRID = ["Teacher"] * 2 + ["Champion"] * 6
 RECORD_VOICES = """
     window.played = [];
@@ -236,6 +236,7 @@ def test_the_garage_shows_the_race_that_is_on_and_loses_nothing_to_a_bad_file(ra
     race.page.get_by_label("Track", exact=True).select_option("canyon")
     upload(RING.encode("utf-16"))
     expect_grid(race, epochs)
+    expect(race.notices).to_contain_text("note")  # the column that is ignored
     assert race.cut_off() == []
 
     race.reload().press("p")

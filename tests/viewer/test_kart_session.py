@@ -137,6 +137,18 @@ def test_tracks_of_one_name_are_all_offered_and_an_unknown_one_is_not_replaced_i
     assert moved["order"]["order"]["track"] == moved["race"]["track"]["name"] == "circle"
 
 
+def test_an_uploaded_map_races_and_says_once_what_was_guessed(tmp_path):
+    corners = [(48, 11), (48, 11.003), (48.002, 11.003), (48.002, 11), (48, 11)]
+    points = "".join(f'<trkpt lat="{lat}" lon="{lon}"/>' for lat, lon in corners)
+    geojson = json.dumps({"type": "LineString", "coordinates": [corner[::-1] for corner in corners]})
+    page = Page(tmp_path)
+    for name, text in {"a.gpx": f"<gpx><trk><trkseg>{points}</trkseg></trk></gpx>", "a.geojson": geojson}.items():
+        upload = {"name": name, "base64": base64.b64encode(text.encode()).decode()}
+        first, again = (page.send("race", track=upload, entries=[{}]) for _ in range(2))
+        assert first["race"]["track"]["length"] == pytest.approx(890, rel=0.1)
+        assert (first["notice"]["text"].startswith(name), "notice" in again) == (True, False)
+
+
 def test_an_upload_that_is_no_text_is_named(tmp_path):
     with pytest.raises(InputError, match=r"map\.png: is a PNG"):
         Page(tmp_path).send("race", track={"name": "map.png", "base64": base64.b64encode(b"\x89PNG").decode()})

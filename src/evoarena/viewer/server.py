@@ -75,7 +75,7 @@ def play(
         )
     with contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
-        viewer = Viewer(Library(Path(runs), target, tracks, seed), listener)
+        viewer = Viewer(Library(Path(runs), target, tracks, seed, notify), listener)
         held.pop_all()
     in_background = _has_running_loop()
     notify(repr(viewer) if in_background else f"The viewer is at {viewer.url} (Ctrl-C stops it).")

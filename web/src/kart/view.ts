@@ -14,13 +14,13 @@ import { Mind } from "./mind/mind";
 import { togglingHuman } from "./orders";
 import { Organiser, type Switches } from "./organiser";
 import { type Entrant, type Frame, type KartStream, type Race, TICKS_PER_SECOND } from "./protocol";
+import { Redraws } from "./scene/redraws";
 import { Stage } from "./scene/stage";
 import { Sound } from "./sound";
 import { percent, TrainingPanel } from "./training";
 import { addWheel } from "./wheel";
 
 const FASTEST_AUDIBLE = 2;
-const SETTLING_SECONDS = 2;
 
 const kinds = (entrants: Entrant[]) => entrants.map(({ kind }) => kind);
 
@@ -43,8 +43,7 @@ class KartView {
   private readonly organiser: Organiser;
   private readonly setPace: (change: Partial<Pace>) => void;
   private readonly trainButton: HTMLElement;
-  /** Since the last frame or touch. A paused race is not drawn again once its camera has settled. */
-  private stillSeconds = 0;
+  private readonly redraws: Redraws;
 
   constructor(
     private readonly shell: Shell,
@@ -54,6 +53,7 @@ class KartView {
     const stream: KartStream = new Connection(shell, "kart");
     const organiser = new Organiser(stream, opening);
     [this.stream, this.organiser] = [stream, organiser];
+    this.redraws = new Redraws(stage);
     this.mind = new Mind(stage, (groups) => stream.send({ type: "blind", kart: this.watched, groups }));
     this.garage = new Garage(
       shell,
@@ -86,9 +86,7 @@ class KartView {
     this.addControls();
     this.applySwitches();
     this.listen();
-    for (const event of ["pointermove", "click", "wheel", "keydown", "input", "resize", "webglcontextrestored"]) {
-      addEventListener(event, () => Object.assign(this, { stillSeconds: 0 }), { capture: true, passive: true });
-    }
+    this.mind.panel.threshold.addEventListener("input", () => this.redraws.ask());
     eachFrame((seconds) => this.draw(seconds));
   }
 
@@ -105,6 +103,7 @@ class KartView {
     this.stage.cameras.looksUp = this.shell.stage.classList.toggle("minded", mind);
     [this.stage.showsRays, this.sound.muted] = [rays, muted];
     this.watch(this.watched);
+    this.redraws.ask();
   }
 
   private addControls(): void {
@@ -112,6 +111,7 @@ class KartView {
     const camera = shell.tool("Chase", "c", "Camera: chase, overhead, free (drag and scroll)", () => {
       stage.cameras.next();
       setText(camera, stage.cameras.mode);
+      this.redraws.ask();
     });
     this.addSwitch("rays", "Rays", "v", "Show or hide the rays");
     this.addSwitch("muted", "Mute", "u", "Mute or unmute");
@@ -134,7 +134,7 @@ class KartView {
       entrants: ({ entrants }) => this.seat(entrants),
       network: (network) => {
         this.mind.setNetwork(network);
-        this.stillSeconds = 0;
+        this.redraws.ask();
       },
       training: (news) => this.training.show(news),
       catalogue: (catalogue) => {
@@ -180,7 +180,7 @@ class KartView {
     const [{ speed }, voices] = [this.stream.pace, this.race?.voices ?? []];
     this.playback.add(frame.tick / TICKS_PER_SECOND, frame);
     this.sequencer.add(frame.notes);
-    this.stillSeconds = 0;
+    this.redraws.ask();
     const heard = performers(voices.length, this.entrants, frame.watched);
     for (const [time, kart, pitch] of speed <= FASTEST_AUDIBLE ? frame.notes : []) {
       const voice = heard.indexOf(kart);
@@ -189,11 +189,12 @@ class KartView {
     }
   }
 
-  private draw(seconds: number): void {
+  private draw(passed: number): void {
     const { playback, race, stream } = this;
-    const [moment, frame] = [playback.advance(seconds, stream.pace), playback.latest];
-    if (!moment || !frame || !race || this.stillSeconds > SETTLING_SECONDS) return;
-    this.stillSeconds += Math.min(seconds, 0.25);
+    const [moment, frame] = [playback.advance(passed, stream.pace), playback.latest];
+    if (!moment || !frame || !race) return;
+    const seconds = this.redraws.due(passed, stream.pace.paused);
+    if (seconds === undefined) return;
     this.stage.draw(moment, playback.time, seconds, stream.pace.speed);
     for (const part of [this.standings, this.dashboard, this.minimap, this.quiz]) part.show(frame);
     this.sequencer.show(race, playback.time, performers(race.voices.length, this.entrants, frame.watched));

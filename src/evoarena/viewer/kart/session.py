@@ -149,7 +149,11 @@ class KartSession(Session):
         content = upload.content()
         with naming(upload.name):
             text = decode(content)
-        return parse_track(text, source=upload.name)
+        notices: list[str] = []
+        track = parse_track(text, source=upload.name, notify=notices.append)
+        if notices:  # as one, since the page shows only the newest few
+            self._notify(" ".join(f"{notice.rstrip('.')}." for notice in notices))
+        return track
 
     def _train(self, order: commands.Train) -> None:
         path = new_run_path(self._library.root / "kart") if order.run is None else self._library.path(order.run)

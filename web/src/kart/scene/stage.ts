@@ -24,10 +24,11 @@ export class Stage {
   readonly renderer: THREE.WebGLRenderer;
   readonly cameras: Cameras;
   readonly models = range(SEATS).map((number) => new KartModel(number));
+  /** Drawn in software, where each frame takes time from the rest of the page. */
+  readonly isPlain: boolean;
   showsRays = true;
   private readonly scene = new THREE.Scene().add(...this.models);
   private readonly outdoors: Outdoors;
-  private readonly isPlain: boolean;
   private circuit?: { key: string; course: Course; scenery: THREE.Group };
   private race?: { course: Course; effects: Effects; rays: Rays; all: THREE.Group };
   private time = 0;
