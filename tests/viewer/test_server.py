@@ -150,9 +150,12 @@ def test_a_taken_port_gets_a_message():
     assert (result.returncode, f"port {port} is taken" in result.stderr) == (2, True)
 
 
-def test_play_opens_on_the_agent_that_it_is_given(runs):
-    with Server(runs / "kart/deep/champion.json") as server, Client(server, "kart") as client:
+def test_play_opens_on_the_agent_and_the_scaled_track_that_it_is_given(runs):
+    given = (runs / "kart/deep/champion.json", "--track=meadow", "--scale=2")
+    with Server(*given) as server, Client(server, "kart") as client:
         agent = json.loads(get(server, "/api/home")[1])["start"]["agent"]
         client.send("race", entries=[{"agent": agent}])
+        meadow = evoarena.kart.load_tracks("meadow")[0]
+        assert client.next("race")["track"]["length"] == pytest.approx(2 * meadow.length, rel=0.01)
         client.send("watch", kart=0, mind=True)
         assert client.next("network")["shape"] == "40 → 9 → 5 → LSTM 4 → 12"

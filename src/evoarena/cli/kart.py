@@ -24,7 +24,6 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-Scale = Annotated[float, Option(metavar="X", help="Multiply the tracks' coordinates and widths: 10 for a 1:10 model.")]
 
 _COMPARED_TRACKS = 20
 _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed")
@@ -34,7 +33,7 @@ _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed")
 def train(
     preset: Annotated[str | None, Option(metavar="fast|classic", help="fast by default.")] = None,
     tracks: options.Tracks = None,
-    scale: Scale = 1.0,
+    scale: options.Scale = 1.0,
     epochs: options.Epochs = None,
     realtime: Annotated[bool, Option("--realtime", help="Pace epochs to the wall clock.")] = False,
     seed: options.Seed = None,
@@ -117,7 +116,7 @@ def _print_comparison(ours: list["Evaluation"], teachers: list["Evaluation"]) ->
 def evaluate(
     agent: Annotated[str, Argument(help="A run folder, an agent file, teacher or champion.")],
     tracks: options.Tracks = None,
-    scale: Scale = 1.0,
+    scale: options.Scale = 1.0,
     laps: Annotated[int, Option(help="From a standing start.")] = 2,
     questions: Annotated[int | None, Option(help="Ask exactly this many while the kart drives.")] = None,
     question_seconds: Annotated[float | None, Option(help="Between questions; by default as in training.")] = None,

@@ -43,3 +43,6 @@ def gathered(
     from evoarena.settings import gather_overrides, parse_assignments
 
     return gather_overrides(model, config, parse_assignments(assignments or ()), notify, **named)
+
+
+Scale = Annotated[float, Option(metavar="X", help="Multiply the tracks' coordinates and widths: 10 for a 1:10 model.")]

@@ -19,9 +19,17 @@ def play(
     runs: Annotated[Path, Option(metavar="DIR", help="The folder of runs to show and to train in.")] = Path("runs"),
     tracks: options.Tracks = None,
     seed: options.Seed = None,
+    scale: options.Scale = 1.0,
 ) -> None:
     """Watch, race and train agents in the browser."""
     with compiling_notice():
         evoarena.play(
-            target, port=port, browser=not no_browser, runs=runs, tracks=tracks or (), seed=seed or 0, notify=notify
+            target,
+            port=port,
+            browser=not no_browser,
+            runs=runs,
+            tracks=tracks or (),
+            scale=scale,
+            seed=seed or 0,
+            notify=notify,
         )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evoarena.errors import InputError, Notify, log
+from evoarena.errors import InputError
 from evoarena.files import StrPath
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.folder import SETTINGS_FILE, read_settings
@@ -27,15 +27,10 @@ MAX_RUNS, MAX_REPLAYS = 200, 1000
 
 class Library:
     def __init__(
-        self,
-        root: Path,
-        target: StrPath | None,
-        tracks: TrackSource | Iterable[TrackSource],
-        seed: int,
-        notify: Notify = log,
+        self, root: Path, target: StrPath | None, tracks: TrackSource | Iterable[TrackSource], seed: int
     ) -> None:
         self.root, self.seed = root.resolve(), seed
-        self.tracks = named_apart([*load_tracks(tracks, notify=notify), *load_tracks(BUILT_IN)], {})
+        self.tracks = named_apart([*load_tracks(tracks), *load_tracks(BUILT_IN)], {})
         self.agents = {name: Driver.of(name) for name in (CHAMPION, TEACHER)}
         self._given: dict[str, Path] = {}
         self._given_replays: dict[str, Path] = {}

@@ -16,7 +16,7 @@ from evoarena.files import StrPath
 from evoarena.viewer.app import STATIC, create_app
 from evoarena.viewer.library import Library
 from evoarena.viewer.stream import MESSAGE_LIMIT
-from evoarena.worlds.kart.track_files import TrackSource
+from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
 HOST, DEFAULT_PORT = "127.0.0.1", 8765
 
@@ -59,6 +59,7 @@ def play(
     browser: bool = True,
     runs: StrPath = "runs",
     tracks: TrackSource | Iterable[TrackSource] = (),
+    scale: float = 1.0,
     seed: int = 0,
     notify: Notify = log,
 ) -> Viewer | None:
@@ -66,6 +67,7 @@ def play(
 
     Where an event loop is running, as in a notebook, it serves in the background and returns at once. The result has
     the page's `url`, and `stop()`.
+    `scale` multiplies the coordinates and widths of `tracks`.
     The server reads only `runs`, `target` and `tracks`. Raises InputError if one is unusable or the port is taken.
     """
     if not (STATIC / "main.js").is_file():
@@ -75,7 +77,7 @@ def play(
         )
     with contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
-        viewer = Viewer(Library(Path(runs), target, tracks, seed, notify), listener)
+        viewer = Viewer(Library(Path(runs), target, load_tracks(tracks, scale=scale, notify=notify), seed), listener)
         held.pop_all()
     in_background = _has_running_loop()
     notify(repr(viewer) if in_background else f"The viewer is at {viewer.url} (Ctrl-C stops it).")
