@@ -7,6 +7,7 @@ import numpy as np
 from evoarena import kart
 from evoarena.bench.timing import best_rates, one_core
 from evoarena.evaluators.threads import Threads
+from evoarena.runs.optimizing import new_optimizer
 from evoarena.runs.scoring import Scorer
 from evoarena.worlds.kart.settings import PRESETS, KartSettings
 from evoarena.worlds.kart.task import KartTask
@@ -15,7 +16,7 @@ from evoarena.worlds.kart.task import KartTask
 def epochs_of(population):
     settings = KartSettings.parse(PRESETS["fast"] | {"population_size": population})
     scorer = Scorer(task := KartTask(settings), Threads(1))
-    optimizer = settings.new_optimizer(task.search)
+    optimizer = new_optimizer(None, settings, task.search)
 
     def epoch():
         optimizer.tell((scores := scorer.score(optimizer)).parts)

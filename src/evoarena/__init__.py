@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evoarena import custom, envs, gym, kart, life, lightbot, optimizers, pods
+    from evoarena.auditing.report import Audit, audit
     from evoarena.brains.agent import Agent, Scaling
     from evoarena.brains.brain import Brain, LayerState
     from evoarena.brains.network import Dense, Lstm, Network
     from evoarena.errors import InputError
-    from evoarena.interop.audit.report import Audit, audit
-    from evoarena.interop.export import export
+    from evoarena.exports.exporting import export
+    from evoarena.games.evaluation import EvalResult, evaluate
+    from evoarena.games.fitness import Fitness
+    from evoarena.games.training import check, train
     from evoarena.runs.plot import plot
     from evoarena.runs.task import Progress, TrainResult
     from evoarena.viewer.server import play
@@ -20,6 +23,8 @@ __all__ = [
     "Audit",
     "Brain",
     "Dense",
+    "EvalResult",
+    "Fitness",
     "InputError",
     "LayerState",
     "Lstm",
@@ -28,8 +33,10 @@ __all__ = [
     "Scaling",
     "TrainResult",
     "audit",
+    "check",
     "custom",
     "envs",
+    "evaluate",
     "export",
     "gym",
     "kart",
@@ -39,6 +46,7 @@ __all__ = [
     "play",
     "plot",
     "pods",
+    "train",
 ]
 
 # Imported on first use, so that a command pays only for what it needs.
@@ -47,8 +55,11 @@ _HOMES = {
     "brains.brain": ("Brain", "LayerState"),
     "brains.network": ("Dense", "Lstm", "Network"),
     "errors": ("InputError",),
-    "interop.audit.report": ("Audit", "audit"),
-    "interop.export": ("export",),
+    "auditing.report": ("Audit", "audit"),
+    "exports.exporting": ("export",),
+    "games.evaluation": ("EvalResult", "evaluate"),
+    "games.fitness": ("Fitness",),
+    "games.training": ("check", "train"),
     "viewer.server": ("play",),
     "runs.plot": ("plot",),
     "runs.task": ("Progress", "TrainResult"),

@@ -1,8 +1,6 @@
 """The public API for Gymnasium environments. See docs/your-game.md."""
 
-from evoarena.errors import needing_extra
-
-with needing_extra("gym"):
-    from evoarena.interop.gym.training import GymResult, evaluate, train
+from evoarena.games.gym.game import GymResult
+from evoarena.games.gym.training import evaluate, train
 
 __all__ = ["GymResult", "evaluate", "train"]

@@ -3,6 +3,32 @@
 import pkgutil
 from typing import Any
 
+GAMES = {
+    "kart": "worlds.kart.game:KartGame",
+    "custom": "games.compiled.game:CompiledGame",
+    "native": "games.native.game:NativeGame",
+    "gym": "games.gym.game:GymGame",
+}
+"""By the `world` that runs and agents name: the kind of `Game` that they belong to."""
+
+AGENTS = {"champion": "worlds.kart.drivers:shipped_agent", "teacher": "worlds.kart.drivers:shipped_agent"}
+"""Names that stand for an agent, each with a function from the name to that agent."""
+
+OPTIMIZERS = {
+    "es": "optimizers.mirrored_es:MirroredES",
+    "ga": "optimizers.genetic:GeneticAlgorithm",
+    "cma": "optimizers.separable_cma:SeparableCMA",
+}
+"""By the value of the setting `optimizer`."""
+
+EXPORTERS = {
+    "onnx": "exports.onnx_model:EXPORTER",
+    "c": "exports.c_header:EXPORTER",
+    "midi": "worlds.kart.midi:EXPORTER",
+    "wav": "worlds.kart.wav:EXPORTER",
+}
+"""By the value of `export --to`."""
+
 PLOTS = {
     "kart": "worlds.kart.plots:LAYOUT",
     "life": "worlds.life.plots:LAYOUT",

@@ -44,8 +44,17 @@ class Settings(pydantic.BaseModel):
             raise InputError(f"setting '{key}' cannot be {values.get(key)!r:.60}: {reason}") from None
 
     def plain(self) -> dict[str, Any]:
-        """The values as JSON has them."""
-        return self.model_dump(mode="json")
+        """The values that have an effect, as JSON has them."""
+        return self.model_dump(mode="json", exclude=set(self.unused()))
+
+    def unused(self) -> dict[str, str]:
+        """The settings that the others leave without effect, each with what it does not apply to."""
+        return {}
+
+    def refuse_unused(self, keys: Iterable[str]) -> None:
+        unused = self.unused()
+        for key in sorted(unused.keys() & keys):
+            raise InputError(f"setting '{key}' does not apply to {unused[key]}")
 
     def to_toml(self) -> str:
         return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in self.plain().items())
@@ -67,6 +76,11 @@ def read_toml(path: Path) -> dict[str, Any]:
 def without_header(values: Mapping[str, Any]) -> dict[str, Any]:
     """A run's settings file begins with its world and version, and may still be used as a config file."""
     return {key: value for key, value in values.items() if key not in ("world", "version")}
+
+
+def copied_keys(config: StrPath | None) -> set[str]:
+    """Those of a config file that is some run's settings, and so may have more than apply here."""
+    return set(values) if config and "world" in (values := read_toml(Path(config))) else set()
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from support import cli
 
 import evoarena
 from evoarena import kart
-from evoarena.interop.audit import variants
+from evoarena.brains import variants
 
 CHAMPION = kart.load_agent("champion")
 

@@ -1,20 +1,26 @@
 """A trained agent and its file: all that is needed to use it."""
 
+import contextlib
 import json
 import math
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evoarena.brains.brain import Brain
+from evoarena.brains.controls import Choice, Control, decode, option_counts
 from evoarena.brains.network import Dense, Network
+from evoarena.brains.policy import Policy
+from evoarena.display import displayed
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE, StrPath, check_version, read_document, write_atomically
 from evoarena.kernels.lanes import Floats
 
-VERSION = 1
+VERSION = 2
 SIZE_LIMIT = 64 * MEGABYTE
 CHAMPION_FILE = "champion.json"
 
@@ -26,12 +32,16 @@ class Scaling(NamedTuple):
     spread: list[float]
 
 
+@displayed
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Agent:
     """A network with weights, the names of its channels, and how often it expects to decide.
 
     `about` says where it came from: the epoch, its validation results and the settings of its run. `inputs` normalise
     the senses, and `outputs` stretch the actions to the world's range; brains and exports apply both.
+
+    `actions` names the network's outputs. Where the game has choices, `controls` lists its actions, each a name or a
+    `Choice`. `game` is where the game's file is, as `train` takes it.
     """
 
     world: str
@@ -43,6 +53,8 @@ class Agent:
     inputs: Scaling | None = None
     outputs: Scaling | None = None
     about: dict[str, Any] = field(default_factory=dict)
+    controls: tuple[Control, ...] | None = None
+    game: str | None = None
 
     def __post_init__(self) -> None:
         with np.errstate(over="ignore"):
@@ -61,14 +73,38 @@ class Agent:
                 raise InputError(f"expected a finite centre and spread for each of {count} channels")
         if self.inputs and min(self.inputs.spread) < 1e-12:
             raise InputError("a sense's spread must be above 0")
+        if self.controls and sum(max(count, 1) for count in option_counts(self.controls)) != len(self.actions):
+            raise InputError(f"the controls do not fit the network's {len(self.actions)} outputs")
 
     def brain(self) -> Brain:
         """A new brain with an empty memory, which takes the world's senses and gives the world's actions."""
         return Brain(*self.unscaled())
 
-    def unscaled(self) -> tuple[Network, Floats]:
-        """The network and genome that do the same without `inputs` and `outputs`."""
-        network, genome = self.network, self.genome.copy()
+    def decode(self, outputs: ArrayLike, allowed: ArrayLike | None = None) -> Floats:
+        """From what a brain gives to a number for each of the game's actions.
+
+        For a choice, that is the index of the option with the highest output. `allowed` has a flag for each option of
+        each choice, in order.
+        """
+        return decode(self.controls or self.actions, outputs, allowed)
+
+    def policy(self) -> Policy:
+        """The agent lowered to operations. Its form may change between releases."""
+        network, genome = self.unscaled()
+        return Policy(
+            program=network.program,
+            genome=genome,
+            senses=self.senses,
+            outputs=self.actions,
+            controls=self.controls or self.actions,
+            decisions_per_second=self.decisions_per_second,
+            world=self.world,
+            shape=str(network),
+        )
+
+    def unscaled(self, genome: Floats | None = None) -> tuple[Network, Floats]:
+        """The network and genome that do the same as its own, or as another, without `inputs` and `outputs`."""
+        network, genome = self.network, (self.genome if genome is None else genome).copy()
         if self.inputs:
             first, (centre, spread) = network.matrices(genome)[0], np.array(self.inputs)
             first[: network.inputs] /= spread[:, None]
@@ -82,15 +118,18 @@ class Agent:
 
     def save(self, path: StrPath) -> None:
         """Write the agent as JSON."""
+        controls = [control if isinstance(control, str) else vars(control) for control in self.controls or ()]
+        newer = {"controls": controls, "game": self.game and _places(self.game, Path(path))}
         head = {
             "format": "evoarena-agent",
-            "version": VERSION,
+            "version": VERSION if any(newer.values()) else 1,
             "world": self.world,
             "network": self.network.to_json(),
             "senses": self.senses,
             "actions": self.actions,
             "decisions_per_second": self.decisions_per_second,
             **{key: scaling._asdict() for key in ("inputs", "outputs") if (scaling := getattr(self, key))},
+            **{key: value for key, value in newer.items() if value},
             "about": self.about,
         }
         lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
@@ -114,8 +153,25 @@ class Agent:
                 decisions_per_second=float(data["decisions_per_second"]),
                 **{key: Scaling(**data[key]) for key in ("inputs", "outputs") if key in data},
                 about=dict(data.get("about", {})),
+                controls=tuple(c if isinstance(c, str) else Choice(**c) for c in data.get("controls", ())) or None,
+                game=_find(data["game"], file) if data.get("game") else None,
             )
         except KeyError as error:
             raise InputError(f"{file}: has no {error}") from None
         except (ValueError, TypeError, OverflowError) as error:
             raise InputError(f"{file}: {error}") from None
+
+
+def _places(game: str, agent_file: Path) -> list[str]:
+    """From the agent's file, which holds if the two move together, and from the root, if the agent moves alone."""
+    with contextlib.suppress(ValueError):  # Windows has no way from one drive to another
+        return [Path(os.path.relpath(game, agent_file.resolve().parent)).as_posix(), game]
+    return [game]
+
+
+def _find(places: list[str], agent_file: Path) -> str:
+    """A place may end in the name of a game within the file, as in snake.py:WORLD."""
+    if not isinstance(places, list):
+        raise InputError("`game` must be a list of paths")
+    paths = [os.path.normpath(agent_file.resolve().parent / place) for place in places]
+    return next((p for p in paths if os.path.isfile(p) or os.path.isfile(p.rpartition(":")[0])), paths[-1])  # noqa: PTH113

@@ -50,15 +50,12 @@ class Brain:
 
     def activations(self) -> list[LayerState]:
         """A copy of each layer's state after the last step."""
-        values, states = self._values[:, 0].copy(), []
-        for stage in self._plan.stages:
-            units, output = stage["units"], values[stage["target"] :][: stage["units"]]
-            if stage["gates"]:
-                _, forget, _, _, cell = values[stage["gates"] :][: 5 * units].reshape(5, units)
-                states.append(LayerState(output, cell, forget))
-            else:
-                states.append(LayerState(output))
-        return states
+        values, program = self._values[:, 0].copy(), self.network.program
+        cells = {
+            update.hidden: (values[update.cell.rows], values[update.gates.rows][update.forget])
+            for update in program.cell_updates
+        }
+        return [LayerState(values[layer.rows], *cells.get(layer, ())) for layer in program.layers]
 
     def copy(self) -> "Brain":
         """An independent brain with the same weights and memory."""

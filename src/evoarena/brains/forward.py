@@ -1,7 +1,6 @@
-"""The compiled forward pass, for eight agents at once.
+"""The compiled forward pass: a network's operations, carried out for eight agents at once.
 
-All of a network's state is one table of `values`, with a column an agent. Its rows are the inputs, then each layer's
-outputs, then each LSTM's gates and cells. A layer's outputs follow its inputs, so an LSTM reads both as one range.
+All of a network's state is one table of `values`, with a column an agent. Its first rows are the inputs.
 """
 
 import functools
@@ -10,54 +9,56 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evoarena.brains.network import ACTIVATIONS, Lstm, Network
+from evoarena.brains.network import Network
+from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells
 from evoarena.brains.products import weighted_sums
 from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.lanes import WIDTH, Floats, Mask, load, maximum, store, where
 from evoarena.kernels.maths import sigmoid, tanh
 from evoarena.kernels.records import aligned_zeros, dtype_of
 
-_TANH, _SIGMOID, _RELU = (ACTIVATIONS.index(name) for name in ("tanh", "sigmoid", "relu"))
+_AFFINE, _UPDATE_CELLS, _TANH, _SIGMOID, _RELU = range(5)
+_FUNCTIONS = {"tanh": _TANH, "sigmoid": _SIGMOID, "relu": _RELU}
 
 
-class Stage:
-    """Where one layer finds its weights and rows."""
+class Instruction:
+    """An operation as numbers. It writes `count` rows from `target`."""
 
-    gene: int
-    source: int
-    inputs: int
+    kind: int
     target: int
-    units: int
-    gates: int  # the first of an LSTM's 4 × units gate rows, which its cells follow; 0 for a dense layer
+    count: int
+    source: int  # the first row of an affine's inputs, or of the gates, which their cells follow
+    inputs: int
+    gene: int
 
 
 class Plan(NamedTuple):
     """A network as kernels read it."""
 
-    stages: NDArray[Any]
-    activations: NDArray[np.uint8]  # for each row of values, an index into ACTIVATIONS
+    instructions: NDArray[Any]
+    rows: int
+    first_output: int
 
     def new_values(self) -> Floats:
         """The state of eight agents that remember nothing."""
-        return aligned_zeros((len(self.activations), WIDTH))
+        return aligned_zeros((self.rows, WIDTH))
+
+
+def _encoded(operation: Operation) -> tuple[int, ...]:
+    match operation:
+        case Affine(sources, target, gene):
+            return _AFFINE, target.row, target.size, sources[0].row, operation.inputs, gene
+        case Activate(target, start, stop, function):
+            return _FUNCTIONS[function], target.row + start, stop - start, 0, 0, 0
+        case UpdateCells(gates, _, hidden):
+            return _UPDATE_CELLS, hidden.row, hidden.size, gates.row, 0, 0
 
 
 @functools.cache
 def plan_of(network: Network) -> Plan:
-    stages = np.zeros(len(network.layers), dtype_of(Stage))
-    activations = [0] * (network.inputs + sum(layer.units for layer in network.layers))
-    gene, source, inputs = 0, 0, network.inputs
-    for index, layer in enumerate(network.layers):
-        target, gates = source + inputs, 0
-        if isinstance(layer, Lstm):
-            gates = len(activations)
-            activations += [0] * (5 * layer.units)
-        else:
-            activations[target : target + layer.units] = map(ACTIVATIONS.index, layer.unit_activations)
-        stages[index] = gene, source, inputs, target, layer.units, gates
-        rows, columns = layer.matrix_shape(inputs)
-        gene, source, inputs = gene + rows * columns, target, layer.units
-    return Plan(stages, np.array(activations, np.uint8))
+    program = network.program
+    instructions = np.array(list(map(_encoded, program.operations)), dtype_of(Instruction))
+    return Plan(instructions, program.rows, program.outputs.row)
 
 
 def side_by_side(genomes: Floats) -> Floats:
@@ -68,44 +69,36 @@ def side_by_side(genomes: Floats) -> Floats:
 
 
 @inlined
-def _dense(stage: Stage, activations: NDArray[np.uint8], weights: Floats, values: Floats) -> None:
-    weighted_sums(weights, stage.gene, values, stage.source, stage.inputs, stage.target, stage.units)
-    for row in range(stage.target, stage.target + stage.units):
-        if activations[row] == _TANH:
-            store(values, row, tanh(load(values, row)))
-        elif activations[row] == _SIGMOID:
-            store(values, row, sigmoid(load(values, row)))
-        elif activations[row] == _RELU:
-            store(values, row, maximum(load(values, row), 0.0))
-
-
-@inlined
-def _lstm(stage: Stage, weights: Floats, values: Floats) -> None:
-    units, target = stage.units, stage.target
-    admit = stage.gates
-    keep, candidate, show, cell = admit + units, admit + 2 * units, admit + 3 * units, admit + 4 * units
-    weighted_sums(weights, stage.gene, values, stage.source, stage.inputs + units, admit, 4 * units)
-    # Short loops of independent rows let the processor overlap the long divisions.
-    for row in range(admit, candidate):
-        store(values, row, sigmoid(load(values, row)))
+def _update_cells(values: Floats, gates: int, hidden: int, units: int) -> None:
+    input_gate, forget_gate, candidate = gates, gates + units, gates + 2 * units
+    output_gate, cell = gates + 3 * units, gates + 4 * units
     for unit in range(units):
-        store(values, show + unit, sigmoid(load(values, show + unit)))
-        news = load(values, admit + unit) * tanh(load(values, candidate + unit))
-        store(values, cell + unit, load(values, keep + unit) * load(values, cell + unit) + news)
-    for unit in range(units):
-        store(values, target + unit, load(values, show + unit) * tanh(load(values, cell + unit)))
+        news = load(values, input_gate + unit) * load(values, candidate + unit)
+        memory = load(values, forget_gate + unit) * load(values, cell + unit) + news
+        store(values, cell + unit, memory)
+        store(values, hidden + unit, load(values, output_gate + unit) * tanh(memory))
 
 
 @kernel
 def forward(plan: Plan, weights: Floats, values: Floats) -> int:
     """Run the network on the first rows of `values`, and return the first row of its outputs."""
-    for index in range(len(plan.stages)):
-        stage = plan.stages[index]
-        if stage.gates:
-            _lstm(stage, weights, values)
+    for index in range(len(plan.instructions)):
+        step: Instruction = plan.instructions[index]
+        first, count = step.target, step.count
+        if step.kind == _AFFINE:
+            weighted_sums(weights, step.gene, values, step.source, step.inputs, first, count)
+        elif step.kind == _TANH:
+            for row in range(first, first + count):
+                store(values, row, tanh(load(values, row)))
+        elif step.kind == _SIGMOID:
+            for row in range(first, first + count):
+                store(values, row, sigmoid(load(values, row)))
+        elif step.kind == _RELU:
+            for row in range(first, first + count):
+                store(values, row, maximum(load(values, row), 0.0))
         else:
-            _dense(stage, plan.activations, weights, values)
-    return int(plan.stages[len(plan.stages) - 1].target)
+            _update_cells(values, step.source, first, count)
+    return plan.first_output
 
 
 @kernel

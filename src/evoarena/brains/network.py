@@ -1,5 +1,6 @@
 """The shape of a network, and where each of its weights lies in a genome."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from evoarena.brains.operations import Activate, Affine, Operation, Program, UpdateCells, Vector
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 
@@ -47,6 +49,20 @@ class Dense:
         """One row an input and a last row of biases; one column a unit."""
         return inputs + 1, self.units
 
+    def _lower(self, source: Vector, gene: int, number: int, spare_row: int) -> tuple[list[Operation], Vector, int]:
+        """Its operations, the vector that they give, and how many rows they use from `spare_row` on.
+
+        That vector follows the source in the table, and `number` counts the layers of this kind before it.
+        """
+        target = Vector(f"dense{number}", source.row + source.size, self.units)
+        operations: list[Operation] = [Affine((source,), target, gene)]
+        start = 0
+        for function, run in itertools.groupby(self.unit_activations):
+            stop = start + len(list(run))
+            operations += [] if function == "linear" else [Activate(target, start, stop, function)]
+            start = stop
+        return operations, target, 0
+
 
 @dataclass(frozen=True)
 class Lstm:
@@ -61,6 +77,19 @@ class Lstm:
     def matrix_shape(self, inputs: int) -> tuple[int, int]:
         """Rows: the inputs, the layer's last output, the biases. Columns: input, forget, candidate, output gates."""
         return inputs + self.units + 1, 4 * self.units
+
+    def _lower(self, source: Vector, gene: int, number: int, spare_row: int) -> tuple[list[Operation], Vector, int]:
+        units = self.units
+        hidden = Vector(f"h{number}", source.row + source.size, units, is_memory=True)
+        gates = Vector(f"gates{number}", spare_row, 4 * units)
+        operations: list[Operation] = [
+            Affine((source, hidden), gates, gene),
+            Activate(gates, 0, 2 * units, "sigmoid"),
+            Activate(gates, 2 * units, 3 * units, "tanh"),
+            Activate(gates, 3 * units, 4 * units, "sigmoid"),
+            UpdateCells(gates, Vector(f"c{number}", spare_row + 4 * units, units, is_memory=True), hidden),
+        ]
+        return operations, hidden, 5 * units
 
 
 Layer = Dense | Lstm
@@ -99,6 +128,19 @@ class Network:
     def genes(self) -> int:
         """The length of a genome."""
         return sum(rows * columns for rows, columns in self._shapes)
+
+    @cached_property
+    def program(self) -> Program:
+        """The network lowered to operations. Its form may change between releases."""
+        vectors, operations = [Vector("senses", 0, self.inputs)], list[Operation]()
+        gene, rows = 0, self.inputs + sum(layer.units for layer in self.layers)
+        for index, (layer, (height, width)) in enumerate(zip(self.layers, self._shapes, strict=True)):
+            number = sum(earlier.kind == layer.kind for earlier in self.layers[:index])
+            own, target, spare_rows = layer._lower(vectors[-1], gene, number, rows)
+            vectors.append(target)
+            operations += own
+            gene, rows = gene + height * width, rows + spare_rows
+        return Program(vectors[0], tuple(operations), tuple(vectors[1:]), rows)
 
     def matrices(self, genome: Floats) -> list[Floats]:
         """Each layer's weights, as a view into the genome, shaped as its `matrix_shape` says."""

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from evoarena.cli import audit, bench, export, gym, kart, life, lightbot, play, plot, pods
+from evoarena.cli import audit, bench, export, games, gym, kart, life, lightbot, play, plot, pods
 from evoarena.cli.interrupts import heed_signals
 from evoarena.cli.output import escape_unprintable, notify
 from evoarena.errors import InputError
@@ -16,6 +16,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command(epilog="Example: evoarena new duel --players 2")(games.new)
+app.command(epilog="Example: evoarena check duel.py")(games.check)
+app.command(epilog="Example: evoarena train duel.py --for 2m --run runs/duel")(games.train)
+app.command("eval", epilog="Example: evoarena eval runs/duel --against chaser")(games.evaluate)
 app.command(epilog="Example: evoarena play champion --track circuits/")(play.play)
 app.add_typer(kart.app, name="kart")
 app.add_typer(pods.app, name="pods")

@@ -1,25 +1,24 @@
 """`evoarena audit`."""
 
 import dataclasses
-from typing import Annotated
 
 import typer
-from typer import Argument
 
 import evoarena
 from evoarena.cli import options
-from evoarena.cli.output import compiling_notice, print_json, print_table, say
+from evoarena.cli.output import compiling_notice, notify, print_json, print_table, say
 
 
 def audit(
-    agent: Annotated[str, Argument(help="A kart or Gymnasium run folder, an agent file, or champion.")],
+    agent: options.AnyAgent,
+    game: options.OtherGame = None,
     workers: options.Workers = None,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
     """Show that an agent has learned something, and what it relies on. The exit status is 1 if it fails."""
     with compiling_notice():
-        report = evoarena.audit(agent, seed=seed or 0, workers=workers)
+        report = evoarena.audit(agent, game=game, seed=seed or 0, workers=workers, notify=notify)
     if json:
         print_json(dataclasses.asdict(report))
     else:

@@ -2,18 +2,15 @@
 
 import math
 import statistics
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import evoarena
-from evoarena.cli import options
-from evoarena.cli.output import clock, compiling_notice, notify, print_json, report_training, say
-from evoarena.cli.progress import status_line
-
-if TYPE_CHECKING:
-    from evoarena import Progress
+from evoarena.cli import games, options
+from evoarena.cli.output import compiling_notice, notify, print_json, say
+from evoarena.cli.training import training_options
 
 app = typer.Typer(
     help="Evolve a policy for any Gymnasium environment.",
@@ -37,34 +34,9 @@ def train(
     cluster: options.Cluster = None,
 ) -> None:
     """Evolve a policy; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
-    from evoarena.settings import parse_assignments
-
-    with compiling_notice(), status_line() as show:
-        result = evoarena.gym.train(
-            env_id,
-            epochs=epochs,
-            duration=duration,
-            run=run,
-            fresh=fresh,
-            seed=seed,
-            config=config,
-            settings=parse_assignments(assignments or ()),
-            workers=workers,
-            cluster=cluster,
-            on_epoch=lambda progress: show(_status(progress)),
-            notify=notify,
-        )
-    if result.eval_return is not None and not json:
-        say(f"The champion's mean return over 100 fresh episodes is {result.eval_return:.4g}.")
-    report_training(result, json)
-
-
-def _status(progress: "Progress") -> str:
-    row = progress.row
-    return (
-        f"epoch {row['epoch']}  mean return {row['return_mean']:.4g}  champion {row['champion_score']:.4g}  "
-        f"{progress.steps_per_second:,.0f} steps/s  {clock(progress.seconds_left)} left"
-    )
+    with training_options(locals(), games.status) as chosen:
+        result = evoarena.gym.train(env_id, **chosen)
+    games.report(result, json)
 
 
 @app.command("eval", epilog="Example: evoarena gym eval runs/gym/run-20270101-120000 --episodes 500")

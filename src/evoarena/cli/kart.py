@@ -11,7 +11,7 @@ from typer import Argument, Option
 import evoarena
 from evoarena.cli import options
 from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, report_training, say
-from evoarena.cli.progress import status_line
+from evoarena.cli.training import training_options
 from evoarena.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,26 +47,8 @@ def train(
     cluster: options.Cluster = None,
 ) -> None:
     """Evolve a kart; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
-    from evoarena.settings import parse_assignments
-
-    with compiling_notice(), status_line() as show:
-        result = evoarena.kart.train(
-            preset=preset,
-            tracks=tracks or (),
-            scale=scale,
-            epochs=epochs,
-            duration=duration,
-            run=run,
-            fresh=fresh,
-            seed=seed,
-            config=config,
-            settings=parse_assignments(assignments or ()),
-            workers=workers,
-            cluster=cluster,
-            realtime=realtime,
-            on_epoch=lambda progress: show(_status(progress)),
-            notify=notify,
-        )
+    with training_options(locals(), _status) as chosen:
+        result = evoarena.kart.train(preset=preset, tracks=tracks or (), scale=scale, realtime=realtime, **chosen)
     _report_training(result, json)
 
 
@@ -81,7 +63,7 @@ def _status(progress: "Progress") -> str:
 
 def _report_training(result: "TrainResult", as_json: bool) -> None:
     from evoarena.worlds.kart.generator import BUILT_IN
-    from evoarena.worlds.kart.training import tracks_of_run
+    from evoarena.worlds.kart.stored_tracks import tracks_of_run
 
     tracks = tracks_of_run(result.run)[:_COMPARED_TRACKS] or evoarena.kart.load_tracks(BUILT_IN)
     ours, teachers = (

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from evoarena.cli.output import notify
 
@@ -30,6 +30,8 @@ Cluster = Annotated[
     str | None, Option(metavar="ADDRESS|local", help="Use a Dask cluster's workers.", rich_help_panel=_RUN)
 ]
 Epochs = Annotated[int | None, Option(help="Stop when the run has this many in total.")]
+AnyAgent = Annotated[str, Argument(help="A run folder, an agent file, or champion.")]
+OtherGame = Annotated[str | None, Option("--game", metavar="GAME", help="In place of the agent's own game.")]
 Tracks = Annotated[
     list[str] | None,
     Option("--track", metavar="FILE|DIR", help="A track file, a folder, or a built-in name; repeatable."),

@@ -67,7 +67,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def report_training(result: "TrainResult", as_json: bool, **more: Any) -> None:
-    """How a sitting ended, in any world that trains a network."""
+    """How training ended, in any world that trains a network."""
     if as_json:
         print_json({key: value for key, value in vars(result).items() if key != "champion"} | more)
     else:

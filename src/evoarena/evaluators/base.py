@@ -7,10 +7,10 @@ from typing import Any, Protocol, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-Guest = TypeVar("Guest")
+Value = TypeVar("Value")
 
-PACKED_GUESTS: dict[str, bytes] = {}
-"""In a worker of another process: what `host` has sent it, by key."""
+BROADCASTS: dict[str, bytes] = {}
+"""In a worker of another process: what `broadcast` has sent it, by key."""
 
 
 class Evaluator(Protocol):
@@ -26,13 +26,13 @@ class Evaluator(Protocol):
         jobs are pickled.
         """
 
-    def host(self, guest: Guest) -> Callable[[], Guest]:
+    def broadcast(self, value: Value) -> Callable[[], Value]:
         """Send something large to each worker once. Jobs then carry only this handle, which gives it."""
 
 
-@functools.lru_cache(maxsize=2)
-def hosted(key: str) -> Any:
-    return pickle.loads(PACKED_GUESTS[key])
+@functools.lru_cache(maxsize=4)
+def received(key: str) -> Any:
+    return pickle.loads(BROADCASTS[key])
 
 
 def counting(total: int, report: Callable[[int, int], None] | None) -> Callable[[Any, Any], None]:

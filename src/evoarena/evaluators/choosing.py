@@ -9,10 +9,10 @@ from evoarena.evaluators.threads import Threads
 
 
 def open_evaluator(
-    workers: int | None, cluster: str | None, *, for_python: bool = False
+    workers: int | None, cluster: str | None, *, in_processes: bool = False
 ) -> AbstractContextManager[Evaluator]:
     if cluster is None:
-        return Processes(workers) if for_python else Threads(workers)
+        return Processes(workers) if in_processes else Threads(workers)
     with needing_extra("cluster"):
         from evoarena.evaluators.cluster import Cluster
     return Cluster(cluster, workers)

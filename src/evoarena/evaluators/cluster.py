@@ -15,7 +15,7 @@ import distributed
 
 from evoarena.children import Child, python_environment
 from evoarena.errors import InputError
-from evoarena.evaluators.base import PACKED_GUESTS, Guest, Job, Result, hosted
+from evoarena.evaluators.base import BROADCASTS, Job, Result, Value, received
 from evoarena.evaluators.threads import checked_workers
 
 LOCAL = "local"
@@ -57,17 +57,17 @@ def _checked(fingerprint: str, work: Callable[[Job], Result], job: Job) -> Resul
     return work(job)
 
 
-class _Guest(distributed.WorkerPlugin):  # type: ignore[misc]
+class _Broadcast(distributed.WorkerPlugin):  # type: ignore[misc]
     """Dask sets a plugin up on every worker, also on those that join later."""
 
-    def __init__(self, guest: object) -> None:
-        self.name, self._packed = f"evoarena-{secrets.token_hex()}", cloudpickle.dumps(guest)
+    def __init__(self, value: object) -> None:
+        self.name, self._packed = f"evoarena-{secrets.token_hex()}", cloudpickle.dumps(value)
 
     def setup(self, worker: object) -> None:
-        PACKED_GUESTS[self.name] = self._packed
+        BROADCASTS[self.name] = self._packed
 
     def teardown(self, worker: object) -> None:
-        PACKED_GUESTS.pop(self.name, None)
+        BROADCASTS.pop(self.name, None)
 
 
 class Cluster:
@@ -115,13 +115,13 @@ class Cluster:
         parts = min(self._threads, count)
         return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
 
-    def host(self, guest: Guest) -> Callable[[], Guest]:
+    def broadcast(self, value: Value) -> Callable[[], Value]:
         with self._explaining():
-            self._client.register_plugin(plugin := _Guest(guest))
-        self._cleanup.callback(self._evict, plugin.name)
-        return functools.partial(hosted, plugin.name)
+            self._client.register_plugin(plugin := _Broadcast(value))
+        self._cleanup.callback(self._withdraw, plugin.name)
+        return functools.partial(received, plugin.name)
 
-    def _evict(self, name: str) -> None:
+    def _withdraw(self, name: str) -> None:
         with contextlib.suppress(InputError, ValueError), self._explaining():
             self._client.unregister_worker_plugin(name)
 

@@ -1,4 +1,4 @@
-"""Scoring in worker processes, for Python code that holds the GIL and that may crash.
+"""Scoring in worker processes, for code that holds the GIL or that may crash.
 
 Unlike multiprocessing's, these workers never import the user's main script, and they end when their parent does.
 """
@@ -12,15 +12,41 @@ import secrets
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 from evoarena.children import Child, python_environment
 from evoarena.errors import InputError
-from evoarena.evaluators.base import PACKED_GUESTS, Guest, Job, Result, hosted
+from evoarena.evaluators import whereabouts
+from evoarena.evaluators.base import BROADCASTS, Job, Result, Value, received
 from evoarena.evaluators.threads import Threads
+
+
+class _Worker:
+    def __init__(self, folder: str) -> None:
+        self._note = Path(folder, secrets.token_hex(8))
+        self._note.write_bytes(bytes(whereabouts.SIZE))
+        command = [sys.executable, "-c", f"from {__name__} import serve; serve()", str(self._note)]
+        pipe = subprocess.PIPE
+        self.child = Child(command, grace=0, stdin=pipe, stdout=pipe, env=python_environment())
+
+    def call(self, work: Callable[[Any], Any], job: Any) -> Any:
+        process = self.child.process
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(cloudpickle.dumps((work, job)))
+            process.stdin.flush()
+            result, error = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            cause = whereabouts.cause_of_end(self._note, process.wait())
+            raise InputError(f"{cause}. A run goes on from its last checkpoint") from None
+        if error:
+            raise error
+        return result
 
 
 class Processes(Threads):
@@ -28,65 +54,47 @@ class Processes(Threads):
 
     def __init__(self, workers: int | None = None) -> None:
         super().__init__(workers)
-        command = [sys.executable, "-c", f"from {__name__} import serve; serve()"]
-        self._children = [
-            Child(command, grace=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=python_environment())
-            for _ in range(self.workers)
-        ]
-        self._processes = [child.process for child in self._children]
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
-        for process in self._processes:
-            self._idle.put(process)
+        self._notes = tempfile.TemporaryDirectory(prefix="evoarena-", ignore_cleanup_errors=True)
+        self._all = [_Worker(self._notes.name) for _ in range(self.workers)]
+        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        for worker in self._all:
+            self._idle.put(worker)
 
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
         def remotely(job: Job) -> Any:
-            process = self._idle.get()
+            worker = self._idle.get()
             try:
-                return _call(process, work, job)
+                return worker.call(work, job)
             finally:
-                self._idle.put(process)
+                self._idle.put(worker)
 
         return super().map(remotely, jobs, on_result)
 
-    def host(self, guest: Guest) -> Callable[[], Guest]:
-        packed = {(key := secrets.token_hex()): cloudpickle.dumps(guest)}
-        super().map(lambda process: _call(process, _receive, packed), self._processes)
-        return functools.partial(hosted, key)
+    def broadcast(self, value: Value) -> Callable[[], Value]:
+        packed = {(key := secrets.token_hex()): cloudpickle.dumps(value)}
+        super().map(lambda worker: worker.call(_receive, packed), self._all)
+        return functools.partial(received, key)
 
     def __exit__(self, *_: object) -> None:
-        for child in self._children:
-            child.close()
+        for worker in self._all:
+            worker.child.close()
         super().__exit__()
-        for process in self._processes:
-            with contextlib.suppress(OSError), process:
-                pass  # closes its pipes, and waits
+        for worker in self._all:
+            with contextlib.suppress(OSError), worker.child.process:
+                pass  # closes its pipes
+        self._notes.cleanup()
 
 
 def _receive(packed: dict[str, bytes]) -> None:
-    PACKED_GUESTS.update(packed)
-
-
-def _call(process: "subprocess.Popen[bytes]", work: Callable[[Any], Any], job: Any) -> Any:
-    assert process.stdin and process.stdout
-    try:
-        process.stdin.write(cloudpickle.dumps((work, job)))
-        process.stdin.flush()
-        result, error = pickle.load(process.stdout)
-    except (EOFError, OSError, pickle.UnpicklingError):
-        raise InputError(
-            f"a worker process ended with status {process.wait()}: the environment crashed, or hung for longer than "
-            "episode_seconds. A run goes on from its last checkpoint"
-        ) from None
-    if error:
-        raise error
-    return result
+    BROADCASTS.update(packed)
 
 
 def serve() -> None:
     """A worker's life. What the work prints goes to stderr, so that it cannot garble the answers."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    whereabouts.note_in(Path(sys.argv.pop()))
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

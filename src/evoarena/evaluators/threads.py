@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Self
 
 from evoarena.errors import InputError
-from evoarena.evaluators.base import Guest, Job, Result
+from evoarena.evaluators.base import Job, Result, Value
 
 MAX_WORKERS = 1024
 
@@ -91,8 +91,8 @@ class Threads:
     def shares(self, count: int) -> list[slice]:
         return dwindling_shares(count, self.workers)
 
-    def host(self, guest: Guest) -> Callable[[], Guest]:
-        return lambda: guest
+    def broadcast(self, value: Value) -> Callable[[], Value]:
+        return lambda: value
 
     def __enter__(self) -> Self:
         return self

@@ -1,1 +1,1 @@
-"""Taking what was evolved out of evoarena."""
+"""Our worlds as environments for other learners."""

@@ -19,7 +19,7 @@ from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-COMPILING = "Compiling for this machine. That happens once for each world, in about 15 s."
+COMPILING = "Compiling for this machine. That happens once for each world or game, in up to 15 s."
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from evoarena\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -38,20 +38,31 @@ def inlined(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and its machine code is kept on disk."""
-    folder = cache_folder() / source_digest(Path(function.__code__.co_filename))
     compiled = numba.njit(**_OPTIONS)(function)
+    keep_on_disk(compiled, cache_folder() / source_digest(Path(function.__code__.co_filename)))
+    return cast(Function, compiled)
+
+
+def keep_on_disk(compiled: Any, folder: Path, key: str | None = None) -> None:
+    """With a `key`, that stands for all that the code depends on, in place of Numba's look at its closure."""
     # Numba reads its cache folder once, as a cache is made; other users of Numba keep theirs.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         with contextlib.suppress(RuntimeError):  # Numba has found nowhere to write
-            compiled._cache = _ForgivingCache(function) if _is_writable(folder) else compiled._cache
+            compiled._cache = _ForgivingCache(compiled.py_func, key) if _is_writable(folder) else compiled._cache
     finally:
         numba.config.CACHE_DIR = theirs
-    return cast(Function, compiled)
 
 
 class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
     """A full disk or a damaged cache file costs a compilation, and nothing else."""
+
+    def __init__(self, function: Callable[..., Any], key: str | None) -> None:
+        super().__init__(function)
+        self._key = key
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return (signature, codegen.magic_tuple(), self._key) if self._key else super()._index_key(signature, codegen)
 
     def load_overload(self, *arguments: Any) -> Any:
         try:

@@ -4,7 +4,7 @@ import functools
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from evoarena import seeds
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
+from evoarena.settings import Settings
 
 Start = Callable[[np.random.Generator], ArrayLike]
 """Draws a first genome."""
@@ -32,6 +33,8 @@ class Optimizer(ABC):
 
     _STATE: tuple[str, ...]  # the array attributes that change
     _NEVER_NEGATIVE: tuple[str, ...] = ()  # of those
+    _SETTINGS: ClassVar[type[Settings]] = Settings  # its further arguments, which runs take as settings
+    _TAKES_CREDIT: ClassVar[bool] = False
 
     def __init__(self, *, seed: int, population_size: int, sigma: float, scale: ArrayLike) -> None:
         if population_size < 2:
@@ -95,6 +98,10 @@ class Optimizer(ABC):
         for name, array in sorted(self.state().items()):
             digest.update(name.encode() + array.tobytes())
         return digest.hexdigest()
+
+    @classmethod  # noqa: B027
+    def _check_settings(cls, settings: Any) -> None:
+        """Raises ValueError if a run's settings do not suit it, before anything is made."""
 
     def _batches(self, shares: Sequence[slice]) -> list[Callable[[], Floats]]:
         """For each share of `ask`, something to send to a worker that gives those genomes."""

@@ -1,12 +1,24 @@
 """A generational genetic algorithm whose mutation size is itself a gene (Schwefel's log-normal self-adaptation)."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.base import MAX_SIGMA, Optimizer, Start
 from evoarena.optimizers.ranking import best_first
+from evoarena.settings import Settings
+
+
+class GASettings(Settings):
+    tournament_k: int = Field(default=3, ge=1, le=1000)
+    elite_count: int = Field(default=2, ge=0)
+    swap_chance: float = Field(default=0.5, ge=0, le=1)
+    diversity_threshold: float = Field(default=1e-4, ge=0, le=1e6)
+    immigrant_share: float = Field(default=0.25, ge=0, le=1)
 
 
 class GeneticAlgorithm(Optimizer):
@@ -17,6 +29,7 @@ class GeneticAlgorithm(Optimizer):
     """
 
     _STATE = ("genomes", "sigmas", "fittest")
+    _SETTINGS = GASettings
 
     def __init__(
         self,
@@ -42,6 +55,11 @@ class GeneticAlgorithm(Optimizer):
         self._genomes = np.array([start(rng) for _ in range(population_size)], np.float32)
         self._sigmas = np.full(population_size, sigma)
         self._fittest: Floats = self._genomes[0].copy()
+
+    @classmethod
+    def _check_settings(cls, settings: Any) -> None:
+        if settings.elite_count >= settings.population_size:
+            raise ValueError(f"elite_count must be below population_size ({settings.population_size})")
 
     def ask(self) -> Floats:
         return self._genomes.copy()

@@ -5,17 +5,27 @@ Salimans et al. 2017, "Evolution Strategies as a Scalable Alternative to Reinfor
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.base import Optimizer, Start
 from evoarena.optimizers.noise import NoiseTable, perturbed, weighted_sum
 from evoarena.optimizers.ranking import centred_ranks
+from evoarena.settings import Settings
 
 _MOMENTUM, _SMOOTHING = 0.9, 0.999
+
+
+class ESSettings(Settings):
+    learning_rate: float = Field(default=0.02, gt=0, le=100)
+    half_life: int = Field(default=0, ge=0)
+    weight_decay: float = Field(default=0.0, ge=0, le=1)
+    sigma_decay: float = Field(default=0.0, ge=0, le=1)
 
 
 class MirroredES(Optimizer):
@@ -29,6 +39,8 @@ class MirroredES(Optimizer):
 
     _STATE = ("centre", "mean_gradient", "mean_square")
     _NEVER_NEGATIVE = ("mean_square",)
+    _SETTINGS = ESSettings
+    _TAKES_CREDIT = True
 
     def __init__(
         self,
@@ -53,6 +65,13 @@ class MirroredES(Optimizer):
         self._centre = np.array(start(self._rng("start")), np.float32)
         self._mean_gradient, self._mean_square = np.zeros_like(self._centre), np.zeros_like(self._centre)
         self._noise = NoiseTable(seed, len(self._centre))
+
+    @classmethod
+    def _check_settings(cls, settings: Any) -> None:
+        if settings.population_size % 2:
+            raise ValueError(
+                f"population_size must be even for the ES's mirrored pairs, not {settings.population_size}"
+            )
 
     def ask(self) -> Floats:
         return self._batches([slice(None)])[0]()

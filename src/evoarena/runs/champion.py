@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from evoarena.brains.agent import CHAMPION_FILE, Agent
+from evoarena.brains.agent import CHAMPION_FILE, SIZE_LIMIT, Agent
 from evoarena.errors import InputError
+from evoarena.files import read_bytes, write_atomically
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.checkpoints import set_aside
 from evoarena.runs.folder import RunFolder
@@ -29,31 +30,60 @@ class Champion:
         self.results = self._validate(self.genome)
         latest = {name: x for name, x in stored.get("latest", {}).items() if name in self.results and type(x) is float}
         self.latest = self.results | latest  # of the last genome considered
-        self._on_disk = self._judge_file()
+        self._saved_epoch = -1
+        self._rival = self._read_file()
+        self._rival_merit = self._judge_rival()
 
-    def _judge_file(self) -> tuple[float, int]:
-        """The file can be ahead of the checkpoint, if a newer checkpoint was damaged."""
+    def _read_file(self) -> Agent | None:
+        """The file's agent if it is another: it can be ahead of the checkpoint, if a newer checkpoint was lost."""
         if not self._path.exists():
-            return -math.inf, 0
+            return None
         try:
             agent = Agent.load(self._path)
             if agent.network != self._task.network:
                 raise InputError(f"{self._path}: has the network {agent.network}, not {self._task.network}")
         except InputError as error:
             self._folder.notify(f"{error}. It is set aside as {set_aside(self._path).name}.")
+            return None
+        if not np.array_equal(agent.genome, self.genome):
+            return agent
+        # The game may have moved, or changed.
+        is_current = (
+            agent.game == self._task.agent(self.genome, {}).game and agent.about.get("validation") == self.results
+        )
+        self._saved_epoch = self.epoch if is_current else -1
+        return None
+
+    def _judge_rival(self) -> tuple[float, int]:
+        if self._rival is None:
             return -math.inf, 0
-        return self._validate(agent.genome)["score"], epoch if isinstance(epoch := agent.about.get("epoch"), int) else 0
+        epoch = self._rival.about.get("epoch")
+        return self._validate(self._rival.genome)["score"], epoch if isinstance(epoch, int) else 0
 
     def consider(self, genome: Floats, epoch: int) -> None:
         self.latest = results = self._validate(genome)
         if results["score"] >= self.results["score"] and np.isfinite(genome).all():
             self.genome, self.epoch, self.results = genome, epoch, results
 
+    def judge_again(self) -> None:
+        """When validation has changed, so that the next to be considered meets it on equal terms."""
+        self.results, self._rival_merit, self._saved_epoch = self._validate(self.genome), self._judge_rival(), -1
+
     def state(self) -> dict[str, Any]:
         return {"genome": self.genome, "epoch": self.epoch, "latest": self.latest}
 
     def save(self) -> None:
-        if (merit := (self.results["score"], self.epoch)) > self._on_disk:
+        if self._saved_epoch != self.epoch and (self.results["score"], self.epoch) >= self._rival_merit:
             about = {"epoch": self.epoch, "validation": self.results, "settings": self._folder.settings.plain()}
             self._task.agent(self.genome, about).save(self._path)
-            self._on_disk = merit
+            self._saved_epoch, self._rival = self.epoch, None
+            self._rival_merit = self._judge_rival()
+
+
+def keep_earlier_champion(folder: RunFolder[Any], old_game: object, new_game: object) -> None:
+    """Record that the game has changed, and copy the champion, which one that suits the new game will replace."""
+    kept, path = folder.path / f"champion-epoch_{folder.epoch:04d}.json", folder.path / CHAMPION_FILE
+    if path.exists() and not kept.exists():
+        write_atomically(kept, read_bytes(path, limit=SIZE_LIMIT))
+    earlier = f" The champion of the earlier game is kept as {kept}." if kept.exists() else ""
+    folder.record_change("game", old_game, new_game, f"The game has changed since epoch {folder.epoch}.{earlier}")

@@ -12,7 +12,8 @@ from evoarena.files import DamagedFileError, writing
 from evoarena.runs.forms import check_form
 from evoarena.runs.sealed import read_sealed, write_sealed
 
-VERSION = 1
+VERSION = 2
+_SINCE_2 = {"game", "task"}
 _NAME = re.compile(r"epoch_(\d+)\.chk")
 
 
@@ -54,12 +55,13 @@ class Checkpoints:
         return time.time()
 
     def write(self, epoch: int, content: Mapping[str, Any], *, keep: int, zipped: bool = False) -> None:
+        version = VERSION if _SINCE_2 & content.keys() else 1
         write_sealed(
-            self._folder / f"epoch_{epoch:04d}.chk", content, kind="checkpoint", version=VERSION, zipped=zipped
+            self._folder / f"epoch_{epoch:04d}.chk", content, kind="checkpoint", version=version, zipped=zipped
         )
         paths = self.paths()
         while len(paths) > keep:
-            path = paths.pop(_most_redundant(list(paths)))
+            path = paths.pop(most_redundant(list(paths)))
             try:
                 self.read(path)
             except DamagedFileError:
@@ -69,7 +71,7 @@ class Checkpoints:
                     path.unlink()
 
 
-def _most_redundant(epochs: list[int]) -> int:
+def most_redundant(epochs: list[int]) -> int:
     """Spare the newest two and the oldest, and leave the rest spread over the run."""
     gaps = {epochs[i]: (epochs[i + 1] - epochs[i - 1]) / epochs[i + 1] ** 0.5 for i in range(1, len(epochs) - 2)}
     return min(gaps, key=gaps.__getitem__, default=epochs[0])

@@ -14,7 +14,16 @@ from evoarena.settings import read_toml, without_header
 SETTINGS_FILE = "settings.toml"
 CHANGES_FILE = "changes.jsonl"
 SETTINGS_VERSION = 1
-RUN_FILES = (SETTINGS_FILE, CHANGES_FILE, "run.csv", "run.csv.old*", "champion.json*", "tracks.json", "epoch_*.chk*")
+RUN_FILES = (
+    SETTINGS_FILE,
+    CHANGES_FILE,
+    "run.csv",
+    "run.csv.old*",
+    "champion.json*",
+    "champion-epoch_*.json",
+    "tracks.json",
+    "epoch_*.chk*",
+)
 
 # What a start that was cut short leaves, and what file managers and git put into an empty folder.
 _HARMLESS = (

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -60,10 +60,10 @@ class RunFolder(Generic[Chosen]):
             self.record_change(key, old, new)
         header = f'world = "{self.world}"\nversion = {SETTINGS_VERSION}\n'
         write_atomically(self.path / SETTINGS_FILE, header + self.settings.to_toml())
-        self.metrics.rewind(self.epoch)
+        self.metrics.rewind(self.epoch, self.notify)
 
-    def record_change(self, key: str, old: object, new: object) -> None:
-        self.notify(f"Changing {key} from {old} to {new}.")
+    def record_change(self, key: str, old: object, new: object, notice: str = "") -> None:
+        self.notify(notice or f"Changing {key} from {old} to {new}.")
         path = self.path / CHANGES_FILE
         with writing(path), path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"epoch": self.epoch, "setting": key, "from": old, "to": new}) + "\n")
@@ -84,8 +84,12 @@ def open_run(
     run: StrPath | None,
     fresh: bool,
     notify: Notify,
+    copied: Collection[str] = (),
 ) -> Iterator[RunFolder[Chosen]]:
-    """Hold the named folder, else the newest with the same preset, else a new one. The default preset comes first."""
+    """Hold the named folder, else the newest with the same preset, else a new one. The default preset comes first.
+
+    Overrides that would have no effect are refused, unless they were `copied` from another run.
+    """
     preset = str(overrides.get("preset", next(iter(presets))))
     root = Path(str(overrides.get("checkpoint_dir", "runs"))) / world
     path = Path(run) if run is not None else None if fresh else _newest(root, world, preset)
@@ -93,7 +97,8 @@ def open_run(
         check_is_ours(path)
     is_resumed = path is not None and not fresh and holds_run(path)
     if not is_resumed:
-        model.parse({"preset": preset, **presets.get(preset, {})} | overrides)  # before anything is made
+        new = model.parse({"preset": preset, **presets.get(preset, {})} | overrides)
+        new.refuse_unused(overrides.keys() - copied)  # before anything is made
     path = path or new_run_path(root)
     with locked(path, RUN_FILES):
         newest = None if fresh else Checkpoints(path).newest_good(notify)
@@ -107,6 +112,8 @@ def open_run(
             defaults = {key: value for key, value in defaults.items() if key in checkpoint["settings"]}
         settings = model.parse(defaults | stored | overrides)
         changes = _changes(path, model.parse(checkpoint["settings"]), settings) if checkpoint else {}
+        edited = [key for key, value in stored.items() if checkpoint and checkpoint["settings"].get(key) != value]
+        settings.refuse_unused([*(overrides.keys() - copied), *edited])
         notify(f"Resuming {path} from {newest[0].name}." if newest else f"Starting {path}.")
         yield RunFolder(world, path, settings, checkpoint, changes, notify, fresh and holds_run(path))
 
@@ -154,7 +161,7 @@ def _stored_settings(path: Path, world: str, checkpoint: dict[str, Any] | None) 
 
 def _changes(path: Path, before: RunSettings, after: RunSettings) -> dict[str, tuple[Any, Any]]:
     old, new = before.plain(), after.plain()
-    changes = {key: (old[key], new[key]) for key in new if old[key] != new[key]}
+    changes = {key: (old[key], new[key]) for key in new if old.get(key, new[key]) != new[key]}
     if fixed := [key for key in changes if key not in after.CHANGEABLE]:
         listed = ", ".join(f"{key} (is {old[key]}, asked {new[key]})" for key in fixed)
         raise InputError(f"{path}: a resumed run cannot change {listed}; add --fresh to start a new run")

@@ -12,11 +12,12 @@ from evoarena.brains.network import Network
 from evoarena.errors import InputError, naming
 from evoarena.evaluators.base import Evaluator
 from evoarena.optimizers import Optimizer
-from evoarena.runs.champion import Champion
+from evoarena.runs.champion import Champion, keep_earlier_champion
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.forms import check_form
+from evoarena.runs.hints import Hints
+from evoarena.runs.recorder import Recorder
 from evoarena.runs.scoring import Scorer
-from evoarena.runs.sitting import Sitting
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress, Scores, Task, TrainResult
 
@@ -26,37 +27,40 @@ _ROWS_IN_FULL = 50_000
 class Evolution:
     """A run in memory, taken up from its folder's checkpoint if there is one."""
 
-    def __init__(
-        self, task: Task, folder: RunFolder[Any], evaluator: Evaluator, on_begin: Callable[[], None] = lambda: None
-    ) -> None:
-        self._task, self._folder, self._scorer = task, folder, Scorer(task, evaluator)
-        self._optimizer = folder.settings.new_optimizer(task.search)
+    def __init__(self, task: Task, optimizer: Optimizer, folder: RunFolder[Any], evaluator: Evaluator) -> None:
+        self._task, self._optimizer, self._folder = task, optimizer, folder
         self._agent_steps = 0
         self._scores: Scores | None = None
         if checkpoint := folder.checkpoint:
-            restore(self._optimizer, task.network, checkpoint, folder.path)
+            restore(optimizer, task.network, checkpoint, folder.path)
+            with naming(f"{folder.path}: the checkpoint of epoch {checkpoint['epoch']}"):
+                task.restore(checkpoint.get("task"))
             self._agent_steps = checkpoint["agent_steps"]
+        self._scorer, self._hints = Scorer(task, evaluator), Hints(task, evaluator, folder.notify)
         folder.begin()
-        on_begin()
-        self._champion = Champion(self._scorer, folder, self._optimizer.best)
+        task.begin(folder)
+        if checkpoint and (before := checkpoint.get("game") or task.fingerprint) != task.fingerprint:
+            keep_earlier_champion(folder, before, task.fingerprint)
+        self._champion = Champion(self._scorer, folder, optimizer.best)
 
     def run(
         self, budget: Budget, *, epoch_seconds: float = 0.0, on_epoch: Callable[[Progress], None] | None = None
     ) -> TrainResult:
         """Evolve until the budget is spent. With `epoch_seconds`, each epoch takes at least that long."""
         optimizer, folder = self._optimizer, self._folder
-        sitting = Sitting(folder, budget, self._save, steps=self._agent_steps, rows_in_full=_ROWS_IN_FULL)
+        recorder = Recorder(folder, budget, self._save, steps=self._agent_steps, rows_in_full=_ROWS_IN_FULL)
         with stopping_on_signals(budget.stop):
             while budget.allows(optimizer.epoch):
-                with sitting.saving_on_error(optimizer.epoch):
+                with recorder.saving_on_error(optimizer.epoch):
                     scores = self._scorer.score(optimizer)
                 row, epoch = self._learn(scores), optimizer.epoch
-                progress = sitting.record(epoch, row, number=epoch, steps=self._agent_steps, pause=epoch_seconds)
-                if on_epoch:
-                    with sitting.saving_on_error(epoch):
+                progress = recorder.record(epoch, row, number=epoch, steps=self._agent_steps, pause=epoch_seconds)
+                with recorder.saving_on_error(epoch):
+                    if on_epoch:
                         on_epoch(progress)
+                    self._hints.watch(scores, self._champion.genome, budget.elapsed)
                 budget.pace(epoch, epoch_seconds)
-            seconds = sitting.save(optimizer.epoch)
+            seconds = recorder.save(optimizer.epoch)
             self._champion.save()
         return TrainResult(
             run=folder.path,
@@ -67,6 +71,7 @@ class Evolution:
             champion=Agent.load(folder.path),
             resumed_from=folder.epoch,
             interrupted=budget.stop.is_set(),
+            hints=[] if budget.stop.is_set() else self._hints.give(self._champion.genome),
         )
 
     def _learn(self, scores: Scores) -> dict[str, float]:
@@ -81,8 +86,11 @@ class Evolution:
                 f"Epoch {optimizer.epoch}: {non_finite} members had no finite fitness, and rank last{why}."
             )
         every = self._folder.settings.validate_every
-        if optimizer.epoch % every == 0 or (optimizer.epoch < every and optimizer.epoch.bit_count() == 1):
+        is_due = optimizer.epoch % every == 0 or (optimizer.epoch < every and optimizer.epoch.bit_count() == 1)
+        if is_due:
             champion.consider(optimizer.best, optimizer.epoch)
+        if self._task.advance(optimizer.epoch, optimizer.best, champion.latest if is_due else None):
+            champion.judge_again()
         return {
             "epoch": optimizer.epoch,
             "agent_steps": self._agent_steps,
@@ -97,13 +105,16 @@ class Evolution:
 
     def _save(self, seconds: float) -> None:
         assert self._scores is not None
-        content = {
+        content: dict[str, Any] = {
             "network": self._task.network.to_json(),
             "agent_steps": self._agent_steps,
             "seconds": seconds,
             "optimizer": self._optimizer.state(),
             "scores": {"fitness": self._scores.fitness, **self._scores.skills},
             "champion": self._champion.state(),
+        }
+        content |= {
+            key: value for key, value in {"game": self._task.fingerprint, "task": self._task.state()}.items() if value
         }
         self._champion.save()
         self._folder.save(self._optimizer.epoch, content)

@@ -1,8 +1,8 @@
 """A task at work on an evaluator."""
 
 import functools
-import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from evoarena.optimizers import Optimizer
 from evoarena.runs.task import Measures, Scores, Task
 
 
-def _measure(task: Callable[[], Task], epoch: int, genomes: Callable[[], Floats]) -> Measures:
-    return task().measure(genomes(), epoch)
+def _measure(task: Callable[[], Task], conditions: Any, genomes: Callable[[], Floats]) -> Measures:
+    return task().measure(genomes(), conditions)
 
 
-def _validate(task: Callable[[], Task], genome: Floats, part: int) -> dict[str, float]:
+def _validate(task: Callable[[], Task], genome: Floats, part: Any) -> dict[str, float]:
     return task().validate(genome, part)
 
 
@@ -30,20 +30,25 @@ def _cause(scores: Scores, optimizer: Optimizer) -> str:
 
 class Scorer:
     def __init__(self, task: Task, evaluator: Evaluator) -> None:
-        self.task, self.evaluator, self.hosted = task, evaluator, evaluator.host(task)
+        self.task, self.evaluator, self._sent = task, evaluator, evaluator.broadcast(task)
+
+    def measure(self, batches: Sequence[Callable[[], Floats]], epoch: int, best: Floats) -> Scores:
+        work = functools.partial(_measure, self._sent, self.task.conditions(epoch, best))
+        values, notices = zip(*self.evaluator.map(work, batches), strict=True)
+        return self.task.score(Measures(np.concatenate(values, axis=1), next(filter(None, notices), "")), epoch)
+
+    def shares(self, members: int) -> list[slice]:
+        return self.task.groups(members) or self.evaluator.shares(members)
 
     def score(self, optimizer: Optimizer) -> Scores:
-        members = optimizer.population_size
-        batches = optimizer._batches(self.task.groups(members) or self.evaluator.shares(members))
-        values, notices = zip(
-            *self.evaluator.map(functools.partial(_measure, self.hosted, optimizer.epoch), batches), strict=True
+        """Raises InputError if no member has a finite fitness."""
+        scores = self.measure(
+            optimizer._batches(self.shares(optimizer.population_size)), optimizer.epoch, optimizer.best
         )
-        measures = Measures(np.concatenate(values, axis=1), next(filter(None, notices), ""))
-        scores = self.task.score(measures, optimizer.epoch)
         if not np.isfinite(scores.fitness).any():
             raise InputError(f"every member failed in epoch {optimizer.epoch + 1}: {_cause(scores, optimizer)}")
         return scores
 
     def validate(self, genome: Floats) -> dict[str, float]:
-        parts = self.evaluator.map(functools.partial(_validate, self.hosted, genome), range(self.task.validation_parts))
-        return {name: statistics.fmean(part[name] for part in parts) for name in parts[0]}
+        work = functools.partial(_validate, self._sent, genome)
+        return self.task.summarise(self.evaluator.map(work, self.task.validations()))

@@ -1,14 +1,16 @@
 """The settings that every run has, and those of runs that train one network."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
+from evoarena import registry
 from evoarena.brains.network import Dense, Layer, Lstm, Network
 from evoarena.errors import InputError
-from evoarena.optimizers import GeneticAlgorithm, MirroredES, Optimizer, SeparableCMA
-from evoarena.runs.task import Search
 from evoarena.settings import Settings
+
+BUILT_IN_OPTIMIZERS: dict[str, Any] = {name: registry.load(entry) for name, entry in registry.OPTIMIZERS.items()}
+OWN_OPTIMIZER = "own:"  # before the name of one that the user passed
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
@@ -19,8 +21,17 @@ LstmLayers = Annotated[int, Field(ge=0, le=8)]
 
 _MAX_POPULATION_GENES = 50_000_000
 
-_ES_SETTINGS = "learning_rate", "half_life", "weight_decay", "sigma_decay"
-_GA_SETTINGS = "tournament_k", "elite_count", "swap_chance", "diversity_threshold", "immigrant_share"
+if TYPE_CHECKING:
+
+    class _OptimizerSettings(Settings): ...
+
+else:  # those of every optimizer, of which a run uses one's
+    _OptimizerSettings = create_model(
+        "OptimizerSettings",
+        __base__=tuple(
+            dict.fromkeys(kind._SETTINGS for kind in BUILT_IN_OPTIMIZERS.values() if kind._SETTINGS.model_fields)
+        ),
+    )
 
 
 class RunSettings(Settings):
@@ -33,22 +44,13 @@ class RunSettings(Settings):
     keep_checkpoints: int = Field(default=12, ge=2)
 
 
-class EvolutionSettings(RunSettings):
-    CHANGEABLE = RunSettings.CHANGEABLE | {*_ES_SETTINGS, *_GA_SETTINGS, "validate_every"}
+class EvolutionSettings(_OptimizerSettings, RunSettings):
+    CHANGEABLE = RunSettings.CHANGEABLE | {*_OptimizerSettings.model_fields, "validate_every"}
 
-    optimizer: Literal["es", "ga", "cma"] = "es"
+    optimizer: str = "es"
     population_size: int = Field(default=128, ge=2, le=100_000)
     sigma: float = Field(default=0.05, gt=0, le=100)
-    learning_rate: float = Field(default=0.02, gt=0, le=100)
-    half_life: int = Field(default=0, ge=0)
     validate_every: int = Field(default=1, ge=1)
-    weight_decay: Share = 0.0
-    sigma_decay: Share = 0.0
-    tournament_k: int = Field(default=3, ge=1, le=1000)
-    elite_count: int = Field(default=2, ge=0)
-    swap_chance: Share = 0.5
-    diversity_threshold: Weight = 1e-4
-    immigrant_share: Share = 0.25
 
     dense_layers: DenseLayers = (16,)
     lstm_layers: LstmLayers = 0
@@ -61,20 +63,18 @@ class EvolutionSettings(RunSettings):
             raise InputError(f"population_size × the network's genes is over the limit of {_MAX_POPULATION_GENES:,}")
         return network
 
-    def new_optimizer(self, search: Search) -> Optimizer:
-        def chosen(*own: str) -> dict[str, Any]:
-            return self.model_dump(include={"seed", "population_size", "sigma", *own}) | {"scale": search.scale}
-
-        if self.optimizer == "es":
-            return MirroredES(search.start, credit=search.credit, **chosen(*_ES_SETTINGS))
-        if self.optimizer == "ga":
-            return GeneticAlgorithm(search.start, **chosen(*_GA_SETTINGS))
-        return SeparableCMA(search.start, **chosen())
+    def unused(self) -> dict[str, str]:
+        kind = BUILT_IN_OPTIMIZERS.get(self.optimizer)
+        own = list(kind._SETTINGS.model_fields) if kind else []
+        whom = f"the optimizer '{self.optimizer}', which has {', '.join(['population_size', 'sigma', *own])}"
+        return super().unused() | {key: whom for key in _OptimizerSettings.model_fields if key not in own}
 
     @model_validator(mode="after")
-    def _check_population(self) -> Self:
-        if self.optimizer == "es" and self.population_size % 2:
-            raise ValueError(f"population_size must be even for the ES's mirrored pairs, not {self.population_size}")
-        if self.optimizer == "ga" and self.elite_count >= self.population_size:
-            raise ValueError(f"elite_count must be below population_size ({self.population_size})")
+    def _check_optimizer(self) -> Self:
+        if kind := BUILT_IN_OPTIMIZERS.get(self.optimizer):
+            kind._check_settings(self)
+        elif not self.optimizer.startswith(OWN_OPTIMIZER):
+            raise ValueError(
+                f"setting 'optimizer' cannot be '{self.optimizer}'; choose {', '.join(BUILT_IN_OPTIMIZERS)}"
+            )
         return self

@@ -36,7 +36,7 @@ def parse_duration(duration: str | float) -> float:
 
 
 class Budget:
-    """A total of epochs for the whole run, a time for this sitting, and a flag that anyone may set."""
+    """A total of epochs for the whole run, a time from now, and a flag that anyone may set."""
 
     def __init__(
         self, *, epochs: int | None, duration: str | float | None, stop: threading.Event | None, unit: str = "epochs"

@@ -1,16 +1,24 @@
 """What the epoch loop needs from a world, and what it reports."""
 
-from dataclasses import dataclass
+import statistics
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
+from evoarena.display import displayed
+from evoarena.evaluators.base import Evaluator
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.base import Start
+
+if TYPE_CHECKING:
+    from evoarena.runs.folder import RunFolder
 
 
 @dataclass(frozen=True)
@@ -44,30 +52,69 @@ class Measures(NamedTuple):
     notice: str = ""
 
 
-class Task(Protocol):
-    """`measure` and `validate` run on workers, which in another process have a pickled copy."""
+class Task(ABC):
+    """A game as something to evolve.
+
+    `measure` and `validate` run on workers, which in another process have a copy from the start of the run. So all that
+    changes during a run reaches them through `conditions` and `validations`.
+    """
 
     network: Network
     search: Search
-    validation_parts: int
+    simulated_seconds = 0.0  # of an epoch
+    fingerprint: str | None = None  # of the game's rules, if they can change under a run
+
+    def begin(self, folder: "RunFolder[Any]") -> None:  # noqa: B027
+        """The run has been accepted, so files of the task's own may be written."""
 
     def groups(self, members: int) -> list[slice] | None:
         """Who must be measured together; None if any split will do."""
+        return None
 
-    def measure(self, genomes: Floats, epoch: int) -> Measures:
-        """The same for the same member and epoch, whoever does it."""
+    def conditions(self, epoch: int, best: Floats) -> Any:
+        """What `measure` is given in this epoch. `best` is the optimizer's best guess."""
+        return epoch
 
+    @abstractmethod
+    def measure(self, genomes: Floats, conditions: Any) -> Measures:
+        """The same for the same member and conditions, whoever does it."""
+
+    @abstractmethod
     def score(self, measures: Measures, epoch: int) -> Scores: ...
 
-    def validate(self, genome: Floats, part: int) -> dict[str, float]:
-        """Raw results on scenarios that never change. The highest mean `score` makes the champion."""
+    @abstractmethod
+    def validations(self) -> Sequence[Any]:
+        """The parts of a validation, each a job for a worker. They change only when `advance` says so."""
 
+    @abstractmethod
+    def validate(self, genome: Floats, part: Any) -> dict[str, float]: ...
+
+    def summarise(self, parts: list[dict[str, float]]) -> dict[str, float]:
+        """Raw results of a whole validation. The highest `score` makes the champion."""
+        return {name: statistics.fmean(part[name] for part in parts) for name in parts[0]}
+
+    def advance(self, epoch: int, best: Floats, results: dict[str, float] | None) -> bool:
+        """After each epoch, with the results of `best` if it was validated. Gives whether `validations` has changed."""
+        return False
+
+    def state(self) -> dict[str, Any]:
+        """All that `advance` and `score` have changed, for a checkpoint."""
+        return {}
+
+    def restore(self, state: Any) -> None:  # noqa: B027
+        """Raises InputError if it does not fit."""
+
+    def diagnose(self, champion: Floats, evaluator: Evaluator) -> list[str]:
+        """What can be seen to stand in the way of learning."""
+        return []
+
+    @abstractmethod
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent: ...
 
 
 @dataclass(frozen=True)
 class Progress:
-    """After an epoch: its `row` of run.csv, this sitting's speed, and the time left (infinite if there is no end)."""
+    """After an epoch: its `row` of run.csv, this call's speed, and the time left (infinite if there is no end)."""
 
     run: Path
     row: dict[str, float]
@@ -75,9 +122,13 @@ class Progress:
     seconds_left: float
 
 
+@displayed
 @dataclass(frozen=True)
 class TrainResult:
-    """Where a run stands. `agent_steps` and `seconds` (in the loop) are totals over all its sittings."""
+    """Where a run stands. `agent_steps` and `seconds` (in the loop) are totals, however often it was resumed.
+
+    `hints` say what seems to keep it from learning.
+    """
 
     run: Path
     epoch: int
@@ -87,3 +138,4 @@ class TrainResult:
     champion: Agent
     resumed_from: int
     interrupted: bool
+    hints: list[str] = field(default_factory=list, kw_only=True)

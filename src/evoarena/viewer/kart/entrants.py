@@ -9,6 +9,7 @@ from evoarena.kernels.lanes import WIDTH
 from evoarena.optimizers import Optimizer
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.loop import restore
+from evoarena.runs.optimizing import new_optimizer
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.library import Library
 from evoarena.worlds.kart.drivers import Driver
@@ -108,6 +109,6 @@ def _restore(run: Path, epoch: int) -> tuple[KartSettings, Optimizer]:
     if checkpoint["world"] != "kart":
         raise InputError(f"{run.name} is not a run of karts")
     settings = KartSettings.parse(checkpoint["settings"])
-    optimizer = settings.new_optimizer(search_of(settings))
+    optimizer = new_optimizer(None, settings, search_of(settings))
     restore(optimizer, settings.network, checkpoint, run)
     return settings, optimizer

@@ -20,9 +20,9 @@ from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.generator import built_in_track
 from evoarena.worlds.kart.state import DT
+from evoarena.worlds.kart.stored_tracks import tracks_of_run
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.track_files import parse_track
-from evoarena.worlds.kart.training import tracks_of_run
 
 QUESTION_SECONDS = 10.0
 _COUNTDOWN_SECONDS = 3.0

@@ -7,24 +7,20 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Dense, Network
+from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.errors import InputError
-from evoarena.files import StrPath
 from evoarena.kernels.lanes import Floats
 from evoarena.worlds.kart.channels import ACTION_COUNT, ACTIONS, SENSE_COUNT, SENSES
 from evoarena.worlds.kart.settings import GameSettings
-
-AgentSource = Agent | StrPath
 
 TEACHER, CHAMPION = "teacher", "champion"
 _SHIPPED = Path(__file__).with_name("champion.json")
 
 
-def load_any_agent(source: AgentSource) -> Agent:
-    if source == TEACHER:
+def shipped_agent(name: str) -> Agent:
+    if name == TEACHER:
         raise InputError("the teacher is a program and has no network; name a run, an agent file or champion")
-    if not isinstance(source, Agent) and source != CHAMPION and not Path(source).exists():
-        raise InputError(f"{source}: no such agent; expected a run folder, an agent file, teacher or champion")
-    return source if isinstance(source, Agent) else Agent.load(_SHIPPED if source == CHAMPION else source)
+    return Agent.load(_SHIPPED)
 
 
 def load_agent(source: AgentSource) -> Agent:

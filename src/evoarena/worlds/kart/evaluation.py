@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evoarena import seeds
 from evoarena.brains.forward import plan_of
+from evoarena.brains.sources import AgentSource
 from evoarena.display import displayed
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
@@ -16,7 +17,7 @@ from evoarena.runs.outputs import checked_output
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.channels import sight_without
-from evoarena.worlds.kart.drivers import AgentSource, Driver
+from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.generator import BUILT_IN
 from evoarena.worlds.kart.physics import TOP_SPEED
 from evoarena.worlds.kart.scenarios import Scenario, behind

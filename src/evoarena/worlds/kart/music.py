@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evoarena.brains.sources import AgentSource
 from evoarena.errors import InputError
 from evoarena.worlds.kart.beats import VOICES, Voice
-from evoarena.worlds.kart.drivers import AgentSource, Driver, load_agent
+from evoarena.worlds.kart.drivers import Driver, load_agent
 from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.generator import built_in_track

@@ -149,7 +149,7 @@ class Scenario:
     def run(self, plan: Plan, weights: Floats) -> Waves:
         """Drive a copy of the wave to its end for each entry of `weights`, and return the final states."""
         waves = self.copies(len(weights))
-        values = aligned_zeros((len(weights), len(plan.activations), WIDTH))
+        values = aligned_zeros((len(weights), plan.rows, WIDTH))
         stride = max(_STRIDE // len(waves), TICKS_PER_SECOND)
         for done in range(0, self.ticks, stride):
             give_way()

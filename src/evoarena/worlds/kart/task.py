@@ -12,7 +12,8 @@ from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.optimizers.ranking import centred_ranks, z_scores
-from evoarena.runs.task import Measures, Scores
+from evoarena.runs.folder import RunFolder
+from evoarena.runs.task import Measures, Scores, Task
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.beats import Numbers
@@ -22,10 +23,12 @@ from evoarena.worlds.kart.scenarios import Scenario, Start, grid, scattered
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT
+from evoarena.worlds.kart.stored_tracks import keep_tracks
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.wiring import search_of
 
 VALIDATION_SECONDS = 150
+_VALIDATION_WAVES = 2
 _GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
@@ -34,15 +37,13 @@ def _validation_atlas() -> Atlas:
     return Atlas([*map(built_in_track, BUILT_IN), *practice_tracks(0, "validation track", 2 * WIDTH - len(BUILT_IN))])
 
 
-class KartTask:
+class KartTask(Task):
     """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
-
-    validation_parts = 2
 
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network, self._tracks = settings, settings.network, tracks
         self._short_waves = functools.lru_cache(maxsize=1)(self._draw_short_waves)
-        self.search = search_of(settings)
+        self.search, self.simulated_seconds = search_of(settings), settings.epoch_seconds
         self._plan = plan_of(self.network)
         self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
         self._validation = self._validation_scenarios(self.atlas if tracks else _validation_atlas())
@@ -52,6 +53,9 @@ class KartTask:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KartTask, (self.settings, self._tracks)
+
+    def begin(self, folder: RunFolder[Any]) -> None:
+        keep_tracks(folder, self._tracks)
 
     def groups(self, members: int) -> list[slice] | None:
         if self.settings.waves == "copies":
@@ -108,12 +112,15 @@ class KartTask:
         """Two waves of karts that are alone, spread over the tracks and around them, from a standstill."""
         game = self.settings.model_copy(update={"question_seconds": 0.5, "respawn": False})
         rng, scenarios = seeds.stream(0, "validation"), []
-        for karts in np.arange(2 * WIDTH).reshape(self.validation_parts, WIDTH):
+        for karts in np.arange(2 * WIDTH).reshape(_VALIDATION_WAVES, WIDTH):
             track = karts * len(atlas.tracks) // (2 * WIDTH)
             start = Start(track=track, station=(atlas.stations[track] * (karts * 0.382 % 1)).astype(int), heat=karts)
             scenarios.append(Scenario(atlas, start, game, rng, ticks=game.ticks(VALIDATION_SECONDS)))
             scenarios[-1].state["rules"]["clock_start"] = rng.random(WIDTH)
         return scenarios
+
+    def validations(self) -> range:
+        return range(_VALIDATION_WAVES)
 
     def validate(self, genome: Floats, part: int) -> dict[str, float]:
         waves = self._validation[part].run(self._plan, genome[None])

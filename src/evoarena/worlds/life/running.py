@@ -11,7 +11,7 @@ from evoarena.errors import Notify, log
 from evoarena.evaluators.threads import Threads
 from evoarena.files import StrPath
 from evoarena.runs.folder import RunFolder, open_run
-from evoarena.runs.sitting import Sitting
+from evoarena.runs.recorder import Recorder
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress
 from evoarena.settings import gather_overrides
@@ -26,7 +26,7 @@ _ROWS_IN_FULL = 2000
 @displayed
 @dataclass(frozen=True)
 class RunResult:
-    """Where a run stands. `decisions`, `seconds` (in the loop) and `action_shares` are over all its sittings."""
+    """Where a run stands. `decisions`, `seconds` (in the loop) and `action_shares` are of the whole run."""
 
     run: Path
     tick: int
@@ -100,15 +100,15 @@ def _live(
     def save(seconds: float) -> None:
         folder.save(world.tick, {"seconds": seconds, "state": world.state()}, zipped=True)
 
-    sitting = Sitting(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)
+    recorder = Recorder(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)
     while budget.allows(world.tick) and not world.is_extinct:
         world.step(threads=threads)
         if world.has_fresh_census or world.is_extinct:
             number = 0 if world.is_extinct else world.tick // folder.settings.census_ticks  # row 0 is never thinned out
-            progress = sitting.record(
+            progress = recorder.record(
                 world.tick, world.newest_census(), number=number, steps=int(world.tally["decisions"])
             )
             if on_census:
-                with sitting.saving_on_error(world.tick):
+                with recorder.saving_on_error(world.tick):
                     on_census(progress)
-    return sitting.save(world.tick)
+    return recorder.save(world.tick)

@@ -100,7 +100,7 @@ def match(
     done, and of how many. Ctrl-C, or without a cluster `stop`, ends the match with the games so far.
     Raises InputError for bad input.
     """
-    effort, loaded = effort or Effort(), load_maps(maps)
+    effort, loaded = effort or Effort(), load_maps(maps, notify=notify)
     terms = Terms(effort, max(TURN_MS, effort.think_ms) if limit_ms is None else limit_ms, first_limit_ms)
     if isinstance(bots, str) or not 2 <= len(bots) <= MAX_BOTS:
         raise InputError(f"a match is between 2 to {MAX_BOTS} bots")

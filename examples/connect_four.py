@@ -1,0 +1,81 @@
+"""Four in a row: a game of turns with legal moves. The agent sees nothing but the board.
+
+evoarena train examples/connect_four.py --run runs/four
+evoarena eval runs/four --against random
+"""
+
+import numpy as np
+
+from evoarena import custom
+
+ROWS, COLUMNS = 6, 7
+
+
+class State:
+    board: np.ndarray = np.zeros((ROWS, COLUMNS), np.int8)  # 1 for the first player and −1 for the second
+    heights: np.ndarray = np.zeros(COLUMNS, np.int8)
+    moves: int = 0
+
+
+def reset(state, dice):
+    """The defaults are the empty board. One random move each makes every game a new one."""
+    for _ in range(2):
+        drop(state, int(custom.uniform(dice) * COLUMNS))
+
+
+def drop(state, column):
+    """Returns whether that made four in a row."""
+    row, disc = state.heights[column], 1 - 2 * (state.moves % 2)
+    state.board[row, column], state.heights[column], state.moves = disc, row + 1, state.moves + 1
+    for up, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        run = 1
+        for way in (1, -1):
+            r, c = row + way * up, column + way * right
+            while 0 <= r < ROWS and 0 <= c < COLUMNS and state.board[r, c] == disc:
+                run, r, c = run + 1, r + way * up, c + way * right
+        if run >= 4:
+            return True
+    return False
+
+
+def sense(state, player, senses):
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            senses[row * COLUMNS + column] = state.board[row, column] * (1 - 2 * player)
+
+
+def legal(state, player, allowed):
+    for column in range(COLUMNS):
+        allowed[column] = state.heights[column] < ROWS
+
+
+def act(state, actions, rewards, dice):
+    player = state.moves % 2
+    if drop(state, int(actions[player, 0])):
+        rewards[player], rewards[1 - player] = 1, -1
+        return True
+    return state.moves == ROWS * COLUMNS
+
+
+def draw(state, canvas):
+    canvas.rect(0, 0, COLUMNS, ROWS, "#24499c")
+    for (row, column), disc in np.ndenumerate(state.board):
+        canvas.circle(column + 0.5, ROWS - row - 0.5, 0.4, ("#10151c", "gold", "tomato")[disc])
+    for column in range(COLUMNS):
+        canvas.text(column + 0.4, ROWS + 0.1, column + 1, size=0.4)
+
+
+WORLD = custom.World(
+    name="connect_four",
+    state=State,
+    players=2,
+    max_steps=ROWS * COLUMNS,
+    decisions_per_second=2,
+    senses=[f"row{row + 1}_{column + 1}" for row in range(ROWS) for column in range(COLUMNS)],
+    actions=[custom.Choice("column", [str(column + 1) for column in range(COLUMNS)])],
+    reset=reset,
+    sense=sense,
+    act=act,
+    legal=legal,
+    draw=draw,
+)

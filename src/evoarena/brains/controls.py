@@ -1,0 +1,65 @@
+"""A game's actions, and how a network's outputs become them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evoarena.errors import InputError
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An action that is one of some named `options`. The game is given the option's index."""
+
+    name: str
+    options: Sequence[str]
+
+    def __post_init__(self) -> None:
+        if isinstance(self.options, str) or not np.iterable(self.options) or not len(options := list(self.options)):
+            raise InputError(f"the choice '{self.name}' needs a list of options, such as ['left', 'right']")
+        object.__setattr__(self, "name", str(self.name))
+        object.__setattr__(self, "options", tuple(map(str, options)))
+
+
+Control = str | Choice
+"""A name stands for a continuous action, which has one output. A choice has an output for each option."""
+
+
+def output_names(controls: Sequence[Control]) -> tuple[str, ...]:
+    return tuple(
+        name
+        for control in controls
+        for name in ([control] if isinstance(control, str) else [f"{control.name}={o}" for o in control.options])
+    )
+
+
+def option_counts(controls: Sequence[Control]) -> list[int]:
+    """0 for a continuous action."""
+    return [0 if isinstance(control, str) else len(control.options) for control in controls]
+
+
+def spans(controls: Sequence[Control]) -> Iterator[tuple[slice, slice | None]]:
+    """For each action: its outputs, and for a choice also its flags in `allowed`."""
+    output = flag = 0
+    for count in option_counts(controls):
+        yield slice(output, output + max(count, 1)), slice(flag, flag + count) if count else None
+        output, flag = output + max(count, 1), flag + count
+
+
+def decode(controls: Sequence[Control], outputs: ArrayLike, allowed: ArrayLike | None = None) -> NDArray[np.float32]:
+    """One number for each action. A choice takes the allowed option with the highest output; without any, 0."""
+    scores, flags = np.asarray(outputs, np.float32), None if allowed is None else np.asarray(allowed, bool)
+    counts, actions = option_counts(controls), np.zeros(len(controls), np.float32)
+    if scores.shape != (sum(counts) + counts.count(0),) or (flags is not None and flags.shape != (sum(counts),)):
+        raise InputError(
+            f"expected {sum(counts) + counts.count(0)} outputs, and a flag for each of {sum(counts)} options"
+        )
+    for action, (own, options) in enumerate(spans(controls)):
+        if options is None:
+            actions[action] = scores[own.start]
+        else:
+            finite = np.fmax(scores[own], -3e38)
+            actions[action] = (finite if flags is None else np.where(flags[options], finite, -np.inf)).argmax()
+    return actions

@@ -1,0 +1,136 @@
+"""`evoarena new`, `check`, `train` and `eval`: the commands for any game."""
+
+import dataclasses
+import enum
+import math
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import clock, compiling_notice, notify, print_json, report_training, say
+from evoarena.cli.training import training_options
+
+if TYPE_CHECKING:
+    from evoarena import Progress, TrainResult
+
+Game = Annotated[str, Argument(help="game.py (its WORLD), game.py:NAME, a shared library, or a Gymnasium id.")]
+
+
+class Language(enum.StrEnum):
+    PYTHON = enum.auto()
+    C = enum.auto()
+
+
+def new(
+    name: Annotated[str, Argument(help="The game's name, which is also its file's.")],
+    players: Annotated[int, Option(help="From 1 to 8.")] = 1,
+    language: Annotated[Language, Option(case_sensitive=False, help="C also serves for C++.")] = Language.PYTHON,
+    json: options.Json = False,
+) -> None:
+    """Write a small working game, to edit into your own."""
+    from evoarena.games.starters import write_starter
+
+    files, commands = write_starter(name, players, language.value)
+    if json:
+        print_json({"files": files, "next": commands})
+    else:
+        say(f"Wrote {' and '.join(map(str, files))}. Next:" + "".join(f"\n  {command}" for command in commands))
+
+
+def check(game: Game, json: options.Json = False) -> None:
+    """Play some episodes of a game, and name what would crash or silently learn nothing."""
+    from evoarena.games.training import checked_spec
+
+    with compiling_notice():
+        spec = checked_spec(game, notify)
+    if json:
+        print_json({"passed": True, **dataclasses.asdict(spec), "groups": list(spec.groups)})
+    else:
+        counts = {"players": spec.players, "senses": len(spec.senses), "actions": len(spec.actions)}
+        facts = ", ".join(f"{count} {what[:-1] if count == 1 else what}" for what, count in counts.items())
+        say(f"{spec.name} passes: {facts}{''.join(f', the scripted player {name}' for name in spec.scripted)}.")
+
+
+def train(
+    game: Game,
+    epochs: options.Epochs = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    run: options.Run = None,
+    fresh: options.Fresh = False,
+    duration: options.For = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Evolve an agent, by self-play if need be; for a minute, unless told otherwise. Ctrl-C saves and stops."""
+    with training_options(locals(), status) as chosen:
+        result = evoarena.train(game, **chosen)
+    report(result, json)
+
+
+def status(progress: "Progress") -> str:
+    row = progress.row
+    if "champion_wins_against_random" in row:
+        standing = f"rating {row['validation_score']:.0f}  champion {row['champion_score']:.0f}"
+        standing += f", beats random {row['champion_wins_against_random']:.0%}"
+    else:
+        standing = f"mean return {row['return_mean']:.4g}  " if "return_mean" in row else ""
+        standing += f"champion {row['champion_score']:.4g}"
+    pace = f"{progress.steps_per_second:,.0f} steps/s  {clock(progress.seconds_left)} left"
+    return f"epoch {row['epoch']}  {standing}  {pace}"
+
+
+def report(result: "TrainResult", as_json: bool) -> None:
+    validation = result.champion.about.get("validation", {})
+    if not as_json:
+        say(_standing(result, validation))
+    report_training(result, as_json, champion=validation, teacher=None)
+
+
+def _standing(result: "TrainResult", validation: dict[str, float]) -> str:
+    if (mean := getattr(result, "eval_return", None)) is not None:
+        return f"The champion's mean return over 100 fresh episodes is {mean:.4g}."
+    if wins := {name: share for key, share in validation.items() if (name := key.removeprefix("wins_against_")) != key}:
+        shares = ", ".join(f"{share:.0%} against {name}" for name, share in wins.items())
+        return f"The champion is rated {validation['score']:.0f}, where random play has 0. It wins {shares}."
+    return f"The champion scores {validation.get('score', math.nan):.4g} in validation."
+
+
+def evaluate(
+    agent: options.AnyAgent,
+    against: Annotated[
+        str | None, Option(metavar="random|SCRIPTED|AGENT", help="The opponent; random where one is needed.")
+    ] = None,
+    episodes: Annotated[int, Option(help="Fresh ones to play, with the seats taken in turn.")] = 100,
+    game: options.OtherGame = None,
+    workers: options.Workers = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Measure an agent on fresh episodes, alone or against an opponent."""
+    from evoarena.intervals import share_interval
+
+    with compiling_notice():
+        result = evoarena.evaluate(
+            agent, against=against, game=game, episodes=episodes, seed=seed or 0, workers=workers, notify=notify
+        )
+    returns = list(filter(math.isfinite, result.returns))
+    if json:
+        print_json(dataclasses.asdict(result) | {"returns": returns})
+    elif returns:
+        spread = f"from {min(returns):.4g} to {max(returns):.4g}"
+        say(f"Mean return {result.mean_return:.4g}, {spread}, in {len(returns)} episodes.")
+        if result.wins:
+            low, high = share_interval(result.wins[0], len(returns))
+            say(
+                f"Against {result.against}: {result.wins[0]} won, {result.wins[1]} lost and {result.draws} drawn. "
+                f"It wins {result.wins[0] / len(returns):.1%} ({low:.1%} to {high:.1%}, at 95%)."
+            )
+    if result.failed:
+        notify(f"The game failed in {result.failed} episodes.")
+        raise typer.Exit(1)

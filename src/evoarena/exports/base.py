@@ -1,0 +1,17 @@
+"""What an exporter is. registry.py lists them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from evoarena.brains.agent import Agent
+
+
+class ExportOptions(NamedTuple):
+    name: str  # the file's, without its suffix
+    seconds: float  # of a recording
+    seed: int
+
+
+class Exporter(NamedTuple):
+    suffixes: Sequence[str]  # the usual one first
+    content: Callable[[Agent, ExportOptions], bytes]

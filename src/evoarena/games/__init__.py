@@ -1,0 +1,1 @@
+"""Games: the one interface, the kinds that users bring, and self-play."""

@@ -1,0 +1,1 @@
+"""Games that users write as a few Python functions, which Numba compiles."""

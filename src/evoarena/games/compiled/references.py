@@ -1,0 +1,124 @@
+"""All that a user's function uses: its helpers, their helpers and so on, and the constants that compiling freezes."""
+
+import dis
+import enum
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.typing.templates import builtin_registry
+
+_LIBRARIES = {"evoarena", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
+_UNCHECKED = {"flat", "ctypes", "carray", "farray", "as_strided", "nditer"}  # which bounds checks do not cover
+
+
+def helper_of(value: object) -> FunctionType | None:
+    """The user's Python function behind a value, whether or not it is marked for Numba."""
+    function = getattr(value, "py_func", value) if isinstance(value, numba.core.dispatcher.Dispatcher) else value
+    if not isinstance(function, FunctionType) or _is_from_library(function):
+        return None
+    return None if any(known is function for known, _ in builtin_registry.globals) else function
+
+
+def _is_from_library(value: object) -> bool:
+    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None) or ""
+    return name.partition(".")[0] in _LIBRARIES and name in sys.modules
+
+
+def is_users_module(value: object) -> bool:
+    return isinstance(value, ModuleType) and not _is_from_library(value)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def names_in(function: FunctionType) -> list[str]:
+    return sorted({name for code in _codes(function.__code__) for name in code.co_names})
+
+
+def globals_of(function: FunctionType) -> dict[str, Any]:
+    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
+    names = sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+    return {name: function.__globals__[name] for name in names if name in function.__globals__}
+
+
+class Fingerprint:
+    """A hash of functions and values, which comments, line numbers and the place of the file do not change.
+
+    `is_whole` is false if something could not be hashed, so that the same hash may stand for other code.
+    `can_crash` is true if a function calls itself, or reaches memory in a way that bounds checks do not cover.
+    """
+
+    def __init__(self, values: Iterable[object]) -> None:
+        self.is_whole, self.can_crash = True, False
+        self._hash, self._seen, self._callers = hashlib.sha256(), list[object](), list[FunctionType]()
+        for value in values:
+            self._add(value)
+        self.digest = self._hash.hexdigest()[:16]
+
+    def _note(self, *parts: object) -> None:
+        self._hash.update(repr(parts).encode())
+
+    def _add(self, value: Any) -> None:
+        if function := helper_of(value):
+            self._note(getattr(value, "targetoptions", {}).get("fastmath"), explicit_signatures(value))
+            self._add_function(function)
+        elif is_users_module(value):
+            if (value, self._callers[-1]) not in self._seen:
+                self._seen.append((value, self._callers[-1]))
+                self._add(tuple(vars(value).get(name) for name in names_in(self._callers[-1])))
+        elif isinstance(value, CodeType):
+            self._note(value.co_code, value.co_names, value.co_argcount, value.co_exceptiontable)
+            self._add(value.co_consts)
+        elif isinstance(value, np.ndarray | np.void):
+            self._note(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
+        elif isinstance(value, tuple | list):
+            self._note(type(value).__name__, len(value), getattr(value, "_fields", None))
+            for item in value:
+                self._add(item)
+        elif isinstance(value, enum.EnumType):
+            self._note(*value)
+        elif isinstance(value, frozenset):
+            self._note(*sorted(map(repr, value)))
+        elif value is None or isinstance(
+            value, int | float | complex | str | bytes | enum.Enum | np.generic | np.dtype
+        ):
+            self._note(value)
+        elif isinstance(value, np.ufunc | ModuleType) or (hasattr(value, "__name__") and _is_plain_library(value)):
+            self._note(getattr(value, "__module__", None), value.__name__)
+        elif isinstance(value, numba.types.Type):
+            self._note(str(value))
+        else:
+            self._note(type(value).__name__, getattr(value, "_fields", None))
+            self.is_whole = self.is_whole and hasattr(value, "_fields")
+
+    def _add_function(self, function: FunctionType) -> None:
+        self.can_crash |= function in self._callers or bool(_UNCHECKED.intersection(names_in(function)))
+        if function in self._seen:
+            self._note(self._seen.index(function))
+            return
+        self._seen.append(function)
+        self._callers.append(function)
+        code, cells = function.__code__, [cell.cell_contents for cell in function.__closure__ or ()]
+        if isinstance(doc := function.__doc__, str) and code.co_consts[:1] == (doc,):
+            code = code.replace(co_consts=("", *code.co_consts[1:]))
+        self._add((code, function.__defaults__, cells, list(globals_of(function).items())))
+        self._callers.pop()
+
+
+def _is_plain_library(value: object) -> bool:
+    """Not a user's function in one of Numba's other wrappers, such as `vectorize`."""
+    return _is_from_library(value) and not hasattr(value, "_dispatcher")
+
+
+def explicit_signatures(value: object) -> list[Any]:
+    """Those of a helper that was compiled for them alone."""
+    return [] if getattr(value, "_can_compile", True) else list(getattr(value, "nopython_signatures", ()))

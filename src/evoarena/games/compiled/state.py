@@ -1,0 +1,71 @@
+"""A game's state, from the class that declares it to a record in memory."""
+
+import dataclasses
+import typing
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.errors import InputError
+from evoarena.files import MEGABYTE
+
+SIZE_LIMIT = 16 * MEGABYTE
+_SCALARS: dict[Any, Any] = {int: np.int64, float: np.float32, bool: np.bool_}
+_STALE = 7
+
+
+class StateView(np.record):
+    """A record whose fields come before NumPy's own attributes, such as `size`, so that any name will do."""
+
+    def __getattribute__(self, name: str) -> Any:
+        return self[name] if name in (super().__getattribute__("dtype").names or ()) else super().__getattribute__(name)
+
+
+class Layout:
+    def __init__(self, declaration: type) -> None:
+        try:
+            hints = typing.get_type_hints(declaration)
+        except (NameError, TypeError) as error:
+            raise InputError(f"a world's state is a class with annotated fields: {error}") from None
+        self._defaults = {name: value for name in hints if (value := _default(declaration, name)) is not None}
+        if not hints:
+            raise InputError("a world's state is a class with at least one field, annotated int, float, bool or array")
+        self.dtype = np.dtype(
+            [(name, *_form(name, hint, self._defaults.get(name))) for name, hint in hints.items()], align=True
+        )
+        if self.dtype.itemsize > SIZE_LIMIT:
+            raise InputError(f"a world's state is limited to {SIZE_LIMIT // MEGABYTE} MB")
+
+    def words(self, *, is_stale: bool = False) -> NDArray[np.uint64]:
+        """Each field at its default. Those without one are 0, or if `is_stale`, as if left from another episode."""
+        words = np.zeros(-(-self.dtype.itemsize // 8), np.uint64)
+        record = words.view(np.uint8)[: self.dtype.itemsize].view(self.dtype)
+        for name in self.dtype.names or ():
+            try:
+                record[name] = self._defaults.get(name, _STALE * is_stale)
+            except (ValueError, TypeError, OverflowError) as error:
+                raise InputError(f"the default of the state's field '{name}' does not fit it: {error}") from None
+        return words
+
+    def view(self, words: NDArray[np.uint64]) -> Any:
+        return words.view(np.uint8)[: self.dtype.itemsize].view((StateView, self.dtype))[0]
+
+
+def _default(declaration: type, name: str) -> Any:
+    field = getattr(declaration, "__dataclass_fields__", {}).get(name)
+    if field and field.default_factory is not dataclasses.MISSING:
+        return field.default_factory()
+    value = getattr(declaration, name, None)
+    return None if hasattr(type(value), "__get__") else value  # a slot is no default
+
+
+def _form(name: str, hint: Any, default: Any) -> tuple[Any, ...]:
+    if isinstance(default, np.ndarray) and default.dtype.kind in "biufc" and default.size and default.ndim:
+        return default.dtype, default.shape
+    if isinstance(hint, type) and (hint in _SCALARS or issubclass(hint, np.integer | np.floating | np.bool_)):
+        return (_SCALARS.get(hint, hint),)
+    raise InputError(
+        f"the state's field '{name}' must be annotated int, float or bool, or be an array of numbers with a default "
+        f"that gives its shape, as in `{name}: np.ndarray = np.zeros((8, 8), np.int8)`"
+    )

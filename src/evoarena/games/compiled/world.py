@@ -1,0 +1,84 @@
+"""How a user declares a game in Python."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numba
+
+from evoarena.brains.controls import Control
+from evoarena.errors import InputError
+from evoarena.games.compiled.state import Layout
+from evoarena.games.spec import Spec
+from evoarena.kernels import dice as kernel_dice
+from evoarena.kernels.dice import Dice
+
+
+@numba.njit(nogil=True)  # type: ignore[untyped-decorator]
+def uniform(dice: Dice) -> float:
+    """A random number from 0 up to 1: a world's only source of chance."""
+    return kernel_dice.uniform(dice)
+
+
+@dataclass(frozen=True, kw_only=True)
+class World:
+    """A game, as plain Python functions that Numba can compile. docs/your-game.md has the whole contract.
+
+    `state` is a class whose fields are `int`, `float`, `bool`, or arrays with a default. `senses` is a list of names,
+    which `groups` may gather for the audit and the mind view. Each of `actions` is a name, for a value from −1 to 1,
+    or a `Choice`.
+
+    For one player, `reset(state, dice)` begins an episode, `sense(state, senses)` writes every sense, and
+    `act(state, actions, dice)` returns the reward and whether the episode is over. It is cut off after `max_steps`.
+    For several, they are `sense(state, player, senses)` and `act(state, actions, rewards, dice)`, which reads
+    `actions[player, k]`, adds to `rewards[player]` and returns whether the episode is over.
+
+    `legal(state, [player,] allowed)` clears the flags of options that must not be taken. Each of `scripted` is
+    `player(state, player, actions, dice)`, and fills in its own actions. `draw(state, canvas)` is not compiled.
+    """
+
+    name: str
+    state: type
+    senses: Sequence[str]
+    actions: Sequence[Control]
+    max_steps: int
+    reset: Callable[..., None]
+    sense: Callable[..., None]
+    act: Callable[..., Any]
+    players: int = 1
+    decisions_per_second: float = 1
+    legal: Callable[..., None] | None = None
+    scripted: Mapping[str, Callable[..., None]] = field(default_factory=dict, hash=False)
+    draw: Callable[..., None] | None = None
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.senses, str) or isinstance(self.actions, str) or not isinstance(self.max_steps, int):
+            raise InputError("a world's senses and actions are lists of names, and its max_steps is a whole number")
+        object.__setattr__(self, "senses", tuple(self.senses))
+        object.__setattr__(self, "actions", tuple(self.actions))
+        if not isinstance(self.scripted or {}, Mapping):
+            raise InputError("scripted names its players, as in {'chaser': chase}")
+        object.__setattr__(self, "scripted", dict(self.scripted or {}))
+        optional = [function for function in (self.legal, self.draw) if function is not None]
+        if not all(map(callable, [self.reset, self.sense, self.act, *optional, *self.scripted.values()])):
+            raise InputError("reset, sense, act, legal, draw and each scripted player are functions")
+        Layout(self.state).words()
+        if not spec_of(self).options and self.legal:
+            raise InputError("legal says which options of a Choice are allowed, and the world has no Choice")
+
+
+def spec_of(world: World) -> Spec:
+    senses = tuple(world.senses)
+    if unknown := [name for names in world.groups.values() for name in names if name not in senses]:
+        raise InputError(f"a group names {unknown[0]!r}, which is not among the senses")
+    return Spec(
+        name=world.name,
+        senses=senses,
+        actions=tuple(world.actions),
+        max_steps=world.max_steps,
+        players=world.players,
+        decisions_per_second=world.decisions_per_second,
+        scripted=tuple(world.scripted),
+        groups={str(group): [*map(senses.index, names)] for group, names in world.groups.items()},
+    )

@@ -1,0 +1,55 @@
+"""From the ways in which a user names a game, to the game."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from evoarena import registry
+from evoarena.brains.agent import Agent
+from evoarena.errors import InputError, Notify
+from evoarena.files import StrPath
+from evoarena.games.base import Game
+from evoarena.games.compiled.files import split_source, stop_if_importing
+from evoarena.games.compiled.world import World
+
+GameSource = World | StrPath
+_LIBRARIES = (".so", ".dylib", ".dll")
+_SOURCES = (".c", ".cc", ".cpp", ".h", ".rs", ".zig")
+
+
+def _kind(world: str) -> Any:
+    return registry.load(registry.GAMES[world])
+
+
+def load_game(source: GameSource, notify: Notify) -> Game:
+    """A World, game.py, game.py:NAME, a shared library, the name of a game that ships, or a Gymnasium id."""
+    stop_if_importing()
+    if not isinstance(source, World | str | os.PathLike):
+        raise InputError(f"expected a World, a game's file or a Gymnasium id, and got {source!r:.60}")
+    text, game = "" if isinstance(source, World) else os.fspath(source), None
+    if isinstance(source, World):
+        game = _kind("custom")(source)
+    elif split_source(text)[0].suffix.lower() == ".py":
+        game = _kind("custom").from_file(text, notify)
+    elif text.lower().endswith(_SOURCES):
+        library = Path(text).with_suffix(".so")
+        raise InputError(f"{text}: is source code; build it first, as in: cc -O2 -shared -fPIC {text} -o {library} -lm")
+    elif text in registry.GAMES and hasattr(_kind(text), "spec"):
+        game = _kind(text)()
+    elif text.lower().endswith(_LIBRARIES) or Path(text).is_file():
+        game = _kind("native").from_file(text, notify)
+    elif Path(f"{text}.py").is_file() or Path(text).is_dir():
+        raise InputError(f"{text}: is no game; name its file, such as {text}.py")
+    found: Game = game or _kind("gym")(text)
+    return found
+
+
+def game_of(agent: Agent, named: GameSource | None, notify: Notify) -> Game:
+    """The one that is named, or else the one that the agent remembers."""
+    if named is not None:
+        return load_game(named, notify)
+    stop_if_importing()
+    if agent.world not in registry.GAMES:
+        raise InputError(f"the agent is of the world '{agent.world}', which is no game; name one with --game")
+    game: Game = _kind(agent.world).of_agent(agent, notify)
+    return game

@@ -1,0 +1,1 @@
+"""Games in a shared library, by the interface of evoarena.h."""

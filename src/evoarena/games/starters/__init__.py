@@ -1,0 +1,49 @@
+"""`new`: a small working game for a user to edit."""
+
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+from string import Template
+
+from evoarena.errors import InputError
+from evoarena.files import write_atomically
+from evoarena.games.spec import MAX_PLAYERS
+
+_HEADER = Path(__file__).parents[1] / "native" / "evoarena.h"
+_LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+
+
+def write_starter(name: str, players: int, language: str) -> tuple[list[Path], list[str]]:
+    """The files that were written, and the commands to go on with. Raises InputError rather than replace a file."""
+    suffix = {"python": ".py", "c": ".c"}[language]
+    path = Path(name.removesuffix(suffix) + suffix)
+    if not re.fullmatch(r"\w[\w -]*", path.stem):
+        raise InputError(f"a game's name has only letters, digits, spaces, - and _, which '{name}' does not")
+    if language == "python" and path.stem in {*sys.stdlib_module_names, "evoarena", "numba", "numpy"}:
+        raise InputError(f"{path} would hide the Python module of that name; choose another")
+    if not 1 <= players <= MAX_PLAYERS:
+        raise InputError(f"a game has 1 to {MAX_PLAYERS} players, not {players}")
+    template = "game.c" if language == "c" else "alone.py" if players == 1 else "together.py"
+    text = Template(Path(__file__).with_name(f"{template}.txt").read_text(encoding="utf-8"))
+    files = {path: text.substitute(name=json.dumps(path.stem, ensure_ascii=False), players=players).encode()}
+    header = path.with_name(_HEADER.name)
+    if language == "c" and not (header.is_file() and header.read_bytes() == _HEADER.read_bytes()):
+        files[header] = _HEADER.read_bytes()
+    for file in filter(Path.exists, files):
+        raise InputError(f"{file}: exists already; choose another name or folder")
+    for file, content in files.items():
+        write_atomically(file, content)
+    source = shlex.quote(str(path))
+    game, run = (
+        shlex.quote(str(path.with_suffix(_LIBRARY_SUFFIX))) if language == "c" else source,
+        shlex.quote(f"runs/{path.stem}"),
+    )
+    build = [f"cc -O2 -shared -fPIC {source} -o {game} -lm"] if language == "c" else []
+    return list(files), [
+        *build,
+        f"evoarena train {game} --for 20s --run {run}",
+        f"evoarena eval {run} --against chaser",
+        f"evoarena play {run}",
+    ]

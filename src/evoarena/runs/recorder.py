@@ -1,0 +1,50 @@
+"""What every run keeps while it goes on, in any world: its clock, its rows and its checkpoints."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from evoarena.runs.folder import RunFolder
+from evoarena.runs.metrics import is_recorded
+from evoarena.runs.stopping import Budget
+from evoarena.runs.task import Progress
+
+
+class Recorder:
+    """Starts the budget's clock. `save` writes a checkpoint, given the run's seconds; `steps` are the run's so far."""
+
+    def __init__(
+        self, folder: RunFolder[Any], budget: Budget, save: Callable[[float], None], *, steps: int, rows_in_full: int
+    ) -> None:
+        self._folder, self._budget, self._save, self._rows_in_full = folder, budget, save, rows_in_full
+        self._earlier_steps = steps
+        self._earlier_seconds = float(folder.checkpoint["seconds"]) if folder.checkpoint else 0.0
+        self._saved_epoch, self._saved_at = folder.epoch, 0.0
+        budget.start(folder.epoch)
+
+    def record(self, epoch: int, row: Mapping[str, float], *, number: int, steps: int, pause: float = 0.0) -> Progress:
+        """Note the run's row of that `number`, and save if that falls due before a coming `pause` is over."""
+        folder, budget = self._folder, self._budget
+        timed = {**row, "seconds": self._earlier_seconds + budget.elapsed}
+        if is_recorded(number, self._rows_in_full):
+            folder.metrics.append(timed, folder.notify)
+        if not self._saved_epoch or budget.elapsed + pause - self._saved_at >= folder.settings.checkpoint_seconds:
+            self.save(epoch)
+        return Progress(folder.path, timed, (steps - self._earlier_steps) / budget.elapsed, budget.seconds_left(epoch))
+
+    @contextlib.contextmanager
+    def saving_on_error(self, epoch: int) -> Iterator[None]:
+        """Around work that leaves the run as it was at that epoch, even if it fails."""
+        try:
+            yield
+        except Exception:
+            self.save(epoch)
+            raise
+
+    def save(self, epoch: int) -> float:
+        """Unless that epoch is saved already. Gives the run's seconds in all."""
+        seconds = self._earlier_seconds + self._budget.elapsed
+        if self._saved_epoch < epoch:
+            self._save(seconds)
+            self._saved_epoch, self._saved_at = epoch, self._budget.elapsed
+        return seconds

@@ -1,1 +1,0 @@
-"""Worlds that users write as three small functions."""

@@ -1,0 +1,88 @@
+"""The kart as a game. It keeps its own fused kernel, and its own way of training."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from evoarena import seeds
+from evoarena.brains.agent import Agent
+from evoarena.brains.forward import plan_of
+from evoarena.errors import Notify
+from evoarena.games.base import Game
+from evoarena.games.rounds import Played, Round
+from evoarena.games.spec import Spec
+from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.worlds.kart.atlas import Atlas
+from evoarena.worlds.kart.channels import ACTIONS, SENSE_GROUPS, SENSES
+from evoarena.worlds.kart.drivers import Driver
+from evoarena.worlds.kart.exhibition import Exhibition
+from evoarena.worlds.kart.generator import lay_track
+from evoarena.worlds.kart.scenarios import Scenario, alone
+from evoarena.worlds.kart.settings import PRESETS, GameSettings, KartSettings
+from evoarena.worlds.kart.stored_tracks import tracks_of_run
+from evoarena.worlds.kart.task import KartTask, results_of
+from evoarena.worlds.kart.track import Track
+
+_SECONDS, _SENSED_STEPS = 60, 300
+_RATE = GameSettings().decisions_per_second
+
+
+def _track(seed: int) -> Track:
+    return lay_track("unseen", seeds.stream(seed, "unseen track"))
+
+
+class KartGame(Game):
+    """An episode is a minute alone on a new track, and its return is the score of a validation."""
+
+    world = "kart"
+    least_gain = 0.5  # as much as 5 m/s, or half of the questions
+    spec = Spec(
+        name="kart",
+        senses=SENSES,
+        actions=ACTIONS,
+        max_steps=_SECONDS * _RATE,
+        decisions_per_second=_RATE,
+        groups=SENSE_GROUPS,
+    )
+
+    def __init__(self, tracks: Sequence[Track] = ()) -> None:
+        """`tracks` are those to train on."""
+        self._tracks = tracks
+
+    @classmethod
+    def of_agent(cls, agent: Agent, notify: Notify) -> Self:
+        return cls()
+
+    def play(self, agent: Agent, genomes: Floats, episodes: Round) -> Played:
+        rules = Driver.of(agent).game.model_copy(update={"question_seconds": 0.5, "respawn": False})
+        ticks, waves = rules.ticks(_SECONDS), []
+        for first in range(0, len(episodes), WIDTH):
+            starts = episodes.seeds[first : first + WIDTH].tolist()
+            start, rng = alone(np.arange(WIDTH) % len(starts)), seeds.stream(starts[0], "unseen questions")
+            scenario = Scenario(Atlas([*map(_track, starts)]), start, rules, rng, ticks=ticks)
+            results = results_of(scenario.run(plan_of(agent.network), genomes), KartSettings())
+            more = {name: results[name][:, : len(starts)] for name in ("score", "speed", "algebra", "beat")}
+            waves.append(
+                Played(more["score"][..., None], np.full(more["score"].shape, ticks // rules.decision_ticks), more)
+            )
+        return Played.joined(waves)
+
+    def sensed(self, agent: Agent, seed: int) -> Floats:
+        race, rows = Exhibition(_track(seed), [Driver.of(agent)], question_seconds=0.5, seed=seed), []
+        for _ in range(_SENSED_STEPS):
+            rows.append(race.seats[0].senses)
+            race.step()
+        return np.array(rows)
+
+    @property
+    def settings_model(self) -> type[KartSettings]:
+        return KartSettings
+
+    @property
+    def presets(self) -> Mapping[str, Mapping[str, Any]]:
+        return PRESETS
+
+    def task(self, settings: KartSettings, resumed: Path | None) -> KartTask:
+        return KartTask(settings, self._tracks or (tracks_of_run(resumed) if resumed else ()))
