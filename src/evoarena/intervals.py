@@ -1,11 +1,11 @@
-"""95% confidence intervals."""
+"""95% confidence intervals. SciPy is imported on first use, since every command loads this module."""
 
 import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-Z_95 = 1.959964
+Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 Interval = tuple[float, float]
 
@@ -32,10 +32,10 @@ class Estimate:
 
 
 def _student(freedom: float) -> float:
-    """The 97.5% point of Student's t: from a table while that matters, and then by Fisher's expansion."""
-    if freedom < 4:
-        return (12.706, 4.303, 3.182)[max(int(freedom), 1) - 1]
-    return Z_95 + 2.37228 / freedom + 2.82202 / freedom**2 + 2.55585 / freedom**3 + 1.58953 / freedom**4
+    """The 97.5% point of Student's t."""
+    from scipy.special import stdtrit  # scipy.stats takes four times as long to import
+
+    return float(stdtrit(freedom, 0.975))
 
 
 def mean_estimate(samples: Sequence[float]) -> Estimate:

@@ -21,12 +21,13 @@ _LEVELS = (-0.5, 0.5)
 
 def _information(context: Numbers, marks: Numbers, hidden: Numbers) -> float:
     """In bits, between marks and hidden facts, given the context."""
+    from scipy.special import entr
+
     table = np.zeros((context.max() + 1, marks.max() + 1, hidden.max() + 1))
     np.add.at(table, (context, marks, hidden), 1 / len(context))
 
     def entropy(*summed: int) -> float:
-        shares = table.sum(axis=summed)
-        return float(-(shares * np.log2(np.maximum(shares, 1e-300))).sum())
+        return float(entr(table.sum(axis=summed)).sum() / np.log(2))
 
     return entropy(1) + entropy(2) - entropy() - entropy(1, 2)
 

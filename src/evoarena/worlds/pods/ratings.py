@@ -13,13 +13,21 @@ def fit_ratings(wins: NDArray[np.int64]) -> list[tuple[float, float]]:
 
     Every pair is given half a win each way, so that a bot that won or lost everything still has a finite rating.
     """
-    count = len(wins)
-    padded = wins + (1 - np.eye(count)) / 2
-    games, strength = padded + padded.T, np.ones(count)
-    for _ in range(5000):
-        strength = padded.sum(axis=1) / (games / (strength[:, None] + strength)).sum(axis=1)
-        strength /= np.exp(np.log(strength).mean())
-    chance = strength[:, None] / (strength[:, None] + strength)
-    information = games * chance * chance.T
-    variance = np.diag(np.linalg.pinv(np.diag(information.sum(axis=1)) - information, rcond=1e-9))
-    return list(zip((_ELO * np.log(strength)).tolist(), (Z_95 * _ELO * np.sqrt(variance)).tolist(), strict=True))
+    from scipy.optimize import root
+    from scipy.special import expit
+
+    padded = wins + (1 - np.eye(len(wins))) / 2
+    games = padded + padded.T
+
+    def surplus(strength: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Each bot's expected wins less its real ones: zero at the likeliest strengths. Their sum is held at 0."""
+        return np.asarray((games * expit(strength[:, None] - strength) - padded).sum(axis=1) + strength.sum())
+
+    def information(strength: NDArray[np.float64]) -> NDArray[np.float64]:
+        chance = expit(strength[:, None] - strength)
+        pairs = games * chance * chance.T
+        return np.asarray(np.diag(pairs.sum(axis=1)) - pairs)
+
+    strength = root(surplus, np.zeros(len(wins)), jac=lambda at: information(at) + 1, method="lm").x
+    variance = np.diag(np.linalg.pinv(information(strength), rcond=1e-9))
+    return list(zip((_ELO * strength).tolist(), (Z_95 * _ELO * np.sqrt(variance)).tolist(), strict=True))
