@@ -9,12 +9,19 @@ from typing import Any
 
 from evoarena.errors import InputError, Notify
 from evoarena.files import DamagedFileError, writing
-from evoarena.runs.forms import check_form
+from evoarena.runs.forms import Count, Form, Number, validated
 from evoarena.runs.sealed import read_sealed, write_sealed
 
 VERSION = 2
 _SINCE_2 = {"game", "task"}
 _NAME = re.compile(r"epoch_(\d+)\.chk")
+
+
+class _Head(Form):
+    world: str
+    epoch: Count
+    seconds: Number
+    settings: dict[str, Any]
 
 
 class Checkpoints:
@@ -29,7 +36,7 @@ class Checkpoints:
     def read(self, path: Path) -> dict[str, Any]:
         """What is beyond the keys that every world writes is for the caller to check."""
         checkpoint = read_sealed(path, kind="checkpoint", version=VERSION)
-        check_form(checkpoint, {"world": "", "epoch": 0, "seconds": 0.0, "settings": {}}, str(path))
+        validated(_Head, checkpoint, str(path))
         return checkpoint
 
     def newest_good(self, notify: Notify) -> tuple[Path, dict[str, Any]] | None:

@@ -11,7 +11,6 @@ from evoarena.errors import InputError
 from evoarena.evaluators.threads import Threads
 from evoarena.files import DamagedFileError
 from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.forms import check_form
 from evoarena.runs.sealed import digest_of
 from evoarena.worlds.life import lineage, storage
 from evoarena.worlds.life.acting import act
@@ -48,8 +47,6 @@ class Simulation:
     def resumed(cls, settings: LifeSettings, checkpoint: Mapping[str, Any], run: Path) -> "Simulation":
         """Raises InputError if the checkpoint holds no world that the kernels can take."""
         state, name = checkpoint.get("state", {}), f"{run}: the checkpoint of tick {checkpoint['epoch']}"
-        check_form(state, cls(settings_of(_SMALLEST)).state(), name)
-        check_form(state["census"], dict.fromkeys(state["census"], 0.0), f"{name}: census")
         vet(state, settings, name)
         return cls(settings, state)
 

@@ -1,26 +1,48 @@
 """What kernels take for granted about a world, checked for a state that comes from a file."""
 
+import functools
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from evoarena.errors import InputError
+from evoarena.kernels.records import columns, dtype_of
+from evoarena.runs.forms import Count, Form, Number, arrays_like, finite_array, table_of, validated
 from evoarena.worlds.life.lineage import ROWS_A_CREATURE
 from evoarena.worlds.life.settings import LifeSettings
-from evoarena.worlds.life.state import ACTIONS, BORDER, INPUTS, NOBODY, OUTPUTS
+from evoarena.worlds.life.state import ACTIONS, BORDER, INPUTS, NOBODY, OUTPUTS, Ancestor, Cell, Creature, Link, Tally
 from evoarena.worlds.life.storage import COHORTS
 
 Claims = Iterator[tuple[str, Any]]  # what is wrong unless something holds; each may rely on those before it
 
 
 def vet(state: Mapping[str, Any], settings: LifeSettings, name: str) -> None:
-    """Of a state that has the right form. Raises InputError."""
+    """Raises InputError."""
+    validated(_form(), state, name)
     for claims in (_sizes, _ground, _brains, _lineage):
         for part, holds in claims(state, settings):
             if not np.all(holds):
                 raise InputError(f"{name}: {part} do not fit the rest of the world")
+
+
+@functools.cache
+def _form() -> type[Form]:
+    """Of `Simulation.state`. The tables' columns follow from the records that kernels use."""
+    tables = {"ground": Cell, "creatures": Creature, "links": Link, "lineage": Ancestor}
+    tally, totals = columns(np.zeros(0, dtype_of(Tally))), 2 + len(ACTIONS)
+    return table_of(
+        {
+            "tally": table_of({key: Number if column.dtype.kind == "f" else Count for key, column in tally.items()}),
+            "action_counts": Annotated[Any, finite_array(np.int64)],
+            "slots": Annotated[Any, finite_array(np.intp)],
+            **{part: arrays_like(columns(np.zeros(0, dtype_of(record)))) for part, record in tables.items()},
+            "counted": Annotated[list[Count], Field(min_length=totals, max_length=totals)],
+            "census": dict[str, Number],
+        }
+    )
 
 
 def _within(values: NDArray[Any], low: Any, end: Any) -> Any:
