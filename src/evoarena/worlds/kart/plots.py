@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evoarena.runs.panels import Layout
-from evoarena.worlds.kart.training import tracks_of_run
+from evoarena.worlds.kart.stored_tracks import tracks_of_run
 
 
 def _conditions(run: Path) -> dict[str, str]:
