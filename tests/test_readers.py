@@ -148,7 +148,7 @@ def test_json_of_the_wrong_form(name):
 
 def use_life_checkpoint():
     world = Simulation.load(Path("run"))
-    for slot in world.realm.is_alive.nonzero()[0][:3]:
+    for slot in world.arrays.is_alive.nonzero()[0][:3]:
         creature_scene(world, slot)
     world.fork(marks="swapped").step(25)
     life.World.load("run").export_phylogeny("tree.csv")

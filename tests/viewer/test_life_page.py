@@ -98,11 +98,11 @@ def test_a_new_world_outlasts_a_bad_seed_reload_and_back(tab, server):
 @pytest.mark.parametrize("marks", MARK_NAMES)
 def test_the_brain_that_is_shown_decides_as_the_creature_does(marks):
     world = matured(SMALL | {"marks": marks}, 15)
-    digest, slots = world.digest(), np.flatnonzero(world.realm.is_alive)
+    digest, slots = world.digest(), np.flatnonzero(world.arrays.is_alive)
     scenes = [creature_scene(world, slot, Colouring()) for slot in slots]
     assert world.digest() == digest and len(slots) > 20
-    world.decide(open_tick(world.realm), marks)
-    assert [scene["choice"] for scene in scenes] == world.realm.creatures["action"][slots].tolist()
+    world.decide(open_tick(world.arrays), marks)
+    assert [scene["choice"] for scene in scenes] == world.arrays.creatures["action"][slots].tolist()
     assert any(any(scene["view"]["signal_a"]) for scene in scenes) == (marks != "blank")
 
 

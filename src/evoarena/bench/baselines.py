@@ -28,9 +28,10 @@ def _step(xp: Any, network: Network, matrices: list[Any], memory: list[Any], x: 
             )
         else:
             h, c = memory[len(remembered)]
-            admit, keep, candidate, show = xp.split(xp.concatenate([x, h], axis=-1) @ weights + bias, 4, axis=-1)
-            c = sigmoid(keep) * c + sigmoid(admit) * xp.tanh(candidate)
-            x = sigmoid(show) * xp.tanh(c)
+            gates = xp.concatenate([x, h], axis=-1) @ weights + bias
+            input_gate, forget_gate, candidate, output_gate = xp.split(gates, 4, axis=-1)
+            c = sigmoid(forget_gate) * c + sigmoid(input_gate) * xp.tanh(candidate)
+            x = sigmoid(output_gate) * xp.tanh(c)
             remembered.append((x, c))
     return remembered, x
 

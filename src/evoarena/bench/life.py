@@ -41,9 +41,9 @@ class DenseBrains:
     """The same decisions with whole weight matrices, batched over the population."""
 
     def __init__(self, world: Simulation) -> None:
-        self._world, slots, middle = world, np.flatnonzero(world.realm.is_alive), world.settings.middle_nodes
+        self._world, slots, middle = world, np.flatnonzero(world.arrays.is_alive), world.settings.middle_nodes
         self._weights = [np.zeros((len(slots), *shape), np.float32) for shape in ((INPUTS, middle), (middle, OUTPUTS))]
-        for number, (links, count) in enumerate(zip(world.realm.links[slots], world.living["links"], strict=True)):
+        for number, (links, count) in enumerate(zip(world.arrays.links[slots], world.living["links"], strict=True)):
             for layer, weights in enumerate(self._weights):
                 own = links[:count][links[:count]["layer"] == layer]
                 weights[number, own["source"], own["target"]] = own["weight"]
@@ -58,7 +58,7 @@ class DenseBrains:
 
 
 def _deciding(world: Simulation, repeats: int) -> int:
-    count = open_tick(world.realm)
+    count = open_tick(world.arrays)
     for _ in range(repeats):
         world.decide(count, "intact")
     return repeats * count

@@ -25,7 +25,7 @@ def places(world):
 
 
 def brain(world, slot):
-    links = world._simulation.realm.links[slot, : world._simulation.realm.creatures[slot]["links"]]
+    links = world._simulation.arrays.links[slot, : world._simulation.arrays.creatures[slot]["links"]]
     return links[["layer", "source", "target", "weight"]].tolist()
 
 
@@ -34,7 +34,7 @@ def test_inputs_have_the_source_s_numbers(facing, left, ahead):
     world = empty()
     for place, energy in {(10, 10): 40, left: 15, ahead: 7}.items():
         world.add(*place, always(Action.GROW), energy=energy, facing=facing)
-    world._simulation.realm.ground["cost"][left[1] * 20 + left[0]] = 0.1
+    world._simulation.arrays.ground["cost"][left[1] * 20 + left[0]] = 0.1
     inputs = world._simulation.sight.values[
         210 * CELL_FLOATS - world._simulation.sight.corner + world._simulation.sight.offsets[facing]
     ]
@@ -96,7 +96,7 @@ def test_a_diagonal_neighbour_blocks_growth(neighbours, is_blocked):
         world.add(*place, always(Action.GROW), energy=5)
     world.step()
     assert world._simulation.living["energy"][0] == pytest.approx(
-        4.9 if is_blocked else 5 + world._simulation.realm.ground["food"][210]
+        4.9 if is_blocked else 5 + world._simulation.arrays.ground["food"][210]
     )
 
 
@@ -105,7 +105,7 @@ def test_signals_stay_on_the_cell_and_walls_stop_a_move():
     world.add(3, 4, [*always(Action.MOVE_AHEAD), (1, 0, 9, -1.0)], energy=50)
     world.step(3)
     assert places(world) == [(3, 3, NORTH)]
-    assert world._simulation.realm.ground["signal_a"][[83, 63, 103]] == pytest.approx(
+    assert world._simulation.arrays.ground["signal_a"][[83, 63, 103]] == pytest.approx(
         [np.tanh(-0.5)] * 2 + [0], abs=1e-5
     )
 
@@ -135,7 +135,7 @@ def test_energy_is_accounted_for_and_no_cell_holds_two(settings):
     world = World(settings)
     for _ in range(60):
         world.step()
-        living, tally, ground = world._simulation.living, world._simulation.tally, world._simulation.realm.ground
+        living, tally, ground = world._simulation.living, world._simulation.tally, world._simulation.arrays.ground
         assert living["energy"].sum() == pytest.approx(
             tally["seeded"] + tally["grown"] - tally["spent"] - tally["lost"], abs=1e-6
         )
@@ -146,15 +146,15 @@ def test_energy_is_accounted_for_and_no_cell_holds_two(settings):
         )
         assert (living["energy"] > 0).all() and (ground["cost"][living["cell"]] >= 0).all()
         assert world.population == len(living)
-    for slot in np.flatnonzero(world._simulation.realm.is_alive):
+    for slot in np.flatnonzero(world._simulation.arrays.is_alive):
         ends = [link[:3] for link in brain(world, slot)]
         assert len(ends) == len(set(ends))
         assert all(1 <= sum(end[0] == layer for end in ends) <= settings["max_connections"] for layer in (0, 1))
 
 
 def plain_outputs(world, slot):
-    creature, width = world._simulation.realm.creatures[slot], world.settings["width"]
-    ground = world._simulation.realm.ground.reshape(-1, width)
+    creature, width = world._simulation.arrays.creatures[slot], world.settings["width"]
+    ground = world._simulation.arrays.ground.reshape(-1, width)
     y, x = divmod(int(creature["cell"]), width)
     # Turned so that it faces up, and then read from behind its right shoulder.
     view = np.rot90(ground[y - 3 : y + 4, x - 3 : x + 4], creature["facing"])[4::-1, 5:0:-1].ravel()
@@ -168,9 +168,9 @@ def plain_outputs(world, slot):
 @given(worlds)
 def test_the_fast_brain_equals_a_plain_twin(settings):
     (world := World(settings)).step(8)
-    world._simulation.decide(open_tick(world._simulation.realm), "intact")
-    for slot in np.flatnonzero(world._simulation.realm.is_alive)[:25]:
-        creature, outputs = world._simulation.realm.creatures[slot], plain_outputs(world, slot)
+    world._simulation.decide(open_tick(world._simulation.arrays), "intact")
+    for slot in np.flatnonzero(world._simulation.arrays.is_alive)[:25]:
+        creature, outputs = world._simulation.arrays.creatures[slot], plain_outputs(world, slot)
         assert outputs[creature["action"]] == pytest.approx(outputs[:9].max(), abs=5e-3)
         assert creature[["signal_a", "signal_b", "spare_a", "spare_b"]].tolist() == pytest.approx(
             np.tanh(outputs[9:] / 2), abs=5e-3

@@ -63,7 +63,7 @@ def test_extinct_and_frozen_worlds_are_reported():
 
 def test_the_phylogeny_is_a_forest_that_holds_all_the_living_in_bounded_memory():
     (world := life.World(SMALL | {"max_population": 60})).step(3000)
-    assert world._simulation.tally["last_id"] > 3 * len(world._simulation.realm.lineage)
+    assert world._simulation.tally["last_id"] > 3 * len(world._simulation.arrays.lineage)
     world.export_phylogeny("tree.csv")
     with Path("tree.csv").open() as file:
         rows = {int(row["id"]): row for row in csv.DictReader(file)}
@@ -82,7 +82,7 @@ def test_species_split_by_genetic_distance_and_change_nothing():
     for n in range(8):
         own = [(0, source, 5 + (n < 5), 1.0) for source in range(10)]
         world.add(4 + 2 * n, 9, [*GROWER, *own, (0, 70, 20 + n, 1.0)], energy=5)
-    world._simulation.realm.creatures["species"] = 1
+    world._simulation.arrays.creatures["species"] = 1
     world.step(20)
     assert [(one.members, one.diet) for one in world.species()] == [(5, "grower"), (3, "grower")]
     coarse, fine = (life.World(SMALL | {"species_distance": distance}) for distance in (1, 0))
@@ -95,11 +95,11 @@ def test_species_split_by_genetic_distance_and_change_nothing():
 
 
 def test_terrain_is_generated_or_read_from_a_picture():
-    ground = life.World({"terrain": "generated"})._simulation.realm.ground.reshape(100, 100)[3:-3, 3:-3]
+    ground = life.World({"terrain": "generated"})._simulation.arrays.ground.reshape(100, 100)[3:-3, 3:-3]
     blocks = ground["food"][:90, :90].reshape(9, 10, 9, 10).mean(axis=(1, 3))
     assert 0.04 < (ground["cost"] < 0).mean() < 0.12 and blocks.min() < 0.1 < 0.4 < blocks.max()
     Image.fromarray(np.array([[(0, 255, 0), (255, 51, 0)], [(0, 0, 0), (0, 0, 255)]], np.uint8)).save("map.png")
-    ground = life.World(SMALL | {"terrain": "map.png"})._simulation.realm.ground.reshape(30, 30)[5::15, 5::15].ravel()
+    ground = life.World(SMALL | {"terrain": "map.png"})._simulation.arrays.ground.reshape(30, 30)[5::15, 5::15].ravel()
     assert (ground["food"], ground["cost"]) == (pytest.approx([1, 0.2, 0, 0]), pytest.approx([0, 0.1, -1, 0]))
     Path("map.png").write_text("no picture")
     with pytest.raises(InputError, match=r"map\.png: cannot be used"):

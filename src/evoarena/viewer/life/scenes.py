@@ -33,7 +33,7 @@ def _sense_name(field: str, ahead: int, left: int) -> str:
 
 def world_scene(world: Simulation) -> Json:
     """A cell's ground is 0 for a wall, and else 1 to 255 for its food."""
-    ground, settings = world.realm.ground, world.settings.plain()
+    ground, settings = world.arrays.ground, world.settings.plain()
     food = 1 + 254 * ground["food"] / max(settings["max_food"], 1e-9)
     return {
         "type": "world",
@@ -46,7 +46,7 @@ def world_scene(world: Simulation) -> Json:
 
 def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json:
     """Each creature's `shade` is a byte, whose meaning depends on the layer."""
-    living, ground = world.living, world.realm.ground
+    living, ground = world.living, world.arrays.ground
     shades: NDArray[Any]
     if layer == "species":
         shades = colouring.shades(living["species"])
@@ -67,14 +67,14 @@ def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json
 
 def creature_scene(world: Simulation, slot: int, colouring: Colouring) -> Json:
     """What one creature senses now, what its brain makes of that, and where it came from."""
-    realm, inputs = world.realm, world.inputs_of(slot)
-    creature = realm.creatures[slot]
+    arrays, inputs = world.arrays, world.inputs_of(slot)
+    creature = arrays.creatures[slot]
     view = np.append(inputs[1:], 0).reshape(len(FIELDS), VIEW)  # the last cell's signal B is not sensed
-    links = realm.links[slot, : creature["live_links"]]
+    links = arrays.links[slot, : creature["live_links"]]
     first, second = links[: creature["sensing_links"]], links[creature["sensing_links"] :]
     middles = np.tanh(0.5 * np.bincount(first["middle"], first["weight"] * inputs[first["source"]]))
     outputs = np.bincount(second["target"], second["weight"] * middles[second["middle"]], OUTPUTS)
-    line = list(itertools.islice(ancestors(realm.lineage, creature["lineage_row"]), 5000))
+    line = list(itertools.islice(ancestors(arrays.lineage, creature["lineage_row"]), 5000))
     older = line[_RECENT_ANCESTORS:]
     picks = np.unique(
         np.linspace(0, len(older) - 1, min(len(older), _ANCESTORS - _RECENT_ANCESTORS)).round().astype(int)

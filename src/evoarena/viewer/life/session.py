@@ -121,7 +121,7 @@ class LifeSession(Session):
         assert world
         if self._followed:
             slot, own_id = self._followed
-            is_alive = world.realm.is_alive[slot] and world.realm.creatures[slot]["id"] == own_id
+            is_alive = world.arrays.is_alive[slot] and world.arrays.creatures[slot]["id"] == own_id
             followed = scenes.creature_scene(world, slot, self._colouring) if is_alive else "died"
         state = {"tick": world.tick, "status": world.status, "population": world.population}
         scene = scenes.creatures_scene(world, self._look.layer, self._colouring)
@@ -129,9 +129,9 @@ class LifeSession(Session):
 
 
 def _nearest(world: Simulation, x: int, y: int) -> tuple[int, int] | None:
-    slots = np.flatnonzero(world.realm.is_alive)
-    rows, columns = np.divmod(world.realm.creatures["cell"][slots], world.settings.width)
+    slots = np.flatnonzero(world.arrays.is_alive)
+    rows, columns = np.divmod(world.arrays.creatures["cell"][slots], world.settings.width)
     distances = np.hypot(columns - x, rows - y)
     if not (distances <= _REACH).any():
         return None
-    return (slot := int(slots[distances.argmin()])), int(world.realm.creatures[slot]["id"])
+    return (slot := int(slots[distances.argmin()])), int(world.arrays.creatures[slot]["id"])

@@ -18,16 +18,16 @@ from evoarena.worlds.life.state import (
     SPARE_B,
     Action,
     Creature,
+    GenomeScratch,
     Records,
-    Workshop,
 )
 
-SUMS = 16  # the outputs come first among a desk's nodes, and the live middle nodes after this many
+SUMS = 16  # the outputs come first among the buffers' nodes, and the live middle nodes after this many
 _FED, _HEARD = 1, 2
 
 
-class Desk(NamedTuple):
-    """One thread's room for thinking. `rows` and `nodes` are the same memory."""
+class ForwardBuffers(NamedTuple):
+    """One thread's memory for the forward pass. `rows` and `nodes` are the same memory."""
 
     rows: Floats
     nodes: Floats
@@ -35,17 +35,17 @@ class Desk(NamedTuple):
     in_order: NDArray[np.uint32]
 
 
-def new_desk() -> Desk:
+def new_buffers() -> ForwardBuffers:
     rows = aligned_zeros(((SUMS + MAX_MIDDLE) // WIDTH, WIDTH))
-    return Desk(rows, rows.reshape(-1), aligned_zeros((INPUTS,)), np.arange(INPUTS, dtype=np.uint32))
+    return ForwardBuffers(rows, rows.reshape(-1), aligned_zeros((INPUTS,)), np.arange(INPUTS, dtype=np.uint32))
 
 
 @inlined
 def think(
-    creature: Creature, links: Records, values: Floats, start: int, offsets: NDArray[np.uint32], desk: Desk
+    creature: Creature, links: Records, values: Floats, start: int, offsets: NDArray[np.uint32], buffers: ForwardBuffers
 ) -> None:
     """Choose its action and signals, reading input i at `values[start + offsets[i]]`."""
-    rows, nodes, used = desk.rows, desk.nodes, (SUMS + creature.live_middles + WIDTH - 1) // WIDTH
+    rows, nodes, used = buffers.rows, buffers.nodes, (SUMS + creature.live_middles + WIDTH - 1) // WIDTH
     for row in range(used):
         store(rows, row, 0.0)
     # Unsigned indices spare Numba's test for negative ones, which would be a third of the work.
@@ -66,9 +66,9 @@ def think(
 
 
 @kernel
-def install(creature: Creature, links: Records, workshop: Workshop, count: int) -> None:
-    """Make the first `count` links of the workshop's draft a creature's brain."""
-    draft, roles, places = workshop.draft[:count], workshop.middles[0], workshop.middles[1]
+def install(creature: Creature, links: Records, scratch: GenomeScratch, count: int) -> None:
+    """Make the first `count` links of `scratch.draft` a creature's brain."""
+    draft, roles, places = scratch.draft[:count], scratch.middles[0], scratch.middles[1]
     for middle in range(len(roles)):
         roles[middle] = 0
     for link in draft:

@@ -4,21 +4,21 @@ import numpy as np
 
 from evoarena.worlds.life.settings import LifeSettings
 from evoarena.worlds.life.species import list_species
-from evoarena.worlds.life.state import ACTIONS, Realm
+from evoarena.worlds.life.state import ACTIONS, WorldArrays
 
 _MEANS = {"energy": "energy", "generation": "generation", "connections": "links"}  # column: the creatures' field
 
 
-def totals_of(realm: Realm) -> list[int]:
+def totals_of(arrays: WorldArrays) -> list[int]:
     """Births, kills and each action, since the world began."""
-    return [int(realm.tally[0]["births"]), int(realm.tally[0]["kills"]), *realm.action_counts.tolist()]
+    return [int(arrays.tally[0]["births"]), int(arrays.tally[0]["kills"]), *arrays.action_counts.tolist()]
 
 
-def take_census(realm: Realm, settings: LifeSettings, earlier_totals: list[int]) -> dict[str, float]:
-    tally, population = realm.tally[0], int(realm.tally[0]["population"])
+def take_census(arrays: WorldArrays, settings: LifeSettings, earlier_totals: list[int]) -> dict[str, float]:
+    tally, population = arrays.tally[0], int(arrays.tally[0]["population"])
     ticks = int(tally["tick"]) % settings.census_ticks or settings.census_ticks  # since the census before
-    births, kills, *actions = np.subtract(totals_of(realm), earlier_totals).tolist()
-    species = list_species(realm.creatures, realm.is_alive, settings.species_size)
+    births, kills, *actions = np.subtract(totals_of(arrays), earlier_totals).tolist()
+    species = list_species(arrays.creatures, arrays.is_alive, settings.species_size)
     return {
         "tick": int(tally["tick"]),
         "population": population,
@@ -27,7 +27,7 @@ def take_census(realm: Realm, settings: LifeSettings, earlier_totals: list[int])
         "births": births / ticks,
         "kills": kills / ticks,
         **{
-            name: float(realm.creatures[field][realm.is_alive].sum() / max(population, 1))
+            name: float(arrays.creatures[field][arrays.is_alive].sum() / max(population, 1))
             for name, field in _MEANS.items()
         },
         "species": len(species),

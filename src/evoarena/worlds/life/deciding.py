@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import keyed, uniform_at
 from evoarena.kernels.memory import prefetch
-from evoarena.worlds.life.brain import Desk, think
+from evoarena.worlds.life.brain import ForwardBuffers, think
 from evoarena.worlds.life.senses import CELL_FLOATS, FIRST_SIGNAL, VIEW
-from evoarena.worlds.life.state import BLANK, BORDER, INTACT, SWAPPED, Cell, Creature, Realm, Records, Sight
+from evoarena.worlds.life.state import BLANK, BORDER, INTACT, SWAPPED, Cell, Creature, Records, Sight, WorldArrays
 
 _ENERGY_STEPS = (0.0, 3.0, 10.0, 40.0, 200.0)
 SITUATIONS = 3 * (len(_ENERGY_STEPS) + 1)
@@ -53,7 +53,13 @@ def sort_donors(ground: Records, sight: Sight) -> None:
 
 @inlined
 def _read_altered(
-    creature: Creature, links: Records, ground: Records, sight: Sight, marks: int, key: np.uint64, desk: Desk
+    creature: Creature,
+    links: Records,
+    ground: Records,
+    sight: Sight,
+    marks: int,
+    key: np.uint64,
+    buffers: ForwardBuffers,
 ) -> None:
     """Copy out the inputs that it uses, with others' marks blanked or swapped for ones from like situations."""
     start = creature.cell * CELL_FLOATS - sight.corner
@@ -66,31 +72,31 @@ def _read_altered(
                 first, last = sight.situations[situation(cell)], sight.situations[situation(cell) + 1]
                 donor = ground[sight.donors[first + int((last - first) * uniform_at(key, place // CELL_FLOATS))]]
                 value = donor.signal_a if link.source < FIRST_SIGNAL + VIEW else donor.signal_b
-        desk.inputs[link.source] = value
+        buffers.inputs[link.source] = value
 
 
 @inlined
-def _fetch_ahead(realm: Realm, slot: int, width: int) -> None:
+def _fetch_ahead(arrays: WorldArrays, slot: int, width: int) -> None:
     """In a large world nearly all the time would go on waiting for memory."""
-    creature = realm.creatures[slot]
+    creature = arrays.creatures[slot]
     for link in range(0, creature.live_links, _LINKS_A_LINE):
-        prefetch(realm.links, slot * realm.links.shape[1] + link)
+        prefetch(arrays.links, slot * arrays.links.shape[1] + link)
     for row in range(1 - BORDER, BORDER):
         for column in (-2, 0, 2):
-            prefetch(realm.ground, creature.cell + row * width + column)
+            prefetch(arrays.ground, creature.cell + row * width + column)
 
 
 @entry_point
-def decide(realm: Realm, sight: Sight, marks: int, first: int, last: int, desk: Desk) -> None:
+def decide(arrays: WorldArrays, sight: Sight, marks: int, first: int, last: int, buffers: ForwardBuffers) -> None:
     """For a stretch of the roster. `marks` says how signals are read."""
-    width, tick_key = realm.laws[0].width, keyed(realm.dice[1], ~realm.tally[0].tick)
+    width, tick_key = arrays.laws[0].width, keyed(arrays.dice[1], ~arrays.tally[0].tick)
     for number in range(first, last):
-        _fetch_ahead(realm, realm.roster[min(number + 2, last - 1)], width)
-        creature, links = realm.creatures[realm.roster[number]], realm.links[realm.roster[number]]
-        realm.ground[creature.cell].noise = uniform_at(tick_key, creature.id)
+        _fetch_ahead(arrays, arrays.roster[min(number + 2, last - 1)], width)
+        creature, links = arrays.creatures[arrays.roster[number]], arrays.links[arrays.roster[number]]
+        arrays.ground[creature.cell].noise = uniform_at(tick_key, creature.id)
         if marks == INTACT:
             start = creature.cell * CELL_FLOATS - sight.corner
-            think(creature, links, sight.values, start, sight.offsets[creature.facing], desk)
+            think(creature, links, sight.values, start, sight.offsets[creature.facing], buffers)
         else:
-            _read_altered(creature, links, realm.ground, sight, marks, keyed(tick_key, -creature.id), desk)
-            think(creature, links, desk.inputs, 0, desk.in_order, desk)
+            _read_altered(creature, links, arrays.ground, sight, marks, keyed(tick_key, -creature.id), buffers)
+            think(creature, links, buffers.inputs, 0, buffers.in_order, buffers)

@@ -10,12 +10,12 @@ from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.dice import Dice, below, signed, uniform
 from evoarena.kernels.records import dtype_of
 from evoarena.worlds.life.settings import MAX_MIDDLE
-from evoarena.worlds.life.state import INPUTS, OUTPUTS, Laws, Link, Records, Workshop
+from evoarena.worlds.life.state import INPUTS, OUTPUTS, GenomeScratch, Laws, Link, Records
 
 
-def new_workshop(max_connections: int) -> Workshop:
+def new_scratch(max_connections: int) -> GenomeScratch:
     draft = np.zeros(4 * max_connections + 2, dtype_of(Link))  # room for two whole parents
-    return Workshop(draft, np.zeros((2, MAX_MIDDLE, MAX_MIDDLE), np.int16), np.zeros((2, MAX_MIDDLE), np.uint8))
+    return GenomeScratch(draft, np.zeros((2, MAX_MIDDLE, MAX_MIDDLE), np.int16), np.zeros((2, MAX_MIDDLE), np.uint8))
 
 
 @inlined
@@ -71,9 +71,9 @@ def draft_copy(draft: Records, parent: Records) -> int:
 
 
 @kernel
-def draft_crossing(workshop: Workshop, mother: Records, father: Records, laws: Laws, dice: Dice) -> int:
+def draft_crossing(scratch: GenomeScratch, mother: Records, father: Records, laws: Laws, dice: Dice) -> int:
     """A shared link comes from either parent, and any other is kept half of the time."""
-    draft, places, count = workshop.draft, workshop.places, 0
+    draft, places, count = scratch.draft, scratch.places, 0
     _index(father, places, True)
     for link in mother:
         his, is_hers = places[link.layer, link.source, link.target], below(dice, 2)

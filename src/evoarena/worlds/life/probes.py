@@ -50,7 +50,7 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
     """What a mark, and a spare output, tell of the writer's next action and facing; and the share of decisions that
     change when others' marks are swapped. A snapshot has each creature once, so that shuffling is a fair null."""
     world, rng = world.fork(seed=seed, seeding_count=0), seeds.stream(seed, "shuffles")
-    realm, found = world.realm, []
+    arrays, found = world.arrays, []
     for _ in range(_SNAPSHOTS):
         world.step(_SNAPSHOT_TICKS)
         before = world.living
@@ -58,11 +58,11 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
         if not has_acted.any():
             found.append((0.0, 0.0, 0.0))
             continue
-        world.decide(count := open_tick(realm), _swapped(world))
+        world.decide(count := open_tick(arrays), _swapped(world))
         swayed = world.living["action"]
         world.decide(count, world.settings.marks)
         actions, context = world.living["action"], np.zeros(count, np.int64)
-        list_situations(realm.ground, before["cell"].copy(), context)
+        list_situations(arrays.ground, before["cell"].copy(), context)
         hidden = (before["facing"] * len(ACTIONS) + actions)[has_acted]
         pairs = (np.array([before[f"{name}_a"], before[f"{name}_b"]])[:, has_acted] for name in ("signal", "spare"))
         signal, spare = (_beyond_chance(context[has_acted], pair, hidden, rng) for pair in pairs)
@@ -72,9 +72,9 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
 
 def _cohorts(world: Simulation) -> Numbers:
     """Senders have a live link to a signal, and receivers one from a signal."""
-    realm, cohorts = world.realm, []
-    for slot in np.flatnonzero(realm.is_alive):
-        links = realm.links[slot, : realm.creatures[slot]["live_links"]]
+    arrays, cohorts = world.arrays, []
+    for slot in np.flatnonzero(arrays.is_alive):
+        links = arrays.links[slot, : arrays.creatures[slot]["live_links"]]
         sends = (np.isin(links["target"], (SIGNAL_A, SIGNAL_B)) & (links["layer"] == 1)).any()
         receives = ((links["source"] >= FIRST_SIGNAL) & (links["layer"] == 0)).any()
         cohorts.append(SENDER * sends + RECEIVER * receives)
@@ -88,9 +88,9 @@ def offspring_gains(world: Simulation, ticks: int, seed: int) -> dict[str, float
     births = {}
     for number, (arm, marks) in enumerate(arms.items()):
         fork = world.fork(seed=seed + number, marks=marks, seeding_count=0)
-        fork.realm.creatures["cohort"][fork.realm.is_alive] = cohorts
+        fork.arrays.creatures["cohort"][fork.arrays.is_alive] = cohorts
         fork.step(ticks)
-        counts = fork.realm.cohort_births
+        counts = fork.arrays.cohort_births
         births[arm] = {"senders": counts[SENDER::2].sum(), "receivers": counts[RECEIVER:].sum()}
     return {
         f"{who}_{arm}": float(2 * (intact - births[arm][who]) / max(intact + births[arm][who], 1))

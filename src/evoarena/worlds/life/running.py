@@ -72,7 +72,7 @@ def run(
         folder.begin()
         with stopping_on_signals(budget.stop):
             seconds = _live(world, folder, budget, threads, on_census)
-        tally, counts = world.tally, world.realm.action_counts
+        tally, counts = world.tally, world.arrays.action_counts
         return RunResult(
             run=folder.path,
             tick=world.tick,

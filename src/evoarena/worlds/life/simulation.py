@@ -14,7 +14,7 @@ from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.sealed import digest_of
 from evoarena.worlds.life import lineage, storage
 from evoarena.worlds.life.acting import act
-from evoarena.worlds.life.brain import new_desk
+from evoarena.worlds.life.brain import new_buffers
 from evoarena.worlds.life.census import take_census, totals_of
 from evoarena.worlds.life.deciding import decide, sort_donors
 from evoarena.worlds.life.mortality import open_tick
@@ -33,14 +33,14 @@ class Simulation:
     """New, or from the `state` of another."""
 
     def __init__(self, settings: LifeSettings, state: Mapping[str, Any] | None = None) -> None:
-        self.settings, self.realm = settings, storage.empty_realm(settings)
-        self.sight, self.tally = storage.sight_of(self.realm, settings.width), self.realm.tally[0]
-        self._desks, self._counted, self.census = [new_desk()], totals_of(self.realm), dict[str, float]()
+        self.settings, self.arrays = settings, storage.empty_arrays(settings)
+        self.sight, self.tally = storage.sight_of(self.arrays, settings.width), self.arrays.tally[0]
+        self._buffers, self._counted, self.census = [new_buffers()], totals_of(self.arrays), dict[str, float]()
         if state:
-            storage.restore(self.realm, state)
+            storage.restore(self.arrays, state)
             self._counted, self.census = state["counted"], state["census"]
         else:
-            ground = self.realm.ground
+            ground = self.arrays.ground
             ground["food"], ground["cost"] = (values.ravel() for values in make_terrain(settings))
 
     @classmethod
@@ -73,7 +73,7 @@ class Simulation:
         return Simulation(settings_of(self.settings.plain() | changes), self.state())
 
     def state(self) -> dict[str, Any]:
-        return storage.state_of(self.realm) | {"counted": self._counted, "census": self.census}
+        return storage.state_of(self.arrays) | {"counted": self._counted, "census": self.census}
 
     def digest(self) -> str:
         return digest_of(self.state())
@@ -103,69 +103,70 @@ class Simulation:
 
     @property
     def lineage(self) -> Records:
-        return self.realm.lineage[: self.tally["lineage_rows"]]
+        return self.arrays.lineage[: self.tally["lineage_rows"]]
 
     @property
     def living(self) -> Records:
-        return self.realm.creatures[self.realm.is_alive]
+        return self.arrays.creatures[self.arrays.is_alive]
 
     def species(self) -> list[Species]:
-        return list_species(self.realm.creatures, self.realm.is_alive, self.settings.species_size)
+        return list_species(self.arrays.creatures, self.arrays.is_alive, self.settings.species_size)
 
     def newest_census(self) -> dict[str, float]:
         """Of this very tick. One that is taken between the regular ones is no part of the world's state."""
-        return self.census if self.has_fresh_census else take_census(self.realm, self.settings, self._counted)
+        return self.census if self.has_fresh_census else take_census(self.arrays, self.settings, self._counted)
 
     def inputs_of(self, slot: int) -> NDArray[np.float32]:
         """All that a creature would read if it decided now, with marks as this world has them read.
 
         A copy of it decides, with a link from every input, so the world stays as it is.
         """
-        realm, sight, desk, mode = self.realm, self.sight, new_desk(), MARK_NAMES.index(self.settings.marks)
-        copy, links = realm.creatures[slot : slot + 1].copy(), np.zeros((1, INPUTS), realm.links.dtype)
+        arrays, sight, buffers, mode = self.arrays, self.sight, new_buffers(), MARK_NAMES.index(self.settings.marks)
+        copy, links = arrays.creatures[slot : slot + 1].copy(), np.zeros((1, INPUTS), arrays.links.dtype)
         links["source"], copy["sensing_links"], copy["live_links"], copy["live_middles"] = range(INPUTS), INPUTS, 0, 1
         cell, facing = int(copy["cell"][0]), int(copy["facing"][0])
-        noise = realm.ground["noise"][cell]
+        noise = arrays.ground["noise"][cell]
         if mode == SWAPPED:
-            sort_donors(realm.ground, sight)
-        decide(realm._replace(creatures=copy, links=links, roster=np.zeros(1, np.int32)), sight, mode, 0, 1, desk)
+            sort_donors(arrays.ground, sight)
+        decide(arrays._replace(creatures=copy, links=links, roster=np.zeros(1, np.int32)), sight, mode, 0, 1, buffers)
         places = cell * CELL_FLOATS - sight.corner + sight.offsets[facing].astype(int)
-        inputs = sight.values[places] if mode == INTACT else desk.inputs
-        realm.ground["noise"][cell] = noise
+        inputs = sight.values[places] if mode == INTACT else buffers.inputs
+        arrays.ground["noise"][cell] = noise
         return inputs
 
     def step(self, ticks: int = 1, threads: Threads | None = None) -> None:
         for _ in range(ticks):
             self.make_room()
-            count = open_tick(self.realm)
+            count = open_tick(self.arrays)
             self.decide(count, self.settings.marks, threads)
-            act(self.realm, count)
+            act(self.arrays, count)
             if self.has_fresh_census:
-                split_species(self.realm, self.settings.species_distance)
-                self.census = take_census(self.realm, self.settings, self._counted)
-                self._counted = totals_of(self.realm)
+                split_species(self.arrays, self.settings.species_distance)
+                self.census = take_census(self.arrays, self.settings, self._counted)
+                self._counted = totals_of(self.arrays)
 
     def decide(self, count: int, marks: str, threads: Threads | None = None) -> None:
         """For the `count` creatures that `open_tick` has listed."""
-        realm, sight, desks, mode = self.realm, self.sight, self._desks, MARK_NAMES.index(marks)
+        arrays, sight, buffers, mode = self.arrays, self.sight, self._buffers, MARK_NAMES.index(marks)
         if mode == SWAPPED:
-            sort_donors(realm.ground, sight)
+            sort_donors(arrays.ground, sight)
         if not threads or (parts := min(threads.workers, count // _LEAST_FOR_A_THREAD)) < 2:
-            decide(realm, sight, mode, 0, count, desks[0])
+            decide(arrays, sight, mode, 0, count, buffers[0])
             return
-        desks += [new_desk() for _ in range(parts - len(desks))]
+        buffers += [new_buffers() for _ in range(parts - len(buffers))]
         threads.map(
-            lambda n: decide(realm, sight, mode, count * n // parts, count * (n + 1) // parts, desks[n]), range(parts)
+            lambda n: decide(arrays, sight, mode, count * n // parts, count * (n + 1) // parts, buffers[n]),
+            range(parts),
         )
 
     def make_room(self) -> None:
         """In the lineage, for all who can arrive in one tick."""
-        realm, slots = self.realm, self.settings.max_population
-        if self.tally["lineage_rows"] > len(realm.lineage) - 2 * slots:
+        arrays, slots = self.arrays, self.settings.max_population
+        if self.tally["lineage_rows"] > len(arrays.lineage) - 2 * slots:
             rows, places = lineage.pruned(self.lineage, 2 * slots)
-            realm.lineage[: len(rows)], self.tally["lineage_rows"] = rows, len(rows)
-            own_rows = realm.creatures["lineage_row"]
-            own_rows[realm.is_alive] = np.take(places, own_rows[realm.is_alive])
+            arrays.lineage[: len(rows)], self.tally["lineage_rows"] = rows, len(rows)
+            own_rows = arrays.creatures["lineage_row"]
+            own_rows[arrays.is_alive] = np.take(places, own_rows[arrays.is_alive])
 
 
 def warm_up(marks: str) -> None:

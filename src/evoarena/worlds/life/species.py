@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evoarena.display import displayed
 from evoarena.worlds.life.heredity import measure_distances
-from evoarena.worlds.life.state import Realm, Records
+from evoarena.worlds.life.state import Records, WorldArrays
 
 _SAMPLE = 7
 _PREDATORY, _PEACEFUL = 0.5, 0.1  # shares of a species' energy that it took by attack
@@ -32,27 +32,27 @@ class Species:
         return "predator" if self.prey_share > _PREDATORY else "grower" if self.prey_share < _PEACEFUL else "mixed"
 
 
-def _distances(realm: Realm, slot: int, others: NDArray[np.int64]) -> NDArray[np.float64]:
+def _distances(arrays: WorldArrays, slot: int, others: NDArray[np.int64]) -> NDArray[np.float64]:
     out = np.empty(len(others))
-    measure_distances(realm.links, realm.creatures, realm.workshop.places, slot, others, out)
+    measure_distances(arrays.links, arrays.creatures, arrays.scratch.places, slot, others, out)
     return out
 
 
-def split_species(realm: Realm, threshold: float) -> None:
-    creatures, slots = realm.creatures, np.flatnonzero(realm.is_alive)
+def split_species(arrays: WorldArrays, threshold: float) -> None:
+    creatures, slots = arrays.creatures, np.flatnonzero(arrays.is_alive)
     slots = slots[np.argsort(creatures["species"][slots], kind="stable")]
     _, firsts, counts = np.unique(creatures["species"][slots], return_index=True, return_counts=True)
     for first, count in zip(firsts[counts > 1], counts[counts > 1], strict=True):
         members = slots[first : first + count]
         sample = members[:: -(-len(members) // _SAMPLE)].copy()
-        typical = min(sample, key=lambda slot, sample=sample: _distances(realm, slot, sample).sum())  # type: ignore[misc]
-        strays = members[_distances(realm, typical, members) > threshold]
+        typical = min(sample, key=lambda slot, sample=sample: _distances(arrays, slot, sample).sum())  # type: ignore[misc]
+        strays = members[_distances(arrays, typical, members) > threshold]
         while len(strays):
             founder = strays[creatures["id"][strays].argmax()]
-            is_near = _distances(realm, founder, strays) <= threshold
+            is_near = _distances(arrays, founder, strays) <= threshold
             creatures["species"][strays[is_near]] = creatures["id"][founder]
             strays = strays[~is_near]
-    realm.lineage["species"][creatures["lineage_row"][slots]] = creatures["species"][slots]
+    arrays.lineage["species"][creatures["lineage_row"][slots]] = creatures["species"][slots]
 
 
 def list_species(creatures: Records, is_alive: NDArray[np.bool_], least: int) -> list[Species]:

@@ -142,7 +142,7 @@ class Laws:
     weight_step: Double
 
 
-class Workshop(NamedTuple):
+class GenomeScratch(NamedTuple):
     """Room for making a brain."""
 
     draft: Records
@@ -150,7 +150,7 @@ class Workshop(NamedTuple):
     middles: NDArray[np.uint8]
 
 
-class Realm(NamedTuple):
+class WorldArrays(NamedTuple):
     laws: Records  # one
     tally: Records  # one
     ground: Records
@@ -164,7 +164,7 @@ class Realm(NamedTuple):
     cohort_births: NDArray[np.int64]
     free_slot: NDArray[np.int64]  # one: none below it was free when last looked at
     dice: Dice
-    workshop: Workshop
+    scratch: GenomeScratch
 
 
 class Sight(NamedTuple):

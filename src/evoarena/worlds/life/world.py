@@ -82,7 +82,7 @@ class World:
 
         Its `links` are (layer, source, target, weight): layer 0 joins inputs to middle nodes, and 1 those to outputs.
         """
-        settings, realm, given = self._simulation.settings, self._simulation.realm, list(links)
+        settings, arrays, given = self._simulation.settings, self._simulation.arrays, list(links)
         ends, sizes = {link[:3] for link in given}, (INPUTS, settings.middle_nodes, OUTPUTS)
         fits = all(n in (0, 1) and 0 <= a < sizes[n] and 0 <= b < sizes[n + 1] for n, a, b in ends)
         counts = [sum(link[0] == layer for link in given) for layer in (0, 1)]
@@ -92,13 +92,13 @@ class World:
             )
         if not (0 <= x < settings.width and 0 <= y < settings.height and 0 < energy <= settings.max_energy):
             raise InputError(f"expected a cell of the map and an energy above 0, and got ({x}, {y}) and {energy}")
-        realm.workshop.draft[: len(given)] = [(weight, *ends, 0) for *ends, weight in given]
+        arrays.scratch.draft[: len(given)] = [(weight, *ends, 0) for *ends, weight in given]
         before, cell = self.population, y * settings.width + x
         self._simulation.make_room()
-        introduce(realm, cell, float(energy), len(given))
+        introduce(arrays, cell, float(energy), len(given))
         if self.population == before:
             raise InputError(f"the cell ({x}, {y}) is not free, or the world is full")
-        realm.creatures["facing"][realm.ground["occupant"][cell]] = facing % 4
+        arrays.creatures["facing"][arrays.ground["occupant"][cell]] = facing % 4
 
     def export_phylogeny(self, out: StrPath) -> None:
         """Write the living and their ancestors as ALife Data Standards CSV."""
