@@ -16,7 +16,7 @@ from evoarena.kernels.lanes import WIDTH, lane_numbers, load, minimum, store
 from evoarena.kernels.maths import length
 from evoarena.kernels.records import aligned_zeros, dtype_of, lanewise
 from evoarena.optimizers import MirroredES
-from evoarena.worlds.pods.instinct import ACTIONS, NETWORK, ROLES, SENSES, new_mind, react
+from evoarena.worlds.pods.instinct import ACTIONS, NETWORK, ROLES, SENSES, new_buffers, react
 from evoarena.worlds.pods.maps import draw_map
 from evoarena.worlds.pods.rules import PODS
 from evoarena.worlds.pods.sketch import Flyer, find_goals, play_turn, progress, route_of
@@ -28,7 +28,7 @@ SNAPSHOT_EPOCHS = 100
 
 
 @entry_point
-def spar(starts, flyers, route, teams, rivals, mind, results):
+def spar(starts, flyers, route, teams, rivals, buffers, results):
     """Each team's sums: its racer's progress, the rival's, and its blocker's distance from the action."""
     for member in range(len(teams)):
         result = results[member]
@@ -42,7 +42,7 @@ def spar(starts, flyers, route, teams, rivals, mind, results):
             for _ in range(TURNS):
                 for index in range(PODS):
                     weights = teams[member, index] if index < 2 else rivals[heat, index - 2]
-                    react(flyers, index, index % 2 == 0, weights, mind, solid)
+                    react(flyers, index, index % 2 == 0, weights, buffers, solid)
                 play_turn(flyers, route, solid)
                 to_goal = length(foe.second.x - blocker.x, foe.second.y - blocker.y)
                 store(result, 2, load(result, 2) + minimum(to_goal, length(foe.x - blocker.x, foe.y - blocker.y)))
@@ -75,7 +75,7 @@ def scatter(rng):
 
 def play(starts, route, teams, rivals, share):
     results = aligned_zeros((len(teams[share]), 3, WIDTH))
-    spar(starts, aligned_zeros((PODS,), starts.dtype), route, teams[share], rivals, new_mind(), results)
+    spar(starts, aligned_zeros((PODS,), starts.dtype), route, teams[share], rivals, new_buffers(), results)
     return results.mean(axis=2) / (HEATS * TURNS)
 
 
@@ -102,7 +102,7 @@ def main():
             rng, centre = seeds.stream(options.seed, "sparring", epoch), optimizer.best.reshape(len(ROLES), -1)
             if epoch % SNAPSHOT_EPOCHS == 0:
                 snapshots.append(centre)
-            # Half of the rivals are older selves, so that it does not only learn to beat its present habits.
+            # Half of the rivals are older selves, so that it does not only learn to beat its present self.
             older = [snapshots[rng.integers(len(snapshots) // 4, len(snapshots))] for _ in range(HEATS // 2)]
             rivals, teams = (
                 np.array([centre] * (HEATS - len(older)) + older),

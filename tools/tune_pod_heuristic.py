@@ -1,4 +1,4 @@
-"""Tune the heuristic pod bot's habits in self-play, and print them for worlds/pods/heuristic.py.
+"""Tune the heuristic pod bot's parameters in self-play, and print them for worlds/pods/heuristic.py.
 
 python tools/tune_pod_heuristic.py
 """
@@ -11,7 +11,7 @@ from evoarena import seeds
 from evoarena.evaluators.threads import Threads
 from evoarena.kernels.compiler import entry_point
 from evoarena.optimizers import SeparableCMA
-from evoarena.worlds.pods.heuristic import Habits, follow_habits
+from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.maps import draw_map
 from evoarena.worlds.pods.physics import play_turn
 from evoarena.worlds.pods.planning import facing_goals
@@ -26,8 +26,8 @@ FIRST_GUESS = np.array([550, 300, 3, 2000, 1.5, 300, 200, 1500, 900, 800, 3500, 
 def lead(pods, commands, course, first, second):
     """The checkpoints by which the first team is ahead when the race ends."""
     for turn in range(MAX_TURNS):
-        follow_habits(pods, 0, course, first, commands)
-        follow_habits(pods, 1, course, second, commands)
+        follow_heuristic(pods, 0, course, first, commands)
+        follow_heuristic(pods, 1, course, second, commands)
         play_turn(pods, commands, course, turn == 0)
         ours, theirs = max(pods[0].progress, pods[1].progress), max(pods[2].progress, pods[3].progress)
         if max(ours, theirs) == course.finish:
@@ -35,14 +35,14 @@ def lead(pods, commands, course, first, second):
     return ours - theirs
 
 
-def habits_of(genome):
+def parameters_of(genome):
     """Within a factor of four of the first guess, so that no rule is tuned out of existence."""
-    return Habits(*(FIRST_GUESS * 4 ** np.tanh(genome.astype(float))).tolist())
+    return HeuristicParameters(*(FIRST_GUESS * 4 ** np.tanh(genome.astype(float))).tolist())
 
 
 def margin(races, rivals, genome):
-    """In checkpoints, less a little for straying, which keeps habits that hardly matter from drifting."""
-    own, commands, total = habits_of(genome), new_commands(), 0
+    """In checkpoints, less a little for straying, which keeps parameters that hardly matter from drifting."""
+    own, commands, total = parameters_of(genome), new_commands(), 0
     for (course, grid), rival in zip(races, rivals, strict=True):
         total += lead(grid.copy(), commands, course, own, rival) - lead(grid.copy(), commands, course, rival, own)
     return total / (2 * len(races)) - 0.03 * float((genome**2).sum())
@@ -56,11 +56,11 @@ def main():
             rng = seeds.stream(0, "tuning", epoch)
             courses = [new_course(draw_map(rng), LAPS) for _ in range(MAPS)]
             races = [(course, facing_goals(starting_grid(course), 0)) for course in courses]
-            history.append(habits_of(optimizer.best))
+            history.append(parameters_of(optimizer.best))
             rivals = [history[int(len(history) * rng.random() ** 2)] for _ in races]
             optimizer.tell(threads.map(functools.partial(margin, races, rivals), list(optimizer.ask())))
     print(f"{margin(races, history[:1] * MAPS, optimizer.best):.1f} checkpoints ahead of the first guess, with:")
-    for name, value in habits_of(optimizer.best)._asdict().items():
+    for name, value in parameters_of(optimizer.best)._asdict().items():
         print(f"{name} = {value:.3g}")
 
 

@@ -9,7 +9,7 @@ from evoarena import seeds
 from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.errors import Notify
 from evoarena.kernels.compiler import entry_point
-from evoarena.worlds.pods.heuristic import Habits, follow_habits
+from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.maps import draw_map
 from evoarena.worlds.pods.physics import play_turn
 from evoarena.worlds.pods.planning import facing_goals
@@ -33,7 +33,7 @@ def record_games(seed: int) -> list[Recording]:
         pods, commands = starting_grid(course), np.zeros((TURNS, PODS), new_commands().dtype)
         for turn in range(TURNS):
             for team in (0, 1):
-                follow_habits(facing_goals(pods, turn), team, course, Habits(), commands[turn])
+                follow_heuristic(facing_goals(pods, turn), team, course, HeuristicParameters(), commands[turn])
             play_turn(pods, commands[turn], course, turn == 0)
         recordings.append(Recording(course, starting_grid(course), commands))
     return recordings

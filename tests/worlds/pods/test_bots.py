@@ -6,7 +6,7 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import lane_numbers
 from evoarena.kernels.records import lanewise
 from evoarena.worlds.pods import genetic, sketch
-from evoarena.worlds.pods.heuristic import Habits, follow_habits
+from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.rules import SHIELD
 from evoarena.worlds.pods.state import new_commands, new_course, starting_grid
 
@@ -21,7 +21,7 @@ def habit(*states):
     for index, state in enumerate(states):
         for key, value in state.items():
             grid[key][index] = value
-    follow_habits(grid, 0, COURSE, Habits(), commands)
+    follow_heuristic(grid, 0, COURSE, HeuristicParameters(), commands)
     return commands
 
 
@@ -47,7 +47,7 @@ def test_the_genetic_planner_keeps_its_safety_and_improves_on_it():
         effort = pods.Effort(simulations=simulations, horizon=5)
         planner = genetic.GeneticPlanner(COURSE, starting_grid(COURSE), effort, np.random.default_rng(0))
         planner.choose(starting_grid(COURSE), 0, 0.0)
-        return planner.nursery
+        return planner.state
 
     short, long = planned(1), planned(2000)
     assert long.genomes.shape[1:] == (5, 2, 3)
@@ -95,17 +95,17 @@ def sketch_turn(flyers, route):
 def test_the_champion_s_sketch_follows_the_rules():
     race, rng, misses, bounces = pods.Race(10, laps=50), np.random.default_rng(0), [], 0
     planner = pods.Bot("champion", race)._planner
-    flyers, bots = planner._world.start, [pods.Bot("heuristic", race) for _ in range(2)]
+    flyers, bots = planner._state.start, [pods.Bot("heuristic", race) for _ in range(2)]
     for _ in range(200):
         moves = [move for team, bot in enumerate(bots) for move in bot.answer(race.observe(team))]
         moves[3] = moves[3] if rng.random() < 0.9 else "0 0 SHIELD"
-        planner._imagine(before := race._pods.copy())
+        planner._set_start(before := race._pods.copy())
         race.step(moves)
         powers = np.array([[move.split()[2]] for move in moves])
         flyers["turn"] = np.angle(np.exp(1j * (race._pods["heading"] - before["heading"])))[:, None] / np.radians(18)
         flyers["shields"] = powers == "SHIELD"
         flyers["thrust"] = np.where(np.char.isdigit(powers), powers, "650").astype(float)
-        sketch_turn(flyers, planner._world.route)
+        sketch_turn(flyers, planner._state.route)
         if race.turn > 1:
             sketched = np.array([flyers[name][:, 0] for name in ("x", "y", "vx", "vy", "column")]).T
             misses.append(np.abs(sketched - np.delete(race.pods, 4, axis=1)).max())

@@ -108,16 +108,16 @@ def evaluate(
     rules["sight"] = sight_without(*([blind] if isinstance(blind, str) else blind))[:, None]
     if questions is not None:
         rules["question_limit"] = questions
-    outing = _Outing(scenario, driver, tracks[0], recorded=telemetry is not None)
-    outing.drive_until(min(lap_ticks, hours * 3600 * TICKS_PER_SECOND), lap_goal=laps)
-    race = outing.waves["race"][0]
+    episode = _Episode(scenario, driver, tracks[0], recorded=telemetry is not None)
+    episode.drive_until(min(lap_ticks, hours * 3600 * TICKS_PER_SECOND), lap_goal=laps)
+    race = episode.waves["race"][0]
     laps_done, best_lap = int(race["laps"][0]), float(race["best_lap"][0])
     reached = race["origin"] + race["progress"]
     passed = int((reached[1 : rivals + 1] < reached[0]).sum())
-    outing.drive_until(quiz_ticks)
+    episode.drive_until(quiz_ticks)
     if telemetry is not None:
-        write_atomically(Path(telemetry), "".join(outing.rows))
-    return outing.summary(laps_done >= laps, laps_done, best_lap, passed)
+        write_atomically(Path(telemetry), "".join(episode.rows))
+    return episode.summary(laps_done >= laps, laps_done, best_lap, passed)
 
 
 def check_telemetry(out: StrPath, agent: AgentSource, tracks: Iterable[object]) -> None:
@@ -125,7 +125,7 @@ def check_telemetry(out: StrPath, agent: AgentSource, tracks: Iterable[object]) 
     checked_output(out, [".csv", ".txt"], [agent, *paths, *(file for path in paths for file in path.glob("*"))])
 
 
-class _Outing:
+class _Episode:
     """The first kart of a wave, driven in stages."""
 
     def __init__(self, scenario: Scenario, driver: Driver, track: Track, *, recorded: bool) -> None:

@@ -1,4 +1,4 @@
-"""The default search: many short annealing runs over programs of any length, each with a temperament of its own.
+"""The default search: many short annealing runs over programs of any length, each with a schedule and costs of its own.
 
 No one balance of lamps, distance and length suits every board, so each restart draws its own.
 """
@@ -30,7 +30,7 @@ _COOLING, _FARTHEST, _DOUBLE_MUTATION, _FROM_BEST = 0.4, 12, 0.3, 0.2
 _SLACK = 7  # a run may go up to this much longer than the best winner
 
 
-class Mood:
+class AnnealingState:
     steps_left: int
     temperature: float
     cooling: float
@@ -43,7 +43,7 @@ class Mood:
 
 class Walker(NamedTuple):
     codes: Code
-    mood: NDArray[Any]
+    state: NDArray[Any]
     slots: tuple[int, int, int]
     alphabets: tuple[int, int, int]
     tape: Tape
@@ -106,58 +106,58 @@ def _between(dice: Dice, bounds: tuple[float, float]) -> float:
 
 @inlined
 def _restart(machine: Machine, walker: Walker) -> None:
-    mood, dice, code = walker.mood[0], walker.dice, walker.codes[CURRENT]
-    has_won = mood.best_rank < _UNSOLVED
-    mood.steps_left, mood.temperature = int(_between(dice, _STEPS)), _between(dice, _TEMPERATURE)
-    mood.cooling = math.exp(math.log(_COOLING) / mood.steps_left)
-    mood.lamp_cost = _between(dice, _LAMP_COST) / math.sqrt(count_bits(machine.all_lamps))
-    mood.distance_cost = mood.lamp_cost * _between(dice, _DISTANCE_COST)
-    mood.longest, mood.cost = mood.best_rank + below(dice, _SLACK) if has_won else _UNSOLVED, math.inf
+    state, dice, code = walker.state[0], walker.dice, walker.codes[CURRENT]
+    has_won = state.best_rank < _UNSOLVED
+    state.steps_left, state.temperature = int(_between(dice, _STEPS)), _between(dice, _TEMPERATURE)
+    state.cooling = math.exp(math.log(_COOLING) / state.steps_left)
+    state.lamp_cost = _between(dice, _LAMP_COST) / math.sqrt(count_bits(machine.all_lamps))
+    state.distance_cost = state.lamp_cost * _between(dice, _DISTANCE_COST)
+    state.longest, state.cost = state.best_rank + below(dice, _SLACK) if has_won else _UNSOLVED, math.inf
     if has_won and uniform(dice) < _FROM_BEST:
         copy_code(walker.codes[BEST], code)
         return
     code[MAIN, SIZE], code[F1, SIZE], code[F2, SIZE], code[MAIN, 0] = 1, 0, 0, CALL_1
-    for _ in range(min(mood.longest - 1, 12)):
+    for _ in range(min(state.longest - 1, 12)):
         routine = below(dice, 3)
         _insert(code, routine, 0, random_command(walker.alphabets[routine], dice), walker.slots)
 
 
 @entry_point
 def wander(machine: Machine, walker: Walker, steps: int) -> None:
-    mood, current, trial = walker.mood[0], walker.codes[CURRENT], walker.codes[TRIAL]
+    state, current, trial = walker.state[0], walker.codes[CURRENT], walker.codes[TRIAL]
     for _ in range(steps):
-        if mood.steps_left == 0:
+        if state.steps_left == 0:
             _restart(machine, walker)
-        mood.steps_left, mood.temperature = mood.steps_left - 1, mood.temperature * mood.cooling
+        state.steps_left, state.temperature = state.steps_left - 1, state.temperature * state.cooling
         copy_code(current, trial)
         for _ in range(1 + (uniform(walker.dice) < _DOUBLE_MUTATION)):
             _mutate(trial, walker)
         length = _length(trial)
-        if length > max(mood.longest, _length(current)):
+        if length > max(state.longest, _length(current)):
             continue
         run = run_code(machine, trial, walker.tape)
         dark = count_bits(run.best_dark)
-        if dark * _UNSOLVED + length < mood.best_rank:
-            mood.best_rank = dark * _UNSOLVED + length
+        if dark * _UNSOLVED + length < state.best_rank:
+            state.best_rank = dark * _UNSOLVED + length
             copy_code(trial, walker.codes[BEST])
-        cost = length + mood.lamp_cost * dark
+        cost = length + state.lamp_cost * dark
         if dark:
-            cost += mood.distance_cost * min(nearest(machine.distances, run.state, run.best_dark), _FARTHEST)
-        if cost <= mood.cost or (
-            cost - mood.cost < 12 * mood.temperature
-            and uniform(walker.dice) < math.exp((mood.cost - cost) / mood.temperature)
+            cost += state.distance_cost * min(nearest(machine.distances, run.state, run.best_dark), _FARTHEST)
+        if cost <= state.cost or (
+            cost - state.cost < 12 * state.temperature
+            and uniform(walker.dice) < math.exp((state.cost - cost) / state.temperature)
         ):
-            mood.cost = cost
+            state.cost = cost
             copy_code(trial, current)
 
 
 class AnnealingIsland:
     def __init__(self, board: object, machine: Machine, settings: LightbotSettings, rng: np.random.Generator) -> None:
         self._machine = machine
-        mood = aligned_zeros((1,), dtype_of(Mood))
-        mood["best_rank"] = 1000 * _UNSOLVED
+        state = aligned_zeros((1,), dtype_of(AnnealingState))
+        state["best_rank"] = 1000 * _UNSOLVED
         self._walker = Walker(
-            blank_code(3), mood, settings.slots, alphabets(settings.recursion), new_tape(), new_dice(rng)
+            blank_code(3), state, settings.slots, alphabets(settings.recursion), new_tape(), new_dice(rng)
         )
 
     def advance(self, generations: int) -> int:
@@ -170,8 +170,8 @@ class AnnealingIsland:
 
     @property
     def rank(self) -> int:
-        return int(self._walker.mood["best_rank"][0])
+        return int(self._walker.state["best_rank"][0])
 
     def adopt(self, code: Code, wins: bool) -> None:
         if wins and length_of(code) < self.rank:
-            self._walker.codes[BEST], self._walker.mood["best_rank"] = code, length_of(code)
+            self._walker.codes[BEST], self._walker.state["best_rank"] = code, length_of(code)

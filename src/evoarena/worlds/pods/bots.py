@@ -13,7 +13,7 @@ from evoarena.errors import InputError, suggestion
 from evoarena.worlds.pods.champion import ChampionPlanner
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.genetic import GeneticPlanner
-from evoarena.worlds.pods.heuristic import Habits, follow_habits
+from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.planning import Path, Planner, facing_goals
 from evoarena.worlds.pods.protocol import Move, Sighting
 from evoarena.worlds.pods.race import Race
@@ -26,7 +26,7 @@ class _HeuristicPlanner:
         self._course, self._commands = course, new_commands()
 
     def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
-        follow_habits(facing_goals(pods, turn), 0, self._course, Habits(), self._commands)
+        follow_heuristic(facing_goals(pods, turn), 0, self._course, HeuristicParameters(), self._commands)
         return [Move(*command) for command in self._commands[:2].tolist()]
 
     def paths(self) -> list[Path]:

@@ -11,12 +11,12 @@ from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 from evoarena.worlds.pods import search
 from evoarena.worlds.pods.effort import Effort
-from evoarena.worlds.pods.instinct import ROLES, new_mind
+from evoarena.worlds.pods.instinct import ROLES, new_buffers
 from evoarena.worlds.pods.maps import checked
 from evoarena.worlds.pods.planning import Path, facing_goals, steering
 from evoarena.worlds.pods.protocol import Move
 from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST
-from evoarena.worlds.pods.search import NUDGED_TURNS, TEAM_ROWS, Imagination, Tastes, improve
+from evoarena.worlds.pods.search import NUDGED_TURNS, TEAM_ROWS, SearchParameters, SearchState, improve
 from evoarena.worlds.pods.sketch import Flyer, route_of
 from evoarena.worlds.pods.state import Course, Pods
 
@@ -33,7 +33,7 @@ def _instincts() -> Floats:
 class ChampionPlanner:
     def __init__(self, course: Course, pods: Pods, effort: Effort, rng: np.random.Generator) -> None:
         self._effort, self._rng = effort, rng
-        self._world = Imagination(
+        self._state = SearchState(
             start=aligned_zeros((PODS,), dtype_of(Flyer)),
             flyers=aligned_zeros((PODS,), dtype_of(Flyer)),
             route=route_of(checked(course.checkpoints.tolist()), course.finish + 1),
@@ -41,8 +41,8 @@ class ChampionPlanner:
             solid=course.collisions,
             races=np.ones(PODS, bool),
             instincts=_instincts(),
-            mind=new_mind(),
-            tastes=Tastes(),
+            buffers=new_buffers(),
+            parameters=SearchParameters(),
             nudges=aligned_zeros((2 * TEAM_ROWS, WIDTH)),
             trail=np.zeros((2, effort.horizon or HORIZON, 2), np.float32),
             moves=np.zeros((2, 3), np.float32),
@@ -53,42 +53,42 @@ class ChampionPlanner:
         self._trials = np.zeros((WIDTH, TEAM_ROWS), np.float32)
 
     def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
-        pods, world, effort = facing_goals(pods, turn), self._world, self._effort
+        pods, state, effort = facing_goals(pods, turn), self._state, self._effort
         self._cast_roles(pods)
-        self._imagine(pods[self._order])
+        self._set_start(pods[self._order])
         ours, theirs = self._plans.reshape(2, 1, TEAM_ROWS)
         guesses = theirs
-        if world.solid:
+        if state.solid:
             effort.spend(
-                lambda rollouts: improve(world, 1, theirs[0], ours, self._trials, rollouts),
+                lambda rollouts: improve(state, 1, theirs[0], ours, self._trials, rollouts),
                 asked_at,
-                world.tastes.opponent_share,
+                state.parameters.opponent_share,
             )
             guesses = self._guesses(theirs[0])
 
-        effort.spend(lambda rollouts: improve(world, 0, ours[0], guesses, self._trials, rollouts), asked_at)
-        improve(world, 0, ours[0].copy(), guesses, self._trials, 1)  # leaves the plan's moves and trail in the world
+        effort.spend(lambda rollouts: improve(state, 0, ours[0], guesses, self._trials, rollouts), asked_at)
+        improve(state, 0, ours[0].copy(), guesses, self._trials, 1)  # leaves the plan's moves and trail in the state
         moves = [self._move(pods[pod], self._order.index(pod)) for pod in (0, 1)]
         self._plans[:, :-1], self._plans[:, -1] = self._plans[:, 1:].copy(), 0
         return moves
 
     def paths(self) -> list[Path]:
-        return list(self._world.trail[self._order[:2]].astype(int).tolist())
+        return list(self._state.trail[self._order[:2]].astype(int).tolist())
 
     def _cast_roles(self, pods: Pods) -> None:
         """An opponent's second pod is taken for a racer while it keeps passing checkpoints close behind the first."""
-        world, passed, clocks = self._world, pods["progress"], pods["clock"]
-        ahead = world.route[-1, passed] - np.hypot(pods["goal_x"] - pods["x"], pods["goal_y"] - pods["y"])
+        state, passed, clocks = self._state, pods["progress"], pods["clock"]
+        ahead = state.route[-1, passed] - np.hypot(pods["goal_x"] - pods["x"], pods["goal_y"] - pods["y"])
         for first in (0, 2):
             racer, blocker = self._order[first : first + 2]
             if ahead[blocker] > ahead[racer] + _SWAP_MARGIN:
                 racer, blocker = self._order[first : first + 2] = blocker, racer
                 self._plans[first : first + 2] = 0
             keeps_up = first and passed[blocker] > max(passed[racer] - 2, 2) and clocks[blocker] > 75
-            world.races[first + 1] = not world.solid or keeps_up or max(clocks[racer], clocks[blocker]) < _LAST_MINUTE
+            state.races[first + 1] = not state.solid or keeps_up or max(clocks[racer], clocks[blocker]) < _LAST_MINUTE
 
-    def _imagine(self, pods: Pods) -> None:
-        start, pods = self._world.start, pods[:, None]
+    def _set_start(self, pods: Pods) -> None:
+        start, pods = self._state.start, pods[:, None]
         for name in ("x", "y", "vx", "vy", "shield", "clock"):
             start[name] = pods[name]
         start["column"], start["boost"] = pods["progress"], 1 - pods["boost_spent"]
@@ -96,7 +96,7 @@ class ChampionPlanner:
 
     def _guesses(self, best_reply: Floats) -> Floats:
         """The opponent may find its best reply, follow instinct, or do something else altogether."""
-        guesses = np.zeros((self._world.tastes.guesses, 2, NUDGED_TURNS, 3), np.float32)
+        guesses = np.zeros((self._state.parameters.guesses, 2, NUDGED_TURNS, 3), np.float32)
         strays = guesses[2:, :, :3]
         strays[..., search.TURN] = self._rng.normal(0, 0.7, (len(strays), 2, 1))
         strays[..., search.THRUST] = self._rng.normal(0, 0.5, (len(strays), 2, 1))
@@ -106,5 +106,5 @@ class ChampionPlanner:
         return flat
 
     def _move(self, pod: Pods, flyer: int) -> Move:
-        turn, thrust, shields = self._world.moves[flyer].tolist()
+        turn, thrust, shields = self._state.moves[flyer].tolist()
         return steering(pod, turn, thrust, SHIELD if shields else BOOST if thrust > MAX_THRUST else THRUST)

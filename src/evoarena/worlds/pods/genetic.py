@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.dice import Dice, below, new_dice, signed, uniform
 from evoarena.worlds.pods.effort import Effort
-from evoarena.worlds.pods.heuristic import Habits, follow_habits
+from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.physics import leader, play_turn, shortest_turn, to_goal
 from evoarena.worlds.pods.planning import FAR, Path, facing_goals
 from evoarena.worlds.pods.protocol import Move
@@ -26,12 +26,12 @@ MUTATIONS_PER_CROSSOVER = 10
 _FULL_THRUST, _BOOSTING, _SHIELDING = 0.7, 0.98, 0.9
 
 
-class Nursery(NamedTuple):
+class GeneticState(NamedTuple):
     start: Pods
     pods: Pods
     commands: Commands
     course: Course
-    habits: Habits
+    parameters: HeuristicParameters
     genomes: Doubles  # (4, horizon, 2 pods, 3)
     scores: Doubles
     dice: Dice
@@ -64,31 +64,31 @@ def score(pods: Pods, runner: int, their_runner: int, collisions: bool) -> float
 
 
 @kernel
-def _simulate(nursery: Nursery, member: int, copies_heuristic: bool) -> None:
-    pods, commands, course, genome = nursery.pods, nursery.commands, nursery.course, nursery.genomes[member]
+def _simulate(state: GeneticState, member: int, copies_heuristic: bool) -> None:
+    pods, commands, course, genome = state.pods, state.commands, state.course, state.genomes[member]
     for index in range(PODS):
-        pods[index] = nursery.start[index]
+        pods[index] = state.start[index]
     runner, their_runner = leader(pods, 0), leader(pods, 1)
     for turn in range(len(genome)):
         for team in range(0 if copies_heuristic else 1, 2):
-            follow_habits(pods, team, course, nursery.habits, commands)
+            follow_heuristic(pods, team, course, state.parameters, commands)
         for index in range(2):
             if copies_heuristic:
                 _transcribe(commands[index], pods[index], genome[turn, index])
             _express(genome[turn, index], pods[index], commands[index])
         play_turn(pods, commands, course, False)
         for index in range(2):
-            nursery.trail[index, turn, 0], nursery.trail[index, turn, 1] = pods[index].x, pods[index].y
-    nursery.scores[member] = score(pods, runner, their_runner, course.collisions)
+            state.trail[index, turn, 0], state.trail[index, turn, 1] = pods[index].x, pods[index].y
+    state.scores[member] = score(pods, runner, their_runner, course.collisions)
 
 
 @inlined
-def _cross(nursery: Nursery, child: int, mother: int, father: int) -> None:
+def _cross(state: GeneticState, child: int, mother: int, father: int) -> None:
     """Each gene from either parent; a copy, if they are the same."""
-    genomes = nursery.genomes
+    genomes = state.genomes
     for turn in range(genomes.shape[1]):
         for index in range(2):
-            parent = mother if mother == father or below(nursery.dice, 2) else father
+            parent = mother if mother == father or below(state.dice, 2) else father
             for part in range(3):
                 genomes[child, turn, index, part] = genomes[parent, turn, index, part]
 
@@ -104,46 +104,46 @@ def _mutate(genome: Doubles, dice: Dice) -> None:
 
 
 @entry_point
-def _seed(nursery: Nursery) -> None:
+def _seed(state: GeneticState) -> None:
     for member in (INHERITED, SEEDED, SAFETY):
-        _simulate(nursery, member, member != INHERITED)
+        _simulate(state, member, member != INHERITED)
 
 
 @entry_point
-def evolve(nursery: Nursery, simulations: int) -> None:
+def evolve(state: GeneticState, simulations: int) -> None:
     """A candidate replaces its parent, or after a crossover the weaker evolving genome, if it is no worse."""
-    scores, dice = nursery.scores, nursery.dice
+    scores, dice = state.scores, state.dice
     for _ in range(simulations):
-        nursery.tries[0] += 1
-        if nursery.tries[0] % (MUTATIONS_PER_CROSSOVER + 1):
+        state.tries[0] += 1
+        if state.tries[0] % (MUTATIONS_PER_CROSSOVER + 1):
             rival = below(dice, SAFETY)
-            _cross(nursery, TRIAL, rival, rival)
-            _mutate(nursery.genomes[TRIAL], dice)
+            _cross(state, TRIAL, rival, rival)
+            _mutate(state.genomes[TRIAL], dice)
         else:
             rival, mother = int(scores[SEEDED] < scores[INHERITED]), below(dice, TRIAL)
-            _cross(nursery, TRIAL, mother, (mother + 1 + below(dice, 2)) % TRIAL)
-        _simulate(nursery, TRIAL, False)
+            _cross(state, TRIAL, mother, (mother + 1 + below(dice, 2)) % TRIAL)
+        _simulate(state, TRIAL, False)
         if scores[TRIAL] >= scores[rival]:
-            _cross(nursery, rival, TRIAL, TRIAL)
+            _cross(state, rival, TRIAL, TRIAL)
             scores[rival] = scores[TRIAL]
 
 
 @entry_point
-def _commit(nursery: Nursery, best: int) -> None:
-    _simulate(nursery, best, False)
+def _commit(state: GeneticState, best: int) -> None:
+    _simulate(state, best, False)
     for index in range(2):
-        _express(nursery.genomes[best, 0, index], nursery.start[index], nursery.commands[index])
+        _express(state.genomes[best, 0, index], state.start[index], state.commands[index])
 
 
 class GeneticPlanner:
     def __init__(self, course: Course, pods: Pods, effort: Effort, rng: np.random.Generator) -> None:
         horizon, self._effort = effort.horizon or HORIZON, effort
-        self.nursery = Nursery(
+        self.state = GeneticState(
             start=pods.copy(),
             pods=pods.copy(),
             commands=new_commands(),
             course=course,
-            habits=Habits(),
+            parameters=HeuristicParameters(),
             genomes=rng.random((TRIAL + 1, horizon, 2, 3)),
             scores=np.zeros(TRIAL + 1),
             dice=new_dice(rng),
@@ -152,14 +152,14 @@ class GeneticPlanner:
         )
 
     def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
-        nursery = self.nursery
-        nursery.start[:] = facing_goals(pods, turn)
-        _seed(nursery)
-        self._effort.spend(lambda simulations: evolve(nursery, simulations), asked_at)
-        best = int(nursery.scores[:TRIAL].argmax())
-        _commit(nursery, best)
-        nursery.genomes[INHERITED] = np.concatenate([nursery.genomes[best, 1:], nursery.genomes[SAFETY, -1:]])
-        return [Move(*command) for command in nursery.commands[:2].tolist()]
+        state = self.state
+        state.start[:] = facing_goals(pods, turn)
+        _seed(state)
+        self._effort.spend(lambda simulations: evolve(state, simulations), asked_at)
+        best = int(state.scores[:TRIAL].argmax())
+        _commit(state, best)
+        state.genomes[INHERITED] = np.concatenate([state.genomes[best, 1:], state.genomes[SAFETY, -1:]])
+        return [Move(*command) for command in state.commands[:2].tolist()]
 
     def paths(self) -> list[Path]:
-        return list(self.nursery.trail.astype(int).tolist())
+        return list(self.state.trail.astype(int).tolist())

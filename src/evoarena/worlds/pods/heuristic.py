@@ -14,7 +14,7 @@ _BOOST_DISTANCE, _BOOST_ANGLE = 4000, 0.1
 _LAST_MINUTE = 35  # turns on the clock at which the blocker races too
 
 
-class Habits(NamedTuple):
+class HeuristicParameters(NamedTuple):
     """Distances, speeds, turns and radians, as tools/tune_pod_heuristic.py found them."""
 
     sure_radius: float = 437.0  # coasting counts as touching the checkpoint within this
@@ -52,19 +52,19 @@ def _touches_within(pod: Pod, turns: int, radius: float) -> bool:
 
 
 @kernel
-def _race(pod: Pod, command: Command, course: Course, habits: Habits) -> None:
+def _race(pod: Pod, command: Command, course: Course, parameters: HeuristicParameters) -> None:
     is_last = pod.progress + 1 >= course.finish
     next_x, next_y = (pod.goal_x, pod.goal_y) if is_last else checkpoint(course, pod.progress + 1)
-    if not is_last and _touches_within(pod, _MOMENTUM_TURNS, habits.sure_radius):
-        _aim(pod, command, next_x, next_y, habits.drift)
-        command.thrust = MAX_THRUST if _touches_within(pod, 1, habits.sure_radius) else 0
+    if not is_last and _touches_within(pod, _MOMENTUM_TURNS, parameters.sure_radius):
+        _aim(pod, command, next_x, next_y, parameters.drift)
+        command.thrust = MAX_THRUST if _touches_within(pod, 1, parameters.sure_radius) else 0
         return
-    x, y = _towards(pod.goal_x, pod.goal_y, next_x, next_y, habits.edge)
+    x, y = _towards(pod.goal_x, pod.goal_y, next_x, next_y, parameters.edge)
     distance = to_goal(pod)
     # Close in, aiming against the whole drift would turn the pod around.
-    error = _aim(pod, command, x, y, min(habits.drift, 0.7 * distance / math.sqrt(pod.vx**2 + pod.vy**2 + 1)))
-    if distance < habits.danger_zone:
-        command.thrust = round(MAX_THRUST * max(1 - error / habits.stall_angle, 0.0))
+    error = _aim(pod, command, x, y, min(parameters.drift, 0.7 * distance / math.sqrt(pod.vx**2 + pod.vy**2 + 1)))
+    if distance < parameters.danger_zone:
+        command.thrust = round(MAX_THRUST * max(1 - error / parameters.stall_angle, 0.0))
     elif error > _THRUST_ANGLE:
         command.thrust = 0
     elif error < _BOOST_ANGLE and distance > _BOOST_DISTANCE and not pod.boost_spent and not pod.shield:
@@ -72,7 +72,7 @@ def _race(pod: Pod, command: Command, course: Course, habits: Habits) -> None:
 
 
 @inlined
-def _post(pod: Pod, prey: Pod, course: Course, habits: Habits) -> tuple[float, float, bool]:
+def _post(pod: Pod, prey: Pod, course: Course, parameters: HeuristicParameters) -> tuple[float, float, bool]:
     """In front of the first of the prey's checkpoints that the blocker gets to in time, and if that is its next."""
     from_x, from_y, travelled, last = prey.x, prey.y, 0.0, min(prey.progress + 2, course.finish - 1)
     progress = min(prey.progress, last)
@@ -80,25 +80,25 @@ def _post(pod: Pod, prey: Pod, course: Course, habits: Habits) -> tuple[float, f
         x, y = checkpoint(course, progress)
         travelled += math.sqrt((x - from_x) ** 2 + (y - from_y) ** 2)
         own_way = math.sqrt((x - pod.x) ** 2 + (y - pod.y) ** 2)
-        if progress == last or own_way + min(habits.head_start, own_way - habits.post) < travelled:
-            x, y = _towards(x, y, from_x, from_y, habits.post)
+        if progress == last or own_way + min(parameters.head_start, own_way - parameters.post) < travelled:
+            x, y = _towards(x, y, from_x, from_y, parameters.post)
             return x, y, progress == prey.progress
         from_x, from_y, progress = x, y, progress + 1
 
 
 @kernel
-def _block(pod: Pod, prey: Pod, command: Command, course: Course, habits: Habits) -> None:
-    x, y, is_next = _post(pod, prey, course, habits)
+def _block(pod: Pod, prey: Pod, command: Command, course: Course, parameters: HeuristicParameters) -> None:
+    x, y, is_next = _post(pod, prey, course, parameters)
     gap = math.sqrt((prey.x - pod.x) ** 2 + (prey.y - pod.y) ** 2)
-    if is_next and gap < habits.ram_range:
-        turns = habits.lead * min(gap / (math.sqrt((prey.vx - pod.vx) ** 2 + (prey.vy - pod.vy) ** 2) + 400), 6.0)
+    if is_next and gap < parameters.ram_range:
+        turns = parameters.lead * min(gap / (math.sqrt((prey.vx - pod.vx) ** 2 + (prey.vy - pod.vy) ** 2) + 400), 6.0)
         error = _aim(pod, command, prey.x + turns * prey.vx, prey.y + turns * prey.vy, turns)
-    elif math.sqrt((x - pod.x - 5 * pod.vx) ** 2 + (y - pod.y - 5 * pod.vy) ** 2) < habits.post_radius:
+    elif math.sqrt((x - pod.x - 5 * pod.vx) ** 2 + (y - pod.y - 5 * pod.vy) ** 2) < parameters.post_radius:
         _aim(pod, command, prey.x, prey.y, 0.0)
         error = math.pi
     else:
-        error = _aim(pod, command, x, y, habits.drift)
-    if error > habits.stall_angle:
+        error = _aim(pod, command, x, y, parameters.drift)
+    if error > parameters.stall_angle:
         command.thrust = 0
 
 
@@ -108,16 +108,18 @@ def _is_on_collision_course(pod: Pod, other: Pod, speed: float) -> bool:
 
 
 @entry_point
-def follow_habits(pods: Pods, team: int, course: Course, habits: Habits, commands: Commands) -> None:
+def follow_heuristic(
+    pods: Pods, team: int, course: Course, parameters: HeuristicParameters, commands: Commands
+) -> None:
     """Fill in a team's two commands."""
     racer, prey = leader(pods, team), leader(pods, 1 - team)
     both_race = not course.collisions or max(pods[racer].clock, pods[racer ^ 1].clock) < _LAST_MINUTE
     for index in (racer, racer ^ 1):
         if index == racer or both_race:
-            _race(pods[index], commands[index], course, habits)
+            _race(pods[index], commands[index], course, parameters)
         else:
-            _block(pods[index], pods[prey], commands[index], course, habits)
-        speed = habits.racer_shield_speed if index == racer else habits.blocker_shield_speed
+            _block(pods[index], pods[prey], commands[index], course, parameters)
+        speed = parameters.racer_shield_speed if index == racer else parameters.blocker_shield_speed
         for other in range(PODS if course.collisions else 0):
             if other // 2 != team and _is_on_collision_course(pods[index], pods[other], speed):
                 commands[index].kind = SHIELD

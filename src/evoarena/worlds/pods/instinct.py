@@ -44,15 +44,15 @@ _SPEED = 1 / 500
 _SHIELD_RANGE = CONTACT + 300  # thrust can close this much more than coasting would
 
 
-class Mind(NamedTuple):
+class ForwardBuffers(NamedTuple):
     """Room to run the networks in."""
 
     plan: Plan
     values: Floats
 
 
-def new_mind() -> Mind:
-    return Mind(plan_of(NETWORK), plan_of(NETWORK).new_values())
+def new_buffers() -> ForwardBuffers:
+    return ForwardBuffers(plan_of(NETWORK), plan_of(NETWORK).new_values())
 
 
 @inlined
@@ -115,12 +115,12 @@ def _may_touch(seat: Flyer, other: Flyer) -> Mask:
 
 
 @kernel
-def react(flyers: Flyers, index: int, races: bool, weights: Floats, mind: Mind, solid: Mask) -> None:
+def react(flyers: Flyers, index: int, races: bool, weights: Floats, buffers: ForwardBuffers, solid: Mask) -> None:
     """Set one flyer's move, by the racer's or the blocker's `weights`. Where pods are not `solid`, it is alone."""
     their_racer = 2 if index < 2 else 0
     foe_index = their_racer + 1 if races else their_racer
     seat, foe, other = lanewise(flyers[index]), lanewise(flyers[foe_index]), lanewise(flyers[foe_index ^ 1])
-    racer, values, there = seat if races else foe, mind.values, one_if(solid)
+    racer, values, there = seat if races else foe, buffers.values, one_if(solid)
     _sense(values, 0, seat, seat.vx, seat.vy, _SPEED)
     _sense(values, 2, seat, racer.goal.x - seat.x - 3.0 * seat.vx, racer.goal.y - seat.y - 3.0 * seat.vy, 1 / 1500)
     store(values, 4, seat.shield * 0.4)
@@ -131,7 +131,7 @@ def react(flyers: Flyers, index: int, races: bool, weights: Floats, mind: Mind, 
     _sense_foe(values, seat, foe, there)
     _sense_bystander(values, _OTHER, seat, other, there)
     _sense_bystander(values, _MATE, seat, lanewise(flyers[index ^ 1]), there)
-    first = forward(mind.plan, weights, values)
+    first = forward(buffers.plan, weights, values)
     seat.turn = clip(load(values, first), -1.0, 1.0)
     seat.thrust = clip(load(values, first + 1) + 1.0, 0.0, 1.0) * MAX_THRUST
     threatened = solid & (_may_touch(seat, foe) | _may_touch(seat, other))

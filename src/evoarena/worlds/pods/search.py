@@ -14,7 +14,7 @@ from evoarena.kernels.dice import Dice, below, signed, uniform
 from evoarena.kernels.lanes import WIDTH, Floats, Lanes, lane_numbers, load, maximum, minimum, spread, where
 from evoarena.kernels.maths import clip, one_if
 from evoarena.kernels.records import lanewise
-from evoarena.worlds.pods.instinct import Mind, react
+from evoarena.worlds.pods.instinct import ForwardBuffers, react
 from evoarena.worlds.pods.rules import BOOST_THRUST, MAX_THRUST, PODS
 from evoarena.worlds.pods.sketch import Flyer, Flyers, find_goals, play_turn, progress
 
@@ -27,7 +27,7 @@ _WIN = 30_000.0
 _FINISHED_SPEED = 1500.0
 
 
-class Tastes(NamedTuple):
+class SearchParameters(NamedTuple):
     """Scores are in units of distance along the course."""
 
     discount: float = 0.97
@@ -38,7 +38,7 @@ class Tastes(NamedTuple):
     opponent_share: float = 0.2  # of the effort, for finding the first guess
 
 
-class Imagination(NamedTuple):
+class SearchState(NamedTuple):
     start: Flyers
     flyers: Flyers
     route: Floats
@@ -46,8 +46,8 @@ class Imagination(NamedTuple):
     solid: bool
     races: NDArray[np.bool_]  # for each flyer: whether it races, rather than blocks
     instincts: Floats  # the racer's and the blocker's
-    mind: Mind
-    tastes: Tastes
+    buffers: ForwardBuffers
+    parameters: SearchParameters
     nudges: Floats  # (2 × TEAM_ROWS, 8), a plan of each team in each lane
     trail: Floats  # (2 pods, horizon, 2) of the first lane
     moves: Floats  # (2 pods, 3) of the first lane's first turn
@@ -73,57 +73,57 @@ def _nudge(flyer: Flyer, nudges: Floats, row: int, cost: float, boost_worth: flo
 
 
 @inlined
-def _standing(world: Imagination, team: int) -> tuple[Lanes, Lanes]:
+def _standing(state: SearchState, team: int) -> tuple[Lanes, Lanes]:
     """A team's progress, and 1 if it has finished or −1 if its clock has run out."""
-    first, second = lanewise(world.flyers[2 * team]), lanewise(world.flyers[2 * team + 1])
+    first, second = lanewise(state.flyers[2 * team]), lanewise(state.flyers[2 * team + 1])
     ahead = progress(first)
-    if world.races[2 * team + 1]:
+    if state.races[2 * team + 1]:
         ahead = maximum(ahead, progress(second)) + 0.1 * minimum(ahead, progress(second))
-    finished = maximum(first.column, second.column) >= world.finish
+    finished = maximum(first.column, second.column) >= state.finish
     return ahead, where(maximum(first.clock, second.clock) <= 0.0, -1.0, one_if(finished))
 
 
 @inlined
-def _note_moves(world: Imagination) -> None:
+def _note_moves(state: SearchState) -> None:
     """Of our two pods, in the first lane."""
     for index in range(2):
-        flyer, move = lanewise(world.flyers[index]), world.moves[index]
+        flyer, move = lanewise(state.flyers[index]), state.moves[index]
         move[TURN], move[THRUST], move[SPECIAL] = flyer.turn[0], flyer.thrust[0], flyer.shields[0]
 
 
 @inlined
-def _note_places(world: Imagination, turn: int) -> None:
+def _note_places(state: SearchState, turn: int) -> None:
     for index in range(2):
-        flyer, point = lanewise(world.flyers[index]), world.trail[index, turn]
+        flyer, point = lanewise(state.flyers[index]), state.trail[index, turn]
         point[0], point[1] = flyer.x[0], flyer.y[0]
 
 
 @kernel
-def roll_out(world: Imagination, team: int) -> Lanes:
+def roll_out(state: SearchState, team: int) -> Lanes:
     """How well a team's plan does in each lane."""
-    flyers, tastes, horizon = world.flyers, world.tastes, world.trail.shape[1]
-    solid, moving = lane_numbers() < (WIDTH if world.solid else 0), PODS if world.solid else 2
+    flyers, parameters, horizon = state.flyers, state.parameters, state.trail.shape[1]
+    solid, moving = lane_numbers() < (WIDTH if state.solid else 0), PODS if state.solid else 2
     for index in range(PODS):
-        flyers[index] = world.start[index]
-        find_goals(lanewise(flyers[index]), world.route)
+        flyers[index] = state.start[index]
+        find_goals(lanewise(flyers[index]), state.route)
     total, costs, verdict, lead, weight, weights = spread(0.0), spread(0.0), spread(0.0), spread(0.0), 1.0, 0.0
     for turn in range(horizon):
         for index in range(moving):
-            races = world.races[index]
-            react(flyers, index, races, world.instincts[0 if races else 1], world.mind, solid)
+            races = state.races[index]
+            react(flyers, index, races, state.instincts[0 if races else 1], state.buffers, solid)
             if turn < NUDGED_TURNS:
-                cost = tastes.racer_nudge_cost if races else tastes.blocker_nudge_cost
-                paid = _nudge(lanewise(flyers[index]), world.nudges, _row(index, turn), cost, tastes.boost_worth)
+                cost = parameters.racer_nudge_cost if races else parameters.blocker_nudge_cost
+                paid = _nudge(lanewise(flyers[index]), state.nudges, _row(index, turn), cost, parameters.boost_worth)
                 costs += paid if index // 2 == team else spread(0.0)
         if turn == 0:
-            _note_moves(world)
-        play_turn(flyers, world.route, solid)
-        _note_places(world, turn)
-        (ours, our_end), (theirs, their_end) = _standing(world, team), _standing(world, 1 - team)
+            _note_moves(state)
+        play_turn(flyers, state.route, solid)
+        _note_places(state, turn)
+        (ours, our_end), (theirs, their_end) = _standing(state, team), _standing(state, 1 - team)
         is_on = verdict == 0.0
         verdict = where(is_on, clip(our_end - their_end * one_if(solid), -1.0, 1.0), verdict)
         lead = where(is_on, ours - theirs + verdict * _WIN, lead + verdict * _FINISHED_SPEED)
-        weight *= tastes.discount
+        weight *= parameters.discount
         total, weights = total + lead * weight, weights + weight
     return total * (1 / weights) - costs
 
@@ -145,24 +145,24 @@ def _mutate(plan: Floats, dice: Dice) -> None:
 
 
 @entry_point
-def improve(world: Imagination, team: int, plan: Floats, guesses: Floats, trials: Floats, rollouts: int) -> None:
+def improve(state: SearchState, team: int, plan: Floats, guesses: Floats, trials: Floats, rollouts: int) -> None:
     """Climb from `plan`, judging each trial by its mean over the `guesses` at the other team's plan."""
     own, other, count = team * TEAM_ROWS, (1 - team) * TEAM_ROWS, WIDTH // len(guesses)
     for lane in range(WIDTH):
         for row in range(TEAM_ROWS):
-            world.nudges[other + row, lane] = guesses[lane % len(guesses), row]
+            state.nudges[other + row, lane] = guesses[lane % len(guesses), row]
     best = -np.inf
     for batch in range(max(rollouts // WIDTH, 1)):
         for trial in range(count):
             for row in range(TEAM_ROWS):
                 trials[trial, row] = plan[row]
             # The first trial is the plan itself, to learn the score to beat.
-            for _ in range(1 + (uniform(world.dice) < 0.3) if batch or trial else 0):
-                _mutate(trials[trial], world.dice)
+            for _ in range(1 + (uniform(state.dice) < 0.3) if batch or trial else 0):
+                _mutate(trials[trial], state.dice)
         for lane in range(WIDTH):
             for row in range(TEAM_ROWS):
-                world.nudges[own + row, lane] = trials[lane // len(guesses), row]
-        scores = roll_out(world, team)
+                state.nudges[own + row, lane] = trials[lane // len(guesses), row]
+        scores = roll_out(state, team)
         for trial in range(count):
             score = 0.0
             for guess in range(len(guesses)):

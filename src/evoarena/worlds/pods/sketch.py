@@ -1,4 +1,4 @@
-"""Eight futures at once: the champion's imagination.
+"""Eight futures at once: the champion's forward model.
 
 It follows the rules in float32, with heading vectors in place of angles, so it is many times as fast as the referee's
 arithmetic and a unit or two off. No game is ever decided by it.
