@@ -19,7 +19,7 @@ from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.worlds.kart.drivers import CHAMPION, load_agent
 from evoarena.worlds.kart.settings import KartSettings
-from evoarena.worlds.kart.state import TICKS_PER_SECOND
+from evoarena.worlds.kart.state import KARTS_PER_RACE, TICKS_PER_SECOND
 from evoarena.worlds.kart.task import KartTask
 from evoarena.worlds.kart.training import train
 
@@ -101,5 +101,5 @@ def _bench_training(seed: int, notify: Notify) -> list[Benchmark]:
     one, *more = np.median([[rate("fast", _EPOCHS, workers) for workers in counts] for _ in range(_ROUNDS)], axis=0)
     return [
         *(Benchmark(f"whole run, {n} workers", r, "1 worker", one) for n, r in zip(counts[1:], more, strict=True)),
-        Benchmark("whole run, classic", rate("classic", 32, cores), "real time", WIDTH * TICKS_PER_SECOND),
+        Benchmark("whole run, classic", rate("classic", 32, cores), "real time", KARTS_PER_RACE * TICKS_PER_SECOND),
     ]

@@ -18,6 +18,7 @@ from evoarena.worlds.kart.channels import ACTION_COUNT, SENSE_COUNT
 from evoarena.worlds.kart.generator import BUILT_IN
 from evoarena.worlds.kart.scenarios import Scenario, alone, grid
 from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.state import KARTS_PER_RACE
 from evoarena.worlds.kart.stepping import Wave
 from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
@@ -37,10 +38,9 @@ class _Karts:
     def __init__(
         self, count: int, tracks: Tracks, seconds: float, settings: Mapping[str, Any] | None, *, together: bool
     ) -> None:
-        if not 1 <= count <= (WIDTH if together else 100_000) or not 0 < seconds <= 3600:
-            raise InputError(
-                f"expected 1 to {WIDTH if together else 100_000} karts and up to 3600 s, not {count} and {seconds}"
-            )
+        most = KARTS_PER_RACE if together else 100_000
+        if not 1 <= count <= most or not 0 < seconds <= 3600:
+            raise InputError(f"expected 1 to {most} karts and up to 3600 s, not {count} and {seconds}")
         self._count, self._together, self._atlas = count, together, Atlas(load_tracks(tracks))
         self._settings = KartSettings.parse(_DEFAULTS | dict(settings or {}))
         self._ticks = self._settings.ticks(seconds)
@@ -132,7 +132,7 @@ class KartParallelEnv(TeamEnv):
 
     def __init__(
         self,
-        karts: int = WIDTH,
+        karts: int = KARTS_PER_RACE,
         tracks: Tracks = tuple(BUILT_IN),
         seconds: float = 60,
         settings: Mapping[str, Any] | None = None,

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from evoarena.kernels.lanes import WIDTH
 from evoarena.viewer.stream import Command, Name, Upload
 from evoarena.worlds.kart.channels import CHOICES
+from evoarena.worlds.kart.state import KARTS_PER_RACE
 
-Kart = Annotated[int, Field(ge=0, lt=WIDTH)]
+Kart = Annotated[int, Field(ge=0, lt=KARTS_PER_RACE)]
 Signed = Annotated[float, Field(ge=-1, le=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -29,7 +29,7 @@ class Race(Command):
 
     type: Literal["race"]
     track: Name | Upload | None = None
-    entries: list[Entry] = Field(default=[], max_length=WIDTH)
+    entries: list[Entry] = Field(default=[], max_length=KARTS_PER_RACE)
     follow: Name | None = None
     wave: int = Field(default=0, ge=0)
     human: bool = False

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify
-from evoarena.kernels.lanes import WIDTH
 from evoarena.optimizers import Optimizer
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.loop import restore
@@ -14,6 +13,7 @@ from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.library import Library
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.state import KARTS_PER_RACE
 from evoarena.worlds.kart.wiring import search_of
 
 
@@ -81,7 +81,7 @@ def _short(run: str) -> str:
 
 def with_person(entrants: list[Entrant]) -> list[Entrant]:
     """At the back of the grid, unless they are in it."""
-    return entrants if PERSON in entrants else [*entrants[: WIDTH - 1], PERSON]
+    return entrants if PERSON in entrants else [*entrants[: KARTS_PER_RACE - 1], PERSON]
 
 
 def newest_epoch(run: Path) -> int | None:
@@ -92,12 +92,12 @@ def population_wave(run: Path, epoch: int, wave: int) -> list[Entrant]:
     """Eight members of the population that an epoch bred. Waves count on from the first after the last."""
     settings, optimizer = _restore(run, epoch)
     population = optimizer.ask()
-    wave %= -(-len(population) // WIDTH)
+    wave %= -(-len(population) // KARTS_PER_RACE)
     return [
         Entrant(
             f"Member {member + 1}", Driver(settings.network, population[member].copy(), 1.0, settings), epoch, wave + 1
         )
-        for member in range(len(population))[wave * WIDTH :][:WIDTH]
+        for member in range(len(population))[wave * KARTS_PER_RACE :][:KARTS_PER_RACE]
     ]
 
 

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena import seeds
-from evoarena.kernels.lanes import WIDTH
 from evoarena.kernels.records import dtype_of
-from evoarena.worlds.kart.state import PITCHES, SPACINGS, Player
+from evoarena.worlds.kart.state import KARTS_PER_RACE, PITCHES, SPACINGS, Player
 
 Numbers = NDArray[np.floating[Any]]
 
@@ -27,7 +26,9 @@ VOICES = (
     Voice("percussion", 36, (0, 2, 3, 5, 6, 7, 10, 12)),  # General MIDI kick, snare, clap, toms and hi-hats
 )
 
-_IN_SCALE = np.array([[pitch in VOICES[k % len(VOICES)].scale for k in range(WIDTH)] for pitch in range(PITCHES)])
+_IN_SCALE = np.array(
+    [[pitch in VOICES[k % len(VOICES)].scale for k in range(KARTS_PER_RACE)] for pitch in range(PITCHES)]
+)
 _MELODY_BITS = 2.0  # four pitches, evenly used, are a melody
 _SPARSE, _BUSY = 1 / 8, 1 / 2  # notes a step
 

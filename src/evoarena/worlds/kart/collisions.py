@@ -1,11 +1,11 @@
 """Karts against the barriers and against each other."""
 
 from evoarena.kernels.compiler import inlined, kernel
-from evoarena.kernels.lanes import WIDTH, Lanes, Mask, any_lane, lane_numbers, maximum, minimum, spread, where
+from evoarena.kernels.lanes import Lanes, Mask, any_lane, lane_numbers, maximum, minimum, spread, where
 from evoarena.kernels.maths import clip, length, one_if
 from evoarena.worlds.kart.physics import KART_LENGTH, KART_WIDTH, VERGE, hit
 from evoarena.worlds.kart.placing import lead_of
-from evoarena.worlds.kart.state import DT, Body, Place, Race
+from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, Body, Place, Race
 
 _SPINE = (KART_LENGTH - KART_WIDTH) / 2  # a kart is a capsule: all within half its width of a line this far each way
 _BOUNCE = 0.2
@@ -59,7 +59,7 @@ def hit_karts(body: Body, place: Place, race: Race) -> None:
     """Part overlapping karts and exchange equal, opposite impulses, all worked out from the same moment."""
     shift_x, shift_y, impulse_x, impulse_y = spread(0.0), spread(0.0), spread(0.0), spread(0.0)
     any_contact = False
-    for other in range(WIDTH):
+    for other in range(KARTS_PER_RACE):
         x, y = body.x - body.x[other], body.y - body.y[other]
         near = (x * x + y * y < KART_LENGTH**2) & shares_road_with(place, race.alive, other)
         if not any_lane(near):

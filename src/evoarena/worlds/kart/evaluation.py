@@ -12,7 +12,6 @@ from evoarena.brains.sources import AgentSource
 from evoarena.display import displayed
 from evoarena.errors import InputError
 from evoarena.files import StrPath, write_atomically
-from evoarena.kernels.lanes import WIDTH
 from evoarena.runs.outputs import checked_output
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
@@ -23,7 +22,7 @@ from evoarena.worlds.kart.physics import TOP_SPEED
 from evoarena.worlds.kart.scenarios import Scenario, behind
 from evoarena.worlds.kart.settings import GameSettings
 from evoarena.worlds.kart.simulator import drive
-from evoarena.worlds.kart.state import DT, TICKS_PER_SECOND
+from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, TICKS_PER_SECOND
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
@@ -88,9 +87,10 @@ def evaluate(
         check_telemetry(telemetry, agent, [track])
     if laps < 1 or seed < 0 or (questions or 0) < 0:
         raise InputError(f"expected laps of 1 or more and no negative number; got {laps=}, {questions=}, {seed=}")
-    if not (0 <= rivals < WIDTH and _CRAWL <= rival_speed <= TOP_SPEED):
+    if not (0 <= rivals < KARTS_PER_RACE and _CRAWL <= rival_speed <= TOP_SPEED):
         raise InputError(
-            f"expected 0 to {WIDTH - 1} rivals of {_CRAWL:g} to {TOP_SPEED:g} m/s; got {rivals=}, {rival_speed=}"
+            f"expected 0 to {KARTS_PER_RACE - 1} rivals of {_CRAWL:g} to {TOP_SPEED:g} m/s; "
+            f"got {rivals=}, {rival_speed=}"
         )
     driver = Driver.of(agent)
     rate = {} if question_seconds is None else {"question_seconds": question_seconds}
@@ -103,7 +103,7 @@ def evaluate(
 
     rng = seeds.stream(seed, "evaluation")
     scenario = Scenario(Atlas(tracks), behind(rivals, rival_speed), game, rng, ticks=max(lap_ticks, quiz_ticks))
-    scenario.set_authority([driver.authority] + [0.0 if rivals else driver.authority] * (WIDTH - 1))
+    scenario.set_authority([driver.authority] + [0.0 if rivals else driver.authority] * (KARTS_PER_RACE - 1))
     rules = scenario.state["rules"]
     rules["sight"] = sight_without(*([blind] if isinstance(blind, str) else blind))[:, None]
     if questions is not None:

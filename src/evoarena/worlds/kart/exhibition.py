@@ -15,7 +15,7 @@ from evoarena.worlds.kart.channels import ACTION_COUNT, SENSE_COUNT, Action
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.scenarios import Scenario, grid
 from evoarena.worlds.kart.settings import GameSettings
-from evoarena.worlds.kart.state import TICKS_PER_SECOND
+from evoarena.worlds.kart.state import KARTS_PER_RACE, TICKS_PER_SECOND
 from evoarena.worlds.kart.stepping import Wave
 from evoarena.worlds.kart.track import Track
 
@@ -53,8 +53,8 @@ class Exhibition:
     """Karts respawn, and the race has no end. The first driver's rules hold for all."""
 
     def __init__(self, track: Track, drivers: Sequence[Driver | None], *, question_seconds: float, seed: int) -> None:
-        if not 1 <= len(drivers) <= WIDTH:
-            raise InputError(f"a race has 1 to {WIDTH} karts, not {len(drivers)}")
+        if not 1 <= len(drivers) <= KARTS_PER_RACE:
+            raise InputError(f"a race has 1 to {KARTS_PER_RACE} karts, not {len(drivers)}")
         self.track, self.seats = track, [Seat(driver) for driver in drivers]
         ticks = math.gcd(*(driver.game.decision_ticks if driver else 1 for driver in drivers))
         rules = next((driver.game for driver in drivers if driver and driver.authority), GameSettings())
@@ -67,7 +67,7 @@ class Exhibition:
         )
         rng = seeds.stream(seed, "exhibition")
         scenario = Scenario(Atlas([track]), grid(0, len(drivers)), self.game, rng, ticks=self.game.ticks(_DECK_SECONDS))
-        scenario.set_authority([d.authority if d else 1.0 for d in drivers] + [1.0] * (WIDTH - len(drivers)))
+        scenario.set_authority([d.authority if d else 1.0 for d in drivers] + [1.0] * (KARTS_PER_RACE - len(drivers)))
         self.wave = Wave(scenario)
         self._actions = np.zeros((ACTION_COUNT, WIDTH), np.float32)
         self._decide()

@@ -27,7 +27,7 @@ from evoarena.kernels.maths import clip
 from evoarena.worlds.kart.atlas import Row
 from evoarena.worlds.kart.collisions import shares_road_with
 from evoarena.worlds.kart.placing import lead_of
-from evoarena.worlds.kart.state import RAYS, Body, WaveState
+from evoarena.worlds.kart.state import KARTS_PER_RACE, RAYS, Body, WaveState
 
 RAY_DEGREES = (-90, -45, -20, -7, 0, 7, 20, 45, 90)
 REACH = 120.0
@@ -104,7 +104,7 @@ def _ray_in_turn(wave: WaveState, turn: int) -> int:
 @kernel
 def _see_karts(wave: WaveState, count: int) -> None:
     body = wave.body
-    for other in range(WIDTH):
+    for other in range(KARTS_PER_RACE):
         x, y = body.x[other] - body.x, body.y[other] - body.y
         ahead, leftwards = x * body.heading_x + y * body.heading_y, y * body.heading_x - x * body.heading_y
         same_level = abs(lead_of(wave.place, other)) < 1.5 * (abs(ahead) + abs(leftwards)) + 10.0
@@ -130,7 +130,7 @@ def refresh_rays(wave: WaveState, atlas: Floats) -> None:
     for turn in range(count):
         ray = _ray_in_turn(wave, turn)
         direction_x, direction_y = _direction(wave.body, ray)
-        for kart in range(WIDTH):
+        for kart in range(KARTS_PER_RACE):
             its_ray = x[kart], y[kart], direction_x[kart], direction_y[kart]
             wave.rays[ray, kart] = _cast(its_ray, atlas, int(column[kart]), _LIKELY_SPANS[ray])
     for turn in range(count):

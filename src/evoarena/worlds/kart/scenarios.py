@@ -16,13 +16,13 @@ from evoarena.worlds.kart.questions import Questions, draw_questions
 from evoarena.worlds.kart.sequencer import STEPS_PER_BAR
 from evoarena.worlds.kart.settings import GameSettings
 from evoarena.worlds.kart.simulator import Waves, drive
-from evoarena.worlds.kart.state import TICKS_PER_SECOND, Station, WaveState
+from evoarena.worlds.kart.state import KARTS_PER_RACE, TICKS_PER_SECOND, Station, WaveState
 
 CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive has no set length
 _MAX_DECK = 4096  # questions; a longer drive goes through them again
 _CORNER_SEARCH = 30  # places tried for a slow corner
 _STRIDE = 100_000  # ticks of waves between chances to be interrupted
-_KARTS = np.arange(WIDTH)
+_KARTS = np.arange(KARTS_PER_RACE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ def alone(track: ArrayLike) -> Start:
     return Start(track=track, heat=_KARTS)
 
 
-def grid(track: int, karts: int = WIDTH) -> Start:
+def grid(track: int, karts: int = KARTS_PER_RACE) -> Start:
     """A staggered starting grid."""
     return Start(track=track, station=-1 - 2 * _KARTS, offset=0.5 - _KARTS % 2, present=karts > _KARTS)
 
@@ -64,22 +64,22 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
 
     Half start on the way to a slow corner, and one has stopped in it or strayed, since that is where drives go wrong.
     """
-    track = rng.integers(len(atlas.tracks), size=WIDTH)
-    places = rng.integers(atlas.stations[track], size=(_CORNER_SEARCH, WIDTH))
+    track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
+    places = rng.integers(atlas.stations[track], size=(_CORNER_SEARCH, KARTS_PER_RACE))
     slowest = places[atlas.table[Row.SAFE_SPEED, atlas.first[track] + places].argmin(axis=0), _KARTS]
-    station = np.where(_KARTS % 2, slowest - rng.integers(30, 90, WIDTH), places[0]) % atlas.stations[track]
+    station = np.where(_KARTS % 2, slowest - rng.integers(30, 90, KARTS_PER_RACE), places[0]) % atlas.stations[track]
     in_queue = traffic_karts > _KARTS
-    stopped = _KARTS == WIDTH - 2
+    stopped = _KARTS == KARTS_PER_RACE - 2
     strayed = stopped & (rng.random() < 0.4)
     station = np.where(stopped, slowest, station)
     side = rng.choice([-1, 1])
     slowing = rng.uniform(0.3, 0.9) ** (_KARTS / max(traffic_karts - 1, 1))
     return Start(
         track=np.where(in_queue, track[0], track),
-        station=np.where(in_queue, station[0] + np.cumsum(rng.integers(3, 14, WIDTH)), station),
-        offset=np.where(strayed, side * rng.uniform(1.0, 1.6), rng.uniform(-0.8, 0.8, WIDTH)),
-        turned=np.where(strayed, side * rng.uniform(0, 1.5), rng.normal(0, 0.04, WIDTH)),
-        pace=np.where(stopped, 0, np.clip(rng.uniform(-0.1, 1.5, WIDTH), 0, 0.98)),
+        station=np.where(in_queue, station[0] + np.cumsum(rng.integers(3, 14, KARTS_PER_RACE)), station),
+        offset=np.where(strayed, side * rng.uniform(1.0, 1.6), rng.uniform(-0.8, 0.8, KARTS_PER_RACE)),
+        turned=np.where(strayed, side * rng.uniform(0, 1.5), rng.normal(0, 0.04, KARTS_PER_RACE)),
+        pace=np.where(stopped, 0, np.clip(rng.uniform(-0.1, 1.5, KARTS_PER_RACE), 0, 0.98)),
         top_speed=np.where(in_queue, TOP_SPEED * slowing, TOP_SPEED),
         heat=np.where(in_queue, 0, _KARTS),
     )

@@ -5,11 +5,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from evoarena.brains.network import Dense, Network
-from evoarena.kernels.lanes import WIDTH
 from evoarena.runs.settings import DenseLayers, EvolutionSettings, LstmLayers, Share, Units, Weight
 from evoarena.settings import Settings
 from evoarena.worlds.kart.channels import ACTION_ACTIVATIONS, ACTION_COUNT, CHOICES, SENSE_COUNT
-from evoarena.worlds.kart.state import TICKS_PER_SECOND
+from evoarena.worlds.kart.state import KARTS_PER_RACE, TICKS_PER_SECOND
 
 Operand = Annotated[int, Field(ge=1, le=100)]
 Scale = Annotated[float, Field(gt=0, le=100)]
@@ -74,7 +73,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     waves: Literal["copies", "rivals"] = "copies"
     epoch_seconds: float = Field(default=12.0, ge=0.1, le=86_400)
     waves_per_epoch: int = Field(default=1, ge=1, le=20_000)
-    traffic_karts: int = Field(default=3, ge=0, le=WIDTH)
+    traffic_karts: int = Field(default=3, ge=0, le=KARTS_PER_RACE)
     generated_tracks: int = Field(default=72, ge=1, le=256)
 
     bootstrap_epochs: int = Field(default=0, ge=0)
@@ -97,10 +96,13 @@ class KartSettings(GameSettings, EvolutionSettings):
 
     @model_validator(mode="after")
     def _check_training(self) -> Self:
-        if self.waves == "rivals" and not self.waves_per_epoch <= self.population_size <= WIDTH * self.waves_per_epoch:
+        if (
+            self.waves == "rivals"
+            and not self.waves_per_epoch <= self.population_size <= KARTS_PER_RACE * self.waves_per_epoch
+        ):
             raise ValueError(
                 f"population_size {self.population_size} does not fit waves_per_epoch {self.waves_per_epoch}: "
-                f"a wave holds 1 to {WIDTH} karts"
+                f"a wave holds 1 to {KARTS_PER_RACE} karts"
             )
         _ = self.network  # raises if it is too large
         return self

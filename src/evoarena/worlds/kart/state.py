@@ -5,8 +5,11 @@ Units are metres, seconds and radians; a tick is one physics step. Yes-or-no lan
 
 from typing import Annotated
 
-from evoarena.kernels.lanes import Floats, Lanes
+from evoarena.kernels.lanes import WIDTH, Floats, Lanes
 from evoarena.worlds.kart.channels import ACTION_COUNT, SENSE_COUNT
+
+KARTS_PER_RACE = WIDTH
+"""The most karts in a race or a wave. Each has a lane, and kernels expect every lane to have a kart."""
 
 TICKS_PER_SECOND = 60
 DT = 1 / TICKS_PER_SECOND

@@ -22,7 +22,7 @@ from evoarena.worlds.kart.generator import BUILT_IN, built_in_track, practice_tr
 from evoarena.worlds.kart.scenarios import Scenario, Start, grid, scattered
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.simulator import Waves
-from evoarena.worlds.kart.state import DT
+from evoarena.worlds.kart.state import DT, KARTS_PER_RACE
 from evoarena.worlds.kart.stored_tracks import keep_tracks
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.wiring import search_of
@@ -34,7 +34,9 @@ _GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score 
 
 @functools.cache
 def _validation_atlas() -> Atlas:
-    return Atlas([*map(built_in_track, BUILT_IN), *practice_tracks(0, "validation track", 2 * WIDTH - len(BUILT_IN))])
+    return Atlas(
+        [*map(built_in_track, BUILT_IN), *practice_tracks(0, "validation track", 2 * KARTS_PER_RACE - len(BUILT_IN))]
+    )
 
 
 class KartTask(Task):
@@ -73,7 +75,7 @@ class KartTask(Task):
         parts = np.array([weight * scale(skill) for weight, skill in zip(weights, skills, strict=True)])
         parts[0] += settings.imitation_weight * (1 - settings.authority(epoch)) * scale(imitation)
         is_sound = np.isfinite(skills).all(axis=0)
-        karts = len(imitation) * (settings.waves_per_epoch * WIDTH if settings.waves == "copies" else 1)
+        karts = len(imitation) * (settings.waves_per_epoch * KARTS_PER_RACE if settings.waves == "copies" else 1)
         return Scores(
             parts=np.where(is_sound, parts, np.nan),
             skills=dict(zip(fitness.SKILLS, skills, strict=True)),
@@ -112,8 +114,8 @@ class KartTask(Task):
         """Two waves of karts that are alone, spread over the tracks and around them, from a standstill."""
         game = self.settings.model_copy(update={"question_seconds": 0.5, "respawn": False})
         rng, scenarios = seeds.stream(0, "validation"), []
-        for karts in np.arange(2 * WIDTH).reshape(_VALIDATION_WAVES, WIDTH):
-            track = karts * len(atlas.tracks) // (2 * WIDTH)
+        for karts in np.arange(2 * KARTS_PER_RACE).reshape(_VALIDATION_WAVES, KARTS_PER_RACE):
+            track = karts * len(atlas.tracks) // (2 * KARTS_PER_RACE)
             start = Start(track=track, station=(atlas.stations[track] * (karts * 0.382 % 1)).astype(int), heat=karts)
             scenarios.append(Scenario(atlas, start, game, rng, ticks=game.ticks(VALIDATION_SECONDS)))
             scenarios[-1].state["rules"]["clock_start"] = rng.random(WIDTH)

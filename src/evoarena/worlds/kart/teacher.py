@@ -4,13 +4,13 @@ It only drives. Networks are blended with it while they are young, and measured 
 """
 
 from evoarena.kernels.compiler import inlined, kernel
-from evoarena.kernels.lanes import WIDTH, Floats, Lanes, gather, maximum, minimum, spread, where
+from evoarena.kernels.lanes import Floats, Lanes, gather, maximum, minimum, spread, where
 from evoarena.kernels.maths import clip, length
 from evoarena.worlds.kart.atlas import Row
 from evoarena.worlds.kart.collisions import shares_road_with
 from evoarena.worlds.kart.physics import AXLE, TOP_SPEED, steering_lock
 from evoarena.worlds.kart.placing import centreline_ahead, lead_of
-from evoarena.worlds.kart.state import WaveState
+from evoarena.worlds.kart.state import KARTS_PER_RACE, WaveState
 
 _UNDERSTEER = 0.0035  # extra wheel angle per m/s² of cornering
 _YAW_GAIN = 0.12
@@ -22,7 +22,7 @@ def _mind_traffic(wave: WaveState, speed: Lanes) -> tuple[Lanes, Lanes]:
     """The offset at which to pass the nearest kart ahead, and the speed that avoids running into any."""
     place = wave.place
     line, nearest, limit = spread(0.0), spread(30.0), spread(2 * TOP_SPEED)
-    for other in range(WIDTH):
+    for other in range(KARTS_PER_RACE):
         lead, theirs = lead_of(place, other), place.offset[other]
         ahead = shares_road_with(place, wave.race.alive, other) & (lead > -2.5)
         to_pass = ahead & (lead < nearest) & (lead < 4.0 + 2.0 * (speed - speed[other]))
