@@ -33,7 +33,7 @@ def _parts(value: Any) -> Mapping[Any, Any] | None:
     """The named parts of a record or a dictionary. None for anything else, and for a record that words itself."""
     if isinstance(value, Mapping):
         return value
-    if isinstance(value, Estimate) or type(value).__str__ is not object.__str__:
+    if isinstance(value, Estimate) or any("__str__" in vars(cls) for cls in type(value).__mro__[:-1]):
         return None
     return _fields(value)
 
