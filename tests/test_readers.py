@@ -15,6 +15,7 @@ from evoarena.files import MEGABYTE, decode
 from evoarena.runs.metrics import Metrics, MetricsTail
 from evoarena.runs.sealed import read_sealed, write_sealed
 from evoarena.settings import gather_overrides
+from evoarena.viewer.life.colouring import Colouring
 from evoarena.viewer.life.scenes import creature_scene
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
@@ -149,7 +150,7 @@ def test_json_of_the_wrong_form(name):
 def use_life_checkpoint():
     world = Simulation.load(Path("run"))
     for slot in world.arrays.is_alive.nonzero()[0][:3]:
-        creature_scene(world, slot)
+        creature_scene(world, slot, Colouring())
     world.fork(marks="swapped").step(25)
     life.World.load("run").export_phylogeny("tree.csv")
 
