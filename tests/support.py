@@ -3,11 +3,13 @@
 import csv
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 from evoarena import kart
@@ -24,6 +26,8 @@ TINY = {"population_size": 8, "epoch_seconds": 2, "generated_tracks": 2}
 SMALL_WORLD = {"width": 16, "height": 16, "max_population": 40, "census_ticks": 1, "first_connections": 9}
 MEMORY_EXAMPLE = Path(__file__).parents[1] / "examples/memory.py"
 CORRIDOR = runpy.run_path(str(MEMORY_EXAMPLE))["WORLD"]
+EXAMPLES = MEMORY_EXAMPLE.parent
+SMALL_GAME = {"population_size": 8, "episodes": 8, "validation_episodes": 8, "dense_layers": [4]}
 TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
 
 
@@ -34,6 +38,15 @@ def rounds(usual):
 
 def cli(*arguments, **options):
     return subprocess.run([*EVOARENA, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+def build(source, *flags):
+    """A C game as a shared library in the current folder."""
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    header, library = Path(kart.__file__).parent / "games/native", Path(source).with_suffix(".so").name
+    subprocess.run(["cc", "-O1", "-shared", "-fPIC", f"-I{header}", *flags, source, "-o", library, "-lm"], check=True)
+    return library
 
 
 def train(run="run", epochs=3, settings=None, **options):

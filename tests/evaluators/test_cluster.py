@@ -12,7 +12,7 @@ from pathlib import Path
 
 import distributed
 import pytest
-from support import TINY, rows_without_timings, train
+from support import EVOARENA, EXAMPLES, SMALL_GAME, TINY, rows_without_timings, train
 
 import evoarena
 from evoarena import InputError, life, pods
@@ -63,6 +63,16 @@ def test_a_cluster_gives_what_threads_give_even_when_a_worker_is_killed_mid_epoc
             "remote", 6, long_epochs, cluster=scheduler, on_epoch=lambda p: p.row["epoch"] == 1 and killer.start()
         )
         assert victim.poll() is not None
+        sumo, pool = EXAMPLES / "sumo.py:EXAM", {"settings": SMALL_GAME | {"pool_every": 1, "checkpoint_seconds": 0}}
+        flags = [f"--set={key}={value}" for key, value in pool["settings"].items()]
+        with subprocess.Popen([*EVOARENA, "train", sumo, "--run=duel", f"--cluster={scheduler}", *flags]) as doomed:
+            while not Path("duel/epoch_0003.chk").exists():
+                assert doomed.poll() is None
+                time.sleep(0.02)
+            doomed.kill()
+        total = len(rows_without_timings("duel")) + 3
+        resumed = evoarena.train(sumo, run="duel", epochs=total, cluster=scheduler)
+        assert (resumed.resumed_from > 0, resumed.digest) == (True, evoarena.train(sumo, epochs=total, **pool).digest)
         pods.match(bots, replays="there", cluster=scheduler, **match)
         assert life.experiment(*arms, worlds=2, ticks=40, cluster=scheduler) == life.experiment(
             *arms, worlds=2, ticks=40

@@ -11,8 +11,9 @@ import time
 from pathlib import Path
 
 import pytest
-from support import CORRIDOR, SMALL_WORLD, TINY, rounds, rows_without_timings
+from support import CORRIDOR, EXAMPLES, SMALL_WORLD, TINY, rounds, rows_without_timings
 
+import evoarena
 from evoarena import Agent, InputError, custom, gym, kart, life, pods
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.locking import locked
@@ -24,6 +25,7 @@ pytestmark = [
 
 OFTEN = {"checkpoint_seconds": 0, "keep_checkpoints": 4}
 SMALL_POLICY = OFTEN | {"population_size": 4, "validation_episodes": 4}
+SMALL_POOL = {"episodes": 4, "opponents": 2, "pool_every": 1, "pool_size": 3, "dense_layers": [2]}
 KINDS = {
     "kart": lambda run, n, report: kart.train(run=run, epochs=n, settings=OFTEN | TINY, on_epoch=report),
     "life": lambda run, n, report: life.run(run=run, ticks=n, settings=OFTEN | SMALL_WORLD, on_census=report),
@@ -31,6 +33,9 @@ KINDS = {
         "CartPole-v1", run=run, epochs=n, settings=SMALL_POLICY | {"max_steps": 12}, workers=1, on_epoch=report
     ),
     "custom": lambda run, n, report: custom.train(CORRIDOR, run=run, epochs=n, settings=SMALL_POLICY, on_epoch=report),
+    "self-play": lambda run, n, report: evoarena.train(
+        EXAMPLES / "sumo.py:EXAM", run=run, epochs=n, settings=SMALL_POLICY | SMALL_POOL, on_epoch=report
+    ),
 }
 TOTAL = 6
 

@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import entry_point, inlined
+from evoarena.kernels.lanes import LANES, VECTOR, WIDTH, Lanes
 
 SIGNATURE = types.int32(types.intp, types.intp, types.intp, types.intp)
 """Of a compiled Python game's entries. A C function that takes fewer arguments ignores the rest of the registers."""
@@ -45,6 +46,23 @@ def _row_address(_: Any, array: Any, row: Any) -> Any:
 
     return types.intp(array, types.intp), emit
 
+
+def _column(_: Any, array: Any, column: Any) -> Any:
+    """Eight plain loads. Left to itself, LLVM makes gathers and scatters, which take many times as long."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts, result = context.make_array(array)(context, builder, values[0]), VECTOR(None)
+        for lane in range(WIDTH):
+            address = cgutils.get_item_pointer(context, builder, array, parts, [values[1].type(lane), values[1]])
+            value = context.cast(builder, builder.load(address), array.dtype, types.float32)
+            result = builder.insert_element(result, value, cgutils.int32_t(lane))
+        return result
+
+    return LANES(array, types.intp), emit
+
+
+column: Callable[[NDArray[Any], int], Lanes] = intrinsic(_column)
+"""`array[:, column]` of an array with a row a lane."""
 
 _c, _numba = intrinsic(_call_c), intrinsic(_call_numba)
 

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from evoarena.brains.forward import Plan, forget, forward
 from evoarena.evaluators.whereabouts import CALLS, FUNCTION, LANE
 from evoarena.games.machine.buffers import ACT, FIRST_SCRIPT, LEGAL, RESET, SENSE, Buffers, Rules
-from evoarena.games.machine.calls import call, row_address
+from evoarena.games.machine.calls import call, column, row_address
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import below, keyed, signed, uniform
-from evoarena.kernels.lanes import WIDTH, Floats, lane_numbers, load, maximum, spread, where
+from evoarena.kernels.lanes import WIDTH, Floats, lane_numbers, load, maximum, spread, store, where
 
 NETWORK, RANDOM = -2, -1
 """Who plays a role, unless it is the scripted player of that number."""
@@ -49,7 +49,6 @@ class Table(NamedTuple):
 
     lanes: NDArray[Any]
     marker: NDArray[np.int64]  # of whereabouts
-    flags: Floats  # a row that turns eight bytes of `allowed` into a vector
 
 
 @inlined
@@ -96,17 +95,14 @@ def _think(
             seat = _seat(table, lane, role, players)
             _call(rules, buffers, table, SENSE, lane, seat, row_address(buffers.senses, lane), 0)
     for sense in range(rules.senses):
-        for lane in range(WIDTH):
-            values[sense, lane] = buffers.senses[lane, sense]
+        store(values, sense, column(buffers.senses, sense))
     output, flag, count = forward(plan, genome, values), 0, len(rules.options)
     for action in range(count):
         taken, best = load(values, output) if rules.options[action] == 0 else spread(0.0), spread(-np.inf)
         for option in range(rules.options[action]):
             score = maximum(load(values, output + option), -3e38)  # never NaN, which would lose to a forbidden option
             if rules.functions[LEGAL]:
-                for lane in range(WIDTH):
-                    table.flags[0, lane] = buffers.allowed[lane, flag + option]
-                score = where(load(table.flags, 0) > 0.0, score, -np.inf)
+                score = where(column(buffers.allowed, flag + option) > 0.0, score, -np.inf)
             taken, best = where(score > best, option, taken), maximum(score, best)
         for lane in range(WIDTH):
             buffers.actions[lane, _seat(table, lane, role, players) * count + action] = taken[lane]
@@ -159,18 +155,16 @@ def _follow_script(rules: Rules, buffers: Buffers, table: Table, script: int, la
 def _act(rules: Rules, buffers: Buffers, table: Table, returns: NDArray[np.float64], steps: NDArray[np.int64]) -> int:
     """Gives the number of episodes that this has ended."""
     players, ended = returns.shape[1], 0
-    for player in range(players):
-        for lane in range(WIDTH):
-            buffers.rewards[lane, player] = 0
     for lane in range(WIDTH):
         own: Lane = table.lanes[lane]
         if own.episode >= 0:
             actions, rewards = row_address(buffers.actions, lane), row_address(buffers.rewards, lane)
             is_over = _call(rules, buffers, table, ACT, lane, actions, rewards, row_address(buffers.dice, lane))
             own.steps += 1
-            returns[own.episode, 0] += buffers.rewards[lane, own.seat]
-            for role in range(1, players):
-                returns[own.episode, role] += buffers.rewards[lane, _seat(table, lane, role, players)]
+            for role in range(players):
+                seat = _seat(table, lane, role, players)
+                returns[own.episode, role] += buffers.rewards[lane, seat]
+                buffers.rewards[lane, seat] = 0
             if is_over or own.steps >= rules.max_steps:
                 steps[own.episode], own.episode, ended = own.steps, -1, ended + 1
     return ended

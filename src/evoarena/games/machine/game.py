@@ -115,7 +115,7 @@ class MachineGame(SteppedGame):
         roles = np.array([self._role(one) for one in (who, *episodes.opponents)])
         memory, lanes = Memory(self.spec, rules), aligned_zeros((WIDTH,), dtype_of(driver.Lane))
         memory.buffers.allowed[:, : self.spec.options], lanes["episode"] = 1, -1
-        table = driver.Table(lanes, whereabouts.marker(self.function_names), aligned_zeros((1, WIDTH)))
+        table = driver.Table(lanes, whereabouts.marker(self.function_names))
         starts = np.zeros(len(episodes), dtype_of(driver.Start))
         starts["seed"], starts["seat"], starts["noise"] = episodes.seeds, episodes.seats, episodes.noise
         returns, steps = np.zeros((members, len(starts), players)), np.zeros((members, len(starts)), np.int64)
