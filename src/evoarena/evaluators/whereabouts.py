@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 SIZE = 4096
 HANG_SECONDS = 10
 
-FUNCTION, CALLS, LANE, _HAS_HUNG = range(4)
+FUNCTION, CALLS, _HAS_HUNG = range(3)
 """The entries of a marker. The function is 0 outside the game, and else 1 more than its place among the names."""
-_WORDS = 4
+_WORDS = 3
 
 _note: mmap.mmap | None = None
 _watching = threading.Lock()

@@ -6,10 +6,11 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
-from numba.core import compiler, compiler_machinery, ir, untyped_passes
+from numba.core import compiler, compiler_machinery, ir, ir_utils, untyped_passes
 from numba.core.compiler_lock import global_compiler_lock
 
 from evoarena.games.compiled.references import explicit_signatures, globals_of, helper_of, is_users_module, names_in
+from evoarena.games.compiled.sines import STAND_INS
 
 MAX_ROUNDS = 30_000_000
 """Of all loops together, in one call of one function."""
@@ -45,14 +46,36 @@ class _CountRounds(compiler_machinery.FunctionPass):  # type: ignore[misc]
             block.insert_before_terminator(ir.Assign(ir.Expr.call(counter, [rounds], (), place), rounds, place))
         if turning:
             first.body.insert(state.func_ir.arg_count, ir.Assign(ir.Const(0, place), rounds, place))
-            state.func_ir._definitions = numba.core.ir_utils.build_definitions(blocks)
+            state.func_ir._definitions = ir_utils.build_definitions(blocks)
         return bool(turning)
+
+
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class _UseOwnSines(compiler_machinery.FunctionPass):  # type: ignore[misc]
+    _name = "evoarena_use_own_sines"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        code, is_changed = state.func_ir, False
+        code._definitions = ir_utils.build_definitions(code.blocks)
+        for block in code.blocks.values():
+            for step in [step for step in block.find_insts(ir.Assign) if getattr(step.value, "op", "") == "call"]:
+                name, module = ir_utils.guard(ir_utils.find_callname, code, step.value) or (None, None)
+                if isinstance(module, str) and (module, name) in STAND_INS and len(step.value.args) == 1:
+                    step.value.func, is_changed = block.scope.make_temp(step.loc), True
+                    found = ir.Assign(ir.Global(name, STAND_INS[module, name], step.loc), step.value.func, step.loc)
+                    block.body.insert(next(n for n, other in enumerate(block.body) if other is step), found)
+        code._definitions = ir_utils.build_definitions(code.blocks)
+        return is_changed
 
 
 class _GuardedCompiler(compiler.CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_CountRounds, untyped_passes.InlineInlinables)
+        pipeline.add_pass_after(_UseOwnSines, _CountRounds)
         pipeline.finalize()
         return [pipeline]
 

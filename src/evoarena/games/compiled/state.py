@@ -37,19 +37,18 @@ class Layout:
         if self.dtype.itemsize > SIZE_LIMIT:
             raise InputError(f"a world's state is limited to {SIZE_LIMIT // MEGABYTE} MB")
 
-    def words(self, *, is_stale: bool = False) -> NDArray[np.uint64]:
+    def first(self, *, is_stale: bool = False) -> NDArray[np.uint8]:
         """Each field at its default. Those without one are 0, or if `is_stale`, as if left from another episode."""
-        words = np.zeros(-(-self.dtype.itemsize // 8), np.uint64)
-        record = words.view(np.uint8)[: self.dtype.itemsize].view(self.dtype)
+        record = np.zeros(1, self.dtype)
         for name in self.dtype.names or ():
             try:
                 record[name] = self._defaults.get(name, _STALE * is_stale)
             except (ValueError, TypeError, OverflowError) as error:
                 raise InputError(f"the default of the state's field '{name}' does not fit it: {error}") from None
-        return words
+        return record.view(np.uint8)
 
-    def view(self, words: NDArray[np.uint64]) -> Any:
-        return words.view(np.uint8)[: self.dtype.itemsize].view((StateView, self.dtype))[0]
+    def view(self, state: NDArray[np.uint8]) -> Any:
+        return state.view((StateView, self.dtype))[0]
 
 
 def _default(declaration: type, name: str) -> Any:
@@ -62,7 +61,7 @@ def _default(declaration: type, name: str) -> Any:
 
 def _form(name: str, hint: Any, default: Any) -> tuple[Any, ...]:
     if isinstance(default, np.ndarray) and default.dtype.kind in "biufc" and default.size and default.ndim:
-        return default.dtype, default.shape
+        return np.uint8 if default.dtype == bool else default.dtype, default.shape  # Numba nests no arrays of bool
     if isinstance(hint, type) and (hint in _SCALARS or issubclass(hint, np.integer | np.floating | np.bool_)):
         return (_SCALARS.get(hint, hint),)
     raise InputError(

@@ -63,7 +63,7 @@ class World:
         optional = [function for function in (self.legal, self.draw) if function is not None]
         if not all(map(callable, [self.reset, self.sense, self.act, *optional, *self.scripted.values()])):
             raise InputError("reset, sense, act, legal, draw and each scripted player are functions")
-        Layout(self.state).words()
+        Layout(self.state).first()
         if not spec_of(self).options and self.legal:
             raise InputError("legal says which options of a Choice are allowed, and the world has no Choice")
 

@@ -1,32 +1,21 @@
-"""Calling a game's function by its address, from a kernel. Each takes up to four addresses or whole numbers."""
+"""Addresses in compiled code: calling them, and seeing them as records and arrays."""
 
 from collections.abc import Callable
 from typing import Any
 
+import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-from evoarena.kernels.compiler import entry_point, inlined
-from evoarena.kernels.lanes import LANES, VECTOR, WIDTH, Lanes
+from evoarena.kernels.compiler import entry_point
 
-SIGNATURE = types.int32(types.intp, types.intp, types.intp, types.intp)
-"""Of a compiled Python game's entries. A C function that takes fewer arguments ignores the rest of the registers."""
+SIGNATURE = types.intp(types.intp, types.intp, types.intp)
+"""Of every entry: the block's address, and two numbers."""
 
 
-def _call_c(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(cgutils.int32_t, [cgutils.intp_t] * 4)
-        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
-
-    return types.int32(types.intp, *SIGNATURE.args), emit
-
-
-def _call_numba(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """By Numba's own convention, so that an exception goes on to Python."""
-
+def _call(_: Any, address: Any, block: Any, a: Any, b: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         convention, returned, taken = context.call_conv, SIGNATURE.return_type, SIGNATURE.args
         function = builder.inttoptr(values[0], convention.get_function_type(returned, taken).as_pointer())
@@ -35,46 +24,98 @@ def _call_numba(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
             convention.return_status_propagate(builder, status)
         return result
 
-    return types.int32(types.intp, *SIGNATURE.args), emit
+    return types.intp(types.intp, *SIGNATURE.args), emit
 
 
-def _row_address(_: Any, array: Any, row: Any) -> Any:
+def _call_c(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts = context.make_array(array)(context, builder, values[0])
-        offset = builder.mul(values[1], builder.extract_value(parts.strides, 0))
-        return builder.add(builder.ptrtoint(parts.data, cgutils.intp_t), offset)
+        kind = ir.FunctionType(cgutils.int32_t, [cgutils.intp_t] * 4)
+        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
 
-    return types.intp(array, types.intp), emit
+    return types.int32(*[types.intp] * 5), emit
 
 
-def _column(_: Any, array: Any, column: Any) -> Any:
-    """Eight plain loads. Left to itself, LLVM makes gathers and scatters, which take many times as long."""
+def _pointer(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], cgutils.voidptr_t)
+
+    return types.voidptr(types.intp), emit
+
+
+def _record_at(_: Any, pointer: Any, offset: Any, dtype: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        place = builder.gep(values[0], [values[1]], inbounds=True)
+        return builder.bitcast(place, context.get_value_type(signature.return_type))
+
+    return dtype.dtype(types.voidptr, types.intp, dtype), emit
+
+
+def _address_of(_: Any, record: Any) -> Any:
+    return types.intp(record), lambda context, builder, signature, values: builder.ptrtoint(values[0], cgutils.intp_t)
+
+
+def _stack_bytes(_: Any, size: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), size.literal_value // 8 + 1))
+        return builder.bitcast(words, cgutils.voidptr_t)
+
+    return (types.voidptr(size), emit) if isinstance(size, types.IntegerLiteral) else None
+
+
+def _any_of_lanes(typing: Any, body: Any, base: Any, lanes: Any, role: Any) -> Any:
+    inner = typing.resolve_function_type(body, (base, types.intp, types.intp), {})
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts, result = context.make_array(array)(context, builder, values[0]), VECTOR(None)
-        for lane in range(WIDTH):
-            address = cgutils.get_item_pointer(context, builder, array, parts, [values[1].type(lane), values[1]])
-            value = context.cast(builder, builder.load(address), array.dtype, types.float32)
-            result = builder.insert_element(result, value, cgutils.int32_t(lane))
-        return result
+        found, run = cgutils.alloca_once_value(builder, cgutils.false_bit), context.get_function(body, inner)
+        with cgutils.for_range(builder, values[2]) as loop:
+            builder.store(builder.or_(builder.load(found), run(builder, [values[1], loop.index, values[3]])), found)
+            last = builder.block
+        last.terminator.set_metadata("llvm.loop", _short_loop(builder.module))
+        return builder.load(found)
 
-    return LANES(array, types.intp), emit
-
-
-column: Callable[[NDArray[Any], int], Lanes] = intrinsic(_column)
-"""`array[:, column]` of an array with a row a lane."""
-
-_c, _numba = intrinsic(_call_c), intrinsic(_call_numba)
-
-row_address: Callable[[NDArray[Any], int], int] = intrinsic(_row_address)
-"""Where `array[row]` begins."""
+    return types.boolean(body, base, types.intp, types.intp), emit
 
 
-@inlined
-def call(address: int, is_native: bool, a: int, b: int, c: int, d: int) -> int:
-    return int(_c(address, a, b, c, d) if is_native else _numba(address, a, b, c, d))
+def _promise_no_aliases(_: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        for argument in context.call_conv.get_arguments(builder.function):
+            if isinstance(argument.type, ir.PointerType):
+                argument.add_attribute("noalias")
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+def _short_loop(module: Any) -> Any:
+    """LLVM's hints for a loop of eight: to peel or to interleave it would leave too little for vector instructions."""
+    hints = [["llvm.loop.unroll.disable"], ["llvm.loop.interleave.count", cgutils.int32_t(1)]]
+    node = ir.MDValue(module, [], name=str(len(module.metadata)))
+    node.operands = (node, *map(module.add_metadata, hints))
+    return node
+
+
+promise_no_aliases: Callable[[], None] = intrinsic(_promise_no_aliases)
+"""No memory is reached through more than one of the calling function's pointers."""
+
+any_of_lanes: Callable[[Any, Any, int, int], bool] = intrinsic(_any_of_lanes)
+"""`body(base, lane, role)` for every lane below `lanes`, and whether it was ever true."""
+
+call: Callable[[int, int, int, int], int] = intrinsic(_call)
+"""An entry, by Numba's own convention, so that an exception goes on to Python."""
+
+call_c: Callable[[int, int, int, int, int], int] = intrinsic(_call_c)
+"""A C function of up to four pointers and whole numbers. One that takes fewer ignores the other registers."""
+
+pointer: Callable[[int], Any] = intrinsic(_pointer)
+record_at: Callable[[Any, int, Any], Any] = intrinsic(_record_at)
+address_of: Callable[[Any], int] = intrinsic(_address_of)
+
+stack_bytes: Callable[[int], Any] = intrinsic(_stack_bytes)
+"""A pointer to a constant number of them. An array there costs nothing where LLVM can keep it in registers."""
+
+array_at: Callable[[Any, Any, Any], Any] = numba.carray
 
 
 @entry_point
-def call_once(address: int, is_native: bool, a: int, b: int, c: int, d: int) -> int:
-    return call(address, is_native, a, b, c, d)
+def call_once(address: int, block: int, a: int, b: int) -> int:
+    return call(address, block, a, b)

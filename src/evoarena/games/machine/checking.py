@@ -26,7 +26,7 @@ def check_rules(game: "MachineGame") -> list[str]:
     while len(plays) < 2 or (len(plays) < _EPISODES and sum(map(len, plays)) < _ENOUGH_STEPS):
         plays.append(_play(game, len(plays), 0))
 
-    def repeats(policy: int, first_state: NDArray[np.uint64] | None = None) -> bool:
+    def repeats(policy: int, first_state: NDArray[np.uint8] | None = None) -> bool:
         return all(_play(game, episode, policy, first_state) == play for episode, play in enumerate(plays))
 
     if not repeats(0, game.stale_state):
@@ -46,12 +46,12 @@ def check_drawing(game: "MachineGame") -> None:
         episode.step([episode.random(seat, rng) for seat in range(game.spec.players)])
 
 
-def _play(game: "MachineGame", seed: int, policy: int, first_state: NDArray[np.uint64] | None = None) -> list[Any]:
+def _play(game: "MachineGame", seed: int, policy: int, first_state: NDArray[np.uint8] | None = None) -> list[Any]:
     """What all sensed and earned at each step, under random actions."""
     episode, rng, steps = MachineEpisode(game, seed, first_state), seeds.stream(policy, "check", seed), list[Any]()
     seats = range(game.spec.players)
     while not episode.is_over and episode.steps < _LONGEST:
-        sensed = np.array([episode.senses(seat, unwritten=np.nan) for seat in seats])
+        sensed = np.array([episode.senses(seat, shows_unwritten=True) for seat in seats])
         for seat, sense in np.argwhere(~(np.abs(sensed) <= _LARGEST_SENSE)):
             name, value = game.spec.senses[sense], sensed[seat, sense]
             fault = "was left unwritten, or is NaN" if np.isnan(value) else f"is {value:.4g}, far out of scale"

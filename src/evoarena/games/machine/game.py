@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.controls import option_counts
 from evoarena.brains.forward import plan_of
 from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError, Notify
@@ -20,7 +21,7 @@ from evoarena.evaluators.threads import give_way
 from evoarena.files import write_atomically
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine import driver
-from evoarena.games.machine.buffers import Memory, Rules
+from evoarena.games.machine.block import Rules, new_block
 from evoarena.games.machine.checking import check_drawing, check_rules
 from evoarena.games.machine.episode import MachineEpisode
 from evoarena.games.rounds import Opponent, Played, Round
@@ -31,7 +32,6 @@ from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 
 _STRIDE = 2_000_000  # steps at most between chances to be interrupted
-_WRITERS = {"state": "reset or act", "senses": "sense", "allowed": "legal", "actions": "act or a scripted player"}
 _NO_NETWORK = Network(1, [Dense(1)])
 _OURS, _PASSED = source_digest(Path(__file__).with_name("checking.py")), set[Path]()
 
@@ -42,7 +42,7 @@ _TOGETHER = _ALONE | {"episodes": 32, "dense_layers": [32]}
 class MachineGame(SteppedGame):
     audit_episodes = 840  # which any number of seats divides
 
-    stale_state: NDArray[np.uint64] | None = None
+    stale_state: NDArray[np.uint8] | None = None
     """One that `reset` must cope with as well as with the usual."""
 
     is_repeatable = True
@@ -83,8 +83,11 @@ class MachineGame(SteppedGame):
     def rules(self) -> Rules:
         """In this process."""
 
+    def rules_of(self, entries: Sequence[int], first_state: NDArray[np.uint8]) -> Rules:
+        return Rules(np.array(entries), self.spec.max_steps, np.array(option_counts(self.spec.actions)), first_state)
+
     @abstractmethod
-    def draw(self, state: NDArray[np.uint64], canvas: Canvas) -> bool:
+    def draw(self, state: NDArray[np.uint8], canvas: Canvas) -> bool:
         """False if the game does not draw."""
 
     @property
@@ -113,8 +116,7 @@ class MachineGame(SteppedGame):
     def _play(self, who: Opponent, tested: driver.Networks, episodes: Round) -> Played:
         rules, members, players = self.rules, len(tested.genomes), self.spec.players
         roles = np.array([self._role(one) for one in (who, *episodes.opponents)])
-        memory, lanes = Memory(self.spec, rules), aligned_zeros((WIDTH,), dtype_of(driver.Lane))
-        memory.buffers.allowed[:, : self.spec.options], lanes["episode"] = 1, -1
+        block, lanes = new_block(self.spec, len(rules.first_state)), aligned_zeros((WIDTH,), dtype_of(driver.Lane))
         table = driver.Table(lanes, whereabouts.marker(self.function_names))
         starts = np.zeros(len(episodes), dtype_of(driver.Start))
         starts["seed"], starts["seat"], starts["noise"] = episodes.seeds, episodes.seats, episodes.noise
@@ -124,13 +126,10 @@ class MachineGame(SteppedGame):
             give_way()
             some = tested._replace(genomes=tested.genomes[share])
             try:
-                driver.play_round(
-                    rules, memory.buffers, table, roles, some, opponents, starts, returns[share], steps[share]
-                )
+                driver.play_round(rules, block, table, roles, some, opponents, starts, returns[share], steps[share])
             except Exception as error:
-                raise self.failure(table.marker, lanes[table.marker[whereabouts.LANE]]["steps"], error) from None
-            if overrun := memory.overrun():
-                raise InputError(f"{_WRITERS.get(overrun, 'act')} wrote beyond the ends of its {overrun}")
+                taken = table.marker[whereabouts.CALLS] - lanes[block.current[0]]["begun_at"]
+                raise self.failure(table.marker, taken, error) from None
         returns[~(is_finite := np.isfinite(returns).all(axis=-1))] = np.nan
         return Played(returns, steps, {}, "" if is_finite.all() else "act gave a reward that is not finite")
 

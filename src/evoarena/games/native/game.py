@@ -7,15 +7,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evoarena.brains.controls import option_counts
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.base import Evaluator
 from evoarena.files import MEGABYTE, reading
 from evoarena.games.canvas import Canvas
-from evoarena.games.machine.buffers import Rules
+from evoarena.games.machine.block import Rules
 from evoarena.games.machine.game import MachineGame
 from evoarena.games.native.library import loaded
+from evoarena.games.native.rules import NativeRules, native_rules
 from evoarena.games.spec import Spec
+from evoarena.kernels.records import aligned_zeros
 
 SIZE_LIMIT = 2048 * MEGABYTE
 
@@ -46,10 +47,15 @@ class NativeGame(MachineGame):
             (self.spec,) = evaluator.map(_spec_of, [self.source])
 
     @property
-    def rules(self) -> Rules:
-        library, spec = loaded(self.source), self.spec
-        options, state = np.array(option_counts(spec.actions)), np.zeros(-(-library.state_size // 8), np.uint64)
-        return Rules(np.array(library.functions), True, spec.max_steps, len(spec.senses), options, state)
+    def _native_rules(self) -> NativeRules:
+        library = loaded(self.source)
+        return native_rules(library.spec, library.state_size, tuple(library.functions))
 
-    def draw(self, state: NDArray[np.uint64], canvas: Canvas) -> bool:
-        return loaded(self.source).draw(state.ctypes.data, canvas)
+    @property
+    def rules(self) -> Rules:
+        return self.rules_of(self._native_rules.addresses, self._native_rules.first_state)
+
+    def draw(self, state: NDArray[np.uint8], canvas: Canvas) -> bool:
+        aligned = aligned_zeros(state.shape, np.uint8)
+        aligned[:] = state
+        return loaded(self.source).draw(aligned.ctypes.data + self._native_rules.state_offset, canvas)

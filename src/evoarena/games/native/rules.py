@@ -1,0 +1,132 @@
+"""A library's functions as rules that entries can call, with guards against writing next to a buffer."""
+
+import functools
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.games.machine.block import ACT, FIRST_SCRIPT, LEGAL, RESET, SENSE
+from evoarena.games.machine.calls import address_of, call_c
+from evoarena.games.machine.entries import MachineCode, inlined_as
+from evoarena.games.spec import Spec
+from evoarena.kernels.compiler import source_digest
+
+_GUARD, _GUARD_WORDS = np.uint64(0xA5A5A5A5A5A5A5A5), 16
+_SWEEP_STEPS = 64
+_BUFFERS = "state", "senses", "allowed", "actions", "rewards"
+_OURS = source_digest(Path(__file__))
+
+
+def _layout(spec: Spec, state_size: int) -> np.dtype[Any]:
+    """What a lane keeps: the functions' addresses, and each buffer with guard words right after its last byte."""
+    sizes = {
+        "functions": (np.int64, FIRST_SCRIPT + len(spec.scripted)),
+        "steps": (np.int64, 1),
+        "dice": (np.uint64, 1),
+        "state": (np.uint8, state_size),
+        "senses": (np.float32, len(spec.senses)),
+        "allowed": (np.uint8, max(spec.options, 1)),
+        "actions": (np.float32, spec.players * len(spec.actions)),
+        "rewards": (np.float64, spec.players),
+    }
+    fields, end = {}, 0
+    for name, form in sizes.items():
+        fields[name] = (np.dtype(form), start := -(-end // 32) * 32)
+        end = start + np.dtype(form).itemsize
+        if name in _BUFFERS:
+            fields[f"after_{name}"], end = (np.dtype((np.uint64, _GUARD_WORDS)), end), end + 8 * _GUARD_WORDS
+    formats, offsets = zip(*fields.values(), strict=True)
+    return np.dtype({"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": -(-end // 32) * 32})
+
+
+def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
+    """In the order of the entries. Each looks at the guards' first words, and now and then at all of them."""
+    state, dice, senses, allowed, actions, rewards = (
+        layout.fields[name][1] for name in ("state", "dice", *_BUFFERS[1:])
+    )
+    count = len(spec.actions)
+
+    def check_guards(own: Any, words: int) -> None:
+        for word in range(words):
+            if own.after_state[word] != _GUARD:
+                raise IndexError("something was written beyond the end of the state; is state_size right?")
+            if own.after_senses[word] != _GUARD or own.after_allowed[word] != _GUARD:
+                raise IndexError("something was written beyond the end of the senses or of allowed")
+            if own.after_actions[word] != _GUARD or own.after_rewards[word] != _GUARD:
+                raise IndexError("something was written beyond the end of the actions or the rewards")
+
+    check = inlined_as(check_guards, key)
+
+    def reset(own: Any, chance: Any) -> None:
+        own.dice[0], at = chance[0], address_of(own)
+        call_c(own.functions[RESET], at + state, at + dice, 0, 0)
+        chance[0] = own.dice[0]
+        check(own, _GUARD_WORDS)
+
+    def sense(own: Any, player: int, out: Any) -> None:
+        for index in range(len(out)):
+            own.senses[index] = out[index]
+        call_c(own.functions[SENSE], address_of(own) + state, player, address_of(own) + senses, 0)
+        for index in range(len(out)):
+            out[index] = own.senses[index]
+        check(own, 1 if own.steps[0] % _SWEEP_STEPS else _GUARD_WORDS)
+
+    def legal(own: Any, player: int, out: Any) -> None:
+        own.allowed[:] = 1
+        call_c(own.functions[LEGAL], address_of(own) + state, player, address_of(own) + allowed, 0)
+        for option in range(len(out)):
+            out[option] = own.allowed[option] != 0
+        check(own, 1)
+
+    def act(own: Any, taken: Any, earned: Any, chance: Any) -> bool:
+        own.dice[0], own.steps[0], at = chance[0], own.steps[0] + 1, address_of(own)
+        for player in range(len(earned)):
+            own.rewards[player] = 0
+            for action in range(count):
+                own.actions[player * count + action] = taken[player, action]
+        is_over = call_c(own.functions[ACT], at + state, at + actions, at + rewards, at + dice) != 0
+        chance[0] = own.dice[0]
+        for player in range(len(earned)):
+            earned[player] = own.rewards[player]
+        check(own, _GUARD_WORDS if is_over else 1)
+        return is_over
+
+    def script_number(number: int) -> Any:
+        def script(own: Any, player: int, out: Any, chance: Any) -> None:
+            own.dice[0], at, last = chance[0], address_of(own), len(own.actions) - count
+            own.actions[last:] = out
+            call_c(own.functions[FIRST_SCRIPT + number], at + state, player, at + actions + 4 * last, at + dice)
+            out[:], chance[0] = own.actions[last:], own.dice[0]
+            check(own, 1)
+
+        return inlined_as(script, f"{key}_{number}")
+
+    return [
+        *(inlined_as(rule, key) for rule in (reset, sense, legal, act)),
+        *map(script_number, range(len(spec.scripted))),
+    ]
+
+
+class NativeRules:
+    """The entries depend only on a game's sizes, so a library that is built again needs no new ones."""
+
+    def __init__(self, spec: Spec, state_size: int, functions: tuple[int, ...]) -> None:
+        layout, kinds = _layout(spec, state_size), ["reset", "sense", "legal", "act", *["script"] * len(spec.scripted)]
+        key = hashlib.sha256(f"{_OURS} {layout} {spec.options} {bool(functions[LEGAL])}".encode()).hexdigest()[:16]
+        self._code = MachineCode(spec, layout, key, is_cached=True)
+        self.addresses = [
+            self._code.address(kind, rule) if function else 0
+            for kind, rule, function in zip(kinds, _rules(spec, layout, key), functions, strict=True)
+        ]
+        record = np.zeros(1, layout)
+        record["functions"] = functions
+        for name in _BUFFERS:
+            record[f"after_{name}"] = _GUARD
+        self.first_state: NDArray[np.uint8] = record.view(np.uint8)
+        self.state_offset = int(record["state"].ctypes.data - record.ctypes.data)
+
+
+native_rules = functools.cache(NativeRules)
