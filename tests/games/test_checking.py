@@ -70,7 +70,7 @@ def shouts(state, senses):
         ({"act": gambles}, "all chance from uniform"),
         ({"act": ignores}, "nothing to learn"),
         ({"act": misspells}, "act cannot be compiled: the state has no field 'sing'"),
-        ({"act": forgets}, r"act cannot be compiled: .*forgets\(state, actions, dice\) and returns reward, is_over"),
+        ({"act": forgets}, r"act cannot be compiled: .*forgets\(state, actions, dice\) that returns reward, is_over"),
         ({"act": indexes_by_an_action}, r"(?s)use int.*test_checking.py, line \d+: return actions\[actions"),
         ({"act": dithers}, "act fails at step 1 of an episode: a loop went round 30,000,000 times"),
         ({"sense": shouts}, "'wall' is 900, far out of scale"),
@@ -99,15 +99,16 @@ def start(state, dice):
 
 
 def look(state, senses):
-    senses.reshape((2, 12))[:] = state.is_tired
+    senses.reshape((2, 12))[:] = 0.01 * state.is_tired
     mark(senses, state.place)
 
 
 def walk(state, actions, dice):
-    """Only steady, nearly flat-out pushing gets far."""
+    """Each place needs the right push, so only an agent that has learned gets far."""
     state.trodden[0, 0] = True
-    state.place = state.place + 1 if 0.8 < actions[0] < 0.9 else 0
-    return -abs(actions[0] - 0.85), False
+    is_right = (actions[0] > 0) == (state.place % 3 == 0)
+    state.place += is_right
+    return 1.0 * is_right, not is_right
 
 
 WALK = custom.World(
@@ -126,7 +127,7 @@ WALK = custom.World(
 def test_an_overrun_that_only_a_trained_agent_reaches_is_named_and_the_mended_game_resumes():
     custom.check(WALK)
     with pytest.raises(InputError, match="sense fails at step 25 of an episode: index is out of bounds"):
-        custom.train(WALK, run="run", epochs=500, settings={"population_size": 16, "dense_layers": []})
+        custom.train(WALK, run="run", epochs=500, settings={"population_size": 64, "dense_layers": []})
     saved, earlier, notices = len(rows_without_timings("run")), Path("run/champion.json").read_bytes(), []
     mended = dataclasses.replace(WALK, max_steps=20)
     assert custom.train(mended, run="run", epochs=saved + 2, notify=notices.append).resumed_from == saved > 0

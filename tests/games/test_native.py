@@ -41,8 +41,8 @@ def test_a_crash_after_some_learning_names_the_function_and_the_mended_game_resu
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("(void)player;", "senses[8] = player;", "sense wrote beyond the ends of its senses"),
-        ("sizeof(State)", "sizeof(State) - 16", "reset wrote beyond the ends of its state"),
+        ("(void)player;", "senses[8] = player;", "sense fails at step 1 .* beyond the end of the senses"),
+        ("sizeof(State)", "sizeof(State) - 16", "reset fails .* beyond the end of the state"),
         ("evoarena_get_game", "other_name", "exports no function evoarena_get_game"),
     ],
 )

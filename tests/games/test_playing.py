@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -135,3 +136,30 @@ def test_evaluation_swaps_sides_and_counts_wins():
         evoarena.evaluate(agent, against="wrestler", game=EXAMPLES / "sumo.py")
     with pytest.raises(InputError, match="expected an agent with the senses of auction"):
         evoarena.evaluate(agent, game=AUCTION)
+
+
+class Angle:
+    narrow: float
+    wide: np.float64
+
+
+def test_sines_are_exact_to_the_last_places_and_alike_in_a_full_vector():
+    def reset(state, dice):
+        state.narrow = state.wide = (custom.uniform(dice) - 0.5) * 10 ** (8 * custom.uniform(dice) - 2)
+
+    def sense(state, senses):
+        senses[0], senses[1], senses[2] = state.narrow, math.sin(state.narrow), np.cos(state.narrow)
+
+    def act(state, actions, dice):
+        return math.sin(state.wide) + 3 * math.cos(state.wide), True
+
+    names = {"senses": ["angle", "sine", "cosine"], "actions": ["none"]}
+    game = CompiledGame(custom.World(name="", state=Angle, max_steps=1, reset=reset, sense=sense, act=act, **names))
+    played = game.play_script("random", Round.of(np.arange(400))).own[0]
+    for seed in range(400):
+        (angle, *senses), wide = (
+            (episode := game.begin(seed)).senses(0),
+            game._layout.view(episode._block.states[0]).wide,
+        )
+        assert senses == pytest.approx([math.sin(angle), math.cos(angle)], abs=1.5e-7)
+        assert played[seed] == episode.step([[0]])[0] == pytest.approx(math.sin(wide) + 3 * math.cos(wide), abs=2e-15)

@@ -5,7 +5,7 @@ player, the scripted ones, and agents from ever rarer epochs, each with the rati
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 import pydantic
@@ -19,6 +19,7 @@ from evoarena.games.spec import RANDOM
 from evoarena.kernels.lanes import Floats
 from evoarena.optimizers.ranking import z_scores
 from evoarena.runs.checkpoints import most_redundant
+from evoarena.runs.forms import Count, Form, Genome, Number, validated
 from evoarena.runs.task import Measures, Scores
 
 if TYPE_CHECKING:
@@ -35,16 +36,16 @@ class _Anchor(NamedTuple):
     rating: float
 
 
-class _Past(pydantic.BaseModel, arbitrary_types_allowed=True, allow_inf_nan=False):
-    epoch: pydantic.PositiveInt
-    genome: np.ndarray
-    rating: float = 0.0
+class _Past(Form):
+    epoch: Annotated[Count, pydantic.Field(gt=0)]
+    genome: Genome
+    rating: Number = 0.0
 
 
-class _State(pydantic.BaseModel, allow_inf_nan=False):
+class _State(Form):
     pool: list[_Past]
     anchors: list[_Past]
-    script_ratings: dict[str, float]
+    script_ratings: dict[str, Number]
 
 
 class SelfPlayTask(EpisodicTask):
@@ -150,7 +151,7 @@ class SelfPlayTask(EpisodicTask):
         }
 
     def restore(self, state: Any) -> None:
-        stored = _State.model_validate(state)
+        stored = validated(_State, state, "its opponents")
         for one in (*stored.pool, *stored.anchors):
             self.network.matrices(one.genome)  # raises if the length is wrong
         self._pool = {one.epoch: one.genome for one in stored.pool}

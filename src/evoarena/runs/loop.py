@@ -14,7 +14,7 @@ from evoarena.evaluators.base import Evaluator
 from evoarena.optimizers import Optimizer
 from evoarena.runs.champion import Champion, keep_earlier_champion
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import check_form
+from evoarena.runs.forms import Count, Form, Genome, arrays_like, validated
 from evoarena.runs.hints import Hints
 from evoarena.runs.recorder import Recorder
 from evoarena.runs.scoring import Scorer
@@ -22,6 +22,19 @@ from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress, Scores, Task, TrainResult
 
 _ROWS_IN_FULL = 50_000
+
+
+class _StoredChampion(Form):
+    genome: Genome
+    epoch: Count
+    latest: dict[str, Any]
+
+
+class _Content(Form):
+    network: dict[str, Any]
+    agent_steps: Count
+    champion: _StoredChampion
+    game: str | None = None
 
 
 class Evolution:
@@ -122,10 +135,9 @@ class Evolution:
 
 def restore(optimizer: Optimizer, network: Network, checkpoint: dict[str, Any], run: Path) -> None:
     """Raises InputError, naming the run, unless the checkpoint fits the optimizer and the network."""
-    champion = {"genome": optimizer.best, "epoch": 0, "latest": {}}
-    form = {"network": {}, "agent_steps": 0, "optimizer": optimizer.state(), "champion": champion}
     with naming(f"{run}: the checkpoint of epoch {checkpoint['epoch']}"):
-        check_form(checkpoint, form, "its content")
+        validated(_Content, checkpoint, "its content")
+        validated(arrays_like(optimizer.state()), checkpoint.get("optimizer"), "its optimizer")
         if (theirs := Network.from_json(checkpoint["network"])) != network:
             raise InputError(f"has the network {theirs}, not {network}")
         network.matrices(checkpoint["champion"]["genome"])  # raises if the length is wrong

@@ -69,14 +69,14 @@ class CompiledRules:
             yield inlined_as(script_by_table, name)
 
     def _reason(self, error: Exception, kind: str, function: Any) -> str:
-        """Numba's first complaint and where it arose, out of its pages."""
+        """Numba's innermost complaint and where it arose, out of its pages."""
         if isinstance(error, KeyError):  # its word for a field that the state lacks
             return f"the state has no field {error}"
-        text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+        text = re.split(r"Failed in nopython mode pipeline.*\n", re.sub(r"\x1b\[[\d;]*m", "", str(error)))[-1]
         place = re.search(r'File "([^"]*)", line (\d+):\n(?:.*\n)*?(.*)\n\s*\^', text)
         if not place or Path(place[1]).resolve().is_relative_to(Path(__file__).resolve().parents[1]):
             return f"it must be a Python function {getattr(helper_of(function), '__name__', kind)}{self._usage(kind)}"
-        lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
+        lines = [line.strip() for line in text.splitlines() if line.strip()]
         complaint = " ".join(lines[:2] if lines[0].endswith(":") else lines[:1])
         complaint = re.sub(r"Record\(.*?;\d+;(True|False)\)", "State", complaint)
         hint = " An index is a whole number: use int(...)." if re.search(r"[gs]etitem.*, float\d+", complaint) else ""
