@@ -1,0 +1,1 @@
+"""Any game whose episodes can be stepped: compiled, native or Gymnasium."""

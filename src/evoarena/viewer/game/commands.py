@@ -1,0 +1,81 @@
+"""What the game page may ask for. It names a run, and never a game's file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from evoarena.games.spec import MAX_OUTPUTS, MAX_PLAYERS, MAX_SENSES
+from evoarena.viewer.stream import Command, Name
+
+Index = Annotated[int, Field(ge=0, lt=MAX_OUTPUTS)]
+Seat = Annotated[int, Field(ge=0, lt=MAX_PLAYERS)]
+Players = Annotated[list[str], Field(max_length=MAX_PLAYERS)]
+
+
+class Open(Command):
+    """A run's game, or else that of the command line. `seats` that do not suit it give way to the usual ones."""
+
+    type: Literal["open"]
+    run: Name | None = None
+    seats: Players = []
+
+
+class Seats(Command):
+    """Start an episode with these players."""
+
+    type: Literal["seats"]
+    seats: Players
+
+
+class Restart(Command):
+    type: Literal["restart"]
+
+
+class Wait(Command):
+    """Whether the game stands still until the person has moved."""
+
+    type: Literal["wait"]
+    waits: bool
+
+
+class Watch(Command):
+    type: Literal["watch"]
+    seat: Seat
+    mind: bool
+
+
+class Blind(Command):
+    type: Literal["blind"]
+    groups: list[str] = Field(max_length=MAX_SENSES)
+
+
+class Press(Command):
+    """`value` is from −1 to 1, or an option's index."""
+
+    type: Literal["press"]
+    action: Index
+    value: float = Field(ge=-1, lt=MAX_OUTPUTS)
+
+
+class Release(Command):
+    type: Literal["release"]
+    action: Index
+
+
+class Rest(Command):
+    """The option that a choice takes while no key is down. Without one, it keeps the last."""
+
+    type: Literal["rest"]
+    action: Index
+    option: Index | None
+
+
+class Go(Command):
+    """Move with what is chosen, or go on to the next episode."""
+
+    type: Literal["go"]
+
+
+COMMANDS: TypeAdapter[Any] = TypeAdapter(
+    Annotated[Open | Seats | Restart | Wait | Watch | Blind | Press | Release | Rest | Go, Field(discriminator="type")]
+)

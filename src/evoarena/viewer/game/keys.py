@@ -1,0 +1,77 @@
+"""Default keys for a game's actions: by what their names mean, and else by their order."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from evoarena.brains.controls import Choice, Control
+
+_ACROSS = [("arrowleft", "arrowright"), ("a", "d")]
+_UPWARD = [("arrowdown", "arrowup"), ("s", "w")]
+_PAIRS = [_ACROSS[0], _UPWARD[0], _ACROSS[1], _UPWARD[1], ("q", "e"), ("z", "x"), ("j", "l"), ("k", "i"), ("c", "v")]
+_LETTERS = {"arrowleft": "a", "arrowright": "d", "arrowup": "w", "arrowdown": "s"}
+_DIGITS = "1234567890"
+
+_ACROSS_WORDS = {"x", "dx", "steer", "steering", "turn", "rotate", "yaw", "sidestep", "strafe", "horizontal", "right"}
+_UPWARD_WORDS = {"y", "dy", "throttle", "thrust", "gas", "accelerate", "forward", "charge", "jump", "vertical", "up"}
+_ARROW_WORDS = {
+    "arrowleft": {"left", "west"},
+    "arrowright": {"right", "east"},
+    "arrowup": {"up", "north", "forward", "ahead", "straight", "jump", "flap", "thrust"},
+    "arrowdown": {"down", "south", "back", "backward", "reverse", "brake", "duck"},
+}
+_RESTING_WORDS = {"straight", "ahead", "none", "nothing", "noop", "no", "off", "stay", "still", "wait", "idle", "coast"}
+
+
+@dataclass
+class Keys:
+    """For one action. `keys` has a list for each option, or for −1 and 1. `rest` is the option of no key at all."""
+
+    keys: list[list[str]]
+    rest: int | None = None
+
+
+def default_keys(actions: Sequence[Control]) -> list[Keys]:
+    """Keys are the page's `KeyboardEvent.key` in lower case. None has two jobs, so some actions may get none."""
+    layout = [Keys([[] for _ in (range(2) if isinstance(a, str) else a.options)]) for a in actions]
+    taken = set[str]()
+
+    def give(slots: Sequence[list[str]], candidates: Iterable[Sequence[str]]) -> None:
+        keys = next((keys for keys in candidates if taken.isdisjoint(keys)), ())
+        taken.update(keys)
+        for slot, key in zip(slots, keys, strict=False):
+            slot.append(key)
+
+    for action, own in zip(actions, layout, strict=True):
+        if isinstance(action, str):
+            words = _words(action)
+            give(own.keys, _UPWARD if words & _UPWARD_WORDS else _ACROSS if words & _ACROSS_WORDS else [])
+            continue
+        own.rest = _resting_option(action)
+        for option, slot in zip(action.options, own.keys, strict=True):
+            arrows = [arrow for arrow, words in _ARROW_WORDS.items() if words & _words(option)]
+            give([slot], [arrows, [_LETTERS[arrows[0]]]] if len(arrows) == 1 else [])
+            give([slot], [option] if len(option) == 1 and option in _DIGITS else [])
+    for action, own in zip(actions, layout, strict=True):
+        if not any(own.keys) and (len(own.keys) == 2 or (len(own.keys) == 3 and _is_numbered(action))):
+            give([own.keys[0], own.keys[-1]], _PAIRS)
+        for slot in [] if isinstance(action, str) else own.keys:
+            give([slot], [] if set(slot) & set(_DIGITS) else _DIGITS)
+    if taken.isdisjoint(_LETTERS.values()):
+        for slot in (slot for own in layout for slot in own.keys):
+            slot[1:1] = [_LETTERS[key] for key in slot if key in _LETTERS]
+    return layout
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall("[a-z]+", name.lower()))
+
+
+def _is_numbered(action: Control) -> bool:
+    return isinstance(action, Choice) and all(option[-1:].isdigit() for option in action.options)
+
+
+def _resting_option(choice: Choice) -> int | None:
+    """Three options that have only numbers are most often left, nothing and right."""
+    named = (index for index, option in enumerate(choice.options) if _words(option) & _RESTING_WORDS)
+    return next(named, 1 if len(choice.options) == 3 and _is_numbered(choice) else None)

@@ -1,0 +1,119 @@
+"""From a person's keys and clicks to a player's actions."""
+
+import collections
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.agent import Scaling
+from evoarena.brains.controls import Choice, Control, spans
+from evoarena.errors import InputError
+from evoarena.games.spec import Spec
+from evoarena.kernels.lanes import Floats
+from evoarena.viewer.game.keys import default_keys
+
+_REPEAT_SECONDS = 0.25
+_SLOW_DECISIONS = 15  # a second; up to here, a tap that happens to span two steps must still act only once
+
+
+@dataclass
+class _Action:
+    control: Control
+    output: int
+    flags: slice | None
+    rest: float | None
+    last: float = 0.0
+    held: float | None = None
+    held_steps: int = 0
+    taps: collections.deque[float] = field(default_factory=lambda: collections.deque(maxlen=2))
+
+    @property
+    def upcoming(self) -> float:
+        return self.taps[0] if self.taps else self.last if self.rest is None else self.rest
+
+
+class Person:
+    """Each press acts for at least one step, however short it is. `scaling` stretches ±1 to the game's own range."""
+
+    def __init__(self, spec: Spec, scaling: Scaling | None) -> None:
+        self.layout, self._scaling = default_keys(spec.actions), scaling
+        self._actions = [
+            _Action(control, outputs.start, flags, keys.rest if flags else 0.0)
+            for control, (outputs, flags), keys in zip(spec.actions, spans(spec.actions), self.layout, strict=True)
+        ]
+        rate = spec.decisions_per_second
+        self._repeat_steps = _REPEAT_SECONDS * rate if rate <= _SLOW_DECISIONS else 0
+        self.confirms = len(self._actions) > 1 and any(action.flags for action in self._actions)
+        """Whether a move has several parts, so that a game that waits takes it only at `go`."""
+        self._goes = False
+
+    def _action(self, index: int) -> _Action:
+        if index >= len(self._actions):
+            raise InputError(f"the game has no action {index}")
+        return self._actions[index]
+
+    def _option(self, action: _Action, value: float) -> str:
+        if not isinstance(action.control, Choice) or value not in range(len(action.control.options)):
+            raise InputError(f"that action has no option {value:g}")
+        return f"{action.control.name} {action.control.options[int(value)]}"
+
+    def press(self, index: int, value: float, allowed: NDArray[np.bool_], *, waits: bool) -> None:
+        action = self._action(index)
+        if action.flags:
+            option = self._option(action, value)
+            if waits and not allowed[action.flags][int(value)]:
+                raise InputError(f"{option} is not allowed now")
+        if waits:
+            action.taps.clear()
+        value = value if action.flags else min(value, 1)
+        action.taps.append(value)
+        action.held, action.held_steps = None if waits and action.flags else value, 0
+
+    def release(self, index: int) -> None:
+        self._action(index).held = None
+
+    def rest_on(self, index: int, option: int | None) -> None:
+        self._option(action := self._action(index), option or 0)
+        action.rest = option
+
+    def go(self, *, waits: bool) -> None:
+        """A lone choice with no resting option has no move but its own keys."""
+        self._goes = not waits or self.confirms or self._actions[0].rest is not None
+
+    def has_moved(self, *, waits: bool) -> bool:
+        is_pressed = any(action.taps or action.held is not None for action in self._actions)
+        return self._goes or (is_pressed and not (waits and self.confirms))
+
+    def forget(self) -> None:
+        self._goes = False
+        for action in self._actions:
+            action.taps.clear()
+            action.held, action.last = None, 0.0
+
+    @property
+    def rests(self) -> list[float | None]:
+        return [action.rest for action in self._actions]
+
+    @property
+    def upcoming(self) -> list[float]:
+        return [action.upcoming if action.held is None else action.held for action in self._actions]
+
+    def decide(self, allowed: NDArray[np.bool_]) -> Floats:
+        """An option that is not allowed gives way to that of no key, and that to the first that is allowed."""
+        self._goes = False
+        return np.array([self._decide(action, allowed) for action in self._actions], np.float32)
+
+    def _decide(self, action: _Action, allowed: NDArray[np.bool_]) -> float:
+        repeats = not action.flags or action.held_steps >= self._repeat_steps
+        value = action.taps.popleft() if action.taps else action.held if repeats else None
+        action.held_steps += 1
+        idle = action.last if action.rest is None else action.rest
+        value = idle if value is None else value
+        if action.flags:
+            flags = allowed[action.flags]
+            action.last = next((option for option in (value, idle) if flags[int(option)]), float(flags.argmax()))
+            return action.last
+        if self._scaling:
+            return self._scaling.centre[action.output] + self._scaling.spread[action.output] * value
+        return value

@@ -1,0 +1,184 @@
+"""One page's game, with the run that it follows."""
+
+import contextlib
+from pathlib import Path
+
+from evoarena.brains.agent import CHAMPION_FILE, Agent
+from evoarena.errors import InputError, Notify
+from evoarena.games.base import Game
+from evoarena.games.loading import game_of, load_game
+from evoarena.games.stepped import SteppedGame
+from evoarena.viewer import mind
+from evoarena.viewer.following import Follower
+from evoarena.viewer.game import commands, scenes
+from evoarena.viewer.game.match import IDLE_SECONDS, Match
+from evoarena.viewer.library import Library
+from evoarena.viewer.stream import Command, Json, Session
+from evoarena.viewer.trainer import Trainer
+
+_CURVES = ("epoch", "agent_steps", "seconds", "return_mean", "return_best", "validation_*", "champion_score")
+_NOTHING_NAMED = "Open a run of your game from Home, or name the game: evoarena play my_game.py"
+_NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has one."
+_NO_FILE = "This run does not say which file its game is in. To watch it, start evoarena play with --game FILE."
+
+
+def _stepped(game: Game) -> SteppedGame:
+    if not isinstance(game, SteppedGame):
+        raise InputError(f"{game.spec.name} has a view of its own, and needs no --game")
+    return game
+
+
+class GameSession(Session):
+    COMMANDS = commands.COMMANDS
+
+    def __init__(self, library: Library, trainer: Trainer) -> None:
+        super().__init__()
+        self._library, self._trainer = library, trainer
+        self._match: Match | None = None
+        self._follower: Follower | None = None
+        self._order = commands.Open(type="open")
+        self._champion_version: object = None
+        self._watched, self._mind_is_open, self._is_closed = 0, False, False
+        self._described: Agent | None = None  # the agent whose network the page has
+
+    @classmethod
+    def prepare(cls, library: Library) -> None:
+        """A game or an agent that the command line names must work."""
+        agent = library.agent if library.start == {"world": "game"} else None
+        if agent or library.game:
+            with library.explaining_target():
+                _match_of(agent, library.game, library.seed, library.notify)[0].close()
+
+    def handle(self, command: Command) -> None:
+        if isinstance(command, commands.Open):
+            self._open(command)
+        elif self._match:
+            self._steer(self._match, command)
+        elif isinstance(command, commands.Restart):
+            self._open(self._order)
+        self._refresh()
+
+    def _steer(self, match: Match, command: Command) -> None:
+        match command:
+            case commands.Seats():
+                match.seat(command.seats)
+            case commands.Restart():
+                match.begin()
+            case commands.Wait():
+                match.set_waiting(command.waits)
+            case commands.Watch():
+                self._watched, self._mind_is_open = command.seat % match.spec.players, command.mind
+            case commands.Blind():
+                match.knock_out(command.groups)
+            case commands.Press():
+                match.press(command.action, command.value)
+            case commands.Release():
+                match.person.release(command.action)
+            case commands.Rest():
+                match.person.rest_on(command.action, command.option)
+            case commands.Go():
+                match.go()
+
+    def _open(self, order: commands.Open) -> None:
+        run = order.run
+        self._follower = None if run is None else Follower(run, self._library.path(run), self._trainer, _CURVES)
+        if self._match:
+            self._match.close()
+        self._match, self._order, self._watched, self._described = None, order, 0, None
+        if self._follower and (news := self._follower.news()):
+            self.outbox.append(news)
+        try:
+            match, source = self._load()
+        except InputError as error:
+            self.outbox.append({"type": "unplayable", "text": str(error)})
+            return
+        if (objection := match.objection(order.seats)) and order.seats:
+            self.tell(f"The seats are filled anew, since {objection}.")
+        match.seat(match.players[:1] * match.spec.players if objection else order.seats)
+        self._match = match
+        self.outbox.append(scenes.game_scene(match, source))
+        if self._is_closed:  # while the game was loading
+            match.close()
+
+    def _load(self) -> tuple[Match, str | None]:
+        library, follower = self._library, self._follower
+        agent, named = library.agent, library.game
+        if follower:
+            self._champion_version = _version(follower.path)
+            agent = Agent.load(follower.path) if self._champion_version else None
+            is_nameless = agent is not None and agent.game is None and agent.world != "gym"
+            named = named if is_nameless or follower.path == library.opened_run else None
+            if named is None and (is_nameless or not agent):
+                raise InputError(_NO_FILE if agent else _NO_CHAMPION)
+        elif agent and agent.world == "kart":
+            agent = None
+        return _match_of(agent, named, library.seed, self._announce)
+
+    def _announce(self, text: str) -> None:
+        self._library.notify(text)
+        self.tell(text)
+
+    def poll(self) -> None:
+        if not (follower := self._follower):
+            return
+        if absence := follower.absence():
+            self._follower = None
+            self.tell(absence)
+            return
+        if news := follower.news():
+            self.outbox.append(news)
+        if (version := _version(follower.path)) in (None, self._champion_version):
+            return
+        had_none, self._champion_version = self._champion_version is None, version
+        if self._match:
+            try:
+                self._match.take_up(Agent.load(follower.path))
+            except InputError as error:
+                self.tell(f"{error}. Reload the page if the game has changed.")
+        elif had_none:
+            self._open(self._order)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        """A frame is due, and before it the network if that is new to the page."""
+        self.changed = self._match is not None
+        if self._match and self._mind_is_open and (agent := self._match.agent) and agent is not self._described:
+            self._described, groups = agent, self._match.spec.groups
+            self.outbox.append(mind.network_scene(agent.network, agent.genome, agent.senses, agent.actions, groups))
+
+    def step(self) -> float:
+        if not self._match or (seconds := self._match.step()) is None:
+            return IDLE_SECONDS
+        self._refresh()
+        return seconds
+
+    def frame(self) -> Json:
+        assert self._match
+        champions = self._match.champions if self._mind_is_open else {}
+        seat = self._watched if self._watched in champions else next(iter(champions), None)
+        activity = None if seat is None else champions[seat].activity() | {"seat": seat}
+        return scenes.match_scene(self._match, self._watched) | {"mind": activity}
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._match:
+            self._match.close()
+
+
+def _match_of(agent: Agent | None, named: str | None, seed: int, notify: Notify) -> tuple[Match, str | None]:
+    """The game's file is read anew each time, so a reload shows an edit."""
+    if agent:
+        game = game_of(agent, named, notify)
+    elif named:
+        game = load_game(named, notify)
+    else:
+        raise InputError(_NOTHING_NAMED)
+    return Match(_stepped(game), agent, seed, notify), game.source
+
+
+def _version(run: Path) -> tuple[int, int] | None:
+    """Of its champion, if it has one."""
+    with contextlib.suppress(OSError):
+        status = (run / CHAMPION_FILE).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
