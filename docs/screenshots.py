@@ -7,7 +7,9 @@ from pathlib import Path
 DOCS = Path(__file__).parent
 sys.path.insert(0, str(DOCS.parent / "tests"))
 
-from browsing import Server, Tab, chromium  # noqa: E402
+from browsing import EXAMPLES, Server, Tab, chromium  # noqa: E402
+
+import evoarena  # noqa: E402
 
 
 def paused_at(tab, url, tick):
@@ -26,6 +28,16 @@ def mind(tab, url):
     race(tab, url)
     tab.press("m")
     tab.until(lambda: tab.frame["mind"])
+
+
+def game(tab, url):
+    tab.open(f"{url}?world=game&run=four").press("Enter")
+    for column in "43524":
+        steps = tab.until(lambda: tab.frame["you"] and tab.frame["you"]["isAwaited"] and tab.frame)["steps"]
+        tab.press(column)
+        tab.until(lambda steps=steps: tab.frame["steps"] > steps + 1 or tab.frame["isOver"])
+        if tab.frame["isOver"]:
+            break
 
 
 def pods(tab, url):
@@ -60,9 +72,11 @@ def lightbot(tab, url):
 
 
 def main():
-    scenes = {scene.__name__: scene for scene in (race, mind, pods, life, lightbot)}
+    scenes = {scene.__name__: scene for scene in (race, mind, game, pods, life, lightbot)}
     with tempfile.TemporaryDirectory() as folder, Server("--runs", folder) as server, chromium() as browser:
         for name in sys.argv[1:] or scenes:
+            if name == "game":
+                evoarena.train(EXAMPLES / "connect_four.py", run=Path(folder, "four"), epochs=200)
             tab = Tab(browser, 1440, 810)
             scenes[name](tab, server.url)
             for _ in range(4):  # for the camera to settle

@@ -8,10 +8,12 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
 
+EXAMPLES = Path(__file__).parent.parent / "examples"
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update", "--mute-audio"]
 _KEEP_SOCKET = "WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this } }"
 _CUT_OFF = """[...document.body.querySelectorAll(":not(option, textarea)")]

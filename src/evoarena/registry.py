@@ -35,6 +35,15 @@ PLOTS = {
 }
 """By world: what its plots show beyond the panels that follow from the columns of run.csv."""
 
+VIEWS = {
+    "kart": "viewer.kart.session:KartSession",
+    "game": "viewer.game.session:GameSession",
+    "pods": "viewer.pods.session:PodsSession",
+    "life": "viewer.life.session:LifeSession",
+    "lightbot": "viewer.lightbot.session:LightbotSession",
+}
+"""The viewer's sessions, by their names in web/src/worlds.ts. "game" shows every game that has no entry of its own."""
+
 
 def load(entry: str) -> Any:
     return pkgutil.resolve_name(f"evoarena.{entry}")

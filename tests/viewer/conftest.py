@@ -1,10 +1,11 @@
 import os
 
 import pytest
-from browsing import Server, Tab, chromium, chromium_path
+from browsing import EXAMPLES, Server, Tab, chromium, chromium_path
 from playwright.sync_api import expect
 from support import train
 
+import evoarena
 from evoarena.viewer.app import STATIC
 
 expect.set_options(timeout=90_000)
@@ -25,6 +26,13 @@ def runs(tmp_path_factory):
     root = tmp_path_factory.mktemp("viewer") / "runs"
     train(root / "kart/&lt;b&gt; &amp; co", epochs=3, settings={"checkpoint_seconds": 0})
     train(root / "kart/deep", epochs=1, settings={"dense_layers": [9, 5], "lstm_hidden": 4})
+    return root
+
+
+@pytest.fixture(scope="package")
+def game_runs(tmp_path_factory):
+    root, small = tmp_path_factory.mktemp("games"), {"population_size": 4, "episodes": 8, "validation_episodes": 8}
+    evoarena.train(EXAMPLES / "connect_four.py", run=root / "four", epochs=2, settings=small, workers=1)
     return root
 
 

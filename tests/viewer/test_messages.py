@@ -3,12 +3,11 @@ import json
 import random
 
 import pytest
-from browsing import Client
+from browsing import EXAMPLES, Client
 from fuzzing import garbled, mutated
 from support import rounds
 
-from evoarena import InputError
-from evoarena.viewer.app import SESSIONS
+from evoarena import InputError, registry
 from evoarena.viewer.library import Library
 from evoarena.viewer.stream import parse_command
 from evoarena.viewer.trainer import Trainer
@@ -28,6 +27,16 @@ MESSAGES = {
         {"type": "drive", "steer": 1, "throttle": 1, "brake": 0, "handbrake": 0},
         {"type": "answer", "choice": 4},
     ],
+    "game": [
+        {"type": "seats", "seats": ["you", "random"]},
+        {"type": "press", "action": 0, "value": 3},
+        {"type": "release", "action": 0},
+        {"type": "rest", "action": 0, "option": 2},
+        {"type": "wait", "waits": False},
+        {"type": "watch", "seat": 1, "mind": True},
+        {"type": "blind", "groups": []},
+        {"type": "go"},
+    ],
     "pods": [
         {"type": "watch", "replay": upload(json.dumps(RACE)), "race": 0},
         {"type": "play", "bots": ["heuristic"] * 2, "human": True, "map": 3, "think_ms": 1, "collisions": True},
@@ -46,9 +55,10 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("world", SESSIONS)
+@pytest.mark.parametrize("world", registry.VIEWS)
 def test_any_message_is_obeyed_or_gets_an_error(world, runs):
-    session, rng = SESSIONS[world](Library(runs, None, (), 0), Trainer()), random.Random(0)
+    library = Library(runs, None, (), 0, game=EXAMPLES / "connect_four.py")
+    session, rng = registry.load(registry.VIEWS[world])(library, Trainer()), random.Random(0)
 
     def hear(text):
         session.handle(parse_command(text, session))
@@ -57,6 +67,8 @@ def test_any_message_is_obeyed_or_gets_an_error(world, runs):
         json.dumps([*session.outbox, session.changed and session.frame()], allow_nan=False)
         session.outbox.clear()
 
+    if world == "game":
+        hear('{"type": "open"}')
     for message in MESSAGES[world]:
         hear(json.dumps(message))
     errors = []
@@ -67,6 +79,7 @@ def test_any_message_is_obeyed_or_gets_an_error(world, runs):
             hear(garble if rng.random() < 0.3 else json.dumps(mutated(message, rng)))
         except InputError as error:
             errors.append(str(error))
+    session.close()
     assert errors and all(errors)
 
 

@@ -1,7 +1,7 @@
 """The routes: the page, what is on disk, and a stream for each world."""
 
 import contextlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
@@ -13,26 +13,15 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
+from evoarena import registry
 from evoarena.files import StrPath
 from evoarena.viewer.guard import LocalOnly
-from evoarena.viewer.kart.session import KartSession, warm_up
 from evoarena.viewer.library import Library
-from evoarena.viewer.life.session import LifeSession
-from evoarena.viewer.lightbot.session import LightbotSession
-from evoarena.viewer.pods.session import PodsSession
-from evoarena.viewer.stream import Session, Stream
+from evoarena.viewer.stream import Stream
 from evoarena.viewer.trainer import Trainer
 
 STATIC = Path(__file__).with_name("static")
 MAX_STREAMS = 16
-
-SESSIONS: dict[str, Callable[[Library, Trainer], Session]] = {
-    "kart": KartSession,
-    "pods": PodsSession,
-    "life": LifeSession,
-    "lightbot": LightbotSession,
-}
-"""A world joins the viewer with an entry here and one in web/src/worlds.ts."""
 
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 
@@ -48,13 +37,15 @@ class _Page(StaticFiles):
 
 def create_app(library: Library) -> Starlette:
     trainer, streams = Trainer(), set[WebSocket]()
-    warm_up(library.seed)
+    sessions = {view: registry.load(entry) for view, entry in registry.VIEWS.items()}
+    for session in sessions.values():
+        session.prepare(library)
 
     def home(_: Request) -> JSONResponse:
         return JSONResponse({"start": library.start, "runs": library.catalogue()})
 
     async def stream(socket: WebSocket) -> None:
-        session = SESSIONS.get(socket.path_params["world"])
+        session = sessions.get(socket.path_params["world"])
         if session is None or len(streams) >= MAX_STREAMS:
             await socket.close(1013)
             return

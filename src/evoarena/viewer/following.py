@@ -1,5 +1,6 @@
 """Following a run as it is written, by the page's trainer or in a terminal."""
 
+import fnmatch
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,8 @@ _LEAST_SILENCE, _MOST_SILENCE = 4.0, 60.0  # seconds without a new row, after wh
 
 
 class Follower:
+    """`columns` of run.csv are sent as curves. One with a `*` stands for all that match it."""
+
     def __init__(self, run: str, path: Path, trainer: Trainer, columns: Sequence[str]) -> None:
         self.run, self.path, self._trainer, self._columns = run, path, trainer, columns
         self._tail = MetricsTail(path, _POINTS)
@@ -33,12 +36,16 @@ class Follower:
             "state": "training" if ended_at is None else "elsewhere" if is_recent and not is_ours else "stopped",
             "stopping": bool(training and training.is_stopping),
             "failure": training.failure if training and is_ours else None,
-            "curves": {column: [row.get(column) for row in rows] for column in self._columns},
+            "curves": {column: [row.get(column) for row in rows] for column in self._names(rows)},
         }
         if report == self._reported:
             return None
         self._reported = report
         return report
+
+    def _names(self, rows: list[Row]) -> list[str]:
+        written = rows[-1] if rows else {}
+        return [name for c in self._columns for name in (fnmatch.filter(written, c) if "*" in c else [c])]
 
     def absence(self) -> str | None:
         """Why there is no such run, if there is none and none is on its way."""

@@ -4,49 +4,83 @@ The page names things by the ids given here. It never sends a path.
 """
 
 import contextlib
-import dataclasses
 import itertools
-from collections.abc import Iterable
+import os
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from evoarena.errors import InputError
+from evoarena import registry
+from evoarena.brains.agent import Agent
+from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.folder import SETTINGS_FILE, read_settings
 from evoarena.runs.metrics import Metrics
-from evoarena.viewer.stream import Json
-from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
-from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.track import Track
-from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
 MAX_RUNS, MAX_REPLAYS = 200, 1000
 
+_GAME_SUFFIXES = {".py", ".so", ".dylib", ".dll", ".c", ".cc", ".cpp"}
+
 
 class Library:
+    """`start` is what the page opens on. `game`, `agent`, `tracks` and `scale` are for the views to make sense of."""
+
     def __init__(
-        self, root: Path, target: StrPath | None, tracks: TrackSource | Iterable[TrackSource], seed: int
+        self,
+        root: Path,
+        target: StrPath | None,
+        tracks: Any,
+        seed: int,
+        *,
+        scale: float = 1.0,
+        game: StrPath | None = None,
+        notify: Notify = log,
     ) -> None:
-        self.root, self.seed = root.resolve(), seed
-        self.tracks = named_apart([*load_tracks(tracks), *load_tracks(BUILT_IN)], {})
-        self.agents = {name: Driver.of(name) for name in (CHAMPION, TEACHER)}
+        self.root, self.seed, self.tracks, self.scale, self.notify = root.resolve(), seed, tracks, scale, notify
+        self.game = None if game is None else os.fspath(game)
+        self.agent: Agent | None = None
+        self.opened_run: Path | None = None
         self._given: dict[str, Path] = {}
         self._given_replays: dict[str, Path] = {}
-        self.start: Json | None = None
-        if target is not None and (Path(target) / SETTINGS_FILE).is_file():
-            path = Path(target).resolve()
+        self.opens_game = False
+        """Whether `game` is the target, rather than the game of a run or an agent."""
+        self.start = self._open(os.fspath(target)) if target is not None else {"world": "game"} if game else None
+        if self.start and self.game and self.start["world"] != "game":
+            raise InputError(f"{target}: opens in the {self.start['world']} view, which takes no --game")
+
+    def _open(self, target: str) -> dict[str, Any]:
+        path = Path(target)
+        if (path / SETTINGS_FILE).is_file():
+            self.opened_run = path = path.resolve()
             run = next((run for run, folder in self.runs().items() if folder == path), f"opened/{path.name}")
             self._given[run] = path
-            self.start = {"world": read_settings(path)[0], "run": run}
-        elif target is not None and (replays := _replays_at(Path(target))):
-            self._given_replays = {f"opened/{path.name}": path for path in replays}
-            self.start = {"world": "pods", "replay": next(iter(self._given_replays))}
-        elif target is not None:
-            name = str(target) if target in self.agents else f"file {Path(target).resolve().name}"
-            self.agents[name] = Driver.of(target)
-            self.start = {"world": "kart", "agent": name}
+            return {"world": view_of(read_settings(path)[0]), "run": run}
+        if replays := _replays_at(path):
+            self._given_replays = {f"opened/{file.name}": file for file in replays}
+            return {"world": "pods", "replay": next(iter(self._given_replays))}
+        if target in registry.AGENTS:
+            return {"world": "kart", "agent": target}
+        if path.exists() and (path.is_dir() or path.suffix.lower() not in _GAME_SUFFIXES):
+            self.agent = Agent.load(path)
+            is_kart = self.agent.world == "kart"
+            return {"world": "kart", "agent": f"file {path.resolve().name}"} if is_kart else {"world": "game"}
+        if target in registry.VIEWS:
+            return {"world": target}
+        if self.game or path.suffix == ".json":
+            raise InputError(f"{target}: no such agent; expected a run folder or an agent file")
+        self.game, self.opens_game = target, True
+        return {"world": "game"}
+
+    @contextlib.contextmanager
+    def explaining_target(self) -> Iterator[None]:
+        """Around opening `game`, which may be a mistyped run."""
+        try:
+            yield
+        except InputError as error:
+            if self.opens_game and not Path(str(self.game)).suffix:
+                raise InputError(f"{self.game}: no such agent or run, and as a game: {error}") from None
+            raise
 
     def runs(self) -> dict[str, Path]:
         """By id, the most recently written first. Links that lead out of the runs folder are left out."""
@@ -79,7 +113,7 @@ class Library:
         given = (name for name, path in self._given.items() if path == run)
         return next(given, None) or run.relative_to(self.root).as_posix()
 
-    def describe(self, run: str, path: Path) -> Json:
+    def describe(self, run: str, path: Path) -> dict[str, Any]:
         """What a list of runs shows."""
         try:
             world, settings = read_settings(path)
@@ -88,26 +122,20 @@ class Library:
         return {
             "id": run,
             "world": world,
+            "view": view_of(world),
             "preset": str(settings.get("preset")),
             "epochs": list(Checkpoints(path).paths()),
             "written": _written_at(path),
             "latest": Metrics(path).last_row(),
         }
 
-    def catalogue(self) -> list[Json]:
+    def catalogue(self) -> list[dict[str, Any]]:
         return [self.describe(run, path) for run, path in self.runs().items()]
 
 
-def named_apart(tracks: Iterable[Track], known: dict[str, Track]) -> dict[str, Track]:
-    """The tracks and then the known ones, by name. A track whose name another has taken gets a number after it."""
-    named: dict[str, Track] = {}
-    for track in tracks:
-        for name in itertools.chain([track.name], (f"{track.name} ({number})" for number in itertools.count(2))):
-            other = named.get(name) or known.get(name) or track
-            if all(np.array_equal(getattr(track, part), getattr(other, part)) for part in ("centre", "left", "right")):
-                named[name] = track if name == track.name else dataclasses.replace(track, name=name)
-                break
-    return named | known
+def view_of(world: str) -> str:
+    """A game that has no view of its own is shown in the one for any game."""
+    return "game" if world in registry.GAMES and world not in registry.VIEWS else world
 
 
 def _replays_at(path: Path) -> list[Path]:

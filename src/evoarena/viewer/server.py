@@ -6,8 +6,8 @@ import os
 import socket
 import threading
 import webbrowser
-from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
@@ -16,7 +16,6 @@ from evoarena.files import StrPath
 from evoarena.viewer.app import STATIC, create_app
 from evoarena.viewer.library import Library
 from evoarena.viewer.stream import MESSAGE_LIMIT
-from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
 HOST, DEFAULT_PORT = "127.0.0.1", 8765
 
@@ -58,17 +57,20 @@ def play(
     port: int | None = None,
     browser: bool = True,
     runs: StrPath = "runs",
-    tracks: TrackSource | Iterable[TrackSource] = (),
+    game: StrPath | None = None,
+    tracks: Any = (),
     scale: float = 1.0,
     seed: int = 0,
     notify: Notify = log,
 ) -> Viewer | None:
-    """Serve the viewer on 127.0.0.1 until interrupted, opening on `target` (a run or an agent) if one is given.
+    """Serve the viewer on 127.0.0.1 until interrupted, opening on `target` (a run, an agent or a game) if given.
 
     Where an event loop is running, as in a notebook, it serves in the background and returns at once. The result has
     the page's `url`, and `stop()`.
-    `scale` multiplies the coordinates and widths of `tracks`.
-    The server reads only `runs`, `target` and `tracks`. Raises InputError if one is unusable or the port is taken.
+    `game` is a game's file or a Gymnasium id, in place of the one that the target remembers. `tracks` are for the
+    karts, as `kart.load_tracks` takes them, and `scale` multiplies their coordinates and widths.
+    The server reads only what is named here, and the games of the runs that are opened. Raises InputError if one is
+    unusable or the port is taken.
     """
     if not (STATIC / "main.js").is_file():
         raise InputError(
@@ -77,7 +79,7 @@ def play(
         )
     with contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
-        viewer = Viewer(Library(Path(runs), target, load_tracks(tracks, scale=scale, notify=notify), seed), listener)
+        viewer = Viewer(Library(Path(runs), target, tracks, seed, scale=scale, game=game, notify=notify), listener)
         held.pop_all()
     in_background = _has_running_loop()
     notify(repr(viewer) if in_background else f"The viewer is at {viewer.url} (Ctrl-C stops it).")

@@ -23,6 +23,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from evoarena.errors import InputError, naming
 from evoarena.files import MEGABYTE, decode
 from evoarena.kernels.compiler import COMPILING, announcing_compilation
+from evoarena.viewer.library import Library
 
 UPLOAD_LIMIT, MESSAGE_LIMIT = 4 * MEGABYTE, 6 * MEGABYTE
 MAX_SPEED = 16
@@ -72,6 +73,10 @@ class Session(ABC):
     def __init__(self) -> None:
         self.outbox: collections.deque[Json] = collections.deque(maxlen=64)
         self.changed = False  # whether a new frame is due
+
+    @classmethod  # noqa: B027
+    def prepare(cls, library: Library) -> None:
+        """Once, before any page is served. Raises InputError if what the command line gave this view is unusable."""
 
     @abstractmethod
     def handle(self, command: Any) -> None:
@@ -194,7 +199,7 @@ class Stream:
                     if self._owed > 0:
                         await asyncio.to_thread(self._catch_up, now + _LONGEST_LAG)
                 before = now
-                messages = self._outgoing()
+                messages = await self._outgoing()
             for message in messages:
                 await self._send(message)
 
@@ -203,14 +208,14 @@ class Stream:
             self._owed -= self._session.step()
         self._owed = min(self._owed, 0)
 
-    def _outgoing(self) -> list[Json]:
+    async def _outgoing(self) -> list[Json]:
         self._collect()
         session, messages = self._session, list(self._queued)
         self._queued.clear()
         if session.changed and self._unread < _UNREAD_FRAMES:
             session.changed = False
             self._unread += 1
-            messages.append({"type": "frame", **session.frame()})
+            messages.append({"type": "frame", **await asyncio.to_thread(session.frame)})
         return messages
 
     async def _send(self, message: Json) -> None:

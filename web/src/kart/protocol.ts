@@ -1,8 +1,9 @@
 /** The messages of viewer/kart/scenes.py and commands.py. Units are metres, seconds and radians. */
 
-import type { Curves } from "../shell/chart";
+import type { Activity, Network } from "../mind/protocol";
 import type { Connection } from "../shell/connection";
 import type { Run } from "../shell/home";
+import type { Training } from "../shell/progress";
 import type { Upload } from "../shell/upload";
 
 export const TICKS_PER_SECOND = 60;
@@ -53,11 +54,8 @@ export interface Question {
   left: number;
 }
 
-export interface Activity {
+export interface KartActivity extends Activity {
   kart: number;
-  senses: number[];
-  layers: { output: number[]; cell?: number[]; forget?: number[] }[];
-  blind: string[];
   fitness: Record<"drive" | "algebra" | "beat", number>;
 }
 
@@ -72,21 +70,10 @@ export interface Frame {
   rays: number[];
   question: Question;
   notes: Note[];
-  mind: Activity | null;
+  mind: KartActivity | null;
 }
 
-export interface Network {
-  type: "network";
-  kart: number;
-  shape: string;
-  senses: string[];
-  actions: string[];
-  groups: Record<string, number[]>;
-  layers: { kind: "dense" | "lstm"; units: number }[];
-  edgeCount: number;
-  /** The strongest first. Neurons are numbered from the first input to the last output. */
-  edges: Record<"from" | "to" | "weight", number[]>;
-}
+export type KartNetwork = Network & { kart: number };
 
 export interface Catalogue {
   type: "catalogue";
@@ -95,15 +82,6 @@ export interface Catalogue {
   runs: Run[];
   /** The run that the server is training. */
   training: string | null;
-}
-
-export interface Training {
-  type: "training";
-  run: string;
-  state: "training" | "elsewhere" | "stopped";
-  stopping: boolean;
-  failure: string | null;
-  curves: Curves;
 }
 
 /** With neither an agent nor a run, the person at the page. */
@@ -135,7 +113,7 @@ export type Controls = Record<"steer" | "throttle" | "brake" | "handbrake", numb
 type Incoming =
   | Race
   | Frame
-  | Network
+  | KartNetwork
   | Catalogue
   | Training
   | { type: "entrants"; entrants: Entrant[] }

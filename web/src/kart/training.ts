@@ -1,11 +1,9 @@
 import { Chart } from "../shell/chart";
 import { button, el, field, input, onEnter, setOptions, setText } from "../shell/dom";
-import type { Catalogue, KartStream, Training, TrainingOrder } from "./protocol";
+import { describe, type Training } from "../shell/progress";
+import type { Catalogue, KartStream, TrainingOrder } from "./protocol";
 
 const PRESETS = ["fast", "classic"];
-const STATES = { training: "Training", elsewhere: "Training in a terminal", stopped: "Stopped" };
-
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
 export const percent = (share: number) => `${(100 * share).toFixed(0)}%`;
 
@@ -15,12 +13,6 @@ function skillChart(title: string, skill: string, colour: string, format: (value
     { column: `validation_${skill}`, colour, faint: true },
   ];
   return new Chart(title, "epoch", lines, format);
-}
-
-function describe({ state, stopping, failure, curves }: Training): string {
-  const [epoch, steps] = [curves.epoch.at(-1), curves.agent_steps.at(-1) ?? 0];
-  const reached = epoch ? `epoch ${epoch} · ${compact(steps)} steps` : "no epoch yet";
-  return failure ?? `${stopping ? "Saving and stopping" : STATES[state]} · ${reached}`;
 }
 
 /** What the panel asks of the race. */

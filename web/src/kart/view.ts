@@ -1,4 +1,5 @@
 import "./style.css";
+import type { Mind } from "../mind/mind";
 import { Connection, type Pace } from "../shell/connection";
 import { eachFrame, el, setPressed, setText } from "../shell/dom";
 import { wrap } from "../shell/maths";
@@ -6,11 +7,11 @@ import { addPacing } from "../shell/pacing";
 import { Playback } from "../shell/playback";
 import type { Opening, Shell, World } from "../shell/shell";
 import { Garage } from "./garage";
+import { Hologram } from "./hologram";
 import { Minimap } from "./hud/minimap";
 import { Quiz } from "./hud/quiz";
 import { performers, Sequencer } from "./hud/sequencer";
 import { Dashboard, Standings } from "./hud/standings";
-import { Mind } from "./mind/mind";
 import { togglingHuman } from "./orders";
 import { Organiser, type Switches } from "./organiser";
 import { type Entrant, type Frame, type KartStream, type Race, TICKS_PER_SECOND } from "./protocol";
@@ -27,6 +28,7 @@ const kinds = (entrants: Entrant[]) => entrants.map(({ kind }) => kind);
 /** Joins the stream to the parts of the page. */
 class KartView {
   readonly mind: Mind;
+  private readonly hologram: Hologram;
   private readonly stream: KartStream;
   private readonly garage: Garage;
   private readonly training: TrainingPanel;
@@ -54,7 +56,8 @@ class KartView {
     const organiser = new Organiser(stream, opening);
     [this.stream, this.organiser] = [stream, organiser];
     this.redraws = new Redraws(stage);
-    this.mind = new Mind(stage, (groups) => stream.send({ type: "blind", kart: this.watched, groups }));
+    this.hologram = new Hologram(stage, (groups) => stream.send({ type: "blind", kart: this.watched, groups }));
+    this.mind = this.hologram.mind;
     this.garage = new Garage(
       shell,
       () => ({ track: this.race?.track.name, ...organiser.order }),
@@ -133,7 +136,7 @@ class KartView {
       frame: (frame) => this.receive(frame),
       entrants: ({ entrants }) => this.seat(entrants),
       network: (network) => {
-        this.mind.setNetwork(network);
+        this.hologram.setNetwork(network);
         this.redraws.ask();
       },
       training: (news) => this.training.show(news),
@@ -198,7 +201,7 @@ class KartView {
     this.stage.draw(moment, playback.time, seconds, stream.pace.speed);
     for (const part of [this.standings, this.dashboard, this.minimap, this.quiz]) part.show(frame);
     this.sequencer.show(race, playback.time, performers(race.voices.length, this.entrants, frame.watched));
-    if (this.organiser.switches.mind) this.mind.draw(frame, this.entrants[frame.watched], playback.time, seconds);
+    if (this.organiser.switches.mind) this.hologram.draw(frame, this.entrants[frame.watched], playback.time, seconds);
   }
 }
 

@@ -5,6 +5,8 @@ export interface Run {
   id: string;
   problem?: string;
   world: string;
+  /** The name of the `World` that shows it. */
+  view: string;
   preset: string;
   epochs: number[];
   written: number;
@@ -51,7 +53,7 @@ export async function fillHome(body: HTMLElement, worlds: World[]): Promise<void
   const rows = (home?.runs ?? []).map((run) =>
     runRow(
       run,
-      worlds.find(({ name }) => name === run.world),
+      worlds.find(({ name }) => name === run.view),
     ),
   );
   const nothing = home ? "None yet. Open Kart and press T to train one." : "The server does not answer.";

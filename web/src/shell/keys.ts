@@ -35,6 +35,10 @@ export class Keys {
     return () => !openDialog() && keys.some((key) => this.down.has(key));
   }
 
+  unbind(keys: string[]): void {
+    for (const key of keys) this.bindings.delete(key);
+  }
+
   /** These do their job with Ctrl or ⌘ too. All other shortcuts are the browser's. */
   allowWithControl(...keys: string[]): void {
     for (const key of keys) this.withControl.add(key);

@@ -17,7 +17,7 @@ class Open(Command):
 
     type: Literal["open"]
     run: Name | None = None
-    seats: Players = []
+    seats: Players = Field(default=[])
 
 
 class Seats(Command):

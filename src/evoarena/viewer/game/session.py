@@ -107,7 +107,7 @@ class GameSession(Session):
             self._champion_version = _version(follower.path)
             agent = Agent.load(follower.path) if self._champion_version else None
             is_nameless = agent is not None and agent.game is None and agent.world != "gym"
-            named = named if is_nameless or follower.path == library.opened_run else None
+            named = named if follower.path == library.opened_run or (is_nameless and not library.opens_game) else None
             if named is None and (is_nameless or not agent):
                 raise InputError(_NO_FILE if agent else _NO_CHAMPION)
         elif agent and agent.world == "kart":

@@ -10,6 +10,7 @@ from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.loop import restore
 from evoarena.runs.optimizing import new_optimizer
 from evoarena.viewer.kart.commands import Entry
+from evoarena.viewer.kart.garage import garage_of
 from evoarena.viewer.library import Library
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.settings import KartSettings
@@ -59,7 +60,7 @@ class Entrants:
 
     def _entrant(self, entry: Entry) -> Entrant:
         if entry.agent is not None:
-            if (driver := self._library.agents.get(entry.agent)) is None:
+            if (driver := garage_of(self._library).drivers.get(entry.agent)) is None:
                 raise InputError(f"there is no agent '{entry.agent}'")
             name = entry.agent.removeprefix("file ") if " " in entry.agent else entry.agent.title()
             return Entrant(name, driver, driver.epoch)

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evoarena.viewer import mind
 from evoarena.viewer.kart.entrants import Entrant
 from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.kart import fitness
@@ -18,8 +18,6 @@ from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT, RAYS
 from evoarena.worlds.kart.track import Track
-
-MAX_EDGES = 6000
 
 _SCORING = KartSettings(wrong_cost=0.5, evidence_reward=0)
 
@@ -113,41 +111,12 @@ def activity_scene(race: Exhibition, kart: int) -> Json | None:
     seat: Seat = race.seats[kart]
     if seat.brain is None:
         return None
-    layers = [{k: numbers(v, 5) for k, v in vars(layer).items() if v is not None} for layer in seat.brain.activations()]
     skills = _skills(race.wave.state[None])[:, 0, kart] if race.tick else np.zeros(3)
-    return {
-        "kart": kart,
-        "senses": numbers(seat.senses * seat.sight, 7),
-        "layers": layers,
-        "blind": [group for group, senses in SENSE_GROUPS.items() if not seat.sight[senses].any()],
-        "fitness": dict(zip(fitness.SKILLS, numbers(skills, 2), strict=True)),
-    }
+    blind = [group for group, senses in SENSE_GROUPS.items() if not seat.sight[senses].any()]
+    scores = dict(zip(fitness.SKILLS, numbers(skills, 2), strict=True))
+    activity = mind.activity_scene(seat.senses * seat.sight, seat.brain.activations(), blind)
+    return activity | {"kart": kart, "fitness": scores}
 
 
 def network_scene(driver: Driver, kart: int) -> Json:
-    """The topology, and the strongest edges between neurons numbered from the first input to the last output."""
-    network = driver.network
-    edges: list[NDArray[np.float64]] = []
-    source, target = 0, network.inputs
-    for layer, matrix in zip(network.layers, network.matrices(driver.genome), strict=True):
-        rows, columns = np.indices(matrix[:-1].shape).reshape(2, -1)
-        # An LSTM has four columns a cell, and its rows run on from the layer before into its own cells.
-        edges.append(np.stack([source + rows, target + columns % layer.units, matrix[:-1].ravel()]))
-        source, target = target, target + layer.units
-    table = np.concatenate(edges, axis=1)
-    sources, targets, weights = table[:, np.argsort(-np.abs(table[2]))[:MAX_EDGES]]
-    return {
-        "type": "network",
-        "kart": kart,
-        "shape": str(network),
-        "senses": SENSES,
-        "actions": ACTIONS,
-        "groups": {group: list(senses) for group, senses in SENSE_GROUPS.items()},
-        "layers": [{"kind": layer.kind, "units": layer.units} for layer in network.layers],
-        "edgeCount": table.shape[1],
-        "edges": {
-            "from": sources.astype(int).tolist(),
-            "to": targets.astype(int).tolist(),
-            "weight": numbers(weights),
-        },
-    }
+    return mind.network_scene(driver.network, driver.genome, SENSES, ACTIONS, SENSE_GROUPS) | {"kart": kart}

@@ -11,11 +11,12 @@ from evoarena.runs.folder import new_run_path
 from evoarena.viewer.following import Follower
 from evoarena.viewer.kart import commands, scenes
 from evoarena.viewer.kart.entrants import Entrant, Entrants, newest_epoch, population_wave, with_person
-from evoarena.viewer.library import Library, named_apart
+from evoarena.viewer.kart.garage import garage_of, named_apart
+from evoarena.viewer.library import Library
 from evoarena.viewer.stream import Command, Json, Session, Upload
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.kart.channels import CHOICES, Action, sight_without
-from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
+from evoarena.worlds.kart.drivers import CHAMPION, TEACHER
 from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.generator import built_in_track
@@ -30,13 +31,6 @@ _CURVES = (
     *("epoch", "agent_steps", "seconds"),
     *(f"{whose}_{skill}" for whose in ("validation", "champion") for skill in ("speed", "algebra", "beat")),
 )
-
-
-def warm_up(seed: int) -> None:
-    """Compile before a page is waiting."""
-    Exhibition(
-        built_in_track(DEFAULT_TRACK), [Driver.of(CHAMPION)], question_seconds=QUESTION_SECONDS, seed=seed
-    ).step()
 
 
 class KartSession(Session):
@@ -56,6 +50,13 @@ class KartSession(Session):
         self._races, self._countdown = 0, 0.0
         self._watched, self._mind_is_open = 0, False
         self._notes: collections.deque[list[float]] = collections.deque(maxlen=256)
+
+    @classmethod
+    def prepare(cls, library: Library) -> None:
+        """Compile before a page is waiting, if this is the view that it will open."""
+        champion = garage_of(library).drivers[CHAMPION]
+        if not library.start or library.start["world"] == "kart":
+            Exhibition(built_in_track(DEFAULT_TRACK), [champion], question_seconds=QUESTION_SECONDS, seed=0).step()
 
     def handle(self, command: Command) -> None:
         match command:
@@ -132,7 +133,7 @@ class KartSession(Session):
 
     def _tracks(self, follower: Follower | None) -> dict[str, Track]:
         """A followed run's own tracks come first."""
-        return named_apart(tracks_of_run(follower.path) if follower else [], self._library.tracks)
+        return named_apart(tracks_of_run(follower.path) if follower else [], garage_of(self._library).tracks)
 
     def _track(self, choice: str | Upload | None, follower: Follower | None) -> Track:
         if isinstance(choice, Upload):
@@ -202,7 +203,7 @@ class KartSession(Session):
             {
                 "type": "catalogue",
                 "tracks": list(self._tracks(self._follower)),
-                "agents": list(self._library.agents),
+                "agents": list(garage_of(self._library).drivers),
                 "runs": [run for run in self._library.catalogue() if run.get("world") == "kart"],
                 "training": active and self._library.id_of(active),
             }

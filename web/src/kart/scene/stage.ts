@@ -1,4 +1,5 @@
 import * as THREE from "three";
+import { discard } from "../../shell/discard";
 import { mix, mixAngles, range, wrap } from "../../shell/maths";
 import { type Frame, type Kart, type Race, SEATS, type Track } from "../protocol";
 import { Cameras } from "./cameras";
@@ -122,13 +123,4 @@ function between(before: Kart, after: Kart, share: number, stations: number): Ka
     heading: mixAngles(before.heading, after.heading, share),
     station: before.station + gained * share,
   };
-}
-
-/** Remove an object and free what it holds on the graphics card. */
-export function discard(object: THREE.Object3D): void {
-  object.removeFromParent().traverse((child) => {
-    const { geometry, material } = child as Partial<THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial>>;
-    if (child instanceof THREE.InstancedMesh) child.dispose();
-    for (const held of [geometry, material, material?.map]) held?.dispose();
-  });
 }

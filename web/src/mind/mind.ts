@@ -1,51 +1,51 @@
+import "./style.css";
 import * as THREE from "three";
-import { el, freshContext, setText } from "../../shell/dom";
-import { ease, mix } from "../../shell/maths";
-import { type Activity, type Entrant, type Frame, LIVERIES, type Network } from "../protocol";
-import { discard, type Stage } from "../scene/stage";
+import { discard } from "../shell/discard";
+import { el, freshContext, setText } from "../shell/dom";
 import { Glow } from "./glow";
-import { drawLabels, drawTether } from "./labels";
+import { drawLabels } from "./labels";
 import { layOut, type Neuron, stateOf } from "./layout";
 import { MindPanel } from "./panel";
+import type { Activity, Network } from "./protocol";
 
 const DISTANCE = 7;
-const MARGINS = { left: 170, right: 385, top: 44 }; // in pixels, for the labels and the panel
-const HEIGHT_SHARE = 0.72;
 
-/** Darkens the race behind the mind, and less so around the kart. */
-function veil(): THREE.Mesh {
-  const vertexShader = "varying float up; void main() { up = uv.y; gl_Position = vec4(position.xy, 0, 1); }";
-  const fragmentShader = `varying float up;
-    void main() { gl_FragColor = vec4(0.015, 0.025, 0.07, mix(0.15, 0.88, smoothstep(0.06, 0.32, up))); }`;
-  const material = new THREE.ShaderMaterial({ vertexShader, fragmentShader, transparent: true, depthTest: false });
-  return Object.assign(new THREE.Mesh(new THREE.PlaneGeometry(2, 2), material), {
-    frustumCulled: false,
-    renderOrder: -1,
-  });
+/** The part of the canvas that the neurons take. Margins are in pixels, and hold the labels. */
+export interface Margins {
+  left: number;
+  right: number;
+  top: number;
+  heightShare: number;
 }
 
-/** A kart's live network, hovering in front of the camera above it. */
+/** A live network, drawn in front of a camera and over whatever the renderer has drawn. */
 export class Mind {
   readonly panel: MindPanel;
   readonly labels = el("canvas", "fill mind-labels");
   readonly readout = el("output", "readout");
-  private readonly scene = new THREE.Scene().add(veil());
+  readonly scene = new THREE.Scene();
   private drawn?: { network: Network; neurons: Neuron[]; glow: Glow };
   private activity: Activity | null = null;
   private pointed?: number;
-  private sway = 0;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly renderer: THREE.WebGLRenderer,
+    private readonly camera: THREE.PerspectiveCamera,
+    private readonly margins: Margins,
     setBlind: (groups: string[]) => void,
   ) {
     this.panel = new MindPanel(setBlind);
     this.panel.threshold.oninput = () => this.chooseEdges();
-    stage.renderer.domElement.addEventListener("pointermove", (event) => this.point(event.offsetX, event.offsetY));
-    stage.renderer.domElement.addEventListener("pointerleave", () => this.point(-99, -99));
+    renderer.domElement.addEventListener("pointermove", (event) => this.point(event.offsetX, event.offsetY));
+    renderer.domElement.addEventListener("pointerleave", () => this.point(-99, -99));
+  }
+
+  get isPointedAt(): boolean {
+    return this.pointed !== undefined;
   }
 
   setNetwork(network: Network): void {
+    this.panel.setNetwork(network);
     if (this.drawn?.network.shape !== network.shape) this.pointed = undefined;
     const [old, neurons] = [this.drawn?.glow, layOut(network)];
     this.drawn = { network, neurons, glow: new Glow(network.edges, neurons) };
@@ -62,47 +62,46 @@ export class Mind {
     return this.activity && this.drawn ? this.drawn.neurons.map(({ place }) => this.project(place)) : [];
   }
 
-  draw(frame: Frame, entrant: Entrant, time: number, seconds: number): void {
-    const [pen, { drawn }, { mind }] = [freshContext(this.labels), this, frame];
-    this.panel.show(frame, entrant, drawn?.network);
+  /** `turn` is in radians. `underlay` draws beneath the labels. */
+  draw(mind: Activity | null, time: number, turn = 0, underlay?: (pen: CanvasRenderingContext2D) => void): void {
+    const [pen, { drawn }] = [freshContext(this.labels), this];
     // A frame can be older than the network.
     const fits = drawn?.network.layers.every(({ units }, layer) => mind?.layers[layer]?.output.length === units);
-    this.activity = fits && mind?.kart === drawn?.network.kart ? mind : null;
+    this.activity = fits ? mind : null;
     this.read();
     if (!drawn || !this.activity) return;
     const { activity } = this;
     const states = drawn.neurons.map((neuron) => stateOf(neuron, activity));
-    if (this.pointed === undefined)
-      this.sway = mix(this.sway, 0.06 * frame.karts[frame.watched].steer, ease(1.5, seconds));
-    this.hover(drawn.glow);
+    this.hover(drawn.glow, turn);
     drawn.glow.show(states, time);
-    this.stage.renderer.render(this.scene, this.stage.cameras.camera);
-    const kart = this.onScreen(this.stage.models[frame.watched].localToWorld(new THREE.Vector3(-0.2, 1.1, 0)));
-    const ends = [-0.6, 0.6].map((x) => this.project(new THREE.Vector3(x, -0.9, 0)));
-    drawTether(pen, kart, ends, LIVERIES[frame.watched]);
+    this.renderer.render(this.scene, this.camera);
+    underlay?.(pen);
     const outputs = states.map(([output]) => output);
     drawLabels(pen, drawn.network, drawn.neurons, outputs, activity.blind, (place) => this.project(place));
   }
 
   /** Fill the free part of the screen, turned a little so that the layers show their depth. */
-  private hover(glow: Glow): void {
-    const [{ camera }, { clientWidth, clientHeight }] = [this.stage.cameras, this.labels];
+  private hover(glow: Glow, turn: number): void {
+    const [camera, margins, { clientWidth, clientHeight }] = [this.camera, this.margins, this.labels];
     const pixel = (2 * DISTANCE * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2))) / clientHeight;
-    const [width, height] = [Math.max(clientWidth - MARGINS.left - MARGINS.right, 200), HEIGHT_SHARE * clientHeight];
-    const centre = [MARGINS.left + (width - clientWidth) / 2, (clientHeight - height) / 2 - MARGINS.top];
+    const [width, height] = [
+      Math.max(clientWidth - margins.left - margins.right, 200),
+      margins.heightShare * clientHeight,
+    ];
+    const centre = [margins.left + (width - clientWidth) / 2, (clientHeight - height) / 2 - margins.top];
     glow.position.copy(camera.localToWorld(new THREE.Vector3(centre[0] * pixel, centre[1] * pixel, -DISTANCE)));
     glow.quaternion.copy(camera.quaternion);
-    glow.rotateY(0.04 + this.sway / 2);
+    glow.rotateY(0.04 + turn);
     glow.scale.set(width, height, height).multiplyScalar(pixel / 2);
     glow.updateMatrixWorld();
   }
 
-  private project(place: THREE.Vector3): THREE.Vector2 {
+  project(place: THREE.Vector3): THREE.Vector2 {
     return this.onScreen(place.clone().applyMatrix4(this.drawn?.glow.matrixWorld ?? new THREE.Matrix4()));
   }
 
-  private onScreen(point: THREE.Vector3): THREE.Vector2 {
-    const { x, y } = point.project(this.stage.cameras.camera);
+  onScreen(point: THREE.Vector3): THREE.Vector2 {
+    const { x, y } = point.project(this.camera);
     return new THREE.Vector2(((1 + x) * this.labels.clientWidth) / 2, ((1 - y) * this.labels.clientHeight) / 2);
   }
 

@@ -1,8 +1,8 @@
 /** The mind's light: neurons and edges, added to what is behind them so that overlaps brighten. */
 
 import * as THREE from "three";
-import type { Network } from "../protocol";
-import { GROUP_COLOURS, type Neuron } from "./layout";
+import type { Neuron } from "./layout";
+import type { Network } from "./protocol";
 
 const SIGNED = `
   vec3 bySign(float value) { return value < 0.0 ? vec3(1.0, 0.42, 0.2) : vec3(0.2, 0.66, 1.0); }`;
@@ -96,8 +96,8 @@ export class Glow extends THREE.Group {
   ) {
     super();
     const quads = instanced(new THREE.PlaneGeometry(3.6, 3.6), neurons.length, { place: 4, tint: 4, state: 4 });
-    for (const [index, { place, radius, group, role }] of neurons.entries()) {
-      const { r, g, b } = new THREE.Color(GROUP_COLOURS[group ?? "clock"]).convertLinearToSRGB();
+    for (const [index, { place, radius, colour, role }] of neurons.entries()) {
+      const { r, g, b } = new THREE.Color(colour ?? "white").convertLinearToSRGB();
       quads.attributes.place.setXYZW(index, place.x, place.y, place.z, radius);
       quads.attributes.tint.setXYZW(index, r, g, b, role === "lstm" ? 2 : Number(role === "sense"));
     }

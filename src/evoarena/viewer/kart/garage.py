@@ -1,0 +1,42 @@
+"""The tracks and the named drivers that a page can choose from."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from evoarena.viewer.library import Library
+from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
+from evoarena.worlds.kart.generator import BUILT_IN
+from evoarena.worlds.kart.track import Track
+from evoarena.worlds.kart.track_files import load_tracks
+
+
+class Garage(NamedTuple):
+    tracks: dict[str, Track]
+    drivers: dict[str, Driver]
+
+
+@functools.lru_cache(maxsize=8)
+def garage_of(library: Library) -> Garage:
+    """What the command line names, and what ships."""
+    given = load_tracks(library.tracks, scale=library.scale, notify=library.notify)
+    drivers = {name: Driver.of(name) for name in (CHAMPION, TEACHER)}
+    if library.agent and library.start and library.start["world"] == "kart":
+        drivers.setdefault(library.start["agent"], Driver.of(library.agent))
+    return Garage(named_apart([*given, *load_tracks(BUILT_IN)], {}), drivers)
+
+
+def named_apart(tracks: Iterable[Track], known: dict[str, Track]) -> dict[str, Track]:
+    """The tracks and then the known ones, by name. A track whose name another has taken gets a number after it."""
+    named: dict[str, Track] = {}
+    for track in tracks:
+        for name in itertools.chain([track.name], (f"{track.name} ({number})" for number in itertools.count(2))):
+            other = named.get(name) or known.get(name) or track
+            if all(np.array_equal(getattr(track, part), getattr(other, part)) for part in ("centre", "left", "right")):
+                named[name] = track if name == track.name else dataclasses.replace(track, name=name)
+                break
+    return named | known

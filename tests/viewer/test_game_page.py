@@ -1,0 +1,67 @@
+import shutil
+from pathlib import Path
+
+from browsing import Server
+from playwright.sync_api import expect
+from support import FIXTURES
+
+LAMP = """
+import gymnasium, numpy as np
+
+class Lamp(gymnasium.Env):
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 30}
+    observation_space, action_space = gymnasium.spaces.Box(0, 255, (1,)), gymnasium.spaces.Box(0, 200, (1,))
+    def __init__(self, render_mode=None):
+        self.render_mode = render_mode
+    def reset(self, *, seed=None, options=None):
+        self.red = 0
+        return np.float32([0]), {}
+    def step(self, action):
+        if action[0] == 0:
+            raise ValueError("<b>dark</b>")
+        self.red = max(self.red, int(action[0]))
+        return np.float32(action), 1.0, False, False, {}
+    def render(self):
+        return np.full((4, 4, 3), (self.red, 0, 9), np.uint8)
+
+gymnasium.register("Lamp-v0", Lamp)
+"""
+MIDDLE_PIXEL = "canvas => [...canvas.getContext('2d').getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data]"
+
+
+def test_a_person_plays_a_gymnasium_game_and_then_a_runs_champion_from_home(tab, game_runs):
+    Path("lamp.py").write_text(LAMP)
+    shutil.copytree(game_runs, "runs")
+    shutil.copytree(FIXTURES / "custom-run-v1", "runs/old")
+    page, verdict, trouble = tab.page, tab.page.locator(".verdict"), tab.page.locator(".trouble")
+    with Server("lamp:Lamp-v0") as server:
+        tab.open(server.url).press("Enter")
+        expect(verdict).to_contain_text("Your first key")
+        tab.press("ArrowRight")
+        tab.until(lambda: page.locator(".screen").evaluate(MIDDLE_PIXEL) == [200, 0, 9, 255])
+        tab.press("a")
+        expect(trouble).to_contain_text("ValueError: <b>dark</b>")
+
+        tab.go("old")
+        expect(page.locator(".run-curves")).to_contain_text("champion 0.25")
+        expect(trouble).to_contain_text("--game")
+
+        tab.go("four")
+        expect(tab.notices).to_contain_text("connect_four.py")
+        expect(page.locator(".run-curves")).to_contain_text("Elo rating")
+        page.get_by_label("Seat 2").select_option("You")
+        expect(verdict).to_have_text("Your move.")
+        tab.press("4")
+        tab.until(lambda: tab.frame["steps"] == 3 and tab.frame["you"]["isAwaited"])
+        tab.click("Mind")
+        tab.click("row1")
+        tab.until(lambda: tab.frame["mind"]["blind"] == ["row1"])
+
+        tab.reload()
+        expect(verdict).to_have_text("Your move.")
+        expect(page.get_by_label("Seat 2")).to_have_value("you")
+        expect(page.get_by_role("button", name="row1")).to_have_attribute("aria-pressed", "false")
+        tab.click("7")
+        tab.until(lambda: tab.frame["steps"] == 3)
+        assert tab.cut_off() == []
+        page.goto("about:blank")

@@ -1,0 +1,90 @@
+import { Chart } from "../shell/chart";
+import { el, setText } from "../shell/dom";
+import { describe, type Training } from "../shell/progress";
+import { figure, type Game, type Plots } from "./protocol";
+
+const COLOURS = ["#6cf09a", "#4fd8ff", "#ffd75e", "#c79bff", "#ff8fc4"];
+const WINS = "validation_wins_against_";
+
+const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+
+/** In place of a drawing: what one seat has sensed, done and earned in the last steps. */
+export class StepPlots {
+  readonly element = el("div", "step-plots");
+  private charts: Chart[] = [];
+
+  clear(): void {
+    this.charts = [];
+    this.element.replaceChildren();
+  }
+
+  show(game: Game, plots: Plots): void {
+    if (!this.charts.length) this.build(game, plots);
+    const columns = [...plots.senses, ...plots.actions, plots.reward];
+    for (const [index, value] of columns.entries()) this.charts[index].show({ step: plots.steps, value });
+  }
+
+  private build(game: Game, plots: Plots): void {
+    const chart = (name: string, colour: string, options?: string[] | null) => {
+      const format = (value: number) => options?.[value] ?? brief(value);
+      this.charts.push(new Chart(name, "step", [{ column: "value", colour }], format));
+      return this.charts[this.charts.length - 1].element;
+    };
+    const heading = (title: string, shown: number, all: number) =>
+      el("h3", "", shown < all ? `${title}: the first ${shown} of ${all}` : title);
+    this.element.append(
+      heading("Senses", plots.senses.length, game.senses.length),
+      ...plots.senses.map((_, sense) => chart(game.senses[sense], COLOURS[1])),
+      heading("Actions", plots.actions.length, game.actions.length),
+      ...plots.actions.map((_, action) => chart(game.actions[action].name, COLOURS[2], game.actions[action].options)),
+      el("h3", "", "Reward"),
+      chart("each step", COLOURS[0]),
+    );
+  }
+}
+
+/** A run's curves. Self-play has a rating and wins, where a game for one has returns. */
+export class RunCurves {
+  private readonly name = el("h3");
+  private readonly status = el("p", "status");
+  private readonly figures = el("div", "details");
+  readonly element = Object.assign(el("section", "details run-curves", this.name, this.status, this.figures), {
+    hidden: true,
+  });
+  private charts: Chart[] = [];
+  private columns = "";
+
+  show(news: Training): void {
+    this.element.hidden = false;
+    setText(this.name, news.run);
+    setText(this.status, describe(news));
+    const columns = Object.keys(news.curves);
+    if (this.columns !== JSON.stringify(columns)) {
+      [this.columns, this.charts] = [JSON.stringify(columns), chartsOf(columns)];
+      this.figures.replaceChildren(...this.charts.map(({ element }) => element));
+    }
+    for (const chart of this.charts) chart.show(news.curves);
+  }
+}
+
+function chartsOf(columns: string[]): Chart[] {
+  const pair = (title: string, bold: string[], faint: string[], colour: string, format = figure) => {
+    const lines = [bold, faint].map(([column, name], line) => ({ column, name, colour, faint: line > 0 }));
+    return new Chart(title, "epoch", lines, format);
+  };
+  const wins = columns
+    .filter((column) => column.startsWith(WINS))
+    .map((column, line) => ({ column, name: column.slice(WINS.length), colour: COLOURS[(line + 1) % COLOURS.length] }));
+  const score = [
+    ["champion_score", "champion"],
+    ["validation_score", "latest"],
+  ] as [string[], string[]];
+  if (!wins.length) {
+    const population = pair("Population's return", ["return_best", "best"], ["return_mean", "mean"], COLOURS[1]);
+    return [pair("Validation return", ...score, COLOURS[0]), population];
+  }
+  return [
+    pair("Elo rating; random has 0", ...score, COLOURS[0], (rating) => rating.toFixed(0)),
+    new Chart("Wins against", "epoch", wins, (share) => `${(100 * share).toFixed(0)}%`),
+  ];
+}

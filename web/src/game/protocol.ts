@@ -1,0 +1,95 @@
+/** The messages of viewer/game/scenes.py and commands.py. */
+
+import type { Activity, Network } from "../mind/protocol";
+import type { Connection } from "../shell/connection";
+import type { Training } from "../shell/progress";
+
+export const YOU = "you";
+
+export interface Action {
+  name: string;
+  /** None for an action from −1 to 1. */
+  options: string[] | null;
+  /** For each option, or for −1 and 1. */
+  keys: string[][];
+}
+
+export interface Game {
+  type: "game";
+  name: string;
+  source: string | null;
+  senses: string[];
+  actions: Action[];
+  /** Whether a move has several parts, which Space confirms if the game waits. */
+  confirms: boolean;
+}
+
+export type Shape =
+  | ["rect", colour: string, x: number, y: number, width: number, height: number]
+  | ["circle", colour: string, x: number, y: number, radius: number]
+  | ["line", colour: string, x1: number, y1: number, x2: number, y2: number, width: number]
+  | ["text", colour: string, x: number, y: number, size: number, text: string];
+
+export type Bounds = [x: number, y: number, width: number, height: number];
+export type Picture = { shapes: Shape[]; bounds: Bounds | null } | { png: string };
+
+export interface Plots {
+  steps: number[];
+  senses: number[][];
+  actions: number[][];
+  reward: number[];
+}
+
+/** Its lists have an entry for each action. */
+export interface Person {
+  isAwaited: boolean;
+  canAct: boolean;
+  allowed: (boolean[] | null)[];
+  upcoming: number[];
+  rests: (number | null)[];
+}
+
+export interface Frame {
+  type: "frame";
+  steps: number;
+  isOver: boolean;
+  returns: number[];
+  winner: number | null;
+  /** All who can take a seat, and who has each. */
+  players: string[];
+  seats: string[];
+  watched: number;
+  epoch: number | null;
+  /** Of the episodes that these players have finished. */
+  episodes: number;
+  wins: number[];
+  meanReturns: number[] | null;
+  waits: boolean;
+  you: Person | null;
+  picture: Picture | null;
+  plots: Plots | null;
+  failure: string | null;
+  drawingFailure: string | null;
+  mind: (Activity & { seat: number }) | null;
+}
+
+type Incoming = Game | Frame | Network | Training | { type: "unplayable"; text: string };
+
+export type Outgoing =
+  | { type: "open"; run?: string; seats: string[] }
+  | { type: "seats"; seats: string[] }
+  | { type: "wait"; waits: boolean }
+  | { type: "watch"; seat: number; mind: boolean }
+  | { type: "blind"; groups: string[] }
+  | { type: "press"; action: number; value: number }
+  | { type: "release"; action: number }
+  | { type: "rest"; action: number; option: number | null }
+  | { type: "restart" | "go" };
+
+export type GameStream = Connection<Incoming, Outgoing>;
+
+export const figure: (value: number) => string = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;
+
+export function playerName(player: string): string {
+  return player.startsWith("script:") ? player.slice("script:".length) : player[0].toUpperCase() + player.slice(1);
+}

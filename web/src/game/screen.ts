@@ -1,0 +1,111 @@
+import { el, freshContext } from "../shell/dom";
+import { TURN } from "../shell/maths";
+import type { Bounds, Picture, Shape } from "./protocol";
+
+// As shares of the view's longer side.
+const TEXT_SIZE = 1 / 24;
+const LINE_WIDTH = 1 / 250;
+
+/** A game's own drawing, as large as fits. */
+export class Screen {
+  readonly element = Object.assign(el("canvas", "screen"), { role: "img", ariaLabel: "The game" });
+  private picture?: Picture;
+  private image?: HTMLImageElement;
+  private isDue = false;
+  private shown = 0;
+  private received = 0;
+
+  constructor() {
+    new ResizeObserver(() => {
+      this.isDue = true;
+    }).observe(this.element);
+  }
+
+  show(picture: Picture): void {
+    this.picture = picture;
+    this.isDue = true;
+    if (!("png" in picture)) return;
+    const [image, number] = [new Image(), ++this.received];
+    image.onload = () => {
+      if (number > this.shown) [this.image, this.shown, this.isDue] = [image, number, true];
+    };
+    image.src = `data:image/png;base64,${picture.png}`;
+  }
+
+  /** Call on each frame of the screen. */
+  draw(): void {
+    const { picture, image } = this;
+    if (!this.isDue || !picture) return;
+    this.isDue = false;
+    const pen = freshContext(this.element);
+    if ("shapes" in picture) {
+      const bounds = picture.bounds ?? around(picture.shapes);
+      const scale = this.fit(pen, bounds);
+      for (const shape of picture.shapes) paint(pen, shape, Math.max(bounds[2], bounds[3]), scale);
+    } else if (image) {
+      pen.imageSmoothingEnabled = this.fit(pen, [0, 0, image.width, image.height]) < 2;
+      pen.drawImage(image, 0, 0);
+    }
+  }
+
+  /** Make the pen measure in the game's units. Gives the pixels that one of them takes. */
+  private fit(pen: CanvasRenderingContext2D, [x, y, width, height]: Bounds): number {
+    const { clientWidth, clientHeight } = this.element;
+    const scale = Math.min(clientWidth / width, clientHeight / height);
+    pen.translate(clientWidth / 2, clientHeight / 2);
+    pen.scale(scale, scale);
+    pen.translate(-x - width / 2, -y - height / 2);
+    pen.rect(x, y, width, height);
+    pen.clip();
+    return scale;
+  }
+}
+
+function paint(pen: CanvasRenderingContext2D, shape: Shape, span: number, scale: number): void {
+  pen.fillStyle = pen.strokeStyle = shape[1];
+  const [, , x, y] = shape;
+  pen.beginPath();
+  if (shape[0] === "rect") pen.fillRect(x, y, shape[4], shape[5]);
+  else if (shape[0] === "circle") {
+    pen.arc(x, y, shape[4], 0, TURN);
+    pen.fill();
+  } else if (shape[0] === "line") {
+    Object.assign(pen, { lineWidth: shape[6] || span * LINE_WIDTH, lineCap: "round" });
+    pen.moveTo(x, y);
+    pen.lineTo(shape[4], shape[5]);
+    pen.stroke();
+  } else {
+    // In pixels, since browsers round a font's size.
+    pen.save();
+    pen.transform(1 / scale, 0, 0, 1 / scale, x, y);
+    Object.assign(pen, { font: `600 ${(shape[4] || span * TEXT_SIZE) * scale}px system-ui`, textBaseline: "top" });
+    pen.fillText(shape[5], 0, 0);
+    pen.restore();
+  }
+}
+
+/** All that is drawn, with a margin. A text's default size follows from the other shapes. */
+function around(shapes: Shape[]): Bounds {
+  const [, , ...sides] = enclose(shapes, 0);
+  const [x, y, width, height] = enclose(shapes, (Math.max(...sides) || 1) * TEXT_SIZE * 1.1);
+  const margin = 0.02 * Math.max(width, height) || 1;
+  return [x - margin, y - margin, width + 2 * margin, height + 2 * margin];
+}
+
+function enclose(shapes: Shape[], textSize: number): Bounds {
+  const corners = shapes.flatMap((shape) => cornersOf(shape, textSize));
+  if (!corners.length) return [0, 0, 0, 0];
+  const [xs, ys] = [corners.map(([x]) => x), corners.map(([, y]) => y)];
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return [x, y, Math.max(...xs) - x, Math.max(...ys) - y];
+}
+
+function cornersOf(shape: Shape, textSize: number): number[][] {
+  const [, , x, y, extent] = shape;
+  const start = shape[0] === "circle" ? [x - extent, y - extent] : [x, y];
+  if (shape[0] === "circle") return [start, [x + extent, y + extent]];
+  if (shape[0] === "rect") return [start, [x + extent, y + shape[5]]];
+  if (shape[0] === "line") return [start, [extent, shape[5]]];
+  const size = extent || textSize;
+  return [start, [x + 0.65 * size * shape[5].length, y + size]];
+}
