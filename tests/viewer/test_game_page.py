@@ -33,7 +33,7 @@ def test_a_person_plays_a_gymnasium_game_and_then_a_runs_champion_from_home(tab,
     Path("lamp.py").write_text(LAMP)
     shutil.copytree(game_runs, "runs")
     shutil.copytree(FIXTURES / "custom-run-v1", "runs/old")
-    page, verdict, trouble = tab.page, tab.page.locator(".verdict"), tab.page.locator(".trouble")
+    page, verdict, trouble = tab.page, tab.page.locator(".outcome"), tab.page.locator(".trouble")
     with Server("lamp:Lamp-v0") as server:
         tab.open(server.url).press("Enter")
         expect(verdict).to_contain_text("Your first key")
@@ -54,13 +54,13 @@ def test_a_person_plays_a_gymnasium_game_and_then_a_runs_champion_from_home(tab,
         tab.press("4")
         tab.until(lambda: tab.frame["steps"] == 3 and tab.frame["you"]["isAwaited"])
         tab.click("Mind")
-        tab.click("row1")
-        tab.until(lambda: tab.frame["mind"]["blind"] == ["row1"])
+        tab.click("row1_1 to row1_3")
+        tab.until(lambda: tab.frame["mind"]["blind"] == ["row1_1 to row1_3"])
 
         tab.reload()
         expect(verdict).to_have_text("Your move.")
         expect(page.get_by_label("Seat 2")).to_have_value("you")
-        expect(page.get_by_role("button", name="row1")).to_have_attribute("aria-pressed", "false")
+        expect(page.get_by_role("button", name="row1_1 to row1_3")).to_have_attribute("aria-pressed", "false")
         tab.click("7")
         tab.until(lambda: tab.frame["steps"] == 3)
         assert tab.cut_off() == []

@@ -28,7 +28,7 @@ CRASHING = """
 static void reset(void *state, uint64_t *dice) {}
 static void sense(const void *state, int player, float *senses) { senses[0] = *(const int *)state; }
 static int act(void *state, const float *actions, double *rewards, uint64_t *dice) {
-    *(int *)state += actions[0] == 1;  /* no random player pushes with all its might */
+    *(int *)state += actions[0] == 0.625;  /* which the check does not try */
     if (*(int *)state == 2) raise(SIGSEGV);
     return 0;
 }
@@ -146,9 +146,9 @@ def test_a_bad_drawing_and_a_crash_are_messages_and_the_next_episode_plays(opene
     subprocess.run(["cc", "-shared", "-fPIC", f"-I{header}", "game.c", "-o", "game.so"], check=True)
     page = opened("game.so")
     assert page.send("seats", seats=["you"])["picture"]["shapes"] == [["circle", "#ff0000ff", 0, 0, 1]]
-    frame = page.tap(1)
-    assert "reddish" in frame["drawingFailure"] and frame["plots"]["actions"] == [[0, 1]]
-    assert page.tap(1)["failure"].startswith("act crashed")
+    frame = page.tap(0.625)
+    assert "reddish" in frame["drawingFailure"] and frame["plots"]["actions"] == [[0, 0.625]]
+    assert page.tap(0.625)["failure"].startswith("act crashed")
     page.send("restart")
     frame = page.tap(-1)
     assert (frame["failure"], frame["steps"]) == (None, 1)

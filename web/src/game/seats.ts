@@ -61,7 +61,7 @@ export class Seats {
         "div",
         "row",
         field(count > 1 ? `Seat ${seat + 1}` : "Player", select),
-        el("div", "scores", score, record),
+        el("div", "points", score, record),
       );
     });
     this.list.replaceChildren(...rows);

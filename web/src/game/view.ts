@@ -29,7 +29,7 @@ class GameView {
   private readonly choices: Choices;
   private readonly name = el("h1", "", "Your game");
   private readonly source = el("p", "faint source");
-  private readonly verdict = el("p", "verdict");
+  private readonly verdict = el("p", "outcome");
   private readonly trouble = Object.assign(el("p", "trouble"), { role: "alert", hidden: true });
   private readonly screen = new Screen();
   private readonly plots = new StepPlots();
