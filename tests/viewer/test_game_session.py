@@ -30,6 +30,7 @@ static void sense(const void *state, int player, float *senses) { senses[0] = *(
 static int act(void *state, const float *actions, double *rewards, uint64_t *dice) {
     *(int *)state += actions[0] == 0.625;  /* which the check does not try */
     if (*(int *)state == 2) raise(SIGSEGV);
+    rewards[0] += actions[0];
     return 0;
 }
 static void draw(const void *state, const evoarena_canvas *canvas) {

@@ -22,7 +22,7 @@ export class MindPane {
     if (!context) throw new Error("no WebGL 2");
     this.renderer = new THREE.WebGLRenderer({ canvas, context });
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-    this.renderer.setClearColor("#070b16");
+    this.renderer.setClearColor("#0a0e19");
     this.mind = new Mind(this.renderer, camera, MARGINS, setBlind);
     this.mind.panel.element.classList.add("details");
     this.mind.panel.element.prepend(this.title);

@@ -108,7 +108,8 @@ class GameView {
     this.game = game;
     document.title = `${game.name} · evoarena`;
     setText(this.name, game.name);
-    setText(this.source, game.source ?? "");
+    this.source.title = game.source ?? "";
+    setText(this.source, this.source.title.replace(/^.*[\\/]/, ""));
     this.plots.clear();
     this.controls.setGame(game);
     const { waits, blind, rests } = this.choices;
@@ -167,9 +168,9 @@ class GameView {
     this.watch();
   }
 
-  private report(trouble: string | null): void {
+  private report(trouble: string): void {
     this.trouble.hidden = !trouble;
-    setText(this.trouble, trouble ?? "");
+    setText(this.trouble, trouble);
   }
 
   private receive(frame: Frame): void {
@@ -177,7 +178,8 @@ class GameView {
     setText(this.verdict, frame.failure ? "The game has failed." : verdict(frame, Boolean(this.game?.confirms)));
     this.verdict.classList.toggle("news", frame.isOver || Boolean(frame.you?.isAwaited));
     const failure = frame.failure && `${frame.failure}\nR starts another episode, and a reload reads the game again.`;
-    this.report(frame.drawingFailure ?? failure);
+    const drawing = frame.drawingFailure && `The game cannot be drawn: ${frame.drawingFailure}`;
+    this.report([drawing, failure].filter(Boolean).join("\n"));
     this.seats.show(frame);
     this.controls.show(frame.you);
     this.controls.element.classList.toggle("waits", frame.waits && !this.game?.confirms);
@@ -201,8 +203,9 @@ class GameView {
 
 function summarise({ latest }: Run): string {
   if (!latest.epoch) return "no epoch yet";
-  const measure = "validation_wins_against_random" in latest ? "Elo" : "return";
-  return `epoch ${latest.epoch} · ${measure} ${figure(latest.champion_score ?? 0)}`;
+  const score = latest.champion_score ?? 0;
+  const measure = "validation_wins_against_random" in latest ? `Elo ${score.toFixed(0)}` : `return ${figure(score)}`;
+  return `epoch ${latest.epoch} · ${measure}`;
 }
 
 export const game: World = {
