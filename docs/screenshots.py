@@ -32,6 +32,7 @@ def mind(tab, url):
 
 def game(tab, url):
     tab.open(f"{url}?world=game&run=four").press("Enter")
+    tab.notices.get_by_text("Importing").click()
     for column in "43524":
         steps = tab.until(lambda: tab.frame["you"] and tab.frame["you"]["isAwaited"] and tab.frame)["steps"]
         tab.press(column)
@@ -76,7 +77,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Server("--runs", folder) as server, chromium() as browser:
         for name in sys.argv[1:] or scenes:
             if name == "game":
-                evoarena.train(EXAMPLES / "connect_four.py", run=Path(folder, "four"), epochs=200)
+                evoarena.train(EXAMPLES / "connect_four.py", run=Path(folder, "four"), epochs=100)
             tab = Tab(browser, 1440, 810)
             scenes[name](tab, server.url)
             for _ in range(4):  # for the camera to settle

@@ -17,6 +17,7 @@ from unittest import mock
 import typer
 
 import evoarena
+from evoarena import registry
 from evoarena.cli import app
 from evoarena.viewer import app as viewer
 
@@ -121,14 +122,14 @@ def _value(parameter, hint):
 
 
 def describe_routes():
-    with mock.patch.object(viewer, "warm_up", create=True):  # which would compile kernels
+    with mock.patch.object(registry, "load"):  # a session would compile kernels
         routes = viewer.create_app(mock.MagicMock()).routes
     kinds = [(route, "WEBSOCKET" if "WebSocket" in type(route).__name__ else "GET") for route in routes]
     return sorted(
         f"{method} {(route.path or '/').replace('{world}', world)}"
         for route, kind in kinds
         for method in getattr(route, "methods", None) or [kind]
-        for world in (viewer.SESSIONS if "{world}" in route.path else [""])
+        for world in (registry.VIEWS if "{world}" in route.path else [""])
     )
 
 

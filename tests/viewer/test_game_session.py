@@ -26,19 +26,21 @@ CRASHING = """
 #include <signal.h>
 #include "evoarena.h"
 static void reset(void *state, uint64_t *dice) {}
-static void sense(const void *state, int player, float *senses) { senses[0] = *(const int *)state; }
+static void sense(const void *state, int player, float *senses) { senses[0] = ((const int *)state)[1]; }
 static int act(void *state, const float *actions, double *rewards, uint64_t *dice) {
     *(int *)state += actions[0] == 0.625;  /* which the check does not try */
     if (*(int *)state == 2) raise(SIGSEGV);
-    rewards[0] += actions[0];
+    rewards[0] += actions[0] * ++((int *)state)[1];
     return 0;
 }
 static void draw(const void *state, const evoarena_canvas *canvas) {
     canvas->circle(0, 0, 1, *(const int *)state ? "reddish" : "red");
 }
-static const char *const senses[] = {"pushes", 0};
+static const char *const senses[] = {"steps", 0};
 static const evoarena_action actions[] = {{"push", 0}, {0}};
-static const evoarena_game game = {1, "brittle", sizeof(int), 1, 9, 1, senses, actions, reset, sense, act, 0, 0, draw};
+static const evoarena_game game = {
+    1, "brittle", 2 * sizeof(int), 1, 9, 1, senses, actions, reset, sense, act, 0, 0, draw
+};
 const evoarena_game *evoarena_get_game(void) { return &game; }
 """
 

@@ -5,6 +5,7 @@ import mimetypes
 import socket
 import subprocess
 import urllib.parse
+from concurrent.futures import ThreadPoolExecutor
 
 import filelock
 import pytest
@@ -130,7 +131,8 @@ def test_in_a_running_event_loop_play_returns_and_serves_scripts_as_scripts_unti
     mimetypes.init()
     for suffix in (".js", ".css", ".html"):
         monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
-    viewer = asyncio.run(cell())
+    with ThreadPoolExecutor() as pool:  # since Playwright may have a loop running in this thread
+        viewer = pool.submit(asyncio.run, cell()).result()
     try:
         assert viewer.url in repr(viewer)
         address = ("127.0.0.1", urllib.parse.urlsplit(viewer.url).port)
