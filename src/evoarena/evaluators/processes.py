@@ -3,6 +3,7 @@
 Unlike multiprocessing's, these workers never import the user's main script, and they end when their parent does.
 """
 
+import atexit
 import contextlib
 import functools
 import os
@@ -25,6 +26,12 @@ from evoarena.evaluators import whereabouts
 from evoarena.evaluators.base import BROADCASTS, Job, Result, Value, received
 from evoarena.evaluators.threads import Threads
 
+GRACE_SECONDS = 5.0
+"""For a worker that is told to stop, to do what `at_exit` was given."""
+
+_STOP = getattr(signal, "SIGBREAK", signal.SIGTERM)
+_is_serving = False
+
 
 class _Worker:
     def __init__(self, folder: str) -> None:
@@ -32,7 +39,7 @@ class _Worker:
         self._note.write_bytes(bytes(whereabouts.SIZE))
         command = [sys.executable, "-c", f"from {__name__} import serve; serve()", str(self._note)]
         pipe = subprocess.PIPE
-        self.child = Child(command, grace=0, stdin=pipe, stdout=pipe, env=python_environment())
+        self.child = Child(command, grace=GRACE_SECONDS, stdin=pipe, stdout=pipe, env=python_environment())
 
     def call(self, work: Callable[[Any], Any], job: Any) -> Any:
         process = self.child.process
@@ -79,6 +86,8 @@ class Processes(Threads):
 
     def __exit__(self, *_: object) -> None:
         for worker in self._all:
+            worker.child.ask_to_stop()
+        for worker in self._all:
             worker.child.close()
         super().__exit__()
         for worker in self._all:
@@ -91,8 +100,33 @@ def _receive(packed: dict[str, bytes]) -> None:
     BROADCASTS.update(packed)
 
 
+def at_exit(cleanup: Callable[[], None]) -> None:
+    """Like `atexit.register`, but it also holds for a worker that is told to stop, or whose parent is killed.
+
+    A worker takes one such function. Without any it ends at once, even within a kernel.
+    """
+    if not _is_serving:
+        atexit.register(cleanup)
+        return
+
+    def clean_up() -> None:
+        signal.signal(_STOP, signal.SIG_IGN)
+        cleanup()
+
+    def end(*_: object) -> None:
+        try:
+            clean_up()
+        finally:
+            os._exit(0)
+
+    atexit.register(clean_up)
+    signal.signal(_STOP, end)
+
+
 def serve() -> None:
     """A worker's life. What the work prints goes to stderr, so that it cannot garble the answers."""
+    global _is_serving
+    _is_serving = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     whereabouts.note_in(Path(sys.argv.pop()))
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)

@@ -25,7 +25,11 @@ class Champion:
         self._path = folder.path / CHAMPION_FILE
         stored: dict[str, Any] = folder.checkpoint["champion"] if folder.checkpoint else {"genome": first, "epoch": 0}
         # Scores are taken anew, since the tracks or the weights of the score may have changed.
-        self.genome: Floats = np.array(stored["genome"])
+        self.genome: Floats = self._task.pinned(np.array(stored["genome"]))
+        if len(pins := self.genome[self._task.network.genes :]) and folder.checkpoint:
+            if np.shape(stored.get("pinned", ())) != pins.shape:
+                raise InputError(f"{folder.path}: the checkpoint's champion is not as evoarena writes it")
+            pins[:] = stored["pinned"]
         self.epoch: int = stored["epoch"]
         self.results = self._validate(self.genome)
         latest = {name: x for name, x in stored.get("latest", {}).items() if name in self.results and type(x) is float}
@@ -45,7 +49,7 @@ class Champion:
         except InputError as error:
             self._folder.notify(f"{error}. It is set aside as {set_aside(self._path).name}.")
             return None
-        if not np.array_equal(agent.genome, self.genome):
+        if not np.array_equal(self._task.pinned(agent.genome, agent), self.genome):
             return agent
         # The game may have moved, or changed.
         is_current = (
@@ -58,9 +62,11 @@ class Champion:
         if self._rival is None:
             return -math.inf, 0
         epoch = self._rival.about.get("epoch")
-        return self._validate(self._rival.genome)["score"], epoch if isinstance(epoch, int) else 0
+        genome = self._task.pinned(self._rival.genome, self._rival)
+        return self._validate(genome)["score"], epoch if isinstance(epoch, int) else 0
 
     def consider(self, genome: Floats, epoch: int) -> None:
+        genome = self._task.pinned(genome)
         self.latest = results = self._validate(genome)
         if results["score"] >= self.results["score"] and np.isfinite(genome).all():
             self.genome, self.epoch, self.results = genome, epoch, results
@@ -70,7 +76,8 @@ class Champion:
         self.results, self._rival_merit, self._saved_epoch = self._validate(self.genome), self._judge_rival(), -1
 
     def state(self) -> dict[str, Any]:
-        return {"genome": self.genome, "epoch": self.epoch, "latest": self.latest}
+        genome, pins = np.split(self.genome, [self._task.network.genes])
+        return {"genome": genome, "epoch": self.epoch, "latest": self.latest} | ({"pinned": pins} if len(pins) else {})
 
     def save(self) -> None:
         if self._saved_epoch != self.epoch and (self.results["score"], self.epoch) >= self._rival_merit:

@@ -1,6 +1,7 @@
 """A task at work on an evaluator."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -33,9 +34,13 @@ class Scorer:
         self.task, self.evaluator, self._sent = task, evaluator, evaluator.broadcast(task)
 
     def measure(self, batches: Sequence[Callable[[], Floats]], epoch: int, best: Floats) -> Scores:
-        work = functools.partial(_measure, self._sent, self.task.conditions(epoch, best))
-        values, notices = zip(*self.evaluator.map(work, batches), strict=True)
-        return self.task.score(Measures(np.concatenate(values, axis=1), next(filter(None, notices), "")), epoch)
+        conditions, attempts = self.task.conditions(epoch, best), itertools.count()
+        while True:
+            work = functools.partial(_measure, self._sent, conditions)
+            values, notices = zip(*self.evaluator.map(work, batches), strict=True)
+            measures = Measures(np.concatenate(values, axis=1), next(filter(None, notices), ""))
+            if (conditions := self.task.redrawn(conditions, measures, next(attempts))) is None:
+                return self.task.score(measures, epoch)
 
     def shares(self, members: int) -> list[slice]:
         return self.task.groups(members) or self.evaluator.shares(members)

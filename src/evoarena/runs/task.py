@@ -75,12 +75,23 @@ class Task(ABC):
         """What `measure` is given in this epoch. `best` is the optimizer's best guess."""
         return epoch
 
+    def redrawn(self, conditions: Any, measures: Measures, attempt: int) -> Any:
+        """Other conditions to measure the epoch in, if these were unfit for every member; else None."""
+        return None
+
     @abstractmethod
     def measure(self, genomes: Floats, conditions: Any) -> Measures:
         """The same for the same member and conditions, whoever does it."""
 
     @abstractmethod
     def score(self, measures: Measures, epoch: int) -> Scores: ...
+
+    def pinned(self, genome: Floats, agent: Agent | None = None) -> Floats:
+        """The genome, and after it whatever else shapes its play and changes in a run: as now, or as in that agent.
+
+        The champion is kept in this form, which `validate`, `diagnose` and `agent` take.
+        """
+        return genome
 
     @abstractmethod
     def validations(self) -> Sequence[Any]:
