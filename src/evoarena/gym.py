@@ -1,4 +1,4 @@
-"""The public API for Gymnasium environments. See docs/your-game.md."""
+"""The public API for Gymnasium environments. See docs/gymnasium.md."""
 
 from evoarena.games.gym.game import GymResult
 from evoarena.games.gym.training import evaluate, train

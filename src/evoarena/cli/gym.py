@@ -49,7 +49,7 @@ def evaluate(
 ) -> None:
     """Measure an agent in the environment that it was trained in."""
     with compiling_notice():
-        played = evoarena.gym.evaluate(agent, episodes=episodes, seed=seed or 0, workers=workers)
+        played = evoarena.gym.evaluate(agent, episodes=episodes, seed=seed or 0, workers=workers, notify=notify)
     returns = list(filter(math.isfinite, played))
     mean, failed = statistics.fmean(returns) if returns else None, episodes - len(returns)
     if json:

@@ -1,113 +1,140 @@
-"""Playing somebody's environment. This runs in worker processes, since it may raise, hang or crash."""
+"""One episode of somebody's environment."""
 
 import contextlib
-import faulthandler
-import functools
 import math
-import pickle
-import sys
-import threading
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-import gymnasium
 import numpy as np
-from gymnasium import spaces
+from numpy.typing import NDArray
 
+from evoarena import seeds
+from evoarena.brains.controls import decode
 from evoarena.errors import InputError
 from evoarena.games.episode import Episode, Picture
+from evoarena.games.gym.actions import Actions
+from evoarena.games.gym.environments import OLD_API, Environment, discard, made
+from evoarena.games.gym.observations import Observations
 from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
+
+_DRAWS = 20  # of a start, before the environment counts as broken
+BAD_OBSERVATION = "the environment gave an observation that is not finite"
+BAD_REWARD = "the environment gave a reward that is not finite"
 
 
 class FailedEpisodeError(InputError):
     """The environment raised, or gave something that is not finite."""
 
 
+def cause_of(error: Exception) -> str:
+    if isinstance(error, FailedEpisodeError):
+        return str(error)
+    cause = f"the environment raised {type(error).__name__}: {error!s:.300}"
+    raiser = traceback.extract_tb(error.__traceback__)[-1].filename
+    is_misshapen = "unpack" in str(error) and Path(raiser).parent.name in ("gym", "wrappers")  # ours, or Gymnasium's
+    return f"{cause}; {OLD_API}" if is_misshapen else cause
+
+
 @dataclass(frozen=True)
-class Environment:
-    """An environment that any process can make, and the limits on its episodes."""
+class Wiring:
+    """All that it takes to play an environment. `copies` is how many of it may be stepped in turn."""
 
-    name: str
-    packed_spec: bytes
-    folder: str
-    max_steps: int
-    seconds: float
-
-    @classmethod
-    def named(cls, name: str, *, max_steps: int, seconds: float) -> "Environment":
-        """One that the calling program registered travels whole, since workers do not run that program."""
-        return cls(name, cloudpickle.dumps(gymnasium.registry.get(name, name)), str(Path.cwd()), max_steps, seconds)
+    environment: Environment
+    spec: Spec
+    observations: Observations
+    actions: Actions
+    heeds_masks: bool
+    copies: int = 1
 
 
-@contextlib.contextmanager
-def watchdog(seconds: float) -> Iterator[None]:
-    """End this process, saying where it was, if the block hangs. It works even if the GIL is never released."""
-    faulthandler.dump_traceback_later(seconds, exit=True, file=2)
-    try:
-        yield
-    finally:
-        faulthandler.cancel_dump_traceback_later()
+class Connection:
+    """A copy of the environment, whose observations go to `senses` and whose masks go to `allowed`."""
+
+    def __init__(
+        self, wiring: Wiring, senses: Floats, allowed: NDArray[np.bool_], copy: int = 0, *, is_drawn: bool = False
+    ) -> None:
+        self.env, self._senses = made(wiring.environment, copy, is_drawn=is_drawn), senses
+        self.write = wiring.observations.writer(senses)
+        self.write_mask = wiring.actions.mask_writer(self.env, allowed) if wiring.heeds_masks and len(allowed) else None
+
+    def reset(self, seed: int) -> str:
+        """A start that fails is drawn again, by a seed that follows from this one. Gives the cause if it was."""
+        cause = ""
+        for draw in range(_DRAWS):
+            try:
+                observation, info = self.env.reset(seed=redrawn_seed(seed, draw) if draw else seed)
+                self.see(observation, info)
+                return cause
+            except Exception as error:
+                cause = cause or cause_of(error)
+        raise FailedEpisodeError(cause)
+
+    def see(self, observation: Any, info: Any) -> None:
+        self.write(observation)
+        if not np.isfinite(self._senses).all():
+            raise FailedEpisodeError(BAD_OBSERVATION)
+        if self.write_mask:
+            self.write_mask(observation, info)
 
 
-def made(environment: Environment, *, is_drawn: bool = False) -> Any:
-    return _made(environment, threading.get_ident(), is_drawn)
-
-
-@functools.lru_cache(maxsize=64)
-def _made(environment: Environment, thread: int, is_drawn: bool) -> Any:
-    if environment.folder not in sys.path:
-        sys.path.append(environment.folder)  # for `module:Env-v0` beside the user
-    if is_drawn and "rgb_array" not in made(environment).metadata.get("render_modes", ()):
-        return made(environment)
-    try:
-        options: dict[str, Any] = {"render_mode": "rgb_array"} if is_drawn else {}
-        return gymnasium.make(pickle.loads(environment.packed_spec), disable_env_checker=True, **options)
-    except Exception as error:
-        raise InputError(f"the environment {environment.name} cannot be made: {error}") from None
+def redrawn_seed(seed: int, *position: int) -> int:
+    return int(seeds.stream(seed, "redrawn", *position).integers(2**31))
 
 
 class GymEpisode(Episode):
-    """A thread has one at a time, since it has one environment."""
+    """A thread has one at a time for each `copy` of the environment, and one more that is drawn."""
 
-    def __init__(self, environment: Environment, spec: Spec, seed: int, *, is_drawn: bool = False) -> None:
-        super().__init__(spec)
-        self._env = made(environment, is_drawn=is_drawn)
-        self._space = self._env.action_space
-        self._observation, _ = self._guarded(self._env.reset, seed=seed)
+    def __init__(self, wiring: Wiring, seed: int, *, copy: int = 0, is_drawn: bool = False) -> None:
+        super().__init__(wiring.spec)
+        self._actions, self._row = wiring.actions, np.zeros((1, len(wiring.spec.actions)))
+        self._build = wiring.actions.builder(self._row)
+        self._senses, self._allowed = np.zeros(len(self.spec.senses), np.float32), np.ones(self.spec.options, bool)
+        self._connection = Connection(wiring, self._senses, self._allowed, copy, is_drawn=is_drawn)
+        self._env, self.has_ended = self._connection.env, False  # by itself, and not by max_steps
+        with self._guarded():
+            self._connection.reset(seed)
 
-    def _guarded(self, method: Any, *arguments: Any, **options: Any) -> Any:
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
         try:
-            return method(*arguments, **options)
+            yield
         except Exception as error:
-            _made.cache_clear()  # it may be broken now
-            raise FailedEpisodeError(f"the environment raised {type(error).__name__}: {error!s:.300}") from None
+            discard(self._env)
+            raise FailedEpisodeError(cause_of(error)) from None
 
     def senses(self, player: int) -> Floats:
-        senses = np.array(self._guarded(spaces.flatten, self._env.observation_space, self._observation), np.float32)
-        if not math.isfinite(senses.sum()):
-            raise FailedEpisodeError("the environment gave an observation that is not finite")
-        return senses
+        return self._senses.copy()
+
+    def allowed(self, player: int) -> NDArray[np.bool_]:
+        return self._allowed.copy()
 
     def random(self, player: int, rng: np.random.Generator) -> Floats:
-        self._space.seed(int(rng.integers(2**31)))
-        return np.asarray(np.ravel(self._space.sample()) - getattr(self._space, "start", 0), np.float32)
+        """A continuous action is in the environment's own range, which need not be −1 to 1."""
+        actions = self._actions
+        is_bounded, scaling = np.array(actions.activations) == "tanh", actions.scaling or (0, 1)
+        draws = np.where(is_bounded, rng.uniform(-1, 1, len(is_bounded)), rng.standard_normal(len(is_bounded)))
+        return decode(self.spec.actions, scaling[0] + scaling[1] * draws, self._allowed)
 
     def _act(self, actions: Floats) -> tuple[Numbers, bool]:
-        space, action = self._space, actions[0]
-        if isinstance(space, spaces.Discrete):
-            action = int(space.start + action[0])
-        else:
-            action = np.clip(action.reshape(space.shape), space.low, space.high)
-            action = (action if space.dtype.kind == "f" else action.round()).astype(space.dtype)
-        self._observation, reward, terminated, truncated, _ = self._guarded(self._env.step, action)
-        if not math.isfinite(reward := self._guarded(float, reward)):
-            raise FailedEpisodeError("the environment gave a reward that is not finite")
-        return np.array([reward]), bool(terminated or truncated)
+        self._row[0] = np.clip(actions[0], self._actions.low, self._actions.high)
+        with self._guarded():
+            observation, reward, terminated, truncated, info = self._env.step(self._build()[0])
+            if not math.isfinite(reward := float(reward)):
+                raise FailedEpisodeError(BAD_REWARD)
+            self.has_ended = bool(terminated or truncated)
+            try:
+                self._connection.see(observation, info)
+            except Exception:
+                if not self.has_ended:  # no decision rests on the last observation
+                    raise
+                np.nan_to_num(self._senses, copy=False)
+        return np.array([reward]), self.has_ended
 
     def draw(self) -> Picture:
-        return np.asarray(self._guarded(self._env.render), np.uint8) if self._env.render_mode == "rgb_array" else None
+        with self._guarded():
+            return np.asarray(self._env.render(), np.uint8) if self._env.render_mode == "rgb_array" else None

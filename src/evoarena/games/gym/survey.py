@@ -1,81 +1,144 @@
 """Finding out what an environment is, on a worker."""
 
 import contextlib
+import dataclasses
 import hashlib
 import inspect
+import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 
+from evoarena import seeds
 from evoarena.brains.agent import Scaling
-from evoarena.brains.controls import Choice, Control
-from evoarena.errors import InputError
-from evoarena.games.gym.episodes import Environment, FailedEpisodeError, GymEpisode, made, watchdog
-from evoarena.games.spec import MAX_OUTPUTS, MAX_SENSES, Spec
+from evoarena.errors import InputError, naming
+from evoarena.games.gym.actions import Actions
+from evoarena.games.gym.environments import Environment, discard, made, watchdog
+from evoarena.games.gym.episodes import FailedEpisodeError, GymEpisode, Wiring
+from evoarena.games.gym.normalisation import Moments, fixed_scaling
+from evoarena.games.gym.observations import Observations
+from evoarena.games.gym.settings import GymSettings
+from evoarena.games.rounds import Numbers
+from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 
-_EPISODES, _STEPS = 10, 500
+_EPISODES, _STEPS, _COMPARED_STEPS = 10, 500, 100
+_USUAL_LIMIT, _PROBE_STEPS, _PROBE_SECONDS = 5000, 100_000, 10.0
+_COSTLY_SECONDS = 1.0
 
 
 class Survey(NamedTuple):
-    spec: Spec
-    activations: tuple[str, ...]
-    inputs: Scaling
-    outputs: Scaling | None
+    wiring: Wiring
+    fixed: Scaling
+    moments: Moments
     fingerprint: str | None
+    notices: list[str]
 
 
-def survey(environment: Environment) -> Survey:
-    with watchdog(max(environment.seconds, 60)):
-        env = made(environment)
-    seen, space = env.observation_space, env.action_space
-    if not isinstance(space, spaces.Box | spaces.Discrete) or spaces.flatdim(space) > MAX_OUTPUTS:
-        raise InputError(f"{environment.name}: actions must be Box or Discrete, at most {MAX_OUTPUTS}, not {space}")
-    if not seen.is_np_flattenable or spaces.flatdim(seen) > MAX_SENSES:
-        raise InputError(f"{environment.name}: observations must be at most {MAX_SENSES} numbers, not {seen!s:.200}")
-    names = tuple(f"action_{n}" for n in range(spaces.flatdim(space)))
-    controls: tuple[Control, ...] = (Choice("action", names),) if isinstance(space, spaces.Discrete) else names
+def survey(settings: GymSettings, known_limit: int | None, environment: Environment) -> Survey:
+    """`known_limit` is what an earlier survey made of max_steps = 0, for an environment that declares no limit."""
+    env, notices = made(environment), list[str]()
+    with naming(environment.name):
+        observations = Observations(env.observation_space, is_named=settings.named_senses)
+        actions = Actions(env.action_space)
+    if observations.left_out:
+        notices.append(f"Left out of the senses, since they are not numbers: {', '.join(observations.left_out)}.")
+    declared = env.spec.max_episode_steps if env.spec else None
+    limit = settings.max_steps or declared or known_limit
     spec = Spec(
         name=environment.name,
-        senses=tuple(f"observation_{n}" for n in range(spaces.flatdim(seen))),
-        actions=controls,
-        output_names=names,
-        max_steps=environment.max_steps,
+        senses=observations.names,
+        actions=actions.controls,
+        output_names=actions.names,
+        max_steps=limit or _PROBE_STEPS,
         decisions_per_second=float(env.metadata.get("render_fps") or 1),
     )
-    inputs = _normalisation(environment, spec, space)
-    if isinstance(space, spaces.Discrete):
-        return Survey(spec, ("linear",) * len(names), inputs, None, _fingerprint(env))
-    low, high = space.low.ravel().astype(float), space.high.ravel().astype(float)
-    is_bounded = (np.abs(low) < 1e30) & (np.abs(high) < 1e30)
-    low, high = np.where(is_bounded, low, -1), np.where(is_bounded, high, 1)
-    outputs = Scaling(((low + high) / 2).tolist(), ((high - low) / 2).tolist())
-    return Survey(spec, tuple(np.where(is_bounded, "tanh", "linear").tolist()), inputs, outputs, _fingerprint(env))
+    wiring = Wiring(environment, spec, observations, actions, settings.action_mask)
+    rows, unended = _trials(wiring)
+    if not limit:
+        limit = max(_USUAL_LIMIT, 2 * _own_length(wiring, unended))
+    copies = _copies(wiring, settings.environments, notices)
+    wiring = dataclasses.replace(wiring, spec=dataclasses.replace(spec, max_steps=limit), copies=copies)
+    return Survey(wiring, fixed_scaling(rows), Moments.of(rows, observations.half_ranges), _fingerprint(env), notices)
 
 
-def _normalisation(environment: Environment, spec: Spec, space: Any) -> Scaling:
-    """The observations' mean and spread under random actions, each held for a few steps."""
+def _trials(wiring: Wiring) -> tuple[Numbers, int | None]:
+    """The observations under random actions, each held for a few steps, and the seed of a trial that did not end."""
+    actions, rows, faults, unended = wiring.actions, list[Floats](), list[str](), None
+    space = actions.space
     space.seed(0)
-    held, rows, faults = space.sample(), list[Floats](), list[str]()
+    held = actions.row(space.sample())
     for seed in range(_EPISODES):
         try:
-            with watchdog(environment.seconds):
-                episode = GymEpisode(environment, spec, seed)
+            with watchdog.allowing(wiring.environment.seconds):
+                episode = GymEpisode(wiring, seed)
                 while not episode.is_over and episode.steps < _STEPS:
                     rows.append(episode.senses(0))
-                    held = space.sample() if space.np_random.random() < 0.3 else held
-                    episode.step([np.ravel(held) - getattr(space, "start", 0)])
+                    held = actions.row(space.sample()) if space.np_random.random() < 0.3 else held
+                    episode.step([held if episode.allowed(0).all() else episode.random(0, space.np_random)])
+            unended = unended if episode.has_ended else seed
         except FailedEpisodeError as error:
             faults.append(str(error))
     if len(faults) == _EPISODES:
-        raise InputError(f"{environment.name}: in every trial episode, {faults[0]}")
-    observations = np.array(rows, float)
-    mean, spread = observations.mean(axis=0), observations.std(axis=0)
-    # A one-hot sense needs no scaling, and one that hardly moved gives no scale to go by.
-    is_scaled = (spread > 1e-4 * np.maximum(np.abs(mean), 1e-3)) & ~np.isin(observations, (0, 1)).all(axis=0)
-    return Scaling(np.where(is_scaled | (np.abs(mean) > 1), mean, 0).tolist(), np.where(is_scaled, spread, 1).tolist())
+        raise InputError(f"{wiring.spec.name}: in every trial episode, {faults[0]}")
+    return np.array(rows, float), unended
+
+
+def _own_length(wiring: Wiring, seed: int | None) -> int:
+    """After how many steps the environment ends a long episode of random play; 0 if it does not seem to."""
+    if seed is None:
+        return 0
+    seconds, rng = wiring.environment.seconds, seeds.stream(seed, "survey")
+    with contextlib.suppress(FailedEpisodeError), watchdog.allowing(seconds):
+        episode, deadline = GymEpisode(wiring, seed), time.perf_counter() + min(seconds / 2, _PROBE_SECONDS)
+        action = episode.random(0, rng)
+        while not episode.is_over and time.perf_counter() < deadline:
+            is_held = episode.steps % 8 and episode.allowed(0).all()
+            episode.step([action := action if is_held else episode.random(0, rng)])
+        return episode.steps * episode.has_ended
+    return 0
+
+
+def _copies(wiring: Wiring, wanted: int, notices: list[str]) -> int:
+    """Copies that share something, such as a port or a global generator, cannot be stepped in turn."""
+    if wanted == 1:
+        return 1
+    name, started = wiring.spec.name, time.perf_counter()
+    try:
+        second = made(wiring.environment, 1)
+    except InputError as error:
+        notices.append(f"Each worker plays one episode at a time, since a second copy of {error}.")
+        return 1
+    if (seconds := time.perf_counter() - started) > _COSTLY_SECONDS:
+        notices.append(f"{name} takes {seconds:.1f} s to make, and a worker makes {wanted}; see `environments`.")
+    if _course(wiring, 1) == _course(wiring, 2):
+        return wanted
+    discard(second)
+    notices.append(
+        f"Each worker plays one episode at a time, since {name} does not repeat from a seed beside a copy of itself. "
+        "Keep its state in `self`, and draw its chance from `self.np_random`."
+    )
+    return 1
+
+
+def _course(wiring: Wiring, copies: int) -> list[bytes]:
+    """What the first copy senses and earns while all take turns."""
+    course = []
+    with contextlib.suppress(FailedEpisodeError), watchdog.allowing(copies * wiring.environment.seconds):
+        playing = [(GymEpisode(wiring, copy, copy=copy), seeds.stream(copy, "survey")) for copy in range(copies)]
+        first = playing[0][0]
+        while not first.is_over and first.steps < _COMPARED_STEPS:
+            for episode, rng in playing:
+                if episode is first:
+                    reward = episode.step([episode.random(0, rng)])
+                    course.append(reward.tobytes() + episode.senses(0).tobytes())
+                elif not episode.is_over:
+                    try:
+                        episode.step([episode.random(0, rng)])
+                    except FailedEpisodeError:
+                        episode.is_over = True
+    return course
 
 
 def _fingerprint(env: Any) -> str | None:

@@ -39,9 +39,14 @@ def train(
 
 
 def evaluate(
-    agent: Agent | StrPath, *, episodes: int = EVALUATION_EPISODES, seed: int = 0, workers: int | None = None
+    agent: Agent | StrPath,
+    *,
+    episodes: int = EVALUATION_EPISODES,
+    seed: int = 0,
+    workers: int | None = None,
+    notify: Notify = log,
 ) -> list[float]:
     """The return of each of some fresh episodes, in the environment that the agent names; NaN for one that failed."""
     if (loaded := agent if isinstance(agent, Agent) else Agent.load(agent)).world != GymGame.world:
         raise InputError(f"the agent is of the world '{loaded.world}', and names no Gymnasium environment")
-    return evaluation.evaluate(loaded, episodes=episodes, seed=seed, workers=workers).returns
+    return evaluation.evaluate(loaded, episodes=episodes, seed=seed, workers=workers, notify=notify).returns

@@ -1,0 +1,140 @@
+"""Making and closing somebody's environment. This runs in worker processes, since it may raise, hang or crash."""
+
+import contextlib
+import faulthandler
+import functools
+import json
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import gymnasium
+
+from evoarena.errors import InputError
+from evoarena.evaluators.processes import GRACE_SECONDS, at_exit
+
+_MOST_OPEN = 64  # in a process that serves one run after another
+_LEAST_SECONDS_TO_MAKE = 60
+OLD_API = (
+    "it seems written for the old `gym` API. Port it to Gymnasium, or wrap it with shimmy's GymV21CompatibilityV0 or "
+    "GymV26CompatibilityV0"
+)
+
+_open: dict[tuple["Environment", int, int, bool], Any] = {}
+
+
+@dataclass(frozen=True)
+class Environment:
+    """An environment that any process can make, and the time that an episode may take."""
+
+    name: str
+    packed_spec: bytes
+    kwargs: str
+    folder: str
+    seconds: float = field(compare=False)
+
+    @classmethod
+    def named(cls, name: str, kwargs: str, seconds: float) -> "Environment":
+        """One that the calling program registered travels whole, since workers do not run that program."""
+        return cls(name, cloudpickle.dumps(gymnasium.registry.get(name, name)), kwargs, str(Path.cwd()), seconds)
+
+
+class _Watchdog(threading.local):
+    """Ends this process, saying where it was, unless it is set again in time."""
+
+    seconds = 0.0
+    _timer: threading.Timer | None = None
+
+    def set(self, seconds: float) -> None:
+        """0 turns it off."""
+        if self._timer:
+            self._timer.cancel()
+        faulthandler.cancel_dump_traceback_later()
+        self.seconds, self._timer = seconds, None
+        if seconds:
+            self._timer = threading.Timer(seconds, _give_up)
+            self._timer.daemon = True
+            self._timer.start()
+            # This one works even if the GIL is never released, or `close` hangs too.
+            faulthandler.dump_traceback_later(seconds + GRACE_SECONDS, exit=True, file=2)
+
+    @contextlib.contextmanager
+    def allowing(self, seconds: float) -> Iterator[None]:
+        before = self.seconds
+        self.set(seconds)
+        try:
+            yield
+        finally:
+            self.set(before)
+
+
+watchdog = _Watchdog()
+
+
+def _give_up() -> None:
+    faulthandler.dump_traceback(file=2)
+    close_all()
+    os._exit(1)
+
+
+def made(environment: Environment, copy: int = 0, *, is_drawn: bool = False) -> Any:
+    """One of this thread's copies, which is made on first use and then kept."""
+    if is_drawn and "rgb_array" not in made(environment).metadata.get("render_modes", ()):
+        return made(environment)
+    key = environment, threading.get_ident(), copy, is_drawn
+    if key not in _open:
+        _close_at_exit()
+        if len(_open) >= _MOST_OPEN and (stale := [env for (of, *_), env in _open.items() if of != environment]):
+            discard(stale[0])
+        with watchdog.allowing(max(environment.seconds, _LEAST_SECONDS_TO_MAKE)):
+            _open[key] = _make(environment, {"render_mode": "rgb_array"} if is_drawn else {})
+    return _open[key]
+
+
+def _make(environment: Environment, options: dict[str, Any]) -> Any:
+    if environment.folder not in sys.path:
+        sys.path.append(environment.folder)  # for `module:Env-v0` beside the user
+    try:
+        arguments = {"disable_env_checker": True} | json.loads(environment.kwargs) | options
+        return gymnasium.make(pickle.loads(environment.packed_spec), **arguments)
+    except Exception as error:
+        cause = str(error).partition(" was raised from the environment creator")[0]
+        if _is_for_old_gym(environment.name, error):
+            cause = f"{OLD_API} ({cause})"
+        elif isinstance(error, TypeError) and "argument" in cause:
+            cause += ". Give its arguments as in: --set env_kwargs=size=5,name=easy"
+        raise InputError(f"the environment {environment.name} cannot be made: {cause}") from None
+
+
+def _is_for_old_gym(name: str, error: Exception) -> bool:
+    if isinstance(error, ModuleNotFoundError):
+        return "No module named 'gym'" in str(error)
+    with contextlib.suppress(Exception):  # it was never imported, or does not know the name either
+        return bool(sys.modules["gym"].spec(name.rpartition(":")[2])) and isinstance(error, gymnasium.error.Error)
+    return "gym.Env" in str(error)
+
+
+def discard(env: Any) -> None:
+    """Close one that may be broken. Another is made when it is next needed."""
+    for key in [key for key, other in list(_open.items()) if other is env]:
+        try:
+            env.close()
+        except Exception as error:
+            sys.stderr.write(f"Closing {key[0].name} raised {type(error).__name__}: {error}\n")
+        _open.pop(key, None)
+
+
+def close_all() -> None:
+    for env in list(_open.values()):
+        discard(env)
+
+
+@functools.cache
+def _close_at_exit() -> None:
+    at_exit(close_all)

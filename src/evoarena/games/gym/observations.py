@@ -1,0 +1,125 @@
+"""From an observation to a row of senses, by a plan that is made once from its space."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from evoarena.errors import InputError
+from evoarena.games.spec import MAX_SENSES
+from evoarena.kernels.lanes import Floats
+
+Keys = tuple[Any, ...]
+_NUMBERS = (spaces.Box, spaces.MultiBinary)
+
+
+class Leaf(NamedTuple):
+    """A space that holds no others, and the keys that lead to it."""
+
+    name: str
+    keys: Keys
+    space: Any
+
+    def element_names(self) -> list[str]:
+        """`key` for a single number, and else `key[2]` or `key[2,0]`."""
+        if math.prod(self.space.shape) == 1:
+            return [self.name]
+        return [f"{self.name}[{','.join(map(str, index))}]" for index in np.ndindex(self.space.shape)]
+
+    def options(self) -> list[range]:
+        """The values that each element of a discrete space can have."""
+        if isinstance(self.space, spaces.MultiBinary):
+            return [range(2)] * math.prod(self.space.shape)
+        counts = self.space.n if isinstance(self.space, spaces.Discrete) else self.space.nvec
+        starts = np.ravel(self.space.start).tolist()
+        return [range(start, start + count) for start, count in zip(starts, np.ravel(counts).tolist(), strict=True)]
+
+
+def leaves(space: Any, name: str, keys: Keys = ()) -> Iterator[Leaf]:
+    """In the order of `gymnasium.spaces.flatten`."""
+    if isinstance(space, spaces.Dict):
+        for key, part in space.spaces.items():
+            yield from leaves(part, f"{name}.{key}" if keys else str(key), (*keys, key))
+    elif isinstance(space, spaces.Tuple):
+        for index, part in enumerate(space.spaces):
+            yield from leaves(part, f"{name}[{index}]", (*keys, index))
+    else:
+        yield Leaf(name, keys, space)
+
+
+def numbered(kind: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{kind}_{n}" for n in range(count))
+
+
+class Observations:
+    """`names` and `half_ranges` have an entry for each sense. `left_out` names the parts that are not numbers."""
+
+    def __init__(self, space: Any, *, is_named: bool) -> None:
+        sized = [(leaf, _size(leaf.space, takes_text=not is_named)) for leaf in leaves(space, "observation")]
+        self.left_out = [leaf.name for leaf, size in sized if size is None]
+        self._parts: list[tuple[Leaf, slice]] = []
+        count = 0
+        for leaf, size in sized:
+            if size:
+                self._parts.append((leaf, slice(count, count := count + size)))
+        if not 0 < count <= MAX_SENSES:
+            raise InputError(f"observations must be 1 to {MAX_SENSES} numbers, and {space!s:.200} has {count:,}")
+        self.names, self.half_ranges = numbered("observation", count), np.full(count, 0.5)
+        if is_named and not isinstance(space, spaces.Box):
+            self.names = tuple(name for leaf, _ in self._parts for name in _names(leaf))
+        for leaf, span in self._parts:
+            if isinstance(leaf.space, spaces.Box):
+                self.half_ranges[span] = np.ravel(leaf.space.high.astype(float) / 2 - leaf.space.low / 2)
+
+    def writer(self, row: Floats) -> Callable[[Any], None]:
+        """A function that flattens an observation into this row."""
+        parts = [(leaf.keys, _leaf_writer(leaf.space, row[span])) for leaf, span in self._parts]
+        if not parts[0][0]:
+            return parts[0][1]
+
+        def write(observation: Any) -> None:
+            for keys, write_leaf in parts:
+                value = observation
+                for key in keys:
+                    value = value[key]
+                write_leaf(value)
+
+        return write
+
+
+def _size(space: Any, *, takes_text: bool) -> int | None:
+    with contextlib.suppress(NotImplementedError, ValueError):
+        if space.is_np_flattenable and (takes_text or not isinstance(space, spaces.Text)):
+            return int(spaces.flatdim(space))
+    return None
+
+
+def _names(leaf: Leaf) -> list[str]:
+    """`key=1` is the sense that is 1 while `key` is 1, and else 0."""
+    if isinstance(leaf.space, _NUMBERS):
+        return leaf.element_names()
+    if isinstance(leaf.space, spaces.Discrete | spaces.MultiDiscrete):
+        elements = zip(leaf.element_names(), leaf.options(), strict=True)
+        return [f"{name}={option}" for name, options in elements for option in options]
+    return [f"{leaf.name}[{n}]" for n in range(spaces.flatdim(leaf.space))]
+
+
+def _leaf_writer(space: Any, senses: Floats) -> Callable[[Any], None]:
+    size, dtype, start = len(senses), space.dtype, getattr(space, "start", 0)
+
+    def numbers(value: Any) -> None:
+        senses[:] = np.asarray(value, dtype).reshape(size)
+
+    def one_hot(value: Any) -> None:
+        if not 0 <= (index := value - start) < size:
+            raise ValueError(f"the observation {value} is not in {space}")
+        senses.fill(0)
+        senses[index] = 1
+
+    def other(value: Any) -> None:
+        senses[:] = spaces.flatten(space, value)
+
+    return numbers if isinstance(space, _NUMBERS) else one_hot if isinstance(space, spaces.Discrete) else other

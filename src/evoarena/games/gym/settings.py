@@ -1,0 +1,64 @@
+"""The settings of runs in Gymnasium environments. docs/gymnasium.md says what each one means."""
+
+import ast
+import contextlib
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from evoarena.brains.network import Dense, Network
+from evoarena.games.settings import EpisodeSettings
+from evoarena.kernels.lanes import WIDTH
+
+PRESET: Mapping[str, Any] = {
+    "max_steps": 0,
+    "environments": WIDTH,
+    "normalisation": "running",
+    "named_senses": True,
+    "action_mask": True,
+}
+"""What a new run has. The model's own defaults are for runs that were stored without these settings."""
+
+
+class GymSettings(EpisodeSettings):
+    CHANGEABLE = EpisodeSettings.CHANGEABLE | {"max_steps", "episode_seconds", "environments"}
+
+    env_kwargs: str = Field(default="{}", max_length=100_000)  # as JSON, since settings are flat
+    max_steps: int = Field(default=5000, ge=0, le=10**7)
+    episode_seconds: float = Field(default=60, gt=0, le=86_400)
+    environments: int = Field(default=1, ge=1, le=WIDTH)
+    normalisation: Literal["fixed", "running"] = "fixed"
+    named_senses: bool = False
+    action_mask: bool = False
+    activation: Literal["tanh", "relu"] = "tanh"
+
+    def new_network(self, senses: int, outputs: Dense) -> Network:
+        *hidden, _ = super().new_network(senses, outputs).layers
+        layers = [Dense(layer.units, self.activation) if isinstance(layer, Dense) else layer for layer in hidden]
+        return Network(senses, [*layers, outputs])
+
+    @field_validator("env_kwargs", mode="before")
+    @classmethod
+    def _as_json(cls, given: Any) -> str:
+        """From a table, its JSON, or text such as `size=5, map_name=4x4`."""
+        if isinstance(given, str) and re.match(r"\s*(\w+\s*=|$)", given):
+            pairs = (pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", given) if pair.strip())
+            given = {key.strip(): _literal(value) for key, _, value in pairs}
+        table = _literal(given) if isinstance(given, str) else given
+        if not isinstance(table, Mapping):
+            raise ValueError("it should be arguments by name, such as size=5,map_name=4x4")
+        try:
+            return json.dumps(dict(table), sort_keys=True)
+        except TypeError:
+            raise ValueError("it can hold only numbers, text, lists and tables, since the run stores it") from None
+
+
+def _literal(text: str) -> Any:
+    """A value as JSON or Python writes it, or else the text itself, so that words need no quotes."""
+    for parse in (json.loads, ast.literal_eval):
+        with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            return parse(text.strip())
+    return text.strip()
