@@ -1,4 +1,4 @@
-"""Our worlds for other learners. Importing this registers Kart-v0 with Gymnasium. See docs/your-game.md."""
+"""Our worlds for other learners. Importing this registers Kart-v0 with Gymnasium. See docs/gymnasium.md."""
 
 from evoarena.errors import needing_extra
 

@@ -1,10 +1,13 @@
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from evoarena import envs, kart
+from evoarena import InputError, envs, kart
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -42,3 +45,53 @@ def test_a_pod_that_steers_by_its_observation_wins():
         seen, rewards, *_ = env.step(actions)
         total += rewards["pod_2"]
     assert total == pytest.approx(1.3)
+
+
+PEDAL = np.float32([0.4, 0.9, *[0] * 10])
+MAKERS = {
+    "kart": lambda **more: gymnasium.make("Kart-v0", seconds=1, **more),
+    "vector": lambda **more: gymnasium.make_vec("Kart-v0", 9, seconds=1, **more),
+    "race": lambda **more: envs.KartParallelEnv(3, seconds=1, **more),
+    "pods": envs.PodsParallelEnv,
+}
+
+
+def drive(env, steps):
+    if hasattr(env, "agents"):
+        actions = {agent: PEDAL[: env.action_space(agent).shape[0]] for agent in env.agents}
+    else:
+        actions = np.broadcast_to(PEDAL, env.action_space.shape)
+    return [env.step(actions) for _ in range(steps)]
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_as_the_original_does_and_apart_from_it(kind, duplicate):
+    env = duplicate(MAKERS[kind]())
+    env.reset(seed=3)
+    drive(env, 7)
+    twin = duplicate(env)
+    np.testing.assert_equal([drive(twin, 23), twin.reset()], [drive(env, 23), env.reset()])
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+def test_a_rendered_picture_follows_the_game(kind):
+    env = MAKERS[kind](render_mode="rgb_array")
+    env.reset(seed=0)
+    before = np.array(env.render())
+    drive(env, 29)
+    assert (before.shape[-3:], before.dtype) == ((480, 640, 3), np.uint8) and (before != env.render()).any()
+
+
+def test_each_kart_of_a_vector_is_a_single_environment_with_its_own_seed_and_resets():
+    vector = MAKERS["vector"]()
+    singles = gymnasium.make_vec("Kart-v0", 9, "sync", seconds=1)
+    seeds, mask = [5, 5, *range(7)], np.arange(9) % 4 == 0
+
+    def course(env):
+        steps = [env.reset(seed=seeds), *drive(env, 11), env.reset(options={"reset_mask": mask}), *drive(env, 40)]
+        return [step[:-1] for step in (*steps, env.reset(seed=4, options={"reset_mask": ~mask}))]
+
+    np.testing.assert_equal(course(vector), course(singles))
+    with pytest.raises(InputError, match="each of 9"):
+        vector.reset(seed=[1, 2])

@@ -1,105 +1,68 @@
 """The kart world for other learners. Karts respawn, so an episode only ever ends by its time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
+from gymnasium.utils import seeding
 from gymnasium.vector.utils import batch_space
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from evoarena.errors import InputError
+from evoarena.interop.envs.karts import Fleet, Tracks
+from evoarena.interop.envs.pictures import RENDER_MODES, Pixels, checked_mode
 from evoarena.interop.envs.team import TeamEnv
-from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.worlds.kart import fitness
-from evoarena.worlds.kart.atlas import Atlas
+from evoarena.kernels.lanes import Floats
 from evoarena.worlds.kart.channels import ACTION_COUNT, SENSE_COUNT
 from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.scenarios import Scenario, alone, grid
-from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.state import KARTS_PER_RACE
-from evoarena.worlds.kart.stepping import Wave
-from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
-Tracks = TrackSource | Iterable[TrackSource]
-
-_DRIVE_SCALE, _BEAT_SCALE = 0.1, 10.0
-_DEFAULTS = {"wrong_cost": 0.25, "evidence_reward": 0, "speed_reward": 0, "respawn": True}
+_METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 30}
 
 
 def _spaces() -> tuple[Any, Any]:
     return Box(-1, 1, (SENSE_COUNT,), np.float32), Box(-1, 1, (ACTION_COUNT,), np.float32)
 
 
-class _Karts:
-    """Some karts in as many waves as they need: each alone on a track, or all `together` on one."""
-
-    def __init__(
-        self, count: int, tracks: Tracks, seconds: float, settings: Mapping[str, Any] | None, *, together: bool
-    ) -> None:
-        most = KARTS_PER_RACE if together else 100_000
-        if not 1 <= count <= most or not 0 < seconds <= 3600:
-            raise InputError(f"expected 1 to {most} karts and up to 3600 s, not {count} and {seconds}")
-        self._count, self._together, self._atlas = count, together, Atlas(load_tracks(tracks))
-        self._settings = KartSettings.parse(_DEFAULTS | dict(settings or {}))
-        self._ticks = self._settings.ticks(seconds)
-        self._waves: list[Wave] = []
-
-    def reset(self, rng: np.random.Generator) -> Floats:
-        tracks = rng.integers(len(self._atlas.tracks), size=(-(-self._count // WIDTH), WIDTH))
-        starts = [grid(int(row[0]), self._count) if self._together else alone(row) for row in tracks]
-        self._waves = [Wave(Scenario(self._atlas, start, self._settings, rng, ticks=self._ticks)) for start in starts]
-        self._earned = np.zeros(self._count)
-        return self._senses()
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self._waves[0].state["tick"] >= self._ticks)
-
-    def step(self, actions: ArrayLike) -> tuple[Floats, NDArray[np.float64]]:
-        if not self._waves or self.is_over:
-            raise InputError("call reset before step, and again when an episode has ended")
-        if np.shape(actions) != (self._count, ACTION_COUNT) or not np.isfinite(np.asarray(actions)).all():
-            raise InputError(f"expected {ACTION_COUNT} finite actions for each of {self._count} karts")
-        padded = np.zeros((len(self._waves), WIDTH, ACTION_COUNT), np.float32)
-        padded.reshape(-1, ACTION_COUNT)[: self._count] = actions
-        for wave, own in zip(self._waves, padded, strict=True):
-            wave.step(own.T)
-        before, self._earned = self._earned, np.concatenate([self._total(wave) for wave in self._waves])[: self._count]
-        return self._senses(), self._earned - before
-
-    def _total(self, wave: Wave) -> NDArray[np.float64]:
-        waves, settings = wave.state[None], self._settings
-        total = _DRIVE_SCALE * settings.drive_weight * fitness.driving(waves, settings)
-        total = total + settings.algebra_weight * fitness.algebra(waves, settings)
-        beats = _BEAT_SCALE * settings.beat_weight * fitness.beat(waves) if self.is_over else 0
-        return np.asarray(total + beats, float).ravel()
-
-    def _senses(self) -> Floats:
-        return np.concatenate([wave.senses.T for wave in self._waves])[: self._count]
-
-
 class KartEnv(gymnasium.Env[Floats, Floats]):
-    """One kart, for `seconds` on one of the `tracks`. `settings` are the kart's rules and rewards."""
+    """One kart, for `seconds` on one of the `tracks`. `settings` are the kart's rules and rewards.
+
+    `render_mode` may be "rgb_array".
+    """
+
+    metadata = _METADATA
 
     def __init__(
-        self, tracks: Tracks = tuple(BUILT_IN), seconds: float = 60, settings: Mapping[str, Any] | None = None
+        self,
+        tracks: Tracks = tuple(BUILT_IN),
+        seconds: float = 60,
+        settings: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
     ) -> None:
-        self._karts = _Karts(1, tracks, seconds, settings, together=False)
+        self._fleet, self.render_mode = Fleet(1, tracks, seconds, settings, together=False), checked_mode(render_mode)
+        self.metadata = self.metadata | {"render_fps": self._fleet.decisions_per_second}
         self.observation_space, self.action_space = _spaces()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
         super().reset(seed=seed)
-        return self._karts.reset(self.np_random)[0], {}
+        self._fleet.reset({0: self.np_random})
+        return self._fleet.senses[0], {}
 
     def step(self, action: Floats) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
-        senses, rewards = self._karts.step([action])
-        return senses[0], float(rewards[0]), False, self._karts.is_over, {}
+        (reward,) = self._fleet.step([action])
+        return self._fleet.senses[0], float(reward), False, bool(self._fleet.are_over[0]), {}
+
+    def render(self) -> Any:
+        """The track from above, as (height, width, 3) bytes."""
+        return self._fleet.pictures()[0] if self.render_mode else None
 
 
 class KartVectorEnv(gymnasium.vector.VectorEnv[Floats, Floats, Any]):
-    """`num_envs` of KartEnv, stepped eight at a time. All end together, and the step after that resets them."""
+    """`num_envs` of KartEnv, stepped eight at a time. The step after a kart's episode has ended resets it."""
+
+    metadata = _METADATA | {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -107,28 +70,50 @@ class KartVectorEnv(gymnasium.vector.VectorEnv[Floats, Floats, Any]):
         tracks: Tracks = tuple(BUILT_IN),
         seconds: float = 60,
         settings: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
     ) -> None:
-        self._karts, self.num_envs = _Karts(num_envs, tracks, seconds, settings, together=False), num_envs
-        self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
+        self._fleet, self.num_envs = Fleet(num_envs, tracks, seconds, settings, together=False), num_envs
+        self.render_mode = checked_mode(render_mode)
+        self.metadata = self.metadata | {"render_fps": self._fleet.decisions_per_second}
         self.single_observation_space, self.single_action_space = single = _spaces()
         self.observation_space, self.action_space = (batch_space(space, num_envs) for space in single)
-        self._has_ended = False
+        self._rngs: dict[int, np.random.Generator] = {}
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._has_ended = False
-        return self._karts.reset(self.np_random), {}
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """`seed` has one for each kart, or is the first of a row. `options["reset_mask"]` says which karts to reset."""
+        count, given = self.num_envs, np.asarray(seed, object)
+        seeds = given.tolist() if given.ndim else [None if seed is None else given.item() + n for n in range(count)]
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
+        if len(seeds) != count:
+            raise InputError(f"expected a seed for each of {count} karts, and got {len(seeds)}")
+        if (mask.shape, mask.dtype) != ((count,), bool):
+            raise InputError(f"reset_mask must have a boolean for each of {count} karts")
+        karts = np.flatnonzero(mask).tolist()
+        for kart in karts:
+            if seeds[kart] is not None or kart not in self._rngs:
+                self._rngs[kart], _ = seeding.np_random(None if seeds[kart] is None else int(seeds[kart]))
+        super().reset(seed=None if seeds[0] is None else int(seeds[0]))
+        self._fleet.reset({kart: self._rngs[kart] for kart in karts})
+        return self._fleet.senses, {}
 
     def step(self, actions: Floats) -> tuple[Floats, Any, Any, Any, dict[str, Any]]:
-        senses, rewards = (self.reset()[0], np.zeros(self.num_envs)) if self._has_ended else self._karts.step(actions)
-        self._has_ended = self._karts.is_over
-        return senses, rewards, np.zeros(self.num_envs, bool), np.full(self.num_envs, self._has_ended), {}
+        ended = self._fleet.ended()
+        rewards = self._fleet.step(actions, lets_wait=True)
+        if ended:
+            self._fleet.reset({kart: self._rngs[kart] for kart in ended})
+        return self._fleet.senses, rewards, np.zeros(self.num_envs, bool), self._fleet.are_over, {}
+
+    def render(self) -> Any:
+        """A picture for each kart."""
+        return tuple(self._fleet.pictures()) if self.render_mode else None
 
 
 class KartParallelEnv(TeamEnv):
     """A wave of up to eight colliding karts from a starting grid. The other arguments are as for KartEnv."""
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "kart_v0", "render_modes": []}
+    metadata: ClassVar[dict[str, Any]] = {"name": "kart_v0", **_METADATA}
 
     def __init__(
         self,
@@ -136,12 +121,18 @@ class KartParallelEnv(TeamEnv):
         tracks: Tracks = tuple(BUILT_IN),
         seconds: float = 60,
         settings: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
     ) -> None:
-        self._karts = _Karts(karts, tracks, seconds, settings, together=True)
-        super().__init__([f"kart_{number}" for number in range(karts)], *_spaces())
+        self._fleet = Fleet(karts, tracks, seconds, settings, together=True)
+        super().__init__([f"kart_{number}" for number in range(karts)], *_spaces(), render_mode)
 
     def _begin(self, rng: np.random.Generator) -> Floats:
-        return self._karts.reset(rng)
+        self._fleet.reset(dict.fromkeys(range(len(self.possible_agents)), rng))
+        return self._fleet.senses
 
     def _advance(self, actions: NDArray[Any]) -> tuple[Floats, NDArray[np.float64], bool, bool]:
-        return *self._karts.step(actions), False, self._karts.is_over
+        rewards = self._fleet.step(actions)
+        return self._fleet.senses, rewards, False, bool(self._fleet.are_over[0])
+
+    def _picture(self) -> Pixels:
+        return self._fleet.pictures()[0]

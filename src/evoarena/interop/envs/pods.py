@@ -8,15 +8,28 @@ from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
 from evoarena.errors import InputError
+from evoarena.interop.envs.pictures import RENDER_MODES, Picture, Pixels
 from evoarena.interop.envs.team import TeamEnv
 from evoarena.kernels.lanes import Floats
 from evoarena.worlds.pods.maps import MapSource, draw_map, load_maps
 from evoarena.worlds.pods.planning import steering
 from evoarena.worlds.pods.race import Race, pods_to_steer
-from evoarena.worlds.pods.rules import BOOST, CLOCK, LAPS, MAX_THRUST, PODS, SHIELD, SHIELD_TURNS, THRUST
+from evoarena.worlds.pods.rules import (
+    BOOST,
+    CHECKPOINT_RADIUS,
+    CLOCK,
+    LAPS,
+    MAX_THRUST,
+    POD_RADIUS,
+    PODS,
+    SHIELD,
+    SHIELD_TURNS,
+    THRUST,
+)
 
 _DISTANCE, _SPEED, _LIMIT = 5000.0, 500.0, 20.0
 _PER_POD = 14
+_SURROUNDINGS, _TEAM_COLORS = 1500, ("gold", "deepskyblue")
 
 
 class PodsParallelEnv(TeamEnv):
@@ -28,12 +41,12 @@ class PodsParallelEnv(TeamEnv):
     checkpoint by which its lead grows, and ±1 at the end.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "pods_v0", "render_modes": []}
+    metadata: ClassVar[dict[str, Any]] = {"name": "pods_v0", "render_modes": RENDER_MODES, "render_fps": 10}
 
-    def __init__(self, maps: Iterable[MapSource] = (), laps: int = LAPS) -> None:
+    def __init__(self, maps: Iterable[MapSource] = (), laps: int = LAPS, render_mode: str | None = None) -> None:
         self._maps, self._race = load_maps(maps), Race(1, laps=laps)
         spaces = Box(-_LIMIT, _LIMIT, (PODS * _PER_POD,), np.float32), Box(-1, 1, (3,), np.float32)
-        super().__init__([f"pod_{number}" for number in range(PODS)], *spaces)
+        super().__init__([f"pod_{number}" for number in range(PODS)], *spaces, render_mode)
 
     def _begin(self, rng: np.random.Generator) -> Floats:
         self._race = Race(
@@ -51,6 +64,17 @@ class PodsParallelEnv(TeamEnv):
         race.step(moves)
         reward = 0.1 * (self._lead() - before) + (0 if race.winner is None else 1 - 2 * race.winner)
         return self._observations(), reward * np.array([1.0, 1.0, -1.0, -1.0]), race.end is not None, False
+
+    def _picture(self) -> Pixels:
+        checkpoints = np.array(self._race.checkpoints, float)
+        picture = Picture(np.vstack([checkpoints - _SURROUNDINGS, checkpoints + _SURROUNDINGS]), y_is_up=False)
+        picture.loop(checkpoints, "dimgray")
+        for checkpoint in checkpoints:
+            picture.disc(checkpoint, CHECKPOINT_RADIUS, "dimgray")
+        for seat, pod in enumerate(pods_to_steer(self._race)):
+            heading = np.cos(pod["heading"]), np.sin(pod["heading"])
+            picture.disc([pod["x"], pod["y"]], POD_RADIUS, _TEAM_COLORS[seat // 2], heading)
+        return picture.pixels()
 
     def _lead(self) -> int:
         ours, theirs = pods_to_steer(self._race)["progress"].reshape(2, 2).max(axis=1)

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from pettingzoo import ParallelEnv
 
 from evoarena.errors import InputError
+from evoarena.interop.envs.pictures import Pixels, checked_mode
 from evoarena.kernels.lanes import Floats
 
 
 class TeamEnv(ParallelEnv, ABC):  # type: ignore[misc]
-    def __init__(self, agents: list[str], observations: Box, actions: Box) -> None:
-        self.possible_agents, self.agents, self.render_mode = agents, list[str](), None
+    def __init__(self, agents: list[str], observations: Box, actions: Box, render_mode: str | None) -> None:
+        self.possible_agents, self.agents, self.render_mode = agents, list[str](), checked_mode(render_mode)
         self._spaces = {agent: copy.deepcopy((observations, actions)) for agent in agents}
         self._rng = np.random.default_rng()
 
@@ -48,6 +49,13 @@ class TeamEnv(ParallelEnv, ABC):  # type: ignore[misc]
             [{} for _ in agents],
         )
         return tuple(dict(zip(agents, column, strict=True)) for column in columns)
+
+    def render(self) -> Pixels | None:
+        """The world from above, as (height, width, 3) bytes, if `render_mode` is "rgb_array"."""
+        return self._picture() if self.render_mode else None
+
+    @abstractmethod
+    def _picture(self) -> Pixels: ...
 
     @abstractmethod
     def _begin(self, rng: np.random.Generator) -> Floats: ...
