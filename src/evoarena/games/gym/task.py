@@ -1,7 +1,7 @@
 """Evolving an agent in a Gymnasium environment, with a normalisation that may follow training."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from evoarena.games.gym.normalisation import Moments
 from evoarena.games.gym.settings import GymSettings
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import check_form
+from evoarena.runs.forms import Form, Number, finite_array, validated
 from evoarena.runs.task import Measures, Scores
 
 if TYPE_CHECKING:
@@ -27,6 +27,13 @@ _REDRAWS = 8
 class Conditions(NamedTuple):
     seeds: list[int]
     inputs: Scaling | None
+
+
+class _StoredMoments(Form):
+    steps: Number
+    mean: Annotated[Any, finite_array(np.float64)]
+    variance: Annotated[Any, finite_array(np.float64)]
+    floor: Annotated[Any, finite_array(np.float64)]
 
 
 class GymTask(EpisodicTask):
@@ -116,7 +123,7 @@ class GymTask(EpisodicTask):
 
     def restore(self, state: Any) -> None:
         if self._moments:
-            check_form(state, self.state(), "the normalisation")
+            validated(_StoredMoments, state, "the normalisation")
             moments = Moments(*(state[name] for name in Moments._fields))
             if {len(part) for part in moments[1:]} != {self.network.inputs} or min(
                 moments.steps, *moments.variance
