@@ -80,7 +80,7 @@ class Match:
             self.failure = str(error)
 
     def begin(self) -> None:
-        has_failed, self.failure, self.drawing_failure = self.failure or self.drawing_failure, None, None
+        has_failed, self.failure, self.drawing_failure = self.failure, None, None
         self.agent, self.champions, self._shown_seconds = self._newest, {}, 0.0
         self.person.forget()
         with self._keeping_failure():
