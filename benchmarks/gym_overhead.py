@@ -14,7 +14,7 @@ import numpy as np
 from evoarena import seeds
 from evoarena.evaluators.threads import Threads
 from evoarena.games.gym.game import GymGame
-from evoarena.games.gym.settings import PRESET, GymSettings
+from evoarena.games.gym.settings import GymSettings, preset_for
 
 ROUNDS, BARE_STEPS = 9, 6400
 
@@ -25,7 +25,7 @@ def rate(work: Callable[[], int]) -> float:
 
 
 def main(name: str = "Pendulum-v1") -> None:
-    game, settings = GymGame(name), GymSettings.parse({**PRESET, "preset": name})
+    game, settings = GymGame(name), GymSettings.parse({**preset_for({}), "preset": name})
     game.prepare(Threads(1), {}, print)
     task, rng = game.task(settings, None), seeds.stream(0, "benchmark")
     genomes = np.array([task.network.random_genome(rng) for _ in range(settings.population_size)])

@@ -53,7 +53,7 @@ def prepared(name, notify=lambda _: None, **settings):
 
 
 def test_cartpole_is_learned():
-    assert gym.train("CartPole-v1", run="run", epochs=15, workers=1, settings=QUICK).eval_return > 200
+    assert gym.train("CartPole-v1", run="run", epochs=15, workers=1, settings=QUICK).eval_return > 400
 
 
 @pytest.mark.parametrize("name", ["Pad", "Buttons", "Cockpit", "Masked", "MaskedByMethod"])
@@ -247,3 +247,10 @@ def test_environments_are_closed_when_the_command_is_killed():
     while list(Path().glob("*.open")):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_a_setting_of_the_es_chooses_the_es():
+    assert train("Cue", "default", epochs=1).champion.about["settings"]["optimizer"] == "cma"
+    stored = train("Cue", epochs=1, learning_rate=0.1).champion.about["settings"]
+    assert (stored["optimizer"], stored["sigma"], stored["normalisation"]) == ("es", 0.2, "running")
+    assert train("Cue", epochs=2).champion.about["settings"] == stored

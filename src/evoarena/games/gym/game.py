@@ -20,7 +20,7 @@ from evoarena.errors import InputError, Notify, needing_extra
 from evoarena.evaluators.base import Evaluator
 from evoarena.games.episode import Trace
 from evoarena.games.gym import deciding
-from evoarena.games.gym.settings import PRESET, GymSettings
+from evoarena.games.gym.settings import PRESET, GymSettings, preset_for
 from evoarena.games.rounds import Opponent, Played, Round
 from evoarena.games.runner import Runner
 from evoarena.games.stepped import SteppedGame
@@ -54,7 +54,7 @@ class GymGame(SteppedGame):
     def __init__(self, name: str, about: Mapping[str, Any] | None = None) -> None:
         """`about` is that of an agent, in whose settings it is to be played."""
         self._name, self._about = name, about or {"settings": PRESET}
-        self._is_for_run = False
+        self._is_for_run, self._preset = False, preset_for({})
         self._surveyor: tuple[Evaluator, Notify] | None = None
 
     @classmethod
@@ -72,6 +72,7 @@ class GymGame(SteppedGame):
             notify(f"Importing {self._name.partition(':')[0]}.")
         brain.warm_up()
         deciding.warm_up()
+        self._preset = preset_for(asked)
         self._workers: int | None = getattr(evaluator, "workers", None)
         if self._is_for_run:
             self._surveyor = evaluator, notify
@@ -130,7 +131,7 @@ class GymGame(SteppedGame):
 
     @property
     def presets(self) -> Mapping[str, Mapping[str, Any]]:
-        return {self._name: PRESET}
+        return {self._name: self._preset}
 
     def task(self, settings: GymSettings, resumed: Path | None) -> Task:
         """A resumed run keeps its step limit and a fixed normalisation, even if the environment does not repeat."""

@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 from evoarena.brains.network import Dense, Network
 from evoarena.games.settings import EpisodeSettings
 from evoarena.kernels.lanes import WIDTH
+from evoarena.optimizers.mirrored_es import ESSettings
 
 PRESET: Mapping[str, Any] = {
     "max_steps": 0,
@@ -21,6 +22,15 @@ PRESET: Mapping[str, Any] = {
     "action_mask": True,
 }
 """What a new run has. The model's own defaults are for runs that were stored without these settings."""
+
+SEARCH: Mapping[str, Any] = {"optimizer": "cma", "sigma": 1.0, "episodes": 1, "activation": "relu"}
+"""The rest of the preset. These were chosen together, so they give way to another optimizer."""
+
+
+def preset_for(asked: Mapping[str, Any]) -> dict[str, Any]:
+    """Asking for a setting that only the ES has is asking for the ES."""
+    implied = "es" if asked.keys() & ESSettings.model_fields.keys() else SEARCH["optimizer"]
+    return {**PRESET, **(SEARCH if asked.get("optimizer", implied) == SEARCH["optimizer"] else {})}
 
 
 class GymSettings(EpisodeSettings):
