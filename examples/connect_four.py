@@ -1,4 +1,4 @@
-"""Four in a row: a game of turns with legal moves. The agent sees nothing but the board.
+"""Four in a row: a game of turns with legal moves. For each column, the agent sees the line that a disc would make.
 
 evoarena train examples/connect_four.py --run runs/four
 evoarena eval runs/four --against random
@@ -9,6 +9,7 @@ import numpy as np
 from evoarena import custom
 
 ROWS, COLUMNS = 6, 7
+WORTH = (0.0, 0.0, 0.25, 0.6, 1.5)  # how a line of each length is sensed
 
 
 class State:
@@ -23,25 +24,32 @@ def reset(state, dice):
         drop(state, int(custom.uniform(dice) * COLUMNS))
 
 
-def drop(state, column):
-    """Returns whether that made four in a row."""
-    row, disc = state.heights[column], 1 - 2 * (state.moves % 2)
-    state.board[row, column], state.heights[column], state.moves = disc, row + 1, state.moves + 1
+def line(state, row, column, disc):
+    """The length of the longest line that a disc in this place would be part of."""
+    longest = 1
     for up, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
         run = 1
         for way in (1, -1):
             r, c = row + way * up, column + way * right
             while 0 <= r < ROWS and 0 <= c < COLUMNS and state.board[r, c] == disc:
                 run, r, c = run + 1, r + way * up, c + way * right
-        if run >= 4:
-            return True
-    return False
+        longest = max(longest, run)
+    return min(longest, 4)
+
+
+def drop(state, column):
+    """Returns whether that made four in a row."""
+    row, disc = state.heights[column], 1 - 2 * (state.moves % 2)
+    state.board[row, column], state.heights[column], state.moves = disc, row + 1, state.moves + 1
+    return line(state, row, column, disc) == 4
 
 
 def sense(state, player, senses):
-    for row in range(ROWS):
-        for column in range(COLUMNS):
-            senses[row * COLUMNS + column] = state.board[row, column] * (1 - 2 * player)
+    for column in range(COLUMNS):
+        row = state.heights[column]
+        for side, disc in enumerate((1 - 2 * player, 2 * player - 1)):
+            senses[side * COLUMNS + column] = WORTH[line(state, row, column, disc)] if row < ROWS else 0
+        senses[2 * COLUMNS + column] = row / ROWS
 
 
 def legal(state, player, allowed):
@@ -71,7 +79,7 @@ WORLD = custom.World(
     players=2,
     max_steps=ROWS * COLUMNS,
     decisions_per_second=2,
-    senses=[f"row{row + 1}_{column + 1}" for row in range(ROWS) for column in range(COLUMNS)],
+    senses=[f"{what}_{column + 1}" for what in ("my_line", "its_line", "height") for column in range(COLUMNS)],
     actions=[custom.Choice("column", [str(column + 1) for column in range(COLUMNS)])],
     reset=reset,
     sense=sense,

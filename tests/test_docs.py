@@ -23,6 +23,8 @@ PAGES = {path.stem: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("doc
 STAMP = "20270101-120000"
 SHORTER = {
     "kart train": "--for=1ms --set=generated_tracks=2",
+    "train": "--for=1ms --workers=1",
+    "eval": "--episodes=2 --workers=1",
     "gym train": "--for=1ms --workers=1",
     "gym eval": "--episodes=2 --workers=1",
     "life run": "--for=1ms",
@@ -77,6 +79,7 @@ def users_files(monkeypatch):
     Path(f"runs/pods/match-{STAMP}").mkdir(parents=True)
     shutil.copy(FIXTURES / "pods-replay-v1.jsonl.gz", f"runs/pods/match-{STAMP}/game-0001.jsonl.gz")
     shutil.copy(FIXTURES / "kart-run-v1/champion.json", "my-agent.json")
+    shutil.copytree(ROOT / "examples", "examples")
 
 
 def run_line(line):

@@ -60,7 +60,10 @@ class SelfPlayTask(EpisodicTask):
         self._script_ratings: dict[str, float] = {}
 
     def conditions(self, epoch: int, best: Floats) -> list[Round]:
-        """The first round is against the optimizer's best guess itself, and the others against draws from the pool."""
+        """The first round is against the optimizer's best guess itself, and the others against draws from the pool.
+
+        A last one is against random play, which leads to positions that good players never reach.
+        """
         settings, rng = self.settings, seeds.stream(self.settings.seed, "opponents", epoch)
         past = list(self._pool.values()) or [best]
 
@@ -69,8 +72,9 @@ class SelfPlayTask(EpisodicTask):
                 return self._scripted[rng.integers(len(self._scripted))]
             return self.agent(best if is_first else past[rng.integers(len(past))], {})
 
-        count = self._whole_turns(-(-settings.episodes // settings.opponents))
-        return [
+        at_random = self._whole_turns(round(settings.episodes * settings.random_share))
+        count = self._whole_turns(max(-(-(settings.episodes - at_random) // settings.opponents), 1))
+        rounds = [
             Round.of(
                 episode_seeds(settings.seed, "episodes", count, epoch, number),
                 [draw(number == 0) for _ in range(self._players - 1)],
@@ -78,20 +82,26 @@ class SelfPlayTask(EpisodicTask):
             )
             for number in range(settings.opponents)
         ]
+        starts = episode_seeds(settings.seed, "episodes against random", at_random, epoch)
+        return rounds + ([Round.of(starts, [RANDOM] * (self._players - 1))] if at_random else [])
 
     def _whole_turns(self, episodes: int) -> int:
         """So that every seed is played from every seat."""
         return -(-episodes // self._players) * self._players
 
     def measure(self, genomes: Floats, conditions: list[Round]) -> Measures:
-        played = Played.joined([self.game.play(self.blank, genomes, episodes) for episodes in conditions])
-        means = [values.mean(axis=1) for values in (played.points, played.margins, played.own)]
-        return Measures(np.array([*means, played.steps.sum(axis=1)]), played.notice)
+        rounds = [self.game.play(self.blank, genomes, episodes) for episodes in conditions]
+        whole, rivals = Played.joined(rounds), Played.joined(rounds[: self.settings.opponents])
+        tables = whole.own, rivals.points, rivals.margins, *(p.points for p in rounds[self.settings.opponents :])
+        return Measures(np.array([whole.steps.sum(axis=1), *(table.mean(axis=1) for table in tables)]), whole.notice)
 
     def score(self, measures: Measures, epoch: int) -> Scores:
-        """Wins are the aim, and the margin leads there while they are out of reach, or all won."""
-        (points, margins, returns, steps), notice = measures
-        fitness = z_scores(points) + z_scores(margins)
+        """Wins are the aim, and the margin leads there while they are out of reach, or all won.
+
+        Those against random play are scaled by themselves, so that the last few losses still count.
+        """
+        (steps, returns, points, margins, *against_random), notice = measures
+        fitness = z_scores(points) + z_scores(margins) + sum(2 * z_scores(wins) for wins in against_random)
         return Scores(fitness[None], {"wins": points, "return": returns}, int(steps.sum()), {}, notice)
 
     def _against(self, opponent: Opponent) -> Round:

@@ -26,11 +26,13 @@ class SelfPlaySettings(EpisodeSettings):
         "pool_size",
         "pool_every",
         "scripted_share",
+        "random_share",
         "opponent_noise",
     }
 
-    opponents: int = Field(default=4, ge=1, le=256)
+    opponents: int = Field(default=3, ge=1, le=256)
     pool_size: int = Field(default=24, ge=2, le=256)
     pool_every: int = Field(default=10, ge=1)
     scripted_share: Share = 0.25
+    random_share: Share = 0.4
     opponent_noise: Share = 0.6

@@ -2,6 +2,7 @@
 
 import collections
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ RANDOM = "random"
 """The player that every game has. It takes any allowed option, and any value from −1 to 1."""
 
 _MOST_GROUPS = 16
+_LAST_NUMBER, _NUMBERS = re.compile(r"[_\-. ]*\d+$"), re.compile(r"[\d_\-.,\[\] ]+$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +67,7 @@ class Spec:
 
 def _groups_of(senses: Sequence[str]) -> dict[str, list[int]]:
     """Each sense by itself if they are few; else those with one stem, such as ray_0 to ray_8; else even runs."""
-    for stem in (str, lambda name: name.rstrip("0123456789_-.,[] ") or name):
+    for stem in (str, lambda name: _LAST_NUMBER.sub("", name) or name, lambda name: _NUMBERS.sub("", name) or name):
         groups = collections.defaultdict(list)
         for index, name in enumerate(senses):
             groups[stem(name)].append(index)

@@ -36,7 +36,16 @@ _NO_NETWORK = Network(1, [Dense(1)])
 _OURS, _PASSED = source_digest(Path(__file__).with_name("checking.py")), set[Path]()
 
 _ALONE = {"population_size": 128, "episodes": 16, "validation_episodes": 256, "validate_every": 20}
-_TOGETHER = _ALONE | {"episodes": 32, "dense_layers": [32]}
+_TOGETHER = _ALONE | {
+    "population_size": 192,
+    "sigma": 0.12,
+    "learning_rate": 0.04,
+    "half_life": 500,
+    "weight_decay": 0.05,
+    "dense_layers": [24],
+    "validation_episodes": 512,
+}
+_STEPS_A_MEMBER, _EPISODES = 5000, (16, 128)  # a win says little, so a short game is played more often
 
 
 class MachineGame(SteppedGame):
@@ -92,7 +101,8 @@ class MachineGame(SteppedGame):
 
     @property
     def presets(self) -> Mapping[str, Mapping[str, Any]]:
-        return {self.spec.name: _ALONE if self.spec.players == 1 else _TOGETHER}
+        episodes = int(np.clip(_STEPS_A_MEMBER // self.spec.max_steps, *_EPISODES))
+        return {self.spec.name: _ALONE if self.spec.players == 1 else _TOGETHER | {"episodes": episodes}}
 
     @property
     def function_names(self) -> list[str]:
