@@ -79,6 +79,7 @@ def _member_names(cls):
     ours = list(filter(_is_ours, cls.__mro__))
     names = {name for base in ours for name in [*vars(base), *inspect.get_annotations(base)]}
     names |= {name for base in ours for name in re.findall(r"\bself\.(\w+)", inspect.getsource(base))}
+    names |= {"np_random"} & set(dir(cls))  # of what Gymnasium gives its subclasses, the part that programs use
     return sorted(name for name in names if not name.startswith("_") or name in _PROTOCOLS)
 
 

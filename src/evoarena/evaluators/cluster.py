@@ -93,8 +93,8 @@ class Cluster:
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
         with self._explaining(), self._client.as_current():
-            # Wrapping keeps Dask from looking inside the jobs for tasks of its own.
-            calls = [functools.partial(_checked, _fingerprint(), work, job) for job in jobs]
+            # As bytes, since the scheduler would unpack a job, and may be unable to import the game in it.
+            calls = [cloudpickle.dumps(functools.partial(_checked, _fingerprint(), work, job)) for job in jobs]
             futures = self._client.map(_call, calls, pure=False)
             pending = dict(zip(futures, jobs, strict=True))
             while pending:
@@ -151,8 +151,8 @@ class Cluster:
         self._cleanup.close()
 
 
-def _call(call: Callable[[], Result]) -> Result:
-    return call()
+def _call(call: bytes) -> Any:
+    return cloudpickle.loads(call)()
 
 
 @contextlib.contextmanager

@@ -36,7 +36,8 @@ _is_serving = False
 class _Worker:
     def __init__(self, folder: str) -> None:
         self._note = Path(folder, secrets.token_hex(8))
-        self._note.write_bytes(bytes(whereabouts.SIZE))
+        with contextlib.suppress(OSError):  # on a full disk, a crash goes without the function's name
+            self._note.write_bytes(bytes(whereabouts.SIZE))
         command = [sys.executable, "-c", f"from {__name__} import serve; serve()", str(self._note)]
         pipe = subprocess.PIPE
         self.child = Child(command, grace=GRACE_SECONDS, stdin=pipe, stdout=pipe, env=python_environment())

@@ -25,8 +25,11 @@ _watching = threading.Lock()
 def note_in(path: Path) -> None:
     """Called once, by a worker process."""
     global _note
-    with path.open("r+b") as file:
-        _note = mmap.mmap(file.fileno(), SIZE)
+    try:
+        with path.open("r+b") as file:
+            _note = mmap.mmap(file.fileno(), SIZE)
+    except (OSError, ValueError):  # the disk had no room for it
+        _note = mmap.mmap(-1, SIZE)
 
 
 def marker(functions: Sequence[str]) -> NDArray[np.int64]:
@@ -51,7 +54,7 @@ def _end_if_hung(words: NDArray[np.int64]) -> None:
 
 
 def cause_of_end(path: Path, status: int) -> str:
-    content = path.read_bytes()
+    content = (path.read_bytes() if path.exists() else b"").ljust(SIZE, b"\0")
     words, names = np.frombuffer(content, np.int64, _WORDS), content[8 * _WORDS :].decode(errors="replace").split("\0")
     if not 0 < words[FUNCTION] <= len(names):
         return (
