@@ -17,6 +17,12 @@ QUIZZES = {"algebra": {}, "every 45 s": {"question_seconds": 45}, "blind": {"bli
 SLOW_KART = 30.0  # m/s
 
 
+def read_circuits(folder):
+    with (folder / "reference-laps.csv").open() as file:
+        references = {row["circuit"]: float(row["reference_lap_s"]) for row in csv.DictReader(file)}
+    return kart.load_tracks(folder / "circuits"), references
+
+
 def total(results, name):
     return sum(getattr(result, name) for result in results)
 
@@ -70,9 +76,7 @@ def main() -> None:
     parser.add_argument("agents", nargs="+")
     parser.add_argument("--each", action="store_true", help="also print a line a circuit")
     options = parser.parse_args()
-    with (options.folder / "reference-laps.csv").open() as file:
-        references = {row["circuit"]: float(row["reference_lap_s"]) for row in csv.DictReader(file)}
-    tracks = kart.load_tracks(options.folder / "circuits")
+    tracks, references = read_circuits(options.folder)
     for agent in options.agents:
         print(agent)
         for name, figures in report(agent, tracks, references, each=options.each):

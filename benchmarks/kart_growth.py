@@ -9,13 +9,14 @@ from evoarena.bench.timing import best_rates, one_core
 from evoarena.evaluators.threads import Threads
 from evoarena.runs.optimizing import new_optimizer
 from evoarena.runs.scoring import Scorer
+from evoarena.worlds.kart.apart import ApartTask
 from evoarena.worlds.kart.settings import PRESETS, KartSettings
 from evoarena.worlds.kart.task import KartTask
 
 
 def epochs_of(population):
     settings = KartSettings.parse(PRESETS["fast"] | {"population_size": population})
-    scorer = Scorer(task := KartTask(settings), Threads(1))
+    scorer = Scorer(task := ApartTask(settings), Threads(1))
     optimizer = new_optimizer(None, settings, task.search)
 
     def epoch():

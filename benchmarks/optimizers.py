@@ -1,5 +1,7 @@
 """The three optimizers, and the LSTM against a dense network of its size, on the kart at equal agent steps.
 
+Skills are scored together, so that each optimizer searches all of the weights.
+
 python benchmarks/optimizers.py --out docs/pictures/optimizers.png
 
 The runs are kept and resumed, so the plot can be drawn again without them being trained again.
@@ -27,7 +29,7 @@ PANELS = {"speed": "Driving: mean speed, m/s", "algebra": "Algebra: share right"
 def curves_of(folder, settings, options):
     runs = [folder / str(seed) for seed in range(options.seeds)]
     for seed, run in enumerate(runs):
-        kart.train(run=run, epochs=options.epochs, seed=seed, settings=settings)
+        kart.train(run=run, epochs=options.epochs, seed=seed, settings=settings | {"skills": "together"})
     return [Metrics(run).read() for run in runs]
 
 

@@ -191,7 +191,7 @@ def test_copies_that_share_their_state_are_not_stepped_in_turn():
 @pytest.mark.parametrize(("fault", "cause"), [("raises", "raised KeyError: 'boom'"), ("nan", "not finite")])
 def test_members_whose_episodes_fail_rank_last(fault, cause):
     notices = []
-    result = train("Faulty", epochs=30, notify=notices.append, max_steps=3, env_kwargs={"fault": fault})
+    result = train("Faulty", epochs=30, notify=notices.append, max_steps=3, episodes=4, env_kwargs={"fault": fault})
     assert any(cause in notice for notice in notices) and any("max_steps cut" in notice for notice in notices)
     assert result.eval_return > -15  # what the best constant answer gets
 

@@ -18,7 +18,7 @@ SNAKE = EXAMPLES / "snake.py"
 
 @pytest.mark.slow
 def test_snake_is_learned_without_hints_and_passes_the_audit():
-    result = evoarena.train(SNAKE, epochs=30, settings={"population_size": 64, "episodes": 8})
+    result = evoarena.train(SNAKE, epochs=60, settings={"population_size": 64, "episodes": 8})
     assert evoarena.evaluate(result.champion).mean_return > 10 and result.hints == []
     report = evoarena.audit(result.champion)
     assert report.passed and report.losses["blocked_ahead"]["return"].low > 0
@@ -26,7 +26,7 @@ def test_snake_is_learned_without_hints_and_passes_the_audit():
 
 @pytest.mark.slow
 def test_self_play_beats_random_play_and_its_own_past_and_its_rating_says_so():
-    game, settings = EXAMPLES / "connect_four.py", {"population_size": 64, "episodes": 16}
+    game, settings = EXAMPLES / "connect_four.py", {"population_size": 128, "episodes": 16}
     early = evoarena.train(game, run="run", epochs=1, settings=settings).champion
     late = evoarena.train(game, run="run", epochs=100).champion
     assert evoarena.evaluate(late, episodes=400).wins[0] > 320

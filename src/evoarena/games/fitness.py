@@ -53,8 +53,8 @@ class Fitness:
 
     def __call__(self, genomes: ArrayLike) -> NDArray[np.float64]:
         batch = np.array(genomes, np.float32)
-        if batch.ndim != 2 or not len(batch) or batch.shape[1] != self.network.genes:
-            raise InputError(f"expected rows of {self.network.genes} genes, and got an array of shape {batch.shape}")
+        if batch.ndim != 2 or not len(batch) or batch.shape[1] != len(self._best):
+            raise InputError(f"expected rows of {len(self._best)} genes, and got an array of shape {batch.shape}")
         shares = [functools.partial(np.asarray, batch[share]) for share in self._scorer.shares(len(batch))]
         fitness = self._scorer.measure(shares, self._epoch, self._best).fitness
         self._epoch += 1
@@ -65,7 +65,9 @@ class Fitness:
 
     def agent(self, genome: ArrayLike) -> Agent:
         """To save, evaluate, play or export."""
-        return self._task.agent(np.array(genome, np.float32), {"settings": self._settings.plain()})
+        return self._task.agent(
+            self._task.search.decode(np.array(genome, np.float32)), {"settings": self._settings.plain()}
+        )
 
     def close(self) -> None:
         """End its workers."""

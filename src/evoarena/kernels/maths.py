@@ -61,8 +61,8 @@ def decay(value: Lanes) -> Lanes:
 
 @inlined
 def log(value: Lanes) -> Lanes:
-    """The natural logarithm of a value from 1/8 to 8, within 1e-4."""
-    root = sqrt(value)
+    """The natural logarithm of a value from 1/4096 to 4096, within 1e-3, and from 1/64 to 64 within 1e-5."""
+    root = sqrt(sqrt(sqrt(value)))
     z = (root - 1.0) / (root + 1.0)
     u = z * z
-    return 4.0 * z * (1.0 + u * (1 / 3 + u * (1 / 5 + u * (1 / 7 + u * (1 / 9)))))
+    return 16.0 * z * (1.0 + u * (1 / 3 + u * (1 / 5 + u * (1 / 7 + u * (1 / 9)))))

@@ -26,6 +26,7 @@ class ESSettings(Settings):
     half_life: int = Field(default=0, ge=0)
     weight_decay: float = Field(default=0.0, ge=0, le=1)
     sigma_decay: float = Field(default=0.0, ge=0, le=1)
+    averaging: int = Field(default=0, ge=0)
 
 
 class MirroredES(Optimizer):
@@ -33,11 +34,13 @@ class MirroredES(Optimizer):
 
     The learning rate halves in the first `half_life` epochs and goes on falling as 1/epoch; 0 keeps it constant.
     Sigma falls as the learning rate to the power `sigma_decay`, to search widely at first and finely later.
+    With `averaging`, `best` is a moving average of the centre over about that many epochs, or a tenth of all if that is
+    less, which evens out the noise of the last steps.
     With `credit` (parts, genes), each part of the fitness is ranked by itself and moves each gene by that much, which
     keeps the luck of one skill out of the genes of another.
     """
 
-    _STATE = ("centre", "mean_gradient", "mean_square")
+    _STATE: tuple[str, ...] = ("centre", "mean_gradient", "mean_square")
     _NEVER_NEGATIVE = ("mean_square",)
     _SETTINGS = ESSettings
     _TAKES_CREDIT = True
@@ -55,6 +58,7 @@ class MirroredES(Optimizer):
         half_life: int = 0,
         weight_decay: float = 0.0,
         sigma_decay: float = 0.0,
+        averaging: int = 0,
     ) -> None:
         super().__init__(seed=seed, population_size=population_size, sigma=sigma, scale=scale)
         if population_size % 2:
@@ -64,6 +68,9 @@ class MirroredES(Optimizer):
         self._credit = None if credit is None else np.array(credit, np.float32)
         self._centre = np.array(start(self._rng("start")), np.float32)
         self._mean_gradient, self._mean_square = np.zeros_like(self._centre), np.zeros_like(self._centre)
+        self._averaging, self._average = averaging, self._centre.copy()
+        if averaging:
+            self._STATE = (*self._STATE, "average")
         self._noise = NoiseTable(seed, len(self._centre))
 
     @classmethod
@@ -82,11 +89,12 @@ class MirroredES(Optimizer):
             np.tile(self._noise.starts(self.epoch, pairs), 2),
             np.repeat(np.array([1, -1], np.float32), pairs),
         )
-        return [functools.partial(perturbed, self.seed, self.best, spread, starts[s], signs[s]) for s in shares]
+        centre = self._centre.copy()
+        return [functools.partial(perturbed, self.seed, centre, spread, starts[s], signs[s]) for s in shares]
 
     @property
     def best(self) -> Floats:
-        return self._centre.copy()
+        return (self._average if self._averaging else self._centre).copy()
 
     @property
     def sigma(self) -> float:
@@ -111,6 +119,8 @@ class MirroredES(Optimizer):
         direction /= np.sqrt(self._mean_square / (1 - _SMOOTHING**steps)) + 1e-8
         rate = self._learning_rate / self._slowing
         self._centre += rate * (self._scale * direction - self._weight_decay * self._centre * (self._scale > 0))
+        if self._averaging:
+            self._average += (self._centre - self._average) / min(self._averaging, 1 + self.epoch / 10)
 
 
 def _gradient(fitness: NDArray[np.float64], noise: Floats) -> Floats:

@@ -12,6 +12,7 @@ from evoarena.kernels.lanes import Floats
 from evoarena.runs.checkpoints import set_aside
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.scoring import Scorer
+from evoarena.runs.task import Validated
 
 
 class Champion:
@@ -68,6 +69,12 @@ class Champion:
     def consider(self, genome: Floats, epoch: int) -> None:
         genome = self._task.pinned(genome)
         self.latest = results = self._validate(genome)
+        cross = self._task.crossed(Validated(self.genome, self.results), Validated(genome, results))
+        self._take_if_better(genome, epoch, results)
+        if cross is not None:
+            self._take_if_better(cross, epoch, self._validate(cross))
+
+    def _take_if_better(self, genome: Floats, epoch: int, results: dict[str, float]) -> None:
         if results["score"] >= self.results["score"] and np.isfinite(genome).all():
             self.genome, self.epoch, self.results = genome, epoch, results
 

@@ -54,7 +54,7 @@ class Evolution:
         task.begin(folder)
         if checkpoint and (before := checkpoint.get("game") or task.fingerprint) != task.fingerprint:
             keep_earlier_champion(folder, before, task.fingerprint)
-        self._champion = Champion(self._scorer, folder, optimizer.best)
+        self._champion = Champion(self._scorer, folder, task.search.decode(optimizer.best))
 
     def run(
         self, budget: Budget, *, epoch_seconds: float = 0.0, on_epoch: Callable[[Progress], None] | None = None
@@ -101,7 +101,7 @@ class Evolution:
         every = self._folder.settings.validate_every
         is_due = optimizer.epoch % every == 0 or (optimizer.epoch < every and optimizer.epoch.bit_count() == 1)
         if is_due:
-            champion.consider(optimizer.best, optimizer.epoch)
+            champion.consider(self._task.search.decode(optimizer.best), optimizer.epoch)
         if self._task.advance(optimizer.epoch, optimizer.best, champion.latest if is_due else None):
             champion.judge_again()
         return {

@@ -45,7 +45,7 @@ class RunSettings(Settings):
 
 
 class EvolutionSettings(_OptimizerSettings, RunSettings):
-    CHANGEABLE = RunSettings.CHANGEABLE | {*_OptimizerSettings.model_fields, "validate_every"}
+    CHANGEABLE = RunSettings.CHANGEABLE | {*_OptimizerSettings.model_fields, "validate_every"} - {"averaging"}
 
     optimizer: str = "es"
     population_size: int = Field(default=128, ge=2, le=100_000)

@@ -2,7 +2,7 @@
 
 import statistics
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,11 +23,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Search:
-    """Where evolution starts and how far it moves each gene, as the optimizers' arguments of these names."""
+    """Where evolution starts and how far it moves each gene, as the optimizers' arguments of these names.
+
+    Where the optimizer's genes are fewer than the network's weights, `measure` is given those, and `decode` makes
+    the weights from them.
+    """
 
     start: Start
     scale: ArrayLike = 1.0
     credit: ArrayLike | None = None
+    decode: Callable[[Floats], Floats] = np.asarray
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,11 @@ class Measures(NamedTuple):
 
     values: NDArray[np.float64]
     notice: str = ""
+
+
+class Validated(NamedTuple):
+    genome: Floats
+    results: dict[str, float]
 
 
 class Task(ABC):
@@ -103,6 +113,10 @@ class Task(ABC):
     def summarise(self, parts: list[dict[str, float]]) -> dict[str, float]:
         """Raw results of a whole validation. The highest `score` makes the champion."""
         return {name: statistics.fmean(part[name] for part in parts) for name in parts[0]}
+
+    def crossed(self, champion: Validated, rival: Validated) -> Floats | None:
+        """Another candidate, made of the better parts of each, where a genome has parts that work by themselves."""
+        return None
 
     def advance(self, epoch: int, best: Floats, results: dict[str, float] | None) -> bool:
         """After each epoch, with the results of `best` if it was validated. Gives whether `validations` has changed."""

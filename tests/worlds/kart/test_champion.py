@@ -3,7 +3,9 @@
 import pytest
 
 from evoarena import InputError, kart
-from evoarena.worlds.kart.beats import markov_score
+from evoarena.worlds.kart.beats import VOICES, markov_score
+from evoarena.worlds.kart.drivers import Driver
+from evoarena.worlds.kart.exhibition import Exhibition
 
 TRACKS = [kart.generate_track(seed) for seed in (901, 902, 903)]
 
@@ -19,12 +21,21 @@ def test_it_laps_cleanly_and_faster_than_the_teacher_while_it_plays(track):
 
 @pytest.mark.parametrize(("seconds", "questions"), [(None, 2000), (45, 100)])
 def test_it_solves_equations_at_either_rate(seconds, questions):
-    assert kart.evaluate("champion", questions=questions, question_seconds=seconds).correct >= 0.8 * questions
+    assert kart.evaluate("champion", questions=questions, question_seconds=seconds).correct >= 0.95 * questions
 
 
-def test_without_the_equation_it_only_guesses():
-    result = kart.evaluate("champion", questions=2000, blind="equation")
-    assert result.correct <= 0.25 * (result.correct + result.wrong) > 0
+def test_it_answers_when_it_knows_and_not_when_it_cannot_see_the_equation():
+    seeing, blind = (kart.evaluate("champion", questions=2000, blind=group) for group in ((), "equation"))
+    assert seeing.correct >= 0.98 * (seeing.correct + seeing.wrong)
+    assert blind.correct + blind.wrong <= 0.25 * blind.asked
+
+
+def test_each_voice_plays_four_pitches_of_its_scale():
+    race = Exhibition(TRACKS[0], [Driver.of("champion")] * len(VOICES), question_seconds=10, seed=0)
+    for _ in range(1800):
+        race.step()
+    for voice, counts in zip(VOICES, race.wave.state["player"]["pitches"].T, strict=False):
+        assert (counts[list(voice.scale)] >= 0.05 * counts.sum()).sum() >= 4
 
 
 def test_it_passes_a_field_of_slower_karts():

@@ -3,13 +3,14 @@ import pytest
 from support import TINY, circle, rows_without_timings, train
 
 from evoarena import InputError, kart
+from evoarena.worlds.kart.apart import task_for
 from evoarena.worlds.kart.settings import PRESETS, KartSettings
 from evoarena.worlds.kart.task import KartTask
 
 
 @pytest.mark.slow
 def test_the_fast_preset_learns_to_drive_from_cold():
-    result = kart.train(run="run", epochs=160)
+    result = kart.train(run="run", epochs=100)
     speeds = [float(row["validation_speed"]) for row in rows_without_timings("run")]
     assert speeds[0] < 12 < 15 < speeds[-1]
     assert kart.evaluate(result.champion, track=circle(150), laps=1).finished
@@ -41,7 +42,7 @@ def test_imitation_is_rewarded_only_while_the_teacher_has_a_share():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_broken_genome_has_no_fitness_and_harms_no_other(preset):
-    task, rng = KartTask(KartSettings.parse(PRESETS[preset] | TINY)), np.random.default_rng(0)
+    task, rng = task_for(settings := KartSettings.parse(PRESETS[preset] | TINY))(settings), np.random.default_rng(0)
     genomes = np.array([task.search.start(rng) for _ in range(8)])
     genomes[3, 100] = np.nan
     assert np.isnan(task.score(task.measure(genomes, 9), 9).fitness).tolist() == [n == 3 for n in range(8)]

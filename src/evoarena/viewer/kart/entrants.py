@@ -1,10 +1,12 @@
 """Turning the page's choices into drivers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify
+from evoarena.kernels.lanes import Floats
 from evoarena.optimizers import Optimizer
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.loop import restore
@@ -12,10 +14,10 @@ from evoarena.runs.optimizing import new_optimizer
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.kart.garage import garage_of
 from evoarena.viewer.library import Library
+from evoarena.worlds.kart.apart import task_for
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.state import KARTS_PER_RACE
-from evoarena.worlds.kart.wiring import search_of
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,8 @@ class Entrants:
             return Entrant(f"Best of {_short(entry.run)}", driver, driver.epoch)
         if entry in self._raced and entry.epoch not in Checkpoints(path).paths():
             return self._raced[entry]
-        settings, optimizer = _restore(path, entry.epoch)
-        return Entrant(f"Epoch {entry.epoch}", Driver(settings.network, optimizer.best, 1.0, settings), entry.epoch)
+        optimizer, driver_of = _restore(path, entry.epoch)
+        return Entrant(f"Epoch {entry.epoch}", driver_of(optimizer.best), entry.epoch)
 
 
 def _short(run: str) -> str:
@@ -91,18 +93,16 @@ def newest_epoch(run: Path) -> int | None:
 
 def population_wave(run: Path, epoch: int, wave: int) -> list[Entrant]:
     """Eight members of the population that an epoch bred. Waves count on from the first after the last."""
-    settings, optimizer = _restore(run, epoch)
+    optimizer, driver_of = _restore(run, epoch)
     population = optimizer.ask()
     wave %= -(-len(population) // KARTS_PER_RACE)
     return [
-        Entrant(
-            f"Member {member + 1}", Driver(settings.network, population[member].copy(), 1.0, settings), epoch, wave + 1
-        )
+        Entrant(f"Member {member + 1}", driver_of(population[member].copy()), epoch, wave + 1)
         for member in range(len(population))[wave * KARTS_PER_RACE :][:KARTS_PER_RACE]
     ]
 
 
-def _restore(run: Path, epoch: int) -> tuple[KartSettings, Optimizer]:
+def _restore(run: Path, epoch: int) -> tuple[Optimizer, Callable[[Floats], Driver]]:
     checkpoints = Checkpoints(run)
     if (path := checkpoints.paths().get(epoch)) is None:
         raise InputError(f"{run.name} has no checkpoint of epoch {epoch}; old ones are thinned as a run goes on")
@@ -110,6 +110,6 @@ def _restore(run: Path, epoch: int) -> tuple[KartSettings, Optimizer]:
     if checkpoint["world"] != "kart":
         raise InputError(f"{run.name} is not a run of karts")
     settings = KartSettings.parse(checkpoint["settings"])
-    optimizer = new_optimizer(None, settings, search_of(settings))
+    optimizer = new_optimizer(None, settings, search := task_for(settings).search_of(settings))
     restore(optimizer, settings.network, checkpoint, run)
-    return settings, optimizer
+    return optimizer, lambda genes: Driver(settings.network, search.decode(genes), 1.0, settings)

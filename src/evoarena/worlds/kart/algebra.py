@@ -44,36 +44,44 @@ def expire_question(wave: WaveState) -> None:
 
 
 @inlined
-def _favourite(actions: Floats) -> tuple[Lanes, Lanes]:
+def _favourite(actions: Floats, first: int) -> tuple[Lanes, Lanes]:
     """The choice with the highest score (the first of equals), and that score."""
-    choice, best = spread(0.0), load(actions, Action.SCORE_1)
+    choice, best = spread(0.0), load(actions, first)
     for index in range(1, CHOICES):
-        score = load(actions, Action.SCORE_1 + index)
+        score = load(actions, first + index)
         choice, best = where(score > best, index, choice), maximum(score, best)
     return choice, best
 
 
+@inlined
+def belief_in(choice: Lanes, actions: Floats, first: int) -> tuple[Lanes, Lanes]:
+    """The log of (a choice's probability / chance), and that probability. The scores from row `first` are logits."""
+    _, best = _favourite(actions, first)
+    odds, shortfall = spread(0.0), spread(0.0)
+    for index in range(CHOICES):
+        behind = maximum(best - load(actions, first + index), 0.0)
+        odds += decay(behind)
+        shortfall = where(choice == index, behind, shortfall)
+    return maximum(_LOG_CHOICES - shortfall - log(odds), _WORST_BELIEF), decay(shortfall) / odds
+
+
 @kernel
 def answer(wave: WaveState, deck: Floats) -> None:
-    """Judge the karts whose commit gate is open. Scores count as logits."""
+    """Judge the karts whose commit gate is open."""
     quiz, actions = wave.quiz, wave.actions
     thinking = (quiz.open > 0.0) & (wave.race.alive > 0.0)
     if not any_lane(thinking):
         return
     truth = load(deck[current_question(wave, deck)], ANSWER)
-    choice, best = _favourite(actions)
-    odds, shortfall = spread(0.0), spread(0.0)
-    for index in range(CHOICES):
-        behind = maximum(best - load(actions, Action.SCORE_1 + index), 0.0)
-        odds += decay(behind)
-        shortfall = where(truth == index, behind, shortfall)
-    quiz.belief = where(thinking, maximum(_LOG_CHOICES - shortfall - log(odds), _WORST_BELIEF), quiz.belief)
+    choice, _ = _favourite(actions, Action.SCORE_1.value)
+    belief, chance = belief_in(truth, actions, Action.SCORE_1.value)
+    quiz.belief = where(thinking, belief, quiz.belief)
 
     commits = thinking & (load(actions, Action.COMMIT) > GATE_OPEN)
     right = commits & (choice == truth)
     quiz.correct += one_if(right)
     quiz.wrong += one_if(commits & ~right)
-    quiz.confident += one_if(right & (odds * wave.rules.confidence <= 1.0))
+    quiz.confident += one_if(right & (chance >= wave.rules.confidence))
     quiz.choice = where(commits, choice, quiz.choice)
     quiz.outcome = where(commits, where(right, 1.0, -1.0), quiz.outcome)
     _close(quiz, commits)

@@ -29,25 +29,29 @@ VOICES = (
 _IN_SCALE = np.array(
     [[pitch in VOICES[k % len(VOICES)].scale for k in range(KARTS_PER_RACE)] for pitch in range(PITCHES)]
 )
+SHARED_SCALE = _IN_SCALE.all(axis=1, keepdims=True)
 _MELODY_BITS = 2.0  # four pitches, evenly used, are a melody
 _SPARSE, _BUSY = 1 / 8, 1 / 2  # notes a step
 
 
-def _entropy(counts: Numbers) -> Numbers:
+def entropy(counts: Numbers) -> Numbers:
     """In bits, of histograms that run along the axis before the karts."""
     shares = counts / np.maximum(counts.sum(axis=-2, keepdims=True), 1)
     return np.asarray(-(shares * np.log2(np.maximum(shares, 1e-9))).sum(axis=-2))
 
 
-def beat_parts(player: NDArray[Any], steps: float) -> dict[str, Numbers]:
-    """The measures behind the score of each kart in some Player records, after `steps` of the sequencer."""
+def beat_parts(player: NDArray[Any], steps: float, scale: NDArray[np.bool] | None = None) -> dict[str, Numbers]:
+    """The measures behind the score of each kart in some Player records, after `steps` of the sequencer.
+
+    `scale` has a flag for each pitch, in place of those of the karts' voices.
+    """
     notes = np.maximum(player["notes"], 1)
-    in_scale = player["pitches"] * _IN_SCALE
+    in_scale = player["pitches"] * (_IN_SCALE if scale is None else scale)
     return {
         "on_grid": player["on_grid"] / notes,
         "in_scale": in_scale.sum(axis=-2) / notes,
-        "melody": np.minimum(_entropy(in_scale) / _MELODY_BITS, 1),
-        "variety": _entropy(player["spacings"]) / np.log2(SPACINGS),
+        "melody": np.minimum(entropy(in_scale) / _MELODY_BITS, 1),
+        "variety": entropy(player["spacings"]) / np.log2(SPACINGS),
         "density": player["notes"] / steps,
     }
 

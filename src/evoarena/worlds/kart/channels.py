@@ -69,6 +69,7 @@ class Action(IntEnum):
 SENSES = tuple(sense.name.lower() for sense in Sense)
 ACTIONS = tuple(action.name.lower() for action in Action)
 SENSE_COUNT, ACTION_COUNT = len(SENSES), len(ACTIONS)
+DRIVING_SENSES, DRIVING_ACTIONS = Sense.TIME_LEFT.value, Action.SCORE_1.value  # the first so many
 CHOICES = 5
 GATE_OPEN = 0.5
 

@@ -10,17 +10,19 @@ from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of
 from evoarena.errors import Notify
+from evoarena.evaluators.base import Evaluator
 from evoarena.games.base import Game
 from evoarena.games.rounds import Played, Round
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.worlds.kart.apart import task_for
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.channels import ACTIONS, SENSE_GROUPS, SENSES
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.generator import lay_track
 from evoarena.worlds.kart.scenarios import Scenario, alone
-from evoarena.worlds.kart.settings import PRESETS, GameSettings, KartSettings
+from evoarena.worlds.kart.settings import PRESETS, GameSettings, KartSettings, presets_for
 from evoarena.worlds.kart.stored_tracks import tracks_of_run
 from evoarena.worlds.kart.task import KartTask, results_of
 from evoarena.worlds.kart.track import Track
@@ -49,11 +51,14 @@ class KartGame(Game):
 
     def __init__(self, tracks: Sequence[Track] = ()) -> None:
         """`tracks` are those to train on."""
-        self._tracks = tracks
+        self._tracks, self._presets = tracks, PRESETS
 
     @classmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> Self:
         return cls()
+
+    def prepare(self, evaluator: Evaluator, asked: Mapping[str, Any], notify: Notify) -> None:
+        self._presets = presets_for(asked)
 
     def play(self, agent: Agent, genomes: Floats, episodes: Round) -> Played:
         rules = Driver.of(agent).game.model_copy(update={"question_seconds": 0.5, "respawn": False})
@@ -82,7 +87,7 @@ class KartGame(Game):
 
     @property
     def presets(self) -> Mapping[str, Mapping[str, Any]]:
-        return PRESETS
+        return self._presets
 
     def task(self, settings: KartSettings, resumed: Path | None) -> KartTask:
-        return KartTask(settings, self._tracks or (tracks_of_run(resumed) if resumed else ()))
+        return task_for(settings)(settings, self._tracks or (tracks_of_run(resumed) if resumed else ()))

@@ -96,9 +96,7 @@ class Scenario:
         heats = self.state["place"]["heat"][self.state["race"]["alive"] > 0]
         self.state["rules"]["traffic"] = len(set(heats)) < len(heats)
         count = min(-(-ticks // game.ticks(game.question_seconds)), _MAX_DECK)
-        self.questions: Questions = draw_questions(
-            rng, count, a_range=game.a_range, b_range=game.b_range, x_range=game.x_range, shared=len(set(heats)) == 1
-        )
+        self.questions: Questions = draw_questions(rng, count, **game.ranges, shared=len(set(heats)) == 1)
 
     def _place(self, start: Start) -> None:
         atlas, body, place, race = self.atlas, self.state["body"], self.state["place"], self.state["race"]

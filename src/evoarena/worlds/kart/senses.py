@@ -68,25 +68,32 @@ def _read_question(wave: WaveState, deck: Floats, senses: Floats) -> None:
 
 
 @inlined
-def _listen(wave: WaveState, senses: Floats) -> None:
+def listen(wave: WaveState, senses: Floats, first: int) -> None:
+    """The four senses of the beat, from row `first`."""
     step, phase = position(wave)
-    store(senses, Sense.STEP_PHASE, phase)
-    store(senses, Sense.PLACE_IN_BAR, step / STEPS_PER_BAR)
-    store(senses, Sense.SINCE_NOTE, minimum(wave.player.since_note * (1 / SPACINGS), 1.0))
-    store(senses, Sense.LAST_PITCH, wave.player.pitch * (2 / (PITCHES - 1)) - 1.0)
+    store(senses, first, phase)
+    store(senses, first + 1, step / STEPS_PER_BAR)
+    store(senses, first + 2, minimum(wave.player.since_note * (1 / SPACINGS), 1.0))
+    store(senses, first + 3, wave.player.pitch * (2 / (PITCHES - 1)) - 1.0)
 
 
 @kernel
-def sense(wave: WaveState, atlas: Floats, deck: Floats, senses: Floats) -> None:
-    """Fill the first 40 rows of `senses`."""
+def sense_road(wave: WaveState, atlas: Floats, senses: Floats) -> None:
+    """Fill the first 24 rows of `senses`."""
     refresh_rays(wave, atlas)
     for ray in range(RAYS):
         store(senses, Sense.RAY_RIGHT_90 + ray, load(wave.rays, ray))
     store(senses, Sense.ON_ROAD, wave.place.on_road)
     _feel(wave, senses)
     _navigate(wave, atlas, senses)
+
+
+@kernel
+def sense(wave: WaveState, atlas: Floats, deck: Floats, senses: Floats) -> None:
+    """Fill the first 40 rows of `senses`."""
+    sense_road(wave, atlas, senses)
     _read_question(wave, deck, senses)
-    _listen(wave, senses)
+    listen(wave, senses, Sense.STEP_PHASE.value)
     clock = wave.rules.clock_start + wave.tick % wave.rules.clock_ticks / wave.rules.clock_ticks
     store(senses, Sense.CLOCK, clock - floor(clock))
     for row in range(SENSE_COUNT):

@@ -1,10 +1,13 @@
 """The kart world's settings and presets. docs/kart.md says what each one means."""
 
+import contextlib
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from evoarena.brains.network import Dense, Network
+from evoarena.errors import InputError
 from evoarena.runs.settings import DenseLayers, EvolutionSettings, LstmLayers, Share, Units, Weight
 from evoarena.settings import Settings
 from evoarena.worlds.kart.channels import ACTION_ACTIVATIONS, ACTION_COUNT, CHOICES, SENSE_COUNT
@@ -12,6 +15,9 @@ from evoarena.worlds.kart.state import KARTS_PER_RACE, TICKS_PER_SECOND
 
 Operand = Annotated[int, Field(ge=1, le=100)]
 Scale = Annotated[float, Field(gt=0, le=100)]
+
+_ONLY_TOGETHER = "cross_talk", "confident_reward", "evidence_reward"
+_ONLY_APART = "cell_shares", "questions_per_epoch", "beat_seconds"
 
 
 class GameSettings(Settings):
@@ -31,8 +37,8 @@ class GameSettings(Settings):
     def _check_game(self) -> Self:
         if TICKS_PER_SECOND % self.decisions_per_second:
             raise ValueError(f"decisions_per_second must divide {TICKS_PER_SECOND}, such as 15, 20, 30 or 60")
-        for key in ("a_range", "b_range", "x_range"):
-            if (limits := getattr(self, key))[0] > limits[1]:
+        for key, limits in self.ranges.items():
+            if limits[0] > limits[1]:
                 raise ValueError(f"{key} must be [lowest, highest], not {list(limits)}")
         if self.x_range[1] - self.x_range[0] + 1 < CHOICES:
             raise ValueError(f"x_range must hold at least {CHOICES} values, for {CHOICES} distinct choices")
@@ -41,6 +47,10 @@ class GameSettings(Settings):
     @property
     def decision_ticks(self) -> int:
         return TICKS_PER_SECOND // self.decisions_per_second
+
+    @property
+    def ranges(self) -> dict[str, tuple[int, int]]:
+        return {"a_range": self.a_range, "b_range": self.b_range, "x_range": self.x_range}
 
     def ticks(self, seconds: float) -> int:
         """A time as physics steps, rounded to whole decisions."""
@@ -56,7 +66,7 @@ class KartSettings(GameSettings, EvolutionSettings):
         *("drive_weight", "algebra_weight", "beat_weight"),
         *("progress_reward", "speed_reward", "impulse_cost", "off_road_cost", "inverted_cost"),
         *("wrong_cost", "confident_reward", "evidence_reward", "confidence"),
-        *("stray_note_cost", "stray_note_epochs"),
+        *("stray_note_cost", "stray_note_epochs", "off_road_epochs", "questions_per_epoch", "beat_seconds"),
     }
 
     preset: Literal["fast", "classic"] = "fast"
@@ -65,7 +75,9 @@ class KartSettings(GameSettings, EvolutionSettings):
     lstm_hidden: Units = 20
     lstm_layers: LstmLayers = 1
 
+    skills: Literal["together", "apart"] = "together"
     unit_shares: tuple[Units, Units, Units] = (7, 8, 5)
+    cell_shares: tuple[Units, Units, Units] = (6, 9, 5)
     skill_scales: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
     cross_talk: Share = 0.02
     scale_senses: bool = True
@@ -73,6 +85,8 @@ class KartSettings(GameSettings, EvolutionSettings):
     waves: Literal["copies", "rivals"] = "copies"
     epoch_seconds: float = Field(default=12.0, ge=0.1, le=86_400)
     waves_per_epoch: int = Field(default=1, ge=1, le=20_000)
+    questions_per_epoch: int = Field(default=1024, ge=1, le=100_000)
+    beat_seconds: float = Field(default=12.0, ge=0.1, le=600)
     traffic_karts: int = Field(default=3, ge=0, le=KARTS_PER_RACE)
     generated_tracks: int = Field(default=72, ge=1, le=256)
 
@@ -87,6 +101,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     speed_reward: Weight = 1.0
     impulse_cost: Weight = 3.0
     off_road_cost: Weight = 50.0
+    off_road_epochs: int = Field(default=0, ge=0)
     inverted_cost: Weight = 10.0
     wrong_cost: Weight = 0.0
     confident_reward: Weight = 0.0
@@ -104,8 +119,16 @@ class KartSettings(GameSettings, EvolutionSettings):
                 f"population_size {self.population_size} does not fit waves_per_epoch {self.waves_per_epoch}: "
                 f"a wave holds 1 to {KARTS_PER_RACE} karts"
             )
-        _ = self.network  # raises if it is too large
+        hidden = self.network.layers[:-1]  # raises if it is too large
+        if self.skills == "apart" and self.waves != "copies":
+            raise ValueError("skills can be scored apart only in waves of copies")
+        if self.skills == "apart" and any(layer.units < len(self.unit_shares) for layer in hidden):
+            raise ValueError("skills can be scored apart only if each layer has a unit for each")
         return self
+
+    def unused(self) -> dict[str, str]:
+        keys = _ONLY_TOGETHER if self.skills == "apart" else _ONLY_APART
+        return super().unused() | dict.fromkeys(keys, f"skills that are scored {self.skills}")
 
     @property
     def network(self) -> Network:
@@ -119,24 +142,50 @@ class KartSettings(GameSettings, EvolutionSettings):
         """The network's share of the controls, as the teacher is blended out."""
         return min(epoch / self.bootstrap_epochs, 1.0) if self.bootstrap_epochs else 1.0
 
+    def off_road_cost_at(self, epoch: float) -> float:
+        """It starts at nothing, or standing still would be best."""
+        return self.off_road_cost * (min(epoch / self.off_road_epochs, 1.0) if self.off_road_epochs else 1.0)
+
     def strictness(self, epoch: int) -> float:
         """What a stray note costs. It starts at nothing, so that a melody is found first."""
         return self.stray_note_cost * min(epoch / self.stray_note_epochs, 1.0)
 
 
+FAST_TOGETHER: dict[str, Any] = {
+    "population_size": 96,
+    "sigma": 0.13,
+    "learning_rate": 0.06,
+    "half_life": 300,
+    "weight_decay": 0.025,
+    "sigma_decay": 0.35,
+    "validate_every": 20,
+    "skill_scales": (1.2, 1.0, 3.0),
+    "impulse_cost": 5.0,
+    "off_road_cost": 200.0,
+    "stray_note_cost": 4.0,
+}
+
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {
-        "population_size": 96,
+        "skills": "apart",
+        "population_size": 64,
         "sigma": 0.13,
         "learning_rate": 0.06,
-        "half_life": 300,
-        "weight_decay": 0.025,
-        "sigma_decay": 0.35,
-        "validate_every": 20,
-        "skill_scales": (1.2, 1.0, 3.0),
+        "half_life": 700,
+        "weight_decay": 0.002,
+        "sigma_decay": 0.5,
+        "averaging": 100,
+        "validate_every": 100,
+        "unit_shares": (8, 10, 2),
+        "skill_scales": (1.2, 0.6, 1.3),
+        "epoch_seconds": 9.0,
+        "generated_tracks": 128,
         "impulse_cost": 5.0,
-        "off_road_cost": 200.0,
-        "stray_note_cost": 4.0,
+        "off_road_cost": 120.0,
+        "off_road_epochs": 100,
+        "wrong_cost": 1.0,
+        "stray_note_cost": 2.0,
+        "stray_note_epochs": 500,
     },
     "classic": {
         "optimizer": "ga",
@@ -159,3 +208,14 @@ PRESETS: dict[str, dict[str, Any]] = {
         "keep_checkpoints": 64,
     },
 }
+
+
+def presets_for(asked: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """`fast` scores its skills together if what was asked for needs that."""
+    if asked.get("skills") == "apart":
+        return PRESETS
+    if "skills" not in asked:
+        with contextlib.suppress(InputError):
+            KartSettings.parse(PRESETS["fast"] | dict(asked)).refuse_unused(asked.keys() & set(_ONLY_TOGETHER))
+            return PRESETS
+    return PRESETS | {"fast": FAST_TOGETHER}

@@ -10,12 +10,12 @@ from evoarena.kernels.lanes import Floats, any_lane, load, spread, store, where
 from evoarena.kernels.maths import clip
 from evoarena.kernels.records import lanewise
 from evoarena.worlds.kart.algebra import answer, expire_question, open_due_question
-from evoarena.worlds.kart.channels import ACTION_COUNT, Action
+from evoarena.worlds.kart.channels import ACTION_COUNT, DRIVING_ACTIONS, Action
 from evoarena.worlds.kart.collisions import hit_barriers, hit_karts
 from evoarena.worlds.kart.physics import accelerate, move
 from evoarena.worlds.kart.placing import locate, put_back
 from evoarena.worlds.kart.racing import retire_stalled, track_progress
-from evoarena.worlds.kart.senses import sense
+from evoarena.worlds.kart.senses import sense, sense_road
 from evoarena.worlds.kart.sequencer import play
 from evoarena.worlds.kart.state import WaveState
 from evoarena.worlds.kart.teacher import advise
@@ -48,8 +48,9 @@ def _tick(wave: WaveState, atlas: Floats, deck: Floats) -> None:
     body, place, race = wave.body, wave.place, wave.race
     if _decision_is_due(wave):
         _take_controls(wave, atlas)
-        answer(wave, deck)
-        play(wave)
+        if not wave.rules.only_driving:
+            answer(wave, deck)
+            play(wave)
     accelerate(body, wave.controls, place.on_road)
     move(body, race.alive)
     if wave.rules.traffic:
@@ -63,7 +64,8 @@ def _tick(wave: WaveState, atlas: Floats, deck: Floats) -> None:
         locate(place, body, atlas)
         wave.respawned = where(stalled, 1.0, wave.respawned)
     wave.tick += 1
-    expire_question(wave)
+    if not wave.rules.only_driving:
+        expire_question(wave)
 
 
 @inlined
@@ -75,8 +77,11 @@ def _decision_is_due(wave: WaveState) -> bool:
 def _perceive(wave: WaveState, atlas: Floats, deck: Floats, senses: Floats) -> None:
     if wave.tick == 0:
         locate(wave.place, wave.body, atlas)
-    open_due_question(wave)
-    sense(wave, atlas, deck, senses)
+    if wave.rules.only_driving:
+        sense_road(wave, atlas, senses)
+    else:
+        open_due_question(wave)
+        sense(wave, atlas, deck, senses)
 
 
 @inlined
@@ -86,7 +91,7 @@ def _decide(wave: WaveState, atlas: Floats, deck: Floats, plan: Plan, weights: F
         wave.respawned = spread(0.0)
     _perceive(wave, atlas, deck, values)
     first = forward(plan, weights, values)
-    for action in range(ACTION_COUNT):
+    for action in range(DRIVING_ACTIONS if wave.rules.only_driving else ACTION_COUNT):
         store(wave.actions, action, load(values, first + action))
 
 

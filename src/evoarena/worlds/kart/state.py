@@ -133,6 +133,7 @@ class Rules:
     patience_ticks: int
     lap_goal: int  # `drive` stops early once the first kart has these laps or has died; 0 for never
     traffic: int  # whether any karts share a heat
+    only_driving: int  # whether drivers have just the senses and actions for that
     respawn: int
     teaching: int  # whether the teacher's controls are needed
     steps_per_minute: int  # of the sequencer
@@ -140,6 +141,13 @@ class Rules:
     authority: Lanes  # the actions' share of the controls; the teacher has the rest
     clock_start: Lanes
     sight: Annotated[Floats, SENSE_COUNT]  # 0 blinds a sense
+
+
+class Cast:
+    """Working space for one ray of each kart: its line, and the piece of the road's edge that it meets."""
+
+    line: Annotated[Floats, 4]  # its direction's x and y, their cross product with its origin, and the atlas column
+    pieces: Annotated[Floats, 5 * RAYS]  # for each ray: x and y of both ends, and whether it met none
 
 
 class WaveState:
@@ -155,3 +163,4 @@ class WaveState:
     respawned: Lanes  # since the last decision, so memory is to be cleared
     rays: Annotated[Floats, RAYS]
     actions: Annotated[Floats, ACTION_COUNT]
+    cast: Cast

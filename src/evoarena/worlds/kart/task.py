@@ -13,7 +13,7 @@ from evoarena.brains.forward import plan_of, side_by_side
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.optimizers.ranking import centred_ranks, z_scores
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.task import Measures, Scores, Task
+from evoarena.runs.task import Measures, Scores, Search, Task
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.beats import Numbers
@@ -25,11 +25,11 @@ from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT, KARTS_PER_RACE
 from evoarena.worlds.kart.stored_tracks import keep_tracks
 from evoarena.worlds.kart.track import Track
-from evoarena.worlds.kart.wiring import search_of
+from evoarena.worlds.kart.wiring import search_together
 
 VALIDATION_SECONDS = 150
 _VALIDATION_WAVES = 2
-_GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
+GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
 @functools.cache
@@ -45,7 +45,7 @@ class KartTask(Task):
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network, self._tracks = settings, settings.network, tracks
         self._short_waves = functools.lru_cache(maxsize=1)(self._draw_short_waves)
-        self.search, self.simulated_seconds = search_of(settings), settings.epoch_seconds
+        self.search, self.simulated_seconds = self.search_of(settings), settings.epoch_seconds
         self._plan = plan_of(self.network)
         self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
         self._validation = self._validation_scenarios(self.atlas if tracks else _validation_atlas())
@@ -54,7 +54,17 @@ class KartTask(Task):
             idle.run(self._plan, side_by_side(np.zeros((1, self.network.genes), np.float32))[None])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return KartTask, (self.settings, self._tracks)
+        return type(self), (self.settings, self._tracks)
+
+    @staticmethod
+    def search_of(settings: KartSettings) -> Search:
+        return search_together(settings)
+
+    @property
+    def steps_a_member(self) -> int:
+        settings = self.settings
+        karts = settings.waves_per_epoch * KARTS_PER_RACE if settings.waves == "copies" else 1
+        return karts * settings.wave_ticks // settings.decision_ticks
 
     def begin(self, folder: RunFolder[Any]) -> None:
         keep_tracks(folder, self._tracks)
@@ -65,21 +75,24 @@ class KartTask(Task):
         return [slice(wave[0], wave[-1] + 1) for wave in np.array_split(range(members), self.settings.waves_per_epoch)]
 
     def measure(self, genomes: Floats, epoch: int) -> Measures:
-        race = self._race_copies if self.settings.waves == "copies" else self._race_rivals
-        return Measures(np.where(np.isfinite(genomes.sum(axis=1)), race(genomes, epoch), np.nan))
+        return Measures(np.where(np.isfinite(genomes.sum(axis=1)), self.channels(genomes, epoch), np.nan))
+
+    def channels(self, genomes: Floats, epoch: int) -> Numbers:
+        """Each skill's fitness, then imitation: a column a member."""
+        return (self._race_copies if self.settings.waves == "copies" else self._race_rivals)(genomes, epoch)
 
     def score(self, measures: Measures, epoch: int) -> Scores:
-        settings, (*skills, imitation) = self.settings, measures.values
+        settings, skills, (imitation, *gate) = self.settings, measures.values[:3], measures.values[3:]
         scale = centred_ranks if settings.fitness_scaling == "rank" else z_scores
         weights = settings.drive_weight, settings.algebra_weight, settings.beat_weight
         parts = np.array([weight * scale(skill) for weight, skill in zip(weights, skills, strict=True)])
+        parts = np.vstack([parts, *(settings.algebra_weight * scale(row) for row in gate)])
         parts[0] += settings.imitation_weight * (1 - settings.authority(epoch)) * scale(imitation)
         is_sound = np.isfinite(skills).all(axis=0)
-        karts = len(imitation) * (settings.waves_per_epoch * KARTS_PER_RACE if settings.waves == "copies" else 1)
         return Scores(
             parts=np.where(is_sound, parts, np.nan),
             skills=dict(zip(fitness.SKILLS, skills, strict=True)),
-            agent_steps=karts * settings.wave_ticks // settings.decision_ticks,
+            agent_steps=len(imitation) * self.steps_a_member,
             notes={"authority": settings.authority(epoch)},
         )
 
@@ -152,4 +165,4 @@ def results_of(waves: Waves, settings: KartSettings) -> dict[str, NDArray[np.flo
         "beat": fitness.beat(waves),
     }
     playing = fitness.playing(waves, settings.stray_note_cost)
-    return results | {"score": results["drive"] / _GOOD_SPEED + results["algebra"] + playing / 3}
+    return results | {"score": results["drive"] / GOOD_SPEED + results["algebra"] + playing / 3}

@@ -1,4 +1,4 @@
-"""How the search is laid over the network.
+"""How the search is laid over the network when skills are scored together.
 
 Each hidden unit starts out serving one skill. Weights within a skill vary freely and learn from that skill's fitness;
 weights and credit across skills are turned down to `cross_talk`. Three small searches then share each evaluation,
@@ -17,7 +17,7 @@ from evoarena.worlds.kart.settings import KartSettings
 DRIVE, ALGEBRA, BEAT, NOBODY = range(4)
 
 # Sigmoids start half on, and a kart that never moves has nothing to learn from.
-_FIRST_BIASES = {Action.THROTTLE: 1.0, Action.BRAKE: -2.0, Action.HANDBRAKE: -4.0}
+FIRST_BIASES = {Action.THROTTLE: 1.0, Action.BRAKE: -2.0, Action.HANDBRAKE: -4.0}
 
 # Weights on a sense that moves little must be large to matter; those on a constant or noisy one had better be small.
 _SENSE_SCALES = {
@@ -33,10 +33,10 @@ _SENSE_SCALES = {
 }
 
 
-def search_of(settings: KartSettings) -> Search:
+def search_together(settings: KartSettings) -> Search:
     network = settings.network
     scale, spread, owner = (np.ones(network.genes, np.float32) for _ in range(3))
-    sources, gains = _sense_owners(), _sense_gains(settings)
+    sources, gains = _sense_owners(), sense_gains(settings)
     views = zip(network.layers, *map(network.matrices, (scale, spread, owner)), strict=True)
     for depth, (layer, its_scale, its_spread, its_owner) in enumerate(views, 1):
         units = _action_owners() if depth == len(network.layers) else _shared_out(layer.units, settings.unit_shares)
@@ -52,7 +52,7 @@ def search_of(settings: KartSettings) -> Search:
 
     def start(rng: np.random.Generator) -> Floats:
         genome = network.random_genome(rng) * spread
-        network.matrices(genome)[-1][-1, list(_FIRST_BIASES)] = list(_FIRST_BIASES.values())
+        network.matrices(genome)[-1][-1, list(FIRST_BIASES)] = list(FIRST_BIASES.values())
         return genome
 
     weights = np.array([[settings.drive_weight], [settings.algebra_weight], [settings.beat_weight]])
@@ -68,7 +68,7 @@ def _sense_owners() -> NDArray[np.int64]:
     return owners
 
 
-def _sense_gains(settings: KartSettings) -> NDArray[np.float64]:
+def sense_gains(settings: KartSettings) -> NDArray[np.float64]:
     gains = np.ones(SENSE_COUNT)
     for gain, senses in _SENSE_SCALES.items() if settings.scale_senses else ():
         gains[list(senses)] = gain
