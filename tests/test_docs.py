@@ -1,5 +1,6 @@
 """The examples of the docs and of --help are run, with their long searches cut short."""
 
+import dataclasses
 import json
 import re
 import shlex
@@ -34,6 +35,8 @@ SHORTER = {
     "pods time-attack": "--simulations=1 --map=4",
     "lightbot evolve": "--for=50ms",
     "lightbot solve": "--for=50ms",
+    "roster": "--episodes=10 --workers=1",
+    "record": "--seconds=0.5",
     "play": "--no-browser --port=0",
 }
 ONLY_PARSED = ["--cluster", "bench", *([] if (STATIC / "main.js").exists() else ["play"])]
@@ -43,6 +46,7 @@ TILES = [[{"h": 1, "t": "b"}, {"h": 1, "t": "l"}]]
 USERS_FILES = {
     **dict.fromkeys(["my-circuit.csv", "circuits/square.csv"], TRACK),
     **dict.fromkeys(["my-bot", "my_bot.py", "new", "old"], BOT),
+    "my-car.toml": "top_speed = 55\n",
     "my-board.txt": "0@ 0 0 1*\n",
     "my-program.txt": "main: F F J X\n",
     "maps.json": json.dumps([{"direction": 1, "position": {"x": 0, "y": 0}, "map": TILES}] * 4),
@@ -80,6 +84,11 @@ def users_files(monkeypatch):
     shutil.copy(FIXTURES / "pods-replay-v1.jsonl.gz", f"runs/pods/match-{STAMP}/game-0001.jsonl.gz")
     shutil.copy(FIXTURES / "kart-run-v1/champion.json", "my-agent.json")
     shutil.copytree(ROOT / "examples", "examples")
+    for level in (1, 2, 3):
+        Path("levels").mkdir(exist_ok=True)
+        dataclasses.replace(evoarena.Agent.load("my-agent.json"), about={"level": level}).save(
+            f"levels/level-{level}.json"
+        )
 
 
 def run_line(line):
@@ -95,8 +104,11 @@ def run_line(line):
         return
     environment = dict(pair.split("=") for pair in (found[1] or "").split())
     result = CliRunner().invoke(app, words + more, env=environment, catch_exceptions=False)
-    # An agent that was trained for a millisecond may fail its audit, and such a search may find nothing.
-    assert result.exit_code in ((0, 1) if words[0] == "audit" or "evolve" in words else (0,)), (line, result.output)
+    # An agent that was trained for a millisecond may fail its audit or have no levels, and a search may find nothing.
+    assert result.exit_code in ((0, 1) if words[0] in ("audit", "roster") or "evolve" in words else (0,)), (
+        line,
+        result.output,
+    )
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()])

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from evoarena.games.ratings import fit_ratings
 from evoarena.intervals import difference_estimate, mean_estimate, share_interval
-from evoarena.worlds.pods.ratings import fit_ratings
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 30])
@@ -29,7 +29,7 @@ def test_ratings_explain_the_wins_even_where_the_better_bot_always_won(games):
 
 
 def test_importing_the_statistics_does_not_load_scipy():
-    modules = "evoarena.intervals, evoarena.worlds.pods.ratings, evoarena.worlds.life.probes"
+    modules = "evoarena.intervals, evoarena.games.ratings, evoarena.worlds.life.probes"
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'scipy.special' not in sys.modules"], check=True
     )

@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from evoarena.brains.network import Dense, Lstm, Network
     from evoarena.errors import InputError
     from evoarena.exports.exporting import export
+    from evoarena.filming.recording import record
     from evoarena.games.evaluation import EvalResult, evaluate
     from evoarena.games.fitness import Fitness
     from evoarena.games.training import check, train
+    from evoarena.rosters.roster import Roster, roster
     from evoarena.runs.plot import plot
     from evoarena.runs.task import Progress, TrainResult
     from evoarena.viewer.server import play
@@ -30,6 +32,7 @@ __all__ = [
     "Lstm",
     "Network",
     "Progress",
+    "Roster",
     "Scaling",
     "TrainResult",
     "audit",
@@ -46,6 +49,8 @@ __all__ = [
     "play",
     "plot",
     "pods",
+    "record",
+    "roster",
     "train",
 ]
 
@@ -57,6 +62,8 @@ _HOMES = {
     "errors": ("InputError",),
     "auditing.report": ("Audit", "audit"),
     "exports.exporting": ("export",),
+    "filming.recording": ("record",),
+    "rosters.roster": ("Roster", "roster"),
     "games.evaluation": ("EvalResult", "evaluate"),
     "games.fitness": ("Fitness",),
     "games.training": ("check", "train"),

@@ -1,5 +1,6 @@
 """The kart world's public API. See docs/api.md."""
 
+from evoarena.worlds.kart.car import Car
 from evoarena.worlds.kart.channels import ACTIONS, SENSES
 from evoarena.worlds.kart.drivers import load_agent
 from evoarena.worlds.kart.evaluation import Evaluation, evaluate
@@ -11,6 +12,7 @@ from evoarena.worlds.kart.training import train
 __all__ = [
     "ACTIONS",
     "SENSES",
+    "Car",
     "Evaluation",
     "Track",
     "evaluate",

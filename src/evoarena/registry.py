@@ -5,13 +5,14 @@ from typing import Any
 
 GAMES = {
     "kart": "worlds.kart.game:KartGame",
+    "racer": "worlds.kart.racer.game:RacerGame",
     "custom": "games.compiled.game:CompiledGame",
     "native": "games.native.game:NativeGame",
     "gym": "games.gym.game:GymGame",
 }
 """By the `world` that runs and agents name: the kind of `Game` that they belong to."""
 
-AGENTS = {"champion": "worlds.kart.drivers:shipped_agent", "teacher": "worlds.kart.drivers:shipped_agent"}
+AGENTS = dict.fromkeys(["champion", "racer", "teacher"], "worlds.kart.drivers:shipped_agent")
 """Names that stand for an agent, each with a function from the name to that agent."""
 
 OPTIMIZERS = {
@@ -22,6 +23,9 @@ OPTIMIZERS = {
 """By the value of the setting `optimizer`."""
 
 EXPORTERS = {
+    "js": "exports.javascript:EXPORTER",
+    "csharp": "exports.csharp:EXPORTER",
+    "gdscript": "exports.gdscript:EXPORTER",
     "onnx": "exports.onnx_model:EXPORTER",
     "c": "exports.c_header:EXPORTER",
     "midi": "worlds.kart.midi:EXPORTER",
@@ -29,20 +33,31 @@ EXPORTERS = {
 }
 """By the value of `export --to`."""
 
+SENSORS = {"racer": "worlds.kart.racer.exporting:sensor_of"}
+"""By world: a function from an agent to the `Sensor` that its exports hold."""
+
 PLOTS = {
     "kart": "worlds.kart.plots:LAYOUT",
+    "racer": "worlds.kart.plots:LAYOUT",
     "life": "worlds.life.plots:LAYOUT",
 }
 """By world: what its plots show beyond the panels that follow from the columns of run.csv."""
 
 VIEWS = {
     "kart": "viewer.kart.session:KartSession",
+    "racer": "viewer.kart.session:KartSession",
     "game": "viewer.game.session:GameSession",
     "pods": "viewer.pods.session:PodsSession",
     "life": "viewer.life.session:LifeSession",
     "lightbot": "viewer.lightbot.session:LightbotSession",
 }
 """The viewer's sessions, by their names in web/src/worlds.ts. "game" shows every game that has no entry of its own."""
+
+CAMERAS = {
+    **{view: f"filming.{view}:CAMERA" for view in ("kart", "game", "pods", "life", "lightbot")},
+    "racer": "filming.kart:RACERS_CAMERA",
+}
+"""By view: how `record` films it."""
 
 
 def load(entry: str) -> Any:

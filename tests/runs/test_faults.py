@@ -28,6 +28,9 @@ SMALL_POLICY = OFTEN | {"population_size": 4, "validation_episodes": 4}
 SMALL_POOL = {"episodes": 4, "opponents": 2, "pool_every": 1, "pool_size": 3, "dense_layers": [2]}
 KINDS = {
     "kart": lambda run, n, report: kart.train(run=run, epochs=n, settings=OFTEN | TINY, on_epoch=report),
+    "racer": lambda run, n, report: kart.train(
+        preset="racer", run=run, epochs=n, settings=OFTEN | TINY | {"dense_layers": [3]}, on_epoch=report
+    ),
     "life": lambda run, n, report: life.run(run=run, ticks=n, settings=OFTEN | SMALL_WORLD, on_census=report),
     "gym": lambda run, n, report: gym.train(
         "CartPole-v1", run=run, epochs=n, settings=SMALL_POLICY | {"max_steps": 12}, workers=1, on_epoch=report

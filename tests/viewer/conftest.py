@@ -13,7 +13,7 @@ expect.set_options(timeout=90_000)
 
 def need(present, what):
     if not present:
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(f"{what} is not installed")
+        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{what} is not installed")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,4 +55,4 @@ def tab(browser):
     yield opened
     opened.page.close()
     assert opened.problems == []
-    assert all(url.startswith("http://127.0.0.1:") for url in opened.requests)
+    assert all(url.removeprefix("blob:").startswith("http://127.0.0.1:") for url in opened.requests)

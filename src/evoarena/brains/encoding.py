@@ -30,6 +30,14 @@ class Mirror(NamedTuple):
         return cls(partner, sign)
 
     @classmethod
+    def of_units(cls, units: int, pairs: int) -> Self:
+        """For a hidden layer: so many pairs, then odd and even units in turn.
+
+        An odd unit can steer and an even one can brake. A pair can do both.
+        """
+        return cls.of(units, pairs=[(2 * n, 2 * n + 1) for n in range(pairs)], odd=range(2 * pairs, units, 2))
+
+    @classmethod
     def joined(cls, *parts: "Mirror") -> Self:
         starts = np.cumsum([0, *(len(part.sign) for part in parts)])
         partners = [part.partner + start for part, start in zip(parts, starts, strict=False)]

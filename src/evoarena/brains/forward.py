@@ -38,6 +38,7 @@ class Plan(NamedTuple):
     instructions: NDArray[Any]
     rows: int
     first_output: int
+    outputs: int
 
     def new_values(self) -> Floats:
         """The state of eight agents that remember nothing."""
@@ -58,7 +59,7 @@ def _encoded(operation: Operation) -> tuple[int, ...]:
 def plan_of(network: Network) -> Plan:
     program = network.program
     instructions = np.array(list(map(_encoded, program.operations)), dtype_of(Instruction))
-    return Plan(instructions, program.rows, program.outputs.row)
+    return Plan(instructions, program.rows, program.outputs.row, program.outputs.size)
 
 
 def side_by_side(genomes: Floats) -> Floats:

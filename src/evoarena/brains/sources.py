@@ -18,6 +18,6 @@ def load_any_agent(source: AgentSource) -> Agent:
         shipped: Agent = registry.load(registry.AGENTS[source])(source)
         return shipped
     if not Path(source).exists():
-        names = " or ".join(registry.AGENTS)
-        raise InputError(f"{source}: no such agent; expected a run folder, an agent file, {names}")
+        names = ", ".join(registry.AGENTS)
+        raise InputError(f"{source}: no such agent; expected a run folder, an agent file or one of {names}")
     return Agent.load(source)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from evoarena.cli import audit, bench, export, games, gym, kart, life, lightbot, play, plot, pods
+from evoarena.cli import audit, bench, export, games, gym, kart, life, lightbot, play, plot, pods, record, roster
 from evoarena.cli.interrupts import heed_signals
 from evoarena.cli.output import escape_unprintable, notify
 from evoarena.errors import InputError
@@ -29,6 +29,8 @@ app.add_typer(gym.app, name="gym")
 app.command(epilog="Example: evoarena audit champion")(audit.audit)
 app.command(epilog="Example: evoarena plot runs/kart/run-20270101-120000 --out curves.png")(plot.plot)
 app.command(epilog="Example: evoarena export champion --to onnx --out driver.onnx")(export.export)
+app.command(epilog="Example: evoarena roster runs/duel --levels 3 --out levels")(roster.roster)
+app.command(epilog="Example: evoarena record racer --laps 1 --out race.html")(record.record)
 app.command(epilog="Example: evoarena bench kart --json")(bench.bench)
 
 

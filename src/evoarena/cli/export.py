@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import evoarena
 from evoarena.cli import options
-from evoarena.cli.output import compiling_notice, report_written
+from evoarena.cli.output import compiling_notice, notify, report_written
 
 
 def export(
-    agent: Annotated[str, Argument(help="A run folder, an agent file or champion.")],
-    to: Annotated[str, Option(metavar="onnx|c|midi|wav", help="The format.")],
+    agent: options.AnyAgent,
+    to: Annotated[str, Option(metavar="js|csharp|gdscript|c|onnx|midi|wav", help="The format.")],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
     seconds: Annotated[float, Option(help="How long the music lasts.")] = 32.0,
     seed: options.Seed = None,
@@ -20,5 +20,5 @@ def export(
 ) -> None:
     """Write an agent's network for a game, or the beats that a kart plays while it drives."""
     with compiling_notice():
-        evoarena.export(agent, to=to, out=out, seconds=seconds, seed=seed or 0)
+        evoarena.export(agent, to=to, out=out, seconds=seconds, seed=seed or 0, notify=notify)
     report_written(out, json, agent=agent, to=to)

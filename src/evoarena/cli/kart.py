@@ -26,12 +26,18 @@ app = typer.Typer(
 
 
 _COMPARED_TRACKS = 20
-_COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed")
+_COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed", "contacts")
+Car = Annotated[
+    Path | None, Option(metavar="TOML", help="A car's file: top_speed, engine, grip, width, length and more.")
+]
 
 
 @app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --fresh --set population_size=256")
 def train(
-    preset: Annotated[str | None, Option(metavar="fast|classic", help="fast by default.")] = None,
+    preset: Annotated[
+        str | None, Option(metavar="fast|classic|racer", help="fast by default. A racer only drives.")
+    ] = None,
+    car: Car = None,
     tracks: options.Tracks = None,
     scale: options.Scale = 1.0,
     epochs: options.Epochs = None,
@@ -48,26 +54,35 @@ def train(
 ) -> None:
     """Evolve a kart; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
     with training_options(locals(), _status) as chosen:
-        result = evoarena.kart.train(preset=preset, tracks=tracks or (), scale=scale, realtime=realtime, **chosen)
+        result = evoarena.kart.train(
+            preset=preset, car=car, tracks=tracks or (), scale=scale, realtime=realtime, **chosen
+        )
     _report_training(result, json)
 
 
 def _status(progress: "Progress") -> str:
     row = progress.row
+    if "champion_passed" in row:
+        skills = f"passes {row['champion_passed']:.1f} of 7  recovers {row['champion_recovered']:.0%}"
+    else:
+        skills = f"algebra {row['champion_algebra']:.0%}  beat {row['champion_beat']:.2f}"
     return (
-        f"epoch {row['epoch']}  drive {row['champion_speed']:.1f} m/s  algebra {row['champion_algebra']:.0%}  "
-        f"beat {row['champion_beat']:.2f}  {progress.steps_per_second / 1e6:.2f}M steps/s  "
+        f"epoch {row['epoch']}  drive {row['champion_speed']:.1f} m/s  {skills}  "
+        f"{progress.steps_per_second / 1e6:.2f}M steps/s  "
         f"{clock(progress.seconds_left)} left"
     )
 
 
 def _report_training(result: "TrainResult", as_json: bool) -> None:
+    from evoarena.worlds.kart.drivers import Driver
     from evoarena.worlds.kart.generator import BUILT_IN
     from evoarena.worlds.kart.stored_tracks import tracks_of_run
 
     tracks = tracks_of_run(result.run)[:_COMPARED_TRACKS] or evoarena.kart.load_tracks(BUILT_IN)
+    champion = Driver.of(result.champion)
+    rate = None if champion.is_racer else 0.5
     ours, teachers = (
-        [evoarena.kart.evaluate(driver, track=track, question_seconds=0.5) for track in tracks]
+        [evoarena.kart.evaluate(driver, track=track, question_seconds=rate, car=champion.car) for track in tracks]
         for driver in (result.champion, "teacher")
     )
     if not as_json:
@@ -89,14 +104,14 @@ def _print_comparison(ours: list["Evaluation"], teachers: list["Evaluation"]) ->
             for mine, theirs in zip(ours, teachers, strict=True)
         ),
     )
-    total = _combined(ours)
-    say(f"Algebra: {total['correct'] / total['asked']:.0%} right, where guessing gets 20%.")
-    say(f"Beats: {total['beat_score']:.2f}, where a Markov walk gets {markov_score():.2f}.")
+    if (total := _combined(ours))["asked"]:
+        say(f"Algebra: {total['correct'] / total['asked']:.0%} right, where guessing gets 20%.")
+        say(f"Beats: {total['beat_score']:.2f}, where a Markov walk gets {markov_score():.2f}.")
 
 
 @app.command("eval", epilog="Example: evoarena kart eval champion --track harbour --questions 500 --blind equation")
 def evaluate(
-    agent: Annotated[str, Argument(help="A run folder, an agent file, teacher or champion.")],
+    agent: Annotated[str, Argument(help="A run folder, an agent file, teacher, champion or racer.")],
     tracks: options.Tracks = None,
     scale: options.Scale = 1.0,
     laps: Annotated[int, Option(help="From a standing start.")] = 2,
@@ -105,11 +120,16 @@ def evaluate(
     blind: Annotated[
         list[str] | None,
         Option(
-            metavar="GROUP", help="Zero exteroception, proprioception, navigation, algebra, beat, clock or equation."
+            metavar="GROUP",
+            help="Zero exteroception, proprioception, navigation, algebra, beat, clock or equation; "
+            "or a racer's motion, road, line, car, dials or rivals.",
         ),
     ] = None,
     rivals: Annotated[int, Option(help="Start behind this many teachers, up to 7.")] = 0,
-    rival_speed: Annotated[float, Option(help="Their top speed in m/s.")] = 40.0,
+    rival_speed: Annotated[float, Option(help="Their top speed in m/s; with --car, in proportion.")] = 40.0,
+    car: Car = None,
+    pace: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 1.")] = None,
+    aggression: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 0.5.")] = None,
     telemetry: Annotated[Path | None, Option(metavar="CSV", help="Write t,x,y,heading,speed at each step.")] = None,
     seed: options.Seed = None,
     json: options.Json = False,
@@ -135,6 +155,10 @@ def evaluate(
                 rival_speed=rival_speed,
                 seed=(seed or 0) + index,
                 telemetry=telemetry,
+                car=car,
+                pace=pace,
+                aggression=aggression,
+                notify=notify if index == 0 else lambda _: None,
             )
             for index, track in enumerate(loaded)
         ]
@@ -142,21 +166,22 @@ def evaluate(
         each = [dataclasses.asdict(result) for result in results]
         print_json(each[0] if len(each) == 1 else _combined(results) | {"tracks": each})
         return
+    total = _combined(results)
+    columns = slice(None if total["asked"] or questions == 0 else 4)  # a racer is asked nothing
     print_table(
-        ["track", "best lap", "barrier hits", "off road", "asked", "right", "wrong", "beat"],
+        ["track", "best lap", "barrier hits", "off road", "asked", "right", "wrong", "beat"][columns],
         (
             [
                 *(r.track, _lap(r), str(r.barrier_hits), f"{r.off_road_share:.1%}"),
                 *(str(r.asked), str(r.correct), str(r.wrong), f"{r.beat_score:.2f}"),
-            ]
+            ][columns]
             for r in results
         ),
     )
-    total = _combined(results)
     if answered := total["correct"] + total["wrong"]:
         say(f"It answered {answered / total['asked']:.1%} of the questions, {total['correct'] / answered:.1%} rightly.")
     if rivals:
-        say(f"It passed {total['passed']} of {rivals * len(results)} rivals.")
+        say(f"It passed {total['passed']} of {rivals * len(results)} rivals, with {total['contacts']} hard contacts.")
 
 
 def _lap(result: "Evaluation") -> str:

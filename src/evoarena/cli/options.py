@@ -30,7 +30,7 @@ Cluster = Annotated[
     str | None, Option(metavar="ADDRESS|local", help="Use a Dask cluster's workers.", rich_help_panel=_RUN)
 ]
 Epochs = Annotated[int | None, Option(help="Stop when the run has this many in total.")]
-AnyAgent = Annotated[str, Argument(help="A run folder, an agent file, or champion.")]
+AnyAgent = Annotated[str, Argument(help="A run folder, an agent file, champion or racer.")]
 OtherGame = Annotated[str | None, Option("--game", metavar="GAME", help="In place of the agent's own game.")]
 Tracks = Annotated[
     list[str] | None,

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evoarena.brains.agent import Agent
+from evoarena.errors import Notify
 
 
 class ExportOptions(NamedTuple):
     name: str  # the file's, without its suffix
     seconds: float  # of a recording
     seed: int
+    notify: Notify
 
 
 class Exporter(NamedTuple):

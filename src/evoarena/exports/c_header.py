@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
 from evoarena.brains.policy import Policy
 from evoarena.exports.base import Exporter
+from evoarena.exports.c_sensor import sensor_in_c
+from evoarena.exports.portable import Sensor
+from evoarena.exports.recorded import sensor_of
 
 _FORMULAS = {"tanh": "tanhf({0})", "sigmoid": "{p}_sigmoid({0})", "relu": "fmaxf({0}, 0.0f)"}
 
@@ -50,7 +53,7 @@ static inline void {p}_step({p}_state *state, const float *senses, float *action
 {body}
 }}
 
-#endif
+{sensor}#endif
 """
 
 
@@ -101,7 +104,7 @@ def _statements(operation: Operation, prefix: str) -> list[str]:
             ]
 
 
-def to_c(policy: Policy, name: str) -> bytes:
+def to_c(policy: Policy, name: str, sensor: Sensor | None) -> bytes:
     """`name` begins every identifier, so that one program can hold several agents."""
     prefix = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
     prefix = prefix if prefix[:1].isalpha() else f"agent_{prefix}".rstrip("_")
@@ -129,7 +132,10 @@ def to_c(policy: Policy, name: str) -> bytes:
         fields=textwrap.indent("\n".join(fields or ["char unused;"]), "    "),
         tables="\n\n".join(tables),
         body=textwrap.indent("\n".join(body), "    "),
+        sensor=sensor_in_c(sensor, prefix) if sensor else "",
     ).encode()
 
 
-EXPORTER = Exporter([".h", ".hpp", ".c", ".cpp", ".txt"], lambda agent, options: to_c(agent.policy(), options.name))
+EXPORTER = Exporter(
+    [".h", ".hpp", ".c", ".cpp", ".txt"], lambda agent, options: to_c(agent.policy(), options.name, sensor_of(agent))
+)

@@ -2,19 +2,21 @@
 
 from evoarena import registry
 from evoarena.brains.sources import AgentSource, load_any_agent
-from evoarena.errors import InputError
+from evoarena.errors import InputError, Notify, log
 from evoarena.exports.base import Exporter, ExportOptions
 from evoarena.files import StrPath, write_atomically
 from evoarena.runs.outputs import checked_output
 
 
-def export(agent: AgentSource, *, to: str, out: StrPath, seconds: float = 32.0, seed: int = 0) -> None:
-    """Write any agent's network as "onnx" or a "c" header, or `seconds` of a kart's beats as "midi" or "wav".
+def export(
+    agent: AgentSource, *, to: str, out: StrPath, seconds: float = 32.0, seed: int = 0, notify: Notify = log
+) -> None:
+    """Write any agent as "js", "csharp", "gdscript", "c" or "onnx", or `seconds` of a kart's beats as "midi" or "wav".
 
-    Raises InputError for bad input.
+    The first three import the agent's game, to record the steps of their self-test. Raises InputError for bad input.
     """
     if to.lower() not in registry.EXPORTERS:
         raise InputError(f"cannot export to '{to}'; choose {', '.join(registry.EXPORTERS)}")
     exporter: Exporter = registry.load(registry.EXPORTERS[to.lower()])
     path = checked_output(out, exporter.suffixes, [agent])
-    write_atomically(path, exporter.content(load_any_agent(agent), ExportOptions(path.stem, seconds, seed)))
+    write_atomically(path, exporter.content(load_any_agent(agent), ExportOptions(path.stem, seconds, seed, notify)))

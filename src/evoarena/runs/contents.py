@@ -21,6 +21,7 @@ RUN_FILES = (
     "run.csv.old*",
     "champion.json*",
     "champion-epoch_*.json",
+    "past-epoch_*.json",
     "tracks.json",
     "epoch_*.chk*",
 )

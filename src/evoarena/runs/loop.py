@@ -16,6 +16,7 @@ from evoarena.runs.champion import Champion, keep_earlier_champion
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.forms import Count, Form, Genome, arrays_like, validated
 from evoarena.runs.hints import Hints
+from evoarena.runs.past import Past
 from evoarena.runs.recorder import Recorder
 from evoarena.runs.scoring import Scorer
 from evoarena.runs.stopping import Budget, stopping_on_signals
@@ -55,6 +56,7 @@ class Evolution:
         if checkpoint and (before := checkpoint.get("game") or task.fingerprint) != task.fingerprint:
             keep_earlier_champion(folder, before, task.fingerprint)
         self._champion = Champion(self._scorer, folder, task.search.decode(optimizer.best))
+        self._past = Past(task, folder.path)
 
     def run(
         self, budget: Budget, *, epoch_seconds: float = 0.0, on_epoch: Callable[[Progress], None] | None = None
@@ -102,6 +104,7 @@ class Evolution:
         is_due = optimizer.epoch % every == 0 or (optimizer.epoch < every and optimizer.epoch.bit_count() == 1)
         if is_due:
             champion.consider(self._task.search.decode(optimizer.best), optimizer.epoch)
+            self._past.consider(champion.genome, champion.epoch)
         if self._task.advance(optimizer.epoch, optimizer.best, champion.latest if is_due else None):
             champion.judge_again()
         return {
@@ -130,6 +133,7 @@ class Evolution:
             key: value for key, value in {"game": self._task.fingerprint, "task": self._task.state()}.items() if value
         }
         self._champion.save()
+        self._past.save()
         self._folder.save(self._optimizer.epoch, content)
 
 

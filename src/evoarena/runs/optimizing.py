@@ -42,7 +42,9 @@ def new_optimizer(source: OptimizerSource | None, settings: EvolutionSettings, s
     common = settings.model_dump(include={"seed", "population_size", "sigma"}) | {"scale": search.scale}
     if kind := BUILT_IN_OPTIMIZERS.get(settings.optimizer):
         own = settings.model_dump(include=set(kind._SETTINGS.model_fields))
-        return kind(search.start, **common, **own, **({"credit": search.credit} if kind._TAKES_CREDIT else {}))
+        credit = {"credit": search.credit} if kind._TAKES_CREDIT else {}
+        made: Optimizer = kind(search.start, **common, **own, **credit)
+        return made
     if source is None or isinstance(source, str):
         name = settings.optimizer.removeprefix(OWN_OPTIMIZER)
         raise InputError(f"the run uses {name}, an optimizer of your own; pass that to evoarena.train again")

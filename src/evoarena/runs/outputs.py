@@ -12,7 +12,22 @@ from evoarena.runs.contents import RUN_FILES, holds_run, is_among
 
 _MEANINGFUL = {
     *mimetypes.types_map,
-    *(".chk", ".cpp", ".cs", ".gd", ".geojson", ".gpx", ".gz", ".hpp", ".jsonl", ".md", ".mid", ".midi", ".newick"),
+    *(
+        ".chk",
+        ".cpp",
+        ".cs",
+        ".gd",
+        ".geojson",
+        ".gpx",
+        ".gz",
+        ".hpp",
+        ".jsonl",
+        ".md",
+        ".mjs",
+        ".mid",
+        ".midi",
+        ".newick",
+    ),
     *(".npy", ".npz", ".nwk", ".ods", ".ogg", ".onnx", ".parquet", ".toml", ".xlsx", ".yaml", ".yml"),
 } - {".bin"}
 

@@ -17,10 +17,10 @@ from evoarena import registry
 from evoarena.files import StrPath
 from evoarena.viewer.guard import LocalOnly
 from evoarena.viewer.library import Library
+from evoarena.viewer.recording import STATIC
 from evoarena.viewer.stream import Stream
 from evoarena.viewer.trainer import Trainer
 
-STATIC = Path(__file__).with_name("static")
 MAX_STREAMS = 16
 
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}

@@ -19,6 +19,8 @@ from evoarena.runs.folder import SETTINGS_FILE, read_settings
 from evoarena.runs.metrics import Metrics
 
 MAX_RUNS, MAX_REPLAYS = 200, 1000
+RACING = "kart", "racer"
+"""The worlds whose agents race one another. Each has a view of that name."""
 
 _GAME_SUFFIXES = {".py", ".so", ".dylib", ".dll", ".c", ".cc", ".cpp"}
 
@@ -60,11 +62,12 @@ class Library:
             self._given_replays = {f"opened/{file.name}": file for file in replays}
             return {"world": "pods", "replay": next(iter(self._given_replays))}
         if target in registry.AGENTS:
-            return {"world": "kart", "agent": target}
+            return {"world": target if target in registry.VIEWS else "kart", "agent": target}
         if path.exists() and (path.is_dir() or path.suffix.lower() not in _GAME_SUFFIXES):
             self.agent = Agent.load(path)
-            is_kart = self.agent.world == "kart"
-            return {"world": "kart", "agent": f"file {path.resolve().name}"} if is_kart else {"world": "game"}
+            if self.agent.world in RACING:
+                return {"world": self.agent.world, "agent": f"file {path.resolve().name}"}
+            return {"world": "game"}
         if target in registry.VIEWS:
             return {"world": target}
         if self.game or path.suffix == ".json":

@@ -13,8 +13,9 @@ import uvicorn
 
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
-from evoarena.viewer.app import STATIC, create_app
+from evoarena.viewer.app import create_app
 from evoarena.viewer.library import Library
+from evoarena.viewer.recording import built
 from evoarena.viewer.stream import MESSAGE_LIMIT
 
 HOST, DEFAULT_PORT = "127.0.0.1", 8765
@@ -72,11 +73,7 @@ def play(
     The server reads only what is named here, and the games of the runs that are opened. Raises InputError if one is
     unusable or the port is taken.
     """
-    if not (STATIC / "main.js").is_file():
-        raise InputError(
-            "the viewer was not built, because npm was missing or failed when evoarena was installed; "
-            "install Node.js 20 or later, then install evoarena again"
-        )
+    built("main.js")
     with contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
         viewer = Viewer(Library(Path(runs), target, tracks, seed, scale=scale, game=game, notify=notify), listener)

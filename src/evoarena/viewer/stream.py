@@ -24,6 +24,7 @@ from evoarena.errors import InputError, naming
 from evoarena.files import MEGABYTE, decode
 from evoarena.kernels.compiler import COMPILING, announcing_compilation
 from evoarena.viewer.library import Library
+from evoarena.viewer.recording import Recording
 
 UPLOAD_LIMIT, MESSAGE_LIMIT = 4 * MEGABYTE, 6 * MEGABYTE
 MAX_SPEED = 16
@@ -43,6 +44,15 @@ Name = Annotated[str, pydantic.Field(max_length=300)]
 def numbers(values: ArrayLike, digits: int = 3) -> Any:
     """Short in JSON, and never NaN, which JSON lacks."""
     return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
+
+
+def rounded(data: Any, digits: int) -> Any:
+    """With fewer digits in every number of some JSON."""
+    if isinstance(data, dict):
+        return {key: rounded(value, digits) for key, value in data.items()}
+    if isinstance(data, list):
+        return [rounded(value, digits) for value in data]
+    return round(data, digits) if isinstance(data, float) else data
 
 
 class Command(pydantic.BaseModel):
@@ -90,6 +100,10 @@ class Session(ABC):
     def frame(self) -> Json:
         """The state to draw."""
 
+    def recording(self) -> Recording:
+        """Of what is on the page."""
+        raise InputError("there is nothing to record here")
+
     def poll(self) -> None:  # noqa: B027
         """Look at the disk, twice a second."""
 
@@ -123,8 +137,12 @@ class _Step(Command):
     type: Literal["step"]
 
 
-_PACING: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(
-    Annotated[_Ack | _Pace | _Step, pydantic.Field(discriminator="type")]
+class _Record(Command):
+    type: Literal["record"]
+
+
+_COMMON: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(
+    Annotated[_Ack | _Pace | _Step | _Record, pydantic.Field(discriminator="type")]
 )
 
 
@@ -185,8 +203,15 @@ class Stream:
             self._paused, self._speed = command.paused, command.speed
         elif isinstance(command, _Step):
             await asyncio.to_thread(self._session.step)
+        elif isinstance(command, _Record):
+            await asyncio.to_thread(self._record)
         else:
             await asyncio.to_thread(self._session.handle, command)
+
+    def _record(self) -> None:
+        recording = self._session.recording()
+        page = recording.as_html(self._session.tell)
+        self._session.outbox.append({"type": "recording", "name": f"{recording.title}.html", "html": page})
 
     async def _simulate(self) -> None:
         before = time.monotonic()
@@ -246,8 +271,8 @@ def _parse_json(text: str) -> Any:
 
 def _validate(data: Any, session: Session) -> Any:
     try:
-        is_pacing = isinstance(data, dict) and data.get("type") in ("ack", "pace", "step")
-        return (_PACING if is_pacing else session.COMMANDS).validate_python(data)
+        is_common = isinstance(data, dict) and data.get("type") in ("ack", "pace", "step", "record")
+        return (_COMMON if is_common else session.COMMANDS).validate_python(data)
     except pydantic.ValidationError as errors:
         error = errors.errors()[0]
         raise InputError(f"bad message: {'.'.join(map(str, error['loc']))[:80]}: {error['msg'][:200]}") from None

@@ -103,7 +103,7 @@ def test_the_teacher_laps_cleanly(track):
 
 
 def test_teachers_pass_a_slow_kart():
-    karts = wave(runway(), Start(station=[0, 15] + [0] * 6, top_speed=[40, 10] + [40] * 6, present=APART < 2))
+    karts = wave(runway(), Start(station=[0, 15] + [0] * 6, car={"top_speed": [40, 10] + [40] * 6}, present=APART < 2))
     karts.state["rules"]["teaching"], karts.state["rules"]["authority"] = 1, 0
     hold(karts, 20)
     assert karts.state["body"]["x"][0] > karts.state["body"]["x"][1] + 100

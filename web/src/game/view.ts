@@ -5,6 +5,7 @@ import type { Run } from "../shell/home";
 import { wrap } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
 import { Place } from "../shell/place";
+import { addRecording } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
 import { RunCurves, StepPlots } from "./charts";
 import { Controls } from "./controls";
@@ -71,6 +72,7 @@ class GameView {
     );
     this.mindButton = shell.tool("Mind", "m", "Show or hide the mind", () => this.showMind(!this.choices.mind));
     shell.tool("Restart", "r", "Start another episode", () => this.send({ type: "restart" }));
+    addRecording(shell, this.stream, "episode");
     this.setPace = addPacing(shell, this.stream);
     shell.keys.bind([" "], "Move with what is chosen, or go on", () => this.send({ type: "go" }));
     shell.keys.bind(["[", "]"], "The mind and plots of another seat", (key) => {

@@ -4,6 +4,7 @@ import type { Run } from "../shell/home";
 import { range } from "../shell/maths";
 import type { Shell } from "../shell/shell";
 import { fileChooser, type Upload } from "../shell/upload";
+import { FormatFields } from "./format";
 import { badge } from "./hud/badge";
 import { seated } from "./orders";
 import { type Catalogue, type Entry, type Order, SEATS } from "./protocol";
@@ -30,6 +31,7 @@ export class Garage {
   readonly dialog: Dialog;
   private readonly track = el("select");
   private readonly seats = range(SEATS).map((seat) => Object.assign(el("select"), { ariaLabel: `Kart ${seat + 1}` }));
+  private readonly format = new FormatFields(true);
   private readonly run = el("select");
   private readonly histories: HTMLElement;
   private readonly hint = el("p", "faint");
@@ -48,6 +50,7 @@ export class Garage {
       this.hint.hidden = !order.follow;
       this.chooseTrack(order.track);
       this.seat(seated(order));
+      this.format.show(order);
       refresh();
     });
     const fill = () => this.seat(history(this.catalogue.runs[this.run.selectedIndex]));
@@ -64,6 +67,7 @@ export class Garage {
       el("div", "row", field("Track", this.track), chooser),
       el("div", "seats", ...this.seats.map((list, seat) => el("label", "spread", badge(seat), list))),
       this.hint,
+      this.format.element,
       this.histories,
       button("Race", () => this.race(), "primary"),
     );
@@ -114,6 +118,7 @@ export class Garage {
     // An untouched grid still remembers who sits out for the person.
     const grid = JSON.stringify(entries) === JSON.stringify(seated(order)) ? {} : { entries, human: false };
     if (!entries.length && !order.follow) this.shell.notify("A race needs at least one kart.");
-    else if (await this.start({ ...order, ...grid, track: this.chosenTrack })) this.dialog.element.close();
+    else if (await this.start({ ...order, ...grid, ...this.format.chosen, track: this.chosenTrack }))
+      this.dialog.element.close();
   }
 }

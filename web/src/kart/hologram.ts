@@ -7,7 +7,7 @@ import { type Entrant, type Frame, type KartNetwork, LIVERIES, ranking } from ".
 import type { Stage } from "./scene/stage";
 
 const MARGINS = { left: 170, right: 385, top: 44, heightShare: 0.72 };
-const FACTS = ["Epoch", "Wave", "Rank", "Driving fitness", "Algebra fitness", "Beat fitness"];
+const FACTS = ["Epoch", "Wave", "Rank", "Driving fitness", "Algebra fitness", "Beat fitness", "Pace", "Aggression"];
 
 /** Darkens the race behind the mind, and less so around the kart. */
 function veil(): THREE.Mesh {
@@ -25,6 +25,7 @@ function veil(): THREE.Mesh {
 export class Hologram {
   readonly mind: Mind;
   private readonly title = el("h2", "who");
+  private readonly names = FACTS.map((name) => el("dt", "", name));
   private readonly values = FACTS.map(() => el("dd"));
   private kart?: number;
   private sway = 0;
@@ -38,7 +39,7 @@ export class Hologram {
     const { element, details } = this.mind.panel;
     element.classList.add("panel");
     element.prepend(this.title);
-    details.prepend(el("dl", "facts", ...FACTS.flatMap((name, index) => [el("dt", "", name), this.values[index]])));
+    details.prepend(el("dl", "facts", ...this.names.flatMap((name, index) => [name, this.values[index]])));
   }
 
   setNetwork(network: KartNetwork): void {
@@ -60,17 +61,19 @@ export class Hologram {
       this.title.replaceChildren(badge(watched), el("span", "", entrant.name));
     }
     if (!mind) return;
-    const { drive, algebra, beat } = mind.fitness;
-    const rank = `${ranking(karts).indexOf(watched) + 1} of ${karts.length}`;
+    const [{ drive, algebra, beat }, { pace, aggression }] = [mind.fitness, entrant.dials];
+    const [isKart, isRacer] = [entrant.kind === "network", entrant.kind === "racer"];
     const facts = [
       entrant.epoch ?? "–",
       entrant.wave ?? "–",
-      rank,
-      drive.toFixed(0),
-      algebra.toFixed(1),
-      beat.toFixed(2),
+      `${ranking(karts).indexOf(watched) + 1} of ${karts.length}`,
+      ...[drive.toFixed(0), algebra.toFixed(1), beat.toFixed(2)].map((fitness) => isKart && fitness),
+      ...[pace, aggression].map((dial) => isRacer && dial?.toFixed(2)),
     ];
-    for (const [index, fact] of facts.entries()) setText(this.values[index], String(fact));
+    for (const [index, fact] of facts.entries()) {
+      setText(this.values[index], String(fact));
+      this.names[index].hidden = this.values[index].hidden = fact === false;
+    }
   }
 
   /** A beam from the kart up to the mind's lower edge. */

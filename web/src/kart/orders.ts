@@ -8,8 +8,21 @@ const TEACHER: Entry = { agent: "teacher" };
 /** The teacher starts in front, so that there is someone to pass. */
 const againstTeacher = (entry: Entry): Entry[] => [TEACHER, TEACHER, ...Array(SEATS - 2).fill(entry)];
 
-export function firstOrder({ run, agent = "champion", track }: Opening): Order {
-  return run ? { track, entries: [], follow: run } : { track, entries: againstTeacher({ agent }) };
+export const USUAL_FORMAT = { laps: 2, difficulty: "medium" };
+
+export const againstRacers = (racer: Entry): Order => ({ entries: Array(SEATS).fill(racer), ...USUAL_FORMAT });
+
+/** The racer that the page was opened on, or else the one that ships. */
+export function racerOf({ world, run, agent = "racer" }: Opening): Entry {
+  return world !== "racer" ? { agent: "racer" } : run ? { run } : { agent };
+}
+
+export function firstOrder(opening: Opening): Order {
+  const { world, run, agent = "champion", track } = opening;
+  if (run) return { track, entries: [], follow: run };
+  return world === "racer"
+    ? { track, ...againstRacers(racerOf(opening)) }
+    : { track, entries: againstTeacher({ agent }) };
 }
 
 export const hasHuman = (order: Order) => Boolean(order.human) || order.entries.some(isHuman);

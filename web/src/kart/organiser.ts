@@ -17,16 +17,17 @@ export class Organiser {
   private beforeTraining?: Order;
   private isNewPlace = false;
   private isFirstVisit: boolean;
+  readonly isRestored: boolean;
 
   constructor(
     private readonly stream: KartStream,
     private readonly opening: Opening,
   ) {
-    this.place = new Place("kart", ({ order }) => this.restore(order));
+    this.place = new Place(opening.world ?? "kart", ({ order }) => this.restore(order));
     const kept = this.place.state;
     this.order = this.asked = kept?.order ?? firstOrder(opening);
     this.switches = kept?.switches ?? { training: Boolean(opening.run), mind: false, rays: true, muted: false };
-    this.isFirstVisit = !kept;
+    [this.isFirstVisit, this.isRestored] = [!kept, Boolean(kept)];
     stream.onOpen = () => this.restore(this.order);
   }
 
@@ -86,7 +87,7 @@ export class Organiser {
 
   /** As much of an order as can still be raced. */
   private async restore(order: Order): Promise<void> {
-    const usual = firstOrder({});
+    const usual = firstOrder({ world: this.opening.world });
     for (const attempt of [order, { ...usual, track: order.track }, usual]) if (await this.ask(attempt)) return;
   }
 

@@ -33,18 +33,22 @@ export interface Race {
   stepSeconds: number;
   voices: Voice[];
   rayDegrees: number[];
+  laps: number | null;
+  car: { width: number; length: number };
 }
 
 export interface Entrant {
   name: string;
-  kind: "human" | "network" | "teacher";
+  kind: "human" | "network" | "racer" | "teacher";
+  dials: { pace?: number; aggression?: number };
   epoch: number | null;
   wave: number | null;
 }
 
 type Motion = "x" | "y" | "vx" | "vy" | "heading" | "steer" | "brake" | "acceleration" | "slip" | "impact" | "inverted";
 type Standing = "onRoad" | "station" | "distance" | "deaths" | "laps" | "lapTime" | "lastLap" | "bestLap";
-export type Kart = Record<Motion | Standing | "choice" | "correct" | "wrong", number>;
+/** `finish` is its time for the race, and 0 until then. */
+export type Kart = Record<Motion | Standing | "finish" | "choice" | "correct" | "wrong", number>;
 
 export interface Question {
   number: number;
@@ -70,6 +74,8 @@ export interface Frame {
   rays: number[];
   question: Question;
   notes: Note[];
+  /** Whether the person should brake. */
+  tooFast: boolean;
   mind: KartActivity | null;
 }
 
@@ -99,6 +105,9 @@ export interface Order {
   wave?: number;
   /** The person joins at the back. On a full grid, the last kart sits out for them. */
   human?: boolean;
+  /** Without them, the race has no end. */
+  laps?: number;
+  difficulty?: string;
 }
 
 /** Resume `run`, or start a new one of `preset`. */
@@ -133,7 +142,13 @@ type Outgoing =
 export type KartStream = Connection<Incoming, Outgoing>;
 
 export const isHuman = (entry: Entry) => !entry.agent && !entry.run;
+/** Among racers, with nobody to answer questions or play beats. */
+export const isRacing = (entrants: Entrant[]) =>
+  entrants.some(({ kind }) => kind === "racer") && !entrants.some(({ kind }) => kind === "network");
 export const speedOf = (kart: Kart) => Math.hypot(kart.vx, kart.vy);
 
 /** The karts' numbers, the leader first. */
-export const ranking = (karts: Kart[]) => [...karts.keys()].sort((a, b) => karts[b].distance - karts[a].distance);
+export function ranking(karts: Kart[]): number[] {
+  const finish = (kart: number) => karts[kart].finish || Number.MAX_VALUE;
+  return [...karts.keys()].sort((a, b) => finish(a) - finish(b) || karts[b].distance - karts[a].distance);
+}

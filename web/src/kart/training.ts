@@ -3,16 +3,16 @@ import { button, el, field, input, onEnter, setOptions, setText } from "../shell
 import { describe, type Training } from "../shell/progress";
 import type { Catalogue, KartStream, TrainingOrder } from "./protocol";
 
-const PRESETS = ["fast", "classic"];
+const PRESETS = ["fast", "classic", "racer"];
 
 export const percent = (share: number) => `${(100 * share).toFixed(0)}%`;
 
-function skillChart(title: string, skill: string, colour: string, format: (value: number) => string): Chart {
+function skillChart(title: string, skill: string, colour: string, format: (value: number) => string) {
   const lines = [
     { column: `champion_${skill}`, colour },
     { column: `validation_${skill}`, colour, faint: true },
   ];
-  return new Chart(title, "epoch", lines, format);
+  return Object.assign(new Chart(title, "epoch", lines, format), { column: lines[0].column });
 }
 
 /** What the panel asks of the race. */
@@ -42,6 +42,8 @@ export class TrainingPanel {
     skillChart("Driving speed", "speed", "#ffd75e", (speed) => `${speed.toFixed(1)} m/s`),
     skillChart("Algebra", "algebra", "#c79bff", percent),
     skillChart("Beats, of 3", "beat", "#ff8fc4", (score) => score.toFixed(2)),
+    skillChart("Teachers passed, of 7", "passed", "#35e0e0", (passed) => passed.toFixed(1)),
+    skillChart("Recovered from mishaps", "recovered", "#3ddc84", percent),
   ];
   private news?: Training;
   private followed?: string;
@@ -82,7 +84,10 @@ export class TrainingPanel {
 
   show(news: Training): void {
     this.news = news;
-    for (const chart of this.charts) chart.show(news.curves);
+    for (const [index, chart] of this.charts.entries()) {
+      chart.element.hidden = index > 0 && !news.curves[chart.column].some((value) => value !== null);
+      chart.show(news.curves);
+    }
     this.update();
   }
 

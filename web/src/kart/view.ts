@@ -1,20 +1,31 @@
 import "./style.css";
 import type { Mind } from "../mind/mind";
 import { Connection, type Pace } from "../shell/connection";
-import { eachFrame, el, setPressed, setText } from "../shell/dom";
+import { button, eachFrame, el, setPressed, setText } from "../shell/dom";
 import { wrap } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
 import { Playback } from "../shell/playback";
+import { addRecording } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
 import { Garage } from "./garage";
 import { Hologram } from "./hologram";
 import { Minimap } from "./hud/minimap";
 import { Quiz } from "./hud/quiz";
+import { Results } from "./hud/results";
 import { performers, Sequencer } from "./hud/sequencer";
 import { Dashboard, Standings } from "./hud/standings";
-import { togglingHuman } from "./orders";
+import { racerOf, togglingHuman } from "./orders";
 import { Organiser, type Switches } from "./organiser";
-import { type Entrant, type Frame, type KartStream, type Race, TICKS_PER_SECOND } from "./protocol";
+import {
+  type Entrant,
+  type Frame,
+  isRacing,
+  type KartStream,
+  type Order,
+  type Race,
+  TICKS_PER_SECOND,
+} from "./protocol";
+import { RaceMenu } from "./race-menu";
 import { Redraws } from "./scene/redraws";
 import { Stage } from "./scene/stage";
 import { Sound } from "./sound";
@@ -31,6 +42,11 @@ class KartView {
   private readonly hologram: Hologram;
   private readonly stream: KartStream;
   private readonly garage: Garage;
+  private readonly menu: RaceMenu;
+  private readonly results = new Results(
+    button("Race again", () => this.shell.keys.act("r"), "primary"),
+    button("Another race", () => this.shell.keys.act("n")),
+  );
   private readonly training: TrainingPanel;
   private readonly standings = new Standings((kart) => this.watch(kart));
   private readonly dashboard = new Dashboard();
@@ -58,12 +74,10 @@ class KartView {
     this.redraws = new Redraws(stage);
     this.hologram = new Hologram(stage, (groups) => stream.send({ type: "blind", kart: this.watched, groups }));
     this.mind = this.hologram.mind;
-    this.garage = new Garage(
-      shell,
-      () => ({ track: this.race?.track.name, ...organiser.order }),
-      (order) => organiser.go(order),
-      () => stream.send({ type: "catalogue" }),
-    );
+    const current = () => ({ track: this.race?.track.name, ...organiser.order });
+    const start = (order: Order) => organiser.go(order);
+    this.garage = new Garage(shell, current, start, () => stream.send({ type: "catalogue" }));
+    this.menu = new RaceMenu(racerOf(opening), current, start);
     this.training = new TrainingPanel(stream, {
       follow: (run) => organiser.go({ track: organiser.order.track, entries: [], follow: run }),
       train: (training) => organiser.train(training),
@@ -78,19 +92,24 @@ class KartView {
       this.mind.labels,
       el("div", "fill hud", ...panels, side),
       this.dashboard.countdown,
+      this.dashboard.sign,
+      this.results.element,
       this.mind.readout,
     );
+    shell.tool("New race", "n", "Race seven racers", () => this.menu.dialog.toggle());
     shell.tool("Garage", "g", "Choose the track and who races", () => this.garage.dialog.toggle());
     this.trainButton = this.addSwitch("training", "Train", "t", "Show or hide training");
     this.addSwitch("mind", "Mind", "m", "Show or hide the mind");
     shell.tool("Drive", "enter", "Take the wheel, or leave it", () => organiser.change(togglingHuman));
     shell.tool("Restart", "r", "Restart the race", () => organiser.change((order) => order));
+    addRecording(shell, stream, "race so far");
     this.setPace = addPacing(shell, stream);
     this.addControls();
     this.applySwitches();
     this.listen();
     this.mind.panel.threshold.addEventListener("input", () => this.redraws.ask());
     eachFrame((seconds) => this.draw(seconds));
+    if (opening.world === "racer" && !opening.run && !organiser.isRestored) shell.keys.act("n");
   }
 
   private addSwitch(name: keyof Switches, label: string, key: string, job: string): HTMLElement {
@@ -142,6 +161,7 @@ class KartView {
       training: (news) => this.training.show(news),
       catalogue: (catalogue) => {
         this.garage.stock(catalogue);
+        this.menu.stock(catalogue);
         this.training.stock(catalogue);
         if (organiser.joins(catalogue.training)) {
           setPressed(this.trainButton, true);
@@ -169,7 +189,9 @@ class KartView {
     const [before, now] = [kinds(this.entrants), kinds(entrants)];
     this.entrants = entrants;
     this.standings.setEntrants(entrants);
-    const favourite = now.includes("human") ? now.indexOf("human") : Math.max(now.lastIndexOf("network"), 0);
+    this.shell.stage.classList.toggle("racing", isRacing(entrants));
+    const lastNetwork = Math.max(now.lastIndexOf("network"), now.lastIndexOf("racer"), 0);
+    const favourite = now.includes("human") ? now.indexOf("human") : lastNetwork;
     if (!this.playback.latest)
       this.watch(String(before) === String(now) && !now.includes("human") ? this.watched : favourite);
   }
@@ -199,7 +221,9 @@ class KartView {
     const seconds = this.redraws.due(passed, stream.pace.paused);
     if (seconds === undefined) return;
     this.stage.draw(moment, playback.time, seconds, stream.pace.speed);
-    for (const part of [this.standings, this.dashboard, this.minimap, this.quiz]) part.show(frame);
+    for (const part of [this.standings, this.minimap, this.quiz]) part.show(frame);
+    this.dashboard.show(frame, race);
+    this.results.show(frame, this.entrants);
     this.sequencer.show(race, playback.time, performers(race.voices.length, this.entrants, frame.watched));
     if (this.organiser.switches.mind) this.hologram.draw(frame, this.entrants[frame.watched], playback.time, seconds);
   }
@@ -215,6 +239,7 @@ export const kart: World = {
       ? `epoch ${latest.epoch} · ${latest.champion_speed?.toFixed(1)} m/s · algebra ${percent(latest.champion_algebra ?? 0)}`
       : "no epoch yet",
   open(shell, opening) {
+    shell.stage.classList.add("kart");
     const canvas = shell.stage.appendChild(el("canvas", "fill scene"));
     let stage: Stage;
     try {
@@ -224,8 +249,20 @@ export const kart: World = {
       shell.giveUp("The race needs WebGL 2", `${advice} Training and measuring still work from the command line.`);
       return;
     }
-    const view = new KartView(shell, stage, opening);
+    const view = new KartView(shell, stage, { ...opening, world: this.name });
     // A canvas has no elements to find, so tests ask where to point.
     Object.assign(window, { neuronSpots: () => view.mind.spots() });
   },
+};
+
+export const racer: World = {
+  ...kart,
+  name: "racer",
+  title: "Racers",
+  about: "Choose a difficulty, and race seven rivals that overtake, leave room, and back out of barriers.",
+  colour: "#ff6b5e",
+  summarise: ({ latest }) =>
+    latest.epoch
+      ? `epoch ${latest.epoch} · ${latest.champion_speed?.toFixed(1)} m/s · passes ${latest.champion_passed?.toFixed(1)} of 7`
+      : "no epoch yet",
 };

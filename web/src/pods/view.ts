@@ -4,6 +4,7 @@ import { button, eachFrame, el, input, setText } from "../shell/dom";
 import { clamp } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
 import { Place } from "../shell/place";
+import { addRecording } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
 import { Field } from "./field";
 import { Hangar } from "./hangar";
@@ -76,6 +77,7 @@ class PodsView {
       this.start({ ...this.spot.play, human: !this.game?.human }),
     );
     shell.tool("Restart", "r", "Start again", () => this.start(this.spot.order, false));
+    addRecording(shell, stream, "game so far");
     this.setPace = addPacing(shell, stream, () => this.step());
     shell.keys.bind([","], "Go back one turn", () => this.seek(Math.ceil(this.time) - 1));
     shell.toggle("Plans", "v", "Show or hide the planners' plans", true, (isOn) =>

@@ -1,3 +1,4 @@
+import { download } from "./recording";
 import type { Shell } from "./shell";
 
 const RETRY_MS = 700;
@@ -39,7 +40,7 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
     setInterval(() => document.hidden || this.setPace({}), HEARTBEAT_MS);
   }
 
-  send(message: Outgoing | { type: "ack" | "step" } | ({ type: "pace" } & Pace)): void {
+  send(message: Outgoing | { type: "ack" | "step" | "record" } | ({ type: "pace" } & Pace)): void {
     if (this.isOpen) this.socket?.send(JSON.stringify(message));
   }
 
@@ -86,6 +87,7 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
       const message = JSON.parse(data);
       if (message.type === "accepted") this.answer(message.request, true);
       else if (message.type === "notice") this.shell.notify(message.text, "news");
+      else if (message.type === "recording") download(message.name, message.html);
       else if (message.type === "error") {
         this.shell.notify(message.text);
         this.answer(message.request, false);

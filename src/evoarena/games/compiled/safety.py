@@ -65,7 +65,9 @@ class _UseOwnSines(compiler_machinery.FunctionPass):  # type: ignore[misc]
                 name, module = ir_utils.guard(ir_utils.find_callname, code, step.value) or (None, None)
                 if isinstance(module, str) and (module, name) in STAND_INS and len(step.value.args) == 1:
                     step.value.func, is_changed = block.scope.make_temp(step.loc), True
-                    found = ir.Assign(ir.Global(name, STAND_INS[module, name], step.loc), step.value.func, step.loc)
+                    found = ir.Assign(
+                        ir.Global(name, STAND_INS[module, str(name)], step.loc), step.value.func, step.loc
+                    )
                     block.body.insert(next(n for n, other in enumerate(block.body) if other is step), found)
         code._definitions = ir_utils.build_definitions(code.blocks)
         return is_changed

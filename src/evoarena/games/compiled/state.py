@@ -15,7 +15,7 @@ _SCALARS: dict[Any, Any] = {int: np.int64, float: np.float32, bool: np.bool_}
 _STALE = 7
 
 
-class StateView(np.record):
+class StateView(np.record):  # type: ignore[misc]
     """A record whose fields come before NumPy's own attributes, such as `size`, so that any name will do."""
 
     def __getattribute__(self, name: str) -> Any:

@@ -118,7 +118,7 @@ class GymEpisode(Episode):
         actions = self._actions
         is_bounded, scaling = np.array(actions.activations) == "tanh", actions.scaling or (0, 1)
         draws = np.where(is_bounded, rng.uniform(-1, 1, len(is_bounded)), rng.standard_normal(len(is_bounded)))
-        return decode(self.spec.actions, scaling[0] + scaling[1] * draws, self._allowed)
+        return decode(self.spec.actions, np.add(scaling[0], np.multiply(scaling[1], draws)), self._allowed)
 
     def _act(self, actions: Floats) -> tuple[Numbers, bool]:
         self._row[0] = np.clip(actions[0], self._actions.low, self._actions.high)

@@ -120,6 +120,6 @@ def _leaf_writer(space: Any, senses: Floats) -> Callable[[Any], None]:
         senses[index] = 1
 
     def other(value: Any) -> None:
-        senses[:] = spaces.flatten(space, value)
+        senses[:] = np.asarray(spaces.flatten(space, value))
 
     return numbers if isinstance(space, _NUMBERS) else one_hot if isinstance(space, spaces.Discrete) else other

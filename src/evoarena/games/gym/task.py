@@ -84,7 +84,7 @@ class GymTask(EpisodicTask):
 
     def redrawn(self, conditions: Conditions, measures: Measures, attempt: int) -> Conditions | None:
         """An episode that fails for every member is the environment's fault."""
-        is_unfit = np.isnan(measures.values[: len(conditions.seeds)]).all(axis=1)
+        is_unfit = np.asarray(np.isnan(measures.values[: len(conditions.seeds)]).all(axis=1))
         if attempt == _REDRAWS or not is_unfit.any():
             return None
         self._say_once("failed", f"An episode that fails for every member is drawn again: {measures.notice}.")

@@ -63,6 +63,5 @@ def new_block(spec: Spec, state_size: int) -> Block:
     memory = aligned_zeros((tables.itemsize + WIDTH * state_size,), np.uint8)
     record = memory[: tables.itemsize].view(tables)[0]
     record["allowed"] = 1
-    return Block(
-        *(record[name] for name in Block._fields[:-2]), memory[tables.itemsize :].reshape(WIDTH, -1), memory.ctypes.data
-    )
+    states = memory[tables.itemsize :].reshape(WIDTH, -1)
+    return Block._make([*(record[name] for name in Block._fields[:-2]), states, memory.ctypes.data])

@@ -88,12 +88,12 @@ class KartVectorEnv(gymnasium.vector.VectorEnv[Floats, Floats, Any]):
         mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
         if len(seeds) != count:
             raise InputError(f"expected a seed for each of {count} karts, and got {len(seeds)}")
-        if (mask.shape, mask.dtype) != ((count,), bool):
+        if mask.shape != (count,) or mask.dtype != bool:
             raise InputError(f"reset_mask must have a boolean for each of {count} karts")
         karts = np.flatnonzero(mask).tolist()
         for kart in karts:
             if seeds[kart] is not None or kart not in self._rngs:
-                self._rngs[kart], _ = seeding.np_random(None if seeds[kart] is None else int(seeds[kart]))
+                self._rngs[kart], _ = seeding.np_random(None if (own := seeds[kart]) is None else int(own))
         super().reset(seed=None if seeds[0] is None else int(seeds[0]))
         self._fleet.reset({kart: self._rngs[kart] for kart in karts})
         return self._fleet.senses, {}

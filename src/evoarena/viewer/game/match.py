@@ -11,6 +11,7 @@ from evoarena.errors import InputError, Notify, naming
 from evoarena.games.rounds import episode_seeds
 from evoarena.games.spec import RANDOM
 from evoarena.games.stepped import SteppedGame
+from evoarena.kernels.lanes import Floats
 from evoarena.viewer.game.champion import Champion
 from evoarena.viewer.game.hosting import Host, Moment, Move
 from evoarena.viewer.game.person import Person
@@ -20,7 +21,7 @@ CHAMPION, YOU, SCRIPT = "champion", "you", "script:"
 IDLE_SECONDS = 1 / 60
 
 _RESULT_SECONDS = 1.5
-_KEPT_MOMENTS, _SEEDS = 150, 4096
+_KEPT_MOMENTS, _KEPT_ACTIONS, _SEEDS = 150, 60_000, 4096
 _SLOW_DECISIONS = 2  # a second; a game as slow as this waits for a person unless told otherwise
 
 
@@ -49,6 +50,7 @@ class Match:
         self.drawing_failure: str | None = None
         self.finished: list[list[float]] = []  # the returns of each episode with these players
         self._has_say, self._shown_seconds = True, 0.0
+        self._actions: list[Floats] = []  # of each step of this episode
 
     @property
     def moment(self) -> Moment:
@@ -81,7 +83,7 @@ class Match:
 
     def begin(self) -> None:
         has_failed, self.failure, self.drawing_failure = self.failure, None, None
-        self.agent, self.champions, self._shown_seconds = self._newest, {}, 0.0
+        self.agent, self.champions, self._shown_seconds, self._actions = self._newest, {}, 0.0, []
         self.person.forget()
         with self._keeping_failure():
             if has_failed:  # its worker may have ended
@@ -161,13 +163,35 @@ class Match:
                 self._advance()
         return IDLE_SECONDS if self.is_waiting else 1 / self.spec.decisions_per_second
 
-    def _advance(self) -> None:
-        self.moments.append(self._host.step([self._move(seat) for seat in range(len(self.seats))]))
+    def replayed(self) -> Iterator[bool]:
+        """Play this episode again, and to its end unless a person is in it. Each moment gives whether it is new."""
+        taken, was_over = self._actions, self.moment.is_over
+        if len(taken) < self.moment.steps:
+            raise InputError(f"an episode can be recorded only within its first {_KEPT_ACTIONS:,} steps")
+        self._seeds.rotate(1)
+        del self.finished[len(self.finished) - was_over :]
+        self.begin()
+        yield False
+        with self._keeping_failure():
+            for actions in taken:
+                self._advance(actions)
+                yield False
+            while not (self.moment.is_over or self.failure or YOU in self.seats):
+                self._advance()
+                yield True
+        self.set_waiting(self.waits)
+
+    def _advance(self, again: Floats | None = None) -> None:
+        moves = [self._move(seat) for seat in range(len(self.seats))]
+        self.moments.append(self._host.step(moves if again is None else list(again)))
+        if len(self._actions) < _KEPT_ACTIONS:
+            self._actions.append(self.moment.actions)
         if self.moment.is_over:
             self.finished.append(self.moment.returns.tolist())
         else:
             self._consider()
-        self._find_turn()
+        if again is None:
+            self._find_turn()
 
     def _move(self, seat: int) -> Move:
         if seat in self.champions:

@@ -12,7 +12,9 @@ from evoarena.viewer import mind
 from evoarena.viewer.following import Follower
 from evoarena.viewer.game import commands, scenes
 from evoarena.viewer.game.match import IDLE_SECONDS, Match
-from evoarena.viewer.library import Library
+from evoarena.viewer.game.recorder import record_episode
+from evoarena.viewer.library import RACING, Library
+from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
 
@@ -47,7 +49,7 @@ class GameSession(Session):
         agent = library.agent if library.start == {"world": "game"} else None
         if agent or library.game:
             with library.explaining_target():
-                _match_of(agent, library.game, library.seed, library.notify)[0].close()
+                match_of(agent, library.game, library.seed, library.notify)[0].close()
 
     def handle(self, command: Command) -> None:
         if isinstance(command, commands.Open):
@@ -110,9 +112,9 @@ class GameSession(Session):
             named = named if follower.path == library.opened_run or (is_nameless and not library.opens_game) else None
             if named is None and (is_nameless or not agent):
                 raise InputError(_NO_FILE if agent else _NO_CHAMPION)
-        elif agent and agent.world == "kart":
+        elif agent and agent.world in RACING:
             agent = None
-        return _match_of(agent, named, library.seed, self._announce)
+        return match_of(agent, named, library.seed, self._announce)
 
     def _announce(self, text: str) -> None:
         self._library.notify(text)
@@ -159,13 +161,17 @@ class GameSession(Session):
         activity = None if seat is None else champions[seat].activity() | {"seat": seat}
         return scenes.match_scene(self._match, self._watched) | {"mind": activity}
 
+    def recording(self) -> Recording:
+        self._refresh()
+        return record_episode(self._match, LONGEST_SECONDS, self.tell) if self._match else super().recording()
+
     def close(self) -> None:
         self._is_closed = True
         if self._match:
             self._match.close()
 
 
-def _match_of(agent: Agent | None, named: str | None, seed: int, notify: Notify) -> tuple[Match, str | None]:
+def match_of(agent: Agent | None, named: str | None, seed: int, notify: Notify) -> tuple[Match, str | None]:
     """The game's file is read anew each time, so a reload shows an edit."""
     if agent:
         game = game_of(agent, named, notify)

@@ -6,6 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from evoarena.viewer.stream import Command, Name, Upload
 from evoarena.worlds.kart.channels import CHOICES
+from evoarena.worlds.kart.racer.field import Difficulty
 from evoarena.worlds.kart.state import KARTS_PER_RACE
 
 Kart = Annotated[int, Field(ge=0, lt=KARTS_PER_RACE)]
@@ -24,7 +25,8 @@ class Entry(Command):
 class Race(Command):
     """Start anew: with `entries`, or else with a wave of the followed run's newest population.
 
-    With `human`, the person joins at the back. On a full grid, the last kart sits out for them.
+    With `human`, the person joins at the back. On a full grid, the last kart sits out for them. Without `laps`,
+    the race has no end. A `difficulty` makes each racer one of its rivals.
     """
 
     type: Literal["race"]
@@ -33,6 +35,8 @@ class Race(Command):
     follow: Name | None = None
     wave: int = Field(default=0, ge=0)
     human: bool = False
+    laps: int | None = Field(default=None, ge=1, le=100)
+    difficulty: Difficulty | None = None
 
 
 class Watch(Command):
@@ -65,7 +69,7 @@ class Train(Command):
 
     type: Literal["train"]
     run: Name | None = None
-    preset: Literal["fast", "classic"] = "fast"
+    preset: Literal["fast", "classic", "racer"] = "fast"
     minutes: float = Field(gt=0, le=24 * 60)
 
 

@@ -13,9 +13,12 @@ from evoarena.runs.loop import restore
 from evoarena.runs.optimizing import new_optimizer
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.kart.garage import garage_of
-from evoarena.viewer.library import Library
+from evoarena.viewer.library import RACING, Library
 from evoarena.worlds.kart.apart import task_for
 from evoarena.worlds.kart.drivers import Driver
+from evoarena.worlds.kart.racer.field import Difficulty, rivals
+from evoarena.worlds.kart.racer.search import search_of
+from evoarena.worlds.kart.racer.settings import RACER, RacerSettings
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.state import KARTS_PER_RACE
 
@@ -87,6 +90,21 @@ def with_person(entrants: list[Entrant]) -> list[Entrant]:
     return entrants if PERSON in entrants else [*entrants[: KARTS_PER_RACE - 1], PERSON]
 
 
+def as_rivals(entrants: list[Entrant], difficulty: Difficulty) -> list[Entrant]:
+    """Each racer gets the dials of its place's rival, and its name unless that would hide which racer it is."""
+    are_alike = len({entrant.name for entrant in entrants if entrant.driver and entrant.driver.is_racer}) == 1
+    return [
+        replace(
+            entrant,
+            name=rival.name if are_alike else entrant.name,
+            driver=entrant.driver.dialled(pace=rival.pace, aggression=rival.aggression),
+        )
+        if entrant.driver and entrant.driver.is_racer
+        else entrant
+        for entrant, rival in zip(entrants, rivals(difficulty), strict=False)
+    ]
+
+
 def newest_epoch(run: Path) -> int | None:
     return max(Checkpoints(run).paths(), default=None)
 
@@ -107,9 +125,14 @@ def _restore(run: Path, epoch: int) -> tuple[Optimizer, Callable[[Floats], Drive
     if (path := checkpoints.paths().get(epoch)) is None:
         raise InputError(f"{run.name} has no checkpoint of epoch {epoch}; old ones are thinned as a run goes on")
     checkpoint = checkpoints.read(path)
-    if checkpoint["world"] != "kart":
+    if checkpoint["world"] not in RACING:
         raise InputError(f"{run.name} is not a run of karts")
-    settings = KartSettings.parse(checkpoint["settings"])
-    optimizer = new_optimizer(None, settings, search := task_for(settings).search_of(settings))
+    settings: KartSettings | RacerSettings
+    if checkpoint["world"] == RACER:
+        search = search_of(settings := RacerSettings.parse(checkpoint["settings"]))
+    else:
+        settings = KartSettings.parse(checkpoint["settings"])
+        search = task_for(settings).search_of(settings)
+    optimizer = new_optimizer(None, settings, search)
     restore(optimizer, settings.network, checkpoint, run)
-    return optimizer, lambda genes: Driver(settings.network, search.decode(genes), 1.0, settings)
+    return optimizer, lambda genes: Driver.trained(settings.network, search.decode(genes), settings)

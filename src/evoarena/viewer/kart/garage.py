@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoarena.viewer.library import Library
+from evoarena.viewer.library import RACING, Library
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
 from evoarena.worlds.kart.generator import BUILT_IN
+from evoarena.worlds.kart.racer.settings import RACER
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.track_files import load_tracks
 
@@ -24,8 +25,8 @@ class Garage(NamedTuple):
 def garage_of(library: Library) -> Garage:
     """What the command line names, and what ships."""
     given = load_tracks(library.tracks, scale=library.scale, notify=library.notify)
-    drivers = {name: Driver.of(name) for name in (CHAMPION, TEACHER)}
-    if library.agent and library.start and library.start["world"] == "kart":
+    drivers = {name: Driver.of(name) for name in (CHAMPION, RACER, TEACHER)}
+    if library.agent and library.start and library.start["world"] in RACING:
         drivers.setdefault(library.start["agent"], Driver.of(library.agent))
     return Garage(named_apart([*given, *load_tracks(BUILT_IN)], {}), drivers)
 

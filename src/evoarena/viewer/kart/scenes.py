@@ -9,10 +9,11 @@ from evoarena.viewer.kart.entrants import Entrant
 from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.beats import VOICES, Numbers
-from evoarena.worlds.kart.channels import ACTIONS, SENSE_GROUPS, SENSES, Sense
+from evoarena.worlds.kart.channels import Sense
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition, Seat
 from evoarena.worlds.kart.physics import VERGE
+from evoarena.worlds.kart.racer import channels as racing
 from evoarena.worlds.kart.rays import RAY_DEGREES, REACH
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.simulator import Waves
@@ -36,7 +37,13 @@ def race_scene(race: Exhibition) -> Json:
         "stepSeconds": race.game.decision_ticks * DT,
         "voices": [vars(voice) for voice in VOICES],
         "rayDegrees": RAY_DEGREES,
+        "laps": race.laps,
+        "car": dict(race.car),
     }
+
+
+def _kind(driver: Driver | None) -> str:
+    return "human" if not driver else "racer" if driver.is_racer else "network" if driver.authority else "teacher"
 
 
 def entrants_scene(entrants: list[Entrant]) -> Json:
@@ -45,7 +52,8 @@ def entrants_scene(entrants: list[Entrant]) -> Json:
         "entrants": [
             {
                 "name": entrant.name,
-                "kind": "human" if not entrant.driver else "network" if entrant.driver.authority else "teacher",
+                "kind": _kind(entrant.driver),
+                "dials": dict(entrant.driver.dials) if entrant.driver else {},
                 "epoch": entrant.epoch,
                 "wave": entrant.wave,
             }
@@ -77,6 +85,7 @@ def karts_scene(race: Exhibition) -> list[Json]:
         "lapTime": tally["lap_ticks"] * DT,
         "lastLap": tally["last_lap"],
         "bestLap": tally["best_lap"],
+        "finish": np.resize([seat.finish or 0 for seat in race.seats], len(body["x"])),
         "choice": quiz["choice"],
         "correct": quiz["correct"],
         "wrong": quiz["wrong"],
@@ -86,7 +95,17 @@ def karts_scene(race: Exhibition) -> list[Json]:
 
 
 def rays_scene(race: Exhibition, kart: int) -> Any:
-    return numbers(race.wave.senses[Sense.RAY_RIGHT_90 : RAYS, kart] * REACH, 2)
+    """None for a racer, or for a person among racers."""
+    reach = REACH * (_kind(race.seats[kart].driver) == "network" or not race.wave.scenario.atlas.is_for_racing)
+    return numbers(race.wave.senses[Sense.RAY_RIGHT_90 : RAYS, kart] * reach, 2)
+
+
+def is_too_fast(race: Exhibition, kart: int) -> bool:
+    """Whether a person among racers should brake for a bend, as a racer in their place would sense it."""
+    seat = race.seats[kart]
+    return bool(
+        not seat.driver and seat.finish is None and race.wave.racers_senses[racing.Sense.TOO_FAST_SOON, kart] > 1
+    )
 
 
 def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
@@ -109,14 +128,14 @@ def _skills(waves: Waves) -> Numbers:
 def activity_scene(race: Exhibition, kart: int) -> Json | None:
     """A kart's live network, and its fitness in this race."""
     seat: Seat = race.seats[kart]
-    if seat.brain is None:
+    if seat.brain is None or seat.driver is None:
         return None
     skills = _skills(race.wave.state[None])[:, 0, kart] if race.tick else np.zeros(3)
-    blind = [group for group, senses in SENSE_GROUPS.items() if not seat.sight[senses].any()]
+    blind = [group for group, senses in seat.driver.sense_groups.items() if not seat.sight[senses].any()]
     scores = dict(zip(fitness.SKILLS, numbers(skills, 2), strict=True))
     activity = mind.activity_scene(seat.senses * seat.sight, seat.brain.activations(), blind)
     return activity | {"kart": kart, "fitness": scores}
 
 
 def network_scene(driver: Driver, kart: int) -> Json:
-    return mind.network_scene(driver.network, driver.genome, SENSES, ACTIONS, SENSE_GROUPS) | {"kart": kart}
+    return mind.network_scene(driver.network, driver.genome, *driver.channels, driver.sense_groups) | {"kart": kart}

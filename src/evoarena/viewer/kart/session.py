@@ -10,16 +10,19 @@ from evoarena.files import decode
 from evoarena.runs.folder import new_run_path
 from evoarena.viewer.following import Follower
 from evoarena.viewer.kart import commands, scenes
-from evoarena.viewer.kart.entrants import Entrant, Entrants, newest_epoch, population_wave, with_person
+from evoarena.viewer.kart.entrants import Entrant, Entrants, as_rivals, newest_epoch, population_wave, with_person
 from evoarena.viewer.kart.garage import garage_of, named_apart
-from evoarena.viewer.library import Library
+from evoarena.viewer.kart.recorder import RaceRecorder
+from evoarena.viewer.library import RACING, Library
+from evoarena.viewer.recording import Recording
 from evoarena.viewer.stream import Command, Json, Session, Upload
 from evoarena.viewer.trainer import Trainer
-from evoarena.worlds.kart.channels import CHOICES, Action, sight_without
+from evoarena.worlds.kart.channels import CHOICES, Action
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER
 from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.generator import built_in_track
+from evoarena.worlds.kart.racer.settings import RACER
 from evoarena.worlds.kart.state import DT
 from evoarena.worlds.kart.stored_tracks import tracks_of_run
 from evoarena.worlds.kart.track import Track
@@ -27,10 +30,8 @@ from evoarena.worlds.kart.track_files import parse_track
 
 QUESTION_SECONDS = 10.0
 _COUNTDOWN_SECONDS = 3.0
-_CURVES = (
-    *("epoch", "agent_steps", "seconds"),
-    *(f"{whose}_{skill}" for whose in ("validation", "champion") for skill in ("speed", "algebra", "beat")),
-)
+_SKILLS = "speed", "algebra", "beat", "passed", "recovered"
+_CURVES = "epoch", "agent_steps", "seconds", *(f"{whose}_{s}" for whose in ("validation", "champion") for s in _SKILLS)
 
 
 class KartSession(Session):
@@ -40,10 +41,11 @@ class KartSession(Session):
         super().__init__()
         self._library, self._trainer = library, trainer
         self._race: Exhibition | None = None
+        self._recorder: RaceRecorder | None = None
         self._order = commands.Race(type="race")
         self._entrants: list[Entrant] = []
         self._follower: Follower | None = None
-        self._drivers = Entrants(library, self._notify)
+        self._drivers = Entrants(library, self.tell)
         self._upload: tuple[Upload, Track] | None = None
         self._epoch: int | None = None  # of the population that is racing
         self._listed_training: Path | None = None
@@ -54,9 +56,9 @@ class KartSession(Session):
     @classmethod
     def prepare(cls, library: Library) -> None:
         """Compile before a page is waiting, if this is the view that it will open."""
-        champion = garage_of(library).drivers[CHAMPION]
-        if not library.start or library.start["world"] == "kart":
-            Exhibition(built_in_track(DEFAULT_TRACK), [champion], question_seconds=QUESTION_SECONDS, seed=0).step()
+        drivers = [garage_of(library).drivers[name] for name in (CHAMPION, RACER)]
+        if not library.start or library.start["world"] in RACING:
+            Exhibition(built_in_track(DEFAULT_TRACK), drivers, question_seconds=QUESTION_SECONDS, seed=0).step()
 
     def handle(self, command: Command) -> None:
         match command:
@@ -78,9 +80,8 @@ class KartSession(Session):
             case commands.Watch():
                 self._watched, self._mind_is_open = command.kart % len(race.seats), command.mind
                 self._send_network()
-            case commands.Blind():
-                seat = race.seats[command.kart % len(race.seats)]
-                seat.sight = sight_without(*command.groups)
+            case commands.Blind() if driver := (seat := race.seats[command.kart % len(race.seats)]).driver:
+                seat.sight = driver.sight_without(*command.groups)
                 seat.reconsider()
             case commands.Drive():
                 for seat in people:
@@ -100,15 +101,16 @@ class KartSession(Session):
         entrants = self._field(order, follower, epoch)
         drivers = [entrant.driver for entrant in entrants]
         self._race = Exhibition(
-            track, drivers, question_seconds=QUESTION_SECONDS, seed=self._library.seed + self._races
+            track, drivers, question_seconds=QUESTION_SECONDS, seed=self._library.seed + self._races, laps=order.laps
         )
         if isinstance(order.track, str):
             order = order.model_copy(update={"track": track.name})
         self._order, self._follower, self._epoch = order, follower, epoch
         self._entrants, self._races, self.changed = entrants, self._races + 1, True
-        self._countdown = _COUNTDOWN_SECONDS if None in drivers else 0.0
+        self._countdown = _COUNTDOWN_SECONDS if None in drivers or order.laps else 0.0
         self._watched = min(self._watched, len(drivers) - 1)
         self._notes.clear()
+        self._record_anew(self._race)
         self._send_catalogue()
         self.outbox.extend([scenes.race_scene(self._race), scenes.entrants_scene(entrants)])
         self._send_network()
@@ -124,6 +126,7 @@ class KartSession(Session):
             entrants = population_wave(follower.path, epoch, order.wave)
         else:
             entrants = self._drivers.of(order.entries or [commands.Entry(agent=TEACHER)])
+        entrants = as_rivals(entrants, order.difficulty) if order.difficulty else entrants
         return with_person(entrants) if order.human else entrants
 
     def _follow(self, run: str) -> Follower:
@@ -143,7 +146,7 @@ class KartSession(Session):
         tracks = self._tracks(follower)
         track = tracks.get(choice or "") or next(iter(tracks.values()))
         if choice and choice not in tracks:
-            self._notify(f"There is no track '{choice}' here, so the race is on {track.name}.")
+            self.tell(f"There is no track '{choice}' here, so the race is on {track.name}.")
         return track
 
     def _read_track(self, upload: Upload) -> Track:
@@ -153,11 +156,12 @@ class KartSession(Session):
         notices: list[str] = []
         track = parse_track(text, source=upload.name, notify=notices.append)
         if notices:  # as one, since the page shows only the newest few
-            self._notify(" ".join(f"{notice.rstrip('.')}." for notice in notices))
+            self.tell(" ".join(f"{notice.rstrip('.')}." for notice in notices))
         return track
 
     def _train(self, order: commands.Train) -> None:
-        path = new_run_path(self._library.root / "kart") if order.run is None else self._library.path(order.run)
+        world = RACER if order.preset == RACER else "kart"
+        path = new_run_path(self._library.root / world) if order.run is None else self._library.path(order.run)
         preset = [f"--preset={order.preset}", f"--seed={self._library.seed}"] if order.run is None else []
         self._trainer.start(path, ["kart", "train", f"--for={60 * order.minutes}", *preset])
         run = order.run or self._library.id_of(path)
@@ -172,7 +176,7 @@ class KartSession(Session):
             return
         if absence := follower.absence():
             self._follower = None
-            self._notify(absence)
+            self.tell(absence)
             self.outbox.append({"type": "gone", "run": follower.run})
             return
         if news := follower.news():
@@ -190,12 +194,10 @@ class KartSession(Session):
         for kart, entrant in enumerate(entrants):
             if entrant.driver:
                 self._race.replace(kart, entrant.driver)
+        self._record_anew(self._race)
         self.outbox.append(scenes.entrants_scene(entrants))
         self.changed = True
         self._send_network()
-
-    def _notify(self, text: str) -> None:
-        self.outbox.append({"type": "notice", "text": text})
 
     def _send_catalogue(self) -> None:
         self._listed_training = active = self._trainer.active
@@ -204,7 +206,7 @@ class KartSession(Session):
                 "type": "catalogue",
                 "tracks": list(self._tracks(self._follower)),
                 "agents": list(garage_of(self._library).drivers),
-                "runs": [run for run in self._library.catalogue() if run.get("world") == "kart"],
+                "runs": [run for run in self._library.catalogue() if run.get("world") in RACING],
                 "training": active and self._library.id_of(active),
             }
         )
@@ -224,8 +226,18 @@ class KartSession(Session):
         player, now = race.wave.state["player"], round(race.tick * DT, 4)
         before = player["notes"].copy()
         race.step()
+        self.recording()
         self._notes.extend([now, int(k), int(player["pitch"][k])] for k in np.flatnonzero(player["notes"] > before))
         return seconds
+
+    def _record_anew(self, race: Exhibition) -> None:
+        """A recording follows the person, or else the last kart."""
+        people = (kart for kart, seat in enumerate(race.seats) if seat.driver is None)
+        self._recorder = RaceRecorder(race, self._entrants, next(people, len(race.seats) - 1))
+        self._recorder.watch()
+
+    def recording(self) -> Recording:
+        return self._recorder.watch() if self._recorder else super().recording()
 
     def frame(self) -> Json:
         race = self._race
@@ -242,6 +254,7 @@ class KartSession(Session):
             "rays": scenes.rays_scene(race, self._watched),
             "question": scenes.question_scene(race, hide_answer=is_undecided),
             "notes": notes,
+            "tooFast": scenes.is_too_fast(race, self._watched),
             "mind": scenes.activity_scene(race, self._watched) if self._mind_is_open else None,
         }
 

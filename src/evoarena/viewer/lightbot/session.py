@@ -72,7 +72,7 @@ class LightbotSession(Session):
             self.outbox.append({"type": "unfit", "text": str(error), **about})
             return
         if question.type == "run":
-            trace = _trace(board, machine_of(board), code)
+            trace = trace_of(board, machine_of(board), code)
             self.outbox.append({"type": "ran", "asked": question.program, "board": _picture(board), **trace})
         else:
             self._stop, self._seed = threading.Event(), self._seed + 1
@@ -104,7 +104,7 @@ class LightbotSession(Session):
         machine = machine_of(board)
 
         def tell(best: Outcome, is_done: bool = False) -> None:
-            trace = _trace(board, machine, parse_program(best.program, LightbotSettings(recursion=order.recursion)))
+            trace = trace_of(board, machine, parse_program(best.program, LightbotSettings(recursion=order.recursion)))
             self._news, self.changed = (
                 {"search": order.type, "done": is_done, **trace, **dataclasses.asdict(best)},
                 True,
@@ -145,7 +145,7 @@ def _picture(board: Board) -> Json:
     return dataclasses.asdict(board) | {"facing": FACINGS.index(board.facing)}
 
 
-def _trace(board: Board, machine: Machine, code: Code) -> Json:
+def trace_of(board: Board, machine: Machine, code: Code) -> Json:
     """After each slot that is reached: the slots being run from main inward, the robot's pose and the lit lamps."""
     outcome, stack, state, lit, actions, steps = outcome_of(machine, code), [[0, -1]], 0, 0, 0, list[Json]()
     while stack and actions < outcome.actions and len(steps) < _MOST_STEPS:

@@ -12,6 +12,7 @@ from evoarena import seeds
 from evoarena.errors import InputError
 from evoarena.files import read_bytes
 from evoarena.viewer.library import Library
+from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Name, Session, Upload
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.pods import replays
@@ -77,7 +78,9 @@ class PodsSession(Session):
         self._bots: list[Bot] = []
         self._stick: Fly | None = None
         self._special, self._countdown = THRUST, 0
-        self._unsent: list[Json] = []
+        self._game: Json = {}
+        self._turns: list[Json] = []
+        self._sent = 0
         self._ending: Json | None = None
 
     def handle(self, command: Play | Watch | ListReplays | Fly) -> None:
@@ -134,10 +137,11 @@ class PodsSession(Session):
             self.tell(f"{where}: the race ends on turn {played}, so the turns after it are left out.")
 
     def _announce(self, race: Race, names: list[str], turns: list[Json], ending: Json | None, source: Json) -> None:
-        self._unsent, self._ending, self.changed = turns, ending, True
+        self._turns, self._sent, self._ending, self.changed = turns, 0, ending, True
         course = {"checkpoints": race.checkpoints, "laps": race.laps, "turnSeconds": TURN_SECONDS}
         files = {"replays": list(self._library.replays()), **source}
-        self.outbox.append({"type": "game", "names": names, "human": bool(self._stick), **course, **files})
+        self._game = {"type": "game", "names": names, "human": bool(self._stick), **course}
+        self.outbox.append(self._game | files)
 
     def step(self) -> float:
         race = self._race
@@ -150,7 +154,7 @@ class PodsSession(Session):
                 moves[0], plans[0] = self._human_move(race, self._stick), []
                 self._bots[0].played(moves[:2])
             race.step(moves)
-            self._unsent.append(_scene(race, {"moves": moves, "plans": plans}))
+            self._turns.append(_scene(race, {"moves": moves, "plans": plans}))
             self._ending, self.changed = replays.ending({}, race) if race.end else None, True
         return TURN_SECONDS
 
@@ -160,8 +164,17 @@ class PodsSession(Session):
         return str(move._replace(x=round(stick.target[0]), y=round(stick.target[1])) if stick.target else move)
 
     def frame(self) -> Json:
-        turns, self._unsent = self._unsent, []
+        turns, self._sent = self._turns[self._sent :], len(self._turns)
         return {"turns": turns, "ending": self._ending, "countdown": self._countdown * TURN_SECONDS}
+
+    def recording(self, seconds: float = LONGEST_SECONDS) -> Recording:
+        if not self._game:
+            return super().recording()
+        opening = {"game": self._game, "ending": self._ending}
+        recording = Recording("pods", " against ".join(self._game["names"]), opening, apart=0, seconds=seconds)
+        for number, turn in enumerate(self._turns):
+            recording.add(number * TURN_SECONDS, turn.copy)
+        return recording
 
 
 def _shortened(name: str) -> str:

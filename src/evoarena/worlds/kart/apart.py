@@ -20,13 +20,15 @@ from evoarena.worlds.kart.practice import rehearse, sit_exam
 from evoarena.worlds.kart.questions import draw_questions
 from evoarena.worlds.kart.scenarios import Scenario, Start, alone
 from evoarena.worlds.kart.settings import KartSettings
-from evoarena.worlds.kart.state import KARTS_PER_RACE
+from evoarena.worlds.kart.simulator import Waves
+from evoarena.worlds.kart.state import KARTS_PER_RACE, Drivers
 from evoarena.worlds.kart.subnetworks import search_apart, subnetworks_of
 from evoarena.worlds.kart.task import GOOD_SPEED, KartTask, results_of
 from evoarena.worlds.kart.track import Track
 
 _SEEN_A_BLIND = 16  # questions in an exam, for each without its equation
 _BLIND_WEIGHT = 0.5  # of the gate's score on those
+_MOMENTUM_SECONDS = 3.0
 _JITTER = 0.02
 _RICH_BITS = 2.3  # five pitches, evenly used
 _BLIND_COST = 0.05  # in validation, of answering every question blind, where answering all rightly earns 1
@@ -76,14 +78,19 @@ class ApartTask(KartTask):
 
     def _scenario(self, start: Start, epoch: int, rng: np.random.Generator) -> Scenario:
         scenario = super()._scenario(start, epoch, rng)
-        scenario.state["rules"]["only_driving"] = True
+        scenario.state["rules"]["drivers"] = Drivers.ONLY_DRIVING
         return scenario
 
     def _drive(self, genomes: Floats, epoch: int) -> Numbers:
         plan, weights = plan_of(self._driver.network), self._driver.genomes(genomes)
         waves = [scenario.run(plan, weights) for scenario in self._short_waves(epoch)]
-        results = [[fitness.driving(each, self.settings, epoch), fitness.imitation(each)] for each in waves]
+        results = [[self._driving(each, epoch), fitness.imitation(each)] for each in waves]
         return np.asarray(np.array(results, float).mean(axis=-1).mean(axis=0))
+
+    def _driving(self, waves: Waves, epoch: int) -> Numbers:
+        """Speed out of the last bend would have paid after so short a wave's end."""
+        carried = self.settings.progress_reward * _MOMENTUM_SECONDS * fitness.momentum(waves, self.atlas)
+        return fitness.driving(waves, self.settings, epoch) + carried
 
     def _draw_exam(self, epoch: int) -> _Exam:
         rng, ranges = seeds.stream(self.settings.seed, "exam", epoch), self.settings.ranges

@@ -6,12 +6,13 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from evoarena.worlds.kart.physics import TOP_SPEED
+from evoarena.worlds.kart.racing_line import racing_line, safe_radius
 from evoarena.worlds.kart.track import Track
 
 MARGIN = 64  # stations repeated before and after each lap, so that looking ahead or behind needs no wrapping
 
 _SAFE_CORNERING, _SAFE_BRAKING = 10.0, 8.0  # m/s², of the grip's 12
+LATE_BRAKING, EARLY_BRAKING = 0.9, 0.4  # shares of the grip
 
 
 class Row(IntEnum):
@@ -26,23 +27,37 @@ class Row(IntEnum):
     RIGHT_EDGE_X = 8
     RIGHT_EDGE_Y = 9
     SAFE_SPEED = 10
+    LINE_X = 11  # this and the rest only for racing
+    LINE_Y = 12
+    LINE_OFFSET = 13
+    LINE_CURVATURE = 14
+    LINE_RADIUS = 15
+    EARLY_RADIUS = 16
 
 
 class Atlas:
-    """The `table`, and for each track its `first` column, number of `stations` and their `spacing`."""
+    """The `table`, and for each track its `first` column, number of `stations` and their `spacing`.
 
-    def __init__(self, tracks: Sequence[Track]) -> None:
-        self.tracks = tuple(tracks)
+    Racers need one that is made for `racing`.
+    """
+
+    def __init__(self, tracks: Sequence[Track], *, racing: bool = False) -> None:
+        self.tracks, self.is_for_racing = tuple(tracks), racing
         self.stations = np.array([len(track.centre) for track in tracks])
         self.spacing = np.array([track.spacing for track in tracks])
         self.first = np.cumsum(self.stations + 2 * MARGIN) - self.stations - MARGIN
-        self.table = np.ascontiguousarray(np.concatenate([_columns(track) for track in tracks], axis=1), np.float32)
+        columns = [_columns(track, racing) for track in tracks]
+        self.table = np.ascontiguousarray(np.concatenate(columns, axis=1), np.float32)
 
 
-def _columns(track: Track) -> NDArray[np.float64]:
+def _columns(track: Track, racing: bool) -> NDArray[np.float64]:
     centre = track.centre - track.origin
     left_edge, right_edge = (edge - track.origin for edge in track.edges())
     rows = [*centre.T, *track.tangent.T, track.left, track.right, *left_edge.T, *right_edge.T, _safe_speed(track)]
+    if racing:
+        line, offsets, curvature = racing_line(track)
+        radii = (safe_radius(curvature, track.spacing, braking) for braking in (LATE_BRAKING, EARLY_BRAKING))
+        rows += [*line.T, offsets, curvature, *radii]
     return np.stack(rows).take(np.arange(-MARGIN, len(centre) + MARGIN), axis=1, mode="wrap")
 
 
@@ -52,4 +67,4 @@ def _safe_speed(track: Track) -> NDArray[np.float64]:
     squared = np.tile(_SAFE_CORNERING / np.maximum(bend, 1e-6), 2)
     braking = 2 * _SAFE_BRAKING * track.spacing * np.arange(len(squared))
     reachable = np.minimum.accumulate((squared + braking)[::-1])[::-1] - braking
-    return np.asarray(np.minimum(np.sqrt(reachable[: len(bend)]), 1.1 * TOP_SPEED))
+    return np.asarray(np.sqrt(reachable[: len(bend)]))

@@ -29,7 +29,7 @@ VOICES = (
 _IN_SCALE = np.array(
     [[pitch in VOICES[k % len(VOICES)].scale for k in range(KARTS_PER_RACE)] for pitch in range(PITCHES)]
 )
-SHARED_SCALE = _IN_SCALE.all(axis=1, keepdims=True)
+SHARED_SCALE = np.asarray(_IN_SCALE.all(axis=1, keepdims=True))
 _MELODY_BITS = 2.0  # four pitches, evenly used, are a melody
 _SPARSE, _BUSY = 1 / 8, 1 / 2  # notes a step
 

@@ -1,5 +1,6 @@
 """The 40 senses and 12 actions, defined once. Positive is to the kart's left throughout."""
 
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -69,7 +70,7 @@ class Action(IntEnum):
 SENSES = tuple(sense.name.lower() for sense in Sense)
 ACTIONS = tuple(action.name.lower() for action in Action)
 SENSE_COUNT, ACTION_COUNT = len(SENSES), len(ACTIONS)
-DRIVING_SENSES, DRIVING_ACTIONS = Sense.TIME_LEFT.value, Action.SCORE_1.value  # the first so many
+DRIVING_SENSES = Sense.TIME_LEFT.value  # the first so many
 CHOICES = 5
 GATE_OPEN = 0.5
 
@@ -86,13 +87,13 @@ SENSE_GROUPS = {
 BLINDABLE = SENSE_GROUPS | {"equation": range(Sense.A, Sense.CHOICE_1)}
 
 
-def sight_without(*groups: str) -> Floats:
+def sight_without(*groups: str, known: Mapping[str, Sequence[int]] = BLINDABLE) -> Floats:
     """A factor for each sense: 0 in the named groups, 1 elsewhere."""
     sight = np.ones(SENSE_COUNT, np.float32)
     for group in groups:
-        if group.lower() not in BLINDABLE:
+        if group.lower() not in known:
             raise InputError(
-                f"unknown sense group '{group}'; {suggestion(group, BLINDABLE)} The groups are {', '.join(BLINDABLE)}"
+                f"unknown sense group '{group}'; {suggestion(group, known)} The groups are {', '.join(known)}"
             )
-        sight[BLINDABLE[group.lower()]] = 0
+        sight[known[group.lower()]] = 0
     return sight

@@ -3,11 +3,12 @@
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Lanes, Mask, any_lane, lane_numbers, maximum, minimum, spread, where
 from evoarena.kernels.maths import clip, length, one_if
-from evoarena.worlds.kart.physics import KART_LENGTH, KART_WIDTH, VERGE, hit
+from evoarena.worlds.kart.physics import VERGE, hit
 from evoarena.worlds.kart.placing import lead_of
 from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, Body, Place, Race
 
-_SPINE = (KART_LENGTH - KART_WIDTH) / 2  # a kart is a capsule: all within half its width of a line this far each way
+HARD_CONTACT = 2.0  # m/s
+
 _BOUNCE = 0.2
 _BARRIER_FRICTION = 1.0
 _SCRAPE = 4.0  # m/s² lost to merely touching a barrier
@@ -17,7 +18,7 @@ _SAME_LEVEL = 30.0  # m; karts that meet while further apart along the track are
 @kernel
 def hit_barriers(body: Body, place: Place, race: Race) -> None:
     """Stop karts at the barrier, at a cost in speed that makes leaning on it slower than steering."""
-    here, room = place.here, VERGE - KART_WIDTH / 2
+    here, room = place.here, VERGE - 0.5 * body.width
     depth = place.offset - clip(place.offset, -here.right - room, here.left + room)
     touching = (abs(depth) > 0.0) & (race.alive > 0.0)
     race.at_barrier = where(
@@ -46,11 +47,15 @@ def shares_road_with(place: Place, alive: Lanes, other: int) -> Mask:
 
 @inlined
 def _gap_to(body: Body, other: int) -> tuple[Lanes, Lanes]:
-    """The vector from the nearest point of another kart's spine to the nearest of each kart's own."""
+    """The vector from the nearest point of another kart's spine to the nearest of each kart's own.
+
+    A kart is a capsule: all that is within half its width of its spine.
+    """
+    spine = 0.5 * (body.length - body.width)
     x, y = body.x - body.x[other], body.y - body.y[other]
     other_x, other_y = body.heading_x[other], body.heading_y[other]
-    own = clip(-0.5 * (x * body.heading_x + y * body.heading_y), -_SPINE, _SPINE)
-    theirs = clip(0.5 * (x * other_x + y * other_y), -_SPINE, _SPINE)
+    own = clip(-0.5 * (x * body.heading_x + y * body.heading_y), -spine, spine)
+    theirs = clip(0.5 * (x * other_x + y * other_y), -spine[other], spine[other])
     return x + own * body.heading_x - theirs * other_x, y + own * body.heading_y - theirs * other_y
 
 
@@ -61,17 +66,21 @@ def hit_karts(body: Body, place: Place, race: Race) -> None:
     any_contact = False
     for other in range(KARTS_PER_RACE):
         x, y = body.x - body.x[other], body.y - body.y[other]
-        near = (x * x + y * y < KART_LENGTH**2) & shares_road_with(place, race.alive, other)
+        reach = 0.5 * (body.length + body.length[other])
+        near = (x * x + y * y < reach * reach) & shares_road_with(place, race.alive, other)
         if not any_lane(near):
             continue
         any_contact = True
         x, y = _gap_to(body, other)
         x += (lane_numbers() - other) * 1e-4  # gives karts on the very same spot a way to part
-        gap = length(x, y)
-        weight = where(near & (gap < KART_WIDTH) & (abs(lead_of(place, other)) < _SAME_LEVEL), 0.5 / gap, 0.0)
+        gap, width, lead = length(x, y), 0.5 * (body.width + body.width[other]), lead_of(place, other)
+        touching = near & (gap < width) & (abs(lead) < _SAME_LEVEL)
+        weight = where(touching, 0.5 / gap, 0.0)
         closing = minimum((body.vx - body.vx[other]) * x + (body.vy - body.vy[other]) * y, 0.0) / gap
-        shift_x += x * weight * (KART_WIDTH - gap)
-        shift_y += y * weight * (KART_WIDTH - gap)
+        race.contacts += one_if(touching & (closing < -HARD_CONTACT))
+        race.blame -= where(touching & (lead > 0.0), closing, 0.0)
+        shift_x += x * weight * (width - gap)
+        shift_y += y * weight * (width - gap)
         impulse_x -= x * weight * closing * (1 + _BOUNCE)
         impulse_y -= y * weight * closing * (1 + _BOUNCE)
     if any_contact:

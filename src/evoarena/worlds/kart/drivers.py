@@ -1,7 +1,9 @@
-"""Who can be put in a kart: a trained agent, or the teacher."""
+"""Who can be put in a kart: a trained agent, a racer, or the teacher."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -10,47 +12,94 @@ from evoarena.brains.network import Dense, Network
 from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.kart.channels import ACTION_COUNT, ACTIONS, SENSE_COUNT, SENSES
+from evoarena.worlds.kart import channels
+from evoarena.worlds.kart.car import KART_ONLY, Car, CarRanges, usual_car
+from evoarena.worlds.kart.racer import channels as racing
+from evoarena.worlds.kart.racer.settings import RACER, RacerSettings
+from evoarena.worlds.kart.scenarios import USUAL_DIALS
 from evoarena.worlds.kart.settings import GameSettings
 
 TEACHER, CHAMPION = "teacher", "champion"
-_SHIPPED = Path(__file__).with_name("champion.json")
+_SHIPPED = {CHAMPION: "champion.json", RACER: "racer/racer.json"}
+_CHANNELS = {"kart": (channels.SENSES, channels.ACTIONS), RACER: (racing.SENSES, racing.ACTIONS)}
+_RACERS_PATIENCE = 15.0  # seconds; it gets back to the road by itself in half of that
 
 
 def shipped_agent(name: str) -> Agent:
     if name == TEACHER:
-        raise InputError("the teacher is a program and has no network; name a run, an agent file or champion")
-    return Agent.load(_SHIPPED)
+        raise InputError("the teacher is a program and has no network; name a run, an agent file, champion or racer")
+    return Agent.load(Path(__file__).parent / _SHIPPED[name])
 
 
 def load_agent(source: AgentSource) -> Agent:
-    """A kart agent from a run folder, an agent file, or "champion", the one that ships with evoarena."""
+    """A kart agent or a racer from a run folder or an agent file, or one that ships: "champion" or "racer"."""
     agent = load_any_agent(source)
-    if (agent.world, agent.senses, agent.actions, agent.inputs, agent.outputs) != ("kart", SENSES, ACTIONS, None, None):
+    if (agent.senses, agent.actions) != _CHANNELS.get(agent.world) or agent.inputs or agent.outputs:
         raise InputError(f"the agent is of the world '{agent.world}', and does not have the kart's senses and actions")
     return agent
 
 
 @dataclass(frozen=True, eq=False)
 class Driver:
-    """A network, its share of the controls, and the rules that it is used to."""
+    """A network, its share of the controls, and the rules and cars that it is used to. Only a racer has `dials`."""
 
     network: Network
     genome: Floats
     authority: float
     game: GameSettings
     epoch: int | None = None
+    cars: CarRanges = field(default_factory=lambda: KART_ONLY)
+    dials: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, source: AgentSource) -> "Driver":
         if source == TEACHER:
-            idle = Network(SENSE_COUNT, [Dense(ACTION_COUNT, "linear")])
+            idle = Network(channels.SENSE_COUNT, [Dense(channels.ACTION_COUNT, "linear")])
             return cls(idle, np.zeros(idle.genes, np.float32), 0.0, GameSettings())
         agent = load_agent(source)
-        trained = agent.about.get("settings")
-        rules = (
-            {k: v for k, v in trained.items() if k in GameSettings.model_fields} if isinstance(trained, dict) else {}
-        )
-        game = GameSettings.parse(rules | {"decisions_per_second": agent.decisions_per_second})
-        epoch = agent.about.get("epoch")
-        return cls(agent.network, agent.genome, 1.0, game, epoch if isinstance(epoch, int) else None)
+        stored, epoch = agent.about.get("settings"), agent.about.get("epoch")
+        model = RacerSettings if agent.world == RACER else GameSettings
+        known = {k: v for k, v in stored.items() if k in model.model_fields} if isinstance(stored, dict) else {}
+        settings = model.parse(known | {"decisions_per_second": agent.decisions_per_second})
+        return cls.trained(agent.network, agent.genome, settings, epoch if isinstance(epoch, int) else None)
+
+    @classmethod
+    def trained(
+        cls, network: Network, genome: Floats, settings: GameSettings | RacerSettings, epoch: int | None = None
+    ) -> "Driver":
+        if isinstance(settings, GameSettings):
+            return cls(network, genome, 1.0, settings, epoch)
+        game = settings.game.model_copy(update={"patience_seconds": _RACERS_PATIENCE})
+        return cls(network, genome, 1.0, game, epoch, settings.ranges, USUAL_DIALS)
+
+    @property
+    def is_racer(self) -> bool:
+        return bool(self.dials)
+
+    @property
+    def car(self) -> Car:
+        return usual_car(self.cars)
+
+    @property
+    def channels(self) -> tuple[Sequence[str], Sequence[str]]:
+        """The names of its senses and of its actions."""
+        return _CHANNELS[RACER if self.is_racer else "kart"]
+
+    @property
+    def sense_groups(self) -> Mapping[str, Sequence[int]]:
+        return racing.SENSE_GROUPS if self.is_racer else channels.SENSE_GROUPS
+
+    def dialled(self, **dials: float | None) -> Self:
+        """With those of its dials set that are not None."""
+        given = {name: value for name, value in dials.items() if value is not None}
+        for name, value in given.items():
+            if not self.is_racer:
+                raise InputError(f"only a racer has a dial for {name}; try the agent 'racer'")
+            if not 0 <= value <= 1:
+                raise InputError(f"{name} is from 0 to 1, not {value:g}")
+        return replace(self, dials={**self.dials, **given})
+
+    def sight_without(self, *groups: str) -> Floats:
+        """A factor for each of its senses: 0 in the named groups, 1 elsewhere."""
+        known = self.sense_groups if self.is_racer else channels.BLINDABLE
+        return channels.sight_without(*groups, known=known)[: self.network.inputs]

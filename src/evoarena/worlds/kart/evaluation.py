@@ -3,26 +3,26 @@
 import math
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evoarena import seeds
 from evoarena.brains.forward import plan_of
 from evoarena.brains.sources import AgentSource
 from evoarena.display import displayed
-from evoarena.errors import InputError
+from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath, write_atomically
 from evoarena.runs.outputs import checked_output
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
-from evoarena.worlds.kart.channels import sight_without
+from evoarena.worlds.kart.car import CarSource, beyond, load_car
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.generator import BUILT_IN
 from evoarena.worlds.kart.physics import TOP_SPEED
 from evoarena.worlds.kart.scenarios import Scenario, behind
 from evoarena.worlds.kart.settings import GameSettings
 from evoarena.worlds.kart.simulator import drive
-from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, TICKS_PER_SECOND
+from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, TICKS_PER_SECOND, Drivers
 from evoarena.worlds.kart.track import Track
 from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
@@ -38,7 +38,8 @@ _STRIDE = 600 * TICKS_PER_SECOND  # ticks between chances to be interrupted
 class Evaluation:
     """What a driver did. `best_lap_s` is None without a whole lap; the shares are from 0 to 1.
 
-    `passed` counts the rivals that were behind it when its laps ended.
+    `passed` counts the rivals that were behind it when its laps ended, and `contacts` the times that it
+    touched one at a closing speed above 2 m/s.
     """
 
     track: str
@@ -58,6 +59,7 @@ class Evaluation:
     pitches: int
     spacings: int
     passed: int
+    contacts: int = 0
 
 
 def evaluate(
@@ -72,19 +74,27 @@ def evaluate(
     rival_speed: float = TOP_SPEED,
     seed: int = 0,
     telemetry: StrPath | None = None,
+    car: CarSource | None = None,
+    pace: float | None = None,
+    aggression: float | None = None,
+    notify: Notify = log,
 ) -> Evaluation:
-    """Drive `laps` with an agent (an Agent, a run folder, a file, "champion" or "teacher") alone in control.
+    """Drive `laps` with an agent (an Agent, a run folder, a file, "champion", "racer" or "teacher") alone in control.
 
     Questions come at the rate that the agent was trained with, or one every `question_seconds`. With `questions`,
     exactly that many are asked, and the kart drives on after its laps, respawning if it must, until the last has
     closed. `blind` names sense groups to zero. Up to seven `rivals` start ahead: teachers, with a top speed of
-    `rival_speed` m/s. `telemetry` is a CSV file to write. Raises InputError for bad input.
+    `rival_speed` m/s. `telemetry` is a CSV file to write.
+
+    All drive the `car`: a Car, its file or its values; by default the one that the agent was trained for. Then
+    `rival_speed` / 40 is the rivals' share of its top speed. `pace` and `aggression` are a racer's dials, from 0 to 1.
+    Raises InputError for bad input.
     """
     tracks = load_tracks(track)
     if len(tracks) != 1:
         raise InputError(f"{track}: holds {len(tracks)} tracks, and one evaluation takes one")
     if telemetry is not None:
-        check_telemetry(telemetry, agent, [track])
+        check_telemetry(telemetry, agent, [track, car])
     if laps < 1 or seed < 0 or (questions or 0) < 0:
         raise InputError(f"expected laps of 1 or more and no negative number; got {laps=}, {questions=}, {seed=}")
     if not (0 <= rivals < KARTS_PER_RACE and _CRAWL <= rival_speed <= TOP_SPEED):
@@ -92,7 +102,12 @@ def evaluate(
             f"expected 0 to {KARTS_PER_RACE - 1} rivals of {_CRAWL:g} to {TOP_SPEED:g} m/s; "
             f"got {rivals=}, {rival_speed=}"
         )
-    driver = Driver.of(agent)
+    driver = Driver.of(agent).dialled(pace=pace, aggression=aggression)
+    if driver.is_racer and (questions or question_seconds):
+        raise InputError("a racer only drives, and answers no questions")
+    chosen = driver.car if car is None else load_car(car)
+    if driver.authority and (unknown := beyond(driver.cars, chosen)):
+        notify(f"The agent was not trained for this car, and may drive it badly: {unknown}.")
     rate = {} if question_seconds is None else {"question_seconds": question_seconds}
     game = GameSettings.parse(driver.game.plain() | rate | {"respawn": True})
     lap_ticks = game.ticks(laps * tracks[0].length / _CRAWL)
@@ -102,10 +117,16 @@ def evaluate(
         raise InputError(f"that many laps or questions would take over {hours} simulated hours, which is the limit")
 
     rng = seeds.stream(seed, "evaluation")
-    scenario = Scenario(Atlas(tracks), behind(rivals, rival_speed), game, rng, ticks=max(lap_ticks, quiz_ticks))
+    top_speed = [chosen.top_speed] + [chosen.top_speed / TOP_SPEED * rival_speed] * (KARTS_PER_RACE - 1)
+    start = replace(behind(rivals), car=dict(chosen) | {"top_speed": top_speed}, dials=driver.dials)
+    scenario = Scenario(Atlas(tracks, racing=driver.is_racer), start, game, rng, ticks=max(lap_ticks, quiz_ticks))
     scenario.set_authority([driver.authority] + [0.0 if rivals else driver.authority] * (KARTS_PER_RACE - 1))
     rules = scenario.state["rules"]
-    rules["sight"] = sight_without(*([blind] if isinstance(blind, str) else blind))[:, None]
+    sight = driver.sight_without(*([blind] if isinstance(blind, str) else blind))
+    rules["sight"][: len(sight)], rules["drivers"] = (
+        sight[:, None],
+        Drivers.RACERS if driver.is_racer else Drivers.KARTS,
+    )
     if questions is not None:
         rules["question_limit"] = questions
     episode = _Episode(scenario, driver, tracks[0], recorded=telemetry is not None)
@@ -171,4 +192,5 @@ class _Episode:
             pitches=int((player["pitches"][:, 0] > 0).sum()),
             spacings=int((player["spacings"][:, 0] > 0).sum()),
             passed=passed,
+            contacts=int(race["contacts"][0]),
         )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,32 +11,32 @@ from evoarena.brains.brain import Brain
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.worlds.kart.atlas import Atlas
-from evoarena.worlds.kart.channels import ACTION_COUNT, SENSE_COUNT, Action
+from evoarena.worlds.kart.car import Car
+from evoarena.worlds.kart.channels import ACTION_COUNT, Action
 from evoarena.worlds.kart.drivers import Driver
-from evoarena.worlds.kart.scenarios import Scenario, grid
+from evoarena.worlds.kart.scenarios import USUAL_DIALS, Scenario, grid
 from evoarena.worlds.kart.settings import GameSettings
-from evoarena.worlds.kart.state import KARTS_PER_RACE, TICKS_PER_SECOND
+from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, TICKS_PER_SECOND
 from evoarena.worlds.kart.stepping import Wave
 from evoarena.worlds.kart.track import Track
 
 _DECK_SECONDS = 3600
+_SENSED_STEPS = 300
 
 
-@dataclass
 class Seat:
-    """One kart's driver, or None for a person, with what it last sensed and decided."""
+    """One kart's driver, or None for a person, with what it last sensed and decided, and its time at the finish."""
 
-    driver: Driver | None
-    sight: Floats = field(default_factory=lambda: np.ones(SENSE_COUNT, np.float32))
-    senses: Floats = field(default_factory=lambda: np.zeros(SENSE_COUNT, np.float32))
-    actions: Floats = field(default_factory=lambda: np.zeros(ACTION_COUNT, np.float32))
-    brain: Brain | None = None
-    _before: Brain | None = None
+    def __init__(self, driver: Driver | None) -> None:
+        self.sight: Floats = np.ones(driver.network.inputs if driver else 0, np.float32)
+        self.senses: Floats = np.zeros_like(self.sight)
+        self.actions: Floats = np.zeros(ACTION_COUNT, np.float32)
+        self.finish: float | None = None
+        self.take(driver)
 
-    def __post_init__(self) -> None:
-        if self.driver and self.driver.authority:
-            self._before = Brain(self.driver.network, self.driver.genome)
-            self.brain = self._before
+    def take(self, driver: Driver | None) -> None:
+        self.driver = driver
+        self.brain = self._before = Brain(driver.network, driver.genome) if driver and driver.authority else None
 
     def decide(self, senses: Floats) -> None:
         self.senses, self._before = senses.copy(), self.brain
@@ -44,20 +44,30 @@ class Seat:
 
     def reconsider(self) -> None:
         """Take the last decision again from the same memory, as the seat's sight is now."""
-        if self._before:
+        if self._before and self.driver:
             self.brain = self._before.copy()
-            self.brain.step(self.senses * self.sight, out=self.actions)
+            self.brain.step(self.senses * self.sight, out=self.actions[: self.driver.network.outputs])
 
 
 class Exhibition:
-    """Karts respawn, and the race has no end. The first driver's rules hold for all."""
+    """The first network's rules and car hold for all. Karts respawn, and drive on after any set `laps`."""
 
-    def __init__(self, track: Track, drivers: Sequence[Driver | None], *, question_seconds: float, seed: int) -> None:
+    def __init__(
+        self,
+        track: Track,
+        drivers: Sequence[Driver | None],
+        *,
+        question_seconds: float,
+        seed: int,
+        laps: int | None = None,
+        car: Car | None = None,
+    ) -> None:
         if not 1 <= len(drivers) <= KARTS_PER_RACE:
             raise InputError(f"a race has 1 to {KARTS_PER_RACE} karts, not {len(drivers)}")
-        self.track, self.seats = track, [Seat(driver) for driver in drivers]
+        self.track, self.laps, self.seats = track, laps, [Seat(driver) for driver in drivers]
         ticks = math.gcd(*(driver.game.decision_ticks if driver else 1 for driver in drivers))
-        rules = next((driver.game for driver in drivers if driver and driver.authority), GameSettings())
+        first = next((driver for driver in drivers if driver and driver.authority), None)
+        rules, self.car = first.game if first else GameSettings(), car or (first.car if first else Car())
         self.game = rules.model_copy(
             update={
                 "decisions_per_second": TICKS_PER_SECOND // ticks,
@@ -65,9 +75,16 @@ class Exhibition:
                 "respawn": True,
             }
         )
-        rng = seeds.stream(seed, "exhibition")
-        scenario = Scenario(Atlas([track]), grid(0, len(drivers)), self.game, rng, ticks=self.game.ticks(_DECK_SECONDS))
-        scenario.set_authority([d.authority if d else 1.0 for d in drivers] + [1.0] * (KARTS_PER_RACE - len(drivers)))
+        everyone = [*drivers, *[None] * (KARTS_PER_RACE - len(drivers))]
+        dials = {
+            name: [d.dials.get(name, usual) if d else usual for d in everyone] for name, usual in USUAL_DIALS.items()
+        }
+        start = replace(grid(0, len(drivers)), car=dict(self.car), dials=dials)
+        atlas = Atlas([track], racing=any(driver and driver.is_racer for driver in drivers))
+        scenario = Scenario(
+            atlas, start, self.game, seeds.stream(seed, "exhibition"), ticks=self.game.ticks(_DECK_SECONDS)
+        )
+        scenario.set_authority([driver.authority if driver else 1.0 for driver in everyone])
         self.wave = Wave(scenario)
         self._actions = np.zeros((ACTION_COUNT, WIDTH), np.float32)
         self._decide()
@@ -76,24 +93,46 @@ class Exhibition:
     def tick(self) -> int:
         return int(self.wave.state["tick"])
 
+    @property
+    def is_over(self) -> bool:
+        return all(seat.finish is not None for seat in self.seats)
+
     def step(self) -> None:
         """Go on to the next moment at which anyone decides."""
         for kart, seat in enumerate(self.seats):
             self._actions[:, kart] = seat.actions
             seat.actions[Action.COMMIT] = 0  # or a slow decider would answer the next question unseen
         self.wave.step(self._actions)
+        self._wave_the_flag()
         self._decide()
 
     def replace(self, kart: int, driver: Driver) -> None:
-        """Put a network of the same decision rate into a moving kart."""
-        old = self.seats[kart]
-        self.seats[kart] = Seat(driver, old.sight)
-        self.seats[kart].decide(old.senses)
+        """Put a network of the same senses and decision rate into a moving kart."""
+        self.seats[kart].take(driver)
+        self.seats[kart].reconsider()
+
+    def _wave_the_flag(self) -> None:
+        """The teacher takes over from a person who has finished, so that their kart is in nobody's way."""
+        race, rules = self.wave.state["race"], self.wave.state["rules"]
+        for kart, seat in enumerate(self.seats):
+            if self.laps and seat.finish is None and race["laps"][kart] >= self.laps:
+                seat.finish = (self.tick - float(race["lap_ticks"][kart])) * DT
+                if seat.driver is None:
+                    rules["authority"][kart], rules["teaching"] = 0, True
 
     def _decide(self) -> None:
-        tick, respawned = self.tick, self.wave.state["respawned"]
+        tick, wave = self.tick, self.wave
         for kart, seat in enumerate(self.seats):
-            if seat.brain and respawned[kart]:
+            if seat.brain and wave.state["respawned"][kart]:
                 seat.brain.reset()
-            if not seat.driver or tick % seat.driver.game.decision_ticks == 0:
-                seat.decide(self.wave.senses[:, kart])
+            if seat.driver and tick % seat.driver.game.decision_ticks == 0:
+                seat.decide((wave.racers_senses if seat.driver.is_racer else wave.senses)[:, kart])
+
+
+def sensed_alone(driver: Driver, track: Track, seed: int) -> Floats:
+    """A row for each of the driver's first decisions."""
+    race, rows = Exhibition(track, [driver], question_seconds=0.5, seed=seed), []
+    for _ in range(_SENSED_STEPS):
+        rows.append(race.seats[0].senses)
+        race.step()
+    return np.array(rows)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from evoarena.worlds.kart.atlas import Atlas, Row
 from evoarena.worlds.kart.beats import Numbers, beat_parts, beat_score
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.simulator import Waves
@@ -24,6 +25,13 @@ def driving(waves: Waves, settings: KartSettings, epoch: float = math.inf) -> Nu
         - settings.off_road_cost_at(epoch) * race["off_road_ticks"] * DT
         - settings.inverted_cost * race["inverted_ticks"] * DT
     )
+
+
+def momentum(waves: Waves, atlas: Atlas) -> Numbers:
+    """The speed at the end, as far as the bends to come let it be kept."""
+    place = waves["place"]
+    safe = atlas.table[Row.SAFE_SPEED, (place["first"] + place["station"]).astype(int)]
+    return np.asarray(np.minimum(np.hypot(waves["body"]["vx"], waves["body"]["vy"]), 1.2 * safe) * place["on_road"])
 
 
 def algebra(waves: Waves, settings: KartSettings) -> Numbers:

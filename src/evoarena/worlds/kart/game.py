@@ -19,20 +19,16 @@ from evoarena.worlds.kart.apart import task_for
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.channels import ACTIONS, SENSE_GROUPS, SENSES
 from evoarena.worlds.kart.drivers import Driver
-from evoarena.worlds.kart.exhibition import Exhibition
-from evoarena.worlds.kart.generator import lay_track
+from evoarena.worlds.kart.exhibition import sensed_alone
+from evoarena.worlds.kart.generator import unseen_track
 from evoarena.worlds.kart.scenarios import Scenario, alone
 from evoarena.worlds.kart.settings import PRESETS, GameSettings, KartSettings, presets_for
 from evoarena.worlds.kart.stored_tracks import tracks_of_run
 from evoarena.worlds.kart.task import KartTask, results_of
 from evoarena.worlds.kart.track import Track
 
-_SECONDS, _SENSED_STEPS = 60, 300
+_SECONDS = 60
 _RATE = GameSettings().decisions_per_second
-
-
-def _track(seed: int) -> Track:
-    return lay_track("unseen", seeds.stream(seed, "unseen track"))
 
 
 class KartGame(Game):
@@ -66,7 +62,7 @@ class KartGame(Game):
         for first in range(0, len(episodes), WIDTH):
             starts = episodes.seeds[first : first + WIDTH].tolist()
             start, rng = alone(np.arange(WIDTH) % len(starts)), seeds.stream(starts[0], "unseen questions")
-            scenario = Scenario(Atlas([*map(_track, starts)]), start, rules, rng, ticks=ticks)
+            scenario = Scenario(Atlas([*map(unseen_track, starts)]), start, rules, rng, ticks=ticks)
             results = results_of(scenario.run(plan_of(agent.network), genomes), KartSettings())
             more = {name: results[name][:, : len(starts)] for name in ("score", "speed", "algebra", "beat")}
             waves.append(
@@ -75,11 +71,7 @@ class KartGame(Game):
         return Played.joined(waves)
 
     def sensed(self, agent: Agent, seed: int) -> Floats:
-        race, rows = Exhibition(_track(seed), [Driver.of(agent)], question_seconds=0.5, seed=seed), []
-        for _ in range(_SENSED_STEPS):
-            rows.append(race.seats[0].senses)
-            race.step()
-        return np.array(rows)
+        return sensed_alone(Driver.of(agent), unseen_track(seed), seed)
 
     @property
     def settings_model(self) -> type[KartSettings]:

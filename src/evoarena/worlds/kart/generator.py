@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +38,24 @@ def practice_tracks(seed: int, purpose: str, count: int) -> list[Track]:
         lay_track(f"generated-{index}", seeds.stream(seed, purpose, index), twisty=index % 3 > 0)
         for index in range(count)
     ]
+
+
+def racing_tracks(tracks: list[Track]) -> list[Track]:
+    """With two in five enlarged, for the long straights and long fast bends that a fast car needs."""
+    return [
+        track if scale == 1 else Track.from_points(track.name, scale * track.centre, left=track.left, right=track.right)
+        for track, scale in zip(tracks, itertools.cycle([2, 1, 3.5, 1, 1]))
+    ]
+
+
+@functools.cache
+def validation_tracks() -> list[Track]:
+    return [*map(built_in_track, BUILT_IN), *practice_tracks(0, "validation track", 10)]
+
+
+def unseen_track(seed: int) -> Track:
+    """Neither trained nor validated on."""
+    return lay_track("unseen", seeds.stream(seed, "unseen track"))
 
 
 def lay_track(name: str, rng: np.random.Generator, *, twisty: bool = False) -> Track:

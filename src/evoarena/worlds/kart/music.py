@@ -39,6 +39,8 @@ def record(agent: AgentSource, *, seconds: float, seed: int) -> Recording:
     if not 0 < seconds <= MAX_SECONDS:
         raise InputError(f"a recording lasts up to {MAX_SECONDS} seconds, not {seconds:g}")
     driver = Driver.of(load_agent(agent))
+    if driver.is_racer:
+        raise InputError("a racer only drives, and plays no music; try the agent 'champion'")
     race = Exhibition(
         built_in_track(DEFAULT_TRACK), [driver] * len(VOICES), question_seconds=driver.game.question_seconds, seed=seed
     )

@@ -5,7 +5,7 @@ from evoarena.kernels.lanes import Lanes, maximum, minimum, where
 from evoarena.kernels.maths import clip, length
 from evoarena.worlds.kart.state import DT, TICKS_PER_SECOND, Body, Controls
 
-# Lap times are compared against these limits, so they are not settings.
+# The kart. Reference laps are for these limits; car.py makes other cars.
 TOP_SPEED = 40.0
 ENGINE = 8.0
 GRIP = 12.0
@@ -16,12 +16,12 @@ VERGE = 4.0
 REVERSE_SPEED = 8.0
 GRASS_GRIP = 4.5
 GRASS_DRAG = 0.18  # per second; with GRASS_GRIP under GRIP even at top speed, so grass is no better a brake
-AXLE = 0.7  # from the centre
-INERTIA = 0.6  # m²
+AXLE = 0.35  # from the centre, as a share of the length
+INERTIA = 0.15  # as a share of the length squared
 FRONT_GRIP = 0.49  # of the whole; with the next two, a kart at the limit runs wide instead of spinning
 FRONT_DRIVE = 0.55
 FRONT_SLIP, REAR_SLIP = 0.10, 0.06  # the slip angles at which the tyres give all that they have
-CREEP = 3.0  # m/s; keeps the slip angles, and so the integration, tame at a standstill
+CREEP = 3.0  # m/s, and more with more grip; keeps the slip angles, and so the integration, tame at a standstill
 FLIP_IMPULSE = 9.0  # m/s, sideways
 FLIP_TICKS = 2 * TICKS_PER_SECOND
 ROOF_FRICTION = 4.0
@@ -29,17 +29,17 @@ IMPACT_FADE = 20.0  # m/s per second
 
 
 @inlined
-def steering_lock(speed: Lanes) -> Lanes:
+def steering_lock(body: Body, speed: Lanes) -> Lanes:
     """The tangent of the wheels' angle at full steer. It narrows with speed, to a little more than grip can use."""
-    return minimum(0.6, 0.07 + 2 * AXLE * GRIP / (speed * speed + 1.0))
+    return minimum(0.6, 0.07 + 2 * AXLE * body.length * body.grip / (speed * speed + 1.0))
 
 
 @inlined
 def _drive(body: Body, controls: Controls, forward: Lanes, speed: Lanes) -> Lanes:
     """What the engine and the brakes ask of the tyres."""
-    limit = where((controls.throttle < 0.0) & (forward < 0.0), REVERSE_SPEED, body.top_speed)
-    engine = controls.throttle * ENGINE * maximum(1.0 - speed / limit, 0.0)
-    return engine - controls.brake * clip(forward * TICKS_PER_SECOND, -GRIP, GRIP)
+    limit = where((controls.throttle < 0.0) & (forward < 0.0), body.reverse_speed, body.top_speed)
+    engine = controls.throttle * body.engine * maximum(1.0 - speed / limit, 0.0)
+    return engine - controls.brake * clip(forward * TICKS_PER_SECOND, -body.grip, body.grip)
 
 
 @inlined
@@ -50,11 +50,13 @@ def _within_grip(along: Lanes, across: Lanes, grip: Lanes) -> tuple[Lanes, Lanes
 
 
 @inlined
-def _front_force(drive: Lanes, steer: Lanes, forward: Lanes, sideways: Lanes, grip: Lanes) -> tuple[Lanes, Lanes]:
+def _front_force(
+    drive: Lanes, steer: Lanes, forward: Lanes, sideways: Lanes, rolling: Lanes, grip: Lanes
+) -> tuple[Lanes, Lanes]:
     """The front axle's force, forwards and leftwards, given the axle's own velocity."""
     cos = 1.0 / length(steer, steer * 0.0 + 1.0)
     sin = steer * cos
-    slip = (sideways * cos - forward * sin) / (abs(forward) + CREEP)
+    slip = (sideways * cos - forward * sin) / rolling
     along, across = _within_grip(drive, -grip * clip(slip * (1 / FRONT_SLIP), -1.5, 1.5), grip)
     return along * cos - across * sin, along * sin + across * cos
 
@@ -73,21 +75,23 @@ def accelerate(body: Body, controls: Controls, on_road: Lanes) -> None:
     forward = body.vx * body.heading_x + body.vy * body.heading_y
     sideways = body.vy * body.heading_x - body.vx * body.heading_y
     speed = length(forward, sideways)
-    grip = GRASS_GRIP + on_road * (GRIP - GRASS_GRIP)
-    drive, swing = _drive(body, controls, forward, speed), AXLE * body.yaw_rate
-    steer = controls.steer * steering_lock(speed)
-    rear_slip = (sideways - swing) / (abs(forward) + CREEP)
-    front_x, front_y = _front_force(drive * FRONT_DRIVE, steer, forward, sideways + swing, grip * FRONT_GRIP)
+    grip = body.grip * where(on_road > 0.0, 1.0, body.grass_grip)
+    drive, swing = _drive(body, controls, forward, speed), AXLE * body.length * body.yaw_rate
+    steer = controls.steer * steering_lock(body, speed)
+    rolling = abs(forward) + maximum(body.grip * (CREEP / GRIP), CREEP)
+    rear_slip = (sideways - swing) / rolling
+    front_x, front_y = _front_force(drive * FRONT_DRIVE, steer, forward, sideways + swing, rolling, grip * FRONT_GRIP)
     rear_x, rear_y = _rear_force(
         drive * (1 - FRONT_DRIVE), controls.handbrake, forward, rear_slip, grip * (1 - FRONT_GRIP)
     )
 
     inverted = body.inverted_ticks > 0.0
     roof = minimum(ROOF_FRICTION / speed, TICKS_PER_SECOND)
-    drag = (1.0 - on_road) * GRASS_DRAG + where(inverted, roof, 0.0)
+    grass = GRASS_DRAG * TOP_SPEED / GRIP * body.grip / maximum(body.top_speed, TOP_SPEED)
+    drag = (1.0 - on_road) * grass + where(inverted, roof, 0.0)
     along = where(inverted, 0.0, front_x + rear_x) - drag * forward
     across = where(inverted, 0.0, front_y + rear_y) - drag * sideways
-    spin = where(inverted, -3.0 * body.yaw_rate, (front_y - rear_y) * (AXLE / INERTIA))
+    spin = where(inverted, -3.0 * body.yaw_rate, (front_y - rear_y) * (AXLE / INERTIA / body.length))
 
     body.vx = _settled(body.vx + (along * body.heading_x - across * body.heading_y) * DT)
     body.vy = _settled(body.vy + (along * body.heading_y + across * body.heading_x) * DT)
@@ -115,7 +119,7 @@ def _accumulate(total: Lanes, excess: Lanes, step: Lanes) -> tuple[Lanes, Lanes]
 @kernel
 def move(body: Body, alive: Lanes) -> None:
     """Carry the kart along its velocity for one tick. A dead kart stays where it is."""
-    scale = alive * minimum(1.0, TOP_SPEED / length(body.vx, body.vy))
+    scale = alive * minimum(1.0, maximum(body.top_speed, TOP_SPEED) / length(body.vx, body.vy))
     body.vx *= scale
     body.vy *= scale
     body.yaw_rate *= alive

@@ -70,9 +70,9 @@ def along_lap(place: Place) -> Lanes:
 @inlined
 def lead_of(place: Place, other: int) -> Lanes:
     """How far along the track another kart is ahead of each kart, the short way round."""
-    lap, along = place.stations * place.spacing, along_lap(place)
-    lead = along[other] - along
-    return lead - lap * floor(lead / lap + 0.5)
+    whole = place.station[other] - place.station
+    whole -= place.stations * floor(whole / place.stations + 0.5)
+    return (whole + (place.fraction[other] - place.fraction)) * place.spacing
 
 
 @inlined

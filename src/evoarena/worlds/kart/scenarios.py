@@ -1,6 +1,7 @@
 """The starting states of waves: who stands where, under which rules, facing which questions."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from evoarena.evaluators.threads import give_way
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 from evoarena.worlds.kart.atlas import Atlas, Row
-from evoarena.worlds.kart.physics import KART_WIDTH, TOP_SPEED
+from evoarena.worlds.kart.car import Car
+from evoarena.worlds.kart.physics import GRIP, TOP_SPEED
 from evoarena.worlds.kart.questions import Questions, draw_questions
 from evoarena.worlds.kart.sequencer import STEPS_PER_BAR
 from evoarena.worlds.kart.settings import GameSettings
@@ -23,6 +25,10 @@ _MAX_DECK = 4096  # questions; a longer drive goes through them again
 _CORNER_SEARCH = 30  # places tried for a slow corner
 _STRIDE = 100_000  # ticks of waves between chances to be interrupted
 _KARTS = np.arange(KARTS_PER_RACE)
+_KART = dict(Car())
+_NO_QUESTIONS = draw_questions(np.random.default_rng(0), 1, **GameSettings().ranges, shared=True)
+
+USUAL_DIALS = {"pace": 1.0, "aggression": 0.5}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +40,8 @@ class Start:
     offset: ArrayLike = 0.0  # −1 at the right edge of the road to 1 at the left
     turned: ArrayLike = 0.0  # radians from the track's direction
     pace: ArrayLike = 0.0  # as a share of the safe speed there
-    top_speed: ArrayLike = TOP_SPEED
+    car: Mapping[str, ArrayLike] = field(default_factory=dict)  # those of a Car's values that are not the kart's
+    dials: Mapping[str, ArrayLike] = field(default_factory=dict)  # likewise, of USUAL_DIALS
     heat: ArrayLike = 0
     present: ArrayLike = True
 
@@ -49,12 +56,11 @@ def grid(track: int, karts: int = KARTS_PER_RACE) -> Start:
     return Start(track=track, station=-1 - 2 * _KARTS, offset=0.5 - _KARTS % 2, present=karts > _KARTS)
 
 
-def behind(rivals: int, top_speed: float) -> Start:
+def behind(rivals: int) -> Start:
     """The first kart on the start line, and the others on a staggered grid ahead of it."""
     return Start(
         station=2 * _KARTS,
         offset=0.5 - _KARTS % 2 if rivals else 0.0,
-        top_speed=np.where(_KARTS, top_speed, TOP_SPEED),
         present=rivals >= _KARTS,
     )
 
@@ -80,15 +86,17 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
         offset=np.where(strayed, side * rng.uniform(1.0, 1.6), rng.uniform(-0.8, 0.8, KARTS_PER_RACE)),
         turned=np.where(strayed, side * rng.uniform(0, 1.5), rng.normal(0, 0.04, KARTS_PER_RACE)),
         pace=np.where(stopped, 0, np.clip(rng.uniform(-0.1, 1.5, KARTS_PER_RACE), 0, 0.98)),
-        top_speed=np.where(in_queue, TOP_SPEED * slowing, TOP_SPEED),
+        car={"top_speed": np.where(in_queue, TOP_SPEED * slowing, TOP_SPEED)},
         heat=np.where(in_queue, 0, _KARTS),
     )
 
 
 class Scenario:
-    """A wave before its first tick. Change `state` before driving copies of it."""
+    """A wave before its first tick. Change `state` before driving copies of it. `rng` is for its questions, if any."""
 
-    def __init__(self, atlas: Atlas, start: Start, game: GameSettings, rng: np.random.Generator, *, ticks: int) -> None:
+    def __init__(
+        self, atlas: Atlas, start: Start, game: GameSettings, rng: np.random.Generator | None, *, ticks: int
+    ) -> None:
         self.atlas, self.ticks = atlas, ticks
         self.state: NDArray[Any] = np.zeros((), dtype_of(WaveState))
         self._place(start)
@@ -96,28 +104,33 @@ class Scenario:
         heats = self.state["place"]["heat"][self.state["race"]["alive"] > 0]
         self.state["rules"]["traffic"] = len(set(heats)) < len(heats)
         count = min(-(-ticks // game.ticks(game.question_seconds)), _MAX_DECK)
-        self.questions: Questions = draw_questions(rng, count, **game.ranges, shared=len(set(heats)) == 1)
+        shared = len(set(heats)) == 1
+        self.questions: Questions = draw_questions(rng, count, **game.ranges, shared=shared) if rng else _NO_QUESTIONS
 
     def _place(self, start: Start) -> None:
         atlas, body, place, race = self.atlas, self.state["body"], self.state["place"], self.state["race"]
+        for part, values in {"body": {**_KART, **start.car}, "dials": {**USUAL_DIALS, **start.dials}}.items():
+            for name, value in values.items():
+                self.state[part][name] = value
         track = np.broadcast_to(start.track, WIDTH)
         place["first"], place["stations"] = atlas.first[track], atlas.stations[track]
         place["spacing"], place["heat"] = atlas.spacing[track], start.heat
         station = np.asarray(start.station)
-        place["lap"], place["station"] = np.where(station < 0, -1, 0), station % atlas.stations[track]
+        place["lap"], place["station"] = station // atlas.stations[track], station % atlas.stations[track]
         column = (place["first"] + place["station"]).astype(int)
         for name, step in {"behind": 0, "ahead": 1}.items():
-            for field in Station.__annotations__:
-                place[name][field] = atlas.table[Row[field.upper()], column + step]
+            for part in Station.__annotations__:
+                place[name][part] = atlas.table[Row[part.upper()], column + step]
 
         here, offset = place["behind"], np.asarray(start.offset)
-        offset = offset * np.maximum(np.where(offset > 0, here["left"], here["right"]) - KART_WIDTH / 2, 0)
+        offset = offset * np.maximum(np.where(offset > 0, here["left"], here["right"]) - body["width"] / 2, 0)
         body["x"], body["y"] = here["x"] - offset * here["tangent_y"], here["y"] + offset * here["tangent_x"]
         heading = np.arctan2(here["tangent_y"], here["tangent_x"]) + np.asarray(start.turned)
-        body["heading_x"], body["heading_y"], body["top_speed"] = np.cos(heading), np.sin(heading), start.top_speed
-        speed = np.asarray(start.pace) * np.minimum(atlas.table[Row.SAFE_SPEED, column], body["top_speed"])
+        body["heading_x"], body["heading_y"] = np.cos(heading), np.sin(heading)
+        safe = atlas.table[Row.SAFE_SPEED, column] * np.sqrt(body["grip"] / GRIP)
+        speed = np.asarray(start.pace) * np.minimum(safe, body["top_speed"])
         body["vx"], body["vy"] = speed * body["heading_x"], speed * body["heading_y"]
-        race["alive"] = start.present
+        race["alive"], race["laps"] = start.present, np.maximum(place["lap"], 0)
         race["origin"] = (place["lap"] * place["stations"] + place["station"]) * place["spacing"]
 
     def _set_rules(self, game: GameSettings) -> None:

@@ -10,14 +10,15 @@ from evoarena.kernels.lanes import Floats, any_lane, load, spread, store, where
 from evoarena.kernels.maths import clip
 from evoarena.kernels.records import lanewise
 from evoarena.worlds.kart.algebra import answer, expire_question, open_due_question
-from evoarena.worlds.kart.channels import ACTION_COUNT, DRIVING_ACTIONS, Action
+from evoarena.worlds.kart.channels import Action
 from evoarena.worlds.kart.collisions import hit_barriers, hit_karts
 from evoarena.worlds.kart.physics import accelerate, move
 from evoarena.worlds.kart.placing import locate, put_back
+from evoarena.worlds.kart.racer.senses import sense_race, steward
 from evoarena.worlds.kart.racing import retire_stalled, track_progress
 from evoarena.worlds.kart.senses import sense, sense_road
 from evoarena.worlds.kart.sequencer import play
-from evoarena.worlds.kart.state import WaveState
+from evoarena.worlds.kart.state import Drivers, WaveState
 from evoarena.worlds.kart.teacher import advise
 
 Waves = NDArray[Any]  # of WaveState records
@@ -48,9 +49,11 @@ def _tick(wave: WaveState, atlas: Floats, deck: Floats) -> None:
     body, place, race = wave.body, wave.place, wave.race
     if _decision_is_due(wave):
         _take_controls(wave, atlas)
-        if not wave.rules.only_driving:
+        if wave.rules.drivers == Drivers.KARTS:
             answer(wave, deck)
             play(wave)
+        elif wave.rules.drivers == Drivers.RACERS:
+            steward(wave, atlas)
     accelerate(body, wave.controls, place.on_road)
     move(body, race.alive)
     if wave.rules.traffic:
@@ -64,7 +67,7 @@ def _tick(wave: WaveState, atlas: Floats, deck: Floats) -> None:
         locate(place, body, atlas)
         wave.respawned = where(stalled, 1.0, wave.respawned)
     wave.tick += 1
-    if not wave.rules.only_driving:
+    if wave.rules.drivers == Drivers.KARTS:
         expire_question(wave)
 
 
@@ -77,7 +80,9 @@ def _decision_is_due(wave: WaveState) -> bool:
 def _perceive(wave: WaveState, atlas: Floats, deck: Floats, senses: Floats) -> None:
     if wave.tick == 0:
         locate(wave.place, wave.body, atlas)
-    if wave.rules.only_driving:
+    if wave.rules.drivers == Drivers.RACERS:
+        sense_race(wave, atlas, senses)
+    elif wave.rules.drivers == Drivers.ONLY_DRIVING:
         sense_road(wave, atlas, senses)
     else:
         open_due_question(wave)
@@ -91,7 +96,7 @@ def _decide(wave: WaveState, atlas: Floats, deck: Floats, plan: Plan, weights: F
         wave.respawned = spread(0.0)
     _perceive(wave, atlas, deck, values)
     first = forward(plan, weights, values)
-    for action in range(DRIVING_ACTIONS if wave.rules.only_driving else ACTION_COUNT):
+    for action in range(plan.outputs):
         store(wave.actions, action, load(values, first + action))
 
 
@@ -113,6 +118,12 @@ def drive(waves: Waves, atlas: Floats, deck: Floats, plan: Plan, weights: Floats
 def observe(waves: Waves, atlas: Floats, deck: Floats, senses: Floats) -> None:
     """For a driver outside the kernel: the senses of the first wave, once at each decision."""
     _perceive(lanewise(waves[0]), atlas, deck, senses)
+
+
+@entry_point
+def observe_as_racers(waves: Waves, atlas: Floats, senses: Floats) -> None:
+    """After `observe`, for a wave in which some are racers and some are karts."""
+    sense_race(lanewise(waves[0]), atlas, senses)
 
 
 @entry_point

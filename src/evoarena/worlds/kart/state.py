@@ -3,6 +3,7 @@
 Units are metres, seconds and radians; a tick is one physics step. Yes-or-no lanes hold 1 or 0.
 """
 
+from enum import IntEnum
 from typing import Annotated
 
 from evoarena.kernels.lanes import WIDTH, Floats, Lanes
@@ -17,6 +18,14 @@ DT = 1 / TICKS_PER_SECOND
 RAYS = 9
 PITCHES = 13  # an octave of semitones, both ends included
 SPACINGS = 8  # gaps between notes of 1 to 7 sequencer steps, and longer
+
+
+class Drivers(IntEnum):
+    """Which senses and actions a wave's networks have."""
+
+    KARTS = 0
+    ONLY_DRIVING = 1  # a kart's for that skill
+    RACERS = 2
 
 
 class Body:
@@ -35,7 +44,20 @@ class Body:
     slip: Lanes  # 0 rolling, 1 sliding freely
     impact: Lanes  # the latest impulse in m/s, fading
     inverted_ticks: Lanes  # until a flipped kart is righted
-    top_speed: Lanes  # lowered for the slow karts that others learn to pass
+    top_speed: Lanes  # this and the rest as in a Car
+    engine: Lanes
+    grip: Lanes
+    width: Lanes
+    length: Lanes
+    reverse_speed: Lanes
+    grass_grip: Lanes
+
+
+class Dials:
+    """What a racer is asked to be, each from 0 to 1."""
+
+    pace: Lanes
+    aggression: Lanes
 
 
 class Controls:
@@ -89,6 +111,12 @@ class Race:
     impulse: Lanes
     barrier_hits: Lanes
     at_barrier: Lanes
+    contacts: Lanes  # with other karts, at a closing speed above HARD_CONTACT
+    blame: Lanes  # the closing speeds of running into karts ahead
+    speeding: Lanes  # metres that a racer has gained beyond its pace
+    pushing: Lanes  # seconds that it faced a barrier, by how far from reversing it was
+    alongside: Lanes  # seconds that it was level with another
+    crowding: Lanes  # the same, by how close they were
     laps: Lanes
     lap_ticks: Lanes
     last_lap: Lanes
@@ -133,7 +161,7 @@ class Rules:
     patience_ticks: int
     lap_goal: int  # `drive` stops early once the first kart has these laps or has died; 0 for never
     traffic: int  # whether any karts share a heat
-    only_driving: int  # whether drivers have just the senses and actions for that
+    drivers: int  # one of Drivers
     respawn: int
     teaching: int  # whether the teacher's controls are needed
     steps_per_minute: int  # of the sequencer
@@ -155,6 +183,7 @@ class WaveState:
     next_ray: int
     rules: Rules
     body: Body
+    dials: Dials
     controls: Controls
     place: Place
     race: Race

@@ -7,18 +7,23 @@ from numpy.typing import ArrayLike, NDArray
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.worlds.kart.channels import SENSE_COUNT
+from evoarena.worlds.kart.racer import channels as racing
 from evoarena.worlds.kart.scenarios import Scenario
-from evoarena.worlds.kart.simulator import advance, observe
+from evoarena.worlds.kart.simulator import advance, observe, observe_as_racers
 
 
 class Wave:
-    """`state` is a live WaveState record, and `senses` (40, 8) is what the karts perceived at the latest decision."""
+    """`state` is a live WaveState record, and `senses` (40, 8) is what the karts perceived at the latest decision.
+
+    `racers_senses` is the same as racers perceive it, if the atlas is for racing.
+    """
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self._waves = scenario.copies(1)
         self.state: NDArray[Any] = self._waves.reshape(())
         self.senses: Floats = aligned_zeros((SENSE_COUNT, WIDTH))
+        self.racers_senses: Floats = aligned_zeros((racing.SENSE_COUNT, WIDTH))
         self._observe()
 
     def step(self, actions: ArrayLike) -> None:
@@ -31,3 +36,5 @@ class Wave:
 
     def _observe(self) -> None:
         observe(self._waves, self.scenario.atlas.table, self.scenario.questions.deck, self.senses)
+        if self.scenario.atlas.is_for_racing:
+            observe_as_racers(self._waves, self.scenario.atlas.table, self.racers_senses)

@@ -102,18 +102,13 @@ def _driver(network: Network, base: Floats, gain: Floats) -> Encoding:
     gains[-1][:, [Action.THROTTLE, Action.BRAKE]] *= 3
     gains[-1][:, Action.HANDBRAKE] = 0
     bases[-1][-1] = [0, FIRST_BIASES[Action.THROTTLE], FIRST_BIASES[Action.BRAKE], _SHUT]
-    layers = [_unit_mirror(layer.units, isinstance(layer, Lstm)) for layer in network.layers[:-1]]
+    layers = [
+        Mirror.of_units(layer.units, layer.units // 3 * isinstance(layer, Dense)) for layer in network.layers[:-1]
+    ]
     if layers:  # a pair's sum tells a bend from a straight only away from the middle of its activation
         bases[0][-1, np.flatnonzero(layers[0].partner != np.arange(len(layers[0].partner)))] = -1
     mirror = weight_mirror(network, _SENSE_MIRROR, [*layers, Mirror.of(network.outputs, odd=[Action.STEER])])
     return Encoding.of(base, gain, mirror)
-
-
-def _unit_mirror(units: int, cells: bool) -> Mirror:
-    """Odd units can steer and even ones brake. A pair can do both."""
-    pairs = 0 if cells else units // 3
-    singles = range(2 * pairs, units)
-    return Mirror.of(units, pairs=[(2 * pair, 2 * pair + 1) for pair in range(pairs)], odd=singles[::2])
 
 
 def _solver(network: Network, base: Floats, gain: Floats) -> Encoding:
@@ -136,7 +131,7 @@ def _gate_units(solver: Network) -> range:
 def _gate_weights(solver: Network) -> NDArray[np.bool]:
     """Those that no choice's score depends on."""
     owned = np.zeros(solver.genes, bool)
-    *hidden, outputs = solver.matrices(owned)  # type: ignore[arg-type]
+    *hidden, outputs = solver.matrices(owned)
     outputs[:, CHOICES] = True
     for matrix in hidden[-1:]:
         matrix.reshape(len(matrix), -1, solver.layers[-2].units)[..., _gate_units(solver)] = True
@@ -155,7 +150,7 @@ def search_apart(settings: KartSettings) -> Search:
 
     def start(rng: np.random.Generator) -> Floats:
         starts = [one.network.random_genome(rng)[one.encoding.leaders] for one in subnetworks]
-        return np.concatenate(starts) * _FIRST_SPREADS[owner]
+        return np.asarray(np.concatenate(starts) * _FIRST_SPREADS[owner])
 
     def decode(variables: Floats) -> Floats:
         genome = np.zeros(settings.network.genes, np.float32)

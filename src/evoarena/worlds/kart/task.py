@@ -18,7 +18,7 @@ from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.beats import Numbers
 from evoarena.worlds.kart.channels import ACTIONS, SENSES
-from evoarena.worlds.kart.generator import BUILT_IN, built_in_track, practice_tracks
+from evoarena.worlds.kart.generator import practice_tracks, validation_tracks
 from evoarena.worlds.kart.scenarios import Scenario, Start, grid, scattered
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.simulator import Waves
@@ -32,13 +32,6 @@ _VALIDATION_WAVES = 2
 GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
-@functools.cache
-def _validation_atlas() -> Atlas:
-    return Atlas(
-        [*map(built_in_track, BUILT_IN), *practice_tracks(0, "validation track", 2 * KARTS_PER_RACE - len(BUILT_IN))]
-    )
-
-
 class KartTask(Task):
     """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
 
@@ -48,7 +41,7 @@ class KartTask(Task):
         self.search, self.simulated_seconds = self.search_of(settings), settings.epoch_seconds
         self._plan = plan_of(self.network)
         self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
-        self._validation = self._validation_scenarios(self.atlas if tracks else _validation_atlas())
+        self._validation = self._validation_scenarios(self.atlas if tracks else Atlas(validation_tracks()))
         if settings.waves == "rivals":  # compile now, rather than on the first epoch's clock
             idle = Scenario(self.atlas, grid(0), settings, seeds.stream(0, "warm-up"), ticks=1)
             idle.run(self._plan, side_by_side(np.zeros((1, self.network.genes), np.float32))[None])

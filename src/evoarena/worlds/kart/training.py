@@ -2,14 +2,20 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from evoarena.errors import Notify, log
+from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
 from evoarena.runs import training
+from evoarena.runs.contents import SETTINGS_FILE, read_settings
 from evoarena.runs.optimizing import OptimizerSource
 from evoarena.runs.task import Progress, TrainResult
+from evoarena.settings import read_toml
+from evoarena.worlds.kart.car import CarSource, load_car
 from evoarena.worlds.kart.game import KartGame
+from evoarena.worlds.kart.racer.game import RacerGame
+from evoarena.worlds.kart.racer.settings import RACER, settings_for
 from evoarena.worlds.kart.track_files import TrackSource, load_tracks
 
 
@@ -18,6 +24,7 @@ def train(
     preset: str | None = None,
     tracks: TrackSource | Iterable[TrackSource] = (),
     scale: float = 1.0,
+    car: CarSource | None = None,
     optimizer: OptimizerSource | None = None,
     epochs: int | None = None,
     duration: str | float | None = None,
@@ -37,7 +44,19 @@ def train(
 
     `tracks` are files, folders, built-in names or Tracks, which `scale` resizes; without any, a new run generates its
     own and a resumed one keeps those that it had. `realtime` paces epochs to the wall clock, and then a run that is
-    given no limit has none. The other arguments are as for `evoarena.train`.
+    given no limit has none. With a `car` (a Car, its file or its values), the preset is "racer", and it trains for that
+    car alone. The other arguments are as for `evoarena.train`.
     """
-    game = KartGame(load_tracks(tracks, scale=scale, notify=notify))
+    chosen = preset or (settings or {}).get("preset") or _stored_preset(config, None if fresh else run)
+    if car is not None:
+        if chosen not in (None, RACER):
+            raise InputError(f"only the preset '{RACER}' can be trained for another car, and this is '{chosen}'")
+        chosen, settings = RACER, {**settings_for(load_car(car)), **(settings or {})}
+    game = (RacerGame if chosen == RACER else KartGame)(load_tracks(tracks, scale=scale, notify=notify))
     return training.train(game, optimizer, training.RunOptions.among(locals()))
+
+
+def _stored_preset(config: StrPath | None, run: StrPath | None) -> object:
+    if config is not None and (preset := read_toml(Path(config)).get("preset")):
+        return preset
+    return read_settings(Path(run))[1].get("preset") if run and (Path(run) / SETTINGS_FILE).is_file() else None

@@ -18,6 +18,7 @@ from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
+from evoarena.games.ratings import fit_ratings
 from evoarena.intervals import Interval, share_interval
 from evoarena.runs.locking import locked
 from evoarena.runs.stopping import stopping_on_signals
@@ -26,7 +27,6 @@ from evoarena.worlds.pods.game import Game, Terms, play_game, prepare
 from evoarena.worlds.pods.maps import Checkpoints, MapSource, draw_map, load_maps
 from evoarena.worlds.pods.protocol import checked_laps
 from evoarena.worlds.pods.race import Race
-from evoarena.worlds.pods.ratings import fit_ratings
 from evoarena.worlds.pods.replays import save_trace
 from evoarena.worlds.pods.rules import FIRST_TURN_MS, LAPS, TURN_MS
 

@@ -61,6 +61,7 @@ export class Stage {
     const [course, effects, rays] = [this.lay(race.track), new Effects(), new Rays(race.rayDegrees)];
     this.race = { course, effects, rays, all: new THREE.Group().add(effects, rays) };
     this.scene.add(this.race.all);
+    for (const model of this.models) model.scale.set(race.car.length / 2, race.car.width / 1.4, race.car.width / 1.4);
     this.cameras.cut();
   }
 

@@ -1,0 +1,127 @@
+"""All that a racer has learned, measured on a folder of circuits with reference laps, as for circuits.py.
+
+python benchmarks/racers.py CIRCUITS racer runs/racer/run-20270101-120000
+"""
+
+import argparse
+import itertools
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+from circuits import driving, on_each, read_circuits, total
+from scipy.stats import spearmanr
+
+from evoarena import kart, seeds
+from evoarena.brains.forward import plan_of
+from evoarena.worlds.kart.atlas import Atlas
+from evoarena.worlds.kart.drivers import Driver
+from evoarena.worlds.kart.racer import scoring, starts
+from evoarena.worlds.kart.racer.senses import WIDE_BERTH
+from evoarena.worlds.kart.scenarios import behind, grid
+from evoarena.worlds.kart.state import KARTS_PER_RACE
+
+PACES = (0, 0.25, 0.5, 0.75, 0.9, 1)
+CARS = [
+    kart.Car(top_speed=top_speed, grip=grip, engine=engine)
+    for top_speed, grip, engine in itertools.product((25, 70), (7, 20), (5, 14))
+]
+MISHAPS, RECOVERY_SECONDS = 200, 8
+
+
+def point_mass_lap(track, car):
+    """The time of a flying lap of the centreline at the car's limits, with its grip shared in a circle."""
+    bend, step = np.abs(track.curvature), track.spacing
+    speed = np.minimum(np.sqrt(car.grip / np.maximum(bend, 1e-9)), car.top_speed)
+    for way in (1, -1):
+        for here in (way * np.arange(2 * len(speed))) % len(speed):
+            spare = max(car.grip**2 - (speed[here] ** 2 * bend[here]) ** 2, 0) ** 0.5
+            gain = min(spare, car.engine * (1 - speed[here] / car.top_speed)) if way > 0 else spare
+            there = (here + way) % len(speed)
+            speed[there] = min(speed[there], (speed[here] ** 2 + 2 * gain * step) ** 0.5)
+    return float((step / speed).sum())
+
+
+def ratio(results, references):
+    return mean(result.best_lap_s / references[result.track] if result.finished else np.nan for result in results)
+
+
+def driven(driver, atlas, start, seconds, who=starts.Who.LEARNER):
+    staged = starts.Staged(replace(start, car=dict(driver.car)), np.broadcast_to(who, KARTS_PER_RACE))
+    return staged.scenario(atlas, driver.game, seconds).run(plan_of(driver.network), driver.genome[None])
+
+
+def order_by_pace(driver, atlas, references):
+    """The rank correlations of the order after about two laps with pace and with the grid, and the hard contacts."""
+    rng, rows = seeds.stream(0, "paces"), []
+    for number, track in enumerate(atlas.tracks):
+        paces = rng.permutation(np.linspace(0, 1, KARTS_PER_RACE))
+        start = replace(grid(number), dials={"pace": paces})
+        race = driven(driver, atlas, start, 2.5 * references[track.name])["race"][0]
+        reached = race["origin"] + race["progress"]
+        rows.append([spearmanr(paces, reached)[0], spearmanr(race["origin"], reached)[0], race["contacts"].mean()])
+    return np.mean(rows, axis=0)
+
+
+def gap(driver, atlas, references, aggression):
+    """Metres between its side and a teacher's while they are level, counted up to WIDE_BERTH."""
+    who, races = [starts.Who.LEARNER] + [starts.Who.TEACHER] * 7, []
+    for number, track in enumerate(atlas.tracks):
+        start = replace(behind(7), track=number, dials={"aggression": aggression})
+        races.append(driven(driver, atlas, start, 2 * references[track.name], who)["race"][0])
+    crowding, alongside = (sum(race[name][0] for race in races) for name in ("crowding", "alongside"))
+    return WIDE_BERTH * (1 - crowding / alongside)
+
+
+def recovered(driver, atlas):
+    rng, kinds = seeds.stream(0, "mishaps"), np.arange(MISHAPS).reshape(-1, KARTS_PER_RACE) % len(starts.MISHAPS)
+    cars = {name: np.full(KARTS_PER_RACE, value) for name, value in driver.car}
+    waves = [driven(driver, atlas, starts.mishaps(atlas, rng, kind, cars), RECOVERY_SECONDS) for kind in kinds]
+    is_racing = scoring.is_racing(np.concatenate(waves))
+    each = {name: is_racing[kinds == kind].mean() for kind, name in enumerate(starts.MISHAPS)}
+    return each | {"all": is_racing.mean()}
+
+
+def report(agent, tracks, references):
+    driver, atlas = Driver.of(agent), Atlas(tracks, racing=True)
+    for pace in PACES[::-1]:
+        alone = on_each(agent, tracks, pace=pace)
+        yield f"pace {pace}", f"{ratio(alone, references):.3f} of the reference, {driving(alone)}"
+    for aggression in (0.5, 0, 1):
+        races = on_each(agent, tracks, rivals=7, aggression=aggression)
+        passed, contacts = (total(races, name) / len(races) for name in ("passed", "contacts"))
+        yield (
+            f"aggression {aggression}",
+            f"passed {passed:.2f} of 7 teachers with {contacts:.2f} hard contacts, at a gap of "
+            f"{gap(driver, atlas, references, aggression):.2f} m; {driving(races)}",
+        )
+    by_pace, by_grid, contacts = order_by_pace(driver, atlas, references)
+    yield (
+        "mixed field",
+        f"order follows pace by {by_pace:.2f} and grid by {by_grid:.2f}; {contacts:.2f} hard contacts each",
+    )
+    yield "recovery", ", ".join(f"{name} {share:.1%}" for name, share in recovered(driver, atlas).items())
+    for car in CARS:
+        results, ideal = on_each(agent, tracks, car=car), {track.name: point_mass_lap(track, car) for track in tracks}
+        yield (
+            f"{car.top_speed:g} m/s, grip {car.grip:g}, engine {car.engine:g}",
+            f"{ratio(results, ideal):.3f} of a point mass, at worst "
+            f"{max(ratio([result], ideal) for result in results):.3f}; {driving(results)}",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, help="holds circuits/ and reference-laps.csv")
+    parser.add_argument("agents", nargs="+")
+    options = parser.parse_args()
+    tracks, references = read_circuits(options.folder)
+    for agent in options.agents:
+        print(agent)
+        for name, figures in report(kart.load_agent(agent), tracks, references):
+            print(f"  {name + ':':28} {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

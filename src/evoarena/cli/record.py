@@ -1,0 +1,38 @@
+"""`evoarena record`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import compiling_notice, notify, report_written
+
+
+def record(
+    target: Annotated[
+        str,
+        Argument(
+            metavar="RUN|AGENT|GAME",
+            help="As for `play`: a run, an agent, a game, a pod replay, champion, racer, pods, life or lightbot.",
+        ),
+    ],
+    out: Annotated[Path, Option(metavar="FILE.html|FILE.gif", help="A page that replays it, or an animation.")],
+    seconds: Annotated[float | None, Option(help="At most; by default 20 for a GIF and 900 for a page.")] = None,
+    against: Annotated[str | None, Option(metavar="random|SCRIPTED", help="In a game's other seats.")] = None,
+    game: options.OtherGame = None,
+    track: Annotated[str | None, Option(metavar="FILE", help="For karts: a track file or a built-in name.")] = None,
+    laps: Annotated[int | None, Option(help="For karts; 2 by default.")] = None,
+    difficulty: Annotated[str | None, Option(metavar="easy|medium|hard|expert", help="For racers.")] = None,
+    ticks: Annotated[int | None, Option(help="For life: how many the time-lapse spans; 5,000 by default.")] = None,
+    board: Annotated[str | None, Option(metavar="FILE", help="For Lightbot: a board file or a built-in name.")] = None,
+    program: Annotated[str | None, Option(help="For Lightbot; by default one is evolved.")] = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Write a race, a game or a world as one file that anyone can watch, without Python."""
+    chosen = {name: value for name, value in locals().items() if name not in ("target", "seed", "json")}
+    with compiling_notice():
+        evoarena.record(target, **chosen, seed=seed or 0, notify=notify)
+    report_written(out, json, target=target)

@@ -1,0 +1,47 @@
+"""`evoarena roster`."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import compiling_notice, notify, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from evoarena.rosters.roster import Level
+
+
+def roster(
+    run: Annotated[str, Argument(help="A run folder. An agent file works too, but has no past to choose from.")],
+    out: Annotated[Path, Option(metavar="DIR", help="For level-1.json (the easiest) to level-N.json.")],
+    levels: Annotated[int, Option(help="From 2 to 10.")] = 3,
+    episodes: Annotated[int | None, Option(help="For each agent or pair; by default as many as are cheap.")] = None,
+    game: options.OtherGame = None,
+    workers: options.Workers = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Make agents from easy to hard out of one run, evenly spread by return or rating."""
+    with compiling_notice():
+        result = evoarena.roster(
+            run, levels=levels, out=out, game=game, episodes=episodes, seed=seed or 0, workers=workers, notify=notify
+        )
+    if json:
+        print_json(dataclasses.asdict(result))
+    elif result.levels:
+        measures = ["mean return"] if result.levels[0].mean_return else ["rating", "wins against the level below"]
+        print_table(["file", "epoch", *measures], map(_row, result.levels))
+        say(f"Measured on {result.episodes} fresh episodes each; in brackets is the 95% interval.")
+    if result.shortfall:
+        notify(result.shortfall)
+        raise typer.Exit(1)
+
+
+def _row(level: "Level") -> list[str]:
+    if level.mean_return:
+        return [str(level.file), f"{level.epoch:g}", f"{level.mean_return:.4g}"]
+    return [str(level.file), f"{level.epoch:g}", f"{level.rating:.0f}", f"{level.wins:.0%}" if level.wins else ""]

@@ -1,0 +1,167 @@
+"""An agent as portable code, made from its policy's operations."""
+
+import textwrap
+from typing import NamedTuple
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.brains.controls import option_counts
+from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
+from evoarena.exports.base import ExportOptions
+from evoarena.exports.portable import Constant
+from evoarena.exports.recorded import recorded_senses, sensor_of
+
+_FORMULAS = {"tanh": "tanh({0})", "sigmoid": "0.5 + 0.5 * tanh(0.5 * {0})", "relu": "max({0}, 0.0)"}
+
+_TEMPLATE = '''
+class Agent:
+    """An agent evolved with evoarena: {shape}.
+
+    Make one for each player that it controls, and let it decide {rate:g} times a second.
+    It takes the game's raw senses: their scaling is part of the weights.
+    """
+
+    def __init__(self) -> None:
+{fields}
+        self._outputs: Floats = floats({outputs})
+        self._actions: Floats = floats({actions})
+
+    def reset(self) -> None:
+        """Clear its memory, at the start of each episode."""
+{forgetting}
+        self._clear(self._outputs)
+
+    def decide(self, senses: Floats, allowed: Flags = None) -> Floats:
+        """Take one step, and give a number for each action: its value, or for a choice the index of the option.
+
+        `allowed` has a flag for each option of each choice, in order. The next call overwrites the result.
+        """
+        require(allowed is None or len(allowed) == {options}, "expected {options} flags, one for each option")
+        outputs: Floats = self.step(senses)
+        first: int = 0
+        flag: int = 0
+        for action in range({actions}):
+            count: int = self.OPTION_COUNTS[action]
+            best: int = -1
+            for option in range(count):
+                is_allowed: bool = allowed is None or allowed[flag + option]
+                if is_allowed and (best < 0 or outputs[first + option] > outputs[first + best]):
+                    best = option
+            self._actions[action] = outputs[first] if count == 0 else max(best, 0.0)
+            first += 1 if count == 0 else count
+            flag += count
+        return self._actions
+
+    def step(self, senses: Floats) -> Floats:
+        """Take one step, and give the network's outputs as they are. The next call overwrites the result."""
+        require(len(senses) == {senses}, "expected {senses} senses")
+{forward}
+        for u in range({outputs}):
+            self._outputs[u] = {last}[u]
+        return self._outputs
+
+    def self_test(self) -> float:
+        """The largest difference from evoarena on some recorded steps, which should be under 0.001. It also resets."""
+        senses: Floats = floats({senses})
+        worst = {first_test}
+        self.reset()
+        for row in range({rows}):
+            for i in range({senses}):
+                senses[i] = self._TEST_SENSES[row * {senses} + i]
+            worst = max(worst, self._error(self.step(senses), self._TEST_OUTPUTS, row))
+        self.reset()
+        return worst
+{more}
+    def _error(self, values: Floats, expected: Floats, row: int) -> float:
+        worst = 0.0
+        for i in range(len(values)):
+            error = abs(values[i] - expected[row * len(values) + i])
+            worst = max(worst, error if error < 1000000.0 else 1000000.0)
+        return worst
+
+    def _clear(self, values: Floats) -> None:
+        for i in range(len(values)):
+            values[i] = 0.0
+
+    def _add_row(self, sums: Floats, factor: float, weights: Floats, row: int) -> None:
+        first: int = row * len(sums)
+        for u in range(len(sums)):
+            sums[u] += factor * weights[first + u]
+'''
+
+
+class Sources(NamedTuple):
+    """The class Agent and its `constants`, and the class that computes its senses if its world has one."""
+
+    agent: str
+    constants: dict[str, Constant]
+    sensor: str | None
+
+
+def _array(vector: Vector) -> str:
+    return vector.name if vector.row == 0 else f"self._{vector.name}"
+
+
+def _weights(affine: Affine) -> str:
+    return f"_{affine.target.name.upper()}_WEIGHTS"
+
+
+def _statements(operation: Operation) -> list[str]:
+    match operation:
+        case Affine(sources, target):
+            sums, weights = _array(target), f"self.{_weights(operation)}"
+            lines = [f"self._clear({sums})", f"self._add_row({sums}, 1.0, {weights}, {operation.inputs})"]
+            for source in sources:
+                row = f"{source.row - sources[0].row} + i".removeprefix("0 + ")
+                lines += [f"for i in range({source.size}):"]
+                lines += [f"    self._add_row({sums}, {_array(source)}[i], {weights}, {row})"]
+            return lines
+        case Activate(target, start, stop, function):
+            value = f"{_array(target)}[u]"
+            return [f"for u in range({start}, {stop}):", f"    {value} = {_FORMULAS[function].format(value)}"]
+        case UpdateCells(gates, cell, hidden):
+            names = "input_gate", "forget_gate", "candidate", "output_gate"
+            return [
+                f"for u in range({cell.size}):",
+                *(f"    {name} = {_array(gates)}[{n * cell.size} + u]" for n, name in enumerate(names)),
+                f"    {_array(cell)}[u] = forget_gate * {_array(cell)}[u] + input_gate * candidate",
+                f"    {_array(hidden)}[u] = output_gate * tanh({_array(cell)}[u])",
+            ]
+
+
+def _body(lines: list[str]) -> str:
+    return textwrap.indent("\n".join(lines), " " * 8)
+
+
+def sources_of(agent: Agent, options: ExportOptions) -> Sources:
+    policy, sensor, brain = agent.policy(), sensor_of(agent), agent.brain()
+    program, counts, senses = policy.program, option_counts(policy.controls), recorded_senses(agent, options)
+    vectors = [*(affine.target for affine in program.affines), *program.memory]
+    source = _TEMPLATE.format(
+        shape=policy.shape.replace("→", "->"),
+        rate=policy.decisions_per_second,
+        senses=program.inputs.size,
+        outputs=program.outputs.size,
+        actions=len(counts),
+        options=sum(counts),
+        fields=_body([f"{_array(vector)}: Floats = floats({vector.size})" for vector in vectors]),
+        forgetting=_body([f"self._clear({_array(vector)})" for vector in program.memory]),
+        forward=_body([line for operation in program.operations for line in _statements(operation)]),
+        last=_array(program.outputs),
+        rows=len(senses),
+        first_test="self._check_senses()" if sensor else "0.0",
+        more=textwrap.indent(sensor.test, "    ") if sensor else "",
+    )
+    constants: dict[str, Constant] = {
+        "DECISIONS_PER_SECOND": policy.decisions_per_second,
+        "SENSES": policy.senses,
+        "ACTIONS": [control if isinstance(control, str) else control.name for control in policy.controls],
+        "OPTION_COUNTS": np.array(counts, np.int64),
+        "OUTPUTS": policy.outputs,
+        **{_weights(affine): affine.matrix(policy.genome) for affine in program.affines},
+        "_TEST_SENSES": senses,
+        "_TEST_OUTPUTS": np.array([brain.step(row) for row in senses], np.float32),
+        **(sensor.tables if sensor else {}),
+    }
+    return Sources(source, constants, sensor.source if sensor else None)

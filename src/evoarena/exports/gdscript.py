@@ -1,0 +1,79 @@
+"""An agent as one script that is valid in Godot 3 and 4. Their packed arrays differ, so it uses plain ones."""
+
+import re
+from collections.abc import Iterable
+
+from evoarena.brains.agent import Agent
+from evoarena.exports.agent_source import sources_of
+from evoarena.exports.base import Exporter, ExportOptions
+from evoarena.exports.translation import Method, Translation, quoted, spaced
+
+_FILLED = [
+    "func _filled(size, value):",
+    "\tvar values = []",
+    "\tfor _i in range(size):",
+    "\t\tvalues.append(value)",
+    "\treturn values",
+]
+
+
+class _GDScript(Translation):
+    INDENT, END, COMMENT = "\t", "", "#"
+    WORDS = {  # noqa: RUF012
+        **{"and": "and", "or": "or", "True": "true", "False": "false", "None": "null"},
+        **{"if else": "{1} if {0} else {2}", "//": "int({0} / float({1}))", "new": "{0}.new({1})"},
+        **{name: f"{name}({{0}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "len")},
+        **{name: f"{name}({{0}}, {{1}})" for name in ("min", "max")},
+        "floor": "int(floor({0}))",
+        "clamp": "clamp({0}, {1}, {2})",
+        "floats": "_filled({0}, 0.0)",
+        "doubles": "_filled({0}, 0.0)",
+        "ints": "_filled({0}, 0)",
+        "require": "assert({0}, {1})",
+    }
+
+    def member(self, name: str) -> str:
+        return name
+
+    def local(self, name: str) -> str:
+        return name
+
+    def declaration(self, name: str, kind: str) -> str:
+        return f"var {name}"
+
+    def loop(self, name: str, start: str, stop: str) -> str:
+        return f"for {name} in range({stop})" if start == "0" else f"for {name} in range({start}, {stop})"
+
+    def block(self, head: str, body: Iterable[str]) -> list[str]:
+        return [f"{head}:", *self.indented(body)]
+
+    def branch(self, word: str, condition: str) -> str:
+        return f"{word} {condition}"
+
+    def text(self, value: str) -> str:
+        """Godot 3 cannot escape letters beyond 16 bits, and neither version can hold a null."""
+        parts = re.split("([\U00010000-\U0010ffff])", re.sub("[\0\ud800-\udfff]", "\ufffd", value))
+        return '"' + "".join(part if index % 2 else quoted(part)[1:-1] for index, part in enumerate(parts)) + '"'
+
+    def signature(self, method: Method) -> str:
+        """A float is annotated, so that a whole number given for it is not divided as one."""
+        parameters = (
+            each.name + ": float" * (each.kind == "float") + " = null" * each.is_optional for each in method.parameters
+        )
+        return f"func {'_init' if method.name == '__init__' else method.name}({', '.join(parameters)})"
+
+    def constant(self, name: str, kind: str, items: list[str] | str) -> list[str]:
+        return [f"const {name} = {items}"] if isinstance(items, str) else self.listed(f"const {name} = [", items, "]")
+
+    def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
+        body = spaced([[f"var {name}" for name in self.fields], *methods, _FILLED, *constants])
+        return ["", *body] if self.owner == "Agent" else self.block(f"class {self.owner}", body)
+
+
+def to_gdscript(agent: Agent, options: ExportOptions) -> bytes:
+    source, constants, sensor = sources_of(agent, options)
+    classes = [_GDScript().translate(source, constants), _GDScript().translate(sensor, {}) if sensor else []]
+    return "\n".join([*spaced(classes), ""]).encode()
+
+
+EXPORTER = Exporter([".gd", ".txt"], to_gdscript)

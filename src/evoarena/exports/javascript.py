@@ -1,0 +1,56 @@
+"""An agent as one ES module."""
+
+from evoarena.brains.agent import Agent
+from evoarena.exports.agent_source import sources_of
+from evoarena.exports.base import Exporter, ExportOptions
+from evoarena.exports.translation import BRACES, Method, Translation, camel, spaced
+
+
+class _JavaScript(Translation):
+    INDENT = "  "
+    WORDS = {  # noqa: RUF012
+        **BRACES,
+        **{name: f"Math.{name}({{0}})" for name in ("abs", "floor", "sqrt", "sin", "cos", "tanh")},
+        **{name: f"Math.{name}({{0}}, {{1}})" for name in ("min", "max")},
+        "clamp": "Math.min(Math.max({0}, {1}), {2})",
+        "//": "Math.floor({0} / {1})",
+        "len": "{0}.length",
+        "floats": "new Float32Array({0})",
+        "doubles": "new Float64Array({0})",
+        "ints": "new Int32Array({0})",
+        "require": "if (!({0})) throw new RangeError({1})",
+    }
+
+    def _name(self, name: str) -> str:
+        return "#" * name.startswith("_") + (name.lstrip("_") if name.isupper() else camel(name))
+
+    def member(self, name: str) -> str:
+        return f"{self.owner if name.isupper() else 'this'}.{self._name(name)}"
+
+    def declaration(self, name: str, kind: str) -> str:
+        return f"let {name}"
+
+    def signature(self, method: Method) -> str:
+        parameters = ", ".join(camel(each.name) + " = null" * each.is_optional for each in method.parameters)
+        return f"{'constructor' if method.name == '__init__' else self._name(method.name)}({parameters})"
+
+    def constant(self, name: str, kind: str, items: list[str] | str) -> list[str]:
+        head = f"static {self._name(name)} = "
+        if isinstance(items, str):
+            return [f"{head}{items};"]
+        if kind == "Floats":
+            return self.listed(f"{head}new Float32Array([", items, "]);")
+        return self.listed(f"{head}[", items, "];")
+
+    def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
+        fields = [f"{self._name(name)};" for name in self.fields]
+        return self.block(f"export class {self.owner}", spaced([fields, *methods, *constants]))
+
+
+def to_javascript(agent: Agent, options: ExportOptions) -> bytes:
+    source, constants, sensor = sources_of(agent, options)
+    classes = [_JavaScript().translate(source, constants), _JavaScript().translate(sensor, {}) if sensor else []]
+    return "\n".join([*spaced(classes), ""]).encode()
+
+
+EXPORTER = Exporter([".js", ".mjs", ".txt"], to_javascript)

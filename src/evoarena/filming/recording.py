@@ -1,0 +1,90 @@
+"""`record`."""
+
+import io
+import itertools
+import math
+from pathlib import Path
+
+from PIL import Image
+
+from evoarena import registry
+from evoarena.errors import InputError, Notify, log
+from evoarena.files import StrPath, write_atomically
+from evoarena.filming.base import FINE, Camera, Pictures, Shot
+from evoarena.runs.outputs import checked_output
+from evoarena.viewer.library import Library
+from evoarena.viewer.recording import LONGEST_SECONDS
+
+_USUAL_SECONDS = {".gif": 20.0, ".html": LONGEST_SECONDS}
+_MOST_SECONDS = {".gif": 120.0, ".html": LONGEST_SECONDS}
+_PALETTE_SAMPLES = 12
+
+
+def record(
+    target: StrPath,
+    *,
+    out: StrPath,
+    seconds: float | None = None,
+    against: str | None = None,
+    game: StrPath | None = None,
+    track: str | None = None,
+    laps: int | None = None,
+    difficulty: str | None = None,
+    ticks: int | None = None,
+    board: str | None = None,
+    program: str | None = None,
+    seed: int = 0,
+    notify: Notify = log,
+) -> None:
+    """Write what `play` would show of `target` as a .html page that needs no server, or as a .gif.
+
+    `seconds` is the most that is recorded. `against` and `game` are for games; `track`, `laps` and `difficulty` for
+    karts and racers; `ticks` for life; `board` and `program` for Lightbot. Raises InputError for bad input.
+    """
+    if (kind := Path(out).suffix.lower()) not in _USUAL_SECONDS:
+        raise InputError(f"{out}: end the name in .html or .gif")
+    path = checked_output(out, [kind], [target, game, track, board])
+    seconds = _USUAL_SECONDS[kind] if seconds is None else seconds
+    if not 0 < seconds <= _MOST_SECONDS[kind] or seed < 0:
+        raise InputError(
+            f"expected up to {_MOST_SECONDS[kind]:g} seconds and no negative seed; got {seconds=}, {seed=}"
+        )
+    library = Library(Path("runs"), target, (), seed, game=game, notify=notify)
+    shot = Shot(library, seconds, against, track, laps, difficulty, ticks, board, program)
+    if (view := shot.start["world"]) not in registry.CAMERAS:
+        raise InputError(f"{target}: is of the world '{view}', which cannot be recorded")
+    camera: Camera = registry.load(registry.CAMERAS[view])
+    for option in Shot._fields[2:]:
+        if getattr(shot, option) is not None and option not in camera.options:
+            raise InputError(
+                f"{option} does not apply to {target}, which takes {', '.join(['seconds', *camera.options])}"
+            )
+    with library.explaining_target():
+        if kind == ".gif":
+            content = _gif(camera.pictures(shot), seconds, notify)
+        elif camera.recording:
+            content = camera.recording(shot).as_html(notify).encode()
+        else:
+            raise InputError(f"{view} can be recorded only as a GIF")
+    write_atomically(path, content)
+
+
+def _gif(pictures: Pictures, seconds: float, notify: Notify) -> bytes:
+    """One palette for all, or flat colours would flicker."""
+    frames, ends = list[Image.Image](), [0.0]
+    for picture, shown in pictures:
+        if ends[-1] >= seconds - 1e-6:
+            notify(f"The GIF ends after {seconds:g} s, before the end; --seconds goes up to {_MOST_SECONDS['.gif']:g}.")
+            break
+        frames.append(picture.reduce(FINE))
+        ends.append(ends[-1] + shown)
+    samples = frames[:: math.ceil(len(frames) / _PALETTE_SAMPLES)] + frames[-1:]
+    width, height = frames[0].size
+    sheet = Image.new("RGB", (width, height * len(samples)))
+    for index, sample in enumerate(samples):
+        sheet.paste(sample, (0, index * height))
+    palette = sheet.quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [10 * (round(100 * end) - round(100 * start)) for start, end in itertools.pairwise(ends)]
+    first.save(file := io.BytesIO(), "gif", save_all=True, append_images=rest, duration=durations, loop=0)
+    return file.getvalue()

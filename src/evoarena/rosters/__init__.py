@@ -1,0 +1,1 @@
+"""Levels of difficulty from one run."""

@@ -1,0 +1,109 @@
+"""Agents from untrained to the champion, how strong each is, and which are clearly stronger than which."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.agent import Agent
+from evoarena.games.ratings import fit_ratings
+from evoarena.games.rounds import Numbers
+from evoarena.games.runner import Runner
+from evoarena.intervals import Z_95
+from evoarena.kernels.lanes import Floats
+
+_ROUNDS, _BLENDS = 3, 5  # of filling the widest gaps, and the gaps filled in each
+_CLEAR_WINS = 0.78  # so that fresh games are likely to show 70%
+_CLEAR_GAP = 1.2  # times as far apart as their intervals reach
+
+
+class Rung(NamedTuple):
+    """`epoch` lies between two where the genome is a blend of theirs."""
+
+    epoch: float
+    genome: Floats
+
+
+def unnormalised(agent: Agent) -> Agent:
+    """The same agent with its `inputs` folded into its weights, so that it can be blended with others."""
+    return dataclasses.replace(agent, genome=dataclasses.replace(agent, outputs=None).unscaled()[1], inputs=None)
+
+
+class Ladder:
+    """`rungs` begins with the untrained agent and then the champion. `blank` is any of them as an agent."""
+
+    def __init__(self, runner: Runner, blank: Agent, rungs: Sequence[Rung], episodes: int, seed: int) -> None:
+        self._runner, self._blank, self._episodes, self._seed = runner, blank, episodes, seed
+        self.is_contest = runner.game.spec.players > 1
+        self.rungs: list[Rung] = []
+        self._returns, self._wins = np.zeros((0, episodes)), np.zeros((0, 0))
+        self._add(rungs)
+        for _ in range(_ROUNDS):
+            self._add(self._blends())
+
+    def agent(self, rung: int) -> Agent:
+        return dataclasses.replace(self._blank, genome=self.rungs[rung].genome)
+
+    def _add(self, rungs: Sequence[Rung]) -> None:
+        known, genomes = len(self.rungs), np.array([rung.genome for rung in rungs])
+        self.rungs += rungs
+        if not self.is_contest:
+            self._returns = np.vstack([self._returns, self.returns(genomes, "ladder")])
+            return
+        self._wins = np.pad(self._wins, (0, len(rungs)))
+        for other in range(len(self.rungs) - 1):
+            first = max(known, other + 1)
+            self._wins[first:, other], self._wins[other, first:] = self.shares(
+                genomes[first - known :], other, "ladder"
+            )
+
+    def returns(self, genomes: Floats, purpose: str) -> Numbers:
+        """A row for each genome. An episode that fails counts as the worst."""
+        own = self._runner.play(self._blank, self._runner.fresh_round(self._seed, purpose, self._episodes), genomes).own
+        return np.asarray(np.nan_to_num(own, nan=np.nanmin(own) if np.isfinite(own).any() else 0))
+
+    def shares(self, genomes: Floats, rung: int, purpose: str) -> tuple[Numbers, Numbers]:
+        """The share of games that each genome wins against that rung, and the share that it loses."""
+        episodes = self._runner.fresh_round(self._seed, purpose, self._episodes, self.agent(rung))
+        returns = self._runner.play(self._blank, episodes, genomes).returns
+        leads = returns[..., :1] - returns[..., 1:]
+        return (leads > 0).mean(axis=(1, 2)), (leads < 0).mean(axis=(1, 2))
+
+    @property
+    def strengths(self) -> Numbers:
+        """Mean returns, or Elo ratings on which the untrained agent has 0."""
+        if not self.is_contest:
+            return np.asarray(self._returns.mean(axis=1))
+        points = (1 - np.eye(len(self._wins)) + self._wins - self._wins.T) / 2
+        ratings = np.array(fit_ratings(points * self._episodes))[:, 0]
+        return np.asarray(ratings - ratings[0])
+
+    def _blends(self) -> list[Rung]:
+        """Halfway between neighbours in training, where their strengths are furthest apart."""
+        order = np.argsort([rung.epoch for rung in self.rungs], kind="stable")
+        widest = np.argsort(-np.abs(np.diff(self.strengths[order])), kind="stable")[:_BLENDS]
+        pairs = ((self.rungs[order[gap]], self.rungs[order[gap + 1]]) for gap in widest)
+        return [Rung((a.epoch + b.epoch) / 2, (a.genome + b.genome) / 2) for a, b in pairs]
+
+    def _is_clearly_better(self) -> NDArray[np.bool]:
+        if self.is_contest:
+            return self._wins >= _CLEAR_WINS
+        reach = _CLEAR_GAP * Z_95 * self._returns.std(axis=1, ddof=1) / np.sqrt(self._episodes)
+        return np.asarray((self.strengths - reach)[:, None] > self.strengths + reach)
+
+    def climb(self, levels: int) -> list[int]:
+        """Rungs up to the champion, each clearly better than the last, spread most evenly. Empty if there are none."""
+        strengths, is_better = self.strengths, self._is_clearly_better()
+        targets = np.linspace(strengths[0], strengths[1], levels + 1)[1:]
+
+        @functools.cache
+        def best(top: int, level: int) -> tuple[float, list[int]]:
+            weaker = np.flatnonzero(is_better[top] & (strengths < strengths[top])).tolist()
+            error, below = min((best(rung, level - 1) for rung in weaker), default=(np.inf, [])) if level else (0.0, [])
+            return error + (strengths[top] - targets[level]) ** 2, [*below, top]
+
+        error, rungs = best(1, levels - 1)
+        return rungs if np.isfinite(error) else []

@@ -1,0 +1,156 @@
+"""`roster`."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from evoarena import seeds
+from evoarena.brains.agent import Agent
+from evoarena.brains.sources import AgentSource, load_any_agent
+from evoarena.display import displayed
+from evoarena.errors import InputError, Notify, log
+from evoarena.files import StrPath
+from evoarena.games.evaluation import MAX_EPISODES
+from evoarena.games.loading import GameSource, game_of
+from evoarena.games.runner import running
+from evoarena.intervals import Estimate, mean_estimate, share_interval
+from evoarena.rosters.ladder import Ladder, Rung, unnormalised
+from evoarena.runs.outputs import checked_output
+from evoarena.runs.past import past_champions
+
+MAX_LEVELS, LEAST_WINS = 10, 0.7
+_USUAL_EPISODES, _LEAST_EPISODES = 420, 10
+
+
+@dataclass(frozen=True)
+class Level:
+    """`epoch` lies between two where the agent is a blend of theirs.
+
+    A game for one has its `mean_return`. Any other has its Elo `rating`, on which an untrained network has 0, and the
+    share of games that it `wins` against the level below.
+    """
+
+    file: Path
+    epoch: float
+    mean_return: Estimate | None = None
+    rating: float | None = None
+    wins: Estimate | None = None
+
+
+@displayed
+@dataclass(frozen=True)
+class Roster:
+    """`levels` go from the easiest. Returns and wins are of fresh `episodes`, which had no part in choosing them.
+
+    `shortfall` is empty, or says why they are not as many distinct levels as were asked for.
+    """
+
+    levels: list[Level]
+    episodes: int
+    shortfall: str
+
+
+def roster(
+    run: AgentSource,
+    *,
+    levels: int = 3,
+    out: StrPath,
+    game: GameSource | None = None,
+    episodes: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    notify: Notify = log,
+) -> Roster:
+    """Write level-1.json (the easiest) to level-N.json (the champion) into the folder `out`.
+
+    They are chosen among the run's past champions and blends of their weights, by playing `episodes` with each. If the
+    run cannot give so many that differ clearly, nothing is written. Raises InputError for bad input.
+    """
+    if not 2 <= levels <= MAX_LEVELS:
+        raise InputError(f"a roster has 2 to {MAX_LEVELS} levels, not {levels}")
+    if episodes is not None and not _LEAST_EPISODES <= episodes <= MAX_EPISODES:
+        raise InputError(f"episodes must be {_LEAST_EPISODES} to a million, not {episodes}")
+    champion, files = load_any_agent(run), _files(Path(out), levels, run)
+    with running(game_of(champion, game, notify), workers, notify) as runner:
+        runner.game.check_fits(champion)
+        count = episodes or min(runner.game.audit_episodes, _USUAL_EPISODES)
+        rungs = [*_ends(champion, seed), *_past(run, champion, notify)]
+        notify(f"Measuring the run's past agents in {count} episodes each.")
+        ladder = Ladder(runner, unnormalised(champion), rungs, count, seed)
+        if not (chosen := ladder.climb(levels)):
+            most = next((fewer for fewer in range(levels - 1, 1, -1) if ladder.climb(fewer)), 1)
+            advice = "Train it for longer, or measure with more --episodes" + f", or ask for --levels {most}" * (
+                most > 1
+            )
+            return Roster([], count, f"This run gives only {most} of {levels} distinct levels. {advice}.")
+        measured = list(_measure(ladder, chosen, files, count))
+    kept = {key: value for key, value in champion.about.items() if key not in ("epoch", "validation")}
+    for number, (rung, level) in enumerate(zip(chosen, measured, strict=True), 1):
+        agent = champion if number == levels else ladder.agent(rung)
+        dataclasses.replace(agent, about=kept | {"epoch": round(level.epoch), "level": number}).save(level.file)
+    if (stale := Path(out, f"level-{levels + 1}.json")).exists():
+        notify(f"{stale} and any after it are not of this roster.")
+    return Roster(measured, count, _shortfall(measured))
+
+
+def _files(folder: Path, levels: int, source: AgentSource) -> list[Path]:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is a file, and a folder is needed")
+    files = [checked_output(folder / f"level-{number + 1}.json", [".json"], [source]) for number in range(levels)]
+    for file in filter(Path.exists, files):
+        try:
+            is_ours = "level" in Agent.load(file).about
+        except InputError:
+            is_ours = False
+        if not is_ours:
+            raise InputError(f"{file}: is not of an earlier roster; name another folder")
+    return files
+
+
+def _ends(champion: Agent, seed: int) -> list[Rung]:
+    untrained = dataclasses.replace(champion, genome=champion.network.random_genome(seeds.stream(seed, "start", 0)))
+    epoch = champion.about.get("epoch")
+    last = max(epoch, 1) if isinstance(epoch, int) else 1
+    return [Rung(0, unnormalised(untrained).genome), Rung(last, unnormalised(champion).genome)]
+
+
+def _past(run: AgentSource, champion: Agent, notify: Notify) -> Iterator[Rung]:
+    files = {} if isinstance(run, Agent) else past_champions(Path(run))
+    if not files:
+        notify("It has no past champions, so the easier levels are blends of the champion and an untrained network.")
+    for epoch, file in files.items():
+        try:
+            agent = Agent.load(file)
+        except InputError as error:
+            notify(f"{error}. It is left out.")
+            continue
+        if agent.network == champion.network and epoch != champion.about.get("epoch"):
+            yield Rung(epoch, unnormalised(agent).genome)
+
+
+def _measure(ladder: Ladder, chosen: list[int], files: list[Path], episodes: int) -> Iterator[Level]:
+    for file, rung, below in zip(files, chosen, [None, *chosen], strict=False):
+        epoch, genome = ladder.rungs[rung]
+        if not ladder.is_contest:
+            yield Level(file, epoch, mean_return=mean_estimate(ladder.returns(genome[None], "roster")[0].tolist()))
+        elif below is None:
+            yield Level(file, epoch, rating=float(ladder.strengths[rung]))
+        else:
+            share = float(ladder.shares(genome[None], below, "roster")[0][0])
+            wins = Estimate(share, *share_interval(round(share * episodes), episodes))
+            yield Level(file, epoch, rating=float(ladder.strengths[rung]), wins=wins)
+
+
+def _shortfall(levels: list[Level]) -> str:
+    def differ(lower: Level, upper: Level) -> bool:
+        if lower.mean_return and upper.mean_return:
+            return lower.mean_return.high < upper.mean_return.low
+        return bool(upper.wins and upper.wins.value >= LEAST_WINS)
+
+    alike = np.flatnonzero([not differ(*pair) for pair in itertools.pairwise(levels)]) + 1
+    pairs = ", ".join(f"{level} and {level + 1}" for level in alike)
+    return pairs and f"On fresh episodes, levels {pairs} are not distinct. Ask for fewer levels, or more --episodes."

@@ -1,0 +1,61 @@
+"""Recording an episode, by playing it again from its start."""
+
+import numpy as np
+
+from evoarena.errors import InputError, Notify
+from evoarena.games.canvas import Canvas
+from evoarena.viewer import mind
+from evoarena.viewer.game.match import Match, winner_of
+from evoarena.viewer.game.scenes import PLOTTED_ACTIONS, PLOTTED_SENSES
+from evoarena.viewer.recording import Recording
+from evoarena.viewer.stream import Json, numbers, rounded
+
+_LEAST_APART = 1 / 60
+
+
+def record_episode(match: Match, seconds: float, notify: Notify) -> Recording:
+    """To its end, or with a person in it, as far as it has come."""
+    spec, agent = match.spec, match.agent if match.champions else None
+    network = agent and mind.network_scene(agent.network, agent.genome, agent.senses, agent.actions, spec.groups)
+    opening = {"network": network, "seats": match.seats}
+    apart = max(1 / spec.decisions_per_second, _LEAST_APART)
+    recording = Recording("game", spec.name, opening, apart=apart, seconds=seconds)
+    for is_new in match.replayed():
+        recording.add(
+            match.moment.steps / spec.decisions_per_second, lambda: _frame(match), is_last=match.moment.is_over
+        )
+        if recording.is_cut and is_new:
+            break
+    if match.failure:
+        raise InputError(match.failure)
+    if match.drawing_failure:
+        notify(f"The game cannot be drawn, so its senses and actions are shown: {match.drawing_failure}")
+    return recording
+
+
+def _frame(match: Match) -> Json:
+    moment, seat = match.moment, next(iter(match.champions), None)
+    return {
+        "steps": moment.steps,
+        "isOver": moment.is_over,
+        "returns": numbers(moment.returns),
+        "winner": winner_of(moment.returns.tolist()) if moment.is_over else None,
+        "picture": match.draw() or _bars(match),
+        "mind": None if seat is None else rounded(match.champions[seat].activity(), 3) | {"seat": seat},
+    }
+
+
+def _bars(match: Match) -> Json:
+    """In place of a drawing: the first seat's senses and actions."""
+    canvas, spec, moment = Canvas(), match.spec, match.moment
+    actions = [action if isinstance(action, str) else action.name for action in spec.actions]
+    rows = [
+        *((*pair, "#4fd8ff") for pair in zip(spec.senses[:PLOTTED_SENSES], moment.senses[0], strict=False)),
+        *((*pair, "#ffd75e") for pair in zip(actions[:PLOTTED_ACTIONS], moment.actions[0], strict=False)),
+        ("return", moment.returns[0], "#6cf09a"),
+    ]
+    for row, (name, value, colour) in enumerate(rows):
+        canvas.text(0, row, name[:20], size=0.6)
+        canvas.rect(11, row, 3.5 * float(np.tanh(np.nan_to_num(value))), 0.7, colour)
+        canvas.text(15, row, f"{value:.3g}", size=0.6)
+    return {"shapes": canvas.shapes, "bounds": [-0.5, -0.5, 19, len(rows) + 0.7]}

@@ -1,0 +1,1 @@
+"""Racers: networks that only drive, in any car, at any pace, among rivals."""

@@ -1,0 +1,139 @@
+"""The staged starts that racers train and are validated on."""
+
+from dataclasses import replace
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evoarena.worlds.kart.atlas import Atlas, Row
+from evoarena.worlds.kart.car import Car, usual_car
+from evoarena.worlds.kart.physics import VERGE
+from evoarena.worlds.kart.racer.settings import RacerSettings
+from evoarena.worlds.kart.scenarios import Scenario, Start
+from evoarena.worlds.kart.settings import GameSettings
+from evoarena.worlds.kart.state import KARTS_PER_RACE, Drivers
+
+Cars = dict[str, NDArray[np.float64]]  # each of a Car's values, for each kart
+
+_KARTS = np.arange(KARTS_PER_RACE)
+_CORNER_SEARCH = 20  # places tried for a slow corner
+_HARDEST = {"top_speed": ([0, 1, 2], 1), "engine": ([0, 2], 1), "grip": ([0, 1], 0)}  # to keep on the road
+MISHAPS = "spin", "grass", "barrier"
+
+
+class Who(IntEnum):
+    LEARNER = 0
+    TEACHER = 1
+    PAST_SELF = 2
+
+
+class Staged(NamedTuple):
+    start: Start
+    who: NDArray[np.int64] = np.full(KARTS_PER_RACE, Who.LEARNER)
+
+    def scenario(self, atlas: Atlas, game: GameSettings, seconds: float) -> Scenario:
+        scenario = Scenario(atlas, self.start, game, None, ticks=game.ticks(seconds))
+        scenario.state["rules"]["drivers"] = Drivers.RACERS
+        scenario.set_authority(self.who != Who.TEACHER)
+        return scenario
+
+
+def draw_cars(settings: RacerSettings, rng: np.random.Generator, is_usual: ArrayLike) -> Cars:
+    """Cars from the ranges, half of their values at an end."""
+    shares = rng.uniform(-0.5, 1.5, (len(Car.model_fields), KARTS_PER_RACE)).clip(0, 1)
+    for name, (karts, share) in _HARDEST.items():
+        shares[list(Car.model_fields).index(name), karts] = share
+    usual = usual_car(settings.ranges)
+    cars = {
+        name: np.where(is_usual, getattr(usual, name), low * (high / low) ** share)
+        for (name, (low, high)), share in zip(settings.ranges.items(), shares, strict=True)
+    }
+    return cars | {"length": np.maximum(cars["length"], cars["width"])}
+
+
+def _before_corners(atlas: Atlas, rng: np.random.Generator, track: NDArray[np.int64]) -> NDArray[np.int64]:
+    places = rng.integers(atlas.stations[track], size=(_CORNER_SEARCH, KARTS_PER_RACE))
+    slowest = places[atlas.table[Row.SAFE_SPEED, atlas.first[track] + places].argmin(axis=0), _KARTS]
+    return np.asarray((slowest - rng.integers(20, 80, KARTS_PER_RACE)) % atlas.stations[track])
+
+
+def solo(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator, *, is_usual: bool) -> Staged:
+    """Each alone and at speed, two of them at a lower pace."""
+    track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
+    return Staged(
+        Start(
+            track=track,
+            station=np.where(_KARTS % 2, _before_corners(atlas, rng, track), rng.integers(atlas.stations[track])),
+            offset=rng.uniform(-0.8, 0.8, KARTS_PER_RACE),
+            turned=rng.normal(0, 0.03, KARTS_PER_RACE),
+            pace=rng.uniform(0.7, 1.0, KARTS_PER_RACE),
+            heat=_KARTS,
+            car=draw_cars(settings, rng, is_usual),
+            dials={
+                "pace": np.where(_KARTS < 6, 1, rng.random(KARTS_PER_RACE)),
+                "aggression": rng.random(KARTS_PER_RACE),
+            },
+        )
+    )
+
+
+def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], cars: Cars) -> Start:
+    """Each alone and at rest, as its index in MISHAPS says: spun round, on the grass, or nose-first at a barrier."""
+    track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
+    station, side = rng.integers(atlas.stations[track]), rng.choice([-1, 1], KARTS_PER_RACE)
+    edge = atlas.table[np.where(side > 0, Row.LEFT, Row.RIGHT), atlas.first[track] + station]
+    barrier, chance = edge + VERGE - cars["width"] / 2, rng.random((2, KARTS_PER_RACE))
+    metres = np.choose(kind, [edge * chance[0], edge + (barrier - edge) * chance[0], barrier])
+    turned = np.choose(kind, [np.pi * (0.5 + chance[1]), 2 * np.pi * chance[1], np.radians(50 + 80 * chance[1])])
+    offset = side * metres / np.maximum(edge - cars["width"] / 2, 1e-3)
+    return Start(track=track, station=station, offset=offset, turned=side * turned, heat=_KARTS, car=cars)
+
+
+def recovery(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
+    start = mishaps(atlas, rng, np.array([0, 0, 1, 1, 2, 2, 2, 2]), draw_cars(settings, rng, _KARTS % 2))
+    dials = {"pace": rng.uniform(0, 2, KARTS_PER_RACE).clip(max=1), "aggression": rng.random(KARTS_PER_RACE)}
+    return Staged(replace(start, dials=dials))
+
+
+def _field(who: list[Who], heats: int, cars: Cars, dial: ArrayLike, rng: np.random.Generator, **place: Any) -> Staged:
+    """Karts of a heat share the track and the car of its first."""
+    heat = _KARTS * heats // KARTS_PER_RACE
+    first = heat * (KARTS_PER_RACE // heats)
+    lead = np.cumsum(place.pop("gaps") + (cars["length"][first] - 2) // 2).astype(int)
+    track, station = (np.asarray(place.pop(key))[first] for key in ("track", "station"))
+    start = Start(
+        track=track,
+        station=station + lead - lead[first],
+        heat=heat,
+        car={name: values[first] for name, values in cars.items()},
+        dials={"pace": dial, "aggression": rng.uniform(-0.2, 1.2, KARTS_PER_RACE).clip(0, 1)},
+        **place,
+    )
+    return Staged(start, np.array(who))
+
+
+def traffic(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
+    """One of four kinds of field, listed from the back."""
+    learner, teacher, past = Who
+    track, kind = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE), rng.choice(4, p=[0.4, 0.2, 0.25, 0.15])
+    cars = {name: values[::-1] for name, values in draw_cars(settings, rng, rng.random(KARTS_PER_RACE) < 0.6).items()}
+    slower = rng.uniform(0, 1.1, KARTS_PER_RACE).clip(max=1)
+    rolling = {
+        "track": track,
+        "station": _before_corners(atlas, rng, track),
+        "offset": rng.uniform(-0.7, 0.7, KARTS_PER_RACE),
+        "gaps": rng.integers(2, 9, KARTS_PER_RACE),
+        "pace": np.full(KARTS_PER_RACE, rng.uniform(0.6, 0.9)),
+    }
+    if kind == 0:  # behind a teacher at full power
+        return _field([learner, teacher] * 4, 4, cars, 1.0, rng, **rolling)
+    if kind == 1:  # a slower car before a bend
+        distant = rolling | {"gaps": rng.integers(5, 20, KARTS_PER_RACE)}
+        return _field([learner, past] * 4, 4, cars, np.where(_KARTS % 2, slower**2, 1), rng, **distant)
+    who = [Who(each) for each in rng.permutation([learner] * 4 + [*rng.choice([teacher, past], 4)])]
+    if kind == 2:  # a pack of mixed pace
+        return _field(who, 1, cars, slower, rng, **rolling)
+    grid = {"offset": 0.5 - _KARTS % 2, "gaps": np.full(KARTS_PER_RACE, 2), "pace": 0.0}
+    return _field(who, 1, cars, np.minimum(1.5 * slower, 1), rng, **rolling | grid)

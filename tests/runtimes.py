@@ -1,0 +1,157 @@
+"""Exports at work in their own runtimes. Each harness prints a line of JSON for each result."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import evoarena
+
+# Each reads input.txt, in which a line is a command and then numbers.
+JS = """
+import { readFileSync } from "node:fs";
+import * as exported from "./my-agent.mjs";
+const agent = new exported.Agent(), say = (values) => console.log(JSON.stringify([...values]));
+const letters = (names) => names.flatMap((name) => [...name].map((letter) => letter.codePointAt(0)));
+let race, allowed = null;
+for (const line of readFileSync("input.txt", "utf8").split("\\n")) {
+  const [command, ...words] = line.split(" "), n = words.map(Number);
+  if (command === "step") say(agent.step(n));
+  if (command === "allow") allowed = n.map(Boolean);
+  if (command === "decide") say(agent.decide(n, allowed));
+  if (command === "reset") agent.reset();
+  if (command === "test") say([agent.selfTest(), exported.Agent.DECISIONS_PER_SECOND]);
+  if (command === "names") say(letters(exported.Agent.SENSES));
+  if (command === "race") race = new exported.Race(n, 8);
+  if (command === "car") race.setCar(...n);
+  if (command === "dials") race.setDials(...n);
+  if (command === "update") race.update(...n);
+  if (command === "sense") say(race.sense(n[0]));
+}
+"""
+CSHARP = """
+using System; using System.Collections.Generic; using System.Globalization; using System.IO; using System.Linq;
+using Evoarena.MyAgent;
+class Harness {
+  static void Say(IEnumerable<float> values) {
+    Console.WriteLine("[" + string.Join(",", values.Select(v => v.ToString("R", CultureInfo.InvariantCulture))) + "]");
+  }
+  static void Main() {
+    var agent = new Agent(); bool[] allowed = null;
+#if RACE
+    Race race = null;
+#endif
+    foreach (var line in File.ReadAllLines("input.txt")) {
+      var command = line.Split(' ')[0];
+      var n = line.Split(' ').Skip(1).Select(word => double.Parse(word, CultureInfo.InvariantCulture)).ToArray();
+      var floats = n.Select(value => (float)value).ToArray();
+      if (command == "step") Say(agent.Step(floats));
+      if (command == "allow") allowed = n.Select(value => value > 0).ToArray();
+      if (command == "decide") Say(agent.Decide(floats, allowed));
+      if (command == "reset") agent.Reset();
+      if (command == "test") Say(new[] { (float)agent.SelfTest(), (float)Agent.DecisionsPerSecond });
+      if (command == "names") {
+        var bytes = System.Text.Encoding.UTF32.GetBytes(string.Concat(Agent.Senses));
+        Say(Enumerable.Range(0, bytes.Length / 4).Select(i => (float)BitConverter.ToInt32(bytes, 4 * i)));
+      }
+#if RACE
+      if (command == "race") race = new Race(n, 8);
+      if (command == "car") race.SetCar((int)n[0], n[1], n[2], n[3], n[4], n[5]);
+      if (command == "dials") race.SetDials((int)n[0], n[1], n[2]);
+      if (command == "update") race.Update((int)n[0], n[1], n[2], n[3], n[4], n[5], n[6]);
+      if (command == "sense") Say(race.Sense((int)n[0]));
+#endif
+    }
+  }
+}
+"""
+GDSCRIPT = """extends SceneTree
+func _init():
+    var Exported = load("res://my-agent.gd")
+    var agent = Exported.new()
+    var race
+    var allowed = null
+    var file = File.new()
+    file.open("res://input.txt", File.READ)
+    for line in file.get_as_text().split("\\n"):
+        var words = Array(line.split(" "))
+        var command = words.pop_front()
+        var n = []
+        for word in words:
+            n.append(float(word))
+        match command:
+            "step": print(JSON.print(agent.step(n)))
+            "allow": allowed = n
+            "decide": print(JSON.print(agent.decide(n, allowed)))
+            "reset": agent.reset()
+            "test": print(JSON.print([agent.self_test(), Exported.DECISIONS_PER_SECOND]))
+            "names":
+                for name in Exported.SENSES:
+                    for index in range(len(name)):
+                        n.append(name.ord_at(index))
+                print(JSON.print(n))
+            "race": race = Exported.Race.new(n, 8)
+            "car": race.set_car(int(n[0]), n[1], n[2], n[3], n[4], n[5])
+            "dials": race.set_dials(int(n[0]), n[1], n[2])
+            "update": race.update(int(n[0]), n[1], n[2], n[3], n[4], n[5], n[6])
+            "sense": print(JSON.print(race.sense(int(n[0]))))
+    quit()
+"""
+C = r"""
+#include <stdio.h>
+#include "my-agent.h"
+static my_agent_race race;
+static double n[40000];
+int main(void) {
+    FILE *file = fopen("input.txt", "r");
+    char command[20];
+    while (fscanf(file, "%19s", command) == 1) {
+        int count = 0;
+        while (fgetc(file) == ' ' && fscanf(file, "%lf", n + count) == 1) count++;
+        if (!strcmp(command, "race")) my_agent_race_init(&race, n, count, 8);
+        if (!strcmp(command, "car")) my_agent_race_set_car(&race, (int)n[0], n[1], n[2], n[3], n[4], n[5]);
+        if (!strcmp(command, "dials")) my_agent_race_set_dials(&race, (int)n[0], n[1], n[2]);
+        if (!strcmp(command, "update")) my_agent_race_update(&race, (int)n[0], n[1], n[2], n[3], n[4], n[5], n[6]);
+        if (strcmp(command, "sense")) continue;
+        const float *senses = my_agent_race_sense(&race, (int)n[0]);
+        for (int i = 0; i < MY_AGENT_SENSES; i++) printf("%s%g", i ? "," : "[", senses[i]);
+        puts("]");
+    }
+    return 0;
+}
+"""
+STRICT_C = "-std=c99 -pedantic -Wall -Wextra -Werror -O1"
+RUNTIMES = {  # the export's file, the harness's, its text, and the commands that run it
+    "js": ("my-agent.mjs", "harness.mjs", JS, ["node harness.mjs"]),
+    "csharp": ("my-agent.cs", "harness.cs", CSHARP, ["mcs {} -warnaserror harness.cs my-agent.cs", "mono harness.exe"]),
+    "gdscript": ("my-agent.gd", "harness.gd", GDSCRIPT, ["godot3-server -s harness.gd"]),
+    "c": ("my-agent.h", "harness.c", C, [f"cc {STRICT_C} harness.c -o harness -lm", "./harness"]),
+}
+ENGINES = ["js", "csharp", "gdscript"]
+
+
+def need(program):
+    """CI sets REQUIRE_TOOLS, so that no test there is skipped in silence."""
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{program} is not installed")
+
+
+def run_export(agent, language, lines):
+    """Give the results of lines such as ("step", senses), a row for each that has one."""
+    export, harness, text, commands = RUNTIMES[language]
+    need(commands[0].split()[0])
+    evoarena.export(agent, to=language, out=export)
+    Path(harness).write_text(text)
+    words = ([command, *(f"{n:.10f}" for n in np.ravel(values).astype(float))] for command, *values in lines)
+    Path("input.txt").write_text("\n".join(map(" ".join, words)))
+    for command in commands:
+        arguments = command.format("-define:RACE" * any(line[0] == "race" for line in lines)).split()
+        done = subprocess.run(
+            arguments, capture_output=True, text=True, timeout=120, env=os.environ | {"HOME": str(Path.cwd())}
+        )
+        assert "SCRIPT ERROR" not in done.stderr and (done.returncode == 0 or language == "gdscript"), done
+    return [np.array(json.loads(line)) for line in done.stdout.splitlines() if line.startswith("[")]

@@ -1,0 +1,58 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support import CORRIDOR, EXAMPLES, FIXTURES, SMALL_GAME, cli
+
+import evoarena
+from evoarena import Agent, InputError
+from evoarena.runs import past
+
+
+@pytest.fixture(scope="module")
+def snake(tmp_path_factory):
+    return evoarena.train(EXAMPLES / "snake.py", run=tmp_path_factory.mktemp("snake"), epochs=40).run
+
+
+@pytest.mark.slow
+def test_levels_of_a_game_for_one_are_evenly_spread_up_to_the_champion(snake):
+    report = json.loads(cli("roster", snake, "--levels", 4, "--out", "levels", "--json").stdout)
+    means = [evoarena.evaluate(level["file"], episodes=400, seed=9).mean_return for level in report["levels"]]
+    assert [mean / means[-1] for mean in means] == pytest.approx([0.25, 0.5, 0.75, 1], abs=0.12)
+    assert [level["mean_return"]["value"] for level in report["levels"]] == pytest.approx(means, rel=0.2)
+    assert Agent.load("levels/level-4.json").genome.tolist() == Agent.load(snake).genome.tolist()
+
+    notices = []
+    assert not evoarena.roster(snake / "champion.json", levels=2, out="levels", notify=notices.append).shortfall
+    assert "no past champions" in " ".join(notices)
+    assert "level-3.json and any after it are not of this roster" in notices[-1]
+
+
+@pytest.mark.slow
+def test_each_level_of_a_game_for_two_beats_the_one_below():
+    run = evoarena.train(EXAMPLES / "connect_four.py", run="run", epochs=60, settings={"population_size": 64}).run
+    easy, medium, hard = (level.file for level in evoarena.roster(run, out="levels").levels)
+    for upper, lower in ((medium, easy), (hard, medium)):
+        assert evoarena.evaluate(upper, against=lower, episodes=1000, seed=9).wins[0] >= 700
+
+
+def test_a_run_without_enough_levels_says_so_and_writes_nothing():
+    evoarena.train(EXAMPLES / "snake.py", run="run", epochs=1, settings=SMALL_GAME)
+    result = cli("roster", "run", "--levels", 10, "--out", "levels", "--episodes", 20)
+    assert (result.returncode, "of 10 distinct levels" in result.stderr, Path("levels").exists()) == (1, True, False)
+
+
+def test_a_file_of_the_users_is_not_replaced():
+    shutil.copy(FIXTURES / "custom-run-v1/champion.json", "level-2.json")
+    with pytest.raises(InputError, match=r"level-2\.json: is not of an earlier roster"):
+        evoarena.roster("champion", out=".")
+
+
+def test_a_run_keeps_few_past_champions_however_long_it_is(monkeypatch):
+    monkeypatch.setattr(past, "MOST_KEPT", 4)
+    monkeypatch.setattr(past, "_SPACING", 1)
+    evoarena.train(CORRIDOR, run="run", epochs=60, settings=SMALL_GAME | {"validate_every": 1})
+    kept = past.past_champions(Path("run"))
+    assert len(kept) == 4
+    assert [Agent.load(file).about["epoch"] for file in kept.values()] == list(kept)

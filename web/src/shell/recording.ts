@@ -1,0 +1,13 @@
+import { el } from "./dom";
+import type { Shell } from "./shell";
+
+/** Its key is one that no game takes for an action. */
+export function addRecording(shell: Shell, stream: { send(message: { type: "record" }): void }, what: string): void {
+  shell.tool("Save", "o", `Save the ${what} as a page that needs no server`, () => stream.send({ type: "record" }));
+}
+
+export function download(name: string, html: string): void {
+  const href = URL.createObjectURL(new Blob([html], { type: "text/html" }));
+  Object.assign(el("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
