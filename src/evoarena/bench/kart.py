@@ -25,7 +25,7 @@ from evoarena.worlds.kart.training import train
 
 NETWORKS = 256
 _STEPS = 300  # an episode, about as in training
-_EPOCHS, _ROUNDS = 40, 3
+_EPOCHS, _ROUNDS = 200, 3
 
 
 def our_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:

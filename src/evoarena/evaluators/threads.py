@@ -1,6 +1,7 @@
 """Scoring on this machine's cores. Kernels release the GIL, so threads share them without copies or forks."""
 
 import collections
+import math
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ from evoarena.errors import InputError
 from evoarena.evaluators.base import Job, Result, Value
 
 MAX_WORKERS = 1024
+_FIRST_SHARE = 0.85  # of the work that is left, which a round takes
 
 _this_thread = threading.local()
 
@@ -22,12 +24,12 @@ def give_way() -> None:
 
 
 def dwindling_shares(count: int, workers: int) -> list[slice]:
-    """Split work into ever smaller jobs, so that workers of unequal speed still finish together."""
-    shares, start = [], 0
+    """Split work into rounds of ever smaller jobs, so that workers finish together. Few, since each holds the GIL."""
+    shares, start = list[slice](), 0
     while start < count:
-        size = count if workers == 1 else max((count - start) // (2 * workers), 1)
-        shares.append(slice(start, start + size))
-        start += size
+        if len(shares) % workers == 0:
+            size = count if workers == 1 else math.ceil(_FIRST_SHARE * (count - start) / workers)
+        shares.append(slice(start, start := min(start + size, count)))
     return shares
 
 

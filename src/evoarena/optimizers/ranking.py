@@ -8,8 +8,9 @@ Scores = NDArray[np.float64]
 
 def centred_ranks(scores: Scores) -> Scores:
     """From −0.5 for the worst to 0.5 for the best. Equal scores share a rank, and non-finite ones come last."""
-    _, group, sizes = np.unique(np.where(np.isfinite(scores), scores, -np.inf), return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(sizes) - (sizes + 1) / 2)[group] / (len(scores) - 1) - 0.5)
+    ordered = np.sort(scores := np.where(np.isfinite(scores), scores, -np.inf))
+    ranks = (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right") - 1) / 2
+    return np.asarray(ranks / (len(scores) - 1) - 0.5)
 
 
 def z_scores(scores: Scores) -> Scores:

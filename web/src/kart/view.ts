@@ -77,7 +77,10 @@ class KartView {
     const current = () => ({ track: this.race?.track.name, ...organiser.order });
     const start = (order: Order) => organiser.go(order);
     this.garage = new Garage(shell, current, start, () => stream.send({ type: "catalogue" }));
-    this.menu = new RaceMenu(racerOf(opening), current, start);
+    this.menu = new RaceMenu(racerOf(opening), current, (order) => {
+      this.setPace({ paused: false });
+      return start(order);
+    });
     this.training = new TrainingPanel(stream, {
       follow: (run) => organiser.go({ track: organiser.order.track, entries: [], follow: run }),
       train: (training) => organiser.train(training),

@@ -1,7 +1,5 @@
 """Training with `skills = "apart"`: each skill's subnetwork practises by itself, and only driving needs a kart."""
 
-import copy
-import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +10,7 @@ from evoarena import seeds
 from evoarena.brains.forward import plan_of
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
+from evoarena.runs.drawing import EpochDraws
 from evoarena.runs.task import Search, Validated
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.beats import SHARED_SCALE, Numbers, entropy
@@ -45,11 +44,12 @@ class ApartTask(KartTask):
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         super().__init__(settings, tracks)
         self._driver, self._solver, self._player = subnetworks_of(settings)
-        self._blind = copy.copy(self._validation[0])
-        self._blind.state, self._blind.ticks = self._blind.state.copy(), settings.ticks(_BLIND_SECONDS)
+        self._bare_stage = Scenario(self.atlas, alone(0), settings, None, ticks=1)
+        self._blind = self._validation[0].copy()
+        self._blind.ticks = settings.ticks(_BLIND_SECONDS)
         self._blind.state["rules"]["sight"] = sight_without("equation")[:, None]
-        self._exam = functools.lru_cache(maxsize=1)(self._draw_exam)
-        self._stage = functools.lru_cache(maxsize=1)(self._draw_stage)
+        self._exam = EpochDraws(self._draw_exam)
+        self._stage = EpochDraws(self._draw_stage)
 
     @staticmethod
     def search_of(settings: KartSettings) -> Search:
@@ -76,8 +76,8 @@ class ApartTask(KartTask):
         beat = self._play(genomes, epoch) if self.settings.beat_weight else zero
         return np.array([drive, algebra, beat, imitation, gate])
 
-    def _scenario(self, start: Start, epoch: int, rng: np.random.Generator) -> Scenario:
-        scenario = super()._scenario(start, epoch, rng)
+    def _scenario(self, start: Start, epoch: int, rng: np.random.Generator | None) -> Scenario:
+        scenario = super()._scenario(start, epoch, None)
         scenario.state["rules"]["drivers"] = Drivers.ONLY_DRIVING
         return scenario
 
@@ -111,7 +111,7 @@ class ApartTask(KartTask):
 
     def _draw_stage(self, epoch: int) -> Scenario:
         rng = seeds.stream(self.settings.seed, "stage", epoch)
-        stage = Scenario(self.atlas, alone(0), self.settings, rng, ticks=1)
+        stage = self._bare_stage.copy()
         # Eight karts that sensed just the same would play just the same.
         stage.state["rules"]["sight"][Sense.STEP_PHASE : Sense.CLOCK] += rng.normal(0, _JITTER, (4, WIDTH))
         return stage

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import itertools
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,12 +39,26 @@ def practice_tracks(seed: int, purpose: str, count: int) -> list[Track]:
     ]
 
 
-def racing_tracks(tracks: list[Track]) -> list[Track]:
-    """With two in five enlarged, for the long straights and long fast bends that a fast car needs."""
-    return [
-        track if scale == 1 else Track.from_points(track.name, scale * track.centre, left=track.left, right=track.right)
-        for track, scale in zip(tracks, itertools.cycle([2, 1, 3.5, 1, 1]))
-    ]
+def racing_tracks(seed: int, purpose: str, count: int) -> list[Track]:
+    """Of five, two are flowing, and one is enlarged for the long straights that a fast car needs."""
+    tracks = []
+    for index in range(count):
+        name, rng = f"generated-{index}", seeds.stream(seed, purpose, index)
+        track = _flowing_track(name, rng) if index % 5 in (1, 3) else lay_track(name, rng, twisty=index % 3 > 0)
+        if index % 5 == 0:
+            track = Track.from_points(name, rng.uniform(2, 3.5) * track.centre, left=track.left, right=track.right)
+        tracks.append(track)
+    return tracks
+
+
+def _flowing_track(name: str, rng: np.random.Generator) -> Track:
+    """Long bends that tighten and open, as real circuits have them. Arcs and straights alone teach neither."""
+    angles, waves = np.linspace(0, 2 * np.pi, 1200, endpoint=False), np.arange(2, 12)[:, None]
+    while True:
+        swell = rng.uniform(0, 1.1, waves.shape) / waves**1.25 * np.cos(waves * angles + rng.uniform(0, 7, waves.shape))
+        line = rng.uniform(180, 650) * np.exp(swell.sum(axis=0) + 1j * angles)
+        with contextlib.suppress(InputError):
+            return _paved(name, line, rng, twisty=False)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import numpy as np
 from evoarena.kernels.compiler import entry_point
 from evoarena.worlds.kart.track import Doubles, Track
 
-EDGE_ROOM = 0.8  # m between the line and the road's edge
+EDGE_ROOM = 1.0  # m between the line and the road's edge
 COARSEST_STRIDE, SWEEPS = 16, 40
 LARGEST_RADIUS = 10_000.0  # m
 _MOST_CORNERING = 0.98  # of the grip

@@ -1,8 +1,9 @@
 """The starting states of waves: who stands where, under which rules, facing which questions."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -150,6 +151,11 @@ class Scenario:
         """Give the teacher all of the controls that the drivers' actions do not have."""
         self.state["rules"]["authority"] = share
         self.state["rules"]["teaching"] = np.min(share) < 1
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.state = self.copies(1).reshape(())
+        return twin
 
     def copies(self, count: int) -> Waves:
         waves = aligned_zeros((count,), self.state.dtype)

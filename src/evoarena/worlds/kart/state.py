@@ -114,6 +114,7 @@ class Race:
     contacts: Lanes  # with other karts, at a closing speed above HARD_CONTACT
     blame: Lanes  # the closing speeds of running into karts ahead
     speeding: Lanes  # metres that a racer has gained beyond its pace
+    edging: Lanes  # seconds that it was at the road's edge or beyond, by how close it was
     pushing: Lanes  # seconds that it faced a barrier, by how far from reversing it was
     alongside: Lanes  # seconds that it was level with another
     crowding: Lanes  # the same, by how close they were

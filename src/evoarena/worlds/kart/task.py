@@ -1,6 +1,5 @@
 """The kart world as something to evolve: each epoch's scenarios, the fitness, and the fixed validation set."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.optimizers.ranking import centred_ranks, z_scores
+from evoarena.runs.drawing import EpochDraws
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.task import Measures, Scores, Search, Task
 from evoarena.worlds.kart import fitness
@@ -37,7 +37,7 @@ class KartTask(Task):
 
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network, self._tracks = settings, settings.network, tracks
-        self._short_waves = functools.lru_cache(maxsize=1)(self._draw_short_waves)
+        self._short_waves = EpochDraws(self._draw_short_waves)
         self.search, self.simulated_seconds = self.search_of(settings), settings.epoch_seconds
         self._plan = plan_of(self.network)
         self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
@@ -89,7 +89,7 @@ class KartTask(Task):
             notes={"authority": settings.authority(epoch)},
         )
 
-    def _scenario(self, start: Start, epoch: int, rng: np.random.Generator) -> Scenario:
+    def _scenario(self, start: Start, epoch: int, rng: np.random.Generator | None) -> Scenario:
         scenario = Scenario(self.atlas, start, self.settings, rng, ticks=self.settings.wave_ticks)
         scenario.set_authority(self.settings.authority(epoch))
         return scenario

@@ -16,7 +16,7 @@ _CARS, _MOMENTS, _DECISIONS_BETWEEN = 3, 6, 25
 
 _TEST = f'''
 def _check_senses(self) -> float:
-    """Three karts on a small circuit, and what the last of them sensed in evoarena."""
+    """Three cars on a small circuit, and what the last of them sensed in evoarena."""
     race: Race = Race(self._TEST_TRACK, {_CARS})
     worst = 0.0
     cars: Doubles = self._TEST_CARS
@@ -41,10 +41,15 @@ def states_of(race: Exhibition) -> Doubles:
     return np.column_stack([body["x"], body["y"], heading, body["vx"], body["vy"], body["yaw_rate"]])[: len(race.seats)]
 
 
+def _limits(car: Car) -> str:
+    """As `Race.set_car` takes them."""
+    return ", ".join(str(float(value)) for value in (car.top_speed, car.engine, car.grip, car.width, car.length))
+
+
 def sensor_of(agent: Agent) -> Sensor:
     angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
     track = Track.from_points("oval", np.column_stack([45 * np.cos(angles), 22 * np.sin(angles)]))
-    race = Exhibition(track, [Driver.of(agent)] * _CARS, question_seconds=10, seed=0, car=Car())
+    race = Exhibition(track, [Driver.of(agent)] * _CARS, question_seconds=10, seed=0)
     states, sensed = [], []
     for _ in range(_MOMENTS):
         for _ in range(_DECISIONS_BETWEEN):
@@ -56,4 +61,5 @@ def sensor_of(agent: Agent) -> Sensor:
         "_TEST_CARS": np.ravel(states),
         "_TEST_SENSED": np.ravel(sensed),
     }
-    return Sensor(inspect.getsource(Race), _TEST, tables, capacities={"stations": 8192, "cars": 64})
+    source = inspect.getsource(Race).replace(_limits(Car()), _limits(race.car))
+    return Sensor(source, _TEST, tables, capacities={"stations": 8192, "cars": 64})

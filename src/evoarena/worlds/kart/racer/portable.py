@@ -74,7 +74,7 @@ class Race:
             self.remove(car)
 
     def set_car(self, car: int, top_speed: float, engine: float, grip: float, width: float, length: float) -> None:
-        """Cars count from 0. Each is the kart until this is called: 40 m/s, 8 and 12 m/s2, and 1.4 by 2 m."""
+        """Cars count from 0. Each is the racer's usual car until this is called."""
         require(top_speed > 0.0 and engine > 0.0 and grip > 0.0, "a car's top speed, engine and grip are above 0")
         self._top_speed[car] = top_speed
         self._engine[car] = engine
@@ -303,7 +303,7 @@ class Race:
                     dx = self._smooth(self._line_x, i, stride) - self._x[i]
                     dy = self._smooth(self._line_y, i, stride) - self._y[i]
                     wanted = dy * self._tangent_x[i] - dx * self._tangent_y[i]
-                    self._line_offset[i] = min(max(wanted, 0.8 - self._right[i]), self._left[i] - 0.8)
+                    self._line_offset[i] = min(max(wanted, 1.0 - self._right[i]), self._left[i] - 1.0)
                     self._line_x[i] = self._x[i] - self._line_offset[i] * self._tangent_y[i]
                     self._line_y[i] = self._y[i] + self._line_offset[i] * self._tangent_x[i]
             stride = stride // 2

@@ -18,7 +18,7 @@ def driving(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> N
     race = waves["race"]
     gained = (race["progress"] - _SPEEDING_COST * race["speeding"]) * np.sqrt(TOP_SPEED / waves["body"]["top_speed"])
     faults = (
-        settings.off_road_cost * race["off_road_ticks"] * DT
+        settings.off_road_cost * (race["off_road_ticks"] * DT + race["edging"])
         + settings.impulse_cost * race["impulse"]
         + _HIT_COST * (race["barrier_hits"] + race["contacts"])
     )

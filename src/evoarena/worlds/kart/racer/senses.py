@@ -26,6 +26,7 @@ from evoarena.worlds.kart.racer.channels import SENSE_COUNT, Sense
 from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, Body, Place, WaveState
 
 FURTHEST = 145.0  # m that any sense looks ahead
+_EDGE = 0.7  # m from the road's edge, within which a racer is at it
 WIDE_BERTH = 2.5  # m between the sides of two cars, beyond which neither minds the other
 
 
@@ -181,11 +182,13 @@ def sense_race(wave: WaveState, atlas: Floats, senses: Floats) -> None:
 
 @kernel
 def steward(wave: WaveState, atlas: Floats) -> None:
-    """Tally, for one decision, how each racer keeps to its pace, and keeps off barriers and others."""
+    """Tally, for one decision, how each racer keeps to its pace, and keeps off edges, barriers and others."""
     body, place, race, seconds = wave.body, wave.place, wave.race, wave.rules.decision_ticks * DT
     safe = _safe_speed(wave, atlas, Row.LINE_RADIUS.value)
     forward = body.vx * body.heading_x + body.vy * body.heading_y
     race.speeding += maximum(forward - _speed_limit(wave, safe), 0.0) * seconds
+    room = minimum(place.here.left - place.offset, place.here.right + place.offset)
+    race.edging += _ramp(1.0 - room * (1 / _EDGE)) * seconds
     left, right = _facing_barrier(wave)
     race.pushing += (left + right) * (wave.controls.throttle + 1.0) * seconds
     for other in range(KARTS_PER_RACE if wave.rules.traffic else 0):

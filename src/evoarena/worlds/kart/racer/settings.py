@@ -38,11 +38,11 @@ class RacerSettings(EvolutionSettings):
 
     epoch_seconds: float = Field(default=12.0, ge=1, le=3600)
     traffic_waves: Waves = 3
-    generated_tracks: int = Field(default=128, ge=1, le=256)
+    generated_tracks: int = Field(default=160, ge=1, le=256)
 
     off_road_cost: Weight = 60.0
-    impulse_cost: Weight = 8.0
-    blame_cost: Weight = 8.0
+    impulse_cost: Weight = 12.0
+    blame_cost: Weight = 16.0
     crowding_cost: Weight = 20.0
     passing_reward: Weight = 20.0
 

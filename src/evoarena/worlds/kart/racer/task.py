@@ -1,6 +1,5 @@
 """A racer as something to evolve: each epoch's starts, its past selves, and the fixed validation set."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, NamedTuple
@@ -15,11 +14,12 @@ from evoarena.errors import InputError
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.optimizers.ranking import centred_ranks
+from evoarena.runs.drawing import EpochDraws
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.forms import Form, Genome, validated
 from evoarena.runs.task import Measures, Scores, Task
 from evoarena.worlds.kart.atlas import Atlas
-from evoarena.worlds.kart.generator import practice_tracks, racing_tracks, validation_tracks
+from evoarena.worlds.kart.generator import racing_tracks
 from evoarena.worlds.kart.racer import scoring, starts
 from evoarena.worlds.kart.racer.channels import ACTIONS, SENSES
 from evoarena.worlds.kart.racer.search import search_of
@@ -33,6 +33,7 @@ from evoarena.worlds.kart.track import Track
 
 _POOL_SIZE, _POOL_EPOCHS = 4, 100  # past selves, and the epochs from one to the next
 _RECOVERY_SECONDS, _VALIDATION_SECONDS = 8, 100
+_VALIDATION_TRACKS = 32
 _LENIENT_EPOCHS = 100  # over which faults come to cost in full; at once, standing still would be best
 _CARE = 3  # times as much that faults cost in other cars, where staying on the road matters more than the last second
 _PARTS = "alone", "cars", "recovery", "traffic"
@@ -60,12 +61,12 @@ class RacerTask(Task):
         self.settings, self.network, self._tracks = settings, settings.network, tracks
         self.search, self.simulated_seconds = search_of(settings), settings.epoch_seconds
         self._plan, self._game, self._pool = plan_of(self.network), settings.game, list[Floats]()
-        self._heats = functools.lru_cache(maxsize=1)(self._draw_heats)
-        generated = [] if tracks else practice_tracks(settings.seed, "training track", settings.generated_tracks)
-        self._atlas = Atlas(tracks or racing_tracks(generated), racing=True)
-        self._validation = self._validation_heats(
-            self._atlas if tracks else Atlas(racing_tracks(validation_tracks()), racing=True)
+        self._heats = EpochDraws(self._draw_heats)
+        self._atlas = Atlas(
+            tracks or racing_tracks(settings.seed, "training track", settings.generated_tracks), racing=True
         )
+        unseen = self._atlas if tracks else Atlas(racing_tracks(0, "validation track", _VALIDATION_TRACKS), racing=True)
+        self._validation = self._validation_heats(unseen)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RacerTask, (self.settings, self._tracks)
