@@ -97,7 +97,9 @@ def test_the_self_test_notices_a_changed_network_or_sense(old, new):
 def test_the_export_of_a_racer_for_one_car_begins_with_that_car():
     racer = kart.load_agent("racer")
     evoarena.export(dataclasses.replace(racer, about={"settings": {"grip_range": [15, 15]}}), to="js", out="racer.mjs")
-    probe = "const r = new Race([0,0,5,5, 90,0,5,5, 0,90,5,5], 1); r.update(0, 9,0,0,0,0,0); console.log(r.sense(0)[21])"
+    probe = (
+        "let r = new Race([0,0,5,5, 90,0,5,5, 0,90,5,5], 1); r.update(0, 9,0,0,0,0,0); console.log(r.sense(0)[21])"
+    )
     Path("racer.mjs").write_text(Path("racer.mjs").read_text() + probe)
     assert float(subprocess.check_output(["node", "racer.mjs"])) == 15 / 12 - 1
 

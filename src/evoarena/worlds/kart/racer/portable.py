@@ -175,7 +175,7 @@ class Race:
         "The car, the dials, and its speed against that which its pace allows."
         pace = self._pace[car]
         flat_out = self._ramp(10.0 * pace - 9.0) * self._ramp(1.0 - 20.0 * self._margin(car))
-        share = 0.615 + pace * (0.18 + 0.18 * pace) + 0.2 * flat_out
+        share = 0.615 + pace * (0.18 + 0.18 * pace) + flat_out * (0.05 + 0.12 * self._ramp((30.0 - safe) / 12.0))
         s[19] = top_speed / 40.0 - 1.0
         s[20] = self._engine[car] / 8.0 - 1.0
         s[21] = grip / 12.0 - 1.0
