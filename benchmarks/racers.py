@@ -25,7 +25,7 @@ from evoarena.worlds.kart.state import KARTS_PER_RACE
 PACES = (0, 0.25, 0.5, 0.75, 0.9, 1)
 CARS = [
     kart.Car(top_speed=top_speed, grip=grip, engine=engine)
-    for top_speed, grip, engine in itertools.product((25, 70), (7, 20), (5, 14))
+    for top_speed, grip, engine in itertools.product((25, 40, 70), (7, 12, 20), (5, 8, 14))
 ]
 MISHAPS, RECOVERY_SECONDS = 200, 8
 
@@ -102,13 +102,12 @@ def report(agent, tracks, references):
         f"order follows pace by {by_pace:.2f} and grid by {by_grid:.2f}; {contacts:.2f} hard contacts each",
     )
     yield "recovery", ", ".join(f"{name} {share:.1%}" for name, share in recovered(driver, atlas).items())
+    ratios, results = [], []
     for car in CARS:
-        results, ideal = on_each(agent, tracks, car=car), {track.name: point_mass_lap(track, car) for track in tracks}
-        yield (
-            f"{car.top_speed:g} m/s, grip {car.grip:g}, engine {car.engine:g}",
-            f"{ratio(results, ideal):.3f} of a point mass, at worst "
-            f"{max(ratio([result], ideal) for result in results):.3f}; {driving(results)}",
-        )
+        ideal = {track.name: point_mass_lap(track, car) for track in tracks}
+        results += (its := on_each(agent, tracks, car=car))
+        ratios += [ratio([result], ideal) for result in its]
+    yield f"{len(CARS)} cars", f"{mean(ratios):.3f} of a point mass, at worst {max(ratios):.3f}; {driving(results)}"
 
 
 def main() -> None:

@@ -33,6 +33,12 @@ def test_every_world_makes_a_gif_that_moves(target, options):
     assert sum(duration for _, duration in frames[:-1]) < 1500
 
 
+def test_a_page_of_the_users_is_not_replaced():
+    Path("game.html").write_text("<h1>My game</h1>")
+    with pytest.raises(InputError, match="not written by evoarena"):
+        evoarena.record("racer", out="game.html")
+
+
 def test_a_recording_that_is_cut_short_says_so():
     evoarena.record("racer", out="a.gif", seconds=0.2, notify=(notices := []).append)
     assert "ends after 0.2 s" in notices[0]

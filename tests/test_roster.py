@@ -43,6 +43,13 @@ def test_a_run_without_enough_levels_says_so_and_writes_nothing():
     assert (result.returncode, "of 10 distinct levels" in result.stderr, Path("levels").exists()) == (1, True, False)
 
 
+def test_a_game_without_chance_gets_a_notice():
+    Path("four.py").write_text((EXAMPLES / "connect_four.py").read_text().replace("in range(2):", "in range(0):"))
+    evoarena.train("four.py", run="run", epochs=1, settings=SMALL_GAME)
+    evoarena.roster("run", levels=2, out="levels", episodes=20, notify=(notices := []).append)
+    assert any("no chance" in notice for notice in notices)
+
+
 def test_a_file_of_the_users_is_not_replaced():
     shutil.copy(FIXTURES / "custom-run-v1/champion.json", "level-2.json")
     with pytest.raises(InputError, match=r"level-2\.json: is not of an earlier roster"):

@@ -3,6 +3,10 @@
 import { readFileSync } from "node:fs";
 import { Game, TICK } from "./racing.js";
 
+if (!process.argv[2]) {
+  console.error("Usage: node lap.js circuit.csv");
+  process.exit(2);
+}
 const rows = readFileSync(process.argv[2], "utf8").trim().split("\n").slice(1);
 const points = rows.map((row) => row.split(",").map(Number)).map(([x, y, right, left]) => [x, y, left, right]);
 const game = new Game(points, [1]);

@@ -1,4 +1,5 @@
 import dataclasses
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -97,11 +98,40 @@ def test_the_self_test_notices_a_changed_network_or_sense(old, new):
 def test_the_export_of_a_racer_for_one_car_begins_with_that_car():
     racer = kart.load_agent("racer")
     evoarena.export(dataclasses.replace(racer, about={"settings": {"grip_range": [15, 15]}}), to="js", out="racer.mjs")
-    probe = (
-        "let r = new Race([0,0,5,5, 90,0,5,5, 0,90,5,5], 1); r.update(0, 9,0,0,0,0,0); console.log(r.sense(0)[21])"
-    )
+    probe = "let r = new Race([0,0,5,5, 90,0,5,5, 0,90,5,5], 1); r.update(0, 9,0,0,0,0,0); console.log(r.sense(0)[21])"
     Path("racer.mjs").write_text(Path("racer.mjs").read_text() + probe)
     assert float(subprocess.check_output(["node", "racer.mjs"])) == 15 / 12 - 1
+
+
+@pytest.mark.parametrize("to", [*ENGINES, "c"])
+def test_an_export_replaces_an_earlier_one_but_never_a_file_of_the_users(to):
+    Path("mine.txt").write_text("my own game")
+    with pytest.raises(evoarena.InputError, match="not written by evoarena"):
+        evoarena.export("racer", to=to, out="mine.txt")
+    assert Path("mine.txt").read_text() == "my own game"
+    for name in ("racer", "champion"):
+        evoarena.export(name, to=to, out="ours.txt")
+    assert "LSTM" in Path("ours.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        ("r.setDials(0, 0.5)", "an aggression"),
+        ("r.setCar(0, 250, 10, 1.2, 2, 4)", "m/s"),
+        ("r.update(0, 9, 0, 0, 0, 0)", "six finite"),
+        ("r.update(1, 9, 0, 0, 0, 0, 0)", "no car"),
+        ("r.sense(0)", "update a car"),
+        ("new Race(Array(12).fill([0, 0, 5, 5]), 1)", "flat list"),
+    ],
+)
+def test_a_slip_in_using_a_race_is_named(slip, cause):
+    evoarena.export("racer", to="js", out="racer.mjs")
+    closed = "let r = new Race([0,0,5,5, 90,0,5,5, 0,90,5,5, 0,0,5,5], 1);"  # its first point again is no slip
+    Path("racer.mjs").write_text(Path("racer.mjs").read_text() + closed + slip)
+    assert re.search(
+        f"RangeError: .*{cause}", subprocess.run(["node", "racer.mjs"], capture_output=True, text=True).stderr
+    )
 
 
 def test_an_export_without_its_game_says_that_its_self_test_is_on_random_senses(four):

@@ -27,9 +27,6 @@ app = typer.Typer(
 
 _COMPARED_TRACKS = 20
 _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed", "contacts")
-Car = Annotated[
-    Path | None, Option(metavar="TOML", help="A car's file: top_speed, engine, grip, width, length and more.")
-]
 
 
 @app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --fresh --set population_size=256")
@@ -37,7 +34,7 @@ def train(
     preset: Annotated[
         str | None, Option(metavar="fast|classic|racer", help="fast by default. A racer only drives.")
     ] = None,
-    car: Car = None,
+    car: options.Car = None,
     tracks: options.Tracks = None,
     scale: options.Scale = 1.0,
     epochs: options.Epochs = None,
@@ -127,7 +124,7 @@ def evaluate(
     ] = None,
     rivals: Annotated[int, Option(help="Start behind this many teachers, up to 7.")] = 0,
     rival_speed: Annotated[float, Option(help="Their top speed in m/s; with --car, in proportion.")] = 40.0,
-    car: Car = None,
+    car: options.Car = None,
     pace: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 1.")] = None,
     aggression: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 0.5.")] = None,
     telemetry: Annotated[Path | None, Option(metavar="CSV", help="Write t,x,y,heading,speed at each step.")] = None,

@@ -32,6 +32,7 @@ Cluster = Annotated[
 Epochs = Annotated[int | None, Option(help="Stop when the run has this many in total.")]
 AnyAgent = Annotated[str, Argument(help="A run folder, an agent file, champion or racer.")]
 OtherGame = Annotated[str | None, Option("--game", metavar="GAME", help="In place of the agent's own game.")]
+Car = Annotated[Path | None, Option(metavar="TOML", help="A car's file: top_speed, engine, grip, size and more.")]
 Tracks = Annotated[
     list[str] | None,
     Option("--track", metavar="FILE|DIR", help="A track file, a folder, or a built-in name; repeatable."),

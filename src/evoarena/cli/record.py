@@ -23,6 +23,7 @@ def record(
     against: Annotated[str | None, Option(metavar="random|SCRIPTED", help="In a game's other seats.")] = None,
     game: options.OtherGame = None,
     track: Annotated[str | None, Option(metavar="FILE", help="For karts: a track file or a built-in name.")] = None,
+    car: options.Car = None,
     laps: Annotated[int | None, Option(help="For karts; 2 by default.")] = None,
     difficulty: Annotated[str | None, Option(metavar="easy|medium|hard|expert", help="For racers.")] = None,
     ticks: Annotated[int | None, Option(help="For life: how many the time-lapse spans; 5,000 by default.")] = None,

@@ -48,7 +48,7 @@ class Agent:
                 is_allowed: bool = allowed is None or allowed[flag + option]
                 if is_allowed and (best < 0 or outputs[first + option] > outputs[first + best]):
                     best = option
-            self._actions[action] = outputs[first] if count == 0 else max(best, 0.0)
+            self._actions[action] = outputs[first] if count == 0 else (best if best > 0 else 0)
             first += 1 if count == 0 else count
             flag += count
         return self._actions

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
 from evoarena.brains.policy import Policy
-from evoarena.exports.base import Exporter
+from evoarena.exports.base import CODE_MARK, Exporter
 from evoarena.exports.c_sensor import sensor_in_c
 from evoarena.exports.portable import Sensor
 from evoarena.exports.recorded import sensor_of
@@ -137,5 +137,7 @@ def to_c(policy: Policy, name: str, sensor: Sensor | None) -> bytes:
 
 
 EXPORTER = Exporter(
-    [".h", ".hpp", ".c", ".cpp", ".txt"], lambda agent, options: to_c(agent.policy(), options.name, sensor_of(agent))
+    [".h", ".hpp", ".c", ".cpp", ".txt"],
+    lambda agent, options: to_c(agent.policy(), options.name, sensor_of(agent)),
+    CODE_MARK,
 )

@@ -22,7 +22,7 @@ class _C(Translation):
         "floor": "(int)floor({0})",
         "clamp": "fmin(fmax({0}, {1}), {2})",
         "len": "{0}_length",
-        "require": "assert(({0}) && {1})",
+        "require": 'if (!({0})) fputs({1} "\\n", stderr), abort()',
     }
 
     def __init__(self, prefix: str, sensor: Sensor) -> None:
@@ -59,7 +59,10 @@ class _C(Translation):
             return
         if (size := _size(node)) in self._capacities and size not in self._checked:
             self._checked.add(size)
-            yield f"assert({size} <= {self._capacity(size)});"
+            yield (
+                self.WORDS["require"].format(f"{size} <= {(most := self._capacity(size))}", f'"{most} is too low"')
+                + ";"
+            )
         yield "memset({0}, 0, sizeof {0});".format(self.expression(node.target))
 
     def block(self, head: str, body: Iterable[str]) -> list[str]:
@@ -93,7 +96,7 @@ class _C(Translation):
             for name, field in self.fields.items()
         ]
         struct = ["typedef struct {", *self.indented(fields), f"}} {self._struct};"]
-        return spaced([["#include <assert.h>"], limits, struct, self._prototypes, *methods])
+        return spaced([["#include <stdio.h>", "#include <stdlib.h>"], limits, struct, self._prototypes, *methods])
 
 
 def _size(field: ast.AnnAssign) -> str:

@@ -4,7 +4,7 @@ import re
 
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
-from evoarena.exports.base import Exporter, ExportOptions
+from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Method, Translation, camel, kind_of, spaced
 
 _TYPES = {
@@ -82,4 +82,4 @@ def to_csharp(agent: Agent, options: ExportOptions) -> bytes:
     return "\n".join([*language.block(namespace, spaced(parts)), ""]).encode()
 
 
-EXPORTER = Exporter([".cs", ".txt"], to_csharp)
+EXPORTER = Exporter([".cs", ".txt"], to_csharp, CODE_MARK)

@@ -5,18 +5,31 @@ from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.exports.base import Exporter, ExportOptions
 from evoarena.files import StrPath, write_atomically
+from evoarena.games.loading import GameSource
 from evoarena.runs.outputs import checked_output
 
 
 def export(
-    agent: AgentSource, *, to: str, out: StrPath, seconds: float = 32.0, seed: int = 0, notify: Notify = log
+    agent: AgentSource,
+    *,
+    to: str,
+    out: StrPath,
+    seconds: float = 32.0,
+    seed: int = 0,
+    game: GameSource | None = None,
+    notify: Notify = log,
 ) -> None:
     """Write any agent as "js", "csharp", "gdscript", "c" or "onnx", or `seconds` of a kart's beats as "midi" or "wav".
 
-    The first three import the agent's game, to record the steps of their self-test. Raises InputError for bad input.
+    The first three import the agent's game, or `game`, to record the steps of their self-test. A file of code that
+    evoarena did not write is never replaced. Raises InputError for bad input.
     """
     if to.lower() not in registry.EXPORTERS:
         raise InputError(f"cannot export to '{to}'; choose {', '.join(registry.EXPORTERS)}")
+    if seed < 0:
+        raise InputError(f"a seed is 0 or more, not {seed}")
     exporter: Exporter = registry.load(registry.EXPORTERS[to.lower()])
-    path = checked_output(out, exporter.suffixes, [agent])
-    write_atomically(path, exporter.content(load_any_agent(agent), ExportOptions(path.stem, seconds, seed, notify)))
+    path = checked_output(out, exporter.suffixes, [agent, game], mark=exporter.mark)
+    write_atomically(
+        path, exporter.content(load_any_agent(agent), ExportOptions(path.stem, seconds, seed, game, notify))
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
-from evoarena.exports.base import Exporter, ExportOptions
+from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.translation import Method, Translation, quoted, spaced
 
 _FILLED = [
@@ -76,4 +76,4 @@ def to_gdscript(agent: Agent, options: ExportOptions) -> bytes:
     return "\n".join([*spaced(classes), ""]).encode()
 
 
-EXPORTER = Exporter([".gd", ".txt"], to_gdscript)
+EXPORTER = Exporter([".gd", ".txt"], to_gdscript, CODE_MARK)

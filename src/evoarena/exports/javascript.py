@@ -2,7 +2,7 @@
 
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
-from evoarena.exports.base import Exporter, ExportOptions
+from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Method, Translation, camel, spaced
 
 
@@ -53,4 +53,4 @@ def to_javascript(agent: Agent, options: ExportOptions) -> bytes:
     return "\n".join([*spaced(classes), ""]).encode()
 
 
-EXPORTER = Exporter([".js", ".mjs", ".txt"], to_javascript)
+EXPORTER = Exporter([".js", ".mjs", ".txt"], to_javascript, CODE_MARK)

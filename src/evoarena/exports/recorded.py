@@ -21,7 +21,7 @@ def sensor_of(agent: Agent) -> Sensor | None:
 def recorded_senses(agent: Agent, options: ExportOptions) -> Floats:
     """A few rows from all over an episode, or random ones if the game cannot be played."""
     try:
-        with running(game_of(agent, None, options.notify), 1, options.notify) as runner:
+        with running(game_of(agent, options.game, options.notify), 1, options.notify) as runner:
             runner.game.check_fits(agent)
             (rows,) = runner.each("sensed", agent, jobs=[options.seed])
         if not len(rows) or not np.isfinite(rows).all():

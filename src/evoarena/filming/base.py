@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
+from evoarena.files import StrPath
 from evoarena.viewer.library import Library
 from evoarena.viewer.recording import Recording
 
@@ -22,6 +23,7 @@ class Shot(NamedTuple):
     seconds: float
     against: str | None
     track: str | None
+    car: StrPath | None
     laps: int | None
     difficulty: str | None
     ticks: int | None

@@ -41,8 +41,11 @@ def _race(shot: Shot) -> tuple[Exhibition, list[Entrant]]:
     track, *others = own or load_tracks(shot.track or DEFAULT_TRACK, notify=library.notify)
     if others:
         raise InputError(f"{shot.track}: holds {len(others) + 1} tracks, and a race takes one")
+    car = entrant.driver.car_for(shot.car, library.notify) if entrant.driver else None
     drivers = [each.driver for each in entrants]
-    return Exhibition(track, drivers, question_seconds=QUESTION_SECONDS, seed=library.seed, laps=laps), entrants
+    return Exhibition(
+        track, drivers, question_seconds=QUESTION_SECONDS, seed=library.seed, laps=laps, car=car
+    ), entrants
 
 
 def _steps(race: Exhibition) -> Iterator[float]:
@@ -69,5 +72,5 @@ def _pictures(shot: Shot) -> Pictures:
     return ((painter.paint(), ticks * DT) for _ in _steps(race) if race.tick % ticks == 0)
 
 
-CAMERA = Camera(("track", "laps"), _pictures, _recording)
+CAMERA = Camera(("track", "car", "laps"), _pictures, _recording)
 RACERS_CAMERA = CAMERA._replace(options=(*CAMERA.options, "difficulty"))

@@ -13,7 +13,7 @@ from evoarena.files import StrPath, write_atomically
 from evoarena.filming.base import FINE, Camera, Pictures, Shot
 from evoarena.runs.outputs import checked_output
 from evoarena.viewer.library import Library
-from evoarena.viewer.recording import LONGEST_SECONDS
+from evoarena.viewer.recording import LONGEST_SECONDS, MARK
 
 _USUAL_SECONDS = {".gif": 20.0, ".html": LONGEST_SECONDS}
 _MOST_SECONDS = {".gif": 120.0, ".html": LONGEST_SECONDS}
@@ -28,6 +28,7 @@ def record(
     against: str | None = None,
     game: StrPath | None = None,
     track: str | None = None,
+    car: StrPath | None = None,
     laps: int | None = None,
     difficulty: str | None = None,
     ticks: int | None = None,
@@ -38,19 +39,20 @@ def record(
 ) -> None:
     """Write what `play` would show of `target` as a .html page that needs no server, or as a .gif.
 
-    `seconds` is the most that is recorded. `against` and `game` are for games; `track`, `laps` and `difficulty` for
-    karts and racers; `ticks` for life; `board` and `program` for Lightbot. Raises InputError for bad input.
+    `seconds` is the most that is recorded. `against` and `game` are for games; `track`, `car`, `laps` and
+    `difficulty` for karts and racers; `ticks` for life; `board` and `program` for Lightbot.
+    Raises InputError for bad input.
     """
     if (kind := Path(out).suffix.lower()) not in _USUAL_SECONDS:
         raise InputError(f"{out}: end the name in .html or .gif")
-    path = checked_output(out, [kind], [target, game, track, board])
+    path = checked_output(out, [kind], [target, game, track, board, car], mark=MARK if kind == ".html" else b"")
     seconds = _USUAL_SECONDS[kind] if seconds is None else seconds
     if not 0 < seconds <= _MOST_SECONDS[kind] or seed < 0:
         raise InputError(
             f"expected up to {_MOST_SECONDS[kind]:g} seconds and no negative seed; got {seconds=}, {seed=}"
         )
     library = Library(Path("runs"), target, (), seed, game=game, notify=notify)
-    shot = Shot(library, seconds, against, track, laps, difficulty, ticks, board, program)
+    shot = Shot(library, seconds, against, track, car, laps, difficulty, ticks, board, program)
     if (view := shot.start["world"]) not in registry.CAMERAS:
         raise InputError(f"{target}: is of the world '{view}', which cannot be recorded")
     camera: Camera = registry.load(registry.CAMERAS[view])
@@ -73,7 +75,7 @@ def _gif(pictures: Pictures, seconds: float, notify: Notify) -> bytes:
     """One palette for all, or flat colours would flicker."""
     frames, ends = list[Image.Image](), [0.0]
     for picture, shown in pictures:
-        if ends[-1] >= seconds - 1e-6:
+        if frames and ends[-1] >= seconds - 1e-6:
             notify(f"The GIF ends after {seconds:g} s, before the end; --seconds goes up to {_MOST_SECONDS['.gif']:g}.")
             break
         frames.append(picture.reduce(FINE))

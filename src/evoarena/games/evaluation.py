@@ -70,7 +70,7 @@ def evaluate(
             played = played._replace(returns=np.dstack([played.own, other.own]))
     if played.notice:
         notify(f"Some episodes failed: {played.notice}.")
-    if spec.players > 1 and opponent != RANDOM and _repeats(played, spec.players):
+    if spec.players > 1 and opponent != RANDOM and repeats(played, spec.players):
         notify("Every start ended alike. If the game has no chance, these are the same few games again and again.")
     own = played.own[0]
     result: dict[str, Any] = {
@@ -99,7 +99,7 @@ def opponent_in(game: Game, source: AgentSource) -> Opponent:
     return agent
 
 
-def _repeats(played: Played, players: int) -> bool:
+def repeats(played: Played, players: int) -> bool:
     outcomes = np.column_stack([played.returns[0], played.steps[0]])
     return len(outcomes) > 4 * players and np.array_equal(outcomes[players:], outcomes[:-players])
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.brains.agent import Agent
+from evoarena.games.evaluation import repeats
 from evoarena.games.ratings import fit_ratings
 from evoarena.games.rounds import Numbers
 from evoarena.games.runner import Runner
@@ -38,6 +39,8 @@ class Ladder:
     def __init__(self, runner: Runner, blank: Agent, rungs: Sequence[Rung], episodes: int, seed: int) -> None:
         self._runner, self._blank, self._episodes, self._seed = runner, blank, episodes, seed
         self.is_contest = runner.game.spec.players > 1
+        self.has_chance = not self.is_contest
+        """Whether any two agents have been seen to play more than the same few games."""
         self.rungs: list[Rung] = []
         self._returns, self._wins = np.zeros((0, episodes)), np.zeros((0, 0))
         self._add(rungs)
@@ -68,7 +71,9 @@ class Ladder:
     def shares(self, genomes: Floats, rung: int, purpose: str) -> tuple[Numbers, Numbers]:
         """The share of games that each genome wins against that rung, and the share that it loses."""
         episodes = self._runner.fresh_round(self._seed, purpose, self._episodes, self.agent(rung))
-        returns = self._runner.play(self._blank, episodes, genomes).returns
+        played = self._runner.play(self._blank, episodes, genomes)
+        self.has_chance |= not repeats(played, self._runner.game.spec.players)
+        returns = played.returns
         leads = returns[..., :1] - returns[..., 1:]
         return (leads > 0).mean(axis=(1, 2)), (leads < 0).mean(axis=(1, 2))
 

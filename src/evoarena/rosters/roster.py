@@ -24,6 +24,10 @@ from evoarena.runs.past import past_champions
 
 MAX_LEVELS, LEAST_WINS = 10, 0.7
 _USUAL_EPISODES, _LEAST_EPISODES = 420, 10
+_NO_CHANCE = (
+    "The game has no chance, so two agents play the same few games again and again, and the figures say little. "
+    "Let `reset` make a random opening, as examples/connect_four.py does."
+)
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,8 @@ def roster(
         rungs = [*_ends(champion, seed), *_past(run, champion, notify)]
         notify(f"Measuring the run's past agents in {count} episodes each.")
         ladder = Ladder(runner, unnormalised(champion), rungs, count, seed)
+        if not ladder.has_chance:
+            notify(_NO_CHANCE)
         if not (chosen := ladder.climb(levels)):
             most = next((fewer for fewer in range(levels - 1, 1, -1) if ladder.climb(fewer)), 1)
             advice = "Train it for longer, or measure with more --episodes" + f", or ask for --levels {most}" * (

@@ -14,6 +14,7 @@ from evoarena.files import MEGABYTE
 
 STATIC = Path(__file__).with_name("static")
 LONGEST_SECONDS = 900.0
+MARK = b'<meta name="generator" content="evoarena">'
 
 _MOST_FRAMES, _MOST_LETTERS = 2500, 24 * MEGABYTE  # beyond either, every other frame is dropped
 
@@ -22,6 +23,7 @@ _PAGE = """\
 <html lang="en">
 <head>
 <meta charset="utf-8">
+{mark}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
@@ -82,4 +84,10 @@ class Recording:
         packed = gzip.compress(f'{head[:-1]},"frames":[{",".join(self._frames)}]}}'.encode(), 6, mtime=0)
         comments = "".join(f"// {line}\n" for line in licences.splitlines())
         title = html.escape(self.title.encode(errors="replace").decode())
-        return _PAGE.format(title=title, style=style, data=base64.b64encode(packed).decode(), script=script + comments)
+        return _PAGE.format(
+            mark=MARK.decode(),
+            title=title,
+            style=style,
+            data=base64.b64encode(packed).decode(),
+            script=script + comments,
+        )

@@ -128,7 +128,8 @@ def test_what_cannot_be_driven_is_refused(agent, options, cause):
 def test_a_run_for_one_car_remembers_it_and_resumes_exactly_by_its_folder_alone():
     whole = kart.train(run="whole", car={"top_speed": 28}, epochs=103, settings=SMALL, workers=1)
     kart.train(run="run", car={"top_speed": 28}, epochs=101, settings=SMALL)  # by now it has a past self
-    report = json.loads(cli("kart", "train", "--run", "run", "--epochs", 103, "--json").stdout)
+    report = json.loads((resumed := cli("kart", "train", "--run", "run", "--epochs", 103, "--json")).stdout)
+    assert "for one car: top_speed 28" in resumed.stderr
     assert (report["resumed_from"], report["digest"]) == (101, whole.digest)
     assert Driver.of("run").car == kart.Car(top_speed=28)
     with pytest.raises(InputError, match="top_speed_range"):

@@ -23,7 +23,13 @@ PRESET: Mapping[str, Any] = {
 }
 """What a new run has. The model's own defaults are for runs that were stored without these settings."""
 
-SEARCH: Mapping[str, Any] = {"optimizer": "cma", "sigma": 1.0, "episodes": 1, "activation": "relu"}
+SEARCH: Mapping[str, Any] = {
+    "optimizer": "cma",
+    "sigma": 1.0,
+    "episodes": 1,
+    "activation": "relu",
+    "dense_layers": (8,),
+}
 """The rest of the preset. These were chosen together, so they give way to another optimizer."""
 
 

@@ -7,10 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from evoarena.errors import naming
+from evoarena.errors import InputError, naming
 from evoarena.files import StrPath
 from evoarena.settings import Settings, read_toml
 from evoarena.worlds.kart.physics import ENGINE, GRASS_GRIP, GRIP, KART_LENGTH, KART_WIDTH, REVERSE_SPEED, TOP_SPEED
+
+_UNITS = "A car has top_speed and reverse_speed in m/s, engine and grip in m/s², width and length in m, and grass_grip."
 
 
 class Car(Settings):
@@ -31,7 +33,7 @@ class Car(Settings):
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
         if self.width > self.length:
-            raise ValueError(f"a car cannot be wider ({self.width:g} m) than it is long ({self.length:g} m)")
+            raise ValueError(f"a car cannot be wider ({self.width:g} m) than its `length` ({self.length:g} m)")
         return self
 
 
@@ -64,8 +66,11 @@ def beyond(ranges: CarRanges, car: Car) -> str:
 
 def load_car(source: CarSource) -> Car:
     """A Car, its TOML file or its values by name. Raises InputError if it is impossible."""
-    if not isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike):
+        values = read_toml(Path(source))
+        with naming(source):
+            return load_car(values)
+    try:
         return source if isinstance(source, Car) else Car.parse(source)
-    values = read_toml(Path(source))
-    with naming(source):
-        return Car.parse(values)
+    except InputError as error:
+        raise InputError(f"{str(error).rstrip('.')}\n{_UNITS}") from None

@@ -10,10 +10,10 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Dense, Network
 from evoarena.brains.sources import AgentSource, load_any_agent
-from evoarena.errors import InputError
+from evoarena.errors import InputError, Notify
 from evoarena.kernels.lanes import Floats
 from evoarena.worlds.kart import channels
-from evoarena.worlds.kart.car import KART_ONLY, Car, CarRanges, usual_car
+from evoarena.worlds.kart.car import KART_ONLY, Car, CarRanges, CarSource, beyond, load_car, usual_car
 from evoarena.worlds.kart.racer import channels as racing
 from evoarena.worlds.kart.racer.settings import RACER, RacerSettings
 from evoarena.worlds.kart.scenarios import USUAL_DIALS
@@ -88,6 +88,13 @@ class Driver:
     @property
     def sense_groups(self) -> Mapping[str, Sequence[int]]:
         return racing.SENSE_GROUPS if self.is_racer else channels.SENSE_GROUPS
+
+    def car_for(self, source: CarSource | None, notify: Notify) -> Car:
+        """That car, or without one its own."""
+        car = self.car if source is None else load_car(source)
+        if self.authority and (unknown := beyond(self.cars, car)):
+            notify(f"The agent was not trained for this car, and may drive it badly: {unknown}.")
+        return car
 
     def dialled(self, **dials: float | None) -> Self:
         """With those of its dials set that are not None."""

@@ -15,7 +15,7 @@ from evoarena.files import StrPath, write_atomically
 from evoarena.runs.outputs import checked_output
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
-from evoarena.worlds.kart.car import CarSource, beyond, load_car
+from evoarena.worlds.kart.car import CarSource
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.generator import BUILT_IN
 from evoarena.worlds.kart.physics import TOP_SPEED
@@ -105,9 +105,7 @@ def evaluate(
     driver = Driver.of(agent).dialled(pace=pace, aggression=aggression)
     if driver.is_racer and (questions or question_seconds):
         raise InputError("a racer only drives, and answers no questions")
-    chosen = driver.car if car is None else load_car(car)
-    if driver.authority and (unknown := beyond(driver.cars, chosen)):
-        notify(f"The agent was not trained for this car, and may drive it badly: {unknown}.")
+    chosen = driver.car_for(car, notify)
     rate = {} if question_seconds is None else {"question_seconds": question_seconds}
     game = GameSettings.parse(driver.game.plain() | rate | {"respawn": True})
     lap_ticks = game.ticks(laps * tracks[0].length / _CRAWL)

@@ -20,11 +20,14 @@ class Race:
             len(centreline) >= 12 and len(centreline) % 4 == 0, "expected four numbers for each of 3 or more points"
         )
         points: int = len(centreline) // 4
+        if self._chord(centreline, points, points - 1) < 0.001:
+            points -= 1
         lap = 0.0
         is_even: bool = True
         for i in range(points):
             chord = self._chord(centreline, points, i)
-            require(chord > 0.001, "two neighbouring points are the same; do not repeat the first at the end")
+            require(chord < 100000.0, "expected one flat list of numbers, in metres")
+            require(chord > 0.001, "two neighbouring points are the same")
             lap += chord
             is_even = is_even and chord > 2.4 and chord < 3.6
         stations: int = points if is_even else floor(lap / 3.0 + 0.5)
@@ -75,7 +78,11 @@ class Race:
 
     def set_car(self, car: int, top_speed: float, engine: float, grip: float, width: float, length: float) -> None:
         """Cars count from 0. Each is the racer's usual car until this is called."""
-        require(top_speed > 0.0 and engine > 0.0 and grip > 0.0, "a car's top speed, engine and grip are above 0")
+        self._check(car)
+        require(top_speed >= 5.0 and top_speed <= 120.0, "a top speed is 5 to 120 m/s")
+        require(engine >= 1.0 and engine <= 50.0, "an engine is 1 to 50 m/s2")
+        require(grip >= 2.0 and grip <= 50.0, "grip is 2 to 50 m/s2")
+        require(width > 0.0 and length > 0.0, "a car has a width and a length")
         self._top_speed[car] = top_speed
         self._engine[car] = engine
         self._grip[car] = grip
@@ -84,15 +91,20 @@ class Race:
 
     def set_dials(self, car: int, pace: float, aggression: float) -> None:
         """Each is from 0 to 1, and may change during a race. They are 1 and 0.5 at first."""
+        self._check(car)
+        require(abs(pace + aggression) < 1000.0, "expected a pace and an aggression")
         self._pace[car] = clamp(pace, 0.0, 1.0)
         self._aggression[car] = clamp(aggression, 0.0, 1.0)
 
     def remove(self, car: int) -> None:
         """Take a car off the circuit until its next update. Do so before you put it somewhere else."""
+        self._check(car)
         self._station[car] = -1
 
     def update(self, car: int, x: float, y: float, heading: float, vx: float, vy: float, yaw_rate: float) -> None:
         """Say where a car is. Do so for every car, the player's too, before sensing."""
+        self._check(car)
+        require(abs(x + y + heading + vx + vy + yaw_rate) < 1000000000.0, "expected six finite numbers after the car")
         self._car_x[car] = x
         self._car_y[car] = y
         self._heading[car] = heading
@@ -125,6 +137,7 @@ class Race:
 
     def sense(self, car: int) -> Floats:
         """What to give to that car's agent. The next call overwrites it."""
+        self._check(car)
         require(self._station[car] >= 0, "update a car before sensing for it")
         self._sense_road(car)
         for i in range(25, 34):
@@ -174,8 +187,10 @@ class Race:
         s[18] = 2.0 * strain
         "The car, the dials, and its speed against that which its pace allows."
         pace = self._pace[car]
-        flat_out = self._ramp(10.0 * pace - 9.0) * self._ramp(1.0 - 20.0 * self._margin(car))
-        share = 0.615 + pace * (0.18 + 0.18 * pace) + flat_out * (0.05 + 0.12 * self._ramp((30.0 - safe) / 12.0))
+        flat_out = (
+            self._ramp(10.0 * pace - 9.0) * self._ramp(1.0 - 40.0 * self._margin(car)) * self._ramp(0.5 * grip - 5.0)
+        )
+        share = 0.615 + pace * (0.18 + 0.18 * pace) + flat_out * (0.035 + 0.09 * self._ramp((30.0 - safe) / 12.0))
         s[19] = top_speed / 40.0 - 1.0
         s[20] = self._engine[car] / 8.0 - 1.0
         s[21] = grip / 12.0 - 1.0
@@ -276,7 +291,7 @@ class Race:
         """A cubic for x and y between points up to 25 m apart, and else a straight line."""
         chord = self._chord(centreline, points, point)
         rise = self._rise(centreline, points, point, column)
-        value = centreline[4 * point + column] + t * rise
+        value = (1.0 - t) * centreline[4 * point + column] + t * centreline[4 * ((point + 1) % points) + column]
         if column >= 2 or chord > 25.0:
             return value
         before = self._chord(centreline, points, point - 1)
@@ -328,6 +343,9 @@ class Race:
             later = radius[self._wrap(at + 1)]
             cornering = min(later * abs(self._curvature[at]), 0.98)
             radius[at] = min(radius[at], later + 2.0 * braking * self._spacing * sqrt(1.0 - cornering * cornering))
+
+    def _check(self, car: int) -> None:
+        require(car >= 0 and car < self._cars, "there is no car of that number")
 
     def _wrap(self, station: int) -> int:
         return (station + self._stations) % self._stations

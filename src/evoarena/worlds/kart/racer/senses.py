@@ -121,9 +121,9 @@ def _sense_road(wave: WaveState, atlas: Floats, senses: Floats) -> None:
 @inlined
 def _speed_limit(wave: WaveState, safe: Lanes) -> Lanes:
     """The speed that its pace allows here. Flat out, that is a little over the safe one, and more so in slow bends."""
-    pace = wave.dials.pace
-    flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 20.0 * _margin(wave.body))
-    share = 0.615 + pace * (0.18 + 0.18 * pace) + flat_out * (0.05 + 0.12 * _ramp((30.0 - safe) * (1 / 12)))
+    pace = wave.dials.pace  # only a car that is as easy as the kart goes flat out
+    flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(wave.body)) * _ramp(0.5 * wave.body.grip - 5.0)
+    share = 0.615 + pace * (0.18 + 0.18 * pace) + flat_out * (0.035 + 0.09 * _ramp((30.0 - safe) * (1 / 12)))
     return share * minimum(safe, wave.body.top_speed)
 
 

@@ -73,6 +73,9 @@ class RacerTask(Task):
 
     def begin(self, folder: RunFolder[Any]) -> None:
         keep_tracks(folder, self._tracks)
+        if all(low == high for low, high in self.settings.ranges.values()):
+            car = ", ".join(f"{name} {low:g}" for name, (low, _) in self.settings.ranges.items())
+            folder.notify(f"This run is for one car: {car}. For another, or for all, start one with --fresh.")
 
     def conditions(self, epoch: int, best: Floats) -> _Conditions:
         selves = [*self._pool, best]
