@@ -104,8 +104,9 @@ def run_line(line):
         return
     environment = dict(pair.split("=") for pair in (found[1] or "").split())
     result = CliRunner().invoke(app, words + more, env=environment, catch_exceptions=False)
-    # An agent that was trained for a millisecond may fail its audit or have no levels, and a search may find nothing.
-    assert result.exit_code in ((0, 1) if words[0] in ("audit", "roster") or "evolve" in words else (0,)), (
+    # An agent that was trained for a millisecond may fail its audit or have no levels, a search may find nothing,
+    # and the stand-in bots forfeit.
+    assert result.exit_code in ((0, 1) if {"audit", "roster", "evolve", "match"} & set(words[:2]) else (0,)), (
         line,
         result.output,
     )

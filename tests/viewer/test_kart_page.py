@@ -184,7 +184,7 @@ def test_training_from_the_page_outlasts_a_reload_and_stops_and_resumes(race, ru
     race.click("Stop")
     race.until(lambda: race.got("gone") or any(news["state"] == "stopped" for news in race.got("training")))
     race.until(
-        lambda: all((runs / run / "settings.toml").exists() for run in listed.locator("option").all_inner_texts()[2:])
+        lambda: all((runs / run / "settings.toml").exists() for run in listed.locator("option").all_inner_texts()[3:])
     )
 
     listed.select_option("A new fast run")

@@ -93,3 +93,22 @@ def test_a_replay_is_scrubbed_and_keeps_its_turn_over_reload_and_back(tab, serve
     expect(bar).to_contain_text(place)
     expect(bar).to_contain_text("game.jsonl")
     shutil.rmtree(match)
+
+
+def test_a_one_pod_league_is_played_and_a_bots_turns_are_shown_under_the_scrubber(tab, server):
+    page = tab.visit(server, "Pods").page
+    tab.click("Hangar")
+    page.get_by_label("League").select_option("bronze")
+    page.get_by_label("Blue").select_option("starter")
+    next_game(tab, lambda: tab.click("Play"))
+    expect(page.locator(".team b")).to_have_text(["heuristic", "starter"])
+    assert next_game(tab, tab.reload)["names"] == ["heuristic", "starter"]
+    assert len(tab.until(lambda: turns(tab))[-1]["pods"]) == 2
+
+    tab.click("Hangar")
+    tab.choose_file("Open a replay", FIXTURES / "pods-replay-v2.jsonl.gz")
+    expect(page.locator(".scrubber")).to_contain_text("pods-replay-v2")
+    page.get_by_label("Turn", exact=True).fill("3")
+    expect(page.locator(".logs pre").last).to_have_text("<b>turn 3</b>")
+    expect(page.locator(".logs pre").nth(1)).to_contain_text("hello")
+    assert tab.cut_off() == []

@@ -29,13 +29,18 @@ app = typer.Typer(
 )
 
 
+_MOST_UNTIL_SURE = 2000
+
+
 class BuiltIn(enum.StrEnum):
     HEURISTIC = enum.auto()
     GENETIC = enum.auto()
     CHAMPION = enum.auto()
 
 
-Bots = Annotated[list[str], Argument(metavar="BOT...", help="heuristic, genetic, champion, or a command in quotes.")]
+Bots = Annotated[
+    list[str], Argument(metavar="BOT...", help="heuristic, genetic, champion, a script, or a command in quotes.")
+]
 ThinkMs = Annotated[float, Option(help="Built-in bots answer within this many milliseconds.")]
 Simulations = Annotated[int | None, Option(help="Think by this many plans a turn instead, for repeatable games.")]
 Horizon = Annotated[int | None, Option(help="Turns that a planner looks ahead.")]
@@ -52,8 +57,13 @@ def _input_lines() -> Iterator[str]:
 
 @app.command(epilog="Example: evoarena pods match genetic 'python my_bot.py' --games 100 --think-ms 10")
 def match(
+    context: typer.Context,
     bots: Bots,
     games: Annotated[int, Option(help="For each pair of bots. Each map is played from both sides.")] = 20,
+    until_sure: Annotated[
+        bool, Option("--until-sure", help="Play until a sequential test is sure: at most 2,000 games, or --games.")
+    ] = False,
+    league: Annotated[str, Option(metavar="bronze|silver|legend", help="The first two have one pod.")] = "legend",
     think_ms: ThinkMs = TURN_MS,
     simulations: Simulations = None,
     horizon: Horizon = None,
@@ -73,12 +83,15 @@ def match(
     from evoarena.runs.folder import new_run_path
     from evoarena.worlds.pods.maps import load_maps
 
+    is_counted = getattr(context.get_parameter_source("games"), "name", "") != "DEFAULT"
     # Matches that are started in the same second must not meet in one folder.
     folder = None if no_replays else replays or new_run_path(Path("runs/pods"), "match", f"-{os.getpid()}")
     with compiling_notice(), status_line() as show:
         result = evoarena.pods.match(
             bots,
-            games=games,
+            games=games if is_counted or not until_sure else _MOST_UNTIL_SURE,
+            until_sure=until_sure,
+            league=league,
             effort=Effort(think_ms=think_ms, simulations=simulations, horizon=horizon),
             maps=load_maps(maps or (), notify=notify),
             laps=laps,
@@ -94,12 +107,13 @@ def match(
         )
     if json:
         print_json(dataclasses.asdict(result) | {"replays": folder})
-        return
-    _report_match(result)
-    if result.interrupted:
-        say(f"Stopped after {result.games} games.")
-    if folder:
-        say(f"Watch the games with: evoarena play {folder}")
+    else:
+        _report_match(result)
+        if folder:
+            say(f"Watch the games with: evoarena play {folder}")
+    if result.doubt:
+        notify(f"No verdict: {result.doubt}")
+        raise typer.Exit(1)
 
 
 def _report_match(result: "MatchResult") -> None:
@@ -115,10 +129,14 @@ def _report_match(result: "MatchResult") -> None:
             for bot in order
         ),
     )
-    if len(order) == 2:
-        is_clear = result.intervals[order[0]][0] > 0.5
-        verdict = f"{result.bots[order[0]]} is better" if is_clear else "it is too close to call; play more --games"
-        say(f"After {result.games} games, {verdict}.")
+    if result.better is not None:
+        say(f"After {result.games} games, {result.bots[result.better]} is better.")
+    elif result.are_even:
+        say(f"After {result.games} games, neither is better by as much as winning 60% of them.")
+    elif len(order) == 2 and not result.doubt:
+        say(f"After {result.games} games, it is too close to call; play more --games, or --until-sure.")
+    if result.interrupted:
+        say(f"Stopped after {result.games} games.")
 
 
 @app.command("time-attack", epilog="Example: evoarena pods time-attack heuristic genetic champion --think-ms 5")
@@ -186,3 +204,32 @@ def replay(traces: Annotated[Path, Argument(help="JSON Lines with a race a line,
     with compiling_notice():
         for trace in evoarena.pods.replay(traces, notify=notify):
             write_now(as_line(trace))
+
+
+@app.command(
+    epilog="Example: evoarena pods rerun runs/pods/match-20270101-120000/game-0001.jsonl.gz ./new --team 0 --turn 1"
+)
+def rerun(
+    game: Annotated[Path, Argument(help="A saved game.")],
+    command: Annotated[str, Argument(metavar="BOT", help="A script, or a command in quotes.")],
+    turn: Annotated[int | None, Option(help="Stop after this one; by default the last.")] = None,
+    team: Annotated[int | None, Option(min=0, max=1, help="By default the one that the bot played.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Feed a saved game's input to a bot again, without a time limit, and show what it says."""
+    from evoarena.worlds.pods.rerun import rerun
+
+    answers = []
+    with compiling_notice():
+        for answer in rerun(game, command, team=team, last_turn=turn):
+            answers.append(answer._asdict())
+            if answer.stderr:
+                notify(answer.stderr.rstrip("\n"))
+            moves = [" ".join(line.split()[:3]) for line in answer.lines]
+            was = f"  (in the game: {' | '.join(answer.saved)})" if answer.saved and moves != answer.saved else ""
+            if not json:
+                say(f"turn {answer.turn}: {answer.fault or ' | '.join(answer.lines) + was}")
+    if json:
+        print_json({"turns": answers})
+    if answers[-1]["fault"]:
+        raise typer.Exit(1)

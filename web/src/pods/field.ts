@@ -2,7 +2,7 @@
 
 import { el, freshContext } from "../shell/dom";
 import { clamp, ease, mix, mixAngles, range, seeded, TURN } from "../shell/maths";
-import { CHECKPOINT_RADIUS, type Game, POD_COLOURS, POD_RADIUS, type Point, type Turn } from "./protocol";
+import { CHECKPOINT_RADIUS, colourOf, type Game, POD_RADIUS, type Point, type Turn } from "./protocol";
 
 const TRAIL_TURNS = 22;
 const IMPACT_TURNS = 4;
@@ -56,7 +56,7 @@ function drawCourse(pen: Pen, { checkpoints }: Game, turn: Turn): void {
   for (const [index, pod] of turn.pods.entries()) {
     const [goal, from] = [checkpoints[pod[5] % checkpoints.length], (index * TURN) / 4];
     circle(
-      ink(pen, POD_COLOURS[index], 55),
+      ink(pen, colourOf(index, turn), 55),
       goal,
       CHECKPOINT_RADIUS + 95,
       from + 0.12,
@@ -115,6 +115,8 @@ function drawImpact(pen: Pen, [x, y, impulse]: number[], age: number): void {
 export class Field {
   readonly canvas = el("canvas", "fill field-of-play");
   showsPlans = true;
+  /** Pixels at the bottom that a panel covers, beyond the scrubber's. */
+  covered = 0;
   private edges: number[] = [];
   private view = new DOMMatrix();
 
@@ -138,16 +140,16 @@ export class Field {
       const trail = [...turns.slice(Math.max(number - TRAIL_TURNS, 0), number).map(({ pods }) => pods[pod]), place];
       // Overlaid strokes of ever less of the trail make it fade.
       for (let from = 0; from < trail.length - 1; from += 2) {
-        line(ink(pen, POD_COLOURS[pod], 30 + (110 * from) / trail.length, 0.07), trail.slice(from)).stroke();
+        line(ink(pen, colourOf(pod, turn), 30 + (110 * from) / trail.length, 0.07), trail.slice(from)).stroke();
       }
       const plan = this.showsPlans ? (turn.plans[pod] ?? []) : [];
-      line(ink(pen, POD_COLOURS[pod], 14, 0.6), [place, ...plan]).stroke();
+      line(ink(pen, colourOf(pod, turn), 14, 0.6), [place, ...plan]).stroke();
       for (const [ahead, point] of plan.entries())
-        circle(ink(pen, POD_COLOURS[pod], 0, 1 - (0.7 * ahead) / plan.length), point, 48).fill();
+        circle(ink(pen, colourOf(pod, turn), 0, 1 - (0.7 * ahead) / plan.length), point, 48).fill();
     }
     for (const [pod, place] of places.entries()) {
       const [from, to] = [before, turn].map(({ pods }) => (pods[pod][4] * TURN) / 360);
-      drawPod(pen, place, mixAngles(from, to, share), POD_COLOURS[pod], turn.powers[pod], turn.shields[pod]);
+      drawPod(pen, place, mixAngles(from, to, share), colourOf(pod, turn), turn.powers[pod], turn.shields[pod]);
     }
     if (game.human) ink(pen, "#ffffff", 0).fillText("you", places[0][0], places[0][1] - 750);
     for (let past = Math.max(number - IMPACT_TURNS + 1, 0); past <= number; past++) {
@@ -157,7 +159,10 @@ export class Field {
 
   /** The whole field, and whatever has strayed beyond it. */
   private frame(pen: Pen, points: Point[], seconds: number): void {
-    const [{ clientWidth }, height] = [this.canvas, this.canvas.clientHeight - PANELS.top - PANELS.bottom];
+    const [{ clientWidth }, height] = [
+      this.canvas,
+      this.canvas.clientHeight - PANELS.top - PANELS.bottom - this.covered,
+    ];
     const wanted = [16000, 9000].flatMap((size, axis) => {
       const values = points.map((point) => point[axis]);
       return [Math.min(0, Math.min(...values) - MARGIN), Math.max(size, Math.max(...values) + MARGIN)];

@@ -3,7 +3,7 @@ import { button, choice, el, field, onEnter, setOptions } from "../shell/dom";
 import { range } from "../shell/maths";
 import type { Shell } from "../shell/shell";
 import { fileChooser, type Upload } from "../shell/upload";
-import { BOTS, type Order, type Play } from "./protocol";
+import { BOTS, LEAGUES, ONE_POD_BOTS, type Order, type Play } from "./protocol";
 
 const MAPS = ["any", ...range(13).map((number) => String(number + 1))];
 const UPLOADED = "file";
@@ -21,6 +21,7 @@ interface Actions {
 export class Hangar {
   readonly dialog = new Dialog("Hangar", "hangar", () => this.fill());
   private readonly bots = [choice(BOTS), choice(BOTS)];
+  private readonly league = choice(LEAGUES);
   private readonly map = el("select");
   private readonly think = choice(["1", "5", "20", "75"]);
   private readonly mode = choice(["race", "time attack"]);
@@ -37,10 +38,11 @@ export class Hangar {
     const watchSaved = () => watch(this.replay.value);
     const play = () => this.play(false);
     const mapFile = fileChooser(shell, "Or upload one: a line of x y for each checkpoint", (file) => this.setMap(file));
-    const rules = [field("Thinking, ms", this.think), field("Mode", this.mode)];
+    const rules = [field("League", this.league), field("Thinking, ms", this.think), field("Mode", this.mode)];
     const fly = button("Fly a red pod yourself", () => this.play(true));
     this.saved = el("div", "row", field("Saved game", this.replay), button("Watch", watchSaved));
     this.saved.hidden = true;
+    this.league.onchange = () => this.listBots(this.bots.map(({ value }) => value));
     this.dialog.body.append(
       onEnter(el("div", "row", field("Red", this.bots[0]), field("Blue", this.bots[1]), ...rules), play),
       onEnter(el("div", "row", field("Map", this.map), mapFile), play),
@@ -65,13 +67,22 @@ export class Hangar {
 
   private fill(): void {
     const { order, play } = this.actions.current();
-    for (const [team, list] of this.bots.entries()) list.value = play.bots[team];
+    this.league.value = play.league ?? LEAGUES[0];
+    this.listBots(play.bots);
     [this.think.value, this.mode.value] = [String(play.think_ms), play.collisions ? "race" : "time attack"];
     this.mapFile = undefined;
     this.setMap(play.map);
     if (order.type === "watch" && typeof order.replay === "string" && this.replays.includes(order.replay))
       this.replay.value = order.replay;
     this.actions.listReplays();
+  }
+
+  private listBots(wanted: string[]): void {
+    const names = this.league.value === LEAGUES[0] ? BOTS : ONE_POD_BOTS;
+    for (const [team, list] of this.bots.entries()) {
+      const options = names.map((name) => new Option(name, name));
+      setOptions(list, options, wanted[team]);
+    }
   }
 
   private setMap(map: Play["map"]): void {
@@ -87,6 +98,7 @@ export class Hangar {
       type: "play",
       bots: this.bots.map(({ value }) => value),
       human,
+      league: this.league.value,
       map: (this.map.value === UPLOADED ? this.mapFile : Number(this.map.value)) || null,
       think_ms: Number(this.think.value),
       collisions: this.mode.value === "race",

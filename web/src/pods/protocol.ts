@@ -7,6 +7,11 @@ export const POD_RADIUS = 400;
 export const CHECKPOINT_RADIUS = 600;
 export const POD_COLOURS = ["#ff5d5d", "#ffa94d", "#3fb6ff", "#5eead4"];
 export const BOTS = ["champion", "genetic", "heuristic"];
+export const ONE_POD_BOTS = ["heuristic", "starter"];
+export const LEAGUES = ["legend", "silver", "bronze"];
+
+/** With one pod a team, each has its team's first colour. */
+export const colourOf = (pod: number, { pods }: Turn) => POD_COLOURS[(pod * POD_COLOURS.length) / pods.length];
 
 export type Point = [x: number, y: number];
 export type Pod = [x: number, y: number, vx: number, vy: number, degrees: number, progress: number];
@@ -25,6 +30,14 @@ export interface Game {
   seed: number | null;
 }
 
+/** What an outside bot read and wrote on a turn. */
+export interface Log {
+  team: number;
+  input: string;
+  output: string[];
+  stderr: string;
+}
+
 /** The state after a turn, with the moves that led to it and the plans that they began. */
 export interface Turn {
   pods: Pod[];
@@ -33,12 +46,15 @@ export interface Turn {
   impacts: [x: number, y: number, impulse: number][];
   powers: string[];
   plans: Point[][];
+  logs?: Log[];
 }
 
 export interface Ending {
   winner: number | null;
   end: "finish" | "timeout" | "limit" | "forfeit" | null;
   reason?: string;
+  /** Of the turn on which a bot forfeited. */
+  logs?: Log[];
 }
 
 export interface Play {
@@ -48,6 +64,7 @@ export interface Play {
   map: number | Upload | null;
   think_ms: number;
   collisions: boolean;
+  league?: string;
   /** That of an earlier game, to draw its map again. */
   seed?: number | null;
 }

@@ -31,7 +31,8 @@ export class Scoreboard {
   show(game: Game, turn: Turn, ending: Ending | null, countdown: number): void {
     const count = game.checkpoints.length;
     for (const [team, { name, facts, bar }] of this.teams.entries()) {
-      const passed = Math.max(turn.pods[2 * team][5], turn.pods[2 * team + 1][5]) - 1;
+      const own = turn.pods.filter((_, pod) => Math.floor((2 * pod) / turn.pods.length) === team);
+      const passed = Math.max(...own.map((pod) => pod[5])) - 1;
       setText(name, nameOf(game, team));
       setText(
         facts,

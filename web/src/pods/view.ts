@@ -8,6 +8,7 @@ import { addRecording } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
 import { Field } from "./field";
 import { Hangar } from "./hangar";
+import { Logs } from "./logs";
 import type { Ending, Game, Order, Play, PodsStream, Turn } from "./protocol";
 import { Scoreboard } from "./scoreboard";
 import { addStick } from "./stick";
@@ -36,7 +37,9 @@ function describe(order: Order, { races }: Game): string {
     return races > 1 ? `${name} · race ${(order.race % races) + 1} of ${races}` : name;
   }
   const map = typeof order.map === "number" ? `Map ${order.map}` : (order.map?.name ?? "A random map");
-  return order.collisions ? map : `${map} · time attack`;
+  return [map, order.league !== "legend" && order.league, !order.collisions && "time attack"]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 class PodsView {
@@ -45,6 +48,7 @@ class PodsView {
   private readonly hangar: Hangar;
   private readonly field = new Field();
   private readonly scoreboard = new Scoreboard();
+  private readonly logs = new Logs();
   private readonly clock = el("output");
   private readonly caption = el("span", "faint caption");
   private readonly scrubber = input({ type: "range", min: "0", max: "0", step: "1", ariaLabel: "Turn" });
@@ -86,7 +90,7 @@ class PodsView {
     addStick(shell.keys, field, stream, () => Boolean(this.game?.human && !this.ending));
     scrubber.oninput = () => this.seek(scrubber.valueAsNumber);
     scrubber.onpointerup = () => scrubber.blur();
-    const bar = el("div", "panel scrubber", this.clock, scrubber, this.caption, this.nextRace);
+    const bar = el("div", "panel scrubber", this.clock, scrubber, this.caption, this.nextRace, this.logs.element);
     shell.stage.append(field.canvas, el("div", "scores", scoreboard.element, scoreboard.banner), bar);
     scoreboard.banner.hidden = this.nextRace.hidden = true;
     this.listen(opening);
@@ -167,6 +171,9 @@ class PodsView {
     const ahead = this.time + (seconds * speed) / game.turnSeconds;
     this.time = Math.min(paused ? Math.max(this.time, this.goal) : Math.max(ahead, behind), last);
     const turn = Math.ceil(this.time);
+    const forfeit = this.time === last && ending?.logs?.length ? ending.logs : undefined;
+    this.logs.show(game, forfeit ?? turns[turn].logs ?? []);
+    this.field.covered = this.logs.element.offsetHeight;
     this.field.draw(game, turns, this.time, seconds);
     this.scoreboard.show(game, turns[turn], this.time === last ? ending : null, this.countdown);
     Object.assign(this.scrubber, { max: last, value: turn });

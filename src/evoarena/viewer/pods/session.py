@@ -16,9 +16,10 @@ from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Name, Session, Upload
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.pods import replays
-from evoarena.worlds.pods.bots import Bot, warm_up
+from evoarena.worlds.pods.bots import PLANNERS, Bot, built_in, warm_up
 from evoarena.worlds.pods.effort import MAX_HORIZON, Effort
 from evoarena.worlds.pods.maps import MAPS, draw_map, parse_map
+from evoarena.worlds.pods.one_pod import OnePodBot
 from evoarena.worlds.pods.planning import steering
 from evoarena.worlds.pods.race import Race, pods_to_steer
 from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, TURN_MS
@@ -27,7 +28,7 @@ TURN_SECONDS = 0.14
 _COUNTDOWN_TURNS = 20
 _LONGEST_NAME = 90
 
-BotName = Literal["heuristic", "genetic", "champion"]
+BotName = Literal["heuristic", "genetic", "champion", "starter"]
 _Coordinate = Annotated[float, Field(allow_inf_nan=False)]
 _Path = Annotated[list[tuple[_Coordinate, _Coordinate]], Field(max_length=MAX_HORIZON)]
 _PLANS: TypeAdapter[Any] = TypeAdapter(Annotated[list[_Path], Field(max_length=PODS)])
@@ -45,6 +46,7 @@ class Play(Command):
     map: Annotated[int, Field(ge=1, le=len(MAPS))] | Upload | None
     think_ms: float = Field(ge=1, le=TURN_MS)
     collisions: bool
+    league: Literal["bronze", "silver", "legend"] = "legend"
     seed: int | None = Field(default=None, ge=0)
 
 
@@ -75,7 +77,7 @@ class PodsSession(Session):
         super().__init__()
         self._library, self._next_seed = library, library.seed
         self._race: Race | None = None
-        self._bots: list[Bot] = []
+        self._bots: list[Bot | OnePodBot] = []
         self._stick: Fly | None = None
         self._special, self._countdown = THRUST, 0
         self._game: Json = {}
@@ -97,15 +99,20 @@ class PodsSession(Session):
     def _play(self, order: Play) -> None:
         seed = self._next_seed if order.seed is None else order.seed
         if isinstance(order.map, Upload):
-            race = Race(self.read(order.map, parse_map), collisions=order.collisions)
+            race = Race(self.read(order.map, parse_map), collisions=order.collisions, league=order.league)
         else:
-            race = Race(order.map or draw_map(seeds.stream(seed, "viewer")), collisions=order.collisions)
-        for name in order.bots:
+            race = Race(
+                order.map or draw_map(seeds.stream(seed, "viewer")), collisions=order.collisions, league=order.league
+            )
+        for name in PLANNERS.keys() & order.bots:
             warm_up(name)
-        self._bots = [Bot(name, race, Effort(think_ms=order.think_ms), seed=seed) for name in order.bots]
+        self._bots = [built_in(name, race, Effort(think_ms=order.think_ms), seed) for name in order.bots]
         self._stick, self._special = Fly(type="fly") if order.human else None, THRUST
         self._race, self._next_seed, self._countdown = race, seed + 1, _COUNTDOWN_TURNS * order.human
-        names = [f"you and {order.bots[0]}" if order.human else order.bots[0], order.bots[1]]
+        names = [
+            "you" + f" and {order.bots[0]}" * (race.league.pods - 1) if order.human else order.bots[0],
+            order.bots[1],
+        ]
         self._announce(race, names, [_scene(race, {})], None, {"races": 0, "seed": seed})
 
     def _watch(self, order: Watch) -> None:
@@ -119,6 +126,9 @@ class PodsSession(Session):
         where, trace = traces[order.race % len(traces)]
         race, _ = start = next(states := replays.rerun(trace, where))
         turns = [_scene(*start), *itertools.starmap(_scene, states)]
+        *logs, forfeit = ([log.model_dump() for log in each] for each in replays.logs_of(trace))
+        for scene, its_logs in zip(turns[1:], logs, strict=False):
+            scene["logs"] = its_logs
         bots = trace.get("bots")
         names = (
             [_shortened(str(bot)) for bot in bots]
@@ -130,7 +140,7 @@ class PodsSession(Session):
             race,
             names,
             turns,
-            replays.ending(trace, race) | {"reason": str(trace.get("reason", ""))[:500]},
+            replays.ending(trace, race) | {"reason": str(trace.get("reason", ""))[:500], "logs": forfeit},
             {"races": len(traces), "seed": None},
         )
         if (played := len(turns) - 1) < len(trace["turns"]):
@@ -152,14 +162,16 @@ class PodsSession(Session):
             plans = [plan for bot in self._bots for plan in bot.plans()]
             if self._stick:
                 moves[0], plans[0] = self._human_move(race, self._stick), []
-                self._bots[0].played(moves[:2])
+                self._bots[0].played(moves[: race.league.pods])
             race.step(moves)
             self._turns.append(_scene(race, {"moves": moves, "plans": plans}))
             self._ending, self.changed = replays.ending({}, race) if race.end else None, True
         return TURN_SECONDS
 
     def _human_move(self, race: Race, stick: Fly) -> str:
-        move = steering(pods_to_steer(race)[0], stick.turn, stick.thrust, self._special)
+        league = race.league
+        special = THRUST if self._special == SHIELD and not league.has_shields else self._special
+        move = steering(pods_to_steer(race)[0], stick.turn, stick.thrust * league.max_thrust / MAX_THRUST, special)
         self._special = THRUST
         return str(move._replace(x=round(stick.target[0]), y=round(stick.target[1])) if stick.target else move)
 

@@ -14,6 +14,7 @@ from evoarena.worlds.pods.champion import ChampionPlanner
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.genetic import GeneticPlanner
 from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
+from evoarena.worlds.pods.one_pod import ONE_POD_BOTS, OnePodBot
 from evoarena.worlds.pods.planning import Path, Planner, facing_goals
 from evoarena.worlds.pods.protocol import Move, Sighting
 from evoarena.worlds.pods.race import Race
@@ -46,6 +47,8 @@ class Bot:
     def __init__(self, name: str, race: Race, effort: Effort | None = None, *, seed: int = 0) -> None:
         if name not in PLANNERS:
             raise InputError(f"unknown bot '{name}'; {suggestion(name, PLANNERS)}")
+        if race.league.pods == 1:
+            raise InputError(f"'{name}' flies two pods, and the {race.league.name} league has one")
         course = new_course(race.checkpoints, race.laps, collisions=race.collisions, server_clock=race.server_clock)
         self._tracker = Tracker(course)
         self._planner = PLANNERS[name](course, self._tracker.pods, effort or Effort(), seeds.stream(seed, "bot"))
@@ -73,6 +76,19 @@ class Bot:
     def plans(self) -> list[Path]:
         """The [x, y] that it expected each of its pods to reach in the turns after its last answer."""
         return self._planner.paths()
+
+
+def is_built_in(name: str) -> bool:
+    return name in PLANNERS or name in ONE_POD_BOTS
+
+
+def built_in(name: str, race: Race, effort: Effort, seed: int) -> Bot | OnePodBot:
+    """For the race's league."""
+    if race.league.pods == 1:
+        return OnePodBot(name, race.league)
+    if name not in PLANNERS and name in ONE_POD_BOTS:
+        raise InputError(f"'{name}' plays only in the bronze and silver leagues")
+    return Bot(name, race, effort, seed=seed)
 
 
 @functools.cache

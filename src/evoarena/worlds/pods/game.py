@@ -5,17 +5,19 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from evoarena.errors import InputError, Notify, log, suggestion
-from evoarena.worlds.pods.bots import PLANNERS, Bot, warm_up
+from evoarena.worlds.pods.bots import PLANNERS, built_in, is_built_in, warm_up
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.maps import MapSource
 from evoarena.worlds.pods.outside import ForfeitError, LateError, OutsideBot, split_command
 from evoarena.worlds.pods.planning import Path
-from evoarena.worlds.pods.protocol import Move, as_lines, opening
+from evoarena.worlds.pods.protocol import Move
 from evoarena.worlds.pods.race import Race
-from evoarena.worlds.pods.replays import FORFEIT, Trace, new_trace
+from evoarena.worlds.pods.replays import FORFEIT, Log, Trace, new_trace
 from evoarena.worlds.pods.rules import FIRST_TURN_MS, TURN_MS
+from evoarena.worlds.pods.verdicts import Fault
 
 GRACE_MS = 20  # for pipes, and for a machine that is busier than the contest's
 _POTTERING = 40  # thrust
@@ -38,18 +40,19 @@ class Terms:
 
 @dataclass
 class Game:
-    """By team: how long its first answer and its slowest later one took, and whether it lost by being late."""
+    """By team: how long its first answer and its slowest later one took. `warnings` are about doubtful moves."""
 
     trace: Trace
     first_ms: list[float] = field(default_factory=lambda: [0.0, 0.0])
     slowest_ms: list[float] = field(default_factory=lambda: [0.0, 0.0])
-    late: list[bool] = field(default_factory=lambda: [False, False])
+    fault: Fault | None = None
+    warnings: list[str] = field(default_factory=list)
 
 
 def prepare(bots: Sequence[str]) -> None:
     """Check each name or command, and compile what the game will need, also for a command that is `pods bot`."""
     for bot in bots:
-        words = [bot] if bot in PLANNERS else split_command(bot)
+        words = [bot] if is_built_in(bot) else split_command(bot)
         if words is None:
             raise InputError(
                 f"'{bot}' is neither a built-in bot nor a command that can be run; {suggestion(bot, PLANNERS)}"
@@ -61,7 +64,9 @@ def prepare(bots: Sequence[str]) -> None:
 class _Seat:
     def __init__(self, bot: str, race: Race, team: int, terms: Terms, seed: int, cleanup: contextlib.ExitStack) -> None:
         self._bot, self._race, self._team, self._terms, self._cleanup = bot, race, team, terms, cleanup
-        self._built_in = Bot(bot, race, terms.effort, seed=seed) if bot in PLANNERS else None
+        self._built_in = built_in(bot, race, terms.effort, seed) if is_built_in(bot) else None
+        self._asked, self._said = "", list[str]()
+        self.objections: dict[str, None] = {}
         self._outside: OutsideBot | None = None
 
     def answer(self) -> list[str]:
@@ -72,31 +77,37 @@ class _Seat:
             if self._terms.effort.simulations is None and time.perf_counter() - asked_at > allowed:
                 raise LateError(f"did not answer within {1000 * allowed:.0f} ms")
             return moves
-        text = as_lines(race.observe(self._team))
+        self._asked, self._said = race.question(self._team), []
         if not self._outside:
-            self._outside, text = (
-                OutsideBot(split_command(self._bot) or []),
-                opening(race.checkpoints, race.laps) + text,
-            )
+            self._outside = OutsideBot(split_command(self._bot) or [], race.league.pods)
             self._cleanup.callback(self._outside.close)
+        self._said = self._outside.ask(self._asked, allowed)
         try:
-            return [str(Move.parse(line)) for line in self._outside.ask(text, allowed)]
+            parsed = [race.league.move(line) for line in self._said]
         except InputError as error:
             raise ForfeitError(f"made an illegal move: {error}") from None
+        self.objections |= dict.fromkeys(move.objection for move in parsed if move.objection)
+        return [*map(str, parsed)]
 
     def plans(self) -> list[Path]:
-        return self._built_in.plans() if self._built_in else [[], []]
+        return self._built_in.plans() if self._built_in else [[]] * self._race.league.pods
+
+    def logs(self) -> list[dict[str, Any]]:
+        """Of its latest turn, if it is an outside bot."""
+        if not self._outside:
+            return []
+        return [Log(team=self._team, input=self._asked, output=self._said, stderr=self._outside.stderr()).model_dump()]
 
 
 def play_game(bots: Sequence[str], race: Race, terms: Terms, seed: int, stop: threading.Event) -> Game | None:
     """None if `stop` was set first."""
     if stop.is_set():
         return None
-    game = Game(trace := new_trace(race, list(bots)))
+    game = Game(trace := new_trace(race, list(bots), has_logs=not all(map(is_built_in, bots))))
     with contextlib.ExitStack() as cleanup:
         seats = [_Seat(bot, race, team, terms, seed + team, cleanup) for team, bot in enumerate(bots)]
-        while not race.end:
-            moves = []
+        while not race.end and not game.fault:
+            moves, logs = list[str](), list[dict[str, Any]]()
             for team, seat in enumerate(seats):
                 if stop.is_set():
                     return None
@@ -104,19 +115,30 @@ def play_game(bots: Sequence[str], race: Race, terms: Terms, seed: int, stop: th
                 try:
                     moves += seat.answer()
                 except ForfeitError as fault:
-                    trace |= {
-                        "winner": 1 - team,
-                        "end": FORFEIT,
-                        "reason": f"On turn {race.turn + 1}, {bots[team]} {fault}",
-                    }
-                    game.late[team] = isinstance(fault, LateError)
-                    return game
+                    bot, turn = bots[team], race.turn + 1
+                    reason = f"On turn {turn}, {bot} {fault}"
+                    trace |= {"winner": 1 - team, "end": FORFEIT, "reason": reason, **_logged(seat.logs())}
+                    game.fault = Fault(bot, turn, isinstance(fault, LateError), is_built_in(bot), reason)
+                    break
                 finally:
                     times[team] = max(times[team], 1000 * (time.perf_counter() - asked_at))
-            race.step(moves)
-            trace["turns"].append({"moves": moves, "pods": race.pods, "plans": [*seats[0].plans(), *seats[1].plans()]})
-    trace |= {"winner": race.winner, "end": race.end}
+                logs += seat.logs()
+            else:
+                race.step(moves)
+                plans = [*seats[0].plans(), *seats[1].plans()]
+                trace["turns"].append({"moves": moves, "pods": race.pods, "plans": plans, **_logged(logs)})
+    if not game.fault:
+        trace |= {"winner": race.winner, "end": race.end}
+    game.warnings = [
+        f"{bot} gave {objection}, which the contest's server would refuse"
+        for bot, seat in zip(bots, seats, strict=True)
+        for objection in seat.objections
+    ]
     return game
+
+
+def _logged(logs: list[dict[str, Any]]) -> Trace:
+    return {"logs": logs} if logs else {}
 
 
 def time_attack(

@@ -3,16 +3,23 @@
 import contextlib
 import os
 import queue
+import select
 import shlex
 import shutil
 import subprocess
+import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import IO
 
 from evoarena.children import Child
 from evoarena.errors import InputError
 from evoarena.worlds.pods.protocol import LINE_LIMIT
+
+STDERR_LIMIT = 8000  # bytes that are kept of a turn's: the last ones, where a traceback is
+_INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".rb": "ruby"}
+_PLAIN_OUTPUT = {"PYTHONUNBUFFERED": "1", "NO_COLOR": "1", "TERM": "dumb"}
 
 
 class ForfeitError(Exception):
@@ -24,40 +31,75 @@ class LateError(ForfeitError):
 
 
 def split_command(command: str) -> list[str] | None:
-    """The words of a command line, or None if its first is no program. No shell is involved."""
+    """The words of a command line, or None if its first is no program or script. No shell is involved."""
     try:
-        words = [command] if shutil.which(command) else shlex.split(command, posix=os.name == "posix")
+        is_one_word = shutil.which(command) or os.path.isfile(command)  # noqa: PTH113
+        words = [command] if is_one_word else shlex.split(command, posix=os.name == "posix")
     except ValueError as error:
         raise InputError(f"the command {command!r} cannot be read: {error}") from None
-    words = [word.strip('"') for word in words] if os.name == "nt" else words
-    return words if words and shutil.which(words[0]) else None
+    first, *rest = [word.strip('"') if os.name == "nt" else word for word in words] or [""]
+    if shutil.which(first):
+        return [first, *rest]
+    if not os.path.isfile(first):  # noqa: PTH113
+        return None
+    interpreter = _INTERPRETERS.get(Path(first).suffix.lower())
+    words = [*([interpreter] if interpreter else []), str(Path(first).resolve()), *rest]
+    return words if shutil.which(words[0]) else None
+
+
+def _output_pipe() -> tuple[int, int]:
+    """Where the system has them, a terminal, to which C and its like write each line without being flushed."""
+    if sys.platform == "win32":
+        return os.pipe()
+    import tty
+
+    ours, theirs = os.openpty()
+    tty.setraw(theirs)
+    return ours, theirs
 
 
 class OutsideBot:
-    def __init__(self, words: list[str]) -> None:
-        pipe = subprocess.PIPE
+    """It answers each question with so many `lines`."""
+
+    def __init__(self, words: list[str], lines: int) -> None:
+        pipe, (ours, theirs) = subprocess.PIPE, _output_pipe()
+        self._output, self._lines = os.fdopen(ours, "rb", buffering=0), lines
         try:
-            self._child = Child(words, grace=0, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
+            environment = os.environ | _PLAIN_OUTPUT
+            self._child = Child(words, grace=0, stdin=pipe, stdout=theirs, stderr=pipe, bufsize=0, env=environment)
         except OSError as error:
+            self._output.close()
             raise ForfeitError(f"could not be started: {error.strerror}") from None
+        finally:
+            os.close(theirs)
         self._process = self._child.process
         self._questions: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
-        self._last_words = b""
+        self._heard, self._unheard_bytes, self._hearing = b"", 0, threading.Lock()
         self._threads = [self._start(self._converse), self._start(self._overhear)]
 
-    def ask(self, text: str, seconds: float) -> list[str]:
-        """Its two lines. Raises ForfeitError."""
+    def ask(self, text: str, seconds: float | None) -> list[str]:
+        """Its lines. Raises ForfeitError."""
         self._questions.put(text)
         try:
             lines = self._answers.get(timeout=seconds)
         except queue.Empty:
-            raise LateError(f"did not answer within {1000 * seconds:.0f} ms") from None
+            raise LateError(f"did not answer within {1000 * (seconds or 0):.0f} ms") from None
         if lines is None:
             raise ForfeitError(self._cause_of_death())
-        if len(lines) != 2 or max(map(len, lines)) > LINE_LIMIT:
-            raise ForfeitError(f"flooded its output, where two lines were due; it began {lines[0]!r:.60}")
+        if len(lines) != self._lines or max(map(len, lines)) > LINE_LIMIT:
+            due = "one line was" if self._lines == 1 else "two lines were"
+            raise ForfeitError(f"flooded its output, where {due} due; it began {lines[0]!r:.60}")
         return lines
+
+    def stderr(self) -> str:
+        """What it has written there since this was last called."""
+        with self._hearing:
+            if self._has_stderr(0):
+                self._hear()
+            heard, dropped = self._heard, self._unheard_bytes
+            self._heard, self._unheard_bytes = b"", 0
+        return f"[{dropped:,} earlier bytes are left out]\n" * bool(dropped) + heard.decode(errors="replace")
 
     def close(self) -> None:
         """End it, and all that it has started."""
@@ -71,18 +113,32 @@ class OutsideBot:
 
     def _converse(self) -> None:
         """In a thread, since even writing blocks if the bot does not read."""
-        assert self._process.stdin and self._process.stdout
-        with self._process.stdin as pipe_in, self._process.stdout as pipe_out:
+        assert self._process.stdin
+        with self._process.stdin as pipe_in, self._output:
             while (text := self._questions.get()) is not None:
                 with contextlib.suppress(OSError):  # what it wrote before it closed the pipe says more
                     pipe_in.write(text.encode())
-                self._answers.put(_read_answer(pipe_out))
+                self._answers.put(_read_answer(self._output, self._lines))
+
+    def _has_stderr(self, seconds: float | None) -> bool:
+        """Windows cannot tell, so there some of a turn's may come with the next."""
+        pipe = self._process.stderr
+        return bool(pipe and not pipe.closed and sys.platform != "win32" and select.select([pipe], [], [], seconds)[0])
+
+    def _hear(self) -> bool:
+        assert self._process.stderr
+        heard = self._heard + (chunk := self._process.stderr.read(1 << 16))
+        self._heard, self._unheard_bytes = heard[-STDERR_LIMIT:], self._unheard_bytes + len(heard[:-STDERR_LIMIT])
+        return bool(chunk)
 
     def _overhear(self) -> None:
         assert self._process.stderr
-        with self._process.stderr as pipe:
-            while chunk := pipe.read(1 << 16):
-                self._last_words = (self._last_words + chunk)[-400:]
+        while self._has_stderr(None):
+            with self._hearing:
+                if self._has_stderr(0) and not self._hear():
+                    self._process.stderr.close()
+        while not self._process.stderr.closed and self._hear():
+            pass
 
     def _cause_of_death(self) -> str:
         try:
@@ -90,17 +146,21 @@ class OutsideBot:
         except subprocess.TimeoutExpired:
             return "closed its output"
         self._threads[1].join(0.5)
-        last_line = self._last_words.decode(errors="replace").strip().rpartition("\n")[2]
+        last_line = self._heard.decode(errors="replace").strip().rpartition("\n")[2]
         how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
         return f"{how}, saying {last_line!r:.200}" if last_line else how
 
 
-def _read_answer(pipe: IO[bytes]) -> list[str] | None:
-    """All that came with the second line; None if the output ended first."""
+def _read_answer(pipe: IO[bytes], count: int) -> list[str] | None:
+    """All that came with the last line that was due; None if the output ended first."""
     content = b""
-    while content.count(b"\n") < 2 and len(content) <= 2 * LINE_LIMIT:
-        if not (chunk := pipe.read(2 * LINE_LIMIT)):
+    while content.count(b"\n") < count and len(content) <= count * LINE_LIMIT:
+        try:
+            chunk = pipe.read(count * LINE_LIMIT)
+        except OSError:  # which is how a terminal ends
+            chunk = b""
+        if not chunk:
             return None
         content += chunk
     lines = content.decode(errors="replace").split("\n")
-    return [line.strip() for index, line in enumerate(lines) if index < 2 or line.strip()]
+    return [line.strip() for index, line in enumerate(lines) if index < count or line.strip()]

@@ -48,6 +48,11 @@ class Move(NamedTuple):
         x, y = checkpoints[goal]
         return cls(x - 3 * vx, y - 3 * vy, thrust)
 
+    @property
+    def objection(self) -> str:
+        """What the contest's server would refuse in it, though the referee does not."""
+        return "a negative thrust" if self.thrust < 0 else "a fractional target" if self.x % 1 or self.y % 1 else ""
+
     def __str__(self) -> str:
         power = {kind: word for word, kind in _WORDS.items()}.get(self.kind, int(self.thrust))
         return f"{self.x:.15g} {self.y:.15g} {power}"

@@ -4,12 +4,15 @@ import math
 from collections.abc import Sequence
 
 from evoarena.errors import InputError
+from evoarena.worlds.pods.leagues import LEGEND, league_of
 from evoarena.worlds.pods.maps import MapSource, load_map
 from evoarena.worlds.pods.physics import play_turn
 from evoarena.worlds.pods.planning import facing_goals
-from evoarena.worlds.pods.protocol import Move, checked_laps
-from evoarena.worlds.pods.rules import LAPS, MAX_TURNS, PODS
+from evoarena.worlds.pods.protocol import as_lines, checked_laps, opening
+from evoarena.worlds.pods.rules import BOOST, LAPS, MAX_TURNS, THRUST
 from evoarena.worlds.pods.state import Pods, new_commands, new_course, starting_grid
+
+_PARKED = 1e8  # where the second pods of the one-pod leagues wait, out of everyone's reach
 
 
 class Race:
@@ -17,10 +20,17 @@ class Race:
 
     `checkpoints` is a standard map's number, a map file or a list of (x, y). `server_clock` gives the server's extra
     turn after each checkpoint. Once it is over, `winner` is a team, and `end` is "finish", "timeout" or "limit".
+    In the `league` "bronze" or "silver", a team has one pod, so there are two moves a turn.
     """
 
     def __init__(
-        self, checkpoints: MapSource, *, laps: int = LAPS, collisions: bool = True, server_clock: bool = False
+        self,
+        checkpoints: MapSource,
+        *,
+        laps: int = LAPS,
+        collisions: bool = True,
+        server_clock: bool = False,
+        league: str = LEGEND,
     ) -> None:
         self.checkpoints, self.laps = load_map(checkpoints), checked_laps(laps)
         self.collisions, self.server_clock = bool(collisions), bool(server_clock)
@@ -29,11 +39,15 @@ class Race:
         self.end: str | None = None
         self._course = new_course(self.checkpoints, laps, collisions=self.collisions, server_clock=self.server_clock)
         self._pods, self._commands = starting_grid(self._course), new_commands()
+        self.league = league_of(league)
+        self._racing = slice(None, None, 2 // self.league.pods)
+        if self.league.pods == 1:
+            self._pods[2], self._pods["x"][1::2] = self._pods[1], (_PARKED, -_PARKED)
 
     @property
     def pods(self) -> list[list[float]]:
         """Each pod's x, y, vx, vy, heading in degrees (never wrapped), and checkpoints passed + 1."""
-        rows = self._pods[["x", "y", "vx", "vy", "heading", "progress"]].tolist()
+        rows = self._pods[self._racing][["x", "y", "vx", "vy", "heading", "progress"]].tolist()
         return [[*map(int, motion), round(math.degrees(heading), 4), progress] for *motion, heading, progress in rows]
 
     @property
@@ -44,7 +58,7 @@ class Race:
     @property
     def shields(self) -> list[int]:
         """For how many more turns each pod's engine is off."""
-        return list(self._pods["shield"].tolist())
+        return list(self._pods["shield"][self._racing].tolist())
 
     @property
     def impacts(self) -> list[tuple[float, float, float]]:
@@ -52,9 +66,14 @@ class Race:
         return sorted({hit for hit in self._pods[["impact_x", "impact_y", "impulse"]].tolist() if hit[2]})
 
     def observe(self, team: int) -> list[list[int]]:
-        """What the contest tells a team's bot: x, y, vx, vy, angle and next checkpoint of each pod, its own first."""
+        """What the contest tells a team's bot: x, y, vx, vy, angle and next checkpoint of each pod, its own first.
+
+        With one pod, it is its x and y, its checkpoint's x, y, distance and angle; and then the opponent's x and y.
+        """
         if team not in (0, 1):
             raise InputError(f"a team is 0 or 1, not {team!r}")
+        if self.league.pods == 1:
+            return self._observe_one(team)
         rows = [
             [
                 *map(int, motion),
@@ -65,13 +84,28 @@ class Race:
         ]
         return rows[2 * team :] + rows[: 2 * team]
 
+    def _observe_one(self, team: int) -> list[list[int]]:
+        pods = pods_to_steer(self)[["x", "y", "goal_x", "goal_y", "heading"]].tolist()
+        (x, y, goal_x, goal_y, heading), theirs = pods[2 * team], pods[2 - 2 * team]
+        turn = math.remainder(math.atan2(goal_y - y, goal_x - x) - heading, math.tau)
+        own = x, y, goal_x, goal_y, math.hypot(goal_x - x, goal_y - y), math.floor(math.degrees(turn) + 0.5)
+        return [[*map(int, own)], [*map(int, theirs[:2])]]
+
+    def question(self, team: int) -> str:
+        """The text that a team's bot reads on this turn."""
+        is_opening = self.turn == 0 and self.league.pods == 2
+        return opening(self.checkpoints, self.laps) * is_opening + as_lines(self.observe(team))
+
     def step(self, moves: Sequence[str]) -> None:
-        """Play four moves, each "x y thrust", "x y BOOST" or "x y SHIELD". Raises InputError for any other."""
+        """Play each pod's move: "x y thrust", "x y BOOST" or "x y SHIELD". Raises InputError for any other."""
         if self.end:
             raise InputError("the race is over")
-        if len(moves) != PODS:
-            raise InputError(f"a turn has {PODS} moves, not {len(moves)}")
-        self._commands[:] = [tuple(Move.parse(move)) for move in moves]
+        if len(moves) != 2 * self.league.pods:
+            raise InputError(f"a turn has {2 * self.league.pods} moves, not {len(moves)}")
+        self._commands[self._racing] = [tuple(self.league.move(move)) for move in moves]
+        if self.league.pods == 1:  # where a second boost gives less than in the physics' own league
+            spent = (self._commands["kind"] == BOOST) & (self._pods["boost_spent"] > 0)
+            self._commands["kind"][spent], self._commands["thrust"][spent] = THRUST, self.league.max_thrust
         play_turn(self._pods, self._commands, self._course, self.turn == 0)
         self.turn += 1
         clocks, finished = self.clocks, (self._pods["progress"] == self._course.finish).tolist()

@@ -8,22 +8,48 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import pydantic
+
 from evoarena.errors import InputError, Notify, log, naming
 from evoarena.files import MEGABYTE, StrPath, check_version, decode, read_bytes, write_atomically
+from evoarena.worlds.pods.leagues import LEGEND
 from evoarena.worlds.pods.race import Race
 
 Trace = dict[str, Any]
 
-VERSION = 1
+VERSION = 2
 SIZE_LIMIT = 64 * MEGABYTE
 FORFEIT = "forfeit"
 
 
-def new_trace(race: Race, bots: list[str]) -> Trace:
+class Log(pydantic.BaseModel):
+    """What an outside bot read and wrote on one turn. Its `output` has the messages after the moves."""
+
+    team: int = pydantic.Field(ge=0, le=1)
+    input: str
+    output: list[str]
+    stderr: str
+
+
+_LOGS = pydantic.TypeAdapter(list[Log])
+
+
+def logs_of(trace: Trace) -> Iterator[list[Log]]:
+    """For each turn, and last for the one on which a bot forfeited. They decide nothing: damaged ones are skipped."""
+    for part in (*trace["turns"], trace):
+        try:
+            yield _LOGS.validate_python(part.get("logs", []) if isinstance(part, dict) else [])
+        except pydantic.ValidationError:
+            yield []
+
+
+def new_trace(race: Race, bots: list[str], *, has_logs: bool) -> Trace:
+    league = {} if race.league.name == LEGEND else {"league": race.league.name}
     return {
         "format": "evoarena-pods-replay",
-        "version": VERSION,
+        "version": VERSION if has_logs or league else 1,
         "bots": bots,
+        **league,
         "collisions": race.collisions,
         "server_clock": race.server_clock,
         "laps": race.laps,
@@ -83,7 +109,7 @@ def rerun(trace: Trace, where: str) -> Iterator[tuple[Race, dict[str, Any]]]:
             raise InputError("expected a list of checkpoints")
         if any(type(value) is not bool for key, value in rules.items() if key != "laps"):
             raise InputError("collisions and server_clock are true or false")
-        race = Race(trace["checkpoints"], **rules)
+        race = Race(trace["checkpoints"], league=trace.get("league", LEGEND), **rules)
         yield race, {}
         for number, turn in enumerate(trace["turns"], 1):
             if race.end:
