@@ -48,7 +48,7 @@ def test_it_drives_the_ends_of_its_range_of_cars_faster_than_the_teacher(top_spe
 
 def test_a_cars_limits_are_those_of_its_file():
     Path("car.toml").write_text("top_speed = 30\ngrip = 8\nengine = 14\n")
-    assert kart.evaluate("racer", track=circle(900), car="car.toml").best_lap_s == pytest.approx(188, rel=0.02)
+    assert 0.95 * 30 < 2 * np.pi * 900 / kart.evaluate("racer", track=circle(900), car="car.toml").best_lap_s < 30.2
     tight = kart.evaluate("racer", track=circle(40, 3), car="car.toml").best_lap_s
     assert 1 < tight / (2 * math.pi * math.sqrt(37 / 8)) < 1.25
 

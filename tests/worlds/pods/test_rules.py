@@ -172,7 +172,7 @@ def test_a_bad_map_is_named(text, cause, tmp_path):
         (b"\x1f\x8bxx", "gzip"),
         (b'\n{"checkpoints": [[0, 0], [9, 9]], "turns": [{"moves": ["1 1 1"]}]}', "line 2: turn 1: a turn has 4"),
         (b'{"checkpoints": "1", "turns": []}', "list of checkpoints"),
-        (b'{"version": 2, "turns": []}', "upgrade"),
+        (b'{"version": 3, "turns": []}', "upgrade"),
     ],
 )
 def test_a_bad_trace_is_named(content, cause, tmp_path):
