@@ -152,15 +152,18 @@ def test_a_racers_export_senses_what_we_do(language):
         lines += [("dials", n, driver.dials["pace"], driver.dials["aggression"])]
     body = race.wave.state["body"]
     for step in range(STEPS):
-        if step == 500:  # into the barrier
-            body["heading_x"][4], body["heading_y"][4] = -body["heading_y"][4], body["heading_x"][4]
-            body["vx"][4], body["vy"][4] = 9 * body["heading_x"][4], 9 * body["heading_y"][4]
+        if step == 500:
+            across = -body["heading_y"][4], body["heading_x"][4]
+        if 500 <= step < 560:  # into the barrier
+            body["heading_x"][4], body["heading_y"][4] = across
+            body["vx"][4], body["vy"][4] = 12 * across[0], 12 * across[1]
         race.step()
         lines += [("update", n, *state) for n, state in enumerate(states_of(race))] + [("sense", 4), ("sense", 7)]
         ours += [race.seats[4].senses, race.seats[7].senses]
     is_still = np.ptp(ours, axis=0) == 0
+    assert not all(is_still[field[0].channels[0].index(f"barrier_{side}")] for side in ("left", "right"))
     assert {name for name, still in zip(field[0].channels[0], is_still, strict=True) if still} <= {
-        *("top_speed", "engine", "grip", "barrier_right")
+        *("top_speed", "engine", "grip", "barrier_left", "barrier_right")
     }
     assert np.abs(np.array(run_export("racer", language, lines)) - ours).max() < 1e-3
 

@@ -21,7 +21,7 @@ def test_snake_is_learned_without_hints_and_passes_the_audit():
     result = evoarena.train(SNAKE, epochs=60, settings={"population_size": 64, "episodes": 8})
     assert evoarena.evaluate(result.champion).mean_return > 10 and result.hints == []
     report = evoarena.audit(result.champion)
-    assert report.passed and report.losses["blocked_ahead"]["return"].low > 0
+    assert report.passed and report.losses["apple_right"]["return"].low > 0
 
 
 @pytest.mark.slow

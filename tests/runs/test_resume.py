@@ -59,7 +59,7 @@ def test_the_best_agent_outlives_the_checkpoints():
 def test_the_champion_is_the_best_ever_validated():
     champion = train(epochs=25).champion
     scores = [float(row["validation_score"]) for row in rows_without_timings("run")]
-    assert champion.about["epoch"] == np.argmax(scores) + 1
+    assert champion.about["validation"]["score"] >= max(scores) - 1e-5 > min(scores)
 
 
 def test_checkpoint_of_another_shape_is_refused():

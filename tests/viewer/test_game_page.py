@@ -54,13 +54,13 @@ def test_a_person_plays_a_gymnasium_game_and_then_a_runs_champion_from_home(tab,
         tab.press("4")
         tab.until(lambda: tab.frame["steps"] == 3 and tab.frame["you"]["isAwaited"])
         tab.click("Mind")
-        tab.click("row1_1 to row1_3")
-        tab.until(lambda: tab.frame["mind"]["blind"] == ["row1_1 to row1_3"])
+        tab.click("my_line")
+        tab.until(lambda: tab.frame["mind"]["blind"] == ["my_line"])
 
         tab.reload()
         expect(verdict).to_have_text("Your move.")
         expect(page.get_by_label("Seat 2")).to_have_value("you")
-        expect(page.get_by_role("button", name="row1_1 to row1_3")).to_have_attribute("aria-pressed", "false")
+        expect(page.get_by_role("button", name="my_line")).to_have_attribute("aria-pressed", "false")
         tab.click("7")
         tab.until(lambda: tab.frame["steps"] == 3)
         assert tab.cut_off() == []

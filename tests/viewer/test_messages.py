@@ -27,6 +27,7 @@ MESSAGES = {
         {"type": "drive", "steer": 1, "throttle": 1, "brake": 0, "handbrake": 0},
         {"type": "answer", "choice": 4},
     ],
+    "racer": [{"type": "race", "entries": [{"agent": "racer"}, {}]}],
     "game": [
         {"type": "seats", "seats": ["you", "random"]},
         {"type": "press", "action": 0, "value": 3},

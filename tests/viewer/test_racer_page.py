@@ -40,7 +40,7 @@ def test_a_person_chooses_a_difficulty_and_races_seven_racers_to_the_results(tab
     page.locator(".garage").get_by_label("Difficulty").select_option("easy")
     tab.click("Race")
     expect(page.locator(".minimap")).to_contain_text("short")
-    assert max(paces(tab)[:7]) < min(hard[:7])
+    tab.until(lambda: max(paces(tab)[:7]) < min(hard[:7]))
     tab.click("New race")
     tab.click("Just watch")
     tab.press("+", "+")

@@ -8,7 +8,7 @@ from typing import Any
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
 from evoarena.runs import training
-from evoarena.runs.contents import SETTINGS_FILE, read_settings
+from evoarena.runs.contents import SETTINGS_FILE, holds_run, read_settings
 from evoarena.runs.optimizing import OptimizerSource
 from evoarena.runs.task import Progress, TrainResult
 from evoarena.settings import read_toml
@@ -59,4 +59,5 @@ def train(
 def _stored_preset(config: StrPath | None, run: StrPath | None) -> object:
     if config is not None and (preset := read_toml(Path(config)).get("preset")):
         return preset
-    return read_settings(Path(run))[1].get("preset") if run and (Path(run) / SETTINGS_FILE).is_file() else None
+    has_settings = run and holds_run(Path(run)) and (Path(run) / SETTINGS_FILE).is_file()
+    return read_settings(Path(run))[1].get("preset") if run and has_settings else None
