@@ -80,26 +80,42 @@ def _update_cells(values: Floats, gates: int, hidden: int, units: int) -> None:
         store(values, hidden + unit, load(values, output_gate + unit) * tanh(memory))
 
 
+@inlined
+def _carry_out(step: Instruction, weights: Floats, values: Floats) -> None:
+    first, count = step.target, step.count
+    if step.kind == _AFFINE:
+        weighted_sums(weights, step.gene, values, step.source, step.inputs, first, count)
+    elif step.kind == _TANH:
+        for row in range(first, first + count):
+            store(values, row, tanh(load(values, row)))
+    elif step.kind == _SIGMOID:
+        for row in range(first, first + count):
+            store(values, row, sigmoid(load(values, row)))
+    elif step.kind == _RELU:
+        for row in range(first, first + count):
+            store(values, row, maximum(load(values, row), 0.0))
+    else:
+        _update_cells(values, step.source, first, count)
+
+
 @kernel
 def forward(plan: Plan, weights: Floats, values: Floats) -> int:
     """Run the network on the first rows of `values`, and return the first row of its outputs."""
     for index in range(len(plan.instructions)):
-        step: Instruction = plan.instructions[index]
-        first, count = step.target, step.count
-        if step.kind == _AFFINE:
-            weighted_sums(weights, step.gene, values, step.source, step.inputs, first, count)
-        elif step.kind == _TANH:
-            for row in range(first, first + count):
-                store(values, row, tanh(load(values, row)))
-        elif step.kind == _SIGMOID:
-            for row in range(first, first + count):
-                store(values, row, sigmoid(load(values, row)))
-        elif step.kind == _RELU:
-            for row in range(first, first + count):
-                store(values, row, maximum(load(values, row), 0.0))
-        else:
-            _update_cells(values, step.source, first, count)
+        _carry_out(plan.instructions[index], weights, values)
     return plan.first_output
+
+
+@kernel
+def forward_in_turns(plan: Plan, genomes: Floats, chosen: NDArray[np.int64], values: Floats) -> None:
+    """The same for several tables of values, each with the genome chosen for it, or with none if that is below 0.
+
+    They take turns at each instruction: a small network mostly waits for its own results, and so the waits overlap.
+    """
+    for index in range(len(plan.instructions)):
+        for table in range(len(chosen)):
+            if chosen[table] >= 0:
+                _carry_out(plan.instructions[index], genomes[chosen[table]], values[table])
 
 
 @kernel

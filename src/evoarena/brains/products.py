@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from evoarena.kernels.compiler import inlined
-from evoarena.kernels.lanes import VECTOR, Floats, emit_call, emit_spread
+from evoarena.kernels.lanes import VECTOR, Floats, emit_call, emit_spread, rolled_loop
 
 _Block = Callable[[Floats, int, int, Floats, int, int, int], None]
 
@@ -34,9 +34,9 @@ def _block_of(width: int) -> _Block:
             return [emit_spread(builder, weight) for weight in loaded] if shared else loaded
 
         sums = [cgutils.alloca_once_value(builder, bias) for bias in weights_of(inputs)]
-        with cgutils.for_range(builder, inputs) as loop:
-            value = builder.load(builder.gep(values, [builder.add(source, loop.index)]), align=4)
-            for total, weight in zip(sums, weights_of(loop.index), strict=True):
+        with rolled_loop(builder, inputs) as row:  # unrolled, it costs a small layer more than it saves
+            value = builder.load(builder.gep(values, [builder.add(source, row)]), align=4)
+            for total, weight in zip(sums, weights_of(row), strict=True):
                 builder.store(emit_call(builder, "fmuladd", weight, value, builder.load(total)), total)
         for column, total in enumerate(sums):
             builder.store(builder.load(total), builder.gep(values, [builder.add(target, target.type(column))]), align=4)

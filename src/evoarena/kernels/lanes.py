@@ -5,8 +5,9 @@ give a `Mask`, and `where(mask, a, b)` stands in for `if`. Lanes never mix unles
 The classes here only tell type checkers what compiled code can do; Python has no such values.
 """
 
+import contextlib
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -88,6 +89,18 @@ def emit_call(builder: Any, name: str, *arguments: Any) -> Any:
     """Emit a call of one of LLVM's own vector functions."""
     kind = ir.FunctionType(VECTOR, [VECTOR] * len(arguments))
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f32"), arguments)
+
+
+@contextlib.contextmanager
+def rolled_loop(builder: Any, count: Any) -> Iterator[Any]:
+    """Emit a loop that LLVM neither unrolls nor interleaves, and give its index."""
+    with cgutils.for_range(builder, count) as loop:
+        yield loop.index
+        last, module = builder.block, builder.module
+    hints = [["llvm.loop.unroll.disable"], ["llvm.loop.interleave.count", _I32(1)]]
+    node = ir.MDValue(module, [], name=str(len(module.metadata)))
+    node.operands = (node, *map(module.add_metadata, hints))
+    last.terminator.set_metadata("llvm.loop", node)
 
 
 @lower_cast(types.Number, _LanesType)  # type: ignore[untyped-decorator]

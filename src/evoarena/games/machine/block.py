@@ -15,6 +15,7 @@ from evoarena.kernels.records import aligned_zeros
 
 RESET, SENSE, LEGAL, ACT, FIRST_SCRIPT = range(5)
 """Places among a game's entries."""
+_CACHE_LINE = 64
 
 
 class Rules(NamedTuple):
@@ -25,7 +26,10 @@ class Rules(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Views of its parts, for the driver, which does not know their sizes when it is compiled."""
+    """Views of its parts, for the driver, which does not know their sizes when it is compiled.
+
+    Several blocks together have one more axis in front of each part, the address too.
+    """
 
     returns: NDArray[np.float64]  # a row a role
     seats: NDArray[np.int64]  # of role 0
@@ -37,7 +41,7 @@ class Block(NamedTuple):
     is_over: NDArray[np.int32]
     current: NDArray[np.int64]  # the lane that an entry is in
     states: NDArray[np.uint8]  # a row a lane
-    address: int
+    address: Any
 
 
 def block_dtype(spec: Spec) -> np.dtype[Any]:
@@ -58,10 +62,15 @@ def block_dtype(spec: Spec) -> np.dtype[Any]:
     )
 
 
-def new_block(spec: Spec, state_size: int) -> Block:
+def new_blocks(spec: Spec, state_size: int, count: int) -> Block:
     tables = block_dtype(spec)
-    memory = aligned_zeros((tables.itemsize + WIDTH * state_size,), np.uint8)
-    record = memory[: tables.itemsize].view(tables)[0]
-    record["allowed"] = 1
-    states = memory[tables.itemsize :].reshape(WIDTH, -1)
-    return Block._make([*(record[name] for name in Block._fields[:-2]), states, memory.ctypes.data])
+    states = slice(tables.itemsize, tables.itemsize + WIDTH * state_size)
+    memory = aligned_zeros((count, -(-states.stop // _CACHE_LINE) * _CACHE_LINE), np.uint8)
+    records = memory[:, : tables.itemsize].view(tables)[:, 0]
+    records["allowed"] = 1
+    parts = [*(records[name] for name in Block._fields[:-2]), memory[:, states].reshape(count, WIDTH, -1)]
+    return Block._make([*parts, np.array([row.ctypes.data for row in memory])])
+
+
+def new_block(spec: Spec, state_size: int) -> Block:
+    return Block._make(part[0] for part in new_blocks(spec, state_size, 1))

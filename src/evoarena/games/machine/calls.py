@@ -10,6 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.lanes import rolled_loop
 
 SIGNATURE = types.intp(types.intp, types.intp, types.intp)
 """Of every entry: the block's address, and two numbers."""
@@ -67,10 +68,8 @@ def _any_of_lanes(typing: Any, body: Any, base: Any, lanes: Any, role: Any) -> A
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         found, run = cgutils.alloca_once_value(builder, cgutils.false_bit), context.get_function(body, inner)
-        with cgutils.for_range(builder, values[2]) as loop:
-            builder.store(builder.or_(builder.load(found), run(builder, [values[1], loop.index, values[3]])), found)
-            last = builder.block
-        last.terminator.set_metadata("llvm.loop", _short_loop(builder.module))
+        with rolled_loop(builder, values[2]) as index:  # peeled or interleaved, too little would be left for vectors
+            builder.store(builder.or_(builder.load(found), run(builder, [values[1], index, values[3]])), found)
         return builder.load(found)
 
     return types.boolean(body, base, types.intp, types.intp), emit
@@ -84,14 +83,6 @@ def _promise_no_aliases(_: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(), emit
-
-
-def _short_loop(module: Any) -> Any:
-    """LLVM's hints for a loop of eight: to peel or to interleave it would leave too little for vector instructions."""
-    hints = [["llvm.loop.unroll.disable"], ["llvm.loop.interleave.count", cgutils.int32_t(1)]]
-    node = ir.MDValue(module, [], name=str(len(module.metadata)))
-    node.operands = (node, *map(module.add_metadata, hints))
-    return node
 
 
 promise_no_aliases: Callable[[], None] = intrinsic(_promise_no_aliases)

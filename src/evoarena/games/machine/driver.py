@@ -2,6 +2,9 @@
 
 When an episode ends, the last lane moves into its place, so that those in use are always the first; the next episode
 then begins after them. block.py says what lanes and roles are.
+
+A few members play side by side, each in a group of lanes with a block of its own. Each stage of a step is done for all
+groups before the next, which lets the processor work on one while another waits for its results.
 """
 
 from typing import Any, NamedTuple
@@ -9,14 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evoarena.brains.forward import Plan, forget, forward
+from evoarena.brains.forward import Plan, forget, forward_in_turns
 from evoarena.evaluators.whereabouts import CALLS, FUNCTION
 from evoarena.games.machine.block import ACT, FIRST_SCRIPT, LEGAL, RESET, SENSE, Block, Rules
 from evoarena.games.machine.calls import call
 from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.dice import below, keyed, signed, uniform
 from evoarena.kernels.lanes import WIDTH, Floats, lane_numbers, load, maximum, spread, store, where
-from evoarena.kernels.records import Double
+from evoarena.kernels.records import Double, aligned_zeros, dtype_of
 
 NETWORK, RANDOM = -2, -1
 """Who plays a role, unless it is the scripted player of that number."""
@@ -36,34 +39,70 @@ class Lane:
     noise: Double
 
 
+class Group:
+    member: int
+    begun: int  # episodes
+    lanes: int  # in use; 0 once no member is left for it
+    due_at: int  # by the clock: when an episode is over, or the oldest runs out of steps
+
+
 class Networks(NamedTuple):
-    """Of one shape. `values` has an entry for each role."""
+    """Of one shape."""
 
     plan: Plan
     genomes: Floats
-    values: Floats
+    values: Floats  # for each role and group
+    chosen: NDArray[np.int64]  # for each role and group, the genome that plays; −1 for none
 
 
 class Table(NamedTuple):
     """What the driver keeps while it plays."""
 
-    lanes: NDArray[Any]
+    groups: NDArray[Any]
+    lanes: NDArray[Any]  # for each group
+    current: NDArray[np.int64]  # the group that an entry is in
     marker: NDArray[np.int64]  # of whereabouts; its count of calls is the clock, which counts steps
 
 
-@inlined
-def _enter(rules: Rules, block: Block, table: Table, entry: int, a: int, b: int) -> int:
-    table.marker[FUNCTION] = entry + 1
-    return call(rules.entries[entry], block.address, a, b)
+def new_table(groups: int, marker: NDArray[np.int64]) -> Table:
+    lanes = aligned_zeros((groups, WIDTH), dtype_of(Lane))
+    return Table(aligned_zeros((groups,), dtype_of(Group)), lanes, np.zeros(1, np.int64), marker)
 
 
 @inlined
-def _think(rules: Rules, block: Block, role: int, networks: Networks, number: int) -> None:
-    """From the block's senses to this role's actions, in every lane."""
-    values = networks.values[role]
-    for sense in range(len(block.senses)):
-        store(values, sense, load(block.senses, sense))
-    output, flag = forward(networks.plan, networks.genomes[number], values), 0
+def _block(blocks: Block, group: int) -> Block:
+    return Block(
+        blocks.returns[group],
+        blocks.seats[group],
+        blocks.dice[group],
+        blocks.players_dice[group],
+        blocks.senses[group],
+        blocks.allowed[group],
+        blocks.actions[group],
+        blocks.is_over[group],
+        blocks.current[group],
+        blocks.states[group],
+        blocks.address[group],
+    )
+
+
+@inlined
+def _enter(rules: Rules, blocks: Block, table: Table, group: int, entry: int, a: int, b: int) -> int:
+    table.marker[FUNCTION], table.current[0] = entry + 1, group
+    return call(rules.entries[entry], blocks.address[group], a, b)
+
+
+@inlined
+def _enter_all(rules: Rules, blocks: Block, table: Table, entry: int, role: int) -> None:
+    for group in range(len(table.groups)):
+        if table.groups[group].lanes:
+            _enter(rules, blocks, table, group, entry, table.groups[group].lanes, role)
+
+
+@inlined
+def _choose(rules: Rules, block: Block, role: int, values: Floats, output: int) -> None:
+    """From a network's outputs to this role's actions, in every lane."""
+    flag = 0
     for action in range(len(rules.options)):
         taken, best = load(values, output) if rules.options[action] == 0 else spread(0.0), spread(-np.inf)
         for option in range(rules.options[action]):
@@ -72,6 +111,18 @@ def _think(rules: Rules, block: Block, role: int, networks: Networks, number: in
             taken, best = where(score > best, option, taken), maximum(score, best)
         store(block.actions, role * len(rules.options) + action, taken)
         output, flag = output + max(rules.options[action], 1), flag + rules.options[action]
+
+
+@inlined
+def _think(rules: Rules, blocks: Block, role: int, networks: Networks) -> None:
+    """From the blocks' senses to this role's actions."""
+    values = networks.values[role]
+    for group in range(len(values)):
+        for sense in range(blocks.senses.shape[1]):
+            store(values[group], sense, load(blocks.senses[group], sense))
+    forward_in_turns(networks.plan, networks.genomes, networks.chosen[role], values)
+    for group in range(len(values)):
+        _choose(rules, _block(blocks, group), role, values[group], networks.plan.first_output)
 
 
 @inlined
@@ -111,19 +162,22 @@ def _keep_within_rules(rules: Rules, block: Block, lane: int, role: int) -> None
 
 
 @kernel
-def _move_by_lane(rules: Rules, block: Block, table: Table, lanes: int, role: int, who: int) -> None:
+def _move_by_lane(rules: Rules, blocks: Block, table: Table, role: int, who: int) -> None:
     """A scripted or a random player's moves, or an opponent's noise."""
-    for lane in range(lanes):
-        if who >= 0:
-            _enter(rules, block, table, FIRST_SCRIPT + who, lane, role)
-            _keep_within_rules(rules, block, lane, role)
-        elif who == RANDOM or uniform(block.players_dice[lane:]) < table.lanes[lane].noise:
-            _move_at_random(rules, block, lane, role)
+    for group in range(len(table.groups)):
+        block = _block(blocks, group)
+        for lane in range(table.groups[group].lanes):
+            if who >= 0:
+                _enter(rules, blocks, table, group, FIRST_SCRIPT + who, lane, role)
+                _keep_within_rules(rules, block, lane, role)
+            elif who == RANDOM or uniform(block.players_dice[lane:]) < table.lanes[group, lane].noise:
+                _move_at_random(rules, block, lane, role)
 
 
 @inlined
-def _begin(rules: Rules, block: Block, table: Table, lane: int, episode: int, start: Start) -> None:
-    own: Lane = table.lanes[lane]
+def _begin(rules: Rules, blocks: Block, table: Table, group: int, lane: int, episode: int, start: Start) -> None:
+    block = _block(blocks, group)
+    own: Lane = table.lanes[group, lane]
     own.episode, own.begun_at, own.noise = episode, table.marker[CALLS], start.noise
     state = block.states[lane]
     for byte in range(len(state)):
@@ -132,7 +186,7 @@ def _begin(rules: Rules, block: Block, table: Table, lane: int, episode: int, st
         block.returns[role, lane] = 0
     block.seats[lane], block.is_over[lane] = start.seat, False
     block.dice[lane], block.players_dice[lane] = start.seed, keyed(np.uint64(start.seed), start.seat)
-    _enter(rules, block, table, RESET, lane, 0)
+    _enter(rules, blocks, table, group, RESET, lane, 0)
 
 
 @inlined
@@ -142,8 +196,8 @@ def _move_column(array: NDArray[Any], lane: int, last: int) -> None:
 
 
 @inlined
-def _move_lane(block: Block, table: Table, lane: int, last: int) -> None:
-    table.lanes[lane] = table.lanes[last]
+def _move_lane(block: Block, lanes: NDArray[Any], lane: int, last: int) -> None:
+    lanes[lane] = lanes[last]
     target, source = block.states[lane], block.states[last]
     for byte in range(len(target)):
         target[byte] = source[byte]
@@ -152,10 +206,54 @@ def _move_lane(block: Block, table: Table, lane: int, last: int) -> None:
     block.dice[lane], block.players_dice[lane] = block.dice[last], block.players_dice[last]
 
 
+@inlined
+def _fill(
+    rules: Rules, blocks: Block, table: Table, group: int, tested: Networks, opponents: Networks, starts: NDArray[Any]
+) -> None:
+    """Begin the member's next episodes in the free lanes."""
+    own: Group = table.groups[group]
+    while own.lanes < WIDTH and own.begun < len(starts):
+        _begin(rules, blocks, table, group, own.lanes, own.begun, starts[own.begun])
+        for role in range(len(opponents.values)):
+            forget((opponents if role else tested).values[role, group], lane_numbers() == own.lanes)
+        own.lanes, own.begun = own.lanes + 1, own.begun + 1
+    own.due_at = table.marker[CALLS] + rules.max_steps
+    for lane in range(own.lanes):
+        own.due_at = min(own.due_at, table.lanes[group, lane].begun_at + rules.max_steps)
+    tested.chosen[0, group] = own.member if own.lanes else -1
+    for role in range(len(opponents.values)):
+        opponents.chosen[role, group] = role if own.lanes else -1
+
+
+@inlined
+def _step(
+    rules: Rules, blocks: Block, table: Table, roles: NDArray[np.int64], tested: Networks, opponents: Networks
+) -> bool:
+    """Gives whether any group is now due."""
+    for role in range(len(roles)):
+        if rules.entries[LEGAL]:
+            _enter_all(rules, blocks, table, LEGAL, role)
+        if roles[role] == NETWORK:
+            _enter_all(rules, blocks, table, SENSE, role)
+            if role:
+                _think(rules, blocks, role, opponents)
+            else:
+                _think(rules, blocks, 0, tested)
+        if role or roles[role] != NETWORK:
+            _move_by_lane(rules, blocks, table, role, roles[role])
+    now, is_any_due = table.marker[CALLS] + 1, False
+    for group in range(len(table.groups)):
+        own: Group = table.groups[group]
+        if own.lanes and (_enter(rules, blocks, table, group, ACT, own.lanes, 0) or own.due_at == now):
+            own.due_at, is_any_due = now, True
+    table.marker[CALLS] = now
+    return is_any_due
+
+
 @entry_point
 def play_round(
     rules: Rules,
-    block: Block,
+    blocks: Block,
     table: Table,
     roles: NDArray[np.int64],
     tested: Networks,
@@ -165,38 +263,28 @@ def play_round(
     steps: NDArray[np.int64],
 ) -> None:
     """Play every episode with each of the tested genomes. `returns` is (genomes, episodes, roles)."""
-    for member in range(len(returns)):
-        begun = lanes = 0
-        while lanes or begun < len(starts):
-            while lanes < WIDTH and begun < len(starts):
-                _begin(rules, block, table, lanes, begun, starts[begun])
-                for role in range(len(roles)):
-                    forget(opponents.values[role] if role else tested.values[0], lane_numbers() == lanes)
-                lanes, begun = lanes + 1, begun + 1
-
-            oldest = table.marker[CALLS]
-            for lane in range(lanes):
-                oldest = min(oldest, table.lanes[lane].begun_at)
-            for _ in range(oldest + rules.max_steps - table.marker[CALLS]):
-                for role in range(len(roles)):
-                    if rules.entries[LEGAL]:
-                        _enter(rules, block, table, LEGAL, lanes, role)
-                    if roles[role] == NETWORK:
-                        _enter(rules, block, table, SENSE, lanes, role)
-                        _think(rules, block, role, opponents if role else tested, role if role else member)
-                    if role or roles[role] != NETWORK:
-                        _move_by_lane(rules, block, table, lanes, role, roles[role])
-                is_any_over = _enter(rules, block, table, ACT, lanes, 0)
-                table.marker[CALLS] += 1
-                if is_any_over:
-                    break
-
-            for lane in range(lanes - 1, -1, -1):
-                own: Lane = table.lanes[lane]
-                if block.is_over[lane] or table.marker[CALLS] - own.begun_at >= rules.max_steps:
-                    steps[member, own.episode], lanes = table.marker[CALLS] - own.begun_at, lanes - 1
+    members, unplayed = 0, len(returns) * len(starts)
+    for group in range(len(table.groups)):
+        table.groups[group].begun, table.groups[group].due_at = len(starts), table.marker[CALLS]
+    while True:
+        for group in range(len(table.groups)):
+            own: Group = table.groups[group]
+            if own.due_at != table.marker[CALLS]:
+                continue
+            block, lanes = _block(blocks, group), table.lanes[group]
+            for lane in range(own.lanes - 1, -1, -1):
+                episode, taken = lanes[lane].episode, table.marker[CALLS] - lanes[lane].begun_at
+                if block.is_over[lane] or taken >= rules.max_steps:
+                    steps[own.member, episode], own.lanes, unplayed = taken, own.lanes - 1, unplayed - 1
                     for role in range(len(roles)):
-                        returns[member, own.episode, role] = block.returns[role, lane]
-                        _move_column(opponents.values[role] if role else tested.values[0], lane, lanes)
-                    _move_lane(block, table, lane, lanes)
+                        returns[own.member, episode, role] = block.returns[role, lane]
+                        _move_column((opponents if role else tested).values[role, group], lane, own.lanes)
+                    _move_lane(block, lanes, lane, own.lanes)
+            if own.lanes == 0 and own.begun == len(starts) and members < len(returns):
+                own.member, own.begun, members = members, 0, members + 1
+            _fill(rules, blocks, table, group, tested, opponents, starts)
+        if not unplayed:
+            break
+        while not _step(rules, blocks, table, roles, tested, opponents):
+            pass
     table.marker[FUNCTION] = 0

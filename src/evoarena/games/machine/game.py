@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import option_counts
-from evoarena.brains.forward import plan_of
+from evoarena.brains.forward import Plan, plan_of
 from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators import whereabouts
@@ -21,7 +21,7 @@ from evoarena.evaluators.threads import give_way
 from evoarena.files import write_atomically
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine import driver
-from evoarena.games.machine.block import Rules, new_block
+from evoarena.games.machine.block import Rules, new_blocks
 from evoarena.games.machine.checking import check_drawing, check_rules
 from evoarena.games.machine.episode import MachineEpisode
 from evoarena.games.rounds import Opponent, Played, Round
@@ -32,6 +32,7 @@ from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 
 _STRIDE = 2_000_000  # steps at most between chances to be interrupted
+_MOST_GROUPS, _CACHE_BYTES = 8, 32_000  # members play side by side while all that they use fits the first cache
 _NO_NETWORK = Network(1, [Dense(1)])
 _OURS, _PASSED = source_digest(Path(__file__).with_name("checking.py")), set[Path]()
 
@@ -113,33 +114,37 @@ class MachineGame(SteppedGame):
         return MachineEpisode(self, seed)
 
     def play(self, agent: Agent, genomes: Floats, episodes: Round) -> Played:
-        return self._play(agent, _networks(agent, genomes, 1), episodes)
+        return self._play(agent, genomes, episodes)
 
     def play_script(self, name: str, episodes: Round) -> Played:
-        return self._play(name, _networks(None, np.zeros((1, _NO_NETWORK.genes), np.float32), 1), episodes)
+        return self._play(name, np.zeros((1, _NO_NETWORK.genes), np.float32), episodes)
 
     def _role(self, who: Opponent) -> int:
         if isinstance(who, Agent):
             return driver.NETWORK
         return driver.RANDOM if who == RANDOM else self.spec.scripted.index(who)
 
-    def _play(self, who: Opponent, tested: driver.Networks, episodes: Round) -> Played:
-        rules, members, players = self.rules, len(tested.genomes), self.spec.players
+    def _play(self, who: Opponent, genomes: Floats, episodes: Round) -> Played:
+        rules, members, players = self.rules, len(genomes), self.spec.players
         roles = np.array([self._role(one) for one in (who, *episodes.opponents)])
-        block, lanes = new_block(self.spec, len(rules.first_state)), aligned_zeros((WIDTH,), dtype_of(driver.Lane))
-        table = driver.Table(lanes, whereabouts.marker(self.function_names))
+        agent = who if isinstance(who, Agent) else None
+        stride, values = max(_STRIDE // (len(episodes) * rules.max_steps), 1), players * 4 * _plan(agent).rows
+        used = genomes[:1].nbytes + WIDTH * (len(rules.first_state) + values)
+        groups = max(min(_MOST_GROUPS, _CACHE_BYTES // used, members, stride), 1)
+        tested, opponents = _networks(agent, genomes, 1, groups), _opponents(episodes.opponents, groups)
+        blocks = new_blocks(self.spec, len(rules.first_state), groups)
+        table = driver.new_table(groups, whereabouts.marker(self.function_names))
         starts = np.zeros(len(episodes), dtype_of(driver.Start))
         starts["seed"], starts["seat"], starts["noise"] = episodes.seeds, episodes.seats, episodes.noise
         returns, steps = np.zeros((members, len(starts), players)), np.zeros((members, len(starts)), np.int64)
-        opponents, stride = _opponents(episodes.opponents), max(_STRIDE // (len(starts) * rules.max_steps), 1)
         for share in (slice(first, first + stride) for first in range(0, members, stride)):
             give_way()
             some = tested._replace(genomes=tested.genomes[share])
             try:
-                driver.play_round(rules, block, table, roles, some, opponents, starts, returns[share], steps[share])
+                driver.play_round(rules, blocks, table, roles, some, opponents, starts, returns[share], steps[share])
             except Exception as error:
-                taken = table.marker[whereabouts.CALLS] - lanes[block.current[0]]["begun_at"]
-                raise self.failure(table.marker, taken, error) from None
+                lane = table.lanes[table.current[0], blocks.current[table.current[0], 0]]
+                raise self.failure(table.marker, table.marker[whereabouts.CALLS] - lane["begun_at"], error) from None
         returns[~(is_finite := np.isfinite(returns).all(axis=-1))] = np.nan
         return Played(returns, steps, {}, "" if is_finite.all() else "act gave a reward that is not finite")
 
@@ -155,17 +160,21 @@ class MachineGame(SteppedGame):
         )
 
 
-def _networks(agent: Agent | None, genomes: Floats | Sequence[Floats], roles: int) -> driver.Networks:
+def _plan(agent: Agent | None) -> Plan:
+    return plan_of(agent.unscaled()[0] if agent else _NO_NETWORK)
+
+
+def _networks(agent: Agent | None, genomes: Floats | Sequence[Floats], roles: int, groups: int) -> driver.Networks:
     """Of the agent's shape and scaling."""
-    network = agent.unscaled()[0] if agent else _NO_NETWORK
     if agent and (agent.inputs or agent.outputs):
         genomes = [agent.unscaled(genome)[1] for genome in genomes]
-    plan = plan_of(network)
-    return driver.Networks(plan, np.array(genomes, np.float32), aligned_zeros((roles, plan.rows, WIDTH)))
+    plan = _plan(agent)
+    values, chosen = aligned_zeros((roles, groups, plan.rows, WIDTH)), np.zeros((roles, groups), np.int64)
+    return driver.Networks(plan, np.array(genomes, np.float32), values, chosen)
 
 
-def _opponents(opponents: Sequence[Opponent]) -> driver.Networks:
+def _opponents(opponents: Sequence[Opponent], groups: int) -> driver.Networks:
     agent = next((one for one in opponents if isinstance(one, Agent)), None)
     blank = agent.genome if agent else np.zeros(_NO_NETWORK.genes, np.float32)
     genomes = [blank, *(one.genome if isinstance(one, Agent) else blank for one in opponents)]
-    return _networks(agent, genomes, len(genomes))
+    return _networks(agent, genomes, len(genomes), groups)
