@@ -87,7 +87,7 @@ def slowly(game, players, seed, seat):
 @pytest.mark.parametrize("scaled", [False, True])
 def test_the_driver_plays_as_its_slow_twin_does_with_memory_choices_and_every_seat(scaled):
     game = CompiledGame(AUCTION)
-    *members, rival = agents(game, 3, lstm_layers=1, lstm_hidden=3)
+    *members, rival = agents(game, 12, lstm_layers=1, lstm_hidden=3)
     if scaled:
         members = [dataclasses.replace(one, inputs=evoarena.Scaling([1, 0, -1], [2, 0.5, 1])) for one in members]
     episodes = Round.of(np.arange(21), [rival, "greedy"])
