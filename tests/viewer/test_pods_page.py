@@ -61,6 +61,20 @@ def test_a_live_game_is_set_up_kept_through_a_refusal_and_flown(tab, server, tmp
     assert round(after - before) % 360 == 18
 
 
+def test_a_trained_team_is_a_bot_in_the_hangar_and_shows_its_mind(tab, server, runs):
+    shutil.copytree(FIXTURES / "pod-team-run-v1", runs / "team")
+    page = tab.visit(server, "Pods").page
+    tab.click("Hangar")
+    page.get_by_label("Blue").select_option("team")
+    tab.click("Play")
+    expect(page.locator(".team b")).to_have_text(["champion (red)", "team (blue)"])
+    assert next_game(tab, tab.reload)["names"] == ["champion", "team"]
+
+    tab.click("Home")
+    page.locator("a.run", has_text="pod-team").click()
+    assert "blocker_foe_ahead" in tab.until(lambda: tab.got("network"))[-1]["senses"]
+
+
 def test_a_replay_is_scrubbed_and_keeps_its_turn_over_reload_and_back(tab, server, runs, tmp_path):
     page = tab.visit(server, "Pods").page
     name = "<b>python3</b> /home/someone/contests/pod-racing/bots/mine.py"

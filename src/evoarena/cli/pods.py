@@ -1,45 +1,37 @@
 """`evoarena pods`."""
 
 import dataclasses
-import enum
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import evoarena
-from evoarena.cli import options
+from evoarena.cli import options, pod_training
 from evoarena.cli.output import compiling_notice, notify, print_json, print_table, say, write_now
+from evoarena.cli.pod_reports import report_match
 from evoarena.cli.progress import status_line
 from evoarena.errors import InputError
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.rules import FIRST_TURN_MS, LAPS, TURN_MS
 
-if TYPE_CHECKING:
-    from evoarena.pods import MatchResult
-
 app = typer.Typer(
-    help="Pod racing: an exact simulator, three bots and an arena.",
+    help="Pod racing: an exact simulator, an arena, and bots to train, tune and submit.",
     epilog="Example: evoarena pods match champion ./my-bot",
     no_args_is_help=True,
 )
-
+app.add_typer(pod_training.app)
 
 _MOST_UNTIL_SURE = 2000
 
 
-class BuiltIn(enum.StrEnum):
-    HEURISTIC = enum.auto()
-    GENETIC = enum.auto()
-    CHAMPION = enum.auto()
-
-
 Bots = Annotated[
-    list[str], Argument(metavar="BOT...", help="heuristic, genetic, champion, a script, or a command in quotes.")
+    list[str],
+    Argument(metavar="BOT...", help="heuristic, genetic, policy, champion, a run, a script, or a command in quotes."),
 ]
 ThinkMs = Annotated[float, Option(help="Built-in bots answer within this many milliseconds.")]
 Simulations = Annotated[int | None, Option(help="Think by this many plans a turn instead, for repeatable games.")]
@@ -108,35 +100,12 @@ def match(
     if json:
         print_json(dataclasses.asdict(result) | {"replays": folder})
     else:
-        _report_match(result)
+        report_match(result)
         if folder:
             say(f"Watch the games with: evoarena play {folder}")
     if result.doubt:
         notify(f"No verdict: {result.doubt}")
         raise typer.Exit(1)
-
-
-def _report_match(result: "MatchResult") -> None:
-    order = sorted(range(len(result.bots)), key=lambda bot: -result.wins[bot])
-    print_table(
-        ["bot", "wins", "win rate", "95% interval", "Elo", "late", "slowest"],
-        (
-            [
-                *(result.bots[bot], str(result.wins[bot]), f"{result.win_rates[bot]:.1%}"),
-                *("{:.0%} to {:.0%}".format(*result.intervals[bot]), "{:+.0f} ± {:.0f}".format(*result.ratings[bot])),
-                *(str(result.timeouts[bot]), f"{result.slowest_ms[bot]:.0f} ms"),
-            ]
-            for bot in order
-        ),
-    )
-    if result.better is not None:
-        say(f"After {result.games} games, {result.bots[result.better]} is better.")
-    elif result.are_even:
-        say(f"After {result.games} games, neither is better by as much as winning 60% of them.")
-    elif len(order) == 2 and not result.doubt:
-        say(f"After {result.games} games, it is too close to call; play more --games, or --until-sure.")
-    if result.interrupted:
-        say(f"Stopped after {result.games} games.")
 
 
 @app.command("time-attack", epilog="Example: evoarena pods time-attack heuristic genetic champion --think-ms 5")
@@ -169,7 +138,7 @@ def time_attack(
 
 @app.command(epilog="Example: evoarena pods bot champion --think-ms 50")
 def bot(
-    name: Annotated[BuiltIn, Argument(metavar="heuristic|genetic|champion")],
+    name: Annotated[str, Argument(metavar="BOT", help="heuristic, genetic, policy, champion, or a run.")],
     think_ms: ThinkMs = TURN_MS,
     simulations: Simulations = None,
     horizon: Horizon = None,
@@ -179,7 +148,7 @@ def bot(
     from evoarena.worlds.pods.contest import play_contest
 
     effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
-    play_contest(name.value, _input_lines(), write_now, effort=effort, seed=seed or 0, notify=notify)
+    play_contest(name, _input_lines(), write_now, effort=effort, seed=seed or 0, notify=notify)
 
 
 @app.command(epilog="Example: java -jar cg-brutaltester.jar -o -r 'evoarena pods referee' -p1 ./new -p2 ./old")

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from evoarena.games.stepped import SteppedGame
 
 _ANCHOR_SPACING = 1.6  # each anchor is from this many times as late as the last
-_ANCHOR_NOISE = 0.1
 _RATABLE = 0.05
 
 
@@ -50,6 +49,7 @@ class _State(Form):
 
 class SelfPlayTask(EpisodicTask):
     settings: SelfPlaySettings
+    anchor_noise = 0.1  # so that a game without chance does not repeat itself
 
     def __init__(self, game: "SteppedGame", settings: SelfPlaySettings) -> None:
         super().__init__(game, settings)
@@ -59,7 +59,7 @@ class SelfPlayTask(EpisodicTask):
         self._anchors: list[_Anchor] = []
         self._script_ratings: dict[str, float] = {}
 
-    def conditions(self, epoch: int, best: Floats) -> list[Round]:
+    def conditions(self, epoch: int, best: Floats) -> Any:
         """The first round is against the optimizer's best guess itself, and the others against draws from the pool.
 
         A last one is against random play, which leads to positions that good players never reach.
@@ -89,7 +89,7 @@ class SelfPlayTask(EpisodicTask):
         """So that every seed is played from every seat."""
         return -(-episodes // self._players) * self._players
 
-    def measure(self, genomes: Floats, conditions: list[Round]) -> Measures:
+    def measure(self, genomes: Floats, conditions: Any) -> Measures:
         rounds = [self.game.play(self.blank, genomes, episodes) for episodes in conditions]
         whole, rivals = Played.joined(rounds), Played.joined(rounds[: self.settings.opponents])
         tables = whole.own, rivals.points, rivals.margins, *(p.points for p in rounds[self.settings.opponents :])
@@ -106,7 +106,7 @@ class SelfPlayTask(EpisodicTask):
 
     def _against(self, opponent: Opponent) -> Round:
         starts = episode_seeds(0, "validation", self._validation_episodes)
-        return Round.of(starts, [opponent] * (self._players - 1), _ANCHOR_NOISE)
+        return Round.of(starts, [opponent] * (self._players - 1), self.anchor_noise)
 
     def validations(self) -> Sequence[Round]:
         opponents: list[Opponent] = [RANDOM, *self._scripted, *(self.agent(a.genome, {}) for a in self._anchors)]

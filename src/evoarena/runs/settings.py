@@ -58,10 +58,12 @@ class EvolutionSettings(_OptimizerSettings, RunSettings):
 
     def new_network(self, senses: int, outputs: Dense) -> Network:
         hidden: list[Layer] = [*map(Dense, self.dense_layers), *[Lstm(self.lstm_hidden)] * self.lstm_layers]
-        network = Network(senses, [*hidden, outputs])
+        self.check_size(network := Network(senses, [*hidden, outputs]))
+        return network
+
+    def check_size(self, network: Network) -> None:
         if self.population_size * network.genes > _MAX_POPULATION_GENES:
             raise InputError(f"population_size × the network's genes is over the limit of {_MAX_POPULATION_GENES:,}")
-        return network
 
     def unused(self) -> dict[str, str]:
         kind = BUILT_IN_OPTIMIZERS.get(self.optimizer)

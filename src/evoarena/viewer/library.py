@@ -92,6 +92,13 @@ class Library:
         newest = sorted(folders, key=_written_at, reverse=True)[:MAX_RUNS]
         return self._given | {path.relative_to(self.root).as_posix(): path for path in newest if self._encloses(path)}
 
+    def runs_of(self, world: str) -> list[str]:
+        found = []
+        for run, path in self.runs().items():
+            with contextlib.suppress(InputError):
+                found += [run] if read_settings(path)[0] == world else []
+        return found
+
     def _encloses(self, folder: Path) -> bool:
         with contextlib.suppress(OSError, RuntimeError):
             links = [path for path in folder.iterdir() if path.is_symlink()]

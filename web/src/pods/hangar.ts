@@ -29,6 +29,7 @@ export class Hangar {
   private readonly saved: HTMLElement;
   private mapFile?: Upload;
   private replays: string[] = [];
+  private teams: string[] = [];
 
   constructor(
     shell: Shell,
@@ -54,8 +55,12 @@ export class Hangar {
     setInterval(() => this.dialog.element.open && actions.listReplays(), REFRESH_MS);
   }
 
-  stock(replays: string[]): void {
+  stock(replays: string[], teams: string[]): void {
     // New options would close the list under someone who is choosing from it.
+    if (String(teams) !== String(this.teams)) {
+      this.teams = teams;
+      this.listBots(this.bots.map(({ value }) => value));
+    }
     if (String(replays) === String(this.replays)) return;
     this.replays = replays;
     setOptions(
@@ -78,7 +83,7 @@ export class Hangar {
   }
 
   private listBots(wanted: string[]): void {
-    const names = this.league.value === LEAGUES[0] ? BOTS : ONE_POD_BOTS;
+    const names = this.league.value === LEAGUES[0] ? [...BOTS, ...this.teams] : ONE_POD_BOTS;
     for (const [team, list] of this.bots.entries()) {
       const options = names.map((name) => new Option(name, name));
       setOptions(list, options, wanted[team]);

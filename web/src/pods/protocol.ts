@@ -6,7 +6,7 @@ import type { Upload } from "../shell/upload";
 export const POD_RADIUS = 400;
 export const CHECKPOINT_RADIUS = 600;
 export const POD_COLOURS = ["#ff5d5d", "#ffa94d", "#3fb6ff", "#5eead4"];
-export const BOTS = ["champion", "genetic", "heuristic"];
+export const BOTS = ["champion", "policy", "genetic", "heuristic"];
 export const ONE_POD_BOTS = ["heuristic", "starter"];
 export const LEAGUES = ["legend", "silver", "bronze"];
 
@@ -24,6 +24,8 @@ export interface Game {
   laps: number;
   turnSeconds: number;
   replays: string[];
+  /** Runs of `pods train`, each of which is a bot. */
+  teams: string[];
   /** How many the replay's file has; 0 for a live game. */
   races: number;
   /** Of a live game. */
@@ -81,7 +83,7 @@ interface Fly {
 
 export type PodsStream = Connection<
   | Game
-  | { type: "replays"; replays: string[] }
+  | { type: "replays"; replays: string[]; teams: string[] }
   | { type: "frame"; turns: Turn[]; ending: Ending | null; countdown: number },
   Order | Fly | { type: "replays" }
 >;

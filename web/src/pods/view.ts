@@ -105,7 +105,7 @@ class PodsView {
       this.spot.order.type === "watch" ? "The replay is where it was." : "The game has started again.";
     stream.start({
       game: (game) => this.begin(game),
-      replays: ({ replays }) => this.hangar.stock(replays),
+      replays: ({ replays, teams }) => this.hangar.stock(replays, teams),
       frame: ({ turns, ending, countdown }) => {
         this.turns.push(...turns);
         [this.ending, this.countdown] = [ending, countdown];
@@ -138,7 +138,7 @@ class PodsView {
     }
     [this.game, this.turns, this.ending, this.time, this.goal] = [game, [], null, turn, turn];
     this.save(this.isNewPlace ? "go" : "keep");
-    this.hangar.stock(game.replays);
+    this.hangar.stock(game.replays, game.teams);
     this.nextRace.hidden = game.races < 2;
     setText(this.caption, describe(order, game));
     this.setPace(game.human ? { paused, speed: 1 } : { paused });

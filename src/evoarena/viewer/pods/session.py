@@ -19,16 +19,16 @@ from evoarena.worlds.pods import replays
 from evoarena.worlds.pods.bots import PLANNERS, Bot, built_in, warm_up
 from evoarena.worlds.pods.effort import MAX_HORIZON, Effort
 from evoarena.worlds.pods.maps import MAPS, draw_map, parse_map
-from evoarena.worlds.pods.one_pod import OnePodBot
+from evoarena.worlds.pods.one_pod import ONE_POD_BOTS, OnePodBot
 from evoarena.worlds.pods.planning import steering
 from evoarena.worlds.pods.race import Race, pods_to_steer
 from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, TURN_MS
+from evoarena.worlds.pods.team.channels import WORLD
 
 TURN_SECONDS = 0.14
 _COUNTDOWN_TURNS = 20
 _LONGEST_NAME = 90
 
-BotName = Literal["heuristic", "genetic", "champion", "starter"]
 _Coordinate = Annotated[float, Field(allow_inf_nan=False)]
 _Path = Annotated[list[tuple[_Coordinate, _Coordinate]], Field(max_length=MAX_HORIZON)]
 _PLANS: TypeAdapter[Any] = TypeAdapter(Annotated[list[_Path], Field(max_length=PODS)])
@@ -41,7 +41,7 @@ class Play(Command):
     """
 
     type: Literal["play"]
-    bots: tuple[BotName, BotName]
+    bots: tuple[Name, Name]
     human: bool
     map: Annotated[int, Field(ge=1, le=len(MAPS))] | Upload | None
     think_ms: float = Field(ge=1, le=TURN_MS)
@@ -91,10 +91,17 @@ class PodsSession(Session):
         elif isinstance(command, Watch):
             self._watch(command)
         elif isinstance(command, ListReplays):
-            self.outbox.append({"type": "replays", "replays": list(self._library.replays())})
+            self.outbox.append({"type": "replays", **self._on_disk()})
         elif self._stick:
             self._stick = command
             self._special = {"boost": BOOST, "shield": SHIELD}.get(command.special or "", self._special)
+
+    def _on_disk(self) -> Json:
+        return {"replays": list(self._library.replays()), "teams": sorted(self._library.runs_of(WORLD))}
+
+    def _bot(self, name: str) -> str:
+        """The page names a team by its run, and never by a path."""
+        return name if name in PLANNERS or name in ONE_POD_BOTS else str(self._library.path(name))
 
     def _play(self, order: Play) -> None:
         seed = self._next_seed if order.seed is None else order.seed
@@ -104,9 +111,9 @@ class PodsSession(Session):
             race = Race(
                 order.map or draw_map(seeds.stream(seed, "viewer")), collisions=order.collisions, league=order.league
             )
-        for name in PLANNERS.keys() & order.bots:
+        for name in PLANNERS.keys() & {"heuristic", *order.bots}:
             warm_up(name)
-        self._bots = [built_in(name, race, Effort(think_ms=order.think_ms), seed) for name in order.bots]
+        self._bots = [built_in(self._bot(name), race, Effort(think_ms=order.think_ms), seed) for name in order.bots]
         self._stick, self._special = Fly(type="fly") if order.human else None, THRUST
         self._race, self._next_seed, self._countdown = race, seed + 1, _COUNTDOWN_TURNS * order.human
         names = [
@@ -149,7 +156,7 @@ class PodsSession(Session):
     def _announce(self, race: Race, names: list[str], turns: list[Json], ending: Json | None, source: Json) -> None:
         self._turns, self._sent, self._ending, self.changed = turns, 0, ending, True
         course = {"checkpoints": race.checkpoints, "laps": race.laps, "turnSeconds": TURN_SECONDS}
-        files = {"replays": list(self._library.replays()), **source}
+        files = self._on_disk() | source
         self._game = {"type": "game", "names": names, "human": bool(self._stick), **course}
         self.outbox.append(self._game | files)
 

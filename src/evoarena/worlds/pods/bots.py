@@ -3,6 +3,7 @@
 import functools
 import gc
 import math
+import os
 import time
 from collections.abc import Callable
 
@@ -17,8 +18,11 @@ from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.one_pod import ONE_POD_BOTS, OnePodBot
 from evoarena.worlds.pods.planning import Path, Planner, facing_goals
 from evoarena.worlds.pods.protocol import Move, Sighting
-from evoarena.worlds.pods.race import Race
+from evoarena.worlds.pods.race import Race, sighting_of
 from evoarena.worlds.pods.state import Course, Pods, new_commands, new_course
+from evoarena.worlds.pods.team.channels import POLICY, load_roles
+from evoarena.worlds.pods.team.flying import answer
+from evoarena.worlds.pods.team.pilot import Pilot
 from evoarena.worlds.pods.tracker import Tracker
 
 
@@ -34,24 +38,43 @@ class _HeuristicPlanner:
         return [[], []]
 
 
+class _AgentPlanner:
+    """A team's networks, with no search. It knows only what its export would."""
+
+    def __init__(self, agent: str, course: Course, *_: object) -> None:
+        self._networks, self._count = load_roles(agent).layers(), len(course.checkpoints)
+        self._pilot = Pilot(course.checkpoints.ravel(), course.finish // self._count)
+
+    def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
+        return [*map(Move.parse, answer(self._pilot, self._networks, sighting_of(pods, self._count, turn)))]
+
+    def paths(self) -> list[Path]:
+        return [[], []]
+
+
 PLANNERS: dict[str, Callable[[Course, Pods, Effort, np.random.Generator], Planner]] = {
     "heuristic": _HeuristicPlanner,
     "genetic": GeneticPlanner,
+    POLICY: functools.partial(_AgentPlanner, POLICY),
     "champion": ChampionPlanner,
 }
 
 
 class Bot:
-    """The bot "heuristic", "genetic" or "champion", for one game on the map and under the rules of `race`."""
+    """A bot for one game on the map and under the rules of `race`.
+
+    `name` is "heuristic", "genetic", "policy" or "champion", or the run folder or agent file of a trained team.
+    """
 
     def __init__(self, name: str, race: Race, effort: Effort | None = None, *, seed: int = 0) -> None:
-        if name not in PLANNERS:
+        if name not in PLANNERS and not is_agent(name):
             raise InputError(f"unknown bot '{name}'; {suggestion(name, PLANNERS)}")
         if race.league.pods == 1:
             raise InputError(f"'{name}' flies two pods, and the {race.league.name} league has one")
         course = new_course(race.checkpoints, race.laps, collisions=race.collisions, server_clock=race.server_clock)
         self._tracker = Tracker(course)
-        self._planner = PLANNERS[name](course, self._tracker.pods, effort or Effort(), seeds.stream(seed, "bot"))
+        planner = PLANNERS.get(name) or functools.partial(_AgentPlanner, name)
+        self._planner: Planner = planner(course, self._tracker.pods, effort or Effort(), seeds.stream(seed, "bot"))
 
     def answer(self, sighting: Sighting, *, hurried: bool = False) -> list[str]:
         """Its two moves, given this turn's `Race.observe`. Call it on every turn. If `hurried`, it hardly thinks."""
@@ -78,8 +101,15 @@ class Bot:
         return self._planner.paths()
 
 
+def is_agent(name: str) -> bool:
+    """Whether it names a run or an agent file. A command may also end in .json, but is then no file's name."""
+    is_file = os.fspath(name).lower().endswith(".json") and os.path.isfile(name)  # noqa: PTH113
+    return is_file or os.path.isdir(name)  # noqa: PTH112
+
+
 def is_built_in(name: str) -> bool:
-    return name in PLANNERS or name in ONE_POD_BOTS
+    """Whether it plays within evoarena, and not as a process of its own."""
+    return name in PLANNERS or name in ONE_POD_BOTS or is_agent(name)
 
 
 def built_in(name: str, race: Race, effort: Effort, seed: int) -> Bot | OnePodBot:

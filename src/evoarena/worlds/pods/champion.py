@@ -1,17 +1,12 @@
-"""The strongest bot: evolved instincts, improved each turn by a search."""
-
-import functools
-from pathlib import Path as FilePath
+"""The strongest bot: evolved networks, improved each turn by a search."""
 
 import numpy as np
 
-from evoarena.brains.agent import Agent
 from evoarena.kernels.dice import new_dice
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 from evoarena.worlds.pods import search
 from evoarena.worlds.pods.effort import Effort
-from evoarena.worlds.pods.instinct import ROLES, new_buffers
 from evoarena.worlds.pods.maps import checked
 from evoarena.worlds.pods.planning import Path, facing_goals, steering
 from evoarena.worlds.pods.protocol import Move
@@ -19,43 +14,40 @@ from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST
 from evoarena.worlds.pods.search import NUDGED_TURNS, TEAM_ROWS, SearchParameters, SearchState, improve
 from evoarena.worlds.pods.sketch import Flyer, route_of
 from evoarena.worlds.pods.state import Course, Pods
+from evoarena.worlds.pods.team.channels import champion_roles
+from evoarena.worlds.pods.team.policy import new_buffers
+from evoarena.worlds.pods.team.roles import LAST_MINUTE, cast_roles, seat_flyers
 
 HORIZON = 24
-_LAST_MINUTE = 40  # turns on the clock at which a blocker races too
-_SWAP_MARGIN = 1500.0  # by which the blocker must be ahead to take over, so that roles do not flicker
-
-
-@functools.cache
-def _instincts() -> Floats:
-    return np.array([Agent.load(FilePath(__file__).with_name(f"{role}.json")).genome for role in ROLES])
 
 
 class ChampionPlanner:
     def __init__(self, course: Course, pods: Pods, effort: Effort, rng: np.random.Generator) -> None:
-        self._effort, self._rng = effort, rng
+        self._effort, self._rng, self._before = effort, rng, pods
+        role, weights = champion_roles()
         self._state = SearchState(
             start=aligned_zeros((PODS,), dtype_of(Flyer)),
             flyers=aligned_zeros((PODS,), dtype_of(Flyer)),
-            route=route_of(checked(course.checkpoints.tolist()), course.finish + 1),
+            route=route_of(checked(course.checkpoints.tolist()), course.finish),
             finish=float(course.finish),
             solid=course.collisions,
             races=np.ones(PODS, bool),
-            instincts=_instincts(),
-            buffers=new_buffers(),
+            weights=weights,
+            buffers=new_buffers(role),
             parameters=SearchParameters(),
             nudges=aligned_zeros((2 * TEAM_ROWS, WIDTH)),
             trail=np.zeros((2, effort.horizon or HORIZON, 2), np.float32),
             moves=np.zeros((2, 3), np.float32),
             dice=new_dice(rng),
         )
-        self._order = [0, 1, 2, 3]  # the pod that each flyer stands for
+        self._order = np.arange(PODS)
         self._plans = np.zeros((PODS, NUDGED_TURNS, 3), np.float32)  # by flyer
         self._trials = np.zeros((WIDTH, TEAM_ROWS), np.float32)
 
     def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
         pods, state, effort = facing_goals(pods, turn), self._state, self._effort
         self._cast_roles(pods)
-        self._set_start(pods[self._order])
+        self._set_start(pods)
         ours, theirs = self._plans.reshape(2, 1, TEAM_ROWS)
         guesses = theirs
         if state.solid:
@@ -68,7 +60,7 @@ class ChampionPlanner:
 
         effort.spend(lambda rollouts: improve(state, 0, ours[0], guesses, self._trials, rollouts), asked_at)
         improve(state, 0, ours[0].copy(), guesses, self._trials, 1)  # leaves the plan's moves and trail in the state
-        moves = [self._move(pods[pod], self._order.index(pod)) for pod in (0, 1)]
+        moves = [self._move(pods[pod], int(self._order[0] != pod)) for pod in (0, 1)]
         self._plans[:, :-1], self._plans[:, -1] = self._plans[:, 1:].copy(), 0
         return moves
 
@@ -77,30 +69,26 @@ class ChampionPlanner:
 
     def _cast_roles(self, pods: Pods) -> None:
         """An opponent's second pod is taken for a racer while it keeps passing checkpoints close behind the first."""
-        state, passed, clocks = self._state, pods["progress"], pods["clock"]
-        ahead = state.route[-1, passed] - np.hypot(pods["goal_x"] - pods["x"], pods["goal_y"] - pods["y"])
+        state, passed, clocks, before = self._state, pods["progress"], pods["clock"], self._order.copy()
+        cast_roles(pods, state.route, self._order)
+        self._plans[self._order != before] = 0
         for first in (0, 2):
             racer, blocker = self._order[first : first + 2]
-            if ahead[blocker] > ahead[racer] + _SWAP_MARGIN:
-                racer, blocker = self._order[first : first + 2] = blocker, racer
-                self._plans[first : first + 2] = 0
             keeps_up = first and passed[blocker] > max(passed[racer] - 2, 2) and clocks[blocker] > 75
-            state.races[first + 1] = not state.solid or keeps_up or max(clocks[racer], clocks[blocker]) < _LAST_MINUTE
+            state.races[first + 1] = not state.solid or keeps_up or max(clocks[racer], clocks[blocker]) < LAST_MINUTE
 
     def _set_start(self, pods: Pods) -> None:
-        start, pods = self._state.start, pods[:, None]
-        for name in ("x", "y", "vx", "vy", "shield", "clock"):
-            start[name] = pods[name]
-        start["column"], start["boost"] = pods["progress"], 1 - pods["boost_spent"]
-        start["heading"]["x"], start["heading"]["y"] = np.cos(pods["heading"]), np.sin(pods["heading"])
+        for lane in range(WIDTH):
+            seat_flyers(pods, self._before, self._order, self._state.start, lane, 0)
+        self._before = pods
 
     def _guesses(self, best_reply: Floats) -> Floats:
-        """The opponent may find its best reply, follow instinct, or do something else altogether."""
+        """The opponent may find its best reply, follow the networks, or do something else altogether."""
         guesses = np.zeros((self._state.parameters.guesses, 2, NUDGED_TURNS, 3), np.float32)
         strays = guesses[2:, :, :3]
         strays[..., search.TURN] = self._rng.normal(0, 0.7, (len(strays), 2, 1))
         strays[..., search.THRUST] = self._rng.normal(0, 0.5, (len(strays), 2, 1))
-        strays[..., search.SPECIAL] = self._rng.choice([search.NO_SHIELD, search.AS_INSTINCT], (len(strays), 2, 1))
+        strays[..., search.SPECIAL] = self._rng.choice([search.NEITHER, search.AS_POLICY], (len(strays), 2, 1))
         flat = guesses.reshape(-1, TEAM_ROWS)
         flat[0] = best_reply
         return flat

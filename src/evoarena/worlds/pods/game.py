@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evoarena.errors import InputError, Notify, log, suggestion
-from evoarena.worlds.pods.bots import PLANNERS, built_in, is_built_in, warm_up
+from evoarena.worlds.pods.bots import PLANNERS, built_in, is_agent, is_built_in, warm_up
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.maps import MapSource
-from evoarena.worlds.pods.outside import ForfeitError, LateError, OutsideBot, split_command
+from evoarena.worlds.pods.outside import Command, ForfeitError, LateError, OutsideBot, split_command
 from evoarena.worlds.pods.planning import Path
 from evoarena.worlds.pods.protocol import Move
 from evoarena.worlds.pods.race import Race
 from evoarena.worlds.pods.replays import FORFEIT, Log, Trace, new_trace
 from evoarena.worlds.pods.rules import FIRST_TURN_MS, TURN_MS
+from evoarena.worlds.pods.team.channels import load_roles
 from evoarena.worlds.pods.verdicts import Fault
 
 GRACE_MS = 20  # for pipes, and for a machine that is busier than the contest's
@@ -52,13 +53,16 @@ class Game:
 def prepare(bots: Sequence[str]) -> None:
     """Check each name or command, and compile what the game will need, also for a command that is `pods bot`."""
     for bot in bots:
-        words = [bot] if is_built_in(bot) else split_command(bot)
-        if words is None:
+        command = Command([bot], {}) if is_built_in(bot) else split_command(bot)
+        if command is None:
             raise InputError(
-                f"'{bot}' is neither a built-in bot nor a command that can be run; {suggestion(bot, PLANNERS)}"
+                f"'{bot}' is neither a built-in bot, a trained team nor a command that can be run; "
+                f"{suggestion(bot, PLANNERS)}"
             )
-        for name in {"heuristic", *words} & PLANNERS.keys():
+        for name in {"heuristic", *command.words} & PLANNERS.keys():
             warm_up(name)
+        if is_agent(bot):
+            load_roles(bot)
 
 
 class _Seat:
@@ -79,7 +83,7 @@ class _Seat:
             return moves
         self._asked, self._said = race.question(self._team), []
         if not self._outside:
-            self._outside = OutsideBot(split_command(self._bot) or [], race.league.pods)
+            self._outside = OutsideBot(split_command(self._bot) or Command([self._bot], {}), race.league.pods)
             self._cleanup.callback(self._outside.close)
         self._said = self._outside.ask(self._asked, allowed)
         try:

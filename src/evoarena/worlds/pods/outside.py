@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import re
 import select
 import shlex
 import shutil
@@ -11,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from evoarena.children import Child
 from evoarena.errors import InputError
@@ -19,6 +20,7 @@ from evoarena.worlds.pods.protocol import LINE_LIMIT
 
 STDERR_LIMIT = 8000  # bytes that are kept of a turn's: the last ones, where a traceback is
 _INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".rb": "ruby"}
+_VARIABLE = re.compile(r"([A-Za-z_]\w*)=(\S*)\s+", re.ASCII)
 _PLAIN_OUTPUT = {"PYTHONUNBUFFERED": "1", "NO_COLOR": "1", "TERM": "dumb"}
 
 
@@ -30,8 +32,21 @@ class LateError(ForfeitError):
     pass
 
 
-def split_command(command: str) -> list[str] | None:
-    """The words of a command line, or None if its first is no program or script. No shell is involved."""
+class Command(NamedTuple):
+    words: list[str]
+    variables: dict[str, str]
+
+
+def split_command(command: str) -> Command | None:
+    """None if it begins with no program or script. No shell is involved, but `NAME=value` may come first, as in one."""
+    variables = {}
+    while match := _VARIABLE.match(command):
+        variables[match[1]], command = match[2], command[match.end() :]
+    words = _words_of(command)
+    return Command(words, variables) if words else None
+
+
+def _words_of(command: str) -> list[str] | None:
     try:
         is_one_word = shutil.which(command) or os.path.isfile(command)  # noqa: PTH113
         words = [command] if is_one_word else shlex.split(command, posix=os.name == "posix")
@@ -61,11 +76,11 @@ def _output_pipe() -> tuple[int, int]:
 class OutsideBot:
     """It answers each question with so many `lines`."""
 
-    def __init__(self, words: list[str], lines: int) -> None:
+    def __init__(self, command: Command, lines: int) -> None:
         pipe, (ours, theirs) = subprocess.PIPE, _output_pipe()
         self._output, self._lines = os.fdopen(ours, "rb", buffering=0), lines
         try:
-            environment = os.environ | _PLAIN_OUTPUT
+            words, environment = command.words, os.environ | _PLAIN_OUTPUT | command.variables
             self._child = Child(words, grace=0, stdin=pipe, stdout=theirs, stderr=pipe, bufsize=0, env=environment)
         except OSError as error:
             self._output.close()

@@ -13,6 +13,7 @@ from evoarena.worlds.pods.rules import (
     FRICTION,
     MAX_THRUST,
     MAX_TURN,
+    MAX_TURNS,
     MIN_IMPULSE,
     PODS,
     SHIELD,
@@ -20,6 +21,9 @@ from evoarena.worlds.pods.rules import (
     SHIELDED_INVERSE_MASS,
 )
 from evoarena.worlds.pods.state import Command, Commands, Course, Pod, Pods
+
+GOING_ON = -1
+ENDS = ("timeout", "finish", "limit")
 
 _NEVER = 2.0
 _MOST_BOUNCES = 10_000  # far beyond any real turn; only so that no input can make one endless
@@ -176,3 +180,19 @@ def leader(pods: Pods, team: int) -> int:
     """The team's pod that is further on."""
     a, b = pods[2 * team], pods[2 * team + 1]
     return 2 * team + int(b.progress > a.progress or (b.progress == a.progress and to_goal(b) < to_goal(a)))
+
+
+@entry_point
+def outcome(pods: Pods, course: Course, turns: int) -> tuple[int, int]:
+    """After so many turns: the team that has won or else GOING_ON, and how, as an index into ENDS."""
+    for team in range(2):
+        if max(pods[2 * team].clock, pods[2 * team + 1].clock) <= 0:
+            return 1 - team, 0
+    best, first = -math.inf, 0
+    for index in range(PODS):
+        if pods[index].progress == course.finish:
+            return index // 2, 1
+        score = pods[index].progress * 1_000_000 - to_goal(pods[index])
+        if score > best:
+            best, first = score, index
+    return first // 2 if turns == MAX_TURNS else GOING_ON, 2

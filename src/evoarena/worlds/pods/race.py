@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from evoarena.errors import InputError
 from evoarena.worlds.pods.leagues import LEGEND, league_of
 from evoarena.worlds.pods.maps import MapSource, load_map
-from evoarena.worlds.pods.physics import play_turn
+from evoarena.worlds.pods.physics import ENDS, GOING_ON, outcome, play_turn
 from evoarena.worlds.pods.planning import facing_goals
 from evoarena.worlds.pods.protocol import as_lines, checked_laps, opening
-from evoarena.worlds.pods.rules import BOOST, LAPS, MAX_TURNS, THRUST
+from evoarena.worlds.pods.rules import BOOST, LAPS, THRUST
 from evoarena.worlds.pods.state import Pods, new_commands, new_course, starting_grid
 
 _PARKED = 1e8  # where the second pods of the one-pod leagues wait, out of everyone's reach
@@ -74,14 +74,7 @@ class Race:
             raise InputError(f"a team is 0 or 1, not {team!r}")
         if self.league.pods == 1:
             return self._observe_one(team)
-        rows = [
-            [
-                *map(int, motion),
-                math.floor(math.degrees(heading) + 0.5) % 360 if self.turn else -1,
-                k % len(self.checkpoints),
-            ]
-            for *motion, heading, k in self._pods[["x", "y", "vx", "vy", "heading", "progress"]].tolist()
-        ]
+        rows = sighting_of(self._pods, len(self.checkpoints), self.turn)
         return rows[2 * team :] + rows[: 2 * team]
 
     def _observe_one(self, team: int) -> list[list[int]]:
@@ -108,15 +101,16 @@ class Race:
             self._commands["kind"][spent], self._commands["thrust"][spent] = THRUST, self.league.max_thrust
         play_turn(self._pods, self._commands, self._course, self.turn == 0)
         self.turn += 1
-        clocks, finished = self.clocks, (self._pods["progress"] == self._course.finish).tolist()
-        if min(clocks) <= 0:
-            self.winner, self.end = int(clocks[0] <= 0), "timeout"
-        elif any(finished):
-            self.winner, self.end = finished.index(True) // 2, "finish"
-        elif self.turn == MAX_TURNS:
-            rows = self._pods[["progress", "x", "y", "goal_x", "goal_y"]].tolist()
-            scores = [k * 1_000_000 - math.sqrt((gx - x) ** 2 + (gy - y) ** 2) for k, x, y, gx, gy in rows]
-            self.winner, self.end = scores.index(max(scores)) // 2, "limit"
+        winner, end = outcome(self._pods, self._course, self.turn)
+        if winner != GOING_ON:
+            self.winner, self.end = winner, ENDS[end]
+
+
+def sighting_of(pods: Pods, checkpoints: int, turn: int) -> list[list[int]]:
+    return [
+        [*map(int, motion), math.floor(math.degrees(heading) + 0.5) % 360 if turn else -1, progress % checkpoints]
+        for *motion, heading, progress in pods[["x", "y", "vx", "vy", "heading", "progress"]].tolist()
+    ]
 
 
 def pods_to_steer(race: Race) -> Pods:

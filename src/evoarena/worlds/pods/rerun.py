@@ -24,7 +24,7 @@ class Answer(NamedTuple):
 
 def rerun(path: Path, bot: str, *, team: int | None, last_turn: int | None) -> Iterator[Answer]:
     """The file's first game. Without a `team`, it takes the one that it played, or else the outside bot's."""
-    if (words := split_command(bot)) is None:
+    if (command := split_command(bot)) is None:
         raise InputError(f"'{bot}' is not a command that can be run")
     where, trace = next(replays.parse_traces(read_bytes(path, limit=replays.SIZE_LIMIT), str(path)))
     team = _team_of(trace, bot) if team is None else team
@@ -35,7 +35,7 @@ def rerun(path: Path, bot: str, *, team: int | None, last_turn: int | None) -> I
     if last_turn is not None and not 1 <= last_turn <= len(questions):
         raise InputError(f"{where}: has turns 1 to {len(questions)}, not {last_turn}")
     try:
-        outside = OutsideBot(words, race.league.pods)
+        outside = OutsideBot(command, race.league.pods)
     except ForfeitError as fault:
         raise InputError(f"{bot} {fault}") from None
     with contextlib.closing(outside):

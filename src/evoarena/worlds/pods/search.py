@@ -1,7 +1,7 @@
-"""The champion's search: evolving small departures from instinct, against several guesses at the opponent.
+"""The champion's search: evolving small departures from its networks, against several guesses at the opponent.
 
-A plan nudges the first few moves of a team's two pods. Through the rest of a long rollout, all four follow instinct and
-so react to each other, which lets a short plan be judged by its distant consequences.
+A plan nudges the first few moves of a team's two pods. Through the rest of a long rollout, the networks fly all four,
+which so react to each other, which lets a short plan be judged by its distant consequences.
 """
 
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from evoarena.kernels.dice import Dice, below, signed, uniform
 from evoarena.kernels.lanes import WIDTH, Floats, Lanes, lane_numbers, load, maximum, minimum, spread, where
 from evoarena.kernels.maths import clip, one_if
 from evoarena.kernels.records import lanewise
-from evoarena.worlds.pods.instinct import ForwardBuffers, react
 from evoarena.worlds.pods.rules import BOOST_THRUST, MAX_THRUST, PODS
 from evoarena.worlds.pods.sketch import Flyer, Flyers, find_goals, play_turn, progress
+from evoarena.worlds.pods.team.policy import ForwardBuffers, react
 
 NUDGED_TURNS = 6
 TURN, THRUST, SPECIAL = range(3)
-NO_SHIELD, AS_INSTINCT, USE_SHIELD, USE_BOOST = -1, 0, 1, 2
+NEITHER, AS_POLICY, USE_SHIELD, USE_BOOST = -1, 0, 1, 2
 TEAM_ROWS = 2 * NUDGED_TURNS * 3
 
 _WIN = 30_000.0
@@ -45,7 +45,7 @@ class SearchState(NamedTuple):
     finish: float  # the column after the last goal
     solid: bool
     races: NDArray[np.bool_]  # for each flyer: whether it races, rather than blocks
-    instincts: Floats  # the racer's and the blocker's
+    weights: Floats  # the racer's and the blocker's
     buffers: ForwardBuffers
     parameters: SearchParameters
     nudges: Floats  # (2 × TEAM_ROWS, 8), a plan of each team in each lane
@@ -60,16 +60,15 @@ def _row(index: int, turn: int) -> int:
 
 
 @inlined
-def _nudge(flyer: Flyer, nudges: Floats, row: int, cost: float, boost_worth: float) -> Lanes:
-    """Gives what the departure costs."""
-    turn, thrust, special = flyer.turn, flyer.thrust, load(nudges, row + SPECIAL)
-    flyer.turn = clip(turn + load(nudges, row + TURN), -1.0, 1.0)
-    flyer.thrust = clip(thrust + load(nudges, row + THRUST) * MAX_THRUST, 0.0, MAX_THRUST)
-    flyer.shields = where(special == AS_INSTINCT, flyer.shields, one_if(special == USE_SHIELD))
-    boosts = (special == USE_BOOST) & (flyer.boost > 0.0) & (flyer.shield == 0.0)
-    flyer.thrust, flyer.boost = where(boosts, BOOST_THRUST, flyer.thrust), where(boosts, 0.0, flyer.boost)
-    departure = abs(load(nudges, row + TURN)) + abs(load(nudges, row + THRUST)) + minimum(abs(special), 1.0)
-    return departure * cost + where(boosts, boost_worth, 0.0)
+def _nudge(flyer: Flyer, nudges: Floats, row: int) -> Lanes:
+    """Gives the size of the departure."""
+    turn, thrust, special = load(nudges, row + TURN), load(nudges, row + THRUST), load(nudges, row + SPECIAL)
+    boosts = ((special == AS_POLICY) & (flyer.thrust > MAX_THRUST)) | (special == USE_BOOST)
+    flyer.turn = clip(flyer.turn + turn, -1.0, 1.0)
+    usual = clip(minimum(flyer.thrust, MAX_THRUST) + thrust * MAX_THRUST, 0.0, MAX_THRUST)
+    flyer.thrust = where(boosts & (flyer.boost > 0.0) & (flyer.shield == 0.0), BOOST_THRUST, usual)
+    flyer.shields = where(special == AS_POLICY, flyer.shields, one_if(special == USE_SHIELD))
+    return abs(turn) + abs(thrust) + minimum(abs(special), 1.0)
 
 
 @inlined
@@ -110,10 +109,10 @@ def roll_out(state: SearchState, team: int) -> Lanes:
     for turn in range(horizon):
         for index in range(moving):
             races = state.races[index]
-            react(flyers, index, races, state.instincts[0 if races else 1], state.buffers, solid)
+            react(flyers, index, races, state.weights[0 if races else 1], state.buffers, solid)
             if turn < NUDGED_TURNS:
                 cost = parameters.racer_nudge_cost if races else parameters.blocker_nudge_cost
-                paid = _nudge(lanewise(flyers[index]), state.nudges, _row(index, turn), cost, parameters.boost_worth)
+                paid = _nudge(lanewise(flyers[index]), state.nudges, _row(index, turn)) * cost
                 costs += paid if index // 2 == team else spread(0.0)
         if turn == 0:
             _note_moves(state)
@@ -125,7 +124,8 @@ def roll_out(state: SearchState, team: int) -> Lanes:
         lead = where(is_on, ours - theirs + verdict * _WIN, lead + verdict * _FINISHED_SPEED)
         weight *= parameters.discount
         total, weights = total + lead * weight, weights + weight
-    return total * (1 / weights) - costs
+    boosts = lanewise(flyers[2 * team]).boost + lanewise(flyers[2 * team + 1]).boost
+    return total * (1 / weights) - costs + boosts * parameters.boost_worth
 
 
 @inlined
@@ -141,7 +141,7 @@ def _mutate(plan: Floats, dice: Dice) -> None:
         if kind > 0.88:
             plan[row + TURN] = plan[row + THRUST] = plan[row + SPECIAL] = 0
     if 0.75 < kind <= 0.88:
-        plan[_row(index, first) + SPECIAL] = NO_SHIELD + below(dice, 4)
+        plan[_row(index, first) + SPECIAL] = NEITHER + below(dice, 4)
 
 
 @entry_point

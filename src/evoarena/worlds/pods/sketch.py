@@ -19,6 +19,7 @@ from evoarena.worlds.pods.rules import (
     CLOCK,
     CONTACT,
     FRICTION,
+    MAX_THRUST,
     MAX_TURN,
     MIN_IMPULSE,
     PODS,
@@ -28,10 +29,11 @@ from evoarena.worlds.pods.rules import (
 
 Flyers = NDArray[Any]
 
-_X, _Y, _MILEAGE = range(3)
+_X, _Y, MILEAGE = range(3)
 _PASS_BONUS = 1500.0  # more than a checkpoint is wide, so that passing one is always progress
 _SURE_RADIUS = CHECKPOINT_RADIUS - 2
 _MOST_BOUNCES = 4
+_BEYOND = 60_000
 
 
 class Point:
@@ -46,6 +48,7 @@ class Flyer:
     y: Lanes
     vx: Lanes
     vy: Lanes
+    last_velocity: Point  # a turn ago
     heading: Point
     column: Lanes  # of its goal, in the route
     goal: Point
@@ -55,14 +58,18 @@ class Flyer:
     shield: Lanes
     boost: Lanes  # 1 until it is spent
     clock: Lanes
+    mirror: Lanes  # −1 where its network sees left and right swapped, else 1
     turn: Lanes  # the next move: −1 to 1
     thrust: Lanes
     shields: Lanes
 
 
 def route_of(checkpoints: Checkpoints, goals: int) -> Floats:
-    """A column for each goal in turn, lap after lap, and for two more to look ahead to."""
-    points = np.resize(checkpoints, (goals + 3, 2))
+    """A column for each goal in turn, lap after lap, and for three more to look ahead to: far off, and straight on."""
+    points = np.resize(np.array(checkpoints, float), (goals, 2))
+    leg = points[-1] - points[-2]
+    step = np.floor(leg / np.sqrt(leg @ leg + 1e-12) * _BEYOND + 0.5)
+    points = np.vstack([points, points[-1] + np.arange(1, 4)[:, None] * step])
     mileage = np.cumsum([0, *(np.hypot(*np.diff(points, axis=0).T) + _PASS_BONUS)])
     return np.array([*points.T, mileage], np.float32)
 
@@ -78,7 +85,7 @@ def find_goals(flyer: Flyer, route: Floats) -> None:
     _look_up(flyer.goal, route, column)
     _look_up(flyer.second, route, column + 1.0)
     _look_up(flyer.third, route, column + 2.0)
-    flyer.mileage = gather(route, _MILEAGE, column)
+    flyer.mileage = gather(route, MILEAGE, column)
 
 
 @inlined
@@ -94,6 +101,8 @@ def _obey(flyer: Flyer) -> None:
     heading.x, heading.y = heading.x * cos - heading.y * sin, heading.x * sin + heading.y * cos
     flyer.shield = where(flyer.shields > 0.0, SHIELD_TURNS, flyer.shield)
     power = where(flyer.shield > 0.0, 0.0, flyer.thrust)
+    flyer.boost = where((flyer.thrust > MAX_THRUST) & (flyer.shields == 0.0), 0.0, flyer.boost)
+    flyer.last_velocity.x, flyer.last_velocity.y = flyer.vx, flyer.vy
     flyer.vx += heading.x * power
     flyer.vy += heading.y * power
 

@@ -1,43 +1,23 @@
-"""What a pod would do without thinking: two small networks, a racer and a blocker, evolved in self-play.
+"""A pod's move by its role's network, in eight futures at once. pilot.py is the slow twin.
 
-Flyers come in the order racer, blocker, racer, blocker. Both networks see the same things, from the pod's own seat:
-the goals of the racer that they care about, their main foe in detail, and the other two pods when near.
+Flyers come in the order racer, blocker, racer, blocker. Both roles sense the same things, from the pod's own seat: the
+goals of the racer that they care about, their main foe in detail, and the other two pods when near. All is mirrored so
+that this racer's next bend goes the same way, which halves what there is to learn.
 """
 
 from typing import NamedTuple
 
 from evoarena.brains.forward import Plan, forward, plan_of
-from evoarena.brains.network import Dense, Network
+from evoarena.brains.network import Network
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Floats, Lanes, Mask, load, store, where
 from evoarena.kernels.maths import clip, length, one_if
 from evoarena.kernels.records import lanewise
-from evoarena.worlds.pods.rules import CONTACT, MAX_THRUST
+from evoarena.worlds.pods.rules import BOOST_THRUST, CONTACT, FRICTION, MAX_THRUST
 from evoarena.worlds.pods.sketch import Flyer, Flyers, Point
+from evoarena.worlds.pods.team.channels import SENSES
 
-
-def _xy(*names: str) -> list[str]:
-    return [f"{name}_{axis}" for name in names for axis in ("ahead", "aside")]
-
-
-SENSES = (
-    *(*_xy("velocity", "goal_offset"), "cooling"),
-    *(name for goal in ("goal", "second", "third") for name in (*_xy(goal), f"{goal}_nearness")),
-    *(*_xy("approach", "exit"), "racer_nearness", "racer_closing", "racer_drift"),
-    *(
-        *_xy("foe", "foe_offset", "foe_velocity", "foe_heading"),
-        "foe_nearness",
-        "foe_closing",
-        "foe_drift",
-        "foe_cooling",
-    ),
-    *_xy("other_foe", "other_foe_velocity", "mate", "mate_velocity"),
-)
-ACTIONS = ("turn", "thrust", "shield")
-ROLES = ("racer", "blocker")
-NETWORK = Network(len(SENSES), [Dense(24), Dense(20), Dense(len(ACTIONS), "linear")])
-
-_GOALS, _RACER, _FOE, _OTHER, _MATE = (
+_GOALS, _APPROACH, _FOE, _OTHER, _MATE = (
     SENSES.index(f"{name}_ahead") for name in ("goal", "approach", "foe", "other_foe", "mate")
 )
 _SPEED = 1 / 500
@@ -45,21 +25,21 @@ _SHIELD_RANGE = CONTACT + 300  # thrust can close this much more than coasting w
 
 
 class ForwardBuffers(NamedTuple):
-    """Room to run the networks in."""
+    """Room to run a role's network in."""
 
     plan: Plan
     values: Floats
 
 
-def new_buffers() -> ForwardBuffers:
-    return ForwardBuffers(plan_of(NETWORK), plan_of(NETWORK).new_values())
+def new_buffers(role: Network) -> ForwardBuffers:
+    return ForwardBuffers(plan_of(role), plan_of(role).new_values())
 
 
 @inlined
 def _sense(values: Floats, row: int, seat: Flyer, x: Lanes, y: Lanes, scale: Lanes | float) -> None:
     """A vector in the pod's own frame, in two rows."""
     store(values, row, clip((x * seat.heading.x + y * seat.heading.y) * scale, -2.5, 2.5))
-    store(values, row + 1, clip((y * seat.heading.x - x * seat.heading.y) * scale, -2.5, 2.5))
+    store(values, row + 1, clip((y * seat.heading.x - x * seat.heading.y) * scale, -2.5, 2.5) * seat.mirror)
 
 
 @inlined
@@ -75,14 +55,16 @@ def _sense_goal(values: Floats, row: int, seat: Flyer, goal: Point) -> None:
 
 
 @inlined
-def _sense_racer(values: Floats, seat: Flyer, racer: Flyer) -> None:
+def _sense_approach(values: Floats, seat: Flyer, racer: Flyer) -> None:
+    """This also decides the mirror."""
     to_x, to_y = racer.goal.x - racer.x, racer.goal.y - racer.y
     on_x, on_y, distance = racer.second.x - racer.goal.x, racer.second.y - racer.goal.y, length(to_x, to_y)
-    _sense(values, _RACER, seat, to_x, to_y, 1.0 / distance)
-    _sense(values, _RACER + 2, seat, on_x, on_y, 1.0 / length(on_x, on_y))
-    store(values, _RACER + 4, _nearness(distance))
-    store(values, _RACER + 5, (racer.vx * to_x + racer.vy * to_y) * (_SPEED / distance))
-    store(values, _RACER + 6, (racer.vy * to_x - racer.vx * to_y) * (_SPEED / distance))
+    seat.mirror = where(to_x * on_y < to_y * on_x, -1.0, 1.0)
+    _sense(values, _APPROACH, seat, to_x, to_y, 1.0 / distance)
+    _sense(values, _APPROACH + 2, seat, on_x, on_y, 1.0 / length(on_x, on_y))
+    store(values, _APPROACH + 4, _nearness(distance))
+    store(values, _APPROACH + 5, (racer.vx * to_x + racer.vy * to_y) * (_SPEED / distance))
+    store(values, _APPROACH + 6, (racer.vy * to_x - racer.vx * to_y) * (_SPEED / distance) * seat.mirror)
 
 
 @inlined
@@ -96,8 +78,11 @@ def _sense_foe(values: Floats, seat: Flyer, foe: Flyer, there: Lanes) -> None:
     _sense(values, _FOE + 6, seat, foe.heading.x, foe.heading.y, weight)
     store(values, _FOE + 8, weight * weight)
     store(values, _FOE + 9, (wx * dx + wy * dy) * (weight * _SPEED / distance))
-    store(values, _FOE + 10, (wy * dx - wx * dy) * (weight * _SPEED / distance))
-    store(values, _FOE + 11, weight * foe.shield * 0.4)
+    store(values, _FOE + 10, (wy * dx - wx * dy) * (weight * _SPEED / distance) * seat.mirror)
+    # The protocol hides a shield, but an engine that is off shows in how the velocity has changed.
+    gain_x, gain_y = foe.vx * (1 / FRICTION) - foe.last_velocity.x, foe.vy * (1 / FRICTION) - foe.last_velocity.y
+    thrust = (gain_x * foe.heading.x + gain_y * foe.heading.y) * (1 / MAX_THRUST)
+    store(values, _FOE + 11, weight * (clip(thrust, 0.0, 1.0) - 1.0))
 
 
 @inlined
@@ -121,18 +106,20 @@ def react(flyers: Flyers, index: int, races: bool, weights: Floats, buffers: For
     foe_index = their_racer + 1 if races else their_racer
     seat, foe, other = lanewise(flyers[index]), lanewise(flyers[foe_index]), lanewise(flyers[foe_index ^ 1])
     racer, values, there = seat if races else foe, buffers.values, one_if(solid)
+    _sense_approach(values, seat, racer)
     _sense(values, 0, seat, seat.vx, seat.vy, _SPEED)
     _sense(values, 2, seat, racer.goal.x - seat.x - 3.0 * seat.vx, racer.goal.y - seat.y - 3.0 * seat.vy, 1 / 1500)
     store(values, 4, seat.shield * 0.4)
+    store(values, 5, seat.boost)
     _sense_goal(values, _GOALS, seat, racer.goal)
     _sense_goal(values, _GOALS + 3, seat, racer.second)
     _sense_goal(values, _GOALS + 6, seat, racer.third)
-    _sense_racer(values, seat, racer)
     _sense_foe(values, seat, foe, there)
     _sense_bystander(values, _OTHER, seat, other, there)
     _sense_bystander(values, _MATE, seat, lanewise(flyers[index ^ 1]), there)
     first = forward(buffers.plan, weights, values)
-    seat.turn = clip(load(values, first), -1.0, 1.0)
-    seat.thrust = clip(load(values, first + 1) + 1.0, 0.0, 1.0) * MAX_THRUST
-    threatened = solid & (_may_touch(seat, foe) | _may_touch(seat, other))
-    seat.shields = where(threatened & (load(values, first + 2) > 0.0), 1.0, 0.0)
+    seat.turn = clip(load(values, first), -1.0, 1.0) * seat.mirror
+    shields = solid & (_may_touch(seat, foe) | _may_touch(seat, other)) & (load(values, first + 2) > 0.0)
+    boosts = (load(values, first + 3) > 0.0) & (seat.boost > 0.0) & (seat.shield == 0.0)
+    seat.thrust = where(boosts, BOOST_THRUST, clip(load(values, first + 1) + 1.0, 0.0, 1.0) * MAX_THRUST)
+    seat.shields = one_if(shields)

@@ -1,0 +1,110 @@
+"""`evoarena pods train`, `export` and `tune`."""
+
+import dataclasses
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import games, options
+from evoarena.cli.output import clock, notify, report_training, report_written, say
+from evoarena.cli.pod_reports import report_match
+from evoarena.cli.training import training_options
+
+if TYPE_CHECKING:
+    from evoarena import Progress
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: evoarena pods train --for 10m --run runs/team")
+def train(
+    epochs: options.Epochs = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    run: options.Run = None,
+    fresh: options.Fresh = False,
+    duration: options.For = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Evolve a team of pods by self-play; for a minute, unless told otherwise. Its run is then a BOT."""
+    with training_options(locals(), _team_status) as chosen:
+        result = evoarena.pods.train(**chosen)
+    games.report(result, json)
+
+
+def _team_status(progress: "Progress") -> str:
+    row = progress.row
+    return (
+        f"epoch {row['epoch']}  rating {row['champion_score']:.0f}  "
+        f"beats heuristic {row['champion_wins_against_heuristic']:.0%}  "
+        f"{progress.steps_per_second / 1e6:.2f}M steps/s  {clock(progress.seconds_left)} left"
+    )
+
+
+@app.command(epilog="Example: evoarena pods export champion --to cpp --out bot.cpp")
+def export(
+    agent: Annotated[str, Argument(help="A run of `pods train`, an agent file, or champion.")],
+    to: Annotated[str, Option(metavar="python|cpp", help="The language.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
+    json: options.Json = False,
+) -> None:
+    """Write a team as one file to paste into the contest."""
+    evoarena.pods.export(agent, to=to, out=out, notify=notify)
+    report_written(out, json, agent=agent, to=to)
+
+
+@app.command(epilog="Example: evoarena pods tune examples/pod_bot.py --param DRIFT=0:6 --param EASE_ANGLE=10:180:int --for 2m")
+def tune(
+    bot: Annotated[str, Argument(metavar="BOT", help="A script, or a command in quotes.")],
+    params: Annotated[
+        list[str],
+        Option("--param", metavar="NAME=LOW:HIGH", help="An environment variable; add :int if whole. Repeatable."),
+    ],
+    against: Annotated[str | None, Option(metavar="BOT", help="The opponent; by default the bot as it is.")] = None,
+    league: Annotated[str | None, Option(metavar="bronze|silver|legend", help="legend by default.")] = None,
+    check_games: Annotated[int, Option(help="Fresh games of the result against the bot as it is.")] = 100,
+    epochs: options.Epochs = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    run: options.Run = None,
+    fresh: options.Fresh = False,
+    duration: options.For = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Evolve the constants of your own bot; for a minute, unless told otherwise. Ctrl-C saves and stops."""
+    with training_options(locals(), _tuning_status) as chosen:
+        result = evoarena.pods.tune(bot, params, against=against, league=league, check_games=check_games, **chosen)
+    check = result.check
+    if not json:
+        if check:
+            report_match(dataclasses.replace(check, bots=["the tuned bot", "its start"]))
+        say(f"The best values so far, as a BOT: {shlex.quote(result.bot)}")
+    report_training(
+        result.training,
+        json,
+        values=result.values,
+        bot=result.bot,
+        start=result.start,
+        check=check and dataclasses.asdict(check),
+    )
+    if check and check.doubt:
+        notify(f"No verdict: {check.doubt}")
+        raise typer.Exit(1)
+
+
+def _tuning_status(progress: "Progress") -> str:
+    row = progress.row
+    return (
+        f"epoch {row['epoch']}  {row['agent_steps']} games  the best wins {row['champion_wins']:.0%}, "
+        f"with a lead of {row['champion_score']:.1f}  {clock(progress.seconds_left)} left"
+    )
