@@ -15,7 +15,6 @@ class TeamSettings(SelfPlaySettings):
     CHANGEABLE = SelfPlaySettings.CHANGEABLE | {"turns"}
 
     turns: int = Field(default=70, ge=5, le=100)
-    shared_credit: float = 0.3
 
     def unused(self) -> dict[str, str]:
         return super().unused() | dict.fromkeys(_UNUSED, "a team of pods")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SHAPED_EPOCHS = 400  # in which the blocker is also paid for being near the foe's way
 _SHAPING = 0.1
+_SHARED_CREDIT = 0.3  # how much a role's weights answer for the other's score
 
 
 class TeamTask(SelfPlayTask):
@@ -28,10 +29,10 @@ class TeamTask(SelfPlayTask):
 
     def __init__(self, game: "TeamGame", settings: TeamSettings) -> None:
         super().__init__(game, settings)
-        self._role, shared = role_network(self.network), settings.shared_credit
+        self._role = role_network(self.network)
         self.search = Search(
             self._start,
-            credit=np.repeat([[1, shared], [shared, 1]], self._role.genes, axis=1),
+            credit=np.repeat([[1, _SHARED_CREDIT], [_SHARED_CREDIT, 1]], self._role.genes, axis=1),
             decode=functools.partial(team_genome, self.network),
         )
 
