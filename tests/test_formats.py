@@ -8,7 +8,7 @@ import pytest
 from support import CORRIDOR, EXAMPLES, FIXTURES, rows_without_timings
 
 import evoarena
-from evoarena import Agent, custom, gym, kart, life
+from evoarena import Agent, custom, gym, kart, life, pods
 from evoarena.viewer.kart.entrants import _restore
 
 TRAINERS = {
@@ -19,6 +19,7 @@ TRAINERS = {
     "racer-run-v2": lambda epochs: kart.train(run="run", epochs=epochs),
     "gym-run-v2": lambda epochs: gym.train("CartPole-v1", run="run", epochs=epochs, workers=1),
     "self-play-run-v2": lambda epochs: evoarena.train(EXAMPLES / "connect_four.py", run="run", epochs=epochs),
+    "pod-team-run-v1": lambda epochs: pods.train(run="run", epochs=epochs),
 }
 
 

@@ -60,7 +60,9 @@ def export(
     report_written(out, json, agent=agent, to=to)
 
 
-@app.command(epilog="Example: evoarena pods tune examples/pod_bot.py --param DRIFT=0:6 --param EASE_ANGLE=10:180:int --for 2m")
+@app.command(
+    epilog="Example: evoarena pods tune examples/pod_bot.py --param DRIFT=0:6 --param EASE_ANGLE=10:180:int --for 2m"
+)
 def tune(
     bot: Annotated[str, Argument(metavar="BOT", help="A script, or a command in quotes.")],
     params: Annotated[

@@ -93,7 +93,7 @@ def test_both_exports_make_the_moves_of_the_agent_in_the_arena(agent, bot):
     assert "evoarena" not in Path("bot.py").read_text().partition("\n")[2]
     bots = [bot, "bot.py"]
     if shutil.which("g++"):
-        subprocess.run("g++ -std=gnu++17 -Wall -Wextra -Werror bot.cpp -o bot".split(), check=True)
+        subprocess.run(["g++", "-std=gnu++17", "-Wall", "-Wextra", "-Werror", "bot.cpp", "-o", "bot"], check=True)
         bots.append("./bot")
     for number, one in enumerate(bots):
         result = pods.match([one, "policy"], games=4, replays=f"games-{number}", **PATIENT)

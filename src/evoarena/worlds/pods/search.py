@@ -124,7 +124,7 @@ def roll_out(state: SearchState, team: int) -> Lanes:
         lead = where(is_on, ours - theirs + verdict * _WIN, lead + verdict * _FINISHED_SPEED)
         weight *= parameters.discount
         total, weights = total + lead * weight, weights + weight
-    boosts = lanewise(flyers[2 * team]).boost + lanewise(flyers[2 * team + 1]).boost
+    boosts: Lanes = lanewise(flyers[2 * team]).boost + lanewise(flyers[2 * team + 1]).boost
     return total * (1 / weights) - costs + boosts * parameters.boost_worth
 
 

@@ -55,9 +55,9 @@ class TeamEpisode(Episode):
     def draw(self) -> Canvas:
         race, canvas = self._race, Canvas()
         canvas.view(-1000, -1000, 18_000, 11_000)
-        for number, (x, y) in enumerate(race.checkpoints):
-            canvas.circle(x, y, CHECKPOINT_RADIUS, "#ffffff26")
-            canvas.text(x - 140, y - 250, number, "silver", 500)
+        for number, goal in enumerate(race.checkpoints):
+            canvas.circle(*goal, CHECKPOINT_RADIUS, "#ffffff26")
+            canvas.text(goal[0] - 140, goal[1] - 250, number, "silver", 500)
         for pod, (x, y, _, _, degrees, _) in enumerate(race.pods):
             if race.shields[pod]:
                 canvas.circle(x, y, POD_RADIUS + 90, "white")

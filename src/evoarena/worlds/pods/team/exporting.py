@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from string import Template
+from typing import Any
 
 import numpy as np
 
@@ -121,7 +122,8 @@ def _filled(template: Template, roles: Roles, separator: str, **more: object) ->
 
 
 def _as_python(roles: Roles) -> str:
-    parts = portable.doubles, portable.ints, portable.clamp, Pilot, flying.think, flying.as_lines, flying.answer
+    parts: list[Any] = [portable.doubles, portable.ints, portable.clamp, Pilot]
+    parts += [flying.think, flying.as_lines, flying.answer]
     return _filled(_PYTHON, roles, " ", code="\n\n".join(map(inspect.getsource, parts)))
 
 

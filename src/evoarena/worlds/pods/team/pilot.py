@@ -51,11 +51,12 @@ class Pilot:
 
     def _goal(self, along: Doubles, progress: int) -> float:
         """One coordinate of a checkpoint. After the finish, goals lie far off and straight on."""
-        if progress < self._finish:
-            return along[progress % self._count]
-        last: int = self._count - 1
-        leg = self._length(self._map_x[0] - self._map_x[last], self._map_y[0] - self._map_y[last])
-        return along[0] + floor((along[0] - along[last]) / leg * 60000.0 + 0.5) * (progress - self._finish + 1)
+        goal: float = along[progress % self._count]
+        if progress >= self._finish:
+            last: int = self._count - 1
+            leg = self._length(self._map_x[0] - self._map_x[last], self._map_y[0] - self._map_y[last])
+            goal = along[0] + floor((along[0] - along[last]) / leg * 60000.0 + 0.5) * (progress - self._finish + 1)
+        return goal
 
     def _goal_x(self, pod: int, later: int) -> float:
         return self._goal(self._map_x, self._progress[pod] + later)
@@ -88,7 +89,8 @@ class Pilot:
 
     def _ahead(self, pod: int) -> float:
         to_goal = self._length(self._goal_x(pod, 0) - self._x[pod], self._goal_y(pod, 0) - self._y[pod])
-        return self._mileage[pod] - to_goal
+        mileage: float = self._mileage[pod]
+        return mileage - to_goal
 
     def sense(self) -> Doubles:
         """The racer's senses, and then the blocker's.
@@ -170,8 +172,8 @@ class Pilot:
         self._write_vector(self._vx[other] - self._vx[seat], self._vy[other] - self._vy[seat], weight / 500.0)
 
     def _may_touch(self, pod: int, other: int) -> bool:
-        dx = self._x[other] + self._vx[other] - self._x[pod] - self._vx[pod]
-        dy = self._y[other] + self._vy[other] - self._y[pod] - self._vy[pod]
+        dx: float = self._x[other] + self._vx[other] - self._x[pod] - self._vx[pod]
+        dy: float = self._y[other] + self._vy[other] - self._y[pod] - self._vy[pod]
         return dx * dx + dy * dy < 1210000.0
 
     def steer(self, actions: Doubles) -> Ints:
