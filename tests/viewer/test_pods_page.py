@@ -67,7 +67,7 @@ def test_a_trained_team_is_a_bot_in_the_hangar_and_shows_its_mind(tab, server, r
     tab.click("Hangar")
     page.get_by_label("Blue").select_option("team")
     tab.click("Play")
-    expect(page.locator(".team b")).to_have_text(["champion (red)", "team (blue)"])
+    expect(page.locator(".team b")).to_have_text(["champion", "team"])
     assert next_game(tab, tab.reload)["names"] == ["champion", "team"]
 
     tab.click("Home")

@@ -49,13 +49,14 @@ def test_the_pilot_senses_what_training_does_from_the_grid_to_the_finish():
         planner._cast_roles(seen := races.facing_goals(seen, race.turn))
         planner._set_start(seen)
         moves = flying.answer(pilot, networks, race.observe(0))
-        for role, expected in enumerate(pilot._senses.reshape(2, -1)):
+        is_relieved = race.clocks[0] < races.LAST_MINUTE  # the pilot's pods then swap roles, and the search's do not
+        for role, expected in enumerate([] if is_relieved else pilot._senses.reshape(2, -1)):
             react(planner._state, role)
             errors.append(np.abs(planner._state.buffers.values[: len(expected), 0] - expected).max())
         powers |= {move.split()[2] for move in moves}
         race.step(moves + rival.answer(race.observe(1)))
     assert (race.winner, race.end, {"SHIELD", "BOOST"} <= powers) == (0, "finish", True)
-    assert max(errors) < 1e-3
+    assert len(errors) > 200 and max(errors) < 1e-3
 
 
 def test_the_other_pod_has_a_try_when_the_clock_runs_low():
