@@ -1,29 +1,26 @@
-"""How many fresh worlds still breed 10,000 ticks after seeding ends.
+"""How many fresh worlds are breeding at tick 30,000, and how many of them had to be seeded again.
 
-python benchmarks/life_survival.py --worlds 30 --set seeding_age_limit=0
+python benchmarks/life_survival.py --worlds 50 --first-seed 300 [--set collapse_share=0]
 """
 
 import argparse
 import functools
-import time
 
 from evoarena import life
 from evoarena.evaluators.threads import Threads
 from evoarena.settings import parse_assignments
 
+TICKS = 30_000
 
-def survival(settings: dict, seed: int) -> bool:
-    started, world = time.perf_counter(), life.World(settings | {"seed": seed})
-    while world.status == "seeding" and world.tick < 200_000:
-        world.step()
-    seeded = world.tick
-    world.step(10_000)
-    seconds, births = time.perf_counter() - started, world.census["births"]
+
+def survival(settings: dict, seed: int) -> tuple[bool, bool]:
+    (world := life.World(settings | {"seed": seed})).step(TICKS)
     print(
-        f"seed {seed}: seeded to {seeded}, {world.status}, {world.population} alive, {births} births, {seconds:.0f} s",
+        f"seed {seed}: {world.status}, {world.population} alive, {world.census['births']} births a tick, "
+        f"seeded again {world.reseedings} times",
         flush=True,
     )
-    return world.status == "breeding"
+    return world.status == "breeding", world.reseedings > 0
 
 
 def main() -> None:
@@ -35,8 +32,10 @@ def main() -> None:
     life.World().step(100)  # compiles
     with Threads() as threads:
         work = functools.partial(survival, parse_assignments(options.set))
-        results = threads.map(work, range(options.first_seed, options.first_seed + options.worlds))
-    print(f"{sum(results)} of {len(results)} still breed")
+        breeding, reseeded = zip(
+            *threads.map(work, range(options.first_seed, options.first_seed + options.worlds)), strict=True
+        )
+    print(f"{sum(breeding)} of {options.worlds} are breeding, and {sum(reseeded)} were seeded again")
 
 
 if __name__ == "__main__":

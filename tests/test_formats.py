@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -46,6 +47,18 @@ def test_a_stored_agent_keeps_its_choices_and_finds_its_game():
     agent = Agent.load(FIXTURES / "self-play-run-v2")
     assert agent.decode([9, 0, 5, 0, 0, 0, 0], [False] + [True] * 6).tolist() == [2]
     assert evoarena.evaluate(agent, episodes=2).game == "connect_four"
+
+
+def test_stored_creatures_and_a_stored_world_with_patches_and_species_open_whole():
+    shutil.copytree(FIXTURES / "foragers-run-v1", "run")
+    assert life.World.load("run").digest() == json.loads((FIXTURES / "foragers-run-v1.json").read_text())["digest"]
+    assert len(life.plot_species("run").axes[0].collections) > 2
+    (world := life.World({"seeding_count": 0})).release(FIXTURES / "creatures-v1.json", count=3)
+    world.save_creatures("again.json")
+    stored, again = (
+        json.loads(file.read_text())["brains"] for file in (FIXTURES / "creatures-v1.json", Path("again.json"))
+    )
+    assert list(map(sorted, again)) == list(map(sorted, stored))
 
 
 def test_a_stored_life_run_opens_whole():

@@ -10,9 +10,9 @@ from support import FIXTURES
 from evoarena import life
 from evoarena.viewer.life.colouring import COLOURS, OTHERS, Colouring
 from evoarena.viewer.life.scenes import creature_scene
-from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.seeding import open_tick
 from evoarena.worlds.life.simulation import matured
-from evoarena.worlds.life.state import MARK_NAMES
+from evoarena.worlds.life.state import MARK_NAMES, Action
 
 SMALL = {"width": 16, "height": 16, "census_ticks": 10}
 DOOMED = SMALL | {"established_count": 0, "age_limit": 0, "max_food": 0, "upkeep": 0.6, "census_ticks": 7}
@@ -23,6 +23,26 @@ def click_cell(tab, cell, side):
     scale, (row, column) = min(box["width"], box["height"]) / side, divmod(int(cell), side)
     x, y = ((at + 0.5 - side / 2) * scale + box[size] / 2 for at, size in ((column, "width"), (row, "height")))
     tab.page.mouse.click(box["x"] + x, box["y"] + y)
+
+
+def test_one_switch_scrambles_the_signals_and_a_followed_species_is_saved(tab, server, runs):
+    world = life.World({"preset": "foragers", "seeding_count": 0, "age_limit": 0, "poison_patches": 0})
+    for x in range(5, 40, 2):
+        world.add(x, 20, [(0, 58, 0, 5.0), (1, 0, Action.GROW, 1.0)], energy=9)
+    world.save(runs / "life/calm")
+    page = tab.visit(server, "life/calm").page
+    key = page.locator(".chart-key").last.locator("li")
+    expect(key.first).to_have_text(re.compile(r"signals intact \d"))
+    tab.click("Scramble")
+    expect(key.last).to_have_text(re.compile(r"scrambled \d"))
+    click_cell(tab, 20 * 46 + 9, 46)
+    expect(page.locator(".inspector")).to_contain_text("reads others' marks swapped")
+    with page.expect_download() as started:
+        tab.click("Save its species")
+    assert life.World().release(started.value.path(), count=3) == 1
+    tab.reload()
+    expect(key.first).to_have_text(re.compile(r"signals intact \d"))
+    expect(page.get_by_role("button", name="Scramble")).to_have_attribute("aria-pressed", "false")
 
 
 def test_a_run_s_world_goes_on_as_charted_and_a_click_follows_a_creature(tab, server, runs):

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.errors import Notify
 from evoarena.evaluators.threads import available_cores
-from evoarena.worlds.life.mortality import open_tick
 from evoarena.worlds.life.running import run
+from evoarena.worlds.life.seeding import open_tick
 from evoarena.worlds.life.senses import CELL_FLOATS
 from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import Simulation

@@ -2,35 +2,30 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 import evoarena
-from evoarena.cli import options
+from evoarena.cli import life_creatures, options
+from evoarena.cli.life_creatures import Preset, RunArgument, chosen_settings
 from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, report_written, say
 from evoarena.cli.progress import status_line
 
 if TYPE_CHECKING:
     from evoarena import Progress
-    from evoarena.life import RunResult
+    from evoarena.life import RunResult, SignalReport
 
 app = typer.Typer(
     help="An open-ended world of evolving brains.", epilog="Example: evoarena life run --for 5m", no_args_is_help=True
 )
+app.add_typer(life_creatures.app)
 
-Preset = Annotated[str | None, Option(metavar="classic|predators", help="classic by default.")]
 Ticks = Annotated[int, Option(help="How long each world evolves.")]
 Arm = Annotated[list[str] | None, Option(metavar="KEY=VALUE|FILE.toml", help="What this arm changes; repeatable.")]
 
 _LISTED_SPECIES = 8
-
-
-def _settings(preset: str | None, config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
-    from evoarena.worlds.life.settings import LifeSettings
-
-    return options.gathered(LifeSettings, config, assignments, preset=preset)
 
 
 @app.command(epilog="Example: evoarena life run --for 8h --fresh --set terrain=generated --set width=200")
@@ -94,6 +89,8 @@ def _report_run(result: "RunResult") -> None:
         "frozen": f"frozen: {result.population} are alive, but none was born since tick {result.last_birth_tick}",
         "extinct": "extinct; --fresh with another --seed starts a new one",
     }
+    if result.reseedings:
+        say(f"Times that life collapsed and was seeded again: {result.reseedings}.")
     say(f"At tick {result.tick} the world is {states[result.status]}. Saved in {result.run}")
 
 
@@ -114,7 +111,7 @@ def experiment(
     """Compare two sets of settings over many worlds. --preset, --config and --set hold for both."""
     from evoarena.settings import parse_assignments, read_toml, without_header
 
-    arms = [_settings(preset, config, assignments) for _ in range(2)]
+    arms = [chosen_settings(preset, config, assignments) for _ in range(2)]
     for arm, changes in zip(arms, (a, b), strict=True):
         for change in changes or ():
             arm |= parse_assignments([change]) if "=" in change else without_header(read_toml(Path(change)))
@@ -148,14 +145,15 @@ def experiment(
     say(f"Intervals that leave out 0: {', '.join(clear) or 'none'}. One in twenty does so by chance.")
 
 
-@app.command(epilog="Example: evoarena life signals --worlds 20 --preset predators")
+@app.command(epilog="Example: evoarena life signals --preset foragers --out signals.png")
 def signals(
     runs: Annotated[
         list[Path] | None, Argument(help="Test these runs instead of new worlds.", show_default=False)
     ] = None,
     worlds: Annotated[int, Option("--worlds", "--seeds", help="To evolve, and as many controls.")] = 24,
     ticks: Ticks = 30_000,
-    fork_ticks: Annotated[int, Option(help="Over which offspring are counted.")] = 200,
+    fork_ticks: Annotated[int, Option(help="After which descendants and energy are counted.")] = 200,
+    out: Annotated[Path | None, Option(metavar="FILE.png", help="The picture; by default one in runs/life.")] = None,
     preset: Preset = None,
     config: options.Config = None,
     assignments: options.Set = None,
@@ -164,11 +162,15 @@ def signals(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Test whether creatures communicate, and say what the evidence supports."""
+    """Test whether creatures communicate, say what the evidence supports, and draw what their marks mean."""
+    from evoarena.runs.folder import new_run_path
+    from evoarena.runs.pictures import checked_picture
+
+    picture = checked_picture(out or new_run_path(Path("runs/life"), "signals", ".png"))
     with compiling_notice(), status_line() as show:
         report = evoarena.life.signals(
             runs or worlds,
-            settings=_settings(preset, config, assignments),
+            settings=chosen_settings(preset, config, assignments),
             ticks=ticks,
             fork_ticks=fork_ticks,
             seed=seed or 0,
@@ -177,8 +179,14 @@ def signals(
             on_world=lambda *counts: show("{} of {} worlds".format(*counts)),
         )
     if json:
-        print_json(dataclasses.asdict(report))
-        return
+        print_json(dataclasses.asdict(report) | {"out": picture})
+    else:
+        _report_signals(report)
+    report.plot(picture)
+    notify(f"What the marks mean is drawn in {picture}")
+
+
+def _report_signals(report: "SignalReport") -> None:
     print_table(
         ["test", "mean over worlds (95%)", "found"],
         (
@@ -186,16 +194,32 @@ def signals(
             for f in report.findings
         ),
     )
+    if report.reseeded:
+        say(f"{report.reseeded} of the {report.worlds} worlds had collapsed and been seeded again.")
     say(f"Verdict: {report.verdict}. {report.meaning}")
 
 
-@app.command(epilog="Example: evoarena life phylogeny runs/life/run-20270101-120000 --out tree.csv")
+@app.command(epilog="Example: evoarena life phylogeny runs/life/run-20270101-120000 --out tree.png")
 def phylogeny(
-    run: Annotated[Path, Argument(help="A run's folder.")],
-    out: Annotated[Path, Option(metavar="FILE.csv", help="The file to write.")],
+    run: RunArgument,
+    out: Annotated[Path, Option(metavar="FILE.png|FILE.csv", help="A picture (PNG, SVG or PDF) or a table.")],
     json: options.Json = False,
 ) -> None:
-    """Write the living and their ancestors as ALife Data Standards CSV."""
+    """Draw the family tree of the living, or write it as ALife Data Standards CSV."""
+    from evoarena.runs.pictures import SUFFIXES
+
     with compiling_notice():
-        evoarena.life.World.load(run).export_phylogeny(out)
+        world = evoarena.life.World.load(run)
+        (world.plot_phylogeny if out.suffix.lower() in SUFFIXES else world.export_phylogeny)(out)
+    report_written(out, json, run=run)
+
+
+@app.command(epilog="Example: evoarena life species runs/life/run-20270101-120000 --out muller.png")
+def species(
+    run: RunArgument,
+    out: Annotated[Path, Option(metavar="FILE.png", help="PNG, SVG or PDF.")],
+    json: options.Json = False,
+) -> None:
+    """Draw a run's species over time, as a Muller plot."""
+    evoarena.life.plot_species(run, out)
     report_written(out, json, run=run)

@@ -13,10 +13,12 @@ from evoarena.settings import read_toml, without_header
 
 SETTINGS_FILE = "settings.toml"
 CHANGES_FILE = "changes.jsonl"
+SPECIES_FILE = "species.jsonl"
 SETTINGS_VERSION = 1
 RUN_FILES = (
     SETTINGS_FILE,
     CHANGES_FILE,
+    f"{SPECIES_FILE}*",
     "run.csv",
     "run.csv.old*",
     "champion.json*",

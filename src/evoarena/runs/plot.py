@@ -1,6 +1,5 @@
 """Learning curves, of one run or of several side by side."""
 
-import io
 import os
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -14,26 +13,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from evoarena.errors import InputError
-from evoarena.files import StrPath, write_atomically
+from evoarena.files import StrPath
 from evoarena.runs.comparing import Curves, grouped, read_curves
-from evoarena.runs.outputs import checked_output
 from evoarena.runs.panels import Panel, panels_of
+from evoarena.runs.pictures import COLOURS, Picture, checked_picture
 
-_FORMATS = ("png", "svg", "pdf")
 _ACROSS, _MOST_PANELS, _BAND_POINTS = 3, 90, 2000
-_COLOURS = ("#2a6fb0", "#d9640e", "#2e9e5b", "#b0307a", "#6b6b6b", "#c9a400", "#17a5b8", "#7a4fc9")
 _DASHES = ("-", "--", ":", "-.")
-
-
-class _Picture(Figure):
-    def encoded(self, kind: str) -> bytes:
-        picture = io.BytesIO()
-        self.savefig(picture, format=kind, dpi=110)
-        return picture.getvalue()
-
-    def _repr_png_(self) -> bytes:
-        """A notebook shows a plain Figure only once pyplot has been set up."""
-        return self.encoded("png")
 
 
 @overload
@@ -51,13 +37,12 @@ def plot(run: StrPath | Iterable[StrPath], out: StrPath | None = None) -> Figure
     folders = [Path(each) for each in ([run] if isinstance(run, str | os.PathLike) else run)]
     if out is None:
         return _figure(folders)
-    if (kind := Path(out).suffix.lower().removeprefix(".")) not in _FORMATS:
-        raise InputError(f"{out}: the name must end in one of {', '.join(f'.{name}' for name in _FORMATS)}")
-    write_atomically(checked_output(out, [f".{kind}"]), _figure(folders).encoded(kind))
+    checked_picture(out)
+    _figure(folders).written(out)
     return None
 
 
-def _figure(folders: Sequence[Path]) -> _Picture:
+def _figure(folders: Sequence[Path]) -> Picture:
     if not (runs := [read_curves(folder) for folder in {path.resolve(): path for path in folders}.values()]):
         raise InputError("there is no run to plot")
     first, groups = runs[0], grouped(runs)
@@ -70,7 +55,7 @@ def _figure(folders: Sequence[Path]) -> _Picture:
         raise InputError(f"{first.folder}: its columns make {len(panels)} panels, and a plot has 1 to {_MOST_PANELS}")
     labels = [textwrap.fill(f"{label} ({_count(group)})", 120) for label, group in groups.items() if is_comparison]
     rows, legend_lines = -(-len(panels) // _ACROSS), sum(label.count("\n") + 1 for label in labels)
-    figure = _Picture(figsize=(4.2 * _ACROSS, 2.8 * rows + 0.4 + 0.22 * legend_lines), layout="constrained")
+    figure = Picture(figsize=(4.2 * _ACROSS, 2.8 * rows + 0.4 + 0.22 * legend_lines), layout="constrained")
     figure.suptitle(_title(runs, len(groups)), fontweight="bold", parse_math=False)
     for index, panel in enumerate(panels, 1):
         _draw_panel(figure.add_subplot(rows, _ACROSS, index), panel, list(groups.values()))
@@ -90,8 +75,8 @@ def _title(runs: Sequence[Curves], groups: int) -> str:
 
 
 def _style(number: int) -> dict[str, Any]:
-    lap, place = divmod(number, len(_COLOURS))
-    return {"color": _COLOURS[place], "ls": _DASHES[lap % len(_DASHES)]}
+    lap, place = divmod(number, len(COLOURS))
+    return {"color": COLOURS[place], "ls": _DASHES[lap % len(_DASHES)]}
 
 
 def _draw_panel(axes: Axes, panel: Panel, groups: Sequence[Sequence[Curves]]) -> None:

@@ -48,13 +48,21 @@ def found(report):
 def test_hand_built_signallers_are_found_and_the_a_a_pair_is_not():
     report = life.signals([signallers(seed) for seed in range(20)], fork_ticks=10)
     assert report.verdict == "communication"
-    assert "A/A check: gain over the same marks" not in found(report)
+    assert not [name for name in found(report) if name.startswith("A/A")]
 
 
 def test_nothing_is_found_among_those_who_read_only_their_own_marks():
     report = life.signals([diarists(seed) for seed in range(20)], fork_ticks=10)
     assert (report.verdict, found(report)) == ("none", {"signalling", "signalling beyond spare outputs"})
     assert life.signals([signallers(seed, marks="own") for seed in range(20)], fork_ticks=10).verdict == "none"
+
+
+@pytest.mark.slow
+def test_foragers_evolve_calls_that_feed_them_and_the_picture_is_drawn():
+    report = life.signals(4, settings={"preset": "foragers"}, ticks=6000, fork_ticks=60)
+    assert np.mean([code.energy_lost for code in report.codes]) > 0.2
+    assert max(abs(code.response["grow"]) for code in report.codes) > 0.3
+    assert len(report.plot("signals.png").axes[0].get_yticklabels()) == 4
 
 
 def test_an_experiment_finds_a_real_effect_and_none_between_equal_arms():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoarena.life import World
-from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.seeding import open_tick
 from evoarena.worlds.life.senses import CELL_FLOATS
 from evoarena.worlds.life.state import Action
 

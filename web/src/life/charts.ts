@@ -32,7 +32,11 @@ export class Charts {
     ),
     new Chart("Species", "tick", [{ column: "species", name: "species", colour: "#c79bff" }], whole),
   ];
-  readonly elements = this.charts.map(({ element }) => element);
+  readonly gathering = new Chart("Energy gathered a tick", "tick", [
+    { column: "intact", name: "signals intact", colour: css(ACTION_COLOURS.grow) },
+    { column: "scrambled", name: "scrambled", colour: "#ff7a45" },
+  ]);
+  readonly elements = [...this.charts, this.gathering].map(({ element }) => element);
 
   show(curves: Curves): void {
     const percent = (columns: string[]) =>

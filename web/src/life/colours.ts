@@ -45,6 +45,8 @@ export const PALETTES: Record<Layer, Rgb[]> = {
   actions: [move, move, move, turn, turn, attack, birth, birth, grow, NEWBORN],
 };
 
+export const POISON: Rgb = [74, 22, 66];
+
 export const speciesColour = (shade: number) => css(PALETTES.species[shade]);
 export const soil = (food: number, isVivid: boolean) =>
   blend([12, 17, 26], isVivid ? [96, 220, 96] : [24, 50, 38], food);
@@ -62,6 +64,7 @@ export const LEGENDS: Record<Layer, [string, Rgb][]> = {
   food: [
     ["barren", soil(0, true)],
     ["rich", soil(1, true)],
+    ["poison", POISON],
     ["wall", WALL],
   ],
   signals: [

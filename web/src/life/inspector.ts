@@ -1,8 +1,8 @@
 /** One creature: its view, its brain and its ancestors. */
 
-import { el, freshContext, setText, tinted } from "../shell/dom";
+import { button, el, freshContext, setText, tinted } from "../shell/dom";
 import { TURN } from "../shell/maths";
-import { css, mark, soil, speciesColour, WALL } from "./colours";
+import { css, mark, POISON, soil, speciesColour, WALL } from "./colours";
 import type { Creature, Frame, WorldScene } from "./protocol";
 
 const SELF = 7;
@@ -18,7 +18,7 @@ const MARKS = {
 const signed = (value: number, opacity: number) => `rgb(${value < 0 ? "255 128 80" : "77 178 255"} / ${opacity})`;
 
 /** Ahead is up. */
-function drawView(canvas: HTMLCanvasElement, { view }: Creature): void {
+function drawView(canvas: HTMLCanvasElement, { view }: Creature, hidesFood: boolean): void {
   const [pen, size] = [freshContext(canvas), canvas.clientWidth / 5];
   const richest = Math.max(...view.food, 1);
   Object.assign(pen, { font: "600 9px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
@@ -29,7 +29,8 @@ function drawView(canvas: HTMLCanvasElement, { view }: Creature): void {
       view.signal_a[cell],
       view.signal_b[cell],
     ];
-    pen.fillStyle = css(view.cost[cell] < 0 ? WALL : soil((0.55 * view.food[cell]) / richest, true));
+    const food = hidesFood && cell !== SELF ? 0 : view.food[cell];
+    pen.fillStyle = css(view.cost[cell] < 0 ? WALL : food < 0 ? POISON : soil((0.55 * food) / richest, true));
     pen.fillRect(x, y, size - 1, size - 1);
     pen.fillStyle = css(mark(127.5 * (1 + a), 127.5 * (1 + b)));
     if (a || b) pen.fillRect(x, y + size - 5, size - 1, 4);
@@ -115,6 +116,12 @@ export class Inspector {
     "details",
     el("div", "spread", this.view, this.facts),
     this.marks,
+    el(
+      "div",
+      "row",
+      button("Save it", () => this.keep(false)),
+      button("Save its species", () => this.keep(true)),
+    ),
     el("h3", "", "Brain"),
     this.brain,
     this.lineage,
@@ -123,17 +130,19 @@ export class Inspector {
   readonly element = el("section", "sidebar inspector", this.title, this.body);
   private last?: Creature;
 
+  constructor(private readonly keep: (wholeSpecies: boolean) => void) {}
+
   /** One who has died stays as it was last seen, if it was seen at all. */
-  show({ followed, followedId }: Frame, world: WorldScene): void {
+  show({ followed, followedId, marksRead }: Frame, world: WorldScene): void {
     if (this.last?.id !== followedId) this.last = undefined;
     this.body.hidden = !followed || (followed === "died" && !this.last);
     const name = `Creature ${followedId}`;
     setText(this.title, followed === "died" ? `${name} has died` : followed ? name : "Click a creature to follow it");
-    setText(this.marks, MARKS[world.marks]);
-    this.marks.hidden = world.marks === "intact";
+    setText(this.marks, MARKS[marksRead]);
+    this.marks.hidden = marksRead === "intact";
     if (!followed || followed === "died" || followed === this.last) return;
     for (const [index, fact] of FACTS.entries()) setText(this.values[index], followed[fact].toFixed(0));
-    drawView(this.view, followed);
+    drawView(this.view, followed, world.hidesFood);
     drawBrain(this.brain, followed, world);
     const rows = followed.ancestors.map(({ id, generation, born, shade }) =>
       tinted(

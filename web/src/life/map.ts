@@ -1,6 +1,6 @@
 import { el, freshContext } from "../shell/dom";
 import { clamp, ease, mix, TURN } from "../shell/maths";
-import { css, mark, PALETTES, soil, WALL } from "./colours";
+import { css, mark, PALETTES, POISON, soil, WALL } from "./colours";
 import { type Frame, unpack, type WorldScene } from "./protocol";
 
 const SHAPED_SCALE = 5; // pixels a cell, from which a creature is more than a dot
@@ -101,14 +101,18 @@ export class WorldMap {
   }
 
   private paint(frame: Frame): void {
-    const { width, height, ground } = this.world as NonNullable<WorldMap["world"]>;
+    const { width, height, ground: first } = this.world as NonNullable<WorldMap["world"]>;
+    const ground = frame.ground ? unpack(frame.ground) : first;
     const [cells, facings, shades] = [
       new Uint32Array(unpack(frame.cells).buffer),
       unpack(frame.facings),
       unpack(frame.shades),
     ];
     const [image, marks] = [new ImageData(width, height), frame.marks ? unpack(frame.marks) : undefined];
-    const soils = Array.from({ length: 256 }, (_, food) => (food ? soil(food / 255, frame.layer === "food") : WALL));
+    const soils = Array.from(
+      { length: 256 },
+      (_, food) => [WALL, POISON][food] ?? soil(food / 255, frame.layer === "food"),
+    );
     image.data.fill(255);
     for (const [cell, food] of ground.entries()) {
       const [a, b] = marks ? [marks[2 * cell], marks[2 * cell + 1]] : [SILENCE, SILENCE];

@@ -6,7 +6,7 @@ const AS_PRESET = "as the preset";
 
 /** It opens on the world that is shown, and stays open unless `start` tells that the server took the new one. */
 export function newWorldDialog(current: () => Create, start: (order: Create) => Promise<boolean>): Dialog {
-  const [preset, terrain] = [choice(["classic", "predators"]), choice([AS_PRESET, "uniform", "generated"])];
+  const [preset, terrain] = [choice(["classic", "predators", "foragers"]), choice([AS_PRESET, "uniform", "generated"])];
   const seed = input({ type: "number", min: "0", max: String(Number.MAX_SAFE_INTEGER), required: true });
   const dialog = new Dialog("A new world", "", () => {
     const order = current();

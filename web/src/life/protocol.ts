@@ -6,13 +6,16 @@ import type { Connection } from "../shell/connection";
 export const LAYERS = ["species", "energy", "food", "signals", "actions"] as const;
 export type Layer = (typeof LAYERS)[number];
 
+type Marks = "intact" | "own" | "swapped" | "blank";
+
 export interface WorldScene {
   type: "world";
   width: number;
   height: number;
   preset: string;
   seed: number;
-  marks: "intact" | "own" | "swapped" | "blank";
+  marks: Marks;
+  hidesFood: boolean;
   ground: string;
   senses: string[];
   outputs: string[];
@@ -43,6 +46,11 @@ export interface Frame {
   facings: string;
   shades: string;
   marks: string | null;
+  marksRead: Marks;
+  reseedings: number;
+  gathering: Curves;
+  /** If it changes. */
+  ground: string | null;
 }
 
 export interface Census {
@@ -61,8 +69,12 @@ export interface Create {
 export type Order = Create | { type: "open"; run: string };
 
 export type LifeStream = Connection<
-  WorldScene | Frame | Census,
-  Order | { type: "look"; layer: Layer; hurries: boolean } | { type: "pick"; at: number[] | null }
+  WorldScene | Frame | Census | { type: "file"; name: string; text: string; count: number },
+  | Order
+  | { type: "look"; layer: Layer; hurries: boolean }
+  | { type: "pick"; at: number[] | null }
+  | { type: "scramble"; is_on: boolean }
+  | { type: "keep"; whole_species: boolean }
 >;
 
 export function unpack(base64: string): Uint8Array<ArrayBuffer> {

@@ -4,6 +4,7 @@ import { eachFrame, el, setPressed, setText, tinted } from "../shell/dom";
 import type { Run } from "../shell/home";
 import { addPacing } from "../shell/pacing";
 import { Place } from "../shell/place";
+import { download } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
 import { Charts } from "./charts";
 import { css, LEGENDS, speciesColour } from "./colours";
@@ -58,7 +59,7 @@ function open(shell: Shell, opening: Opening): void {
   const place = new Place<Spot>("life", resume);
   const [map, inspector, charts] = [
     new WorldMap((at) => stream.send({ type: "pick", at })),
-    new Inspector(),
+    new Inspector((whole_species) => stream.send({ type: "keep", whole_species })),
     new Charts(),
   ];
   const [title, status, legend, species] = [
@@ -116,6 +117,12 @@ function open(shell: Shell, opening: Opening): void {
     stream.send(look);
   });
   shell.toggle("Hurry", "f", "Hurry through the seeding", true, (hurries) => setLook({ hurries }));
+  const scramble = shell.tool(
+    "Scramble",
+    "x",
+    "Scramble the signals: others' marks are swapped for ones from elsewhere",
+    () => stream.send({ type: "scramble", is_on: frame?.marksRead !== "swapped" }),
+  );
   shell.keys.bind(["i", "o"], "Zoom in or out (or scroll, and drag to pan)", (key) =>
     map.zoomBy(key === "i" ? 1.5 : 1 / 1.5),
   );
@@ -143,10 +150,20 @@ function open(shell: Shell, opening: Opening): void {
       if (order.type === "create") order = { ...order, seed: next.seed };
       save(isNewPlace ? "go" : "keep");
       map.setWorld(next);
+      charts.gathering.show({});
       setText(title, titleOf(order));
     },
     frame(next) {
+      if (next.gathering.tick.at(-1) !== frame?.gathering.tick.at(-1)) charts.gathering.show(next.gathering);
       frame = next;
+      setPressed(scramble, next.marksRead === "swapped");
+    },
+    file({ name, text, count }) {
+      download(name, text, "application/json");
+      shell.notify(
+        `${name} has ${count === 1 ? "one brain" : `${count} brains`}, for evoarena life release or fight.`,
+        "news",
+      );
     },
     census({ curves, species: largest }) {
       charts.show(curves);
@@ -157,7 +174,8 @@ function open(shell: Shell, opening: Opening): void {
     if (!frame || !world) return;
     map.draw(frame, seconds);
     inspector.show(frame, world);
-    setText(status, `Tick ${frame.tick} · ${frame.population} alive · ${frame.status}`);
+    const reseeded = frame.reseedings ? ` · seeded again ${frame.reseedings} ×` : "";
+    setText(status, `Tick ${frame.tick} · ${frame.population} alive · ${frame.status}${reseeded}`);
   });
 }
 

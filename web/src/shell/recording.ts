@@ -6,8 +6,8 @@ export function addRecording(shell: Shell, stream: { send(message: { type: "reco
   shell.tool("Save", "o", `Save the ${what} as a page that needs no server`, () => stream.send({ type: "record" }));
 }
 
-export function download(name: string, html: string): void {
-  const href = URL.createObjectURL(new Blob([html], { type: "text/html" }));
+export function download(name: string, text: string, type = "text/html"): void {
+  const href = URL.createObjectURL(new Blob([text], { type }));
   Object.assign(el("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

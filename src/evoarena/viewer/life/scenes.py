@@ -2,6 +2,7 @@
 
 import base64
 import itertools
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,9 @@ def _packed(values: ArrayLike, dtype: DTypeLike = np.uint8) -> str:
     return base64.b64encode(np.asarray(values).astype(dtype).tobytes()).decode()
 
 
-def _sense_name(field: str, ahead: int, left: int) -> str:
+def _sense_name(field: str, ahead: int, left: int, is_food_hidden: bool) -> str:
+    if field == "food" and is_food_hidden:
+        return "taste"
     ways = [
         f"{abs(n)} {more if n > 0 else less}"
         for n, more, less in ((ahead, "ahead", "behind"), (left, "left", "right"))
@@ -31,15 +34,32 @@ def _sense_name(field: str, ahead: int, left: int) -> str:
     return "random" if field == "noise" else f"{field.replace('_', ' ')}, {' '.join(ways) or 'here'}"
 
 
+def _ground(world: Simulation) -> str:
+    """A cell is 0 for a wall, 1 for poison, and else 2 to 255 for its food."""
+    ground = world.arrays.ground
+    food = 2 + 253 * np.minimum(ground["food"] / max(world.settings.max_food, 1e-9), 1)
+    return _packed(np.select([ground["cost"] < 0, ground["food"] < 0], [0, 1], food))
+
+
+def gathering_scene(totals: Iterable[Mapping[str, float]]) -> Json:
+    """The energy gathered a tick between running totals, as one curve for intact marks and one for scrambled."""
+    curves: Json = {"tick": [], "intact": [], "scrambled": []}
+    for before, after in itertools.pairwise(totals):
+        rate = round(float((after["grown"] - before["grown"]) / (after["tick"] - before["tick"])), 1)
+        curves["tick"].append(after["tick"])
+        curves["intact"].append(None if after["scrambled"] else rate)
+        curves["scrambled"].append(rate if after["scrambled"] else None)
+    return curves
+
+
 def world_scene(world: Simulation) -> Json:
-    """A cell's ground is 0 for a wall, and else 1 to 255 for its food."""
-    ground, settings = world.arrays.ground, world.settings.plain()
-    food = 1 + 254 * ground["food"] / max(settings["max_food"], 1e-9)
+    settings = world.settings.plain()
     return {
         "type": "world",
         **{key: settings[key] for key in ("width", "height", "preset", "seed", "marks")},
-        "ground": _packed(np.where(ground["cost"] < 0, 0, food)),
-        "senses": [_sense_name(*sense) for sense in SENSES],
+        "hidesFood": world.settings.hidden_food,
+        "ground": _ground(world),
+        "senses": [_sense_name(*sense, world.settings.hidden_food) for sense in SENSES],
         "outputs": OUTPUT_NAMES,
     }
 
@@ -62,7 +82,7 @@ def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json
     marks = (
         _packed(127.5 * (1 + np.column_stack([ground["signal_a"], ground["signal_b"]]))) if layer == "signals" else None
     )
-    return scene | {"layer": layer, "marks": marks}
+    return scene | {"layer": layer, "marks": marks, "ground": _ground(world) if world.settings.has_patches else None}
 
 
 def creature_scene(world: Simulation, slot: int, colouring: Colouring) -> Json:

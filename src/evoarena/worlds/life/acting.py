@@ -3,7 +3,7 @@
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import below
 from evoarena.kernels.memory import prefetch
-from evoarena.worlds.life.deciding import signature
+from evoarena.worlds.life.marks import fade_marks, leave_mark, loudness
 from evoarena.worlds.life.mortality import die, give_birth, is_free, set_energy
 from evoarena.worlds.life.state import NOBODY, Action, Creature, Laws, WorldArrays
 
@@ -29,10 +29,12 @@ def _grow(arrays: WorldArrays, creature: Creature, laws: Laws) -> None:
     if is_blocked:
         _pay(arrays, creature, laws.blocked_cost)
     else:
-        food = arrays.ground[creature.cell].food
+        food = max(arrays.ground[creature.cell].food, -creature.energy)  # poison is negative
         arrays.tally[0].grown += food
-        creature.grown += food
+        creature.grown += max(food, 0)
         set_energy(arrays, creature, creature.energy + food)
+        if creature.energy <= 0:
+            die(arrays, creature)
 
 
 @inlined
@@ -77,17 +79,27 @@ def _carry_out(arrays: WorldArrays, slot: int, laws: Laws) -> None:
         give_birth(arrays, slot, NOBODY if action == Action.ASEXUAL_BIRTH else ahead)
 
 
-@entry_point
-def act(arrays: WorldArrays, count: int) -> None:
+@inlined
+def _begin(arrays: WorldArrays, count: int) -> None:
     laws, tally, roster = arrays.laws[0], arrays.tally[0], arrays.roster
     for number in range(count - 1, 0, -1):
         other = below(arrays.dice, number + 1)
         roster[number], roster[other] = roster[other], roster[number]
     tally.tick, tally.decisions = tally.tick + 1, tally.decisions + count
+    if laws.mark_fade:
+        fade_marks(arrays.ground, laws.mark_fade)
+
+
+@entry_point
+def act(arrays: WorldArrays, first: int, count: int) -> int:
+    """From `first` in the roster on. Gives how many have acted, since it pauses while a child is `unhoused`."""
+    laws, tally, roster = arrays.laws[0], arrays.tally[0], arrays.roster
+    if first == 0:
+        _begin(arrays, count)
     age_limit = laws.age_limit
     if tally.is_seeding and laws.seeding_age_limit:
         age_limit = min(age_limit or laws.seeding_age_limit, laws.seeding_age_limit)
-    for number in range(count):
+    for number in range(first, count):
         prefetch(arrays.creatures, roster[min(number + 2 * _LOOK_AHEAD, count - 1)])
         soon = arrays.creatures[roster[min(number + _LOOK_AHEAD, count - 1)]].cell
         for row in (-laws.width, 0, laws.width):
@@ -97,10 +109,13 @@ def act(arrays: WorldArrays, count: int) -> None:
         # Its slot may hold a newborn by now, who has decided nothing.
         if not arrays.is_alive[slot] or creature.action == NOBODY:
             continue
-        cell = arrays.ground[creature.cell]
-        cell.signal_a, cell.signal_b, cell.writer = creature.signal_a, creature.signal_b, signature(creature)
+        leave_mark(arrays.ground, creature, laws)
         arrays.action_counts[creature.action] += 1
-        if laws.upkeep == 0 or _pay(arrays, creature, laws.upkeep):
+        upkeep = laws.upkeep + laws.signal_cost * loudness(creature, laws)
+        if upkeep == 0 or _pay(arrays, creature, upkeep):
             _carry_out(arrays, slot, laws)
         if arrays.is_alive[slot] and 0 < age_limit <= tally.tick - creature.born:
             die(arrays, creature)
+        if arrays.unhoused[0] != NOBODY:
+            return number + 1
+    return count

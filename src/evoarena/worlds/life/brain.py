@@ -19,25 +19,26 @@ from evoarena.worlds.life.state import (
     Action,
     Creature,
     GenomeScratch,
+    Link,
     Records,
 )
 
 SUMS = 16  # the outputs come first among the buffers' nodes, and the live middle nodes after this many
-_FED, _HEARD = 1, 2
 
 
 class ForwardBuffers(NamedTuple):
-    """One thread's memory for the forward pass. `rows` and `nodes` are the same memory."""
+    """One thread's memory for deciding. `rows` and `nodes` are the same memory."""
 
     rows: Floats
     nodes: Floats
     inputs: Floats
     in_order: NDArray[np.uint32]
+    scratch: GenomeScratch
 
 
-def new_buffers() -> ForwardBuffers:
+def new_buffers(scratch: GenomeScratch) -> ForwardBuffers:
     rows = aligned_zeros(((SUMS + MAX_MIDDLE) // WIDTH, WIDTH))
-    return ForwardBuffers(rows, rows.reshape(-1), aligned_zeros((INPUTS,)), np.arange(INPUTS, dtype=np.uint32))
+    return ForwardBuffers(rows, rows.reshape(-1), aligned_zeros((INPUTS,)), np.arange(INPUTS, dtype=np.uint32), scratch)
 
 
 @inlined
@@ -65,27 +66,34 @@ def think(
     creature.spare_a, creature.spare_b = squashed[SPARE_A - WIDTH], squashed[SPARE_B - WIDTH]
 
 
+@inlined
+def _middle_of(link: Link) -> np.uint8:
+    return np.uint8(link.source * link.layer + link.target * (1 - link.layer))
+
+
 @kernel
 def install(creature: Creature, links: Records, scratch: GenomeScratch, count: int) -> None:
-    """Make the first `count` links of `scratch.draft` a creature's brain."""
-    draft, roles, places = scratch.draft[:count], scratch.middles[0], scratch.middles[1]
-    for middle in range(len(roles)):
-        roles[middle] = 0
+    """Make the first `count` links of `scratch.draft` a creature's brain. A node is live if it has both layers' links.
+
+    It counts and multiplies where it could branch, since no branch here could be predicted.
+    """
+    draft, in_layer, places = scratch.draft[:count], scratch.middles, scratch.middles[2]
+    for middle in range(len(places)):
+        in_layer[0, middle] = in_layer[1, middle] = 0
     for link in draft:
-        roles[link.source if link.layer else link.target] |= _HEARD if link.layer else _FED
-    creature.live_middles = 0
-    for middle in range(len(roles)):
-        places[middle] = creature.live_middles
-        creature.live_middles += roles[middle] == _FED | _HEARD
-    creature.links = 0
-    for part in range(3):
-        for link in draft:
-            middle = link.source if link.layer else link.target
-            if part == (link.layer if roles[middle] == _FED | _HEARD else 2):
-                link.middle = places[middle]
-                links[creature.links] = link
-                creature.links += 1
-        if part == 0:
-            creature.sensing_links = creature.links
-        elif part == 1:
-            creature.live_links = creature.links
+        link.middle = _middle_of(link)
+        in_layer[link.layer, link.middle] = 1
+    is_live, middles, sensing, live = in_layer[0], 0, 0, 0
+    for middle in range(len(places)):
+        is_live[middle] &= in_layer[1, middle]
+        places[middle], middles = middles, middles + is_live[middle]
+    for link in draft:
+        sensing, live = sensing + is_live[link.middle] * (1 - link.layer), live + is_live[link.middle]
+    creature.live_middles, creature.sensing_links, creature.live_links, creature.links = middles, sensing, live, count
+    first, second, third = np.int64(0), np.int64(sensing), np.int64(live)  # the next free place in each part
+    for link in draft:
+        is_second, is_third = np.int64(is_live[link.middle] & link.layer), 1 - np.int64(is_live[link.middle])
+        place = np.uint64(third if is_third else second if is_second else first)
+        links[place] = link
+        links[place].middle = places[link.middle]
+        first, second, third = first + 1 - is_second - is_third, second + is_second, third + is_third

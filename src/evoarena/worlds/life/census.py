@@ -1,5 +1,7 @@
 """The figures of run.csv."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from evoarena.worlds.life.settings import LifeSettings
@@ -14,18 +16,24 @@ def totals_of(arrays: WorldArrays) -> list[int]:
     return [int(arrays.tally[0]["births"]), int(arrays.tally[0]["kills"]), *arrays.action_counts.tolist()]
 
 
-def take_census(arrays: WorldArrays, settings: LifeSettings, earlier_totals: list[int]) -> dict[str, float]:
-    tally, population = arrays.tally[0], int(arrays.tally[0]["population"])
-    ticks = int(tally["tick"]) % settings.census_ticks or settings.census_ticks  # since the census before
+def take_census(
+    arrays: WorldArrays, settings: LifeSettings, earlier_totals: list[int], earlier: Mapping[str, float]
+) -> dict[str, float]:
+    """`earlier` is the census before. If that does not say what had been grown, `gathered` is over all ticks."""
+    tally, population, tick = arrays.tally[0], int(arrays.tally[0]["population"]), int(arrays.tally[0]["tick"])
+    ticks = tick % settings.census_ticks or settings.census_ticks  # since the census before
     births, kills, *actions = np.subtract(totals_of(arrays), earlier_totals).tolist()
     species = list_species(arrays.creatures, arrays.is_alive, settings.species_size)
     return {
-        "tick": int(tally["tick"]),
+        "tick": tick,
         "population": population,
         "seeding": int(tally["is_seeding"]),
         "decisions": int(tally["decisions"]),
         "births": births / ticks,
         "kills": kills / ticks,
+        "gathered": float(tally["grown"] - earlier.get("grown", 0)) / (ticks if "grown" in earlier else tick or 1),
+        "grown": float(tally["grown"]),
+        "reseedings": int(tally["reseedings"]),
         **{
             name: float(arrays.creatures[field][arrays.is_alive].sum() / max(population, 1))
             for name, field in _MEANS.items()

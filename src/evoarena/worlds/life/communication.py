@@ -5,8 +5,8 @@ After Lowe et al. 2019, "On the Pitfalls of Measuring Emergent Communication".
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from evoarena.display import displayed
 from evoarena.errors import InputError
@@ -14,11 +14,15 @@ from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.intervals import Estimate, difference_estimate, mean_estimate
+from evoarena.worlds.life.codes import Code, code_of
 from evoarena.worlds.life.experiment import world_seeds
-from evoarena.worlds.life.probes import information_and_influence, offspring_gains
+from evoarena.worlds.life.probes import gains, information_and_influence
 from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import matured
 from evoarena.worlds.life.world import World, simulation_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 ENOUGH_WORLDS = 20
 _LEAST_BITS, _LEAST_SHARE = 0.01, 0.01  # smaller effects are not counted, however certain
@@ -26,7 +30,7 @@ _LEAST_BITS, _LEAST_SHARE = 0.01, 0.01  # smaller effects are not counted, howev
 _MEANINGS = {
     "none": "There is no evidence that marks both carry information and are acted on by others.",
     "influence": "Marks carry information and change others' actions, as by accident; no gain was found.",
-    "communication": "Marks carry information, others act on it, and senders and receivers both breed more for it.",
+    "communication": "Marks carry information, others act on it, and both sides leave more descendants for it.",
     "selected communication": "There is communication, and more of it than drift or a world without it would give.",
 }
 
@@ -44,12 +48,23 @@ class Finding:
 @displayed
 @dataclass(frozen=True)
 class SignalReport:
-    """`verdict` is "none", "influence", "communication" or "selected communication", and `meaning` says it in words."""
+    """`verdict` is "none", "influence", "communication" or "selected communication", and `meaning` says it in words.
+
+    `reseeded` is how many of the worlds had collapsed and been seeded again, and `codes` has each world's own code.
+    """
 
     verdict: str
     meaning: str
     worlds: int
     findings: list[Finding]
+    reseeded: int = 0
+    codes: list[Code] = field(default_factory=list, repr=False)
+
+    def plot(self, out: StrPath | None = None) -> "Figure":
+        """Draw what a mark means and what receivers do about it, and write it as PNG, SVG or PDF if `out` is given."""
+        from evoarena.worlds.life.code_picture import draw_codes
+
+        return draw_codes(self.codes, self.verdict).written(out)
 
 
 @dataclass(frozen=True)
@@ -59,13 +74,14 @@ class _Job:
     is_control: bool = False
 
 
-def _examine(ticks: int, fork_ticks: int, job: _Job) -> dict[str, float] | None:
+def _examine(ticks: int, fork_ticks: int, job: _Job) -> dict[str, Any] | None:
     world = matured(job.source, ticks) if isinstance(job.source, Mapping) else simulation_of(job.source)
     if not world.population:
         return None
     if job.is_control:
         return information_and_influence(world.fork(marks="intact"), job.seed)
-    return information_and_influence(world, job.seed) | offspring_gains(world, fork_ticks, job.seed)
+    found = information_and_influence(world, job.seed) | gains(world, fork_ticks, job.seed)
+    return {**found, "code": code_of(world, job.seed, found["energy_swapped"]), "is_reseeded": world.reseedings > 0}
 
 
 def signals(
@@ -81,8 +97,8 @@ def signals(
 ) -> SignalReport:
     """Test some worlds or run folders for communication, or evolve that many for `ticks` under `settings`.
 
-    Evolving also makes as many controls, which lived with swapped marks; only then can selection be shown. Benefits are
-    counted over `fork_ticks`. Extinct worlds are left out. Raises InputError if fewer than two remain.
+    Evolving also makes as many controls, which lived with swapped marks; only then can selection be shown. Gains are
+    counted after `fork_ticks`. Extinct worlds are left out. Raises InputError if fewer than two remain.
     """
     if min(ticks, fork_ticks) < 1:
         raise InputError(f"ticks must be at least 1, not {min(ticks, fork_ticks)}")
@@ -105,14 +121,14 @@ def signals(
     return _judge(tested, controls)
 
 
-def _judge(tested: list[dict[str, float]], controls: list[dict[str, float]]) -> SignalReport:
+def _judge(tested: list[dict[str, Any]], controls: list[dict[str, Any]]) -> SignalReport:
     findings = []
 
     def find(name: str, unit: str, estimate: Estimate) -> bool:
         findings.append(Finding(name, unit, estimate, estimate.low > (_LEAST_BITS if unit == "bits" else _LEAST_SHARE)))
         return findings[-1].found
 
-    def each(key: str, worlds: list[dict[str, float]] = tested) -> list[float]:
+    def each(key: str, worlds: list[dict[str, Any]] = tested) -> list[Any]:
         return [world[key] for world in worlds]
 
     informs = find("signalling", "bits", mean_estimate(each("signalling")))
@@ -123,7 +139,9 @@ def _judge(tested: list[dict[str, float]], controls: list[dict[str, float]]) -> 
     ]
     for who in ("receivers", "senders"):
         find(f"{who} gain over own marks only", "share", mean_estimate(each(f"{who}_own")))
+    find("energy lost to swapped marks", "share", mean_estimate(each("energy_swapped")))
     find("A/A check: gain over the same marks", "share", mean_estimate(each("receivers_again")))
+    find("A/A check: energy lost to the same marks", "share", mean_estimate(each("energy_again")))
     beyond_drift = find(
         "signalling beyond spare outputs", "bits", mean_estimate([w["signalling"] - w["spare"] for w in tested])
     )
@@ -137,4 +155,6 @@ def _judge(tested: list[dict[str, float]], controls: list[dict[str, float]]) -> 
         if len(tested) < ENOUGH_WORLDS
         else ""
     )
-    return SignalReport(verdict, _MEANINGS[verdict] + caution, len(tested), findings)
+    return SignalReport(
+        verdict, _MEANINGS[verdict] + caution, len(tested), findings, sum(each("is_reseeded")), each("code")
+    )

@@ -7,32 +7,40 @@ from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import keyed, uniform_at
 from evoarena.kernels.memory import prefetch
 from evoarena.worlds.life.brain import ForwardBuffers, think
+from evoarena.worlds.life.heredity import develop
+from evoarena.worlds.life.marks import signature
 from evoarena.worlds.life.senses import CELL_FLOATS, FIRST_SIGNAL, VIEW
-from evoarena.worlds.life.state import BLANK, BORDER, INTACT, SWAPPED, Cell, Creature, Records, Sight, WorldArrays
+from evoarena.worlds.life.state import (
+    BLANK,
+    BORDER,
+    INTACT,
+    SWAPPED,
+    UNDEVELOPED,
+    Cell,
+    Creature,
+    Records,
+    Sight,
+    WorldArrays,
+)
 
 _ENERGY_STEPS = (0.0, 3.0, 10.0, 40.0, 200.0)
-SITUATIONS = 3 * (len(_ENERGY_STEPS) + 1)
+SITUATIONS = 4 * (len(_ENERGY_STEPS) + 1)
 _LINKS_A_LINE = 8
 
 
 @inlined
-def signature(creature: Creature) -> int:
-    return int((creature.id & 0x3FFFFFFF) + 1)
-
-
-@inlined
-def situation(cell: Cell) -> int:
+def situation(cell: Cell, hidden_food: int) -> int:
     """What anyone can see of a cell, roughly: its occupant's energy, if it has one, and its food."""
     level = 0
     for step in _ENERGY_STEPS:
         level += cell.energy > step
-    return 3 * level + (cell.food > 1 / 3) + (cell.food > 2 / 3)
+    return 4 * level + (0 if hidden_food else (cell.food >= 0) + (cell.food > 1 / 3) + (cell.food > 2 / 3))
 
 
 @entry_point
-def list_situations(ground: Records, cells: NDArray[np.int32], out: NDArray[np.int64]) -> None:
+def list_situations(ground: Records, sight: Sight, cells: NDArray[np.int32], out: NDArray[np.int64]) -> None:
     for number, cell in enumerate(cells):
-        out[number] = situation(ground[cell])
+        out[number] = situation(ground[cell], sight.hidden_food)
 
 
 @entry_point
@@ -42,13 +50,14 @@ def sort_donors(ground: Records, sight: Sight) -> None:
     for kind in range(len(starts)):
         starts[kind] = 0
     for cell in ground:
-        starts[situation(cell)] += cell.writer != 0
+        starts[situation(cell, sight.hidden_food)] += cell.writer != 0
     for kind in range(1, len(starts)):
         starts[kind] += starts[kind - 1]
     for number, cell in enumerate(ground):
         if cell.writer:
-            starts[situation(cell)] -= 1
-            sight.donors[starts[situation(cell)]] = number
+            kind = situation(cell, sight.hidden_food)
+            starts[kind] -= 1
+            sight.donors[starts[kind]] = number
 
 
 @inlined
@@ -58,18 +67,26 @@ def _read_altered(
     ground: Records,
     sight: Sight,
     marks: int,
+    food: float,
     key: np.uint64,
     buffers: ForwardBuffers,
 ) -> None:
-    """Copy out the inputs that it uses, with others' marks blanked or swapped for ones from like situations."""
+    """Copy out the inputs that it uses, with others' marks blanked or swapped for ones from like situations.
+
+    Where food is hidden, each of its inputs reads `food`.
+    """
     start = creature.cell * CELL_FLOATS - sight.corner
     for link in links[: creature.sensing_links]:
         place = start + sight.offsets[creature.facing, link.source]
         value, cell = sight.values[place], ground[place // CELL_FLOATS]
-        if link.source >= FIRST_SIGNAL and cell.writer and (marks == BLANK or cell.writer != signature(creature)):
+        is_mark = link.source >= FIRST_SIGNAL and marks != INTACT and cell.writer != 0
+        if sight.hidden_food and 1 <= link.source <= VIEW:
+            value = np.float32(food)
+        elif is_mark and (marks == BLANK or cell.writer != signature(creature)):
             value = np.float32(0)
             if marks == SWAPPED:
-                first, last = sight.situations[situation(cell)], sight.situations[situation(cell) + 1]
+                kind = situation(cell, sight.hidden_food)
+                first, last = sight.situations[kind], sight.situations[kind + 1]
                 donor = ground[sight.donors[first + int((last - first) * uniform_at(key, place // CELL_FLOATS))]]
                 value = donor.signal_a if link.source < FIRST_SIGNAL + VIEW else donor.signal_b
         buffers.inputs[link.source] = value
@@ -79,7 +96,9 @@ def _read_altered(
 def _fetch_ahead(arrays: WorldArrays, slot: int, width: int) -> None:
     """In a large world nearly all the time would go on waiting for memory."""
     creature = arrays.creatures[slot]
-    for link in range(0, creature.live_links, _LINKS_A_LINE):
+    for link in range(
+        0, creature.links if creature.live_middles == UNDEVELOPED else creature.live_links, _LINKS_A_LINE
+    ):
         prefetch(arrays.links, slot * arrays.links.shape[1] + link)
     for row in range(1 - BORDER, BORDER):
         for column in (-2, 0, 2):
@@ -93,10 +112,14 @@ def decide(arrays: WorldArrays, sight: Sight, marks: int, first: int, last: int,
     for number in range(first, last):
         _fetch_ahead(arrays, arrays.roster[min(number + 2, last - 1)], width)
         creature, links = arrays.creatures[arrays.roster[number]], arrays.links[arrays.roster[number]]
+        if creature.live_middles == UNDEVELOPED:
+            develop(arrays, arrays.roster[number], buffers.scratch, 1.0)
         arrays.ground[creature.cell].noise = uniform_at(tick_key, creature.id)
-        if marks == INTACT:
+        if marks == INTACT and not sight.hidden_food:
             start = creature.cell * CELL_FLOATS - sight.corner
             think(creature, links, sight.values, start, sight.offsets[creature.facing], buffers)
         else:
-            _read_altered(creature, links, arrays.ground, sight, marks, keyed(tick_key, -creature.id), buffers)
+            key = keyed(tick_key, -creature.id)
+            taste = arrays.ground[creature.cell].food * (uniform_at(key, 0) < arrays.laws[0].taste_chance)
+            _read_altered(creature, links, arrays.ground, sight, marks, taste, key, buffers)
             think(creature, links, buffers.inputs, 0, buffers.in_order, buffers)

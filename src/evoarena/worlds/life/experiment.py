@@ -16,7 +16,18 @@ from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
 
 MAX_WORLDS = 10_000
-_MEASURES = ("population", "births", "kills", "energy", "generation", "species", "predators", "attack", "grow")
+_MEASURES = (
+    "population",
+    "births",
+    "kills",
+    "energy",
+    "generation",
+    "species",
+    "predators",
+    "attack",
+    "grow",
+    "gathered",
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,8 @@ def _observe(ticks: int, settings: Mapping[str, Any]) -> dict[str, Any]:
         if 4 * world.tick > 3 * ticks and world.has_fresh_census:
             censuses.append(world.census)
     means = {measure: statistics.fmean(census[measure] for census in censuses) for measure in _MEASURES}
-    return {"seed": settings["seed"], "status": world.status, "breeding": float(world.status == "breeding"), **means}
+    ends = {"breeding": float(world.status == "breeding"), "reseedings": float(world.reseedings)}
+    return {"seed": settings["seed"], "status": world.status, **ends, **means}
 
 
 def experiment(
@@ -78,7 +90,7 @@ def experiment(
     with open_evaluator(workers, cluster) as evaluator:
         results = evaluator.map(functools.partial(_observe, ticks), jobs, counting(len(jobs), on_world))
     arms, comparisons = (results[:worlds], results[worlds:]), []
-    for measure in ("breeding", *_MEASURES):
+    for measure in ("breeding", *_MEASURES, "reseedings"):
         first, second = ([result[measure] for result in arm] for arm in arms)
         means = statistics.fmean(first), statistics.fmean(second)
         comparisons.append(Comparison(measure, *means, difference_estimate(first, second), effect_size(first, second)))

@@ -7,15 +7,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import entry_point, inlined, kernel
-from evoarena.kernels.dice import Dice, below, signed, uniform
-from evoarena.kernels.records import dtype_of
+from evoarena.kernels.dice import Dice, below, keyed, signed, uniform, uniform_at
+from evoarena.kernels.records import aligned_zeros, dtype_of
+from evoarena.worlds.life.brain import install
 from evoarena.worlds.life.settings import MAX_MIDDLE
-from evoarena.worlds.life.state import INPUTS, OUTPUTS, GenomeScratch, Laws, Link, Records
+from evoarena.worlds.life.state import (
+    INPUTS,
+    OUTPUTS,
+    UNDEVELOPED,
+    GenomeScratch,
+    Laws,
+    Link,
+    Records,
+    Tally,
+    WorldArrays,
+)
 
 
-def new_scratch(max_connections: int) -> GenomeScratch:
+def new_scratch(max_connections: int, middle_nodes: int) -> GenomeScratch:
     draft = np.zeros(4 * max_connections + 2, dtype_of(Link))  # room for two whole parents
-    return GenomeScratch(draft, np.zeros((2, MAX_MIDDLE, MAX_MIDDLE), np.int16), np.zeros((2, MAX_MIDDLE), np.uint8))
+    places, middles = np.zeros((2, MAX_MIDDLE, MAX_MIDDLE), np.int16), np.zeros((3, middle_nodes), np.uint8)
+    return GenomeScratch(draft, places, middles, aligned_zeros((1,), np.uint64))
 
 
 @inlined
@@ -27,8 +39,8 @@ def _index(links: Records, places: NDArray[np.int16], is_on: bool) -> None:
 @inlined
 def _count(links: Records, layer: int) -> int:
     count = 0
-    for link in links:
-        count += link.layer == layer
+    for place in range(len(links)):
+        count += links[place].layer == layer
     return count
 
 
@@ -38,7 +50,7 @@ def _add(draft: Records, count: int, layer: int, laws: Laws, dice: Dice) -> int:
     source = below(dice, laws.middle_nodes if layer else INPUTS)
     target = below(dice, OUTPUTS if layer else laws.middle_nodes)
     for link in draft[:count]:
-        if link.target == target and link.source == source and link.layer == layer:
+        if (link.target == target) & (link.source == source) & (link.layer == layer):
             return count
     new = draft[count]
     new.layer, new.source, new.target = layer, source, target
@@ -65,8 +77,8 @@ def draft_at_random(draft: Records, laws: Laws, dice: Dice) -> int:
 
 @kernel
 def draft_copy(draft: Records, parent: Records) -> int:
-    for place, link in enumerate(parent):
-        draft[place] = link
+    for place in range(len(parent)):
+        draft[place] = parent[place]
     return len(parent)
 
 
@@ -97,21 +109,51 @@ def draft_crossing(scratch: GenomeScratch, mother: Records, father: Records, law
     return count
 
 
+@inlined
+def _step(draw: float, laws: Laws, scale: float) -> float:
+    """A uniform draw below the rate is a mutation, and where it lies below that gives its size."""
+    return draw * (draw < laws.mutation_rate) * (scale * laws.weight_step / max(laws.mutation_rate, 1e-12))
+
+
 @kernel
-def mutate(draft: Records, count: int, laws: Laws, dice: Dice) -> int:
-    rate = laws.mutation_rate
-    for link in draft[:count]:
-        weight = float(link.weight)
-        for sign in (1.0, -1.0):
-            if uniform(dice) < rate:
-                weight *= 1 + sign * laws.weight_step * uniform(dice)
-        link.weight = min(max(weight, -laws.max_weight), laws.max_weight)
+def mutate(draft: Records, count: int, laws: Laws, dice: Dice, scale: float) -> int:
+    """`scale` is that of the steps of weights."""
+    rate, most, key = laws.mutation_rate, laws.max_weight, keyed(dice[0], -2)
+    for place in range(count):
+        grows, shrinks = (
+            _step(uniform_at(key, 2 * place), laws, scale),
+            _step(uniform_at(key, 2 * place + 1), laws, scale),
+        )
+        draft[place].weight = min(max(draft[place].weight * (1 + grows) * (1 - shrinks), -most), most)
     for layer in range(2):
         if uniform(dice) < rate and _count(draft[:count], layer) < laws.max_connections:
             count = _add(draft, count, layer, laws, dice)
         if uniform(dice) < rate and _count(draft[:count], layer) > 1:
             count = _remove(draft, count, layer, dice)
     return count
+
+
+@inlined
+def is_seeding_late(tally: Tally, laws: Laws) -> bool:
+    return tally.is_seeding != 0 and 0 < laws.late_seeding_tick <= tally.tick
+
+
+@kernel
+def develop(arrays: WorldArrays, slot: int, scratch: GenomeScratch, scale: float) -> None:
+    """Mutate and arrange an UNDEVELOPED brain. Its id seeds that, so it is the same on any thread and at any time."""
+    creature, links = arrays.creatures[slot], arrays.links[slot]
+    scratch.dice[0] = keyed(~arrays.dice[1], creature.id)
+    count = draft_copy(scratch.draft, links[: creature.links])
+    install(creature, links, scratch, mutate(scratch.draft, count, arrays.laws[0], scratch.dice, scale))
+
+
+@entry_point
+def develop_all(arrays: WorldArrays) -> None:
+    """Late in seeding, weights change less: a line that has only just begun to live is easily broken."""
+    scale = 0.1 if is_seeding_late(arrays.tally[0], arrays.laws[0]) else 1.0
+    for slot in range(arrays.tally[0].slots_used):
+        if arrays.is_alive[slot] and arrays.creatures[slot].live_middles == UNDEVELOPED:
+            develop(arrays, slot, arrays.scratch, scale)
 
 
 @entry_point

@@ -1,12 +1,10 @@
 """Coming into the world and leaving it, and the energy that goes with that."""
 
-import numpy as np
-
 from evoarena.kernels.compiler import entry_point, inlined, kernel
-from evoarena.kernels.dice import below, keyed
+from evoarena.kernels.dice import below
 from evoarena.worlds.life.brain import install
-from evoarena.worlds.life.heredity import draft_at_random, draft_copy, draft_crossing, mutate
-from evoarena.worlds.life.state import BORDER, NOBODY, Cell, Creature, WorldArrays
+from evoarena.worlds.life.heredity import draft_copy, draft_crossing
+from evoarena.worlds.life.state import MOST_NEW_LINKS, NOBODY, UNDEVELOPED, Cell, Creature, WorldArrays
 
 
 @inlined
@@ -32,8 +30,8 @@ def die(arrays: WorldArrays, creature: Creature) -> None:
 
 
 @inlined
-def _arrive(arrays: WorldArrays, cell: int, energy: float, links: int, parent: int, mate: int) -> None:
-    """With the drafted brain, in the lowest free slot. `parent` and `mate` are slots, or NOBODY."""
+def _arrive(arrays: WorldArrays, cell: int, energy: float, parent: int, mate: int) -> int:
+    """Gives its slot, the lowest free one. `parent` and `mate` are slots, or NOBODY."""
     tally, slot = arrays.tally[0], arrays.free_slot[0]
     while arrays.is_alive[slot]:
         slot += 1
@@ -52,13 +50,16 @@ def _arrive(arrays: WorldArrays, cell: int, energy: float, links: int, parent: i
     record.generation, record.species = creature.generation, creature.species
     record.mate = 0 if mate == NOBODY else arrays.creatures[mate].id
     tally.lineage_rows, tally.slots_used = tally.lineage_rows + 1, max(tally.slots_used, slot + 1)
-    install(creature, arrays.links[slot], arrays.scratch, links)
     set_energy(arrays, creature, energy)
+    return int(slot)
 
 
 @kernel
 def give_birth(arrays: WorldArrays, slot: int, mate: int) -> None:
-    """On a random free cell beside the parent, if there is one and the world has room."""
+    """On a random free cell beside the parent, if there is one and the world has room.
+
+    The child's brain is developed later, where threads can share that work.
+    """
     parent, laws, tally, draft = arrays.creatures[slot], arrays.laws[0], arrays.tally[0], arrays.scratch.draft
     cradle, free = NOBODY, 0
     for step in arrays.around:
@@ -68,17 +69,16 @@ def give_birth(arrays: WorldArrays, slot: int, mate: int) -> None:
     gift = parent.energy * laws.child_share
     if cradle == NOBODY or tally.population == len(arrays.creatures) or not 0 < gift < parent.energy:
         return
-    own = arrays.links[slot, : parent.links]
-    if mate == NOBODY:
-        count = draft_copy(draft, own)
-    else:
-        count = draft_crossing(
-            arrays.scratch, own, arrays.links[mate, : arrays.creatures[mate].links], laws, arrays.dice
-        )
+    links = arrays.links[slot, : parent.links]
+    if mate != NOBODY:
+        his = arrays.links[mate, : arrays.creatures[mate].links]
+        links = draft[: draft_crossing(arrays.scratch, links, his, laws, arrays.dice)]
     set_energy(arrays, parent, parent.energy - gift)
-    _arrive(arrays, cradle, gift, mutate(draft, count, laws, arrays.dice), slot, mate)
+    child = _arrive(arrays, cradle, gift, slot, mate)
+    fits = len(links) + MOST_NEW_LINKS <= arrays.links.shape[1]
+    arrays.creatures[child].links = draft_copy(arrays.links[child] if fits else draft, links)
+    arrays.creatures[child].live_middles, arrays.unhoused[0] = UNDEVELOPED, NOBODY if fits else child
     tally.births, tally.last_birth_tick = tally.births + 1, tally.tick
-    arrays.cohort_births[parent.cohort] += 1
 
 
 @entry_point
@@ -86,37 +86,5 @@ def introduce(arrays: WorldArrays, cell: int, energy: float, links: int) -> None
     """A creature with the drafted brain and no parent, if the cell is free and the world has room."""
     if is_free(arrays.ground[cell]) and arrays.tally[0].population < len(arrays.creatures):
         arrays.tally[0].seeded += energy
-        _arrive(arrays, cell, energy, links, NOBODY, NOBODY)
-
-
-@inlined
-def _seed(arrays: WorldArrays) -> None:
-    laws, tally, established = arrays.laws[0], arrays.tally[0], 0
-    for slot in range(tally.slots_used):
-        established += arrays.is_alive[slot] and arrays.creatures[slot].generation >= laws.established_generation
-    if tally.tick and established >= laws.established_count:
-        tally.is_seeding = False
-    elif tally.tick % laws.seeding_ticks == 0:
-        tally.last_seeded_tick = tally.tick
-        for _ in range(laws.seeding_count):
-            x = BORDER + below(arrays.dice, min(laws.seeding_corner, laws.width - 2 * BORDER))
-            y = BORDER + below(arrays.dice, min(laws.seeding_corner, laws.height - 2 * BORDER))
-            introduce(
-                arrays,
-                y * laws.width + x,
-                laws.seeding_energy,
-                draft_at_random(arrays.scratch.draft, laws, arrays.dice),
-            )
-
-
-@entry_point
-def open_tick(arrays: WorldArrays) -> int:
-    """Seed if it is time, and list who is to act. Gives how many they are."""
-    arrays.dice[0] = keyed(arrays.dice[1], arrays.tally[0].tick)
-    if arrays.tally[0].is_seeding:
-        _seed(arrays)
-    count = 0
-    for slot in range(arrays.tally[0].slots_used):
-        arrays.roster[count] = np.int32(slot)
-        count += arrays.is_alive[slot]
-    return count
+        slot = _arrive(arrays, cell, energy, NOBODY, NOBODY)
+        install(arrays.creatures[slot], arrays.links[slot], arrays.scratch, links)

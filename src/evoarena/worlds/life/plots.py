@@ -11,7 +11,9 @@ LAYOUT = Layout(
         Panel("Species", {"species": "species"}),
         Panel("Shares of actions", {name: name.replace("_", " ") for name in _ACTIONS}),
         Panel("Mean energy", {"energy": "energy"}),
+        Panel("Energy gathered each tick", {"gathered": "gathered"}),
+        Panel("Times seeded again", {"reseedings": "reseedings"}),
         Panel("Mean descent", {"generation": "generation", "connections": "connections"}),
     ],
-    hidden=["seeding", "decisions", "move_left", "move_right", "turn_left", "turn_right"],
+    hidden=["seeding", "decisions", "grown", "move_left", "move_right", "turn_left", "turn_right"],
 )

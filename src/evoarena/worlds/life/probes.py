@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from evoarena import seeds
 from evoarena.worlds.life.deciding import list_situations
-from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.seeding import open_tick
 from evoarena.worlds.life.senses import FIRST_SIGNAL
 from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.state import ACTIONS, NOBODY, SIGNAL_A, SIGNAL_B
@@ -50,10 +50,10 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
     """What a mark, and a spare output, tell of the writer's next action and facing; and the share of decisions that
     change when others' marks are swapped. A snapshot has each creature once, so that shuffling is a fair null."""
     world, rng = world.fork(seed=seed, seeding_count=0), seeds.stream(seed, "shuffles")
-    arrays, found = world.arrays, []
+    found = []
     for _ in range(_SNAPSHOTS):
         world.step(_SNAPSHOT_TICKS)
-        before = world.living
+        arrays, before = world.arrays, world.living
         has_acted = before["action"] != NOBODY
         if not has_acted.any():
             found.append((0.0, 0.0, 0.0))
@@ -62,7 +62,7 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
         swayed = world.living["action"]
         world.decide(count, world.settings.marks)
         actions, context = world.living["action"], np.zeros(count, np.int64)
-        list_situations(arrays.ground, before["cell"].copy(), context)
+        list_situations(arrays.ground, world.sight, before["cell"].copy(), context)
         hidden = (before["facing"] * len(ACTIONS) + actions)[has_acted]
         pairs = (np.array([before[f"{name}_a"], before[f"{name}_b"]])[:, has_acted] for name in ("signal", "spare"))
         signal, spare = (_beyond_chance(context[has_acted], pair, hidden, rng) for pair in pairs)
@@ -81,19 +81,27 @@ def _cohorts(world: Simulation) -> Numbers:
     return np.array(cohorts, np.int32)
 
 
-def offspring_gains(world: Simulation, ticks: int, seed: int) -> dict[str, float]:
-    """How many more births the senders' and the receivers' lines have with marks intact, as a share of the mean."""
+def gains(world: Simulation, ticks: int, seed: int) -> dict[str, float]:
+    """What intact marks are worth over `ticks`, against each other way of reading them.
+
+    For senders and receivers: how many more of their lines are alive at the end, as a share of the mean of the two. For
+    energy: the share of what all gather with marks intact that is lost, between −1 and 1.
+    """
     cohorts, usual = _cohorts(world), world.settings.marks
     arms = {"intact": usual, "again": usual, "swapped": _swapped(world), "own": "blank" if usual == "blank" else "own"}
-    births = {}
+    alive, gathered = {}, {}
     for number, (arm, marks) in enumerate(arms.items()):
         fork = world.fork(seed=seed + number, marks=marks, seeding_count=0)
         fork.arrays.creatures["cohort"][fork.arrays.is_alive] = cohorts
         fork.step(ticks)
-        counts = fork.arrays.cohort_births
-        births[arm] = {"senders": counts[SENDER::2].sum(), "receivers": counts[RECEIVER:].sum()}
-    return {
-        f"{who}_{arm}": float(2 * (intact - births[arm][who]) / max(intact + births[arm][who], 1))
-        for who, intact in births["intact"].items()
-        for arm in list(arms)[1:]
-    }
+        lines, gathered[arm] = fork.living["cohort"], fork.tally["grown"] - world.tally["grown"]
+        alive[arm] = {
+            who: int(np.count_nonzero(lines & bit)) for who, bit in (("senders", SENDER), ("receivers", RECEIVER))
+        }
+    found = {}
+    for arm in list(arms)[1:]:
+        for who, intact in alive["intact"].items():
+            found[f"{who}_{arm}"] = float(2 * (intact - alive[arm][who]) / max(intact + alive[arm][who], 1))
+        lost = (gathered["intact"] - gathered[arm]) / max(abs(gathered["intact"]), abs(gathered[arm]), 1e-9)
+        found[f"energy_{arm}"] = float(np.clip(lost, -1, 1))
+    return found

@@ -1,5 +1,6 @@
 """A life world in a run folder."""
 
+import functools
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from evoarena.display import displayed
-from evoarena.errors import Notify, log
+from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.threads import Threads
 from evoarena.files import StrPath
+from evoarena.runs.contents import holds_run
 from evoarena.runs.folder import RunFolder, open_run
+from evoarena.runs.metrics import is_recorded
 from evoarena.runs.recorder import Recorder
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress
 from evoarena.settings import gather_overrides
+from evoarena.worlds.life.history import History
 from evoarena.worlds.life.settings import PRESETS, LifeSettings
 from evoarena.worlds.life.simulation import Simulation, warm_up
 from evoarena.worlds.life.species import Species
@@ -26,7 +30,10 @@ _ROWS_IN_FULL = 2000
 @displayed
 @dataclass(frozen=True)
 class RunResult:
-    """Where a run stands. `decisions`, `seconds` (in the loop) and `action_shares` are of the whole run."""
+    """Where a run stands. `decisions`, `seconds` (in the loop) and `action_shares` are of the whole run.
+
+    `reseedings` counts the times that life collapsed and was seeded again.
+    """
 
     run: Path
     tick: int
@@ -42,6 +49,7 @@ class RunResult:
     digest: str
     resumed_from: int
     interrupted: bool
+    reseedings: int = 0
 
 
 def run(
@@ -68,7 +76,7 @@ def run(
     ):
         chosen, checkpoint = folder.settings, folder.checkpoint
         world = Simulation.resumed(chosen, checkpoint, folder.path) if checkpoint else Simulation(chosen)
-        warm_up(chosen.marks)
+        warm_up(chosen)
         folder.begin()
         with stopping_on_signals(budget.stop):
             seconds = _live(world, folder, budget, threads, on_census)
@@ -85,7 +93,21 @@ def run(
             digest=world.digest(),
             resumed_from=folder.epoch,
             interrupted=budget.stop.is_set(),
+            reseedings=world.reseedings,
         )
+
+
+def _save(world: Simulation, folder: RunFolder[LifeSettings], seconds: float) -> None:
+    folder.save(world.tick, {"seconds": seconds, "state": world.state()}, zipped=True)
+
+
+def save_as_run(world: Simulation, run: StrPath) -> None:
+    if holds_run(Path(run)):
+        raise InputError(f"{run}: already holds a run; name a new folder")
+    values = world.settings.plain()
+    with open_run("life", LifeSettings, PRESETS, values, run=run, fresh=True, notify=log, copied=values) as folder:
+        folder.begin()
+        _save(world, folder, 0.0)
 
 
 def _live(
@@ -97,14 +119,17 @@ def _live(
 ) -> float:
     """Gives the run's seconds."""
 
-    def save(seconds: float) -> None:
-        folder.save(world.tick, {"seconds": seconds, "state": world.state()}, zipped=True)
-
+    save, history = functools.partial(_save, world, folder), History(folder.path, world.tick, folder.notify)
     recorder = Recorder(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)
     while budget.allows(world.tick) and not world.is_extinct:
+        reseedings = world.reseedings
         world.step(threads=threads)
+        if world.reseedings > reseedings:
+            folder.notify(f"Life collapsed at tick {world.tick}, and is being seeded again.")
         if world.has_fresh_census or world.is_extinct:
             number = 0 if world.is_extinct else world.tick // folder.settings.census_ticks  # row 0 is never thinned out
+            if is_recorded(number, _ROWS_IN_FULL):
+                history.append(world)
             progress = recorder.record(
                 world.tick, world.newest_census(), number=number, steps=int(world.tally["decisions"])
             )

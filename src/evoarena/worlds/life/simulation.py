@@ -17,11 +17,13 @@ from evoarena.worlds.life.acting import act
 from evoarena.worlds.life.brain import new_buffers
 from evoarena.worlds.life.census import take_census, totals_of
 from evoarena.worlds.life.deciding import decide, sort_donors
-from evoarena.worlds.life.mortality import open_tick
+from evoarena.worlds.life.heredity import develop_all, new_scratch
+from evoarena.worlds.life.patches import Patches
+from evoarena.worlds.life.seeding import open_tick
 from evoarena.worlds.life.senses import CELL_FLOATS
 from evoarena.worlds.life.settings import LifeSettings, settings_of
 from evoarena.worlds.life.species import Species, list_species, split_species
-from evoarena.worlds.life.state import INPUTS, INTACT, MARK_NAMES, SWAPPED, Records
+from evoarena.worlds.life.state import INPUTS, INTACT, MARK_NAMES, NOBODY, SWAPPED, Records
 from evoarena.worlds.life.terrain import make_terrain
 from evoarena.worlds.life.vetting import vet
 
@@ -34,14 +36,17 @@ class Simulation:
 
     def __init__(self, settings: LifeSettings, state: Mapping[str, Any] | None = None) -> None:
         self.settings, self.arrays = settings, storage.empty_arrays(settings)
-        self.sight, self.tally = storage.sight_of(self.arrays, settings.width), self.arrays.tally[0]
-        self._buffers, self._counted, self.census = [new_buffers()], totals_of(self.arrays), dict[str, float]()
+        self.sight, self.tally = storage.sight_of(self.arrays, settings), self.arrays.tally[0]
+        self._buffers = [new_buffers(self.arrays.scratch)]
+        self._counted, self.census = totals_of(self.arrays), dict[str, float]()
         if state:
-            storage.restore(self.arrays, state)
+            self.arrays = storage.restored(self.arrays, state)
             self._counted, self.census = state["counted"], state["census"]
         else:
             ground = self.arrays.ground
             ground["food"], ground["cost"] = (values.ravel() for values in make_terrain(settings))
+        self._patches = Patches(settings, self.arrays.ground) if settings.has_patches else None
+        self._move_patches()
 
     @classmethod
     def resumed(cls, settings: LifeSettings, checkpoint: Mapping[str, Any], run: Path) -> "Simulation":
@@ -60,7 +65,7 @@ class Simulation:
                 continue
             if checkpoint["world"] != "life":
                 raise InputError(f"{run}: holds a run of {checkpoint['world']}, not of life")
-            return cls.resumed(settings_of(checkpoint["settings"]), checkpoint, run)
+            return cls.resumed(LifeSettings.parse(checkpoint["settings"]), checkpoint, run)
         raise InputError(f"{run}: is not a run folder with a whole checkpoint")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -73,7 +78,11 @@ class Simulation:
         return Simulation(settings_of(self.settings.plain() | changes), self.state())
 
     def state(self) -> dict[str, Any]:
-        return storage.state_of(self.arrays) | {"counted": self._counted, "census": self.census}
+        """Its ground has the soil's food, without the patches."""
+        state = storage.state_of(self.arrays)
+        if self._patches:
+            state["ground"]["food"] = self._patches.soil
+        return state | {"counted": self._counted, "census": self.census}
 
     def digest(self) -> str:
         return digest_of(self.state())
@@ -87,12 +96,16 @@ class Simulation:
         return int(self.tally["population"])
 
     @property
+    def reseedings(self) -> int:
+        return int(self.tally["reseedings"])
+
+    @property
     def is_extinct(self) -> bool:
-        return not (self.population or self.tally["is_seeding"])
+        return not (self.population or self.tally["is_seeding"] or self.settings.collapse_population)
 
     @property
     def status(self) -> str:
-        if self.tally["is_seeding"]:
+        if self.tally["is_seeding"] or not (self.population or self.is_extinct):
             return "seeding"
         is_frozen = self.tick - self.tally["last_birth_tick"] >= self.settings.frozen_ticks
         return "extinct" if self.is_extinct else "frozen" if is_frozen else "breeding"
@@ -114,14 +127,17 @@ class Simulation:
 
     def newest_census(self) -> dict[str, float]:
         """Of this very tick. One that is taken between the regular ones is no part of the world's state."""
-        return self.census if self.has_fresh_census else take_census(self.arrays, self.settings, self._counted)
+        return self.census if self.has_fresh_census else self._take_census()
+
+    def _take_census(self) -> dict[str, float]:
+        return take_census(self.arrays, self.settings, self._counted, self.census)
 
     def inputs_of(self, slot: int) -> NDArray[np.float32]:
         """All that a creature would read if it decided now, with marks as this world has them read.
 
         A copy of it decides, with a link from every input, so the world stays as it is.
         """
-        arrays, sight, buffers, mode = self.arrays, self.sight, new_buffers(), MARK_NAMES.index(self.settings.marks)
+        arrays, sight, buffers, mode = self.arrays, self.sight, self._buffers[0], MARK_NAMES.index(self.settings.marks)
         copy, links = arrays.creatures[slot : slot + 1].copy(), np.zeros((1, INPUTS), arrays.links.dtype)
         links["source"], copy["sensing_links"], copy["live_links"], copy["live_middles"] = range(INPUTS), INPUTS, 0, 1
         cell, facing = int(copy["cell"][0]), int(copy["facing"][0])
@@ -130,20 +146,34 @@ class Simulation:
             sort_donors(arrays.ground, sight)
         decide(arrays._replace(creatures=copy, links=links, roster=np.zeros(1, np.int32)), sight, mode, 0, 1, buffers)
         places = cell * CELL_FLOATS - sight.corner + sight.offsets[facing].astype(int)
-        inputs = sight.values[places] if mode == INTACT else buffers.inputs
+        inputs = sight.values[places] if mode == INTACT and not sight.hidden_food else buffers.inputs.copy()
         arrays.ground["noise"][cell] = noise
         return inputs
 
     def step(self, ticks: int = 1, threads: Threads | None = None) -> None:
+        """With `threads`, newborns' brains are left for those to develop in the next tick, or for `state`."""
         for _ in range(ticks):
             self.make_room()
             count = open_tick(self.arrays)
             self.decide(count, self.settings.marks, threads)
-            act(self.arrays, count)
+            self._act(count)
+            self._move_patches()
+            if self.has_fresh_census or not threads or (self.tally["is_seeding"] and self.settings.late_seeding_tick):
+                develop_all(self.arrays)
             if self.has_fresh_census:
                 split_species(self.arrays, self.settings.species_distance)
-                self.census = take_census(self.arrays, self.settings, self._counted)
+                self.census = self._take_census()
                 self._counted = totals_of(self.arrays)
+
+    def _act(self, count: int) -> None:
+        done = act(self.arrays, 0, count)
+        while (slot := self.arrays.unhoused[0]) != NOBODY:
+            self.arrays = storage.widened(self.arrays, int(self.arrays.creatures["links"][slot]))
+            done = act(self.arrays, done, count)
+
+    def _move_patches(self) -> None:
+        if self._patches:
+            self._patches.place(self.tick)
 
     def decide(self, count: int, marks: str, threads: Threads | None = None) -> None:
         """For the `count` creatures that `open_tick` has listed."""
@@ -153,7 +183,8 @@ class Simulation:
         if not threads or (parts := min(threads.workers, count // _LEAST_FOR_A_THREAD)) < 2:
             decide(arrays, sight, mode, 0, count, buffers[0])
             return
-        buffers += [new_buffers() for _ in range(parts - len(buffers))]
+        while len(buffers) < parts:
+            buffers.append(new_buffers(new_scratch(self.settings.max_connections, self.settings.middle_nodes)))
         threads.map(
             lambda n: decide(arrays, sight, mode, count * n // parts, count * (n + 1) // parts, buffers[n]),
             range(parts),
@@ -169,9 +200,10 @@ class Simulation:
             own_rows[arrays.is_alive] = np.take(places, own_rows[arrays.is_alive])
 
 
-def warm_up(marks: str) -> None:
+def warm_up(settings: LifeSettings) -> None:
     """Compile now, rather than on a run's clock."""
-    Simulation(settings_of(_SMALLEST | {"marks": marks})).fork().step()
+    small = _SMALLEST | {"marks": settings.marks, "rich_patches": int(settings.has_patches)}
+    Simulation(settings_of(small)).fork().step()
 
 
 def matured(settings: Mapping[str, Any], ticks: int) -> Simulation:

@@ -15,6 +15,8 @@ Records = NDArray[Any]
 BORDER = 3  # impassable, and as deep as the view reaches, so that no sense ever leaves the map
 WALL = -1.0
 NOBODY = -1
+UNDEVELOPED = -1  # the `live_middles` of a newborn, whose links are still as it inherited them
+MOST_NEW_LINKS = 2  # that one mutation adds
 INPUTS, OUTPUTS = 125, 13
 SIGNAL_A, SIGNAL_B, SPARE_A, SPARE_B = range(9, OUTPUTS)
 MARKS = INTACT, OWN, SWAPPED, BLANK = range(4)
@@ -106,6 +108,7 @@ class Tally:
     grown: Double
     spent: Double
     lost: Double
+    reseedings: int
 
 
 class Laws:
@@ -120,6 +123,10 @@ class Laws:
     established_count: int
     established_generation: int
     seeding_age_limit: int
+    late_seeding_tick: int
+    probation_ticks: int
+    collapse_population: Double
+    frozen_ticks: int
     max_energy: Double
     max_seen_energy: Double
     age_limit: int
@@ -129,10 +136,14 @@ class Laws:
     attack_cost: Double
     birth_cost: Double
     blocked_cost: Double
+    signal_cost: Double
     steal_share: Double
     steal_efficiency: Double
     child_share: Double
     blocking_neighbours: int
+    mark_reach: int
+    mark_fade: Double
+    taste_chance: Double
     middle_nodes: int
     first_connections: int
     max_connections: int
@@ -148,6 +159,7 @@ class GenomeScratch(NamedTuple):
     draft: Records
     places: NDArray[np.int16]  # by (layer, source, target): 1 + the link's place in a brain; all 0 between uses
     middles: NDArray[np.uint8]
+    dice: Dice
 
 
 class WorldArrays(NamedTuple):
@@ -156,13 +168,13 @@ class WorldArrays(NamedTuple):
     ground: Records
     creatures: Records
     is_alive: NDArray[np.bool_]
-    links: Records  # (slots, 2 × max_connections)
+    links: Records  # a row for each slot, which is widened when a brain outgrows it
     lineage: Records
     roster: NDArray[np.int32]  # the slots of those who act in this tick
     around: NDArray[np.int64]  # from a cell to its eight neighbours: north, east, south, west, and then the corners
     action_counts: NDArray[np.int64]
-    cohort_births: NDArray[np.int64]
     free_slot: NDArray[np.int64]  # one: none below it was free when last looked at
+    unhoused: NDArray[np.int64]  # one: the slot whose brain is too long for its row and still a draft, or NOBODY
     dice: Dice
     scratch: GenomeScratch
 
@@ -173,5 +185,6 @@ class Sight(NamedTuple):
     values: Floats  # the ground as one row of floats
     offsets: NDArray[np.uint32]  # by facing and input: where it is in `values`, from the corner of what can be seen
     corner: int  # how many floats before its own cell that is
+    hidden_food: bool
     donors: NDArray[np.int32]  # the marked cells, by situation
     situations: NDArray[np.int32]  # where each situation's donors begin

@@ -1,7 +1,7 @@
 """A world's memory, and its state as plain arrays."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.dice import new_dice
+from evoarena.kernels.lanes import Floats
 from evoarena.kernels.records import aligned_zeros, columns, dtype_of
 from evoarena.worlds.life.brain import install
 from evoarena.worlds.life.deciding import SITUATIONS
-from evoarena.worlds.life.heredity import draft_copy, new_scratch
+from evoarena.worlds.life.heredity import develop_all, new_scratch
 from evoarena.worlds.life.lineage import ROWS_A_CREATURE
 from evoarena.worlds.life.senses import neighbours, view_corner, view_offsets
 from evoarena.worlds.life.settings import LifeSettings
 from evoarena.worlds.life.state import (
     ACTIONS,
+    MOST_NEW_LINKS,
     NOBODY,
     Ancestor,
     Cell,
@@ -31,6 +33,12 @@ from evoarena.worlds.life.state import (
 )
 
 COHORTS = 4
+LATER_TOTALS = ("reseedings",)  # which a state has only if they are not 0, so that older ones keep their digests
+
+
+def _row_for(links: int) -> int:
+    """With room to grow, in whole cache lines."""
+    return (links * 5 // 4 + MOST_NEW_LINKS + 7) // 8 * 8
 
 
 def empty_arrays(settings: LifeSettings) -> WorldArrays:
@@ -41,70 +49,100 @@ def empty_arrays(settings: LifeSettings) -> WorldArrays:
         ground=aligned_zeros((settings.width * settings.height,), dtype_of(Cell)),
         creatures=aligned_zeros((slots,), dtype_of(Creature)),
         is_alive=np.zeros(slots, bool),
-        links=aligned_zeros((slots, 2 * settings.max_connections), dtype_of(Link)),
+        links=aligned_zeros((slots, _row_for(2 * settings.first_connections)), dtype_of(Link)),
         lineage=np.zeros(ROWS_A_CREATURE * slots, dtype_of(Ancestor)),
         roster=np.zeros(slots, np.int32),
         around=neighbours(settings.width),
         action_counts=np.zeros(len(ACTIONS), np.int64),
-        cohort_births=np.zeros(COHORTS, np.int64),
         free_slot=np.zeros(1, np.int64),
+        unhoused=np.full(1, NOBODY),
         dice=new_dice(seeds.stream(settings.seed, "life")),
-        scratch=new_scratch(settings.max_connections),
+        scratch=new_scratch(settings.max_connections, settings.middle_nodes),
     )
     arrays.laws[0] = tuple(getattr(settings, name) for name in Laws.__annotations__)
     arrays.ground["occupant"], arrays.tally["is_seeding"] = NOBODY, settings.seeding_count > 0
     return arrays
 
 
-def sight_of(arrays: WorldArrays, width: int) -> Sight:
+def widened(arrays: WorldArrays, links: int) -> WorldArrays:
+    """With rows that hold a brain of so many links, and with a child that was waiting for that in its row."""
+    if links + MOST_NEW_LINKS > (old := arrays.links).shape[1]:
+        used = arrays.tally[0]["slots_used"]
+        arrays = arrays._replace(links=aligned_zeros((len(old), _row_for(links)), old.dtype))
+        arrays.links.view(np.uint64)[:used, : old.shape[1]] = old.view(np.uint64)[:used]
+    if (slot := arrays.unhoused[0]) != NOBODY:
+        count, arrays.unhoused[0] = arrays.creatures["links"][slot], NOBODY
+        arrays.links[slot, :count] = arrays.scratch.draft[:count]
+    return arrays
+
+
+def sight_of(arrays: WorldArrays, settings: LifeSettings) -> Sight:
+    width, hidden = settings.width, settings.hidden_food
     donors, situations = np.zeros(len(arrays.ground), np.int32), np.zeros(SITUATIONS + 1, np.int32)
-    return Sight(arrays.ground.view(np.float32), view_offsets(width), view_corner(width), donors, situations)
+    values = arrays.ground.view(np.float32)
+    return Sight(values, view_offsets(width), view_corner(width), hidden, donors, situations)
+
+
+class _LinkColumns(NamedTuple):
+    """All brains, one after the other. A large world has no memory for a second copy of them as records."""
+
+    weight: Floats
+    layer: NDArray[np.uint8]
+    source: NDArray[np.uint8]
+    target: NDArray[np.uint8]
+    middle: NDArray[np.uint8]
 
 
 @entry_point
-def _pack(arrays: WorldArrays, slots: NDArray[np.int64], packed: Records) -> None:
-    done = 0
+def _pack(arrays: WorldArrays, slots: NDArray[np.int64], out: _LinkColumns) -> None:
+    row = 0
     for slot in slots:
-        done += draft_copy(packed[done:], arrays.links[slot, : arrays.creatures[slot].links])
+        for link in arrays.links[slot, : arrays.creatures[slot].links]:
+            out.weight[row], out.layer[row], out.middle[row] = link.weight, link.layer, link.middle
+            out.source[row], out.target[row], row = link.source, link.target, row + 1
 
 
 @entry_point
-def _unpack(arrays: WorldArrays, slots: NDArray[np.int64], packed: Records) -> None:
+def _unpack(arrays: WorldArrays, slots: NDArray[np.int64], packed: _LinkColumns) -> None:
     """Each brain is arranged anew, so a file need only be trusted for its links' ends."""
-    done = 0
+    row = 0
     for slot in slots:
-        count = draft_copy(arrays.scratch.draft, packed[done : done + arrays.creatures[slot].links])
-        install(arrays.creatures[slot], arrays.links[slot], arrays.scratch, count)
-        done += count
+        for link in arrays.scratch.draft[: arrays.creatures[slot].links]:
+            link.weight, link.layer = packed.weight[row], packed.layer[row]
+            link.source, link.target, row = packed.source[row], packed.target[row], row + 1
+        install(arrays.creatures[slot], arrays.links[slot], arrays.scratch, arrays.creatures[slot].links)
 
 
 def state_of(arrays: WorldArrays) -> dict[str, Any]:
+    develop_all(arrays)
     slots, tally = np.flatnonzero(arrays.is_alive), arrays.tally[0]
-    links = np.zeros(arrays.creatures["links"][slots].sum(), arrays.links.dtype)
-    _pack(arrays, slots, links)
+    count = arrays.creatures["links"][slots].sum()
+    _pack(arrays, slots, links := _LinkColumns(*(np.zeros(count, arrays.links.dtype[n]) for n in _LinkColumns._fields)))
+    totals = {name: value.item() for name, value in columns(arrays.tally).items()}
     return {
-        "tally": {name: value.item() for name, value in columns(arrays.tally).items()},
+        "tally": {name: value for name, value in totals.items() if value or name not in LATER_TOTALS},
         "action_counts": arrays.action_counts.copy(),
         "ground": columns(arrays.ground),
         "slots": slots,
         "creatures": columns(arrays.creatures[slots]),
-        "links": columns(links),
+        "links": links._asdict(),
         "lineage": columns(arrays.lineage[: tally["lineage_rows"]]),
     }
 
 
-def restore(arrays: WorldArrays, state: Mapping[str, Any]) -> None:
+def restored(arrays: WorldArrays, state: Mapping[str, Any]) -> WorldArrays:
     """Into empty arrays of the same size."""
-    slots, links = np.array(state["slots"]), np.zeros(len(state["links"]["weight"]), arrays.links.dtype)
+    slots, arrays = np.array(state["slots"]), widened(arrays, int(state["creatures"]["links"].max(initial=0)))
     places: dict[str, tuple[Records, Any]] = {
         "tally": (arrays.tally, slice(None)),
         "ground": (arrays.ground, slice(None)),
-        "links": (links, slice(None)),
         "creatures": (arrays.creatures, slots),
         "lineage": (arrays.lineage, slice(state["tally"]["lineage_rows"])),
     }
     for part, (records, where) in places.items():
-        for name in records.dtype.names or ():
+        for name in state[part].keys() & set(records.dtype.names or ()):
             records[name][where] = state[part][name]
     arrays.is_alive[slots], arrays.action_counts[:] = True, state["action_counts"]
-    _unpack(arrays, slots, links)
+    links = (np.require(state["links"][name], requirements="W") for name in _LinkColumns._fields)
+    _unpack(arrays, slots, _LinkColumns(*links))
+    return arrays

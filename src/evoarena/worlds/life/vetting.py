@@ -14,18 +14,24 @@ from evoarena.runs.forms import Count, Form, Number, arrays_like, finite_array, 
 from evoarena.worlds.life.lineage import ROWS_A_CREATURE
 from evoarena.worlds.life.settings import LifeSettings
 from evoarena.worlds.life.state import ACTIONS, BORDER, INPUTS, NOBODY, OUTPUTS, Ancestor, Cell, Creature, Link, Tally
-from evoarena.worlds.life.storage import COHORTS
+from evoarena.worlds.life.storage import COHORTS, LATER_TOTALS
 
 Claims = Iterator[tuple[str, Any]]  # what is wrong unless something holds; each may rely on those before it
 
 
 def vet(state: Mapping[str, Any], settings: LifeSettings, name: str) -> None:
     """Raises InputError."""
-    validated(_form(), state, name)
+    validated(_form(), _with_later_totals(state), name)
     for claims in (_sizes, _ground, _brains, _lineage):
         for part, holds in claims(state, settings):
             if not np.all(holds):
                 raise InputError(f"{name}: {part} do not fit the rest of the world")
+
+
+def _with_later_totals(state: Any) -> Any:
+    if isinstance(state, Mapping) and isinstance(state.get("tally"), dict):
+        return {**state, "tally": dict.fromkeys(LATER_TOTALS, 0) | state["tally"]}
+    return state
 
 
 @functools.cache
@@ -80,11 +86,11 @@ def _ground(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
 
 def _brains(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
     links, counts = state["links"], state["creatures"]["links"]
-    yield "the brains", counts >= 2
+    yield "the brains", _within(counts, 2, 2 * settings.max_connections + 1)
     yield "the links' layers", (layer := links["layer"]) <= 1
     yield "the links' sources", links["source"] < np.array([INPUTS, settings.middle_nodes], np.uint8)[layer]
     yield "the links' targets", links["target"] < np.array([settings.middle_nodes, OUTPUTS], np.uint8)[layer]
-    second = np.add.reduceat(layer, np.cumsum(counts) - counts, dtype=np.int64)
+    second = np.add.reduceat(layer, np.cumsum(counts) - counts, dtype=np.int16)
     yield "the brains", _within(np.array([second, counts - second]), 1, settings.max_connections + 1)
 
 

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from evoarena.errors import InputError
+from evoarena import seeds
+from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath, write_atomically
+from evoarena.runs.contents import read_settings
 from evoarena.runs.outputs import checked_output
-from evoarena.worlds.life import lineage
-from evoarena.worlds.life.mortality import introduce
+from evoarena.worlds.life import creatures, lineage
+from evoarena.worlds.life.running import save_as_run
 from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.species import Species
-from evoarena.worlds.life.state import INPUTS, OUTPUTS
+from evoarena.worlds.life.state import NOBODY
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class World:
@@ -31,6 +36,10 @@ class World:
     def load(cls, run: StrPath) -> "World":
         """A run's world, as of its newest whole checkpoint. The run is only read."""
         return cls._around(Simulation.load(Path(run)))
+
+    def save(self, run: StrPath) -> None:
+        """As a new run's folder, which `load`, `life.run` and the viewer open. One that holds a run is refused."""
+        save_as_run(self._simulation, run)
 
     def fork(self, **changes: Any) -> "World":
         """An independent copy. `changes` may be the seed, or any setting that a resumed run may change."""
@@ -59,6 +68,11 @@ class World:
         return self._simulation.status
 
     @property
+    def reseedings(self) -> int:
+        """How often life has collapsed and been seeded again."""
+        return self._simulation.reseedings
+
+    @property
     def census(self) -> dict[str, float]:
         """The figures of the latest census, as in run.csv; empty before the first."""
         return dict(self._simulation.census)
@@ -82,27 +96,51 @@ class World:
 
         Its `links` are (layer, source, target, weight): layer 0 joins inputs to middle nodes, and 1 those to outputs.
         """
-        settings, arrays, given = self._simulation.settings, self._simulation.arrays, list(links)
-        ends, sizes = {link[:3] for link in given}, (INPUTS, settings.middle_nodes, OUTPUTS)
-        fits = all(n in (0, 1) and 0 <= a < sizes[n] and 0 <= b < sizes[n + 1] for n, a, b in ends)
-        counts = [sum(link[0] == layer for link in given) for layer in (0, 1)]
-        if not fits or len(ends) < len(given) or not 1 <= min(counts) <= max(counts) <= settings.max_connections:
-            raise InputError(
-                f"a brain has 1 to {settings.max_connections} distinct links in each layer, between nodes that exist"
-            )
+        world, settings = self._simulation, self._simulation.settings
+        brain = creatures.checked_brain(links, settings)
         if not (0 <= x < settings.width and 0 <= y < settings.height and 0 < energy <= settings.max_energy):
             raise InputError(f"expected a cell of the map and an energy above 0, and got ({x}, {y}) and {energy}")
-        arrays.scratch.draft[: len(given)] = [(weight, *ends, 0) for *ends, weight in given]
-        before, cell = self.population, y * settings.width + x
-        self._simulation.make_room()
-        introduce(arrays, cell, float(energy), len(given))
-        if self.population == before:
+        if (slot := creatures.put(world, brain, y * settings.width + x, energy)) == NOBODY:
             raise InputError(f"the cell ({x}, {y}) is not free, or the world is full")
-        arrays.creatures["facing"][arrays.ground["occupant"][cell]] = facing % 4
+        world.arrays.creatures["facing"][slot] = facing % 4
+
+    def save_creatures(
+        self,
+        out: StrPath,
+        *,
+        species: int | None = None,
+        creature: int | None = None,
+        count: int = creatures.USUAL_COUNT,
+        notify: Notify = log,
+    ) -> None:
+        """Write the brain of the creature with that id, or those of up to `count` of a species, or of all, as JSON."""
+        creatures.caught(self._simulation, species, creature, count, notify).write(out)
+
+    def release(self, file: StrPath, *, count: int = creatures.USUAL_COUNT) -> int:
+        """Put so many creatures on random free cells, with the file's brains in turn. Gives their new species' id."""
+        world = self._simulation
+        rng = seeds.stream(world.settings.seed, "release", int(world.tally["last_id"]))
+        slots = creatures.release(world, creatures.Creatures.read(file), count, creatures.free_cells(world), rng)
+        return int(world.arrays.creatures["species"][slots[0]])
+
+    def plot_phylogeny(self, out: StrPath | None = None) -> "Figure":
+        """Draw the family tree of up to 300 of the living, and write it as PNG, SVG or PDF if `out` is given."""
+        from evoarena.worlds.life.descent_pictures import family_tree
+
+        return family_tree(self._simulation).written(out)
 
     def export_phylogeny(self, out: StrPath) -> None:
         """Write the living and their ancestors as ALife Data Standards CSV."""
         write_atomically(checked_output(out, [".csv", ".txt"]), lineage.as_csv(self._simulation.lineage))
+
+
+def plot_species(run: StrPath, out: StrPath | None = None) -> "Figure":
+    """Draw a run's species over time as a Muller plot, and write it as PNG, SVG or PDF if `out` is given."""
+    from evoarena.worlds.life.descent_pictures import muller_plot
+
+    if (world := read_settings(Path(run))[0]) != "life":
+        raise InputError(f"{run}: holds a run of {world}, not of life")
+    return muller_plot(Path(run)).written(out)
 
 
 def simulation_of(world: World | StrPath) -> Simulation:

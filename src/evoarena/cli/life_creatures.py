@@ -1,0 +1,115 @@
+"""`evoarena life save`, `release` and `fight`."""
+
+import dataclasses
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import evoarena
+from evoarena.cli import options
+from evoarena.cli.output import compiling_notice, notify, print_json, print_table, report_written, say
+from evoarena.cli.progress import status_line
+from evoarena.errors import InputError
+
+app = typer.Typer()
+
+Preset = Annotated[str | None, Option(metavar="classic|predators|foragers", help="classic by default.")]
+RunArgument = Annotated[Path, Argument(help="A run's folder.")]
+_Side = Annotated[Path, Argument(help="A run's folder, or a file of creatures.")]
+_OtherPreset = Annotated[
+    str | None, Option(metavar="classic|predators|foragers", help="In place of the settings that they evolved under.")
+]
+
+
+def chosen_settings(preset: str | None, config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
+    from evoarena.worlds.life.settings import LifeSettings
+
+    return options.gathered(LifeSettings, config, assignments, preset=preset)
+
+
+@app.command(epilog="Example: evoarena life save runs/life/run-20270101-120000 --out herd.json")
+def save(
+    run: RunArgument,
+    out: Annotated[Path, Option(metavar="FILE.json", help="The file to write.")],
+    species: Annotated[int | None, Option(metavar="ID", help="Only of this species.")] = None,
+    creature: Annotated[int | None, Option(metavar="ID", help="Only this creature.")] = None,
+    count: Annotated[int, Option(help="At most so many, up to 1,000.")] = 200,
+    json: options.Json = False,
+) -> None:
+    """Write the brains of a run's creatures, of one species, or of one creature to a file."""
+    with compiling_notice():
+        world = evoarena.life.World.load(run)
+        world.save_creatures(out, species=species, creature=creature, count=count, notify=notify)
+    report_written(out, json, run=run)
+
+
+@app.command(epilog="Example: evoarena life release herd.json --set terrain=generated --out runs/life/colony")
+def release(
+    file: Annotated[Path, Argument(help="A file of creatures.")],
+    out: Annotated[Path, Option(metavar="FOLDER", help="For the new run.")],
+    into: Annotated[Path | None, Option(metavar="RUN", help="Copy this run's world; by default an empty one.")] = None,
+    count: Annotated[int, Option(help="So many, with the file's brains in turn.")] = 200,
+    preset: _OtherPreset = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Release saved creatures into another world, as a new run."""
+    from evoarena.worlds.life.creatures import Creatures, settings_for
+
+    changes = chosen_settings(preset, config, assignments) | ({} if seed is None else {"seed": seed})
+    if into and preset:
+        raise InputError("--into brings its own preset; leave out one of the two")
+    with compiling_notice():
+        if into:
+            world = evoarena.life.World.load(into).fork(**changes)
+        else:
+            world = evoarena.life.World(settings_for([Creatures.read(file)], changes).plain())
+        species = world.release(file, count=count)
+        world.save(out)
+    if json:
+        print_json({"out": out, "species": species, "population": world.population})
+    else:
+        say(f"Released {count} as species {species}. Let them live with: evoarena life run --run {out}")
+
+
+@app.command(epilog="Example: evoarena life fight herd.json runs/life/run-20270101-120000")
+def fight(
+    a: _Side,
+    b: _Side,
+    worlds: Annotated[int, Option("--worlds", "--seeds", help="Maps, each played from both sides.")] = 5,
+    ticks: Annotated[int, Option(help="At most, for each bout.")] = 2000,
+    count: Annotated[int, Option(help="Of each side, at the start.")] = 200,
+    preset: _OtherPreset = None,
+    config: options.Config = None,
+    assignments: options.Set = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+) -> None:
+    """Put two evolved populations on the two halves of a map, and see whose lines survive."""
+    with compiling_notice(), status_line() as show:
+        result = evoarena.life.fight(
+            a,
+            b,
+            worlds=worlds,
+            ticks=ticks,
+            count=count,
+            settings=chosen_settings(preset, config, assignments),
+            seed=seed or 0,
+            workers=workers,
+            cluster=cluster,
+            on_world=lambda *counts: show("{} of {} bouts".format(*counts)),
+            notify=notify,
+        )
+    if json:
+        print_json(dataclasses.asdict(result))
+        return
+    rows = ([str(value) for value in dataclasses.astuple(bout)] for bout in result.bouts)
+    print_table(["seed", "A's side", "ticks", "A alive", "B alive"], rows)
+    verdict = {"a": f"{a} wins", "b": f"{b} wins", None: "It is too close to call"}[result.winner]
+    say(f"{verdict}: A's share of the survivors is {result.share:.0%}.")

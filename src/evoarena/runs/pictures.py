@@ -1,0 +1,36 @@
+"""What all our Matplotlib pictures share."""
+
+import io
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from evoarena.errors import InputError
+from evoarena.files import StrPath, write_atomically
+from evoarena.runs.outputs import checked_output
+
+SUFFIXES = (".png", ".svg", ".pdf")
+COLOURS = ("#2a6fb0", "#d9640e", "#2e9e5b", "#b0307a", "#6b6b6b", "#c9a400", "#17a5b8", "#7a4fc9")
+
+
+def checked_picture(out: StrPath) -> Path:
+    if (suffix := Path(out).suffix.lower()) not in SUFFIXES:
+        raise InputError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}")
+    return checked_output(out, [suffix])
+
+
+class Picture(Figure):
+    def written(self, out: StrPath | None) -> Figure:
+        """Into that file, if one is named."""
+        if out is not None:
+            write_atomically(path := checked_picture(out), self._encoded(path.suffix.lower()[1:]))
+        return self
+
+    def _encoded(self, kind: str) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format=kind, dpi=110)
+        return picture.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain Figure only once pyplot has been set up."""
+        return self._encoded("png")

@@ -1,0 +1,59 @@
+"""What a mark means in one world, and what receivers do about it. Each world invents a code of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.worlds.life.seeding import open_tick
+from evoarena.worlds.life.simulation import Simulation
+from evoarena.worlds.life.state import ACTIONS, NOBODY
+
+KINDS = ("move", "turn", "attack", "birth", "grow")
+_IS_OF_KIND = np.array([[kind in action for kind in KINDS] for action in ACTIONS])
+_TICKS, _WEAK_AND_STRONG = 30, (0.05, 0.95)
+
+
+@dataclass(frozen=True)
+class Code:
+    """Of the `signal`, "A" or "B", that changes the most decisions.
+
+    `meaning` has its correlations with the writer's food underfoot, energy and kind of action. `response` has how the
+    share of each kind of action changes when every mark is strong, rather than weak. `energy_lost` is the share of the
+    energy gathered that scrambling the marks costs.
+    """
+
+    signal: str
+    meaning: dict[str, float]
+    response: dict[str, float]
+    energy_lost: float
+
+
+def _correlation(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
+    return float(np.corrcoef(a, b)[0, 1]) if len(a) and a.std() * b.std() > 1e-9 else 0.0
+
+
+def _response(world: Simulation, field: str) -> NDArray[np.float64]:
+    ground, count, shares = world.arrays.ground, open_tick(world.arrays), []
+    marks = ground[field].copy()
+    for strength in np.quantile(marks[ground["cost"] >= 0], _WEAK_AND_STRONG):
+        ground[field] = strength
+        world.decide(count, world.settings.marks)
+        shares.append(_IS_OF_KIND[world.living["action"]].sum(axis=0) / max(count, 1))
+    ground[field] = marks
+    return np.asarray(shares[1] - shares[0])
+
+
+def code_of(world: Simulation, seed: int, energy_lost: float) -> Code:
+    world, writers, foods = world.fork(seed=seed, seeding_count=0), [], []
+    for _ in range(_TICKS):
+        world.step()
+        writers.append((living := world.living)[living["action"] != NOBODY])
+        foods.append(world.arrays.ground["food"][writers[-1]["cell"]])
+    responses = {field: _response(world, field) for field in ("signal_a", "signal_b")}
+    field, seen = max(responses, key=lambda field: abs(responses[field]).sum()), np.concatenate(writers)
+    written = np.maximum(seen[field], 0 if world.settings.mark_reach else -1)
+    facts = {"food": np.concatenate(foods), "energy": seen["energy"]}
+    facts |= dict(zip(KINDS, _IS_OF_KIND[seen["action"]].T, strict=True))
+    meaning = {name: _correlation(written, values) for name, values in facts.items()}
+    return Code(field[-1].upper(), meaning, dict(zip(KINDS, responses[field].tolist(), strict=True)), energy_lost)

@@ -1,0 +1,149 @@
+"""Creatures out of their world: a file of brains, and releasing those into any world."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from evoarena.errors import InputError, Notify, naming
+from evoarena.files import MEGABYTE, StrPath, check_version, read_document, write_atomically
+from evoarena.runs.forms import Form, Number, validated
+from evoarena.runs.outputs import checked_output
+from evoarena.worlds.life.heredity import develop_all
+from evoarena.worlds.life.mortality import introduce
+from evoarena.worlds.life.settings import LifeSettings, settings_of
+from evoarena.worlds.life.simulation import Simulation
+from evoarena.worlds.life.state import INPUTS, NOBODY, OUTPUTS
+from evoarena.worlds.life.storage import widened
+
+VERSION, SIZE_LIMIT = 1, 64 * MEGABYTE
+USUAL_COUNT, MOST_SAVED = 200, 1000
+_FORMAT = "evoarena-creatures"
+
+Brain = Sequence[tuple[int, int, int, float]]
+"""Its links: layer, source, target and weight."""
+
+
+class _File(Form):
+    settings: dict[str, Any]
+    brains: Annotated[list[list[Annotated[list[Number], Field(min_length=4, max_length=4)]]], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Creatures:
+    """Brains, and the settings of the world that they evolved in."""
+
+    brains: list[Brain]
+    settings: LifeSettings
+
+    @classmethod
+    def read(cls, file: StrPath) -> "Creatures":
+        document = read_document(path := Path(file), kind="creatures", limit=SIZE_LIMIT)
+        check_version(path, document, VERSION)
+        stored = validated(_File, document, str(path))
+        with naming(path):
+            settings = LifeSettings.parse(stored.settings)
+            return cls([checked_brain(brain, settings) for brain in stored.brains], settings)
+
+    def text(self) -> str:
+        head = json.dumps({"format": _FORMAT, "version": VERSION, "settings": self.settings.plain()})
+        brains = ",\n".join(json.dumps(brain, separators=(",", ":")) for brain in self.brains)
+        return f'{head[:-1]}, "brains": [\n{brains}\n]}}\n'
+
+    def write(self, out: StrPath) -> None:
+        write_atomically(checked_output(out, [".json"], mark=_FORMAT.encode()), self.text())
+
+
+def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> Brain:
+    """Raises InputError unless a world of these settings can hold it."""
+    given, nodes = list(links), (range(INPUTS), range(settings.middle_nodes), range(OUTPUTS))
+    ends, counts = {tuple(link[:3]) for link in given}, [sum(link[0] == n for link in given) for n in (0, 1)]
+    fits = all(n in (0, 1) and a in nodes[int(n)] and b in nodes[int(n) + 1] for n, a, b in ends)
+    if not fits or len(ends) < len(given) or not 1 <= min(counts) <= max(counts) <= settings.max_connections:
+        raise InputError(
+            f"a brain has 1 to {settings.max_connections} distinct links in each layer, between nodes that exist"
+        )
+    if not all(abs(link[3]) < 1e30 for link in given):
+        raise InputError("a link's weight must be a finite number")
+    return [(int(layer), int(source), int(target), float(weight)) for layer, source, target, weight in given]
+
+
+def brain_of(world: Simulation, slot: int) -> Brain:
+    """Each weight has the fewest digits that bring it back exactly."""
+    links = world.arrays.links[slot, : world.arrays.creatures[slot]["links"]]
+    ends = links[["layer", "source", "target"]].tolist()
+    return [(n, a, b, float(str(weight))) for (n, a, b), weight in zip(ends, links["weight"], strict=True)]
+
+
+def caught(world: Simulation, species: int | None, creature: int | None, count: int, notify: Notify) -> Creatures:
+    """One creature, or at most `count` of a species or of all, evenly spread over their ages."""
+    if not 1 <= count <= MOST_SAVED:
+        raise InputError(f"count must be 1 to {MOST_SAVED:,}, not {count}")
+    develop_all(world.arrays)
+    slots, living = np.flatnonzero(world.arrays.is_alive), world.living
+    for name, field, wanted in (("species", "species", species), ("creature", "id", creature)):
+        if wanted is not None and not len(slots := slots[world.arrays.creatures[field][slots] == wanted]):
+            largest = ", ".join(str(one.id) for one in world.species()[:5]) or "none"
+            raise InputError(f"no {name} {wanted} is alive at tick {world.tick}; the largest species are {largest}")
+    if not len(living):
+        raise InputError(f"nobody is alive at tick {world.tick}")
+    slots = slots[np.argsort(world.arrays.creatures["id"][slots])]
+    if len(slots) > count:
+        notify(f"Taking {count} of {len(slots):,} creatures.")
+        slots = slots[np.linspace(0, len(slots) - 1, count).round().astype(int)]
+    return Creatures([brain_of(world, slot) for slot in slots.tolist()], world.settings)
+
+
+def _room_for(groups: Iterable[Creatures]) -> dict[str, int]:
+    """The least settings that hold their brains."""
+    brains = [np.array(brain, int) for group in groups for brain in group.brains]
+    return {
+        "middle_nodes": max(int(np.where(brain[:, 0], brain[:, 1], brain[:, 2]).max()) for brain in brains) + 1,
+        "max_connections": max(int(np.bincount(brain[:, 0]).max()) for brain in brains),
+    }
+
+
+def settings_for(groups: Sequence[Creatures], changes: Mapping[str, Any]) -> LifeSettings:
+    """Of a world with room for their brains: the first group's or a preset's, without seeding, and then `changes`."""
+    base = {} if "preset" in changes else groups[0].settings.plain()
+    values = settings_of({**base, "seeding_count": 0, **changes}).plain()
+    return settings_of(values | {key: max(least, values[key]) for key, least in _room_for(groups).items()})
+
+
+def free_cells(world: Simulation) -> NDArray[np.int64]:
+    ground = world.arrays.ground
+    return np.flatnonzero((ground["occupant"] == NOBODY) & (ground["cost"] >= 0))
+
+
+def put(world: Simulation, brain: Brain, cell: int, energy: float) -> int:
+    """A checked brain. Gives its slot, or NOBODY if the cell is not free or the world is full."""
+    arrays = world.arrays = widened(world.arrays, len(brain))
+    arrays.scratch.draft[: len(brain)] = [(weight, *ends, 0) for *ends, weight in brain]
+    before = world.population
+    world.make_room()
+    introduce(arrays, cell, float(energy), len(brain))
+    return NOBODY if world.population == before else int(arrays.ground["occupant"][cell])
+
+
+def release(
+    world: Simulation, group: Creatures, count: int, cells: NDArray[np.int64], rng: np.random.Generator
+) -> list[int]:
+    """The brains in turn, as one new species, on some of these free cells. Gives their slots."""
+    settings = world.settings
+    if short := [f"{key}={least}" for key, least in _room_for([group]).items() if least > getattr(settings, key)]:
+        raise InputError(f"these brains need a world with at least {' and '.join(short)}")
+    if not 1 <= count <= (room := min(len(cells), settings.max_population - world.population)):
+        raise InputError(f"count must be from 1 to the {room:,} creatures that there is room for, not {count}")
+    slots = [
+        put(world, group.brains[number % len(group.brains)], cell, settings.seeding_energy)
+        for number, cell in enumerate(rng.choice(cells, count, replace=False).tolist())
+    ]
+    creatures = world.arrays.creatures
+    creatures["species"][slots] = species = creatures["id"][slots[0]]
+    world.arrays.lineage["species"][creatures["lineage_row"][slots]] = species
+    return slots

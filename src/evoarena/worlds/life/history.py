@@ -1,0 +1,76 @@
+"""A run's `species.jsonl`: the largest species at each census that run.csv has, and which each descends from."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from evoarena.errors import InputError, Notify
+from evoarena.files import MEGABYTE, read_bytes, write_atomically, writing
+from evoarena.runs.checkpoints import set_aside
+from evoarena.runs.contents import SPECIES_FILE
+from evoarena.runs.forms import Count, Form
+from evoarena.worlds.life.lineage import ancestors
+from evoarena.worlds.life.simulation import Simulation
+
+_LARGEST, _SIZE_LIMIT = 30, 256 * MEGABYTE
+
+
+class Row(Form):
+    """Each of `species` is its id, its parent's or 0, and its number of members."""
+
+    tick: Count
+    population: Count
+    species: list[Annotated[list[Count], Field(min_length=3, max_length=3)]]
+
+
+def _read(path: Path) -> tuple[list[Row], int]:
+    """The rows, and how many other lines there are. One that a crash cut short is neither."""
+    *lines, _ = (read_bytes(path, limit=_SIZE_LIMIT) if path.exists() else b"").split(b"\n")
+    rows = []
+    for line in lines:
+        with contextlib.suppress(ValueError):
+            rows.append(Row.model_validate_json(line))
+    return rows, len(lines) - len(rows)
+
+
+def read_history(run: Path) -> list[Row]:
+    rows, others = _read(path := run / SPECIES_FILE)
+    if others:
+        raise InputError(f"{path}: {others} of its lines are not as evoarena writes them")
+    if len(rows) < 2:
+        raise InputError(f"{run}: has no two censuses of species yet; let it live on with `evoarena life run --run`")
+    return rows
+
+
+def _line(row: Row) -> str:
+    return json.dumps(row.model_dump(), separators=(",", ":")) + "\n"
+
+
+class History:
+    """Drops the rows after `tick`, since a resumed run writes them again."""
+
+    def __init__(self, run: Path, tick: int, notify: Notify) -> None:
+        self._path = run / SPECIES_FILE
+        rows, others = _read(self._path)
+        if others:
+            notify(f"{self._path} had more than rows. It is kept whole as {set_aside(self._path, 'old').name}.")
+        rows = [row for row in rows if row.tick <= tick]
+        write_atomically(self._path, "".join(map(_line, rows)))
+        self._parents = {own: parent for row in rows for own, parent, _ in row.species}
+
+    def append(self, world: Simulation) -> None:
+        largest = world.species()[:_LARGEST]
+        self._parents |= {one.id: self._parent(world, one.id) for one in largest if one.id not in self._parents}
+        species = [[one.id, self._parents[one.id], one.members] for one in largest]
+        with writing(self._path), self._path.open("a", encoding="utf-8", newline="") as file:
+            file.write(_line(Row(tick=world.tick, population=world.population, species=species)))
+
+    def _parent(self, world: Simulation, species: int) -> int:
+        """The nearest species in a member's line that has been listed before."""
+        rows = world.arrays.creatures["lineage_row"][world.arrays.is_alive]
+        row = int(rows[np.argmax(world.lineage["species"][rows] == species)])
+        return next((one["species"] for one in ancestors(world.lineage, row) if one["species"] in self._parents), 0)

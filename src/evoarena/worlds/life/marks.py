@@ -1,0 +1,49 @@
+"""Leaving signals on the ground, and their fading."""
+
+from evoarena.kernels.compiler import inlined, kernel
+from evoarena.worlds.life.state import Creature, Laws, Records
+
+_FAINTEST = 0.01  # below which a fading mark is gone
+
+
+@inlined
+def signature(creature: Creature) -> int:
+    return int((creature.id & 0x3FFFFFFF) + 1)
+
+
+@inlined
+def loudness(creature: Creature, laws: Laws) -> float:
+    if laws.mark_reach:
+        return max(creature.signal_a, 0) + max(creature.signal_b, 0)
+    return abs(creature.signal_a) + abs(creature.signal_b)
+
+
+@kernel
+def _call(ground: Records, creature: Creature, laws: Laws) -> None:
+    """To every cell within reach that has no louder mark. A negative signal is silence."""
+    a, b, reach = max(creature.signal_a, 0), max(creature.signal_b, 0), laws.mark_reach
+    if a + b < _FAINTEST:
+        return
+    y, x = divmod(creature.cell, laws.width)
+    for row in range(max(y - reach, 0), min(y + reach + 1, laws.height)):
+        for column in range(max(x - reach, 0), min(x + reach + 1, laws.width)):
+            cell = ground[row * laws.width + column]
+            if a + b > cell.signal_a + cell.signal_b:
+                cell.signal_a, cell.signal_b, cell.writer = a, b, signature(creature)
+
+
+@inlined
+def leave_mark(ground: Records, creature: Creature, laws: Laws) -> None:
+    if laws.mark_reach:
+        _call(ground, creature, laws)
+    else:
+        cell = ground[creature.cell]
+        cell.signal_a, cell.signal_b, cell.writer = creature.signal_a, creature.signal_b, signature(creature)
+
+
+@kernel
+def fade_marks(ground: Records, share: float) -> None:
+    """A cell keeps its last writer, so that swapping can put a mark where there is silence."""
+    for cell in ground:
+        kept = (1 - share) * (abs(cell.signal_a) + abs(cell.signal_b) >= _FAINTEST)
+        cell.signal_a, cell.signal_b = cell.signal_a * kept, cell.signal_b * kept

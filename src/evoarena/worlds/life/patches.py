@@ -1,0 +1,43 @@
+"""Rich and poisonous patches, which drift over the soil in straight lines, and come back in at the far side."""
+
+import math
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena import seeds
+from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.lanes import Floats
+from evoarena.worlds.life.settings import LifeSettings
+from evoarena.worlds.life.state import Records
+
+
+class Patches:
+    """Their places follow from the soil and the tick alone, so a fork with another seed has the same."""
+
+    def __init__(self, settings: LifeSettings, ground: Records) -> None:
+        """The food that `ground` has now is taken for the soil's."""
+        self.soil, self._ground, self._settings = ground["food"].copy(), ground, settings
+        foods = [settings.rich_food] * settings.rich_patches + [-settings.poison] * settings.poison_patches
+        x, y, turn = seeds.stream(zlib.crc32(self.soil.tobytes()), "patches").random((3, len(foods)))
+        velocity = settings.patch_speed * np.exp(2j * np.pi * turn)
+        self._paths = np.column_stack([x * settings.width, y * settings.height, velocity.real, velocity.imag, foods])
+
+    def place(self, tick: int) -> None:
+        settings = self._settings
+        _paint(self._ground, self.soil, self._paths, tick, settings.width, settings.patch_radius)
+
+
+@entry_point
+def _paint(ground: Records, soil: Floats, paths: NDArray[np.float64], tick: int, width: int, radius: float) -> None:
+    height = len(ground) // width
+    for number, food in enumerate(soil):
+        ground[number].food = food
+    for path in paths:
+        x, y = path[0] + tick * path[2], path[1] + tick * path[3]
+        for row in range(math.ceil(y - radius), math.floor(y + radius) + 1):
+            reach, first = math.sqrt(max(radius**2 - (row - y) ** 2, 0)), row % height * width
+            for column in range(math.ceil(x - reach), math.floor(x + reach) + 1):
+                cell = ground[first + column % width]
+                cell.food = path[4] if cell.cost >= 0 else 0
