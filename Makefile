@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PAGE := src/evoarena/viewer/static/main.js
 
-.PHONY: run play test test-bounds test-install check pictures setup
+.PHONY: run play test test-slow test-bounds test-install check pictures setup
 
 run: .venv/core
 	$(BIN)/evoarena kart train --for 60s
@@ -11,7 +11,10 @@ play: .venv/core $(PAGE)
 	$(BIN)/evoarena play
 
 test: setup
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m "not slow"
+
+test-slow: setup
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m slow
 
 test-bounds: setup
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m "not slow" tests/kernels tests/brains tests/worlds tests/test_readers.py

@@ -28,7 +28,8 @@ SHORTER = {
     "eval": "--episodes=2 --workers=1",
     "gym train": "--for=1ms --workers=1",
     "gym eval": "--episodes=2 --workers=1",
-    "life run": "--for=1ms",
+    "life run": "--ticks=200",
+    "life fight": "--worlds=2 --ticks=2 --count=2",
     "life experiment": "--worlds=2 --ticks=400",
     "life signals": "--worlds=2 --ticks=10 --fork-ticks=2",
     "pods match": "--games=1 --simulations=1 --no-replays",
@@ -56,7 +57,7 @@ USERS_FILES = {
 }
 USERS_COPIES = {
     f"runs/kart/run-{STAMP}": FIXTURES / "kart-run-v1",
-    f"runs/life/run-{STAMP}": FIXTURES / "life-run-v1",
+    f"runs/life/run-{STAMP}": FIXTURES / "foragers-run-v1",
     f"runs/gym/run-{STAMP}": FIXTURES / "gym-run-v1",
 }
 

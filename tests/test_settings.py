@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from evoarena import InputError
+from evoarena.errors import suggestion
 from evoarena.runs.stopping import parse_duration
 from evoarena.settings import gather_overrides, parse_assignments
 from evoarena.worlds.kart.settings import KartSettings
@@ -56,3 +57,10 @@ def test_every_setting_is_documented():
     docs = "".join(path.read_text() for path in (Path(__file__).parents[1] / "docs").glob("*.md"))
     keys = {key for model in (KartSettings, LifeSettings, LightbotSettings) for key in model.model_fields}
     assert [key for key in keys if f"`{key}`" not in docs] == []
+
+
+def test_a_suggestion_is_a_likely_slip_or_a_short_list_or_left_out():
+    many = ["seed", *(f"setting_{n}" for n in range(20))]
+    assert suggestion("sead", many) == "; did you mean 'seed'?"
+    assert suggestion("top_speed", many) == ""
+    assert suggestion("js", ["wav", "midi"]) == "; choose from wav, midi"

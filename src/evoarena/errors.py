@@ -5,6 +5,8 @@ import difflib
 import logging
 from collections.abc import Callable, Iterable, Iterator
 
+_ALIKE, _FEW = 0.75, 12
+
 Notify = Callable[[str], None]
 
 log: Notify = logging.getLogger("evoarena").info
@@ -34,6 +36,8 @@ def naming(source: object) -> Iterator[None]:
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:
-    """Point from a mistyped name to the nearest valid one."""
-    nearest = difflib.get_close_matches(name.lower(), list(valid), n=1, cutoff=0.0)
-    return f"did you mean '{nearest[0]}'?" if nearest else "there is none to choose from"
+    """The ending of a message about an unknown name: one that it may be a slip for, or else a few to choose from."""
+    names = list(valid)
+    if nearest := difflib.get_close_matches(name.lower(), names, n=1, cutoff=_ALIKE):
+        return f"; did you mean '{nearest[0]}'?"
+    return f"; choose from {', '.join(names)}" if 0 < len(names) <= _FEW else ""

@@ -30,7 +30,7 @@ class Settings(pydantic.BaseModel):
         """Check values, raising InputError with the key of the first that is wrong."""
         for key, value in values.items():
             if key not in cls.model_fields:
-                raise InputError(f"unknown setting '{key}'; {suggestion(key, cls.model_fields)}")
+                raise InputError(f"unknown setting '{key}'{suggestion(key, cls.model_fields)}")
             if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
                 raise InputError(f"setting '{key}' cannot be {json.dumps(value)}")
         try:

@@ -16,22 +16,29 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command(epilog="Example: evoarena new duel --players 2")(games.new)
-app.command(epilog="Example: evoarena check duel.py")(games.check)
-app.command(epilog="Example: evoarena train duel.py --for 2m --run runs/duel")(games.train)
-app.command("eval", epilog="Example: evoarena eval runs/duel --against chaser")(games.evaluate)
-app.command(epilog="Example: evoarena play champion --track circuits/")(play.play)
-app.add_typer(kart.app, name="kart")
-app.add_typer(pods.app, name="pods")
-app.add_typer(life.app, name="life")
-app.add_typer(lightbot.app, name="lightbot")
-app.add_typer(gym.app, name="gym")
-app.command(epilog="Example: evoarena audit champion")(audit.audit)
-app.command(epilog="Example: evoarena plot runs/kart/run-20270101-120000 --out curves.png")(plot.plot)
-app.command(epilog="Example: evoarena export champion --to onnx --out driver.onnx")(export.export)
-app.command(epilog="Example: evoarena roster runs/duel --levels 3 --out levels")(roster.roster)
-app.command(epilog="Example: evoarena record racer --laps 1 --out race.html")(record.record)
-app.command(epilog="Example: evoarena bench kart --json")(bench.bench)
+
+_TRAIN, _UNDERSTAND, _SHIP = (
+    "Train an agent for your own game",
+    "See what it learned",
+    "Take it into a game, or show it",
+)
+for panel, name, command, example in [
+    (_TRAIN, "new", games.new, "duel --players 2"),
+    (_TRAIN, "check", games.check, "duel.py"),
+    (_TRAIN, "train", games.train, "duel.py --for 2m --run runs/duel"),
+    (_UNDERSTAND, "play", play.play, "champion --track circuits/"),
+    (_UNDERSTAND, "eval", games.evaluate, "runs/duel --against chaser"),
+    (_UNDERSTAND, "audit", audit.audit, "champion"),
+    (_UNDERSTAND, "plot", plot.plot, "runs/kart/run-20270101-120000 --out curves.png"),
+    (_SHIP, "export", export.export, "champion --to onnx --out driver.onnx"),
+    (_SHIP, "roster", roster.roster, "runs/duel --levels 3 --out levels"),
+    (_SHIP, "record", record.record, "racer --laps 1 --out race.html"),
+    ("Measure this machine", "bench", bench.bench, "kart --json"),
+]:
+    app.command(name, epilog=f"Example: evoarena {name} {example}", rich_help_panel=panel)(command)  # type: ignore[type-var]
+app.add_typer(gym.app, name="gym", rich_help_panel=_TRAIN)
+for name, world in {"kart": kart, "pods": pods, "life": life, "lightbot": lightbot}.items():
+    app.add_typer(world.app, name=name, rich_help_panel="Use a world that comes with it")
 
 
 def main() -> None:

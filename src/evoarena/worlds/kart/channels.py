@@ -92,8 +92,6 @@ def sight_without(*groups: str, known: Mapping[str, Sequence[int]] = BLINDABLE) 
     sight = np.ones(SENSE_COUNT, np.float32)
     for group in groups:
         if group.lower() not in known:
-            raise InputError(
-                f"unknown sense group '{group}'; {suggestion(group, known)} The groups are {', '.join(known)}"
-            )
+            raise InputError(f"unknown sense group '{group}'{suggestion(group, known)}")
         sight[known[group.lower()]] = 0
     return sight

@@ -80,7 +80,7 @@ def _find(source: TrackSource, notify: Notify) -> list[Track] | list[Path]:
         return [path]
     if str(source).lower() in BUILT_IN:
         return [built_in_track(str(source).lower())]
-    hint = "" if path.suffix or len(path.parts) > 1 else f", and no built-in track; {suggestion(path.name, BUILT_IN)}"
+    hint = "" if path.suffix or len(path.parts) > 1 else f", and no built-in track{suggestion(path.name, BUILT_IN)}"
     raise InputError(f"{path}: no such track file or folder{hint}")
 
 

@@ -153,5 +153,5 @@ PRESETS: dict[str, dict[str, Any]] = {
 def settings_of(values: Mapping[str, Any]) -> LifeSettings:
     """A preset's settings, with changes."""
     if (preset := str(values.get("preset", "classic"))) not in PRESETS:
-        raise InputError(f"unknown preset '{preset}'; {suggestion(preset, PRESETS)}")
+        raise InputError(f"unknown preset '{preset}'{suggestion(preset, PRESETS)}")
     return LifeSettings.parse(PRESETS[preset] | dict(values))

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from evoarena.display import displayed
+from evoarena.files import StrPath
 from evoarena.worlds.lightbot.board_files import BoardSource, load_board
 from evoarena.worlds.lightbot.machine import Machine, machine_of, new_results, new_tape, run_all
 from evoarena.worlds.lightbot.program import Code, format_program, length_of, parse_program
-from evoarena.worlds.lightbot.settings import LightbotSettings
+from evoarena.worlds.lightbot.settings import settings_of
 
 
 @displayed
@@ -52,6 +53,8 @@ def outcome_of(machine: Machine, code: Code) -> Outcome:
     return Outcome(dark == 0, length_of(code), format_program(code), dark, actions, bool(is_endless and dark))
 
 
-def run(board: BoardSource, program: str, *, settings: Mapping[str, Any] | None = None) -> Outcome:
+def run(
+    board: BoardSource, program: str, *, settings: Mapping[str, Any] | None = None, config: StrPath | None = None
+) -> Outcome:
     """Run a program's text. `settings` are in docs/lightbot.md. Raises InputError, saying where, for bad input."""
-    return outcome_of(machine_of(load_board(board)), parse_program(program, LightbotSettings.parse(settings or {})))
+    return outcome_of(machine_of(load_board(board)), parse_program(program, settings_of(config, settings)))

@@ -28,7 +28,7 @@ def load_board(source: BoardSource, *, entry: int | None = None, notify: Notify 
         return source
     path = Path(source) if Path(source).exists() else BUILT_IN.get(str(source).lower())
     if path is None:
-        raise InputError(f"{source}: is neither a file nor a built-in board; {suggestion(str(source), BUILT_IN)}")
+        raise InputError(f"{source}: is neither a file nor a built-in board{suggestion(str(source), BUILT_IN)}")
     text = read_text(path, limit=SIZE_LIMIT)
     with naming(source):
         return parse_board(text, name=path.stem, entry=entry, notify=notices_about(source, notify))

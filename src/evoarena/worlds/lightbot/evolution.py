@@ -22,7 +22,7 @@ from evoarena.worlds.lightbot.board_files import BoardSource, load_board
 from evoarena.worlds.lightbot.classic import ClassicIsland
 from evoarena.worlds.lightbot.machine import Machine, machine_of
 from evoarena.worlds.lightbot.program import TEXT_LIMIT, Code, format_program, parse_program
-from evoarena.worlds.lightbot.settings import LightbotSettings
+from evoarena.worlds.lightbot.settings import LightbotSettings, settings_of
 
 DEFAULT_DURATION = "10s"
 _EXCHANGE_SECONDS = 1.0
@@ -54,7 +54,7 @@ class Archipelago:
 
     def __init__(self, board: Board, settings: LightbotSettings, method: str, seed: int) -> None:
         if method not in METHODS:
-            raise InputError(f"unknown method '{method}'; {suggestion(method, METHODS)}")
+            raise InputError(f"unknown method '{method}'{suggestion(method, METHODS)}")
         self.machine, self._settings = machine_of(board), settings
         self._migrate_every = settings.migrate_every if method == "classic" else 1
         rngs = (seeds.stream(seed, "island", number) for number in range(settings.islands))
@@ -97,6 +97,7 @@ def evolve(
     generations: int | None = None,
     patience: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    config: StrPath | None = None,
     exchange: StrPath | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -112,7 +113,7 @@ def evolve(
         raise InputError(f"patience must be at least 1 generation, not {patience}")
     duration = DEFAULT_DURATION if (duration, generations, patience) == (None, None, None) else duration
     budget = Budget(epochs=generations, duration=duration, stop=stop, unit="generations")
-    search = Archipelago(load_board(board), LightbotSettings.parse(settings or {}), method, seed)
+    search = Archipelago(load_board(board), settings_of(config, settings), method, seed)
     own_file = (
         None if exchange is None else Path(exchange, f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}.txt")
     )

@@ -1,10 +1,13 @@
 """The rules that can change, and the classic method's options. docs/lightbot.md says what each means."""
 
-from typing import Annotated, Self
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from evoarena.settings import Settings
+from evoarena.files import StrPath
+from evoarena.settings import Settings, read_toml, without_header
 
 MAX_SLOTS = 31
 Slots = Annotated[int, Field(ge=0, le=MAX_SLOTS)]
@@ -34,3 +37,8 @@ class LightbotSettings(Settings):
         if self.cohort * self.islands > 4_000_000:
             raise ValueError("cohort × islands must be at most 4,000,000")
         return self
+
+
+def settings_of(config: StrPath | None, settings: Mapping[str, Any] | None) -> LightbotSettings:
+    """Those of a TOML file, with changes."""
+    return LightbotSettings.parse((without_header(read_toml(Path(config))) if config else {}) | dict(settings or {}))

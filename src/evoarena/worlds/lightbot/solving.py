@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.evaluators.threads import Threads
+from evoarena.files import StrPath
 from evoarena.kernels.records import aligned_zeros, dtype_of
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.worlds.lightbot.answers import Solution, outcome_of
@@ -19,7 +20,7 @@ from evoarena.worlds.lightbot.evolution import Archipelago
 from evoarena.worlds.lightbot.exhaustive import Slot, Sweep, sweep_routines
 from evoarena.worlds.lightbot.machine import Machine, new_tape
 from evoarena.worlds.lightbot.program import SIZE, Code, alphabets, blank_code, parse_program
-from evoarena.worlds.lightbot.settings import LightbotSettings
+from evoarena.worlds.lightbot.settings import LightbotSettings, settings_of
 
 _FIXED_DIGITS = 2  # that tell one job from another
 _Job = tuple[tuple[int, int, int], tuple[int, ...]]
@@ -60,6 +61,7 @@ def solve(
     duration: str | float | None = None,
     program: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    config: StrPath | None = None,
     seed: int = 0,
     workers: int | None = None,
     on_progress: Callable[[Solution], None] | None = None,
@@ -69,7 +71,7 @@ def solve(
 
     A winning `program` of one's own is kept unless a shorter is found. Raises InputError for bad input.
     """
-    budget, rules = Budget.of_run(None, duration, stop), LightbotSettings.parse(settings or {})
+    budget, rules = Budget.of_run(None, duration, stop), settings_of(config, settings)
     search, halt, bound = Archipelago(load_board(board), rules, "anneal", seed), aligned_zeros((1,), bool), 1
     if program is not None:
         search.welcome(parse_program(program, rules))

@@ -68,7 +68,7 @@ class Bot:
 
     def __init__(self, name: str, race: Race, effort: Effort | None = None, *, seed: int = 0) -> None:
         if name not in PLANNERS and not is_agent(name):
-            raise InputError(f"unknown bot '{name}'; {suggestion(name, PLANNERS)}")
+            raise InputError(f"unknown bot '{name}'{suggestion(name, PLANNERS)}")
         if race.league.pods == 1:
             raise InputError(f"'{name}' flies two pods, and the {race.league.name} league has one")
         course = new_course(race.checkpoints, race.laps, collisions=race.collisions, server_clock=race.server_clock)

@@ -56,7 +56,7 @@ def prepare(bots: Sequence[str]) -> None:
         command = Command([bot], {}) if is_built_in(bot) else split_command(bot)
         if command is None:
             raise InputError(
-                f"'{bot}' is neither a built-in bot, a trained team nor a command that can be run; "
+                f"'{bot}' is neither a built-in bot, a trained team nor a command that can be run"
                 f"{suggestion(bot, PLANNERS)}"
             )
         for name in {"heuristic", *command.words} & PLANNERS.keys():
