@@ -1,6 +1,9 @@
 """All that a kart agent has learned, measured on a folder of circuits with reference laps.
 
-python benchmarks/circuits.py ../shared/kart teacher champion runs/kart/run-20270101-120000
+python benchmarks/circuits.py CIRCUITS teacher champion runs/kart/run-20270101-120000
+
+CIRCUITS holds the CSV files of tracks/ in github.com/TUMFTM/racetrack-database, in a folder named circuits. The circuits
+that are used, and their reference laps, are those of a reference-laps.csv beside that folder, or else of the one here.
 """
 
 import argparse
@@ -18,9 +21,10 @@ SLOW_KART = 30.0  # m/s
 
 
 def read_circuits(folder):
-    with (folder / "reference-laps.csv").open() as file:
+    own = folder / "reference-laps.csv"
+    with (own if own.exists() else Path(__file__).with_name(own.name)).open() as file:
         references = {row["circuit"]: float(row["reference_lap_s"]) for row in csv.DictReader(file)}
-    return kart.load_tracks(folder / "circuits"), references
+    return kart.load_tracks([folder / f"circuits/{name}.csv" for name in sorted(references)]), references
 
 
 def total(results, name):

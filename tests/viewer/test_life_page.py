@@ -40,6 +40,7 @@ def test_one_switch_scrambles_the_signals_and_a_followed_species_is_saved(tab, s
     with page.expect_download() as started:
         tab.click("Save its species")
     assert life.World().release(started.value.path(), count=3) == 1
+    assert '"marks": "intact"' in started.value.path().read_text()
     tab.reload()
     expect(key.first).to_have_text(re.compile(r"signals intact \d"))
     expect(page.get_by_role("button", name="Scramble")).to_have_attribute("aria-pressed", "false")

@@ -1,6 +1,7 @@
 """`evoarena life`."""
 
 import dataclasses
+import mimetypes
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -85,7 +86,8 @@ def _report_run(result: "RunResult") -> None:
     )
     states = {
         "seeding": f"still being seeded, with {result.population} alive",
-        "breeding": f"breeding, with {result.population} alive; seeding ended at tick {result.last_seeded_tick}",
+        "breeding": f"breeding, with {result.population} alive"
+        + (f"; the last seeds fell at tick {result.last_seeded_tick}" if result.last_seeded_tick else ""),
         "frozen": f"frozen: {result.population} are alive, but none was born since tick {result.last_birth_tick}",
         "extinct": "extinct; --fresh with another --seed starts a new one",
     }
@@ -206,11 +208,10 @@ def phylogeny(
     json: options.Json = False,
 ) -> None:
     """Draw the family tree of the living, or write it as ALife Data Standards CSV."""
-    from evoarena.runs.pictures import SUFFIXES
-
     with compiling_notice():
         world = evoarena.life.World.load(run)
-        (world.plot_phylogeny if out.suffix.lower() in SUFFIXES else world.export_phylogeny)(out)
+        is_picture = (mimetypes.guess_type(out)[0] or "").startswith(("image/", "application/pdf"))
+        (world.plot_phylogeny if is_picture else world.export_phylogeny)(out)
     report_written(out, json, run=run)
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from evoarena.pods import MatchResult
 
 
-def report_match(result: "MatchResult") -> None:
+def report_match(result: "MatchResult", more: str = "--games, or --until-sure") -> None:
     order = sorted(range(len(result.bots)), key=lambda bot: -result.wins[bot])
     print_table(
         ["bot", "wins", "win rate", "95% interval", "Elo", "late", "slowest"],
@@ -26,6 +26,6 @@ def report_match(result: "MatchResult") -> None:
     elif result.are_even:
         say(f"After {result.games} games, neither is better by as much as winning 60% of them.")
     elif len(order) == 2 and not result.doubt:
-        say(f"After {result.games} games, it is too close to call; play more --games, or --until-sure.")
+        say(f"After {result.games} games, it is too close to call; play more {more}.")
     if result.interrupted:
         say(f"Stopped after {result.games} games.")

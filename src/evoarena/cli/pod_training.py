@@ -89,7 +89,7 @@ def tune(
     check = result.check
     if not json:
         if check:
-            report_match(dataclasses.replace(check, bots=["the tuned bot", "its start"]))
+            report_match(dataclasses.replace(check, bots=["the tuned bot", "its start"]), "--check-games")
         say(f"The best values so far, as a BOT: {shlex.quote(result.bot)}")
     report_training(
         result.training,

@@ -81,6 +81,8 @@ def test_the_better_side_wins_from_both_sides_and_equals_are_too_close_to_call()
     result = life.fight(walkers, growers, count=20, worlds=3, notify=(said := []).append)
     assert (result.winner, result.share.high, said) == ("b", 0, [said[0]]) and "move_cost" in said[0]
     assert [(bout.a_side, bout.a, bout.b) for bout in result.bouts] == [("left", 0, 20), ("right", 0, 20)] * 3
+    with pytest.raises(InputError, match="count must be from 1"):
+        life.fight(growers, growers, count=0)
     assert "too close to call" in cli("life", "fight", growers, growers, "--count=20", "--ticks=30").stdout
 
 

@@ -131,6 +131,7 @@ class LifeSession(Session):
         name, number = ("species", self._followed_species) if whole_species else ("creature", self._followed[1])
         species, creature = (number, None) if whole_species else (None, number)
         group = caught(world, species, creature, USUAL_COUNT, lambda _: None)
+        group = dataclasses.replace(group, settings=group.settings.model_copy(update={"marks": self._own_marks}))
         self.outbox.append(
             {"type": "file", "name": f"{name}-{number}.json", "text": group.text(), "count": len(group.brains)}
         )

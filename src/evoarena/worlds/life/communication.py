@@ -29,7 +29,7 @@ _LEAST_BITS, _LEAST_SHARE = 0.01, 0.01  # smaller effects are not counted, howev
 
 _MEANINGS = {
     "none": "There is no evidence that marks both carry information and are acted on by others.",
-    "influence": "Marks carry information and change others' actions, as by accident; no gain was found.",
+    "influence": "Marks carry information and change others' actions, but no gain in descendants was found.",
     "communication": "Marks carry information, others act on it, and both sides leave more descendants for it.",
     "selected communication": "There is communication, and more of it than drift or a world without it would give.",
 }

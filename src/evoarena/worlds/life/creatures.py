@@ -112,7 +112,8 @@ def settings_for(groups: Sequence[Creatures], changes: Mapping[str, Any]) -> Lif
     """Of a world with room for their brains: the first group's or a preset's, without seeding, and then `changes`."""
     base = {} if "preset" in changes else groups[0].settings.plain()
     values = settings_of({**base, "seeding_count": 0, **changes}).plain()
-    return settings_of(values | {key: max(least, values[key]) for key, least in _room_for(groups).items()})
+    needed = {key: max(least, values[key]) for key, least in _room_for(groups).items() if key not in changes}
+    return settings_of(values | needed)
 
 
 def free_cells(world: Simulation) -> NDArray[np.int64]:
@@ -137,7 +138,8 @@ def release(
     settings = world.settings
     if short := [f"{key}={least}" for key, least in _room_for([group]).items() if least > getattr(settings, key)]:
         raise InputError(f"these brains need a world with at least {' and '.join(short)}")
-    if not 1 <= count <= (room := min(len(cells), settings.max_population - world.population)):
+    room = min(len(cells), settings.max_population - world.population)
+    if not 1 <= count <= room:
         raise InputError(f"count must be from 1 to the {room:,} creatures that there is room for, not {count}")
     slots = [
         put(world, group.brains[number % len(group.brains)], cell, settings.seeding_energy)

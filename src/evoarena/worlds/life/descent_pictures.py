@@ -61,7 +61,12 @@ def family_tree(world: Simulation) -> Picture:
     for species, colour in largest.items():
         axes.plot([], [], color=colour, lw=3, label=f"species {species}")
     axes.set_xscale("symlog", linthresh=100)
-    axes.set(xlim=(1.2 * ages.max() + 1, 0), ylim=(-2, len(leaves) + 1), yticks=[], xlabel="ticks ago")
+    axes.set(
+        xlim=(1.2 * ages.max() + 1, 0),
+        ylim=(-2, len(leaves) + 1),
+        yticks=[],
+        xlabel="ticks ago, logarithmic beyond 100",
+    )
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.set_title(f"The lines of {len(leaves)} of the {len(living):,} alive at tick {world.tick:,}", loc="left")
     axes.spines[["top", "right", "left"]].set_visible(False)

@@ -22,7 +22,7 @@ from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.world import World, simulation_of
 
 _COHORTS = (1, 2)
-_NO_LAWS = {"seed", "checkpoint_dir", "checkpoint_seconds", "keep_checkpoints", "preset"}
+_NO_LAWS = {"seed", "checkpoint_dir", "checkpoint_seconds", "keep_checkpoints", "preset", "seeding_count"}
 
 
 @dataclass(frozen=True)

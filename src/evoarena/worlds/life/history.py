@@ -42,7 +42,7 @@ def read_history(run: Path) -> list[Row]:
     if others:
         raise InputError(f"{path}: {others} of its lines are not as evoarena writes them")
     if len(rows) < 2:
-        raise InputError(f"{run}: has no two censuses of species yet; let it live on with `evoarena life run --run`")
+        raise InputError(f"{run}: has the species of fewer than two censuses, so there is no course of them to draw")
     return rows
 
 

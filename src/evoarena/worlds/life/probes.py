@@ -16,7 +16,7 @@ Numbers = NDArray[Any]
 
 SENDER, RECEIVER = 1, 2  # bits of a cohort
 _SNAPSHOTS, _SNAPSHOT_TICKS, _SHUFFLES = 5, 3, 20
-_LEVELS = (-0.5, 0.5)
+_LEVELS, _CALL_LEVELS = (-0.5, 0.5), (0.05, 0.5)  # where marks have a reach, all that is negative is one silence
 
 
 def _information(context: Numbers, marks: Numbers, hidden: Numbers) -> float:
@@ -32,10 +32,10 @@ def _information(context: Numbers, marks: Numbers, hidden: Numbers) -> float:
     return entropy(1) + entropy(2) - entropy() - entropy(1, 2)
 
 
-def _beyond_chance(context: Numbers, pair: Numbers, hidden: Numbers, rng: np.random.Generator) -> float:
+def _beyond_chance(context: Numbers, levels: Numbers, hidden: Numbers, rng: np.random.Generator) -> float:
     """Less what marks tell when they are shuffled among creatures in the same context."""
     order = np.argsort(context, kind="stable")
-    levels = np.digitize(pair[:, order], _LEVELS)
+    levels = levels[:, order]
     context, marks, hidden = context[order], levels[0] * 3 + levels[1], hidden[order]
     shuffles = (marks[np.lexsort((rng.random(len(marks)), context))] for _ in range(_SHUFFLES))
     return _information(context, marks, hidden) - float(np.mean([_information(context, m, hidden) for m in shuffles]))
@@ -50,7 +50,7 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
     """What a mark, and a spare output, tell of the writer's next action and facing; and the share of decisions that
     change when others' marks are swapped. A snapshot has each creature once, so that shuffling is a fair null."""
     world, rng = world.fork(seed=seed, seeding_count=0), seeds.stream(seed, "shuffles")
-    found = []
+    found, edges = [], _CALL_LEVELS if world.settings.mark_reach else _LEVELS
     for _ in range(_SNAPSHOTS):
         world.step(_SNAPSHOT_TICKS)
         arrays, before = world.arrays, world.living
@@ -65,7 +65,7 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
         list_situations(arrays.ground, world.sight, before["cell"].copy(), context)
         hidden = (before["facing"] * len(ACTIONS) + actions)[has_acted]
         pairs = (np.array([before[f"{name}_a"], before[f"{name}_b"]])[:, has_acted] for name in ("signal", "spare"))
-        signal, spare = (_beyond_chance(context[has_acted], pair, hidden, rng) for pair in pairs)
+        signal, spare = (_beyond_chance(context[has_acted], np.digitize(pair, edges), hidden, rng) for pair in pairs)
         found.append((signal, spare, float((swayed != actions).mean())))
     return dict(zip(("signalling", "spare", "listening"), np.mean(found, axis=0).tolist(), strict=True))
 

@@ -74,7 +74,7 @@ class Trial(NamedTuple):
 
 
 def _standings(race: Race) -> list[float]:
-    """Of each team's first pod: checkpoints passed, and the share of the way to the next."""
+    """Of each team's leading pod: checkpoints passed, and the share of the way to the next."""
     points, own = race.checkpoints, []
     for x, y, *_, progress in race.pods:
         goal, last = points[int(progress) % len(points)], points[int(progress - 1) % len(points)]

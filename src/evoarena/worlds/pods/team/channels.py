@@ -13,6 +13,7 @@ from evoarena.brains.network import Dense, Network
 from evoarena.brains.sources import AgentSource
 from evoarena.errors import InputError, naming
 from evoarena.kernels.lanes import Floats
+from evoarena.runs.contents import holds_run, read_settings
 
 WORLD = "pod-team"
 ROLES = ("racer", "blocker")
@@ -103,6 +104,8 @@ def load_roles(source: AgentSource) -> Roles:
     """Of an agent, its file, its run, or the champion."""
     if source in ("champion", POLICY):
         return champion_roles()
+    if not isinstance(source, Agent) and holds_run(Path(source)) and not Path(source, "champion.json").exists():
+        raise InputError(f"{source}: holds a run of {read_settings(Path(source))[0]} without an agent, not a team")
     agent = source if isinstance(source, Agent) else Agent.load(source)
     with naming("the agent" if isinstance(source, Agent) else source):
         return roles_of(agent)
