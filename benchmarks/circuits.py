@@ -2,8 +2,8 @@
 
 python benchmarks/circuits.py CIRCUITS teacher champion runs/kart/run-20270101-120000
 
-CIRCUITS holds the CSV files of tracks/ in github.com/TUMFTM/racetrack-database, in a folder named circuits. The circuits
-that are used, and their reference laps, are those of a reference-laps.csv beside that folder, or else of the one here.
+CIRCUITS holds the CSV files of tracks/ in github.com/TUMFTM/racetrack-database, in a folder named circuits. A
+reference-laps.csv beside that folder, or else the one here, lists those that are used.
 """
 
 import argparse

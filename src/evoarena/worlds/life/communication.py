@@ -4,7 +4,8 @@ After Lowe et al. 2019, "On the Pitfalls of Measuring Emergent Communication".
 """
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+import statistics
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from evoarena.worlds.life.codes import Code, code_of
 from evoarena.worlds.life.experiment import world_seeds
 from evoarena.worlds.life.probes import gains, information_and_influence
 from evoarena.worlds.life.settings import settings_of
-from evoarena.worlds.life.simulation import matured
+from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.world import World, simulation_of
 
 if TYPE_CHECKING:
@@ -74,13 +75,29 @@ class _Job:
     is_control: bool = False
 
 
+def _stages(source: World | StrPath | Mapping[str, Any], ticks: int) -> Iterator[Simulation]:
+    """A new world is looked at five times, since links that do nothing come and go, and would be noise in one look."""
+    if not isinstance(source, Mapping):
+        yield simulation_of(source)
+        return
+    world = Simulation(settings_of(source))
+    for sixths in range(2, 7):
+        while 6 * world.tick < sixths * ticks and not world.is_extinct:
+            world.step()
+        yield world
+
+
 def _examine(ticks: int, fork_ticks: int, job: _Job) -> dict[str, Any] | None:
-    world = matured(job.source, ticks) if isinstance(job.source, Mapping) else simulation_of(job.source)
+    looks = []
+    for world in _stages(job.source, ticks):
+        if world.population:
+            looks.append(information_and_influence(world.fork(marks="intact") if job.is_control else world, job.seed))
     if not world.population:
         return None
+    found = {key: statistics.fmean(look[key] for look in looks) for key in looks[0]}
     if job.is_control:
-        return information_and_influence(world.fork(marks="intact"), job.seed)
-    found = information_and_influence(world, job.seed) | gains(world, fork_ticks, job.seed)
+        return found
+    found |= gains(world, fork_ticks, job.seed)
     return {**found, "code": code_of(world, job.seed, found["energy_swapped"]), "is_reseeded": world.reseedings > 0}
 
 

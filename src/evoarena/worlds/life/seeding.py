@@ -24,7 +24,7 @@ def _seed(arrays: WorldArrays) -> None:
     unseeded = tally.tick - tally.last_seeded_tick
     share = 0.5 if laws.probation_ticks and unseeded > laws.seeding_ticks else 1.0
     if tally.tick and established >= share * laws.established_count and not _has_collapsed(tally, laws):
-        tally.is_seeding = unseeded < laws.probation_ticks
+        tally.is_seeding = unseeded < laws.probation_ticks * (1 if established >= laws.established_count else 3)
     elif tally.tick % laws.seeding_ticks == 0:
         is_late = is_seeding_late(tally, laws)
         tally.last_seeded_tick, side = tally.tick, max(laws.width, laws.height) if is_late else laws.seeding_corner

@@ -44,7 +44,7 @@ class LifeSettings(RunSettings):
     rich_food: Weight = 2.0
     poison: Weight = 3.0
     hidden_food: bool = False
-    taste_chance: Share = 0.15
+    taste_chance: Share = 0.22
 
     seeding_ticks: Ticks = 100
     seeding_count: int = Field(default=196, ge=0, le=10**6)
@@ -127,8 +127,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "rich_patches": 1,
         "poison_patches": 3,
         "hidden_food": True,
-        "mark_reach": 3,
-        "mark_fade": 0.3,
+        "mark_reach": 1,
+        "mark_fade": 0.6,
         "seeding_ticks": 20,
         "seeding_count": 50,
         "seeding_corner": 40,
