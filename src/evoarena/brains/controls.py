@@ -27,6 +27,10 @@ Control = str | Choice
 """A name stands for a continuous action, which has one output. A choice has an output for each option."""
 
 
+def action_names(controls: Sequence[Control]) -> list[str]:
+    return [control if isinstance(control, str) else control.name for control in controls]
+
+
 def output_names(controls: Sequence[Control]) -> tuple[str, ...]:
     return tuple(
         name

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoarena.brains.agent import Agent
-from evoarena.brains.controls import option_counts
+from evoarena.brains.controls import action_names, option_counts
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
 from evoarena.exports.base import ExportOptions
 from evoarena.exports.portable import Constant
@@ -156,7 +156,7 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
     constants: dict[str, Constant] = {
         "DECISIONS_PER_SECOND": policy.decisions_per_second,
         "SENSES": policy.senses,
-        "ACTIONS": [control if isinstance(control, str) else control.name for control in policy.controls],
+        "ACTIONS": action_names(policy.controls),
         "OPTION_COUNTS": np.array(counts, np.int64),
         "OUTPUTS": policy.outputs,
         **{_weights(affine): affine.matrix(policy.genome) for affine in program.affines},

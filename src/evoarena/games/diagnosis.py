@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.controls import action_names
 from evoarena.brains.variants import blinded
 from evoarena.games.episode import Trace
 from evoarena.games.rounds import episode_seeds
@@ -43,7 +44,7 @@ def diagnose(runner: Runner, champion: Agent, untrained: Floats, episodes: int) 
     hints.insert(0, f"The champion does not clearly do better than {rival}.")
     if constant := _among(spec.senses, np.ptp(senses, axis=0) == 0):
         hints.append(f"These senses never vary: {constant}. Check that they are written from the state.")
-    names = [action if isinstance(action, str) else action.name for action in spec.actions]
+    names = action_names(spec.actions)
     if stuck := _among(names, np.ptp(np.concatenate([one.actions for one in own]), axis=0) < 0.02):
         hints.append(
             f"These actions never change: {stuck}. Standing still may pay best, or the senses may not say what to do."

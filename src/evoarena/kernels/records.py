@@ -22,7 +22,7 @@ Double = Annotated[float, np.float64]
 Int32 = Annotated[int, np.int32]
 Byte = Annotated[int, np.uint8]
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 _Record = TypeVar("_Record")
 
 
@@ -61,8 +61,8 @@ def _round_up(size: int, step: int) -> int:
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Zeros on cache lines of their own: vector loads never straddle two, and threads never share one."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
+    memory = np.zeros(size + 2 * CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size].view(dtype).reshape(shape)
 
 

@@ -24,8 +24,6 @@ from evoarena.runs.locking import locked
 from evoarena.runs.metrics import Metrics
 from evoarena.runs.settings import RunSettings
 
-__all__ = ["SETTINGS_FILE", "RunFolder", "new_run_path", "open_run", "read_settings"]
-
 Chosen = TypeVar("Chosen", bound=RunSettings)
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from evoarena.runs.folder import SETTINGS_FILE
+from evoarena.runs.contents import SETTINGS_FILE
 from evoarena.runs.metrics import MetricsTail, Row
 from evoarena.viewer.stream import Json
 from evoarena.viewer.trainer import Trainer

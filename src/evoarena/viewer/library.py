@@ -15,7 +15,7 @@ from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
 from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.folder import SETTINGS_FILE, read_settings
+from evoarena.runs.contents import SETTINGS_FILE, read_settings
 from evoarena.runs.metrics import Metrics
 
 MAX_RUNS, MAX_REPLAYS = 200, 1000

@@ -1,4 +1,4 @@
-import { Chart } from "../shell/chart";
+import { Chart, percent } from "../shell/chart";
 import { el, setText } from "../shell/dom";
 import { describe, type Training } from "../shell/progress";
 import { figure, type Game, type Plots } from "./protocol";
@@ -85,6 +85,6 @@ function chartsOf(columns: string[]): Chart[] {
   }
   return [
     pair("Elo rating; random has 0", ...score, COLOURS[0], (rating) => rating.toFixed(0)),
-    new Chart("Wins against", "epoch", wins, (share) => `${(100 * share).toFixed(0)}%`),
+    new Chart("Wins against", "epoch", wins, percent),
   ];
 }

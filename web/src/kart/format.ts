@@ -1,12 +1,10 @@
-import { el, field, setOptions } from "../shell/dom";
+import { el, field, optionsOf, setOptions } from "../shell/dom";
 import type { Order } from "./protocol";
 
-export type Format = Pick<Order, "laps" | "difficulty">;
+type Format = Pick<Order, "laps" | "difficulty">;
 
 const LAPS = ["1", "2", "3", "5", "10"];
 const DIFFICULTIES = ["easy", "medium", "hard", "expert"];
-
-const options = (values: string[]) => values.map((value) => new Option(value, value));
 
 /** How long a race is, and how hard its racers are. With `isOptional`, it may have no end and no difficulty. */
 export class FormatFields {
@@ -18,8 +16,8 @@ export class FormatFields {
 
   show({ laps, difficulty }: Format): void {
     const none = (label: string) => (this.isOptional ? [new Option(label, "")] : []);
-    setOptions(this.laps, [...none("no end"), ...options(LAPS)], String(laps ?? ""));
-    setOptions(this.difficulty, [...none("racers at full pace"), ...options(DIFFICULTIES)], difficulty ?? "");
+    setOptions(this.laps, [...none("no end"), ...optionsOf(LAPS)], String(laps ?? ""));
+    setOptions(this.difficulty, [...none("racers at full pace"), ...optionsOf(DIFFICULTIES)], difficulty ?? "");
   }
 
   get chosen(): Format {

@@ -1,5 +1,5 @@
 import { Dialog } from "../shell/dialog";
-import { button, el, field, onEnter, setOptions } from "../shell/dom";
+import { button, el, field, onEnter, optionsOf, setOptions } from "../shell/dom";
 import type { Run } from "../shell/home";
 import { range } from "../shell/maths";
 import type { Shell } from "../shell/shell";
@@ -77,10 +77,7 @@ export class Garage {
   stock({ tracks, agents, runs }: Catalogue): void {
     this.catalogue = { tracks, agents, runs: runs.filter(({ epochs }) => epochs.length) };
     this.histories.hidden = !this.catalogue.runs.length;
-    setOptions(
-      this.run,
-      this.catalogue.runs.map(({ id }) => new Option(id, id)),
-    );
+    setOptions(this.run, optionsOf(this.catalogue.runs.map(({ id }) => id)));
     if (!this.dialog.element.open) return;
     this.chooseTrack(this.chosenTrack);
     this.seat(this.seats.map(({ value }) => (value ? JSON.parse(value) : undefined)));
@@ -92,7 +89,7 @@ export class Garage {
 
   private chooseTrack(track: Order["track"]): void {
     if (typeof track === "object") this.upload = track;
-    const options = this.catalogue.tracks.map((name) => new Option(name, name));
+    const options = optionsOf(this.catalogue.tracks);
     if (this.upload) options.push(new Option(`${this.upload.name} (uploaded)`, UPLOADED));
     setOptions(this.track, options, typeof track === "object" ? UPLOADED : (track ?? ""));
   }

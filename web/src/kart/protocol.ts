@@ -58,7 +58,7 @@ export interface Question {
   left: number;
 }
 
-export interface KartActivity extends Activity {
+interface KartActivity extends Activity {
   kart: number;
   fitness: Record<"drive" | "algebra" | "beat", number>;
 }

@@ -1,5 +1,5 @@
 import { Dialog } from "../shell/dialog";
-import { button, el, field, onEnter, setOptions } from "../shell/dom";
+import { button, el, field, onEnter, optionsOf, setOptions } from "../shell/dom";
 import { FormatFields } from "./format";
 import { againstRacers, USUAL_FORMAT } from "./orders";
 import type { Catalogue, Entry, Order } from "./protocol";
@@ -44,7 +44,7 @@ export class RaceMenu {
 
   private listTracks(keepsChoice: boolean): void {
     const { track } = this.current();
-    const options = this.tracks.map((name) => new Option(name, name));
+    const options = optionsOf(this.tracks);
     if (typeof track === "object") options.push(new Option(`${track.name} (uploaded)`, CURRENT));
     setOptions(this.track, options, (keepsChoice && this.track.value) || (typeof track === "object" ? CURRENT : track));
   }

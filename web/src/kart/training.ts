@@ -1,11 +1,9 @@
-import { Chart } from "../shell/chart";
-import { button, el, field, input, onEnter, setOptions, setText } from "../shell/dom";
+import { Chart, percent } from "../shell/chart";
+import { button, el, field, input, onEnter, optionsOf, setOptions, setText } from "../shell/dom";
 import { describe, type Training } from "../shell/progress";
 import type { Catalogue, KartStream, TrainingOrder } from "./protocol";
 
 const PRESETS = ["fast", "classic", "racer"];
-
-export const percent = (share: number) => `${(100 * share).toFixed(0)}%`;
 
 function skillChart(title: string, skill: string, colour: string, format: (value: number) => string) {
   const lines = [
@@ -99,7 +97,7 @@ export class TrainingPanel {
   private list(chosen: string): void {
     const ids = [...new Set([this.followed, this.active, ...this.runs].flatMap((id) => id ?? []))];
     const fresh = PRESETS.map((preset) => new Option(`A new ${preset} run`, `/${preset}`));
-    const options = [...fresh, ...ids.map((id) => new Option(id, id))];
+    const options = [...fresh, ...optionsOf(ids)];
     // An open list is left alone unless it has changed.
     const values = (some: Iterable<HTMLOptionElement>) => JSON.stringify([...some].map(({ value }) => value));
     if (values(options) !== values(this.run.options) || chosen !== this.run.value)

@@ -1,5 +1,6 @@
 import "./style.css";
 import type { Mind } from "../mind/mind";
+import { percent } from "../shell/chart";
 import { Connection, type Pace } from "../shell/connection";
 import { button, eachFrame, el, setPressed, setText } from "../shell/dom";
 import { wrap } from "../shell/maths";
@@ -29,7 +30,7 @@ import { RaceMenu } from "./race-menu";
 import { Redraws } from "./scene/redraws";
 import { Stage } from "./scene/stage";
 import { Sound } from "./sound";
-import { percent, TrainingPanel } from "./training";
+import { TrainingPanel } from "./training";
 import { addWheel } from "./wheel";
 
 const FASTEST_AUDIBLE = 2;

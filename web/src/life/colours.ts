@@ -1,7 +1,7 @@
 import { mix, range } from "../shell/maths";
 import type { Layer } from "./protocol";
 
-export type Rgb = number[];
+type Rgb = number[];
 
 export const css = (colour: Rgb) => `rgb(${colour.join(" ")})`;
 const blend = (from: Rgb, to: Rgb, share: number) =>

@@ -1,4 +1,4 @@
-import { button, el, field, input, onEnter, setOptions, setPressed } from "../shell/dom";
+import { button, el, field, input, onEnter, optionsOf, setOptions, setPressed } from "../shell/dom";
 import type { Shell } from "../shell/shell";
 import { fileChooser, type Upload } from "../shell/upload";
 import { resize, TOOLS, type Tool } from "./board";
@@ -76,7 +76,7 @@ export class BoardPanel {
   }
 
   show(work: Work): void {
-    const [options, name] = [this.builtIn.map((name) => new Option(name, name)), builtInName(work)];
+    const [options, name] = [optionsOf(this.builtIn), builtInName(work)];
     const own = new Option(`${work.origin.name} (${isEdited(work) ? "edited" : "file"})`, "");
     setOptions(this.names, name ? options : [...options, own], name ?? "");
     if (this.text.value !== work.boardText) this.text.value = work.boardText;

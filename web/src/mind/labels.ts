@@ -5,7 +5,7 @@ import { clamp } from "../shell/maths";
 import { layerX, type Neuron } from "./layout";
 import type { Network } from "./protocol";
 
-export type Project = (place: Vector3) => Vector2;
+type Project = (place: Vector3) => Vector2;
 
 const font = (size: number, weight = 500) => `${weight} ${size}px system-ui, sans-serif`;
 

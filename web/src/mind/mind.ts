@@ -11,7 +11,7 @@ import type { Activity, Network } from "./protocol";
 const DISTANCE = 7;
 
 /** The part of the canvas that the neurons take. Margins are in pixels, and hold the labels. */
-export interface Margins {
+interface Margins {
   left: number;
   right: number;
   top: number;

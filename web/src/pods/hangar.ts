@@ -1,5 +1,5 @@
 import { Dialog } from "../shell/dialog";
-import { button, choice, el, field, onEnter, setOptions } from "../shell/dom";
+import { button, choice, el, field, onEnter, optionsOf, setOptions } from "../shell/dom";
 import { range } from "../shell/maths";
 import type { Shell } from "../shell/shell";
 import { fileChooser, type Upload } from "../shell/upload";
@@ -63,10 +63,7 @@ export class Hangar {
     }
     if (String(replays) === String(this.replays)) return;
     this.replays = replays;
-    setOptions(
-      this.replay,
-      replays.map((id) => new Option(id, id)),
-    );
+    setOptions(this.replay, optionsOf(replays));
     this.saved.hidden = !replays.length;
   }
 
@@ -85,7 +82,7 @@ export class Hangar {
   private listBots(wanted: string[]): void {
     const names = this.league.value === LEAGUES[0] ? [...BOTS, ...this.teams] : ONE_POD_BOTS;
     for (const [team, list] of this.bots.entries()) {
-      const options = names.map((name) => new Option(name, name));
+      const options = optionsOf(names);
       setOptions(list, options, wanted[team]);
     }
   }
@@ -93,7 +90,7 @@ export class Hangar {
   private setMap(map: Play["map"]): void {
     const isUpload = map !== null && typeof map === "object";
     if (isUpload) this.mapFile = map;
-    const options = MAPS.map((name) => new Option(name, name));
+    const options = optionsOf(MAPS);
     if (this.mapFile) options.push(new Option(this.mapFile.name, UPLOADED));
     setOptions(this.map, options, isUpload ? UPLOADED : String(map ?? "any"));
   }

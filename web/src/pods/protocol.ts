@@ -14,7 +14,7 @@ export const LEAGUES = ["legend", "silver", "bronze"];
 export const colourOf = (pod: number, { pods }: Turn) => POD_COLOURS[(pod * POD_COLOURS.length) / pods.length];
 
 export type Point = [x: number, y: number];
-export type Pod = [x: number, y: number, vx: number, vy: number, degrees: number, progress: number];
+type Pod = [x: number, y: number, vx: number, vy: number, degrees: number, progress: number];
 
 export interface Game {
   type: "game";

@@ -12,7 +12,8 @@ export interface Line {
 
 export type Curves = Record<string, (number | null)[]>;
 
-const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+export const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+export const percent = (share: number) => `${(100 * share).toFixed(0)}%`;
 
 /**
  * Columns of a run over its first one. It shows the newest values, or those pointed at: each line's in a key if the

@@ -13,9 +13,11 @@ export function input(properties: Record<string, string | boolean>): HTMLInputEl
   return Object.assign(document.createElement("input"), properties);
 }
 
-export function choice(values: string[], chosen = values[0]): HTMLSelectElement {
-  return el("select", "", ...values.map((value) => new Option(value, value, false, value === chosen)));
+export function choice(values: string[]): HTMLSelectElement {
+  return el("select", "", ...optionsOf(values));
 }
+
+export const optionsOf = (values: string[]) => values.map((value) => new Option(value, value));
 
 export function field(label: string, control: HTMLElement): HTMLElement {
   control.ariaLabel = label;

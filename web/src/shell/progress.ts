@@ -1,4 +1,4 @@
-import type { Curves } from "./chart";
+import { type Curves, short } from "./chart";
 
 /** How a followed run is doing: the message of viewer/following.py. */
 export interface Training {
@@ -12,10 +12,8 @@ export interface Training {
 
 const STATES = { training: "Training", elsewhere: "Training in a terminal", stopped: "Stopped" };
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
-
 export function describe({ state, stopping, failure, curves }: Training): string {
   const [epoch, steps] = [curves.epoch.at(-1), curves.agent_steps.at(-1) ?? 0];
-  const reached = epoch ? `epoch ${epoch} · ${compact(steps)} steps` : "no epoch yet";
+  const reached = epoch ? `epoch ${epoch} · ${short(steps)} steps` : "no epoch yet";
   return failure ?? `${stopping ? "Saving and stopping" : STATES[state]} · ${reached}`;
 }

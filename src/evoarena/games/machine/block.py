@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.kernels.records import aligned_zeros
+from evoarena.kernels.records import CACHE_LINE, aligned_zeros
 
 RESET, SENSE, LEGAL, ACT, FIRST_SCRIPT = range(5)
 """Places among a game's entries."""
-_CACHE_LINE = 64
 
 
 class Rules(NamedTuple):
@@ -65,7 +64,7 @@ def block_dtype(spec: Spec) -> np.dtype[Any]:
 def new_blocks(spec: Spec, state_size: int, count: int) -> Block:
     tables = block_dtype(spec)
     states = slice(tables.itemsize, tables.itemsize + WIDTH * state_size)
-    memory = aligned_zeros((count, -(-states.stop // _CACHE_LINE) * _CACHE_LINE), np.uint8)
+    memory = aligned_zeros((count, -(-states.stop // CACHE_LINE) * CACHE_LINE), np.uint8)
     records = memory[:, : tables.itemsize].view(tables)[:, 0]
     records["allowed"] = 1
     parts = [*(records[name] for name in Block._fields[:-2]), memory[:, states].reshape(count, WIDTH, -1)]

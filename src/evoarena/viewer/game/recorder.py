@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from evoarena.brains.controls import action_names
 from evoarena.errors import InputError, Notify
 from evoarena.games.canvas import Canvas
 from evoarena.viewer import mind
-from evoarena.viewer.game.match import Match, winner_of
-from evoarena.viewer.game.scenes import PLOTTED_ACTIONS, PLOTTED_SENSES
+from evoarena.viewer.game.match import Match
+from evoarena.viewer.game.scenes import PLOTTED_ACTIONS, PLOTTED_SENSES, standing_scene
 from evoarena.viewer.recording import Recording
-from evoarena.viewer.stream import Json, numbers, rounded
+from evoarena.viewer.stream import Json, rounded
 
 _LEAST_APART = 1 / 60
 
@@ -34,12 +35,9 @@ def record_episode(match: Match, seconds: float, notify: Notify) -> Recording:
 
 
 def _frame(match: Match) -> Json:
-    moment, seat = match.moment, next(iter(match.champions), None)
+    seat = next(iter(match.champions), None)
     return {
-        "steps": moment.steps,
-        "isOver": moment.is_over,
-        "returns": numbers(moment.returns),
-        "winner": winner_of(moment.returns.tolist()) if moment.is_over else None,
+        **standing_scene(match.moment),
         "picture": match.draw() or _bars(match),
         "mind": None if seat is None else rounded(match.champions[seat].activity(), 3) | {"seat": seat},
     }
@@ -48,7 +46,7 @@ def _frame(match: Match) -> Json:
 def _bars(match: Match) -> Json:
     """In place of a drawing: the first seat's senses and actions."""
     canvas, spec, moment = Canvas(), match.spec, match.moment
-    actions = [action if isinstance(action, str) else action.name for action in spec.actions]
+    actions = action_names(spec.actions)
     rows = [
         *((*pair, "#4fd8ff") for pair in zip(spec.senses[:PLOTTED_SENSES], moment.senses[0], strict=False)),
         *((*pair, "#ffd75e") for pair in zip(actions[:PLOTTED_ACTIONS], moment.actions[0], strict=False)),

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from evoarena.brains.controls import spans
+from evoarena.brains.controls import action_names, spans
+from evoarena.viewer.game.hosting import Moment
 from evoarena.viewer.game.match import YOU, Match, winner_of
 from evoarena.viewer.stream import Json, numbers
 
@@ -18,25 +19,31 @@ def game_scene(match: Match, source: str | None) -> Json:
         "senses": spec.senses,
         "actions": [
             {
-                "name": action if isinstance(action, str) else action.name,
+                "name": name,
                 "options": None if isinstance(action, str) else action.options,
                 "keys": keys.keys,
             }
-            for action, keys in zip(spec.actions, match.person.layout, strict=True)
+            for name, action, keys in zip(action_names(spec.actions), spec.actions, match.person.layout, strict=True)
         ],
         "confirms": match.person.confirms,
     }
 
 
-def match_scene(match: Match, watched: int) -> Json:
-    moment, picture = match.moment, match.draw()
-    winners = [winner_of(returns) for returns in match.finished]
-    epoch = match.agent.about.get("epoch") if match.agent else None
+def standing_scene(moment: Moment) -> Json:
     return {
         "steps": moment.steps,
         "isOver": moment.is_over,
         "returns": numbers(moment.returns),
         "winner": winner_of(moment.returns.tolist()) if moment.is_over else None,
+    }
+
+
+def match_scene(match: Match, watched: int) -> Json:
+    picture = match.draw()
+    winners = [winner_of(returns) for returns in match.finished]
+    epoch = match.agent.about.get("epoch") if match.agent else None
+    return {
+        **standing_scene(match.moment),
         "players": match.players,
         "seats": match.seats,
         "watched": watched,

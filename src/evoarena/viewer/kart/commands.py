@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from evoarena.runs.settings import Share
 from evoarena.viewer.stream import Command, Name, Upload
 from evoarena.worlds.kart.channels import CHOICES
 from evoarena.worlds.kart.racer.field import Difficulty
@@ -11,7 +12,6 @@ from evoarena.worlds.kart.state import KARTS_PER_RACE
 
 Kart = Annotated[int, Field(ge=0, lt=KARTS_PER_RACE)]
 Signed = Annotated[float, Field(ge=-1, le=1)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Entry(Command):

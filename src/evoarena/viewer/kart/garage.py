@@ -6,13 +6,11 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
 from evoarena.viewer.library import RACING, Library
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
 from evoarena.worlds.kart.generator import BUILT_IN
 from evoarena.worlds.kart.racer.settings import RACER
-from evoarena.worlds.kart.track import Track
+from evoarena.worlds.kart.track import Track, is_same_road
 from evoarena.worlds.kart.track_files import load_tracks
 
 
@@ -37,7 +35,7 @@ def named_apart(tracks: Iterable[Track], known: dict[str, Track]) -> dict[str, T
     for track in tracks:
         for name in itertools.chain([track.name], (f"{track.name} ({number})" for number in itertools.count(2))):
             other = named.get(name) or known.get(name) or track
-            if all(np.array_equal(getattr(track, part), getattr(other, part)) for part in ("centre", "left", "right")):
+            if is_same_road(track, other):
                 named[name] = track if name == track.name else dataclasses.replace(track, name=name)
                 break
     return named | known

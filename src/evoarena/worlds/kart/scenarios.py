@@ -25,7 +25,7 @@ CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive
 _MAX_DECK = 4096  # questions; a longer drive goes through them again
 _CORNER_SEARCH = 30  # places tried for a slow corner
 _STRIDE = 100_000  # ticks of waves between chances to be interrupted
-_KARTS = np.arange(KARTS_PER_RACE)
+KARTS = np.arange(KARTS_PER_RACE)
 _KART = dict(Car())
 _NO_QUESTIONS = draw_questions(np.random.default_rng(0), 1, **GameSettings().ranges, shared=True)
 
@@ -49,21 +49,26 @@ class Start:
 
 def alone(track: ArrayLike) -> Start:
     """Each kart by itself on the start line."""
-    return Start(track=track, heat=_KARTS)
+    return Start(track=track, heat=KARTS)
 
 
 def grid(track: int, karts: int = KARTS_PER_RACE) -> Start:
     """A staggered starting grid."""
-    return Start(track=track, station=-1 - 2 * _KARTS, offset=0.5 - _KARTS % 2, present=karts > _KARTS)
+    return Start(track=track, station=-1 - 2 * KARTS, offset=0.5 - KARTS % 2, present=karts > KARTS)
 
 
 def behind(rivals: int) -> Start:
     """The first kart on the start line, and the others on a staggered grid ahead of it."""
     return Start(
-        station=2 * _KARTS,
-        offset=0.5 - _KARTS % 2 if rivals else 0.0,
-        present=rivals >= _KARTS,
+        station=2 * KARTS,
+        offset=0.5 - KARTS % 2 if rivals else 0.0,
+        present=rivals >= KARTS,
     )
+
+
+def slowest_of(atlas: Atlas, track: NDArray[np.int64], places: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each kart, the station in its column of `places` that has the lowest safe speed."""
+    return np.asarray(places[atlas.table[Row.SAFE_SPEED, atlas.first[track] + places].argmin(axis=0), KARTS])
 
 
 def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Start:
@@ -73,14 +78,14 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
     """
     track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
     places = rng.integers(atlas.stations[track], size=(_CORNER_SEARCH, KARTS_PER_RACE))
-    slowest = places[atlas.table[Row.SAFE_SPEED, atlas.first[track] + places].argmin(axis=0), _KARTS]
-    station = np.where(_KARTS % 2, slowest - rng.integers(30, 90, KARTS_PER_RACE), places[0]) % atlas.stations[track]
-    in_queue = traffic_karts > _KARTS
-    stopped = _KARTS == KARTS_PER_RACE - 2
+    slowest = slowest_of(atlas, track, places)
+    station = np.where(KARTS % 2, slowest - rng.integers(30, 90, KARTS_PER_RACE), places[0]) % atlas.stations[track]
+    in_queue = traffic_karts > KARTS
+    stopped = KARTS == KARTS_PER_RACE - 2
     strayed = stopped & (rng.random() < 0.4)
     station = np.where(stopped, slowest, station)
     side = rng.choice([-1, 1])
-    slowing = rng.uniform(0.3, 0.9) ** (_KARTS / max(traffic_karts - 1, 1))
+    slowing = rng.uniform(0.3, 0.9) ** (KARTS / max(traffic_karts - 1, 1))
     return Start(
         track=np.where(in_queue, track[0], track),
         station=np.where(in_queue, station[0] + np.cumsum(rng.integers(3, 14, KARTS_PER_RACE)), station),
@@ -88,7 +93,7 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
         turned=np.where(strayed, side * rng.uniform(0, 1.5), rng.normal(0, 0.04, KARTS_PER_RACE)),
         pace=np.where(stopped, 0, np.clip(rng.uniform(-0.1, 1.5, KARTS_PER_RACE), 0, 0.98)),
         car={"top_speed": np.where(in_queue, TOP_SPEED * slowing, TOP_SPEED)},
-        heat=np.where(in_queue, 0, _KARTS),
+        heat=np.where(in_queue, 0, KARTS),
     )
 
 

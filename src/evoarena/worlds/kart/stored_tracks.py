@@ -11,7 +11,7 @@ from evoarena.errors import naming
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.forms import Form, finite_array, validated
 from evoarena.runs.sealed import read_sealed, write_sealed
-from evoarena.worlds.kart.track import Doubles, Track
+from evoarena.worlds.kart.track import Doubles, Track, is_same_road
 from evoarena.worlds.kart.track_files import MAX_TRACKS
 
 _TRACKS_FILE, _TRACKS_VERSION = "tracks.json", 1
@@ -39,16 +39,12 @@ def tracks_of_run(run: Path) -> list[Track]:
 
 def keep_tracks(folder: RunFolder[Any], given: Sequence[Track]) -> None:
     stored = tracks_of_run(folder.path)
-    if not given or (len(given) == len(stored) and all(map(_same, given, stored))):
+    if not given or (len(given) == len(stored) and all(map(is_same_road, given, stored))):
         return
     content = [{key: getattr(track, key) for key in _StoredTrack.model_fields} for track in given]
     write_sealed(folder.path / _TRACKS_FILE, {"tracks": content}, kind="tracks", version=_TRACKS_VERSION)
     if folder.checkpoint:
         folder.record_change("tracks", _names(stored), _names(given))
-
-
-def _same(a: Track, b: Track) -> bool:
-    return all(np.array_equal(getattr(a, part), getattr(b, part)) for part in ("centre", "left", "right"))
 
 
 def _names(tracks: Sequence[Track]) -> str:

@@ -94,6 +94,11 @@ class Track:
         return self.centre + normal * self.left[:, None], self.centre - normal * self.right[:, None]
 
 
+def is_same_road(a: Track, b: Track) -> bool:
+    """Whatever their names."""
+    return all(np.array_equal(getattr(a, part), getattr(b, part)) for part in ("centre", "left", "right"))
+
+
 def _chords(rows: Doubles) -> Doubles:
     """The distance from each point to the next, around the lap."""
     with np.errstate(over="ignore"):

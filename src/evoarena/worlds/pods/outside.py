@@ -91,7 +91,8 @@ class OutsideBot:
         self._questions: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
         self._heard, self._unheard_bytes, self._hearing = b"", 0, threading.Lock()
-        self._threads = [self._start(self._converse), self._start(self._overhear)]
+        self._start(self._converse)
+        self._overhearer = self._start(self._overhear)
 
     def ask(self, text: str, seconds: float | None) -> list[str]:
         """Its lines. Raises ForfeitError."""
@@ -160,7 +161,7 @@ class OutsideBot:
             status = self._process.wait(0.5)
         except subprocess.TimeoutExpired:
             return "closed its output"
-        self._threads[1].join(0.5)
+        self._overhearer.join(0.5)
         last_line = self._heard.decode(errors="replace").strip().rpartition("\n")[2]
         how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
         return f"{how}, saying {last_line!r:.200}" if last_line else how

@@ -11,13 +11,12 @@ from evoarena.worlds.kart.atlas import Atlas, Row
 from evoarena.worlds.kart.car import Car, usual_car
 from evoarena.worlds.kart.physics import VERGE
 from evoarena.worlds.kart.racer.settings import RacerSettings
-from evoarena.worlds.kart.scenarios import Scenario, Start
+from evoarena.worlds.kart.scenarios import KARTS, Scenario, Start, slowest_of
 from evoarena.worlds.kart.settings import GameSettings
 from evoarena.worlds.kart.state import KARTS_PER_RACE, Drivers
 
 Cars = dict[str, NDArray[np.float64]]  # each of a Car's values, for each kart
 
-_KARTS = np.arange(KARTS_PER_RACE)
 _CORNER_SEARCH = 20  # places tried for a slow corner
 _HARDEST = {"top_speed": ([0, 1, 2], 1), "engine": ([0, 2], 1), "grip": ([0, 1], 0)}  # to keep on the road
 MISHAPS = "spin", "grass", "barrier"
@@ -55,7 +54,7 @@ def draw_cars(settings: RacerSettings, rng: np.random.Generator, is_usual: Array
 
 def _before_corners(atlas: Atlas, rng: np.random.Generator, track: NDArray[np.int64]) -> NDArray[np.int64]:
     places = rng.integers(atlas.stations[track], size=(_CORNER_SEARCH, KARTS_PER_RACE))
-    slowest = places[atlas.table[Row.SAFE_SPEED, atlas.first[track] + places].argmin(axis=0), _KARTS]
+    slowest = slowest_of(atlas, track, places)
     return np.asarray((slowest - rng.integers(20, 80, KARTS_PER_RACE)) % atlas.stations[track])
 
 
@@ -65,14 +64,14 @@ def solo(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator, *, is_
     return Staged(
         Start(
             track=track,
-            station=np.where(_KARTS % 2, _before_corners(atlas, rng, track), rng.integers(atlas.stations[track])),
+            station=np.where(KARTS % 2, _before_corners(atlas, rng, track), rng.integers(atlas.stations[track])),
             offset=rng.uniform(-0.8, 0.8, KARTS_PER_RACE),
             turned=rng.normal(0, 0.03, KARTS_PER_RACE),
             pace=rng.uniform(0.7, 1.0, KARTS_PER_RACE),
-            heat=_KARTS,
+            heat=KARTS,
             car=draw_cars(settings, rng, is_usual),
             dials={
-                "pace": np.where(_KARTS < 6, 1, rng.random(KARTS_PER_RACE)),
+                "pace": np.where(KARTS < 6, 1, rng.random(KARTS_PER_RACE)),
                 "aggression": rng.random(KARTS_PER_RACE),
             },
         )
@@ -88,18 +87,18 @@ def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], car
     metres = np.choose(kind, [edge * chance[0], edge + (barrier - edge) * chance[0], barrier])
     turned = np.choose(kind, [np.pi * (0.5 + chance[1]), 2 * np.pi * chance[1], np.radians(50 + 80 * chance[1])])
     offset = side * metres / np.maximum(edge - cars["width"] / 2, 1e-3)
-    return Start(track=track, station=station, offset=offset, turned=side * turned, heat=_KARTS, car=cars)
+    return Start(track=track, station=station, offset=offset, turned=side * turned, heat=KARTS, car=cars)
 
 
 def recovery(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
-    start = mishaps(atlas, rng, np.array([0, 0, 1, 1, 2, 2, 2, 2]), draw_cars(settings, rng, _KARTS % 2))
+    start = mishaps(atlas, rng, np.array([0, 0, 1, 1, 2, 2, 2, 2]), draw_cars(settings, rng, KARTS % 2))
     dials = {"pace": rng.uniform(0, 2, KARTS_PER_RACE).clip(max=1), "aggression": rng.random(KARTS_PER_RACE)}
     return Staged(replace(start, dials=dials))
 
 
 def _field(who: list[Who], heats: int, cars: Cars, dial: ArrayLike, rng: np.random.Generator, **place: Any) -> Staged:
     """Karts of a heat share the track and the car of its first."""
-    heat = _KARTS * heats // KARTS_PER_RACE
+    heat = KARTS * heats // KARTS_PER_RACE
     first = heat * (KARTS_PER_RACE // heats)
     lead = np.cumsum(place.pop("gaps") + (cars["length"][first] - 2) // 2).astype(int)
     track, station = (np.asarray(place.pop(key))[first] for key in ("track", "station"))
@@ -131,9 +130,9 @@ def traffic(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> 
         return _field([learner, teacher] * 4, 4, cars, 1.0, rng, **rolling)
     if kind == 1:  # a slower car before a bend
         distant = rolling | {"gaps": rng.integers(5, 20, KARTS_PER_RACE)}
-        return _field([learner, past] * 4, 4, cars, np.where(_KARTS % 2, slower**2, 1), rng, **distant)
+        return _field([learner, past] * 4, 4, cars, np.where(KARTS % 2, slower**2, 1), rng, **distant)
     who = [Who(each) for each in rng.permutation([learner] * 4 + [*rng.choice([teacher, past], 4)])]
     if kind == 2:  # a pack of mixed pace
         return _field(who, 1, cars, slower, rng, **rolling)
-    grid = {"offset": 0.5 - _KARTS % 2, "gaps": np.full(KARTS_PER_RACE, 2), "pace": 0.0}
+    grid = {"offset": 0.5 - KARTS % 2, "gaps": np.full(KARTS_PER_RACE, 2), "pace": 0.0}
     return _field(who, 1, cars, np.minimum(1.5 * slower, 1), rng, **rolling | grid)

@@ -25,7 +25,7 @@ from evoarena.worlds.kart.racer.channels import ACTIONS, SENSES
 from evoarena.worlds.kart.racer.search import search_of
 from evoarena.worlds.kart.racer.settings import RACER, RacerSettings
 from evoarena.worlds.kart.racer.starts import Staged, Who
-from evoarena.worlds.kart.scenarios import Scenario, Start, behind
+from evoarena.worlds.kart.scenarios import KARTS, Scenario, Start, behind
 from evoarena.worlds.kart.simulator import Waves
 from evoarena.worlds.kart.state import DT, KARTS_PER_RACE
 from evoarena.worlds.kart.stored_tracks import keep_tracks
@@ -37,7 +37,6 @@ _VALIDATION_TRACKS = 32
 _LENIENT_EPOCHS = 100  # over which faults come to cost in full; at once, standing still would be best
 _CARE = 3  # times as much that faults cost in other cars, where staying on the road matters more than the last second
 _PARTS = "alone", "cars", "recovery", "traffic"
-_KARTS = np.arange(KARTS_PER_RACE)
 
 
 class _State(Form):
@@ -145,17 +144,17 @@ class RacerTask(Task):
 
         def lapping(karts: Any, cars: starts.Cars, pace: Any = 1.0) -> Staged:
             station = (atlas.stations[karts % count] * (karts * 0.382 % 1)).astype(int)
-            return Staged(Start(track=karts % count, station=station, heat=_KARTS, car=cars, dials={"pace": pace}))
+            return Staged(Start(track=karts % count, station=station, heat=KARTS, car=cars, dials={"pace": pace}))
 
         waves = np.arange(4 * KARTS_PER_RACE).reshape(-1, KARTS_PER_RACE)
-        chasing = np.where(_KARTS, Who.TEACHER, Who.LEARNER)
+        chasing = np.where(KARTS, Who.TEACHER, Who.LEARNER)
         stages = {
             "alone": [lapping(karts, usual) for karts in waves],
             "cars": [
-                lapping(karts, starts.draw_cars(settings, rng, False), np.minimum(_KARTS / 4, 1)) for karts in waves
+                lapping(karts, starts.draw_cars(settings, rng, False), np.minimum(KARTS / 4, 1)) for karts in waves
             ],
             "traffic": [Staged(replace(behind(7), track=n % count, car=usual), chasing) for n in range(32)],
-            "recovery": [Staged(starts.mishaps(atlas, rng, _KARTS % 3, usual)) for _ in range(12)],
+            "recovery": [Staged(starts.mishaps(atlas, rng, KARTS % 3, usual)) for _ in range(12)],
         }
         seconds = {"recovery": _RECOVERY_SECONDS}
         return {
