@@ -11,7 +11,6 @@ from evoarena import life
 from evoarena.viewer.life.colouring import COLOURS, OTHERS, Colouring
 from evoarena.viewer.life.scenes import creature_scene
 from evoarena.worlds.life.seeding import open_tick
-from evoarena.worlds.life.simulation import matured
 from evoarena.worlds.life.state import MARK_NAMES, Action
 
 SMALL = {"width": 16, "height": 16, "census_ticks": 10}
@@ -118,7 +117,7 @@ def test_a_new_world_outlasts_a_bad_seed_reload_and_back(tab, server):
 
 @pytest.mark.parametrize("marks", MARK_NAMES)
 def test_the_brain_that_is_shown_decides_as_the_creature_does(marks):
-    world = matured(SMALL | {"marks": marks}, 15)
+    (world := life.World(SMALL | {"marks": marks})._simulation).step(15)
     digest, slots = world.digest(), np.flatnonzero(world.arrays.is_alive)
     scenes = [creature_scene(world, slot, Colouring()) for slot in slots]
     assert world.digest() == digest and len(slots) > 20

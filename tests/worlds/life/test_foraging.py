@@ -34,7 +34,9 @@ def test_hidden_food_is_only_tasted_underfoot_and_only_now_and_then():
 
 
 def test_a_call_carries_as_far_as_its_reach_and_then_fades():
-    (world := life.World(STILL | {"age_limit": 1, "mark_reach": 3, "mark_fade": 0.3})).add(20, 20, [*GROWER, (1, 0, SIGNAL, 90.0)], energy=9)
+    (world := life.World(STILL | {"age_limit": 1, "mark_reach": 3, "mark_fade": 0.3})).add(
+        20, 20, [*GROWER, (1, 0, SIGNAL, 90.0)], energy=9
+    )
     marks = world._simulation.arrays.ground["signal_a"].reshape(46, 46)
     world.step()
     assert marks[17:24, 17:24] == pytest.approx(1) and np.count_nonzero(marks) == 49

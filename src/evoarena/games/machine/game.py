@@ -156,7 +156,7 @@ class MachineGame(SteppedGame):
         sizes = f" (the game has {len(spec.senses)} senses, {len(spec.actions)} actions and {spec.options} options)"
         return InputError(
             f"{self.function_names[function - 1]} fails at step {steps + 1} of an episode: "
-            f"{error or type(error).__name__}{sizes if isinstance(error, IndexError) else ''}"
+            f"{str(error) or type(error).__name__}{sizes if isinstance(error, IndexError) else ''}"
         )
 
 

@@ -204,11 +204,3 @@ def warm_up(settings: LifeSettings) -> None:
     """Compile now, rather than on a run's clock."""
     small = _SMALLEST | {"marks": settings.marks, "rich_patches": int(settings.has_patches)}
     Simulation(settings_of(small)).fork().step()
-
-
-def matured(settings: Mapping[str, Any], ticks: int) -> Simulation:
-    """A new world after `ticks`, or earlier if it dies out."""
-    simulation = Simulation(settings_of(settings))
-    while simulation.tick < ticks and not simulation.is_extinct:
-        simulation.step()
-    return simulation

@@ -68,7 +68,9 @@ def save_trace(path: Path, trace: Trace) -> None:
 
 def parse_traces(content: bytes, source: str) -> Iterator[tuple[str, Trace]]:
     """Each race in a file's content, gzipped or not, after where it stands."""
-    text = decode(_unzipped(content, source)).rstrip()
+    content = _unzipped(content, source)
+    with naming(source):
+        text = decode(content).rstrip()
     decoder, position, line = json.JSONDecoder(), 0, 1
     if not text:
         raise InputError(f"{source}: has no races")
