@@ -19,6 +19,8 @@ import evoarena
 from evoarena.cli import app
 from evoarena.viewer.app import STATIC
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PAGES = {path.stem: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
 STAMP = "20270101-120000"

@@ -9,6 +9,8 @@ from support import EXAMPLES, FIXTURES
 import evoarena
 from evoarena import InputError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("target", "options"),

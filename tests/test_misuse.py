@@ -8,6 +8,8 @@ from support import CORRIDOR
 
 from evoarena import InputError, envs, lightbot, pods
 
+pytestmark = pytest.mark.slow
+
 
 def past_the_end():
     (env := envs.KartEnv(seconds=0.01)).reset()

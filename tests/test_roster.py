@@ -9,13 +9,14 @@ import evoarena
 from evoarena import Agent, InputError
 from evoarena.runs import past
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def snake(tmp_path_factory):
     return evoarena.train(EXAMPLES / "snake.py", run=tmp_path_factory.mktemp("snake"), epochs=40).run
 
 
-@pytest.mark.slow
 def test_levels_of_a_game_for_one_are_evenly_spread_up_to_the_champion(snake):
     report = json.loads(cli("roster", snake, "--levels", 4, "--out", "levels", "--json").stdout)
     means = [evoarena.evaluate(level["file"], episodes=400, seed=9).mean_return for level in report["levels"]]
@@ -29,7 +30,6 @@ def test_levels_of_a_game_for_one_are_evenly_spread_up_to_the_champion(snake):
     assert "level-3.json and any after it are not of this roster" in notices[-1]
 
 
-@pytest.mark.slow
 def test_each_level_of_a_game_for_two_beats_the_one_below():
     run = evoarena.train(EXAMPLES / "connect_four.py", run="run", epochs=60, settings={"population_size": 64}).run
     easy, medium, hard = (level.file for level in evoarena.roster(run, out="levels").levels)

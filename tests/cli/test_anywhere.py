@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import EVOARENA, SMALL_WORLD, TINY_FLAGS, cli
 
+pytestmark = pytest.mark.slow
+
 WITHOUT_POSIX = """
 import os
 for name in "fork forkpty sched_getaffinity sched_setaffinity".split():

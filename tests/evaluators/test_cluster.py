@@ -19,6 +19,8 @@ from evoarena import InputError, life, pods
 from evoarena.evaluators import cluster
 from evoarena.optimizers import MirroredES
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
 

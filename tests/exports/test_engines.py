@@ -19,6 +19,8 @@ from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.racer.exporting import centreline_of, states_of
 from evoarena.worlds.kart.racer.field import rivals
 
+pytestmark = pytest.mark.slow
+
 STEPS = 1000
 ODD_NAMES = ('a"; */ b', "</script>\n${x}", "é\\u0041 😀")
 

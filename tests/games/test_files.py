@@ -14,6 +14,8 @@ from evoarena import InputError
 from evoarena.cli import app
 from evoarena.games.loading import load_game
 
+pytestmark = pytest.mark.slow
+
 FLAGS = [f"--set={key}={value}" for key, value in SMALL_GAME.items()]
 
 

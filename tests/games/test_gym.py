@@ -24,6 +24,8 @@ from evoarena.games.gym.normalisation import Moments
 from evoarena.games.gym.settings import GymSettings
 from evoarena.games.rounds import Round
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"validation_episodes": 8}
 
 

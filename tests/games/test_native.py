@@ -14,6 +14,8 @@ from evoarena.games.loading import load_game
 from evoarena.games.native.library import Library
 from evoarena.games.starters import write_starter
 
+pytestmark = pytest.mark.slow
+
 SNAKE = (EXAMPLES / "snake.c").read_text()
 ATE = "s->hunger = 0;"
 

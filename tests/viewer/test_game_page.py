@@ -1,9 +1,12 @@
 import shutil
 from pathlib import Path
 
+import pytest
 from browsing import Server
 from playwright.sync_api import expect
 from support import FIXTURES
+
+pytestmark = pytest.mark.slow
 
 LAMP = """
 import gymnasium, numpy as np

@@ -22,6 +22,8 @@ from evoarena.viewer.mind import network_scene
 from evoarena.viewer.stream import parse_command
 from evoarena.viewer.trainer import Trainer
 
+pytestmark = pytest.mark.slow
+
 CRASHING = """
 #include <signal.h>
 #include "evoarena.h"

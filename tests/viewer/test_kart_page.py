@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from evoarena import kart
 
+pytestmark = pytest.mark.slow
+
 ODD_RUN = "kart/&lt;b&gt; &amp; co"
 RING = "x;y;note\r\n0;0;a\r\n200,5;0;b\r\n200;90;c\r\n0;120;d\r\n"
 DEFAULT_GRID = ["Teacher"] * 2 + ["Champion"] * 6

@@ -13,6 +13,8 @@ from evoarena.viewer.life.scenes import creature_scene
 from evoarena.worlds.life.seeding import open_tick
 from evoarena.worlds.life.state import MARK_NAMES, Action
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"width": 16, "height": 16, "census_ticks": 10}
 DOOMED = SMALL | {"established_count": 0, "age_limit": 0, "max_food": 0, "upkeep": 0.6, "census_ticks": 7}
 

@@ -1,6 +1,9 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 PROGRAM, BOARD = "Program as text", "As text, to copy"
 

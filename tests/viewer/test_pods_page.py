@@ -2,8 +2,11 @@ import gzip
 import json
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 from support import FIXTURES
+
+pytestmark = pytest.mark.slow
 
 REPLAY = FIXTURES / "pods-replay-v1.jsonl.gz"
 

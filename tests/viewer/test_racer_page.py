@@ -1,6 +1,9 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 SHORT_TRACK = "x,y\n" + "".join(f"{x},{y}\n" for x, y in [(0, 0), (70, 0), (90, 20), (70, 40), (0, 40), (-20, 20)])
 RIVALS = ["Tortoise", "Badger", "Heron", "Falcon", "Mule", "Swift", "Hornet"]

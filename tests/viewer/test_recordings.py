@@ -8,6 +8,8 @@ from support import FIXTURES
 
 import evoarena
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def watch(browser):

@@ -12,6 +12,8 @@ from support import EXAMPLES
 import evoarena
 from evoarena import Agent, kart
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def site():

@@ -7,6 +7,8 @@ from support import cli
 from evoarena import InputError, pods
 from evoarena.worlds.pods.constants import Constant
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"population_size": 4, "games": 2, "validation_games": 2, "limit_ms": 20_000}
 ONE_POD = """
 import os
