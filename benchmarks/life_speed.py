@@ -51,6 +51,7 @@ def main() -> None:
     parser.add_argument("released", type=Path)
     checkouts = Path(__file__).parents[1], parser.parse_args().released
     rates = [[whole_run(checkout, seed) for checkout in checkouts] for seed in range(3)]
+    print("by seed:", ", ".join(f"{ours / 1e6:.2f} and {theirs / 1e6:.2f}" for ours, theirs in rates))
     ours, theirs = (statistics.median(column) / 1e6 for column in zip(*rates, strict=True))
     print(f"predators, two workers: {ours:.2f} M decisions/s, and 0.1.0 {theirs:.2f}: {ours / theirs:.2f}", flush=True)
     small, large = crowd(100_000, 30), crowd(1_000_000, 5)

@@ -13,7 +13,10 @@ from pathlib import Path
 import pytest
 from support import EVOARENA, TINY_FLAGS, rows_without_timings, train
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sends POSIX signals, and looks into /proc")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="sends POSIX signals, and looks into /proc"),
+]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 ENDLESS_EPOCH = {"epoch_seconds": 86400, "population_size": 400}
 

@@ -19,6 +19,7 @@ from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.locking import locked
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(sys.platform != "linux", reason="the faults are made with Linux's means"),
     pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
 ]

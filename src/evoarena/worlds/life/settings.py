@@ -47,7 +47,7 @@ class LifeSettings(RunSettings):
     taste_chance: Share = 0.22
 
     seeding_ticks: Ticks = 100
-    seeding_count: int = Field(default=196, ge=0, le=10**6)
+    seeding_count: int = Field(default=196, ge=0, le=10**7)
     seeding_corner: int = Field(default=30, ge=1, le=2000)
     seeding_energy: Energy = 20.0
     established_count: int = Field(default=1000, ge=0, le=10**6)
