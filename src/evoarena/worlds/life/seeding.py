@@ -21,12 +21,12 @@ def _seed(arrays: WorldArrays) -> None:
     laws, tally, established = arrays.laws[0], arrays.tally[0], 0
     for slot in range(tally.slots_used):
         established += arrays.is_alive[slot] and arrays.creatures[slot].generation >= laws.established_generation
-    unseeded = tally.tick - tally.last_seeded_tick
-    share = 0.5 if laws.probation_ticks and unseeded > laws.seeding_ticks else 1.0
+    is_late, unseeded = is_seeding_late(tally, laws), tally.tick - tally.last_seeded_tick
+    probation = laws.probation_ticks * is_late
+    share = 0.5 if probation and unseeded > laws.seeding_ticks else 1.0
     if tally.tick and established >= share * laws.established_count and not _has_collapsed(tally, laws):
-        tally.is_seeding = unseeded < laws.probation_ticks * (1 if established >= laws.established_count else 3)
+        tally.is_seeding = unseeded < probation * (1 if established >= laws.established_count else 3)
     elif tally.tick % laws.seeding_ticks == 0:
-        is_late = is_seeding_late(tally, laws)
         tally.last_seeded_tick, side = tally.tick, max(laws.width, laws.height) if is_late else laws.seeding_corner
         for _ in range((laws.seeding_count + 1) // 2 if is_late else laws.seeding_count):
             x = BORDER + below(arrays.dice, min(side, laws.width - 2 * BORDER))
