@@ -59,7 +59,7 @@ def test_rows_without_a_checkpoint_are_set_aside_and_not_emptied():
         ("kart eval teacher --telemetry kart/run.csv", "a run's own files"),
         ("kart eval teacher --telemetry t.xlsx", "end the name in .csv"),
         ("life phylogeny life --out life/run.csv", "a run's own files"),
-        ("life phylogeny life --out tree.png", "end the name in .csv"),
+        ("life phylogeny life --out tree.json", "end the name in .csv"),
     ],
 )
 def test_an_output_replaces_no_input_and_fits_its_name(command, message):

@@ -59,7 +59,7 @@ class SignalReport:
     worlds: int
     findings: list[Finding]
     reseeded: int = 0
-    codes: list[Code] = field(default_factory=list, repr=False)
+    codes: list[Code] = field(default_factory=list)
 
     def plot(self, out: StrPath | None = None) -> "Figure":
         """Draw what a mark means and what receivers do about it, and write it as PNG, SVG or PDF if `out` is given."""
