@@ -73,8 +73,8 @@ def test_a_trained_team_is_a_bot_in_the_hangar_and_shows_its_mind(tab, server, r
     expect(page.locator(".team b")).to_have_text(["champion", "team"])
     assert next_game(tab, tab.reload)["names"] == ["champion", "team"]
 
-    tab.click("evoarena")
-    page.locator("a.run", has_text="pod-team").click()
+    tab.go("team").until(lambda: tab.frame)
+    tab.click("Mind")
     assert "blocker_foe_ahead" in tab.until(lambda: tab.got("network"))[-1]["senses"]
 
 

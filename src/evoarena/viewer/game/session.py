@@ -19,6 +19,7 @@ from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
 
 _CURVES = ("epoch", "agent_steps", "seconds", "return_mean", "return_best", "validation_*", "champion_score")
+_WORLDS_IN_FILES = "custom", "native"
 _NOTHING_NAMED = "Open a run of your game from Home, or name the game: evoarena play my_game.py"
 _NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has one."
 _NO_FILE = "This run does not say which file its game is in. To watch it, start evoarena play with --game FILE."
@@ -108,7 +109,7 @@ class GameSession(Session):
         if follower:
             self._champion_version = _version(follower.path)
             agent = Agent.load(follower.path) if self._champion_version else None
-            is_nameless = agent is not None and agent.game is None and agent.world != "gym"
+            is_nameless = agent is not None and agent.game is None and agent.world in _WORLDS_IN_FILES
             named = named if follower.path == library.opened_run or (is_nameless and not library.opens_game) else None
             if named is None and (is_nameless or not agent):
                 raise InputError(_NO_FILE if agent else _NO_CHAMPION)
