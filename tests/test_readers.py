@@ -6,6 +6,7 @@ import random
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from fuzzing import garbled, mutated
 from support import FIXTURES, rounds
@@ -21,6 +22,7 @@ from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.settings import KartSettings
 from evoarena.worlds.kart.stored_tracks import tracks_of_run
+from evoarena.worlds.life import creatures
 from evoarena.worlds.life.settings import LifeSettings
 from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.pods.contest import play_contest
@@ -86,6 +88,12 @@ def use_contest_input(path):
     play_contest("genetic", lines_of(path), lambda _: None, effort=pods.Effort(simulations=5), seed=0, notify=print)
 
 
+def use_creatures(path):
+    world = Simulation(creatures.settings_for([herd := creatures.Creatures.read(path)], {}))
+    creatures.release(world, herd, 2, creatures.free_cells(world), np.random.default_rng(0))
+    world.step(5)
+
+
 def use_settings(model):
     return lambda path: model.parse(gather_overrides(model, path, None, print)).to_toml().encode()
 
@@ -115,6 +123,7 @@ TEXTS = {
 DOCUMENTS = {
     "agent": (use_agent, AGENT),
     "replay": (use_replay, RACE),
+    "creatures": (use_creatures, json.loads((FIXTURES / "creatures-v1.json").read_text())),
     "JSON board": (use_board, [MAP]),
     "GeoJSON": (kart.load_tracks, GEOJSON),
 }
