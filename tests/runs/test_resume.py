@@ -1,13 +1,18 @@
+import itertools
 import json
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from numba.core import event
 from support import circle, rows_without_timings, train
 
 from evoarena import InputError, kart
+from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.sealed import read_sealed, write_sealed
+from evoarena.worlds.kart.apart import ApartTask
 from evoarena.worlds.kart.task import KartTask
 
 EVERY_EPOCH = {"checkpoint_seconds": 0}
@@ -142,3 +147,32 @@ def test_realtime_waits_for_the_simulated_clock():
 def test_a_runs_settings_file_repeats_it():
     original = train(seed=7)
     assert kart.train(run="again", epochs=3, config="run/settings.toml").digest == original.digest
+
+
+def test_the_last_epoch_can_win_when_time_is_up_and_the_run_still_goes_on_as_unbroken(monkeypatch):
+    settings, scores = {"validate_every": 100}, itertools.count()
+    unbroken = train("unbroken", 4, settings)
+    train("run", 2, settings)
+    with monkeypatch.context() as patch:
+        patch.setattr(ApartTask, "summarise", lambda _, parts: parts[0] | {"score": float(next(scores))})
+        patch.setattr(ApartTask, "crossed", lambda *_: None)
+        timed = train("run", None, settings, duration=0.5, on_epoch=lambda _: time.sleep(0.5))
+    assert timed.epoch == timed.champion.about["epoch"] == 3
+    assert Checkpoints(Path("run")).read(Path("run/epoch_0003.chk"))["champion"]["epoch"] < 3
+    assert train("run", 4, settings).digest == unbroken.digest
+
+
+def test_time_spent_compiling_is_not_taken_from_training(monkeypatch):
+    measure, waits = ApartTask.measure, [600.0]
+
+    def compiling_first(*arguments):
+        with event.trigger_event("numba:compiler_lock"):
+            clock[0] += waits.pop() if waits else 0
+        return measure(*arguments)
+
+    clock, real = [0.0], time.perf_counter
+    monkeypatch.setattr(time, "perf_counter", lambda: real() + clock[0])
+    monkeypatch.setattr(event, "timer", time.perf_counter)
+    monkeypatch.setattr(ApartTask, "measure", compiling_first)
+    assert train(epochs=3, duration="5m", workers=1).epoch == 3
+    assert not waits

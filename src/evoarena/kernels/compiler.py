@@ -121,3 +121,10 @@ def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
     """Call `announce` once if anything in the block has to be compiled rather than loaded."""
     with event.install_listener("numba:compile", _FirstCompile(announce)):
         yield
+
+
+@contextlib.contextmanager
+def timing_compilation(report: Callable[[float], None]) -> Iterator[None]:
+    """After the block, `report` gets the seconds that went on compiling kernels or loading them, if any did."""
+    with event.install_timer("numba:compiler_lock", report):
+        yield

@@ -1,7 +1,6 @@
 """The best agent of a run so far."""
 
-import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,12 @@ from evoarena.runs.checkpoints import set_aside
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.scoring import Scorer
 from evoarena.runs.task import Validated
+
+
+class _Candidate(NamedTuple):
+    genome: Floats
+    epoch: int
+    results: dict[str, float]
 
 
 class Champion:
@@ -35,12 +40,17 @@ class Champion:
         self.results = self._validate(self.genome)
         latest = {name: x for name, x in stored.get("latest", {}).items() if name in self.results and type(x) is float}
         self.latest = self.results | latest  # of the last genome considered
-        self._saved_epoch = -1
-        self._rival = self._read_file()
-        self._rival_merit = self._judge_rival()
+        self._saved: tuple[object, object, str | None] | None = None  # the file's epoch, results and game
+        self._game = self._task.agent(self.genome, {}).game
+        self._ahead: _Candidate | None = None  # the file's agent, if it is another
+        if agent := self._read_file():
+            self._saved = agent.about.get("epoch"), agent.about.get("validation"), agent.game
+            if not np.array_equal(genome := self._task.pinned(agent.genome, agent), self.genome):
+                epoch = agent.about.get("epoch")
+                self._ahead = _Candidate(genome, epoch if isinstance(epoch, int) else 0, self._validate(genome))
 
     def _read_file(self) -> Agent | None:
-        """The file's agent if it is another: it can be ahead of the checkpoint, if a newer checkpoint was lost."""
+        """It is ahead of the checkpoint if a run's last epoch won, or if a newer checkpoint was lost."""
         if not self._path.exists():
             return None
         try:
@@ -50,21 +60,7 @@ class Champion:
         except InputError as error:
             self._folder.notify(f"{error}. It is set aside as {set_aside(self._path).name}.")
             return None
-        if not np.array_equal(self._task.pinned(agent.genome, agent), self.genome):
-            return agent
-        # The game may have moved, or changed.
-        is_current = (
-            agent.game == self._task.agent(self.genome, {}).game and agent.about.get("validation") == self.results
-        )
-        self._saved_epoch = self.epoch if is_current else -1
-        return None
-
-    def _judge_rival(self) -> tuple[float, int]:
-        if self._rival is None:
-            return -math.inf, 0
-        epoch = self._rival.about.get("epoch")
-        genome = self._task.pinned(self._rival.genome, self._rival)
-        return self._validate(genome)["score"], epoch if isinstance(epoch, int) else 0
+        return agent
 
     def consider(self, genome: Floats, epoch: int) -> None:
         genome = self._task.pinned(genome)
@@ -80,18 +76,25 @@ class Champion:
 
     def judge_again(self) -> None:
         """When validation has changed, so that the next to be considered meets it on equal terms."""
-        self.results, self._rival_merit, self._saved_epoch = self._validate(self.genome), self._judge_rival(), -1
+        is_latest, self.results = self.latest == self.results, self._validate(self.genome)
+        self.latest = self.results if is_latest else self.latest
+        if self._ahead:
+            self._ahead = self._ahead._replace(results=self._validate(self._ahead.genome))
 
     def state(self) -> dict[str, Any]:
         genome, pins = np.split(self.genome, [self._task.network.genes])
         return {"genome": genome, "epoch": self.epoch, "latest": self.latest} | ({"pinned": pins} if len(pins) else {})
 
     def save(self) -> None:
-        if self._saved_epoch != self.epoch and (self.results["score"], self.epoch) >= self._rival_merit:
-            about = {"epoch": self.epoch, "validation": self.results, "settings": self._folder.settings.plain()}
-            self._task.agent(self.genome, about).save(self._path)
-            self._saved_epoch, self._rival = self.epoch, None
-            self._rival_merit = self._judge_rival()
+        best, ahead = _Candidate(self.genome, self.epoch, self.results), self._ahead
+        if ahead and (ahead.results["score"], ahead.epoch) > (best.results["score"], best.epoch):
+            best = ahead
+        elif ahead:
+            self._ahead = self._saved = None
+        if self._saved != (best.epoch, best.results, self._game):
+            about = {"epoch": best.epoch, "validation": best.results, "settings": self._folder.settings.plain()}
+            self._task.agent(best.genome, about).save(self._path)
+            self._saved = best.epoch, best.results, self._game
 
 
 def keep_earlier_champion(folder: RunFolder[Any], old_game: object, new_game: object) -> None:

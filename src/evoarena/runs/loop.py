@@ -11,6 +11,7 @@ from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
 from evoarena.errors import InputError, naming
 from evoarena.evaluators.base import Evaluator
+from evoarena.kernels.compiler import timing_compilation
 from evoarena.optimizers import Optimizer
 from evoarena.runs.champion import Champion, keep_earlier_champion
 from evoarena.runs.folder import RunFolder
@@ -66,7 +67,7 @@ class Evolution:
         recorder = Recorder(folder, budget, self._save, steps=self._agent_steps, rows_in_full=_ROWS_IN_FULL)
         with stopping_on_signals(budget.stop):
             while budget.allows(optimizer.epoch):
-                with recorder.saving_on_error(optimizer.epoch):
+                with recorder.saving_on_error(optimizer.epoch), timing_compilation(budget.refund):
                     scores = self._scorer.score(optimizer)
                 row, epoch = self._learn(scores), optimizer.epoch
                 progress = recorder.record(epoch, row, number=epoch, steps=self._agent_steps, pause=epoch_seconds)
@@ -76,6 +77,9 @@ class Evolution:
                     self._hints.watch(scores, self._champion.genome, budget.elapsed)
                 budget.pace(epoch, epoch_seconds)
             seconds = recorder.save(optimizer.epoch)
+            # After the checkpoint, so that this changes only champion.json, and not how the run goes on.
+            if budget.ran_out_of_time(optimizer.epoch) and not self._is_validated(optimizer.epoch):
+                self._champion.consider(self._task.search.decode(optimizer.best), optimizer.epoch)
             self._champion.save()
         return TrainResult(
             run=folder.path,
@@ -89,6 +93,10 @@ class Evolution:
             hints=[] if budget.stop.is_set() else self._hints.give(self._champion.genome),
         )
 
+    def _is_validated(self, epoch: int) -> bool:
+        every = self._folder.settings.validate_every
+        return epoch % every == 0 or (epoch < every and epoch.bit_count() == 1)
+
     def _learn(self, scores: Scores) -> dict[str, float]:
         optimizer, champion = self._optimizer, self._champion
         self._scores = scores
@@ -100,9 +108,7 @@ class Evolution:
             self._folder.notify(
                 f"Epoch {optimizer.epoch}: {non_finite} members had no finite fitness, and rank last{why}."
             )
-        every = self._folder.settings.validate_every
-        is_due = optimizer.epoch % every == 0 or (optimizer.epoch < every and optimizer.epoch.bit_count() == 1)
-        if is_due:
+        if is_due := self._is_validated(optimizer.epoch):
             champion.consider(self._task.search.decode(optimizer.best), optimizer.epoch)
             self._past.consider(champion.genome, champion.epoch)
         if self._task.advance(optimizer.epoch, optimizer.best, champion.latest if is_due else None):

@@ -67,6 +67,12 @@ class Budget:
     def elapsed(self) -> float:
         return time.perf_counter() - self._started
 
+    def refund(self, seconds: float) -> None:
+        self._started += seconds
+
+    def ran_out_of_time(self, epoch: int) -> bool:
+        return epoch < self._epochs and self.elapsed >= self._seconds
+
     def allows(self, epoch: int) -> bool:
         return epoch < self._epochs and self.elapsed < self._seconds and not self.stop.is_set()
 

@@ -164,3 +164,7 @@ class TrainResult:
     resumed_from: int
     interrupted: bool
     hints: list[str] = field(default_factory=list, kw_only=True)
+
+    def __fspath__(self) -> str:
+        """It stands for its run wherever a folder is asked for."""
+        return str(self.run)

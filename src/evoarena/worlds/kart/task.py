@@ -42,9 +42,6 @@ class KartTask(Task):
         self._plan = plan_of(self.network)
         self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
         self._validation = self._validation_scenarios(self.atlas if tracks else Atlas(validation_tracks()))
-        if settings.waves == "rivals":  # compile now, rather than on the first epoch's clock
-            idle = Scenario(self.atlas, grid(0), settings, seeds.stream(0, "warm-up"), ticks=1)
-            idle.run(self._plan, side_by_side(np.zeros((1, self.network.genes), np.float32))[None])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.settings, self._tracks)
