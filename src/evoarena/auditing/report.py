@@ -12,13 +12,15 @@ from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
 from evoarena.games.loading import GameSource, game_of
-from evoarena.games.rounds import Numbers, episode_seeds
+from evoarena.games.rounds import Numbers, Opponent, Round, episode_seeds
 from evoarena.games.runner import Runner, running
+from evoarena.games.spec import RANDOM
 from evoarena.intervals import Estimate, mean_estimate
 from evoarena.kernels.lanes import Floats
 
 _RIVALS, _TRIAL_SHARE = 30, 5
 _LEAST_CHANGE = 1e-3
+_TOO_EASY, _NOISE = 0.9, 0.1
 _RESERVED = "random", "constant", "all senses", "memory"
 
 
@@ -48,20 +50,30 @@ def audit(
     workers: int | None = None,
     notify: Notify = log,
 ) -> Audit:
-    """Test an agent on unseen episodes of its own game, or of `game`. Any other players are random.
+    """Test an agent on unseen episodes of its own game, or of `game`.
 
-    Raises InputError for bad input.
+    Any other players are random or, if it nearly always beats those, itself. Raises InputError for bad input.
     """
     loaded = load_any_agent(agent)
     with running(game_of(loaded, game, notify), workers, notify) as runner:
         runner.game.check_fits(loaded)
-        return _audit(loaded, runner, seed)
+        return _audit(loaded, runner, seed, _opponent(loaded, runner, seed, notify))
 
 
-def _results(runner: Runner, agents: list[Agent], seed: int, purpose: str, episodes: int) -> dict[str, Numbers]:
+def _opponent(agent: Agent, runner: Runner, seed: int, notify: Notify) -> Opponent:
+    """Games that are all won cannot show how far the agent is ahead of others, or what it loses without a sense."""
+    if runner.game.spec.players > 1:
+        played = runner.play(agent, runner.fresh_round(seed, "audit opponent", runner.game.audit_episodes))
+        if (wins := (played.margins > 0).mean()) >= _TOO_EASY:
+            notify(f"It wins {wins:.0%} of games against random play, so it is tested against a noisy copy of itself.")
+            return agent
+    return RANDOM
+
+
+def _results(runner: Runner, agents: list[Agent], episodes: Round) -> dict[str, Numbers]:
     """By measure, the one that counts first: a row an agent and a column an episode."""
     genomes = np.array([agent.genome for agent in agents])
-    played = runner.play(agents[0], runner.fresh_round(seed, purpose, episodes), genomes)
+    played = runner.play(agents[0], episodes, genomes)
     if np.isnan(played.own).all():
         raise InputError(f"the game failed in every episode: {played.notice}")
     results = played.more or {"return": played.own}
@@ -70,14 +82,18 @@ def _results(runner: Runner, agents: list[Agent], seed: int, purpose: str, episo
     return {name: np.nan_to_num(table, nan=np.nanmin(table)) for name, table in results.items()}  # a failure is worst
 
 
-def _audit(agent: Agent, runner: Runner, seed: int) -> Audit:
+def _audit(agent: Agent, runner: Runner, seed: int, opponent: Opponent) -> Audit:
     game, rng = runner.game, seeds.stream(seed, "audit")
+
+    def episodes(purpose: str, count: int) -> Round:
+        return Round.of(episode_seeds(seed, purpose, count), [opponent] * (game.spec.players - 1), _NOISE)
+
     # Rivals are picked on other episodes than they are judged on, so that their luck does not count.
     rivals = [
         *(variants.random_twin(agent, rng) for _ in range(_RIVALS)),
         *variants.constant_twins(agent, _RIVALS, rng),
     ]
-    trial = _results(runner, rivals, seed, "audit trial", game.audit_episodes // _TRIAL_SHARE)
+    trial = _results(runner, rivals, episodes("audit trial", game.audit_episodes // _TRIAL_SHARE))
     randoms, constants = next(iter(trial.values())).mean(axis=1).reshape(2, -1)
     others = {
         "random": rivals[np.argsort(randoms)[-1 - _RIVALS // 10]],
@@ -89,7 +105,7 @@ def _audit(agent: Agent, runner: Runner, seed: int) -> Audit:
         },
         **({"memory": variants.amnesic(agent)} if agent.network.program.memory else {}),
     }
-    results = _results(runner, [agent, *others.values()], seed, "audit", game.audit_episodes)
+    results = _results(runner, [agent, *others.values()], episodes("audit", game.audit_episodes))
     losses = {
         name: {measure: mean_estimate((table[0] - table[row]).tolist()) for measure, table in results.items()}
         for row, name in enumerate(others, 1)

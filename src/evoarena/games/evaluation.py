@@ -95,7 +95,10 @@ def opponent_in(game: Game, source: AgentSource) -> Opponent:
         return source
     if isinstance(source, str) and source not in registry.AGENTS and not Path(source).exists():
         raise InputError(f"{source}: no such opponent; expected {', '.join(names)}, a run folder or an agent file")
-    game.check_fits(agent := load_any_agent(source))
+    try:
+        game.check_fits(agent := load_any_agent(source))
+    except InputError as error:
+        raise InputError(f"the opponent must be {', '.join(names)} or an agent of this game ({error})") from None
     return agent
 
 

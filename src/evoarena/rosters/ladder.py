@@ -17,7 +17,8 @@ from evoarena.intervals import Z_95
 from evoarena.kernels.lanes import Floats
 
 _ROUNDS, _BLENDS = 3, 5  # of filling the widest gaps, and the gaps filled in each
-_CLEAR_WINS = 0.78  # so that fresh games are likely to show 70%
+LEAST_WINS = 0.7
+_CLEAR_WINS = 0.78  # so that fresh games are likely to show the least
 _CLEAR_GAP = 1.2  # times as far apart as their intervals reach
 
 
@@ -93,15 +94,20 @@ class Ladder:
         pairs = ((self.rungs[order[gap]], self.rungs[order[gap + 1]]) for gap in widest)
         return [Rung((a.epoch + b.epoch) / 2, (a.genome + b.genome) / 2) for a, b in pairs]
 
-    def _is_clearly_better(self) -> NDArray[np.bool]:
+    def _orders(self) -> list[NDArray[np.bool]]:
+        """Which rung is better than which, by ever laxer standards: where luck is great, none wins most games."""
         if self.is_contest:
-            return self._wins >= _CLEAR_WINS
+            reach = _CLEAR_GAP * Z_95 * np.sqrt((self._wins + self._wins.T) / self._episodes)
+            return [self._wins >= _CLEAR_WINS, self._wins >= LEAST_WINS, self._wins - self._wins.T > reach]
         reach = _CLEAR_GAP * Z_95 * self._returns.std(axis=1, ddof=1) / np.sqrt(self._episodes)
-        return np.asarray((self.strengths - reach)[:, None] > self.strengths + reach)
+        return [(self.strengths - reach)[:, None] > self.strengths + reach]
 
     def climb(self, levels: int) -> list[int]:
-        """Rungs up to the champion, each clearly better than the last, spread most evenly. Empty if there are none."""
-        strengths, is_better = self.strengths, self._is_clearly_better()
+        """Rungs up to the champion, each better than the last, spread most evenly. Empty if there are none."""
+        return next(filter(None, (self._climb(levels, order) for order in self._orders())), [])
+
+    def _climb(self, levels: int, is_better: NDArray[np.bool]) -> list[int]:
+        strengths = self.strengths
         targets = np.linspace(strengths[0], strengths[1], levels + 1)[1:]
 
         @functools.cache

@@ -18,11 +18,11 @@ from evoarena.games.evaluation import MAX_EPISODES
 from evoarena.games.loading import GameSource, game_of
 from evoarena.games.runner import running
 from evoarena.intervals import Estimate, mean_estimate, share_interval
-from evoarena.rosters.ladder import Ladder, Rung, unnormalised
+from evoarena.rosters.ladder import LEAST_WINS, Ladder, Rung, unnormalised
 from evoarena.runs.outputs import checked_output
 from evoarena.runs.past import past_champions
 
-MAX_LEVELS, LEAST_WINS = 10, 0.7
+MAX_LEVELS = 10
 _USUAL_EPISODES, _LEAST_EPISODES = 420, 10
 _NO_CHANCE = (
     "The game has no chance, so two agents play the same few games again and again, and the figures say little. "
@@ -72,7 +72,7 @@ def roster(
     """Write level-1.json (the easiest) to level-N.json (the champion) into the folder `out`.
 
     They are chosen among the run's past champions and blends of their weights, by playing `episodes` with each. If the
-    run cannot give so many that differ clearly, nothing is written. Raises InputError for bad input.
+    run cannot give so many that differ measurably, nothing is written. Raises InputError for bad input.
     """
     if not 2 <= levels <= MAX_LEVELS:
         raise InputError(f"a roster has 2 to {MAX_LEVELS} levels, not {levels}")
@@ -158,5 +158,6 @@ def _shortfall(levels: list[Level]) -> str:
         return bool(upper.wins and upper.wins.value >= LEAST_WINS)
 
     alike = np.flatnonzero([not differ(*pair) for pair in itertools.pairwise(levels)]) + 1
-    pairs = ", ".join(f"{level} and {level + 1}" for level in alike)
-    return pairs and f"On fresh episodes, levels {pairs} are not distinct. Ask for fewer levels, or more --episodes."
+    pairs = ", or ".join(f"{level} from {level + 1}" for level in alike)
+    why = f"the upper wins under {LEAST_WINS:.0%} of games" if levels[-1].wins else "their intervals overlap"
+    return pairs and f"The levels are written, but it is hard to tell {pairs}: {why}. Train longer, or ask for fewer."
