@@ -50,7 +50,7 @@ def release(
     file: Annotated[Path, Argument(help="A file of creatures.")],
     out: Annotated[Path, Option(metavar="FOLDER", help="For the new run.")],
     into: Annotated[Path | None, Option(metavar="RUN", help="Copy this run's world; by default an empty one.")] = None,
-    count: Annotated[int, Option(help="So many, with the file's brains in turn.")] = 200,
+    count: Annotated[int | None, Option(help="By default 200, or as many as fit.")] = None,
     preset: _OtherPreset = None,
     config: options.Config = None,
     assignments: options.Set = None,
@@ -58,21 +58,27 @@ def release(
     json: options.Json = False,
 ) -> None:
     """Release saved creatures into another world, as a new run."""
-    from evoarena.worlds.life.creatures import Creatures, settings_for
+    from evoarena.worlds.life.creatures import Creatures, room_for, settings_for
 
     changes = chosen_settings(preset, config, assignments) | ({} if seed is None else {"seed": seed})
     if into and preset:
         raise InputError("--into brings its own preset; leave out one of the two")
     with compiling_notice():
+        group = Creatures.read(file)
         if into:
             world = evoarena.life.World.load(into).fork(**changes)
+            needed = room_for([group]).items()
+            if more := {key: n for key, n in needed if n > world.settings[key] and key not in changes}:
+                notify(f"To hold these brains, the new world has {' and '.join(f'{k}={n}' for k, n in more.items())}.")
+                world = world.fork(**more)
         else:
-            world = evoarena.life.World(settings_for([Creatures.read(file)], changes).plain())
-        species = world.release(file, count=count)
+            world = evoarena.life.World(settings_for([group], changes).plain())
+        before, species = world.population, world.release(file, count=count)
         world.save(out)
     if json:
         print_json({"out": out, "species": species, "population": world.population})
     else:
+        count = world.population - before
         say(f"Released {count} as species {species}. Let them live with: evoarena life run --run {out}")
 
 

@@ -101,3 +101,12 @@ def test_species_are_recorded_as_if_unbroken_and_both_pictures_show_them():
     cli("life", "species", "broken", "--out=muller.svg")
     cli("life", "phylogeny", "broken", "--out=tree.png")
     assert Path("tree.png").read_bytes().startswith(b"\x89PNG") and "<svg" in Path("muller.svg").read_text()
+
+
+def test_a_release_makes_room_for_larger_brains_and_takes_as_many_as_fit():
+    away = life.run(run="away", ticks=20, settings=SMALL | {"max_population": 150})
+    result = cli("life", "release", saved("big.json", Action.GROW, middle=50), "--into=away", "--out=colony")
+    assert "middle_nodes=51" in result.stderr and f"Released {150 - away.population} " in result.stdout
+    assert life.run(run="colony", ticks=60).tick == 60
+    with pytest.raises(InputError, match="cannot lower middle_nodes"):
+        life.World.load("colony").fork(middle_nodes=4)

@@ -99,7 +99,7 @@ def caught(world: Simulation, species: int | None, creature: int | None, count: 
     return Creatures([brain_of(world, slot) for slot in slots.tolist()], world.settings)
 
 
-def _room_for(groups: Iterable[Creatures]) -> dict[str, int]:
+def room_for(groups: Iterable[Creatures]) -> dict[str, int]:
     """The least settings that hold their brains."""
     brains = [np.array(brain, int) for group in groups for brain in group.brains]
     return {
@@ -112,7 +112,7 @@ def settings_for(groups: Sequence[Creatures], changes: Mapping[str, Any]) -> Lif
     """Of a world with room for their brains: the first group's or a preset's, without seeding, and then `changes`."""
     base = {} if "preset" in changes else groups[0].settings.plain()
     values = settings_of({**base, "seeding_count": 0, **changes}).plain()
-    needed = {key: max(least, values[key]) for key, least in _room_for(groups).items() if key not in changes}
+    needed = {key: max(least, values[key]) for key, least in room_for(groups).items() if key not in changes}
     return settings_of(values | needed)
 
 
@@ -132,14 +132,16 @@ def put(world: Simulation, brain: Brain, cell: int, energy: float) -> int:
 
 
 def release(
-    world: Simulation, group: Creatures, count: int, cells: NDArray[np.int64], rng: np.random.Generator
+    world: Simulation, group: Creatures, count: int | None, cells: NDArray[np.int64], rng: np.random.Generator
 ) -> list[int]:
     """The brains in turn, as one new species, on some of these free cells. Gives their slots."""
     settings = world.settings
-    if short := [f"{key}={least}" for key, least in _room_for([group]).items() if least > getattr(settings, key)]:
+    if short := [f"{key}={least}" for key, least in room_for([group]).items() if least > getattr(settings, key)]:
         raise InputError(f"these brains need a world with at least {' and '.join(short)}")
     room = min(len(cells), settings.max_population - world.population)
-    if not 1 <= count <= room:
+    if not room:
+        raise InputError(f"the world is full, with {world.population:,} creatures")
+    if not 1 <= (count := min(USUAL_COUNT, room) if count is None else count) <= room:
         raise InputError(f"count must be from 1 to the {room:,} creatures that there is room for, not {count}")
     slots = [
         put(world, group.brains[number % len(group.brains)], cell, settings.seeding_energy)

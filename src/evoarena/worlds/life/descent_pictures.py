@@ -88,7 +88,9 @@ def muller_plot(run: Path) -> Picture:
         children[parent if parent in known else 0].append(own)
         known.add(own)
     bands = [species for species in _around(children, 0) if species in shares]
-    ranked = sorted(shares.keys() - {0}, key=lambda species: -shares[species].sum())
+    by_area = sorted(shares.keys() - {0}, key=lambda species: -shares[species].sum())
+    living = sorted((one for one in by_area if shares[one][-1]), key=lambda species: -shares[species][-1])
+    ranked = list(dict.fromkeys([*living[: _NAMED // 2], *by_area]))  # the first as in the family tree
     colours = {0: _GREY} | {
         species: _STRONG[n] if n < _NAMED else _PALE[n % len(_PALE)] for n, species in enumerate(ranked)
     }

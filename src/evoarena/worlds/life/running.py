@@ -51,6 +51,10 @@ class RunResult:
     interrupted: bool
     reseedings: int = 0
 
+    def __fspath__(self) -> str:
+        """It stands for its run wherever a folder is asked for."""
+        return str(self.run)
+
 
 def run(
     *,

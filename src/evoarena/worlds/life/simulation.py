@@ -28,6 +28,7 @@ from evoarena.worlds.life.terrain import make_terrain
 from evoarena.worlds.life.vetting import vet
 
 _LEAST_FOR_A_THREAD = 3000  # decisions; waking it costs more than fewer would
+_BRAINS = "middle_nodes", "max_connections"
 _SMALLEST = {"width": 8, "height": 8, "max_population": 4, "census_ticks": 1}
 
 
@@ -73,9 +74,12 @@ class Simulation:
         return Simulation, (self.settings, self.state())
 
     def fork(self, **changes: Any) -> "Simulation":
-        if fixed := changes.keys() & LifeSettings.model_fields.keys() - LifeSettings.CHANGEABLE - {"seed"}:
+        if fixed := changes.keys() & LifeSettings.model_fields.keys() - LifeSettings.CHANGEABLE - {"seed", *_BRAINS}:
             raise InputError(f"a fork cannot change {', '.join(sorted(fixed))}")
-        return Simulation(settings_of(self.settings.plain() | changes), self.state())
+        settings = settings_of(self.settings.plain() | changes)
+        if lowered := [key for key in _BRAINS if getattr(settings, key) < getattr(self.settings, key)]:
+            raise InputError(f"a fork cannot lower {', '.join(lowered)}")
+        return Simulation(settings, self.state())
 
     def state(self) -> dict[str, Any]:
         """Its ground has the soil's food, without the patches."""

@@ -42,7 +42,7 @@ class World:
         save_as_run(self._simulation, run)
 
     def fork(self, **changes: Any) -> "World":
-        """An independent copy. `changes` may be the seed, or any setting that a resumed run may change."""
+        """An independent copy. `changes` may be the seed, larger brains, or what a resumed run may change."""
         return self._around(self._simulation.fork(**changes))
 
     __copy__ = fork
@@ -116,8 +116,11 @@ class World:
         """Write the brain of the creature with that id, or those of up to `count` of a species, or of all, as JSON."""
         creatures.caught(self._simulation, species, creature, count, notify).write(out)
 
-    def release(self, file: StrPath, *, count: int = creatures.USUAL_COUNT) -> int:
-        """Put so many creatures on random free cells, with the file's brains in turn. Gives their new species' id."""
+    def release(self, file: StrPath, *, count: int | None = None) -> int:
+        """Put creatures on random free cells, with the file's brains in turn. Gives their new species' id.
+
+        Without `count` they are 200, or as many as there is room for.
+        """
         world = self._simulation
         rng = seeds.stream(world.settings.seed, "release", int(world.tally["last_id"]))
         slots = creatures.release(world, creatures.Creatures.read(file), count, creatures.free_cells(world), rng)
