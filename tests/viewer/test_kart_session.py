@@ -152,3 +152,11 @@ def test_an_uploaded_map_races_and_says_once_what_was_guessed(tmp_path):
 def test_an_upload_that_is_no_text_is_named(tmp_path):
     with pytest.raises(InputError, match=r"map\.png: is a PNG"):
         Page(tmp_path).send("race", track={"name": "map.png", "base64": base64.b64encode(b"\x89PNG").decode()})
+
+
+def test_all_drive_the_car_that_was_named(tmp_path):
+    (car := tmp_path / "car.toml").write_text("top_speed = 55")
+    page = Page(tmp_path)
+    page.session = KartSession(Library(tmp_path, None, (), 0, car=car), page.trainer)
+    assert page.send("race", entries=[{"agent": "racer"}])["race"]["car"]["top_speed"] == 55
+    assert "not trained for this car" in page.send("race", entries=[{"agent": "champion"}])["notice"]["text"]

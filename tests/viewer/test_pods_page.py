@@ -1,10 +1,12 @@
 import gzip
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from support import FIXTURES
+from support import FIXTURES, cli
 
 pytestmark = pytest.mark.slow
 
@@ -110,6 +112,19 @@ def test_a_replay_is_scrubbed_and_keeps_its_turn_over_reload_and_back(tab, serve
     expect(bar).to_contain_text(place)
     expect(bar).to_contain_text("game.jsonl")
     shutil.rmtree(match)
+
+
+def test_a_crash_is_shown_with_its_own_turn_beside_the_turn_before(tab, server, tmp_path):
+    (bot := tmp_path / "bot.py").write_text("for turn in (1, 2, 0):\n    input(), input(), print(0, 0, 60 // turn)")
+    cli("pods", "match", bot, "starter", "--league=bronze", "--games=1", "--limit-ms=9000", "--first-limit-ms=9000")
+    page = tab.visit(server, "Pods").page
+    tab.click("Hangar")
+    tab.choose_file("Open a replay", next(Path("runs").rglob("*.jsonl.gz")))
+    expect(page.locator(".scrubber")).to_contain_text("game-0001")
+    page.get_by_label("Turn", exact=True).press("End")
+    expect(page.locator(".logs section")).to_contain_text(
+        [re.compile("turn 3.*ZeroDiv", re.S), re.compile("turn 2.*0 0 30", re.S)]
+    )
 
 
 def test_a_one_pod_league_is_played_and_a_bots_turns_are_shown_under_the_scrubber(tab, server):

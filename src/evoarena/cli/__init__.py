@@ -14,6 +14,7 @@ app = typer.Typer(
     epilog="Example: evoarena kart train --for 60s",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
     pretty_exceptions_enable=False,
 )
 

@@ -25,6 +25,7 @@ def play(
     tracks: options.Tracks = None,
     seed: options.Seed = None,
     scale: options.Scale = 1.0,
+    car: options.Car = None,
 ) -> None:
     """Watch, play against and train agents in the browser."""
     with compiling_notice():
@@ -36,6 +37,7 @@ def play(
             runs=runs,
             tracks=tracks or (),
             scale=scale,
+            car=car,
             seed=seed or 0,
             notify=notify,
         )

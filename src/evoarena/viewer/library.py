@@ -26,7 +26,7 @@ _GAME_SUFFIXES = {".py", ".so", ".dylib", ".dll", ".c", ".cc", ".cpp"}
 
 
 class Library:
-    """`start` is what the page opens on. `game`, `agent`, `tracks` and `scale` are for the views to make sense of."""
+    """`start` is what the page opens on. `game`, `agent`, `tracks`, `scale` and `car` are for the views."""
 
     def __init__(
         self,
@@ -37,10 +37,11 @@ class Library:
         *,
         scale: float = 1.0,
         game: StrPath | None = None,
+        car: StrPath | None = None,
         notify: Notify = log,
     ) -> None:
         self.root, self.seed, self.tracks, self.scale, self.notify = root.resolve(), seed, tracks, scale, notify
-        self.game = None if game is None else os.fspath(game)
+        self.game, self.car = None if game is None else os.fspath(game), car
         self.agent: Agent | None = None
         self.opened_run: Path | None = None
         self._given: dict[str, Path] = {}

@@ -61,6 +61,7 @@ def play(
     game: StrPath | None = None,
     tracks: Any = (),
     scale: float = 1.0,
+    car: StrPath | None = None,
     seed: int = 0,
     notify: Notify = log,
 ) -> Viewer | None:
@@ -69,14 +70,16 @@ def play(
     Where an event loop is running, as in a notebook, it serves in the background and returns at once. The result has
     the page's `url`, and `stop()`.
     `game` is a game's file or a Gymnasium id, in place of the one that the target remembers. `tracks` are for the
-    karts, as `kart.load_tracks` takes them, and `scale` multiplies their coordinates and widths.
+    karts, as `kart.load_tracks` takes them, and `scale` multiplies their coordinates and widths. All drive
+    the `car` in that file, if one is given.
     The server reads only what is named here, and the games of the runs that are opened. Raises InputError if one is
     unusable or the port is taken.
     """
     built("main.js")
     with contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
-        viewer = Viewer(Library(Path(runs), target, tracks, seed, scale=scale, game=game, notify=notify), listener)
+        library = Library(Path(runs), target, tracks, seed, scale=scale, game=game, car=car, notify=notify)
+        viewer = Viewer(library, listener)
         held.pop_all()
     in_background = _has_running_loop()
     notify(repr(viewer) if in_background else f"The viewer is at {viewer.url} (Ctrl-C stops it).")

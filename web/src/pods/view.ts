@@ -171,8 +171,7 @@ class PodsView {
     const ahead = this.time + (seconds * speed) / game.turnSeconds;
     this.time = Math.min(paused ? Math.max(this.time, this.goal) : Math.max(ahead, behind), last);
     const turn = Math.ceil(this.time);
-    const forfeit = this.time === last && ending?.logs?.length ? ending.logs : undefined;
-    this.logs.show(game, forfeit ?? turns[turn].logs ?? []);
+    this.logs.show(game, turn, turns[turn].logs ?? [], (this.time === last && ending?.logs) || []);
     this.field.covered = this.logs.element.offsetHeight;
     this.field.draw(game, turns, this.time, seconds);
     this.scoreboard.show(game, turns[turn], this.time === last ? ending : null, this.countdown);

@@ -12,7 +12,9 @@ type GameRecording = Recording<Frame & { picture: Picture }> & { seats: string[]
 export function playGame(theatre: Theatre, { seats, network, frames }: GameRecording): void {
   const [screen, outcome, inset] = [new Screen(), el("p", "outcome"), el("div", "details")];
   const [centre, scores] = [el("div", "centre", screen.element), seats.map(() => el("output", "score"))];
-  const rows = seats.map((player, seat) => el("div", "spread", playerName(player), scores[seat]));
+  const label = (player: string, seat: number) =>
+    `${seats.length > 1 ? `Seat ${seat + 1}: ` : ""}${playerName(player)}`;
+  const rows = seats.map((player, seat) => el("div", "spread", label(player, seat), scores[seat]));
   theatre.stage.append(el("div", "arena", outcome, centre), el("aside", "sidebar", ...rows, inset));
   let [pane, isMinded, shown]: [MindPane | undefined, boolean, number] = [undefined, false, -1];
   if (network) {

@@ -32,7 +32,10 @@ function link(opening: Record<string, string>, classes: string, ...children: HTM
 
 function runRow(run: Run, world: World | undefined): HTMLElement {
   const name = el("b", "", run.id);
-  if (!world?.summarise) return el("div", "run", name, el("span", "", run.problem ?? "It has no view."));
+  if (!world?.summarise) {
+    const row = el("div", "run", name, el("span", "", run.problem ?? "It has no view, but evoarena plot draws it."));
+    return run.problem ? row : tinted(row, "var(--faint)");
+  }
   const when = new Date(run.written * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const cells = [
     name,

@@ -1,4 +1,4 @@
-"""The tracks and the named drivers that a page can choose from."""
+"""The tracks and the named drivers that a page can choose from, and the car."""
 
 import dataclasses
 import functools
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from evoarena.viewer.library import RACING, Library
+from evoarena.worlds.kart.car import Car, load_car
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
 from evoarena.worlds.kart.generator import BUILT_IN
 from evoarena.worlds.kart.racer.settings import RACER
@@ -17,6 +18,7 @@ from evoarena.worlds.kart.track_files import load_tracks
 class Garage(NamedTuple):
     tracks: dict[str, Track]
     drivers: dict[str, Driver]
+    car: Car | None
 
 
 @functools.lru_cache(maxsize=8)
@@ -26,7 +28,8 @@ def garage_of(library: Library) -> Garage:
     drivers = {name: Driver.of(name) for name in (CHAMPION, RACER, TEACHER)}
     if library.agent and library.start and library.start["world"] in RACING:
         drivers.setdefault(library.start["agent"], Driver.of(library.agent))
-    return Garage(named_apart([*given, *load_tracks(BUILT_IN)], {}), drivers)
+    car = None if library.car is None else load_car(library.car)
+    return Garage(named_apart([*given, *load_tracks(BUILT_IN)], {}), drivers, car)
 
 
 def named_apart(tracks: Iterable[Track], known: dict[str, Track]) -> dict[str, Track]:

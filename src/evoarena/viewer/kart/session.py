@@ -100,9 +100,10 @@ class KartSession(Session):
         epoch = newest_epoch(follower.path) if follower and not order.entries else None
         entrants = self._field(order, follower, epoch)
         drivers = [entrant.driver for entrant in entrants]
-        self._race = Exhibition(
-            track, drivers, question_seconds=QUESTION_SECONDS, seed=self._library.seed + self._races, laps=order.laps
-        )
+        car, seed = garage_of(self._library).car, self._library.seed + self._races
+        if car and (first := next((driver for driver in drivers if driver and driver.authority), None)):
+            first.car_for(car, self.tell)
+        self._race = Exhibition(track, drivers, question_seconds=QUESTION_SECONDS, seed=seed, laps=order.laps, car=car)
         if isinstance(order.track, str):
             order = order.model_copy(update={"track": track.name})
         self._order, self._follower, self._epoch = order, follower, epoch

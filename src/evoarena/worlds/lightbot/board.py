@@ -1,6 +1,7 @@
 """A board, and its text."""
 
 import collections
+import html
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,6 +100,9 @@ class Board:
             for row, cells in enumerate(self.heights)
         )
         return "\n".join([*([f"name: {self.name}"] if self.name else []), f"facing: {self.facing}", *rows]) + "\n"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
 
     @classmethod
     def parse(cls, text: str, *, name: str = "") -> "Board":
