@@ -52,3 +52,12 @@ def test_a_collapsed_world_is_seeded_again_and_says_so():
     arms = [doomed | {"seeding_ticks": 1, "collapse_share": share} for share in (0, 0.1)]
     counted = {one.measure: one for one in life.experiment(*arms, worlds=2, ticks=400).comparisons}["reseedings"]
     assert counted.a == 0 < counted.b
+
+
+def test_the_survivors_of_a_frozen_world_outlive_its_new_seeding():
+    world = life.World({"width": 30, "height": 30, "seeding_count": 0, "frozen_ticks": 50, "seeding_age_limit": 20})
+    for x in range(5, 25, 2):
+        world.add(x, 5, [(0, ENERGY, 0, 5.0), (1, 0, Action.GROW, 1.0)], energy=9)
+    world.step(60)
+    (world := world.fork(seeding_count=1, seeding_corner=1)).step(5)
+    assert (world.status, world.reseedings, world.population) == ("seeding", 1, 10)

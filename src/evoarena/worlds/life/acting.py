@@ -97,7 +97,8 @@ def act(arrays: WorldArrays, first: int, count: int) -> int:
     if first == 0:
         _begin(arrays, count)
     age_limit = laws.age_limit
-    if tally.is_seeding and laws.seeding_age_limit:
+    # Not when it is seeded again: that would kill all the survivors, whom the newcomers may stir into breeding.
+    if tally.is_seeding and not tally.reseedings and laws.seeding_age_limit:
         age_limit = min(age_limit or laws.seeding_age_limit, laws.seeding_age_limit)
     for number in range(first, count):
         prefetch(arrays.creatures, roster[min(number + 2 * _LOOK_AHEAD, count - 1)])

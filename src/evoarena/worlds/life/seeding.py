@@ -22,7 +22,7 @@ def _seed(arrays: WorldArrays) -> None:
     for slot in range(tally.slots_used):
         established += arrays.is_alive[slot] and arrays.creatures[slot].generation >= laws.established_generation
     is_late, unseeded = is_seeding_late(tally, laws), tally.tick - tally.last_seeded_tick
-    probation = laws.probation_ticks * is_late
+    probation = laws.probation_ticks * (is_late and not tally.reseedings)
     share = 0.5 if probation and unseeded > laws.seeding_ticks else 1.0
     if tally.tick and established >= share * laws.established_count and not _has_collapsed(tally, laws):
         tally.is_seeding = unseeded < probation * (1 if established >= laws.established_count else 3)
