@@ -31,7 +31,6 @@ SHORTER = {
     "gym train": "--for=1ms --workers=1",
     "gym eval": "--episodes=2 --workers=1",
     "life run": "--ticks=200",
-    "life release": "--count=2",
     "life fight": "--worlds=2 --ticks=2 --count=2",
     "life experiment": "--worlds=2 --ticks=400",
     "life signals": "--worlds=2 --ticks=10 --fork-ticks=2",

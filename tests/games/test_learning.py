@@ -36,6 +36,13 @@ def test_self_play_beats_random_play_and_its_own_past_and_its_rating_says_so():
     assert evoarena.audit(late).checks[3].passed
 
 
+@pytest.mark.slow
+def test_an_agent_is_audited_against_itself_where_random_play_is_too_easy():
+    result = evoarena.train(EXAMPLES / "sumo.py", epochs=60)
+    assert evoarena.audit(result, notify=(notices := []).append).passed
+    assert "a noisy copy of itself" in notices[-1]
+
+
 def test_a_rating_is_elo_s_and_stays_finite():
     assert rating_from([(100, 10 / 11)], 10**6) == pytest.approx(500, abs=1)
     assert rating_from([(0, 0.76), (400, 0.24)], 100) == pytest.approx(200, abs=1)

@@ -52,22 +52,23 @@ def audit(
 ) -> Audit:
     """Test an agent on unseen episodes of its own game, or of `game`.
 
-    Any other players are random or, if it nearly always beats those, itself. Raises InputError for bad input.
+    Any other players are random or, if those are too easy to tell it from its rivals, itself. Raises InputError for
+    bad input.
     """
     loaded = load_any_agent(agent)
     with running(game_of(loaded, game, notify), workers, notify) as runner:
         runner.game.check_fits(loaded)
-        return _audit(loaded, runner, seed, _opponent(loaded, runner, seed, notify))
+        report = _audit(loaded, runner, seed, RANDOM)
+        if report.passed or runner.game.spec.players == 1 or (wins := _win_share(loaded, runner, seed)) < _TOO_EASY:
+            return report
+        # Games that are all won cannot show how far the agent is ahead of others, or what it loses without a sense.
+        notify(f"It wins {wins:.0%} of games against random play, so it is tested against a noisy copy of itself.")
+        return _audit(loaded, runner, seed, loaded)
 
 
-def _opponent(agent: Agent, runner: Runner, seed: int, notify: Notify) -> Opponent:
-    """Games that are all won cannot show how far the agent is ahead of others, or what it loses without a sense."""
-    if runner.game.spec.players > 1:
-        played = runner.play(agent, runner.fresh_round(seed, "audit opponent", runner.game.audit_episodes))
-        if (wins := (played.margins > 0).mean()) >= _TOO_EASY:
-            notify(f"It wins {wins:.0%} of games against random play, so it is tested against a noisy copy of itself.")
-            return agent
-    return RANDOM
+def _win_share(agent: Agent, runner: Runner, seed: int) -> float:
+    played = runner.play(agent, runner.fresh_round(seed, "audit opponent", runner.game.audit_episodes))
+    return float((played.margins > 0).mean())
 
 
 def _results(runner: Runner, agents: list[Agent], episodes: Round) -> dict[str, Numbers]:
