@@ -13,11 +13,14 @@ play: .venv/core $(PAGE)
 test: setup
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m "not slow"
 
+# Many of these wait for a browser or another process, so three workers fill two cores.
 test-slow: setup
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m slow
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile -m slow
 
+# Those left out test what is built on the kernels: outside bots, verdicts, statistics and commands.
 test-bounds: setup
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m "not slow" tests/kernels tests/brains tests/worlds tests/test_readers.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m "not slow" tests/kernels tests/brains tests/worlds tests/test_readers.py \
+		-k "not (test_debugging.py or test_verdicts.py or test_evidence.py or test_running.py)"
 
 test-install: setup
 	$(BIN)/python tools/check_install.py

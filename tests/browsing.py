@@ -16,6 +16,13 @@ from websockets.sync.client import connect
 EXAMPLES = Path(__file__).parent.parent / "examples"
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update", "--mute-audio"]
 _KEEP_SOCKET = "WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this } }"
+# Without a graphics card, drawing every frame of a 3D race takes the cores that the server and other tests need.
+_FEWER_FRAMES = """{
+    const next = requestAnimationFrame;
+    requestAnimationFrame = (draw) => document.querySelector("canvas[data-engine]")
+        ? setTimeout(() => next(draw), 250)
+        : next(draw);
+}"""
 _CUT_OFF = """[...document.body.querySelectorAll(":not(option, textarea)")]
     .filter(e => e.checkVisibility() && [...e.childNodes].some(n => n.nodeType === Node.TEXT_NODE))
     .filter(e => (e.clientWidth && e.scrollWidth > e.clientWidth + 1) || e.getBoundingClientRect().right > innerWidth)
@@ -71,6 +78,7 @@ class Tab:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self._socket = None
         self.page.add_init_script(_KEEP_SOCKET)
+        self.page.add_init_script(_FEWER_FRAMES)
         self.page.on("request", lambda request: request.is_navigation_request() and self._listen(None))
         self.page.on("websocket", self._listen)
 
