@@ -17,10 +17,8 @@ test: setup
 test-slow: setup
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile -m slow
 
-# Those left out test what is built on the kernels: outside bots, verdicts, statistics and commands.
 test-bounds: setup
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m "not slow" tests/kernels tests/brains tests/worlds tests/test_readers.py \
-		-k "not (test_debugging.py or test_verdicts.py or test_evidence.py or test_running.py)"
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m "not slow" tests/kernels tests/brains tests/worlds tests/test_readers.py
 
 test-install: setup
 	$(BIN)/python tools/check_install.py

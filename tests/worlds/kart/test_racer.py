@@ -125,7 +125,6 @@ def test_what_cannot_be_driven_is_refused(agent, options, cause):
         kart.evaluate(agent, **options)
 
 
-@pytest.mark.slow
 def test_a_run_for_one_car_remembers_it_and_resumes_exactly_by_its_folder_alone():
     whole = kart.train(run="whole", car={"top_speed": 28}, epochs=103, settings=SMALL, workers=1)
     kart.train(run="run", car={"top_speed": 28}, epochs=101, settings=SMALL)  # by now it has a past self
