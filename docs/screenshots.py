@@ -78,7 +78,7 @@ def main():
         for name in sys.argv[1:] or scenes:
             if name == "game":
                 evoarena.train(EXAMPLES / "connect_four.py", run=Path(folder, "four"), epochs=100)
-            tab = Tab(browser, 1440, 810)
+            tab = Tab(browser, 1440, 810, every_frame=True)
             scenes[name](tab, server.url)
             for _ in range(4):  # for the camera to settle
                 tab.drawn()

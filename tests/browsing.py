@@ -69,7 +69,7 @@ def chromium():
 class Tab:
     """A page, with the messages that it got and whatever went wrong in it."""
 
-    def __init__(self, browser, width=1000, height=620):
+    def __init__(self, browser, width=1000, height=620, *, every_frame=False):
         self.page = browser.new_page(viewport={"width": width, "height": height})
         self.page.set_default_timeout(90_000)
         self.messages, self.problems, self.requests = [], [], []
@@ -78,7 +78,8 @@ class Tab:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self._socket = None
         self.page.add_init_script(_KEEP_SOCKET)
-        self.page.add_init_script(_FEWER_FRAMES)
+        if not every_frame:
+            self.page.add_init_script(_FEWER_FRAMES)
         self.page.on("request", lambda request: request.is_navigation_request() and self._listen(None))
         self.page.on("websocket", self._listen)
 
