@@ -5,40 +5,143 @@ closes, it ends those that are left. This file is also the guardian's program, a
 """
 
 import contextlib
+import ctypes
 import functools
 import os
+import secrets
 import signal
+import struct
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from typing import Any, Self
 
 _APART: dict[str, Any]
 if sys.platform == "win32":
-    _APART, _STOP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}, signal.CTRL_BREAK_EVENT
+    import _winapi
+
+    _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    _GROUP_VARIABLE = "PARENT_EVOARENA_GROUP"
+    _CREATE_SUSPENDED, _KILL_ON_JOB_CLOSE = 0x4, 0x2000
+    _ACCOUNTING_CLASS, _ACCOUNTING = (
+        1,
+        struct.Struct("40xI4x"),
+    )  # JOBOBJECT_BASIC_ACCOUNTING_INFORMATION.ActiveProcesses
+    _LIMITS_CLASS, _LIMITS = 9, struct.Struct("16xI124x")  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION's LimitFlags
+    _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+
+    def _call(function: str, *arguments: Any) -> int:
+        """Call kernel32. Handles have 32 significant bits, so they pass as the integers that ctypes assumes."""
+        if not (result := getattr(_kernel, function)(*arguments)):
+            raise ctypes.WinError(ctypes.get_last_error())
+        return int(result)
+
+    def _stop_event(name: str) -> int:
+        return _call("CreateEventW", None, True, False, f"{name}-stop")
+
+    def _signal_when_asked(name: str) -> None:
+        _winapi.WaitForSingleObject(_stop_event(name), _winapi.INFINITE)
+        signal.raise_signal(signal.SIGBREAK)
+
+    class _Group:
+        """A child and its descendants: a Job Object, and an event that asks the child to stop.
+
+        Both go by a random name, since Windows soon reuses a process id. Unlike Ctrl-Break, an event needs no console.
+        """
+
+        def __init__(self, name: str) -> None:
+            self.name = name
+            self._job = _call("CreateJobObjectW", None, f"{name}-job")
+            self._stop = _stop_event(name)
+
+        @classmethod
+        def start(cls, command: Sequence[str], options: dict[str, Any]) -> "tuple[subprocess.Popen[Any], Self]":
+            """The child is suspended until it is in the job, so that nothing it starts can escape."""
+            name = f"evoarena-{secrets.token_hex(8)}"
+            environment = {**(options.get("env") or os.environ), _GROUP_VARIABLE: name}
+            flags = _APART["creationflags"] | _CREATE_SUSPENDED
+            process = subprocess.Popen(command, **options | {"env": environment, "creationflags": flags})
+            handle = int(process._handle)  # type: ignore[attr-defined]
+            try:
+                group = cls(name)
+                limits = _LIMITS.pack(_KILL_ON_JOB_CLOSE)
+                _call("SetInformationJobObject", group._job, _LIMITS_CLASS, limits, _LIMITS.size)
+                _call("AssignProcessToJobObject", group._job, handle)
+            except BaseException:
+                process.kill()
+                raise
+            ctypes.WinDLL("ntdll").NtResumeProcess(handle)
+            return process, group
+
+        def ask(self) -> None:
+            _call("SetEvent", self._stop)
+
+        def has_ended(self) -> bool:
+            accounting = ctypes.create_string_buffer(_ACCOUNTING.size)
+            _call("QueryInformationJobObject", self._job, _ACCOUNTING_CLASS, accounting, _ACCOUNTING.size, None)
+            return _ACCOUNTING.unpack(accounting) == (0,)
+
+        def kill(self) -> None:
+            _call("TerminateJobObject", self._job, 1)
+
+        def release(self) -> None:
+            _winapi.CloseHandle(self._job)
+            _winapi.CloseHandle(self._stop)
+
 else:
-    _APART, _STOP = {"start_new_session": True}, signal.SIGTERM
+    _APART = {"start_new_session": True}
+
+    class _Group:
+        """A child and its descendants: a process group, named by its id."""
+
+        def __init__(self, name: str) -> None:
+            self.name = name
+
+        @classmethod
+        def start(cls, command: Sequence[str], options: dict[str, Any]) -> "tuple[subprocess.Popen[Any], Self]":
+            process = subprocess.Popen(command, **options, **_APART)
+            return process, cls(str(process.pid))
+
+        def ask(self) -> None:
+            with contextlib.suppress(OSError):
+                os.kill(int(self.name), signal.SIGTERM)
+
+        def has_ended(self) -> bool:
+            try:
+                os.killpg(int(self.name), 0)
+            except OSError:
+                return True
+            return False
+
+        def kill(self) -> None:
+            with contextlib.suppress(OSError):
+                os.killpg(int(self.name), signal.SIGKILL)
+
+        def release(self) -> None:
+            """A process group has no handle to close."""
 
 
 class Child:
     """A command in a process group of its own, which Ctrl-C does not reach. `options` are those of `Popen`.
 
     At the end of a `with` block, or of this process, it is asked to stop, and killed `grace` seconds later.
+    On Windows, only a child that has called `listen_to_parent` hears the request.
     """
 
     def __init__(self, command: Sequence[str], *, grace: float = 20.0, **options: Any) -> None:
         _guardian(os.getpid())
-        self.process: subprocess.Popen[Any] = subprocess.Popen(command, **options, **_APART)
+        self.process, self._group = _Group.start(command, options)
         self._grace, self._is_asked, self._is_closed = grace, False, False
-        _tell_guardian(f"{self.process.pid} {grace}")
+        _tell_guardian(f"{self._group.name} {grace}")
 
     def ask_to_stop(self) -> None:
         """Only once, since a run takes a second request to mean that it must not even save."""
         if not self._is_asked and self.process.poll() is None:
             self._is_asked = True
-            _tell_guardian(f"{self.process.pid} {self._grace} asked")
-            _ask(self.process.pid)
+            _tell_guardian(f"{self._group.name} {self._grace} asked")
+            self._group.ask()
 
     def close(self) -> None:
         if self._is_closed:
@@ -47,11 +150,12 @@ class Child:
             self.ask_to_stop()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.process.wait(self._grace)
-        _kill(self.process.pid)
+        self._group.kill()
         self.process.kill()
         self.process.wait()
         self._is_closed = True
-        _tell_guardian(f"{self.process.pid}")
+        _tell_guardian(self._group.name)
+        self._group.release()
 
     def __enter__(self) -> Self:
         return self
@@ -60,32 +164,15 @@ class Child:
         self.close()
 
 
+def listen_to_parent() -> None:
+    """In a `Child` on Windows, turn the parent's request to stop into SIGBREAK. Elsewhere it comes as SIGTERM."""
+    if sys.platform == "win32" and (name := os.environ.pop(_GROUP_VARIABLE, None)):
+        threading.Thread(target=_signal_when_asked, args=[name], daemon=True).start()
+
+
 def python_environment() -> dict[str, str]:
     """For a child that runs Python: it imports what this process would, and keeps to one core."""
     return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"}
-
-
-def _ask(group: int) -> None:
-    with contextlib.suppress(OSError):
-        os.kill(group, _STOP)
-
-
-def _kill(group: int) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(group)], capture_output=True, check=False)
-    else:
-        with contextlib.suppress(OSError):
-            os.killpg(group, signal.SIGKILL)
-
-
-def _has_ended(group: int) -> bool:
-    if sys.platform == "win32":  # which has no cheap way to ask
-        return False
-    try:
-        os.killpg(group, 0)
-    except OSError:
-        return True
-    return False
 
 
 @functools.cache
@@ -104,21 +191,28 @@ def _tell_guardian(line: str) -> None:
 
 
 def _guard() -> None:
-    """Each line is a child's id; then, unless it is gone, its grace and whether it has been asked to stop."""
-    children: dict[int, list[str]] = {}
+    """Each line is a group's name; then, unless the group is gone, its grace and whether it has been asked to stop."""
+    groups: dict[str, _Group] = {}
+    graces: dict[str, float] = {}
+    asked: set[str] = set()
     for line in sys.stdin:
-        group, *terms = line.split()
-        children[int(group)] = terms
-        if not terms:
-            del children[int(group)]
-    for child, (_, *asked) in children.items():
-        if not asked:
-            _ask(child)
+        match line.split():
+            case [name, grace]:
+                groups[name] = _Group(name)
+                graces[name] = float(grace)
+            case [name, _, "asked"]:
+                asked.add(name)
+            case [name] if name in groups:
+                groups.pop(name).release()
+                del graces[name]
+                asked.discard(name)
+    for name in groups.keys() - asked:
+        groups[name].ask()
     orphaned = time.monotonic()
-    for child, (grace, *_) in sorted(children.items(), key=lambda item: float(item[1][0])):
-        while time.monotonic() < orphaned + float(grace) and not _has_ended(child):
+    for name in sorted(groups, key=graces.__getitem__):
+        while time.monotonic() < orphaned + graces[name] and not groups[name].has_ended():
             time.sleep(0.05)
-        _kill(child)
+        groups[name].kill()
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import threading
 import traceback
 from types import FrameType
 
+from evoarena.children import listen_to_parent
 from evoarena.cli.output import err
 from evoarena.runs.stopping import STOP_SIGNALS, Requests, heeded_signals
 
@@ -17,6 +18,7 @@ def heed_signals() -> None:
     for number in heeded_signals():
         signal.signal(number, _interrupt)
     threading.Thread(target=_leave_if_insisted, args=_signal_pipe(), daemon=True).start()
+    listen_to_parent()
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:

@@ -20,7 +20,7 @@ from typing import Any
 
 import cloudpickle
 
-from evoarena.children import Child, python_environment
+from evoarena.children import Child, listen_to_parent, python_environment
 from evoarena.errors import InputError
 from evoarena.evaluators import whereabouts
 from evoarena.evaluators.base import BROADCASTS, Job, Result, Value, received
@@ -129,6 +129,7 @@ def serve() -> None:
     global _is_serving
     _is_serving = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    listen_to_parent()
     whereabouts.note_in(Path(sys.argv.pop()))
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
