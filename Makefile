@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PAGE := src/evoarena/viewer/static/main.js
 
-.PHONY: run play test test-slow test-bounds test-install check pictures setup
+.PHONY: run play test test-slow test-bounds test-install test-wine check pictures setup
 
 run: .venv/core
 	$(BIN)/evoarena kart train --for 60s
@@ -22,6 +22,10 @@ test-bounds: setup
 
 test-install: setup
 	$(BIN)/python tools/check_install.py
+
+# The quick tests in Windows' Python. It needs wine and micromamba, and is not part of CI.
+test-wine:
+	tools/test_on_wine.sh -m "not slow"
 
 check: setup
 	$(BIN)/ruff check .
