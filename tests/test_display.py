@@ -1,5 +1,5 @@
 from dataclasses import dataclass, field, fields
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pytest
@@ -53,7 +53,7 @@ def test_records_that_are_alike_make_one_table():
 
 def test_users_text_stays_text():
     text = "<script>alert(1)</script> &amp; <img src=x>"
-    shown = page(Result({text: [text, (text,)], "grid": [{text: Path(text)}]}))
+    shown = page(Result({text: [text, (text,)], "grid": [{text: PurePosixPath(text)}]}))
     assert not shown(["script", "img"])
     assert shown.text.count(text) == 5
 

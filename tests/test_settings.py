@@ -54,7 +54,7 @@ def test_durations():
 
 
 def test_every_setting_is_documented():
-    docs = "".join(path.read_text() for path in (Path(__file__).parents[1] / "docs").glob("*.md"))
+    docs = "".join(path.read_text("utf-8") for path in (Path(__file__).parents[1] / "docs").glob("*.md"))
     keys = {key for model in (KartSettings, LifeSettings, LightbotSettings) for key in model.model_fields}
     assert [key for key in keys if f"`{key}`" not in docs] == []
 
