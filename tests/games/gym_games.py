@@ -141,6 +141,28 @@ class Walk(Cue):
         return self.see(), float(action[0]), self.t >= 8 + self.cue / 4, False, {}
 
 
+class Paid(Cue):
+    """Its reward is an array of a given shape, or a dict."""
+
+    def __init__(self, shape):
+        super().__init__()
+        self.shape = shape
+
+    def step(self, action):
+        observation, reward, *rest = super().step(action)
+        return observation, {"cue": reward} if self.shape == "dict" else np.full(self.shape, reward), *rest
+
+
+class Slow(Cue):
+    """A step takes a second of its own `clock`."""
+
+    clock = [0.0]  # noqa: RUF012
+
+    def step(self, action):
+        self.clock[0] += 1
+        return super().step(action)
+
+
 class Old(Cue):
     def step(self, action):
         return self.see(), 0.0, True, {}

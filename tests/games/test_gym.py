@@ -18,7 +18,7 @@ import evoarena
 from evoarena import Agent, InputError, gym, seeds
 from evoarena.evaluators.threads import Threads
 from evoarena.games.episode import Player
-from evoarena.games.gym import environments
+from evoarena.games.gym import environments, survey
 from evoarena.games.gym.game import GymGame
 from evoarena.games.gym.normalisation import Moments
 from evoarena.games.gym.settings import GymSettings
@@ -62,6 +62,27 @@ def test_cartpole_is_learned():
 def test_every_kind_of_action_and_mask_is_learned(name):
     assert train(name, epochs=12).eval_return == 5
     assert {row["non_finite"] for row in rows_without_timings("run")} == {"0"}
+
+
+def test_a_reward_may_be_an_array_of_one_number():
+    assert train("Paid", epochs=12, env_kwargs={"shape": [1]}).eval_return == 5
+
+
+@pytest.mark.parametrize(("shape", "cause"), [(2, "its reward has 2 numbers"), ("dict", "its reward is {'cue'")])
+def test_a_reward_that_is_not_one_number_is_named(shape, cause):
+    with pytest.raises(InputError, match=cause):
+        train("Paid", epochs=1, env_kwargs={"shape": shape})
+
+
+def test_a_slow_environment_says_how_long_it_needs_before_the_first_epoch(monkeypatch):
+    from gym_games import Slow
+
+    monkeypatch.setattr(survey, "time", types.SimpleNamespace(perf_counter=lambda: Slow.clock[0]))
+    said = []
+    train("Slow", epochs=1, notify=said.append, on_epoch=lambda _: said.append("EPOCH"), max_steps=5)
+    before = " ".join(said).partition("EPOCH")[0]
+    assert "takes up to 50 s" in before
+    assert f"takes 1,000 ms, so even the shortest run needs {5 * (32 + 2 * 8 + 100)} s" in before
 
 
 def test_an_agent_names_the_parts_of_its_actions():

@@ -40,6 +40,21 @@ def cause_of(error: Exception) -> str:
     return f"{cause}; {OLD_API}" if is_misshapen else cause
 
 
+def reward_number(reward: Any) -> float:
+    """A reward as one number, which may come in an array or a list. Raises FailedEpisodeError for any other."""
+    if isinstance(reward, float | int):
+        return float(reward)
+    try:
+        numbers = [float(number) for number in np.ravel(reward).tolist()]
+    except (TypeError, ValueError):
+        raise FailedEpisodeError(f"its reward is {reward!r:.80}, and must be a number") from None
+    if len(numbers) != 1:
+        raise FailedEpisodeError(
+            f"its reward has {len(numbers)} numbers, and must be one; return their sum, or a weighted sum"
+        )
+    return numbers[0]
+
+
 @dataclass(frozen=True)
 class Wiring:
     """All that it takes to play an environment. `copies` is how many of it may be stepped in turn."""
@@ -124,7 +139,7 @@ class GymEpisode(Episode):
         self._row[0] = np.clip(actions[0], self._actions.low, self._actions.high)
         with self._guarded():
             observation, reward, terminated, truncated, info = self._env.step(self._build()[0])
-            if not math.isfinite(reward := float(reward)):
+            if not math.isfinite(reward := reward_number(reward)):
                 raise FailedEpisodeError(BAD_REWARD)
             self.has_ended = bool(terminated or truncated)
             try:

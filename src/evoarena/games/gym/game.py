@@ -33,10 +33,12 @@ with needing_extra("gym"):
     from evoarena.games.gym.episodes import FailedEpisodeError, GymEpisode
     from evoarena.games.gym.lockstep import Lockstep
     from evoarena.games.gym.observations import numbered
-    from evoarena.games.gym.survey import survey
+    from evoarena.games.gym.survey import pace, survey
     from evoarena.games.gym.task import STEP_LIMIT, GymTask, cut_notice
 
 EVALUATION_EPISODES = 100
+_LONG_WAIT = 3.0  # seconds; a longer one is announced
+_SLOW_STEP = 0.001  # seconds
 
 
 @displayed
@@ -83,6 +85,9 @@ class GymGame(SteppedGame):
     def _survey(self, settings: GymSettings, about: Mapping[str, Any], evaluator: Evaluator, notify: Notify) -> None:
         environment = Environment.named(self._name, settings.env_kwargs, settings.episode_seconds)
         limit = about[STEP_LIMIT] if type(about.get(STEP_LIMIT)) is int else None
+        (self._pace,) = evaluator.map(functools.partial(pace, settings), [environment])
+        if self._pace.step_seconds > _SLOW_STEP and self._pace.trial_seconds > _LONG_WAIT:
+            notify(f"Trying {self._name} with random actions, which takes up to {self._pace.trial_seconds:,.0f} s.")
         (found,) = evaluator.map(functools.partial(survey, settings, limit), [environment])
         self._found, self._wiring, self._seed = found, found.wiring, settings.seed
         self._inputs = found.moments.scaling if settings.normalisation == "running" else found.fixed
@@ -145,10 +150,23 @@ class GymGame(SteppedGame):
             except InputError:
                 _remove_if_unused(resumed)
                 raise
+            self._announce_pace(settings, notify=surveyor[1])
         moments = self._found.moments if settings.normalisation == "running" else None
         if not moments and earlier and earlier.inputs and earlier.senses == self.spec.senses:
             self._inputs = earlier.inputs
         return GymTask(self, settings, self._wiring, moments, self._workers)
+
+    def _announce_pace(self, settings: GymSettings, notify: Notify) -> None:
+        """Say how long a run in a slow environment needs at least, since no time limit interrupts an epoch."""
+        seconds = self._pace.step_seconds * self._found.episode_steps / (self._workers or 1)
+        first_epoch = seconds * (settings.population_size * settings.episodes + 2 * settings.validation_episodes)
+        evaluation = seconds * EVALUATION_EPISODES
+        if self._pace.step_seconds > _SLOW_STEP and first_epoch + evaluation > _LONG_WAIT:
+            notify(
+                f"A step of {self._name} takes {1000 * self._pace.step_seconds:,.0f} ms, so even the shortest run "
+                f"needs {first_epoch + evaluation:,.0f} s or more: {first_epoch:,.0f} s for an epoch with its "
+                f"validation, and {evaluation:,.0f} s to evaluate the champion."
+            )
 
     def _output_layer(self) -> Dense:
         return Dense(len(self.spec.outputs), self._wiring.actions.activations)

@@ -16,7 +16,7 @@ from evoarena.brains.forward import plan_of, side_by_side
 from evoarena.errors import InputError
 from evoarena.games.gym.deciding import decide
 from evoarena.games.gym.environments import discard, watchdog
-from evoarena.games.gym.episodes import BAD_OBSERVATION, BAD_REWARD, Connection, Wiring, cause_of
+from evoarena.games.gym.episodes import BAD_OBSERVATION, BAD_REWARD, Connection, Wiring, cause_of, reward_number
 from evoarena.kernels.lanes import Floats
 
 _LOOKS = 10  # at the episodes' times, within episode_seconds
@@ -84,7 +84,7 @@ class Lockstep:
                 connection = lane.connection
                 try:
                     observation, reward, terminated, truncated, info = connection.env.step(chosen[lane.number])
-                    lane.total += float(reward)
+                    lane.total += reward_number(reward)
                     lane.steps += 1
                     if not (terminated or truncated or lane.steps >= limit):
                         connection.write(observation)

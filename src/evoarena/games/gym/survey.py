@@ -26,6 +26,7 @@ from evoarena.kernels.lanes import Floats
 _EPISODES, _STEPS, _COMPARED_STEPS = 10, 500, 100
 _USUAL_LIMIT, _PROBE_STEPS, _PROBE_SECONDS = 5000, 100_000, 10.0
 _COSTLY_SECONDS = 1.0
+_TIMED_STEPS = 5
 
 
 class Survey(NamedTuple):
@@ -34,33 +35,66 @@ class Survey(NamedTuple):
     moments: Moments
     fingerprint: str | None
     notices: list[str]
+    episode_steps: float  # the mean of the trials
 
 
-def survey(settings: GymSettings, known_limit: int | None, environment: Environment) -> Survey:
-    """`known_limit` is what an earlier survey made of max_steps = 0, for an environment that declares no limit."""
-    env, notices = made(environment), list[str]()
+class Pace(NamedTuple):
+    """The seconds that a step takes, and the most that the survey's trials can take."""
+
+    step_seconds: float
+    trial_seconds: float
+
+
+def pace(settings: GymSettings, environment: Environment) -> Pace:
+    """Time a few random steps, so that a slow environment is announced before the survey waits for it."""
+    wiring = _wiring(settings, None, environment)
+    rng = seeds.stream(0, "survey")
+    times: list[float] = []
+    with contextlib.suppress(FailedEpisodeError), watchdog.allowing(environment.seconds):
+        episode = GymEpisode(wiring, 0)
+        while not episode.is_over and len(times) < _TIMED_STEPS:
+            action = episode.random(0, rng)
+            started = time.perf_counter()
+            episode.step([action])
+            times.append(time.perf_counter() - started)
+    seconds = min(times, default=0.0)  # the others may have waited for a busy machine, or for a compiler
+    return Pace(seconds, seconds * _EPISODES * min(wiring.spec.max_steps, _STEPS))
+
+
+def _wiring(settings: GymSettings, known_limit: int | None, environment: Environment) -> Wiring:
+    env = made(environment)
     with naming(environment.name):
         observations = Observations(env.observation_space, is_named=settings.named_senses)
         actions = Actions(env.action_space)
-    if observations.left_out:
-        notices.append(f"Left out of the senses, since they are not numbers: {', '.join(observations.left_out)}.")
-    declared = env.spec.max_episode_steps if env.spec else None
-    limit = settings.max_steps or declared or known_limit
     spec = Spec(
         name=environment.name,
         senses=observations.names,
         actions=actions.controls,
         output_names=actions.names,
-        max_steps=limit or _PROBE_STEPS,
+        max_steps=_limit(settings, known_limit, env) or _PROBE_STEPS,
         decisions_per_second=float(env.metadata.get("render_fps") or 1),
     )
-    wiring = Wiring(environment, spec, observations, actions, settings.action_mask)
+    return Wiring(environment, spec, observations, actions, settings.action_mask)
+
+
+def _limit(settings: GymSettings, known_limit: int | None, env: Any) -> int | None:
+    return settings.max_steps or (env.spec.max_episode_steps if env.spec else None) or known_limit
+
+
+def survey(settings: GymSettings, known_limit: int | None, environment: Environment) -> Survey:
+    """`known_limit` is what an earlier survey made of max_steps = 0, for an environment that declares no limit."""
+    env = made(environment)
+    wiring = _wiring(settings, known_limit, environment)
+    notices: list[str] = []
+    if left_out := wiring.observations.left_out:
+        notices.append(f"Left out of the senses, since they are not numbers: {', '.join(left_out)}.")
     rows, unended = _trials(wiring)
-    if not limit:
+    if not (limit := _limit(settings, known_limit, env)):
         limit = max(_USUAL_LIMIT, 2 * _own_length(wiring, unended))
     copies = _copies(wiring, settings.environments, notices)
-    wiring = dataclasses.replace(wiring, spec=dataclasses.replace(spec, max_steps=limit), copies=copies)
-    return Survey(wiring, fixed_scaling(rows), Moments.of(rows, observations.half_ranges), _fingerprint(env), notices)
+    wiring = dataclasses.replace(wiring, spec=dataclasses.replace(wiring.spec, max_steps=limit), copies=copies)
+    moments = Moments.of(rows, wiring.observations.half_ranges)
+    return Survey(wiring, fixed_scaling(rows), moments, _fingerprint(env), notices, len(rows) / _EPISODES)
 
 
 def _trials(wiring: Wiring) -> tuple[Numbers, int | None]:
