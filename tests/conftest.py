@@ -9,9 +9,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
+def isolated(tmp_path, tmp_path_factory, monkeypatch):
     """Tests work in a folder of their own, and without the developer's settings."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state" / tmp_path.name))
     for name in list(os.environ):
         if name.startswith("EVOARENA_") and name != "EVOARENA_CACHE_DIR":
             monkeypatch.delenv(name)

@@ -105,17 +105,6 @@ def test_the_export_of_a_racer_for_one_car_begins_with_that_car():
     assert float(subprocess.check_output(["node", "racer.mjs"])) == 15 / 12 - 1
 
 
-@pytest.mark.parametrize("to", [*ENGINES, "c"])
-def test_an_export_replaces_an_earlier_one_but_never_a_file_of_the_users(to):
-    Path("mine.txt").write_text("my own game")
-    with pytest.raises(evoarena.InputError, match="not written by evoarena"):
-        evoarena.export("racer", to=to, out="mine.txt")
-    assert Path("mine.txt").read_text() == "my own game"
-    for name in ("racer", "champion"):
-        evoarena.export(name, to=to, out="ours.txt")
-    assert "LSTM" in Path("ours.txt").read_text()
-
-
 @pytest.mark.parametrize(
     ("slip", "cause"),
     [

@@ -117,9 +117,13 @@ class Agent:
         return network, genome
 
     def save(self, path: StrPath) -> None:
-        """Write the agent as JSON."""
+        """Write the agent as JSON, in place of any file that is there."""
+        write_atomically(Path(path), self.file_text(Path(path)))
+
+    def file_text(self, path: Path) -> str:
+        """The text of the agent's file at `path`, from which it names its game's file."""
         controls = [control if isinstance(control, str) else vars(control) for control in self.controls or ()]
-        newer = {"controls": controls, "game": self.game and _places(self.game, Path(path))}
+        newer = {"controls": controls, "game": self.game and _places(self.game, path)}
         head = {
             "format": "evoarena-agent",
             "version": VERSION if any(newer.values()) else 1,
@@ -135,7 +139,7 @@ class Agent:
         lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
         # Nine digits bring every float32 back exactly.
         lines.append(f' "weights": [{",".join(f"{weight:.9g}" for weight in self.genome.tolist())}]')
-        write_atomically(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
+        return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @classmethod
     def load(cls, path: StrPath) -> "Agent":

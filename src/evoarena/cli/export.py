@@ -16,10 +16,11 @@ def export(
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
     seconds: Annotated[float, Option(help="For midi and wav: how long the music lasts.")] = 32.0,
     game: options.OtherGame = None,
+    force: options.Force = False,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
     """Write an agent's network for a game, or the beats that a kart plays while it drives."""
     with compiling_notice():
-        evoarena.export(agent, to=to, out=out, seconds=seconds, seed=seed or 0, game=game, notify=notify)
+        evoarena.export(agent, to=to, out=out, seconds=seconds, seed=seed or 0, game=game, force=force, notify=notify)
     report_written(out, json, agent=agent, to=to)

@@ -128,17 +128,18 @@ def evaluate(
     pace: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 1.")] = None,
     aggression: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 0.5.")] = None,
     telemetry: Annotated[Path | None, Option(metavar="CSV", help="Write t,x,y,heading,speed at each step.")] = None,
+    force: options.Force = False,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
     """Measure an agent's laps, algebra and beats, with the network alone in control."""
-    from evoarena.worlds.kart.evaluation import DEFAULT_TRACK, check_telemetry
+    from evoarena.worlds.kart.evaluation import DEFAULT_TRACK, telemetry_output
 
     loaded = evoarena.kart.load_tracks(tracks or DEFAULT_TRACK, scale=scale, notify=notify)
     if telemetry and len(loaded) > 1:
         raise InputError(f"--telemetry records one track, and {len(loaded)} were given")
     if telemetry:
-        check_telemetry(telemetry, agent, tracks or ())
+        telemetry_output(telemetry, agent, tracks or (), force=force)
     with compiling_notice():
         results = [
             evoarena.kart.evaluate(
@@ -152,6 +153,7 @@ def evaluate(
                 rival_speed=rival_speed,
                 seed=(seed or 0) + index,
                 telemetry=telemetry,
+                force=force,
                 car=car,
                 pace=pace,
                 aggression=aggression,

@@ -156,6 +156,7 @@ def signals(
     ticks: Ticks = 30_000,
     fork_ticks: Annotated[int, Option(help="After which descendants and energy are counted.")] = 200,
     out: Annotated[Path | None, Option(metavar="FILE.png", help="The picture; by default one in runs/life.")] = None,
+    force: options.Force = False,
     preset: Preset = None,
     config: options.Config = None,
     assignments: options.Set = None,
@@ -166,9 +167,9 @@ def signals(
 ) -> None:
     """Test whether creatures communicate, say what the evidence supports, and draw what their marks mean."""
     from evoarena.runs.folder import new_run_path
-    from evoarena.runs.pictures import checked_picture
+    from evoarena.runs.pictures import picture_output
 
-    picture = checked_picture(out or new_run_path(Path("runs/life"), "signals", ".png"))
+    picture = picture_output(out or new_run_path(Path("runs/life"), "signals", ".png"), force=force).path
     with compiling_notice(), status_line() as show:
         report = evoarena.life.signals(
             runs or worlds,
@@ -184,7 +185,7 @@ def signals(
         print_json(dataclasses.asdict(report) | {"out": picture})
     else:
         _report_signals(report)
-    report.plot(picture)
+    report.plot(picture, force=force)
     notify(f"What the marks mean is drawn in {picture}")
 
 
@@ -205,13 +206,14 @@ def _report_signals(report: "SignalReport") -> None:
 def phylogeny(
     run: RunArgument,
     out: Annotated[Path, Option(metavar="FILE.png|FILE.csv", help="A picture (PNG, SVG or PDF) or a table.")],
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Draw the family tree of the living, or write it as ALife Data Standards CSV."""
     with compiling_notice():
         world = evoarena.life.World.load(run)
         is_picture = (mimetypes.guess_type(out)[0] or "").startswith(("image/", "application/pdf"))
-        (world.plot_phylogeny if is_picture else world.export_phylogeny)(out)
+        (world.plot_phylogeny if is_picture else world.export_phylogeny)(out, force=force)
     report_written(out, json, run=run)
 
 
@@ -219,8 +221,9 @@ def phylogeny(
 def species(
     run: RunArgument,
     out: Annotated[Path, Option(metavar="FILE.png", help="PNG, SVG or PDF.")],
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Draw a run's species over time, as a Muller plot."""
-    evoarena.life.plot_species(run, out)
+    evoarena.life.plot_species(run, out, force=force)
     report_written(out, json, run=run)

@@ -36,12 +36,13 @@ def save(
     species: Annotated[int | None, Option(metavar="ID", help="Only of this species.")] = None,
     creature: Annotated[int | None, Option(metavar="ID", help="Only this creature.")] = None,
     count: Annotated[int, Option(help="At most so many, up to 1,000.")] = 200,
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Write the brains of a run's creatures, of one species, or of one creature to a file."""
     with compiling_notice():
         world = evoarena.life.World.load(run)
-        world.save_creatures(out, species=species, creature=creature, count=count, notify=notify)
+        world.save_creatures(out, species=species, creature=creature, count=count, force=force, notify=notify)
     report_written(out, json, run=run)
 
 

@@ -30,6 +30,7 @@ Cluster = Annotated[
     str | None, Option(metavar="ADDRESS|local", help="Use a Dask cluster's workers.", rich_help_panel=_RUN)
 ]
 Epochs = Annotated[int | None, Option(help="Stop when the run has this many in total.")]
+Force = Annotated[bool, Option("--force", help="Replace a file even if it is not as evoarena wrote it.")]
 AnyAgent = Annotated[str, Argument(help="A run folder, an agent file, champion or racer.")]
 OtherGame = Annotated[str | None, Option("--game", metavar="GAME", help="In place of the agent's own game.")]
 Car = Annotated[Path | None, Option(metavar="TOML", help="A car's file: top_speed, engine, grip, size and more.")]

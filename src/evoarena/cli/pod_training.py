@@ -53,10 +53,11 @@ def export(
     agent: Annotated[str, Argument(help="A run of `pods train`, an agent file, or champion.")],
     to: Annotated[str, Option(metavar="python|cpp", help="The language.")],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Write a team as one file to paste into the contest."""
-    evoarena.pods.export(agent, to=to, out=out, notify=notify)
+    evoarena.pods.export(agent, to=to, out=out, force=force, notify=notify)
     report_written(out, json, agent=agent, to=to)
 
 

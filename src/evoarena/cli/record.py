@@ -29,6 +29,7 @@ def record(
     ticks: Annotated[int | None, Option(help="For life: how many the time-lapse spans; 5,000 by default.")] = None,
     board: Annotated[str | None, Option(metavar="FILE", help="For Lightbot: a board file or a built-in name.")] = None,
     program: Annotated[str | None, Option(help="For Lightbot; by default one is evolved.")] = None,
+    force: options.Force = False,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:

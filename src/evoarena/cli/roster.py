@@ -21,6 +21,7 @@ def roster(
     levels: Annotated[int, Option(help="From 2 to 10.")] = 3,
     episodes: Annotated[int | None, Option(help="For each agent or pair; by default as many as are cheap.")] = None,
     game: options.OtherGame = None,
+    force: options.Force = False,
     workers: options.Workers = None,
     seed: options.Seed = None,
     json: options.Json = False,
@@ -28,7 +29,15 @@ def roster(
     """Make agents from easy to hard out of one run, evenly spread by return or rating."""
     with compiling_notice():
         result = evoarena.roster(
-            run, levels=levels, out=out, game=game, episodes=episodes, seed=seed or 0, workers=workers, notify=notify
+            run,
+            levels=levels,
+            out=out,
+            game=game,
+            episodes=episodes,
+            seed=seed or 0,
+            workers=workers,
+            force=force,
+            notify=notify,
         )
     if json:
         print_json(dataclasses.asdict(result))

@@ -4,9 +4,9 @@ from evoarena import registry
 from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.exports.base import Exporter, ExportOptions
-from evoarena.files import StrPath, write_atomically
+from evoarena.files import StrPath
 from evoarena.games.loading import GameSource
-from evoarena.runs.outputs import checked_output
+from evoarena.runs.outputs import Output
 
 
 def export(
@@ -17,19 +17,19 @@ def export(
     seconds: float = 32.0,
     seed: int = 0,
     game: GameSource | None = None,
+    force: bool = False,
     notify: Notify = log,
 ) -> None:
     """Write any agent as "js", "csharp", "gdscript", "c" or "onnx", or `seconds` of a kart's beats as "midi" or "wav".
 
-    The first three import the agent's game, or `game`, to record the steps of their self-test. A file of code that
-    evoarena did not write is never replaced. Raises InputError for bad input.
+    The first three import the agent's game, or `game`, to record the steps of their self-test.
+    Only with `force` is a file replaced that is not as evoarena wrote it. Raises InputError for bad input.
     """
     if to.lower() not in registry.EXPORTERS:
         raise InputError(f"cannot export to '{to}'; choose {', '.join(registry.EXPORTERS)}")
     if seed < 0:
         raise InputError(f"a seed is 0 or more, not {seed}")
     exporter: Exporter = registry.load(registry.EXPORTERS[to.lower()])
-    path = checked_output(out, exporter.suffixes, [agent, game], mark=exporter.mark)
-    write_atomically(
-        path, exporter.content(load_any_agent(agent), ExportOptions(path.stem, seconds, seed, game, notify))
-    )
+    output = Output(out, exporter.suffixes, [agent, game], mark=exporter.mark, force=force)
+    options = ExportOptions(output.path.stem, seconds, seed, game, notify)
+    output.write(exporter.content(load_any_agent(agent), options), notify)

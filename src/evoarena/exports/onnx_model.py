@@ -19,6 +19,7 @@ with needing_extra("onnx"):
     from onnx import helper, numpy_helper
 
 _OPSET, _IR_VERSION = 13, 7
+_PRODUCER_FIELD = b"\x12\x08evoarena"  # producer_name, as protobuf encodes it
 
 
 @dataclass
@@ -103,4 +104,4 @@ def to_onnx(policy: Policy) -> bytes:
     return bytes(model.SerializeToString())
 
 
-EXPORTER = Exporter([".onnx"], lambda agent, _: to_onnx(agent.policy()))
+EXPORTER = Exporter([".onnx"], lambda agent, _: to_onnx(agent.policy()), _PRODUCER_FIELD)

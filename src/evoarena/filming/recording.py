@@ -9,9 +9,9 @@ from PIL import Image
 
 from evoarena import registry
 from evoarena.errors import InputError, Notify, log
-from evoarena.files import StrPath, write_atomically
+from evoarena.files import StrPath
 from evoarena.filming.base import FINE, Camera, Pictures, Shot
-from evoarena.runs.outputs import checked_output
+from evoarena.runs.outputs import Output
 from evoarena.viewer.library import Library
 from evoarena.viewer.recording import LONGEST_SECONDS, MARK
 
@@ -35,17 +35,19 @@ def record(
     board: str | None = None,
     program: str | None = None,
     seed: int = 0,
+    force: bool = False,
     notify: Notify = log,
 ) -> None:
     """Write what `play` would show of `target` as a .html page that needs no server, or as a .gif.
 
     `seconds` is the most that is recorded. `against` and `game` are for games; `track`, `car`, `laps` and
     `difficulty` for karts and racers; `ticks` for life; `board` and `program` for Lightbot.
-    Raises InputError for bad input.
+    Only with `force` is a file replaced that is not as evoarena wrote it. Raises InputError for bad input.
     """
     if (kind := Path(out).suffix.lower()) not in _USUAL_SECONDS:
         raise InputError(f"{out}: end the name in .html or .gif")
-    path = checked_output(out, [kind], [target, game, track, board, car], mark=MARK if kind == ".html" else b"")
+    mark = MARK if kind == ".html" else b""
+    output = Output(out, [kind], [target, game, track, board, car], mark=mark, force=force)
     seconds = _USUAL_SECONDS[kind] if seconds is None else seconds
     if not 0 < seconds <= _MOST_SECONDS[kind] or seed < 0:
         raise InputError(
@@ -68,7 +70,7 @@ def record(
             content = camera.recording(shot).as_html(notify).encode()
         else:
             raise InputError(f"{view} can be recorded only as a GIF")
-    write_atomically(path, content)
+    output.write(content, notify)
 
 
 def _gif(pictures: Pictures, seconds: float, notify: Notify) -> bytes:

@@ -19,7 +19,7 @@ from evoarena.games.loading import GameSource, game_of
 from evoarena.games.runner import running
 from evoarena.intervals import Estimate, mean_estimate, share_interval
 from evoarena.rosters.ladder import LEAST_WINS, Ladder, Rung, unnormalised
-from evoarena.runs.outputs import checked_output
+from evoarena.runs.outputs import FORCE_ADVICE, Output
 from evoarena.runs.past import past_champions
 
 MAX_LEVELS = 10
@@ -67,18 +67,21 @@ def roster(
     episodes: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    force: bool = False,
     notify: Notify = log,
 ) -> Roster:
     """Write level-1.json (the easiest) to level-N.json (the champion) into the folder `out`.
 
     They are chosen among the run's past champions and blends of their weights, by playing `episodes` with each. If the
-    run cannot give so many that differ measurably, nothing is written. Raises InputError for bad input.
+    run cannot give so many that differ measurably, nothing is written. Only with `force` are files replaced that are
+    not unchanged levels of the same game. Raises InputError for bad input.
     """
     if not 2 <= levels <= MAX_LEVELS:
         raise InputError(f"a roster has 2 to {MAX_LEVELS} levels, not {levels}")
     if episodes is not None and not _LEAST_EPISODES <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes must be {_LEAST_EPISODES} to a million, not {episodes}")
-    champion, files = load_any_agent(run), _files(Path(out), levels, run)
+    champion = load_any_agent(run)
+    outputs = _outputs(Path(out), levels, run, champion, force)
     with running(game_of(champion, game, notify), workers, notify) as runner:
         runner.game.check_fits(champion)
         count = episodes or min(runner.game.audit_episodes, _USUAL_EPISODES)
@@ -93,28 +96,38 @@ def roster(
                 most > 1
             )
             return Roster([], count, f"This run gives only {most} of {levels} distinct levels. {advice}.")
-        measured = list(_measure(ladder, chosen, files, count))
+        measured = list(_measure(ladder, chosen, [output.path for output in outputs], count))
     kept = {key: value for key, value in champion.about.items() if key not in ("epoch", "validation")}
     for number, (rung, level) in enumerate(zip(chosen, measured, strict=True), 1):
         agent = champion if number == levels else ladder.agent(rung)
-        dataclasses.replace(agent, about=kept | {"epoch": round(level.epoch), "level": number}).save(level.file)
+        agent = dataclasses.replace(agent, about=kept | {"epoch": round(level.epoch), "level": number})
+        outputs[number - 1].write(agent.file_text(level.file), notify)
     if (stale := Path(out, f"level-{levels + 1}.json")).exists():
         notify(f"{stale} and any after it are not of this roster.")
     return Roster(measured, count, _shortfall(measured))
 
 
-def _files(folder: Path, levels: int, source: AgentSource) -> list[Path]:
+def _outputs(folder: Path, levels: int, source: AgentSource, champion: Agent, force: bool) -> list[Output]:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file, and a folder is needed")
-    files = [checked_output(folder / f"level-{number + 1}.json", [".json"], [source]) for number in range(levels)]
-    for file in filter(Path.exists, files):
+    files = [folder / f"level-{number + 1}.json" for number in range(levels)]
+    for file in [] if force else filter(Path.exists, files):
         try:
-            is_ours = "level" in Agent.load(file).about
+            earlier = Agent.load(file)
         except InputError:
-            is_ours = False
-        if not is_ours:
-            raise InputError(f"{file}: is not of an earlier roster; name another folder")
-    return files
+            earlier = None
+        if earlier is None or "level" not in earlier.about:
+            raise InputError(f"{file}: is not of an earlier roster; {FORCE_ADVICE}")
+        if _game_identity(earlier) != _game_identity(champion):
+            raise InputError(f"{file}: is a level of another game; {FORCE_ADVICE}")
+    return [Output(file, [".json"], [source], mark=b"evoarena-agent", force=force) for file in files]
+
+
+def _game_identity(agent: Agent) -> tuple[object, ...]:
+    """What tells games apart. The preset of a user's game or a Gymnasium environment is its name."""
+    is_named = agent.game or agent.world == "gym"
+    name = agent.about.get("settings", {}).get("preset") if is_named else None
+    return agent.world, name, Path(agent.game or "").name, agent.senses, agent.actions
 
 
 def _ends(champion: Agent, seed: int) -> list[Rung]:

@@ -1,14 +1,24 @@
-"""The one check on every file that a user asks to have written."""
+"""The one way to write a file that a user names, so that nothing of theirs is lost.
+
+A journal in the user's state folder has an empty file for the hash of each output's content, and one for the hash of
+its path. That tells our unchanged files from all others in any format, and puts nothing beside them.
+"""
 
 import contextlib
+import hashlib
+import itertools
 import mimetypes
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from evoarena.errors import InputError
-from evoarena.files import StrPath, writing
+import platformdirs
+
+from evoarena.errors import InputError, Notify, log
+from evoarena.files import StrPath, write_atomically, writing
 from evoarena.runs.contents import RUN_FILES, holds_run, is_among
+
+FORCE_ADVICE = "name another, or replace it with --force (in Python, force=True)"
 
 _MARK_WITHIN = 1000  # bytes
 _MEANINGFUL = {
@@ -33,27 +43,100 @@ _MEANINGFUL = {
 } - {".bin"}
 
 
-def checked_output(out: StrPath, suffixes: Sequence[str], inputs: Iterable[object] = (), *, mark: bytes = b"") -> Path:
-    """Raises InputError if writing would replace one of the `inputs` or a run's own file, or mislabel the content.
+class Output:
+    """A file to write. Make it before any long work, since it raises InputError if the file must not be written.
 
-    The name ends in one of `suffixes`, or in none that says something else. Inputs that are no paths are passed over.
-    Where people write such files by hand, as with code, one that exists is replaced only if it begins with our `mark`.
+    The name ends in one of `suffixes`, or in none that says something else. It is never one of the `inputs` (those
+    that are no paths are passed over) or a run's own file. Without `force`, a file that exists is replaced only if it
+    is as evoarena wrote it.
+
+    A file that the journal does not know, but that has our `mark` near its start, comes from an older release or
+    another machine. Whether it was edited cannot be told, so it is replaced and a copy is kept.
     """
-    path = Path(out)
+
+    def __init__(
+        self,
+        out: StrPath,
+        suffixes: Sequence[str],
+        inputs: Iterable[object] = (),
+        *,
+        mark: bytes = b"",
+        force: bool = False,
+    ) -> None:
+        self.path = Path(out)
+        self._mark = mark
+        self._force = force
+        _check_name(self.path, suffixes, inputs)
+        self._check_existing()
+
+    def write(self, content: str | bytes, notify: Notify = log) -> None:
+        """Write the file in one step. What is there is checked again, since it may have changed during the work."""
+        data = content.encode() if isinstance(content, str) else content
+        if self._check_existing():
+            self._keep_copy(data, notify)
+        write_atomically(self.path, data)
+        with contextlib.suppress(OSError):  # without a journal, the next write only asks for --force
+            _journal().mkdir(parents=True, exist_ok=True)
+            _entry(data).touch()
+            _path_entry(self.path).touch()
+
+    def _check_existing(self) -> bool:
+        """Raise InputError if the file must not be replaced. Return whether it may be, but needs a copy."""
+        with writing(self.path):
+            if self._force or not self.path.exists() or not self.path.stat().st_size:
+                return False
+            with self.path.open("rb") as file:
+                is_marked = bool(self._mark) and self._mark in file.read(_MARK_WITHIN)
+                file.seek(0)
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if os.path.exists(_journal() / digest):  # noqa: PTH110 (Path.exists raises if the journal cannot be read)
+            return False
+        if os.path.exists(_path_entry(self.path)):  # noqa: PTH110
+            raise InputError(f"{self.path}: has changed since evoarena wrote it; {FORCE_ADVICE}")
+        if not is_marked:
+            raise InputError(
+                f"{self.path}: exists, and was not written by evoarena, as far as it knows; {FORCE_ADVICE}"
+            )
+        return True
+
+    def _keep_copy(self, new: bytes, notify: Notify) -> None:
+        with writing(self.path):
+            old = self.path.read_bytes()
+        if old == new:
+            return
+        copies = (Path(f"{self.path}.old{number or ''}") for number in itertools.count())
+        copy = next(path for path in copies if not os.path.lexists(path))
+        write_atomically(copy, old)
+        notify(
+            f"{self.path} is from an older evoarena or another machine. In case it was edited, it is kept as {copy}."
+        )
+
+
+def _check_name(path: Path, suffixes: Sequence[str], inputs: Iterable[object]) -> None:
     if any(isinstance(source, str | os.PathLike) and _is_same(path, source) for source in inputs):
         raise InputError(f"{path}: is also what this command reads; name another file to write")
     if any(is_among(place.name, RUN_FILES) and holds_run(place.parent) for place in (path, path.resolve())):
         raise InputError(f"{path}: is one of a run's own files; name another file to write")
     if (suffix := path.suffix.lower()) in _MEANINGFUL and suffix not in suffixes:
         raise InputError(f"{path}: would not hold what '{suffix}' says; end the name in {suffixes[0]}")
-    if mark and path.is_file():
-        with writing(path), path.open("rb") as file:
-            if (start := file.read(_MARK_WITHIN)).strip() and mark not in start:
-                raise InputError(f"{path}: exists, and was not written by evoarena; name another file, or delete it")
-    return path
+    with writing(path):
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: is a folder or a device; name a file to write")
 
 
 def _is_same(path: Path, other: StrPath) -> bool:
     with contextlib.suppress(OSError, ValueError):
         return path.samefile(other)
     return False
+
+
+def _journal() -> Path:
+    return platformdirs.user_state_path("evoarena") / "outputs"
+
+
+def _entry(content: bytes) -> Path:
+    return _journal() / hashlib.sha256(content).hexdigest()
+
+
+def _path_entry(path: Path) -> Path:
+    return _entry(os.fsencode(path.resolve())).with_suffix(".path")

@@ -6,24 +6,24 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from evoarena.errors import InputError
-from evoarena.files import StrPath, write_atomically
-from evoarena.runs.outputs import checked_output
+from evoarena.files import StrPath
+from evoarena.runs.outputs import Output
 
 SUFFIXES = (".png", ".svg", ".pdf")
 COLOURS = ("#2a6fb0", "#d9640e", "#2e9e5b", "#b0307a", "#6b6b6b", "#c9a400", "#17a5b8", "#7a4fc9")
 
 
-def checked_picture(out: StrPath) -> Path:
+def picture_output(out: StrPath, *, force: bool) -> Output:
     if (suffix := Path(out).suffix.lower()) not in SUFFIXES:
         raise InputError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}")
-    return checked_output(out, [suffix])
+    return Output(out, [suffix], force=force)
 
 
 class Picture(Figure):
-    def written(self, out: StrPath | None) -> Figure:
+    def written(self, out: StrPath | None, *, force: bool) -> Figure:
         """Into that file, if one is named."""
         if out is not None:
-            write_atomically(path := checked_picture(out), self._encoded(path.suffix.lower()[1:]))
+            picture_output(out, force=force).write(self._encoded(Path(out).suffix.lower()[1:]))
         return self
 
     def _encoded(self, kind: str) -> bytes:

@@ -16,29 +16,30 @@ from evoarena.errors import InputError
 from evoarena.files import StrPath
 from evoarena.runs.comparing import Curves, grouped, read_curves
 from evoarena.runs.panels import Panel, panels_of
-from evoarena.runs.pictures import COLOURS, Picture, checked_picture
+from evoarena.runs.pictures import COLOURS, Picture, picture_output
 
 _ACROSS, _MOST_PANELS, _BAND_POINTS = 3, 90, 2000
 _DASHES = ("-", "--", ":", "-.")
 
 
 @overload
-def plot(run: StrPath | Iterable[StrPath], out: None = None) -> Figure: ...
+def plot(run: StrPath | Iterable[StrPath], out: None = None, *, force: bool = False) -> Figure: ...
 @overload
-def plot(run: StrPath | Iterable[StrPath], out: StrPath) -> None: ...
-def plot(run: StrPath | Iterable[StrPath], out: StrPath | None = None) -> Figure | None:
+def plot(run: StrPath | Iterable[StrPath], out: StrPath, *, force: bool = False) -> None: ...
+def plot(run: StrPath | Iterable[StrPath], out: StrPath | None = None, *, force: bool = False) -> Figure | None:
     """Draw the learning curves of a run's folder, or of several, into a PNG, SVG or PDF file.
 
     Without `out`, returns the Matplotlib figure, which a notebook shows. Runs that differ only in their seeds make one
     line, their mean, with a band from the lowest to the highest. The legend names the settings that differ.
+    Only with `force` is a file replaced that is not as evoarena wrote it.
 
     Raises InputError if a run has no epochs yet, or if the runs count their progress in different units.
     """
     folders = [Path(each) for each in ([run] if isinstance(run, str | os.PathLike) else run)]
     if out is None:
         return _figure(folders)
-    checked_picture(out)
-    _figure(folders).written(out)
+    picture_output(out, force=force)
+    _figure(folders).written(out, force=force)
     return None
 
 

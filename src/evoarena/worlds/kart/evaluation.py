@@ -11,8 +11,8 @@ from evoarena.brains.forward import plan_of
 from evoarena.brains.sources import AgentSource
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
-from evoarena.files import StrPath, write_atomically
-from evoarena.runs.outputs import checked_output
+from evoarena.files import StrPath
+from evoarena.runs.outputs import Output
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.car import CarSource
@@ -77,6 +77,7 @@ def evaluate(
     car: CarSource | None = None,
     pace: float | None = None,
     aggression: float | None = None,
+    force: bool = False,
     notify: Notify = log,
 ) -> Evaluation:
     """Drive `laps` with an agent (an Agent, a run folder, a file, "champion", "racer" or "teacher") alone in control.
@@ -84,7 +85,7 @@ def evaluate(
     Questions come at the rate that the agent was trained with, or one every `question_seconds`. With `questions`,
     exactly that many are asked, and the kart drives on after its laps, respawning if it must, until the last has
     closed. `blind` names sense groups to zero. Up to seven `rivals` start ahead: teachers, with a top speed of
-    `rival_speed` m/s. `telemetry` is a CSV file to write.
+    `rival_speed` m/s. `telemetry` is a CSV file to write, and `force` lets it replace any file.
 
     All drive the `car`: a Car, its file or its values; by default the one that the agent was trained for. Then
     `rival_speed` / 40 is the rivals' share of its top speed. `pace` and `aggression` are a racer's dials, from 0 to 1.
@@ -93,8 +94,7 @@ def evaluate(
     tracks = load_tracks(track)
     if len(tracks) != 1:
         raise InputError(f"{track}: holds {len(tracks)} tracks, and one evaluation takes one")
-    if telemetry is not None:
-        check_telemetry(telemetry, agent, [track, car])
+    output = None if telemetry is None else telemetry_output(telemetry, agent, [track, car], force=force)
     if laps < 1 or seed < 0 or (questions or 0) < 0:
         raise InputError(f"expected laps of 1 or more and no negative number; got {laps=}, {questions=}, {seed=}")
     if not (0 <= rivals < KARTS_PER_RACE and _CRAWL <= rival_speed <= TOP_SPEED):
@@ -134,14 +134,15 @@ def evaluate(
     reached = race["origin"] + race["progress"]
     passed = int((reached[1 : rivals + 1] < reached[0]).sum())
     episode.drive_until(quiz_ticks)
-    if telemetry is not None:
-        write_atomically(Path(telemetry), "".join(episode.rows))
+    if output:
+        output.write("".join(episode.rows))
     return episode.summary(laps_done >= laps, laps_done, best_lap, passed)
 
 
-def check_telemetry(out: StrPath, agent: AgentSource, tracks: Iterable[object]) -> None:
+def telemetry_output(out: StrPath, agent: AgentSource, tracks: Iterable[object], *, force: bool) -> Output:
     paths = [Path(track) for track in tracks if isinstance(track, str | os.PathLike)]
-    checked_output(out, [".csv", ".txt"], [agent, *paths, *(file for path in paths for file in path.glob("*"))])
+    inputs = [agent, *paths, *(file for path in paths for file in path.glob("*"))]
+    return Output(out, [".csv", ".txt"], inputs, force=force)
 
 
 class _Episode:

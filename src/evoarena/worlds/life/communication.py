@@ -61,11 +61,11 @@ class SignalReport:
     reseeded: int = 0
     codes: list[Code] = field(default_factory=list)
 
-    def plot(self, out: StrPath | None = None) -> "Figure":
+    def plot(self, out: StrPath | None = None, *, force: bool = False) -> "Figure":
         """Draw what a mark means and what receivers do about it, and write it as PNG, SVG or PDF if `out` is given."""
         from evoarena.worlds.life.code_picture import draw_codes
 
-        return draw_codes(self.codes, self.verdict).written(out)
+        return draw_codes(self.codes, self.verdict).written(out, force=force)
 
 
 @dataclass(frozen=True)

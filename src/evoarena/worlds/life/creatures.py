@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from evoarena.errors import InputError, Notify, naming
-from evoarena.files import MEGABYTE, StrPath, check_version, read_document, write_atomically
+from evoarena.files import MEGABYTE, StrPath, check_version, read_document
 from evoarena.runs.forms import Form, Number, validated
-from evoarena.runs.outputs import checked_output
+from evoarena.runs.outputs import Output
 from evoarena.worlds.life.heredity import develop_all
 from evoarena.worlds.life.mortality import introduce
 from evoarena.worlds.life.settings import LifeSettings, settings_of
@@ -55,8 +55,8 @@ class Creatures:
         brains = ",\n".join(json.dumps(brain, separators=(",", ":")) for brain in self.brains)
         return f'{head[:-1]}, "brains": [\n{brains}\n]}}\n'
 
-    def write(self, out: StrPath) -> None:
-        write_atomically(checked_output(out, [".json"], mark=_FORMAT.encode()), self.text())
+    def write(self, out: StrPath, *, force: bool, notify: Notify) -> None:
+        Output(out, [".json"], mark=_FORMAT.encode(), force=force).write(self.text(), notify)
 
 
 def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> Brain:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from evoarena import seeds
 from evoarena.errors import InputError, Notify, log
-from evoarena.files import StrPath, write_atomically
+from evoarena.files import StrPath
 from evoarena.runs.contents import read_settings
-from evoarena.runs.outputs import checked_output
+from evoarena.runs.outputs import Output
 from evoarena.worlds.life import creatures, lineage
 from evoarena.worlds.life.running import save_as_run
 from evoarena.worlds.life.settings import settings_of
@@ -111,10 +111,11 @@ class World:
         species: int | None = None,
         creature: int | None = None,
         count: int = creatures.USUAL_COUNT,
+        force: bool = False,
         notify: Notify = log,
     ) -> None:
         """Write the brain of the creature with that id, or those of up to `count` of a species, or of all, as JSON."""
-        creatures.caught(self._simulation, species, creature, count, notify).write(out)
+        creatures.caught(self._simulation, species, creature, count, notify).write(out, force=force, notify=notify)
 
     def release(self, file: StrPath, *, count: int | None = None) -> int:
         """Put creatures on random free cells, with the file's brains in turn. Gives their new species' id.
@@ -126,24 +127,24 @@ class World:
         slots = creatures.release(world, creatures.Creatures.read(file), count, creatures.free_cells(world), rng)
         return int(world.arrays.creatures["species"][slots[0]])
 
-    def plot_phylogeny(self, out: StrPath | None = None) -> "Figure":
+    def plot_phylogeny(self, out: StrPath | None = None, *, force: bool = False) -> "Figure":
         """Draw the family tree of up to 300 of the living, and write it as PNG, SVG or PDF if `out` is given."""
         from evoarena.worlds.life.descent_pictures import family_tree
 
-        return family_tree(self._simulation).written(out)
+        return family_tree(self._simulation).written(out, force=force)
 
-    def export_phylogeny(self, out: StrPath) -> None:
+    def export_phylogeny(self, out: StrPath, *, force: bool = False) -> None:
         """Write the living and their ancestors as ALife Data Standards CSV."""
-        write_atomically(checked_output(out, [".csv", ".txt"]), lineage.as_csv(self._simulation.lineage))
+        Output(out, [".csv", ".txt"], force=force).write(lineage.as_csv(self._simulation.lineage))
 
 
-def plot_species(run: StrPath, out: StrPath | None = None) -> "Figure":
+def plot_species(run: StrPath, out: StrPath | None = None, *, force: bool = False) -> "Figure":
     """Draw a run's species over time as a Muller plot, and write it as PNG, SVG or PDF if `out` is given."""
     from evoarena.worlds.life.descent_pictures import muller_plot
 
     if (world := read_settings(Path(run))[0]) != "life":
         raise InputError(f"{run}: holds a run of {world}, not of life")
-    return muller_plot(Path(run)).written(out)
+    return muller_plot(Path(run)).written(out, force=force)
 
 
 def simulation_of(world: World | StrPath) -> Simulation:

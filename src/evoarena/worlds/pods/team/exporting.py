@@ -12,8 +12,8 @@ from evoarena.errors import InputError, Notify, log
 from evoarena.exports import portable
 from evoarena.exports.base import CODE_MARK
 from evoarena.exports.c_sensor import sensor_in_c
-from evoarena.files import StrPath, write_atomically
-from evoarena.runs.outputs import checked_output
+from evoarena.files import StrPath
+from evoarena.runs.outputs import Output
 from evoarena.worlds.pods.maps import MAX_CHECKPOINTS
 from evoarena.worlds.pods.team import flying
 from evoarena.worlds.pods.team.channels import POLICY, Roles, load_roles
@@ -136,21 +136,22 @@ def _as_cpp(roles: Roles) -> str:
 _LANGUAGES = {"python": (_as_python, [".py"]), "cpp": (_as_cpp, [".cpp", ".cc"])}
 
 
-def export(agent: AgentSource, *, to: str, out: StrPath, notify: Notify = log) -> None:
+def export(agent: AgentSource, *, to: str, out: StrPath, force: bool = False, notify: Notify = log) -> None:
     """Write a trained team, or "champion", as a "python" or "cpp" bot that needs no other file.
 
-    A file that evoarena did not write is never replaced. Raises InputError for bad input, and for a team that is too
-    large for the contest.
+    Only with `force` is a file replaced that is not as evoarena wrote it. Raises InputError for bad input, and for a
+    team that is too large for the contest.
     """
     if to.lower() not in _LANGUAGES:
         raise InputError(f"cannot export a team of pods to '{to}'; choose {' or '.join(_LANGUAGES)}")
     write, suffixes = _LANGUAGES[to.lower()]
-    path, text = checked_output(out, suffixes, [agent], mark=CODE_MARK), write(load_roles(agent))
+    output = Output(out, suffixes, [agent], mark=CODE_MARK, force=force)
+    text = write(load_roles(agent))
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"the file would have {len(text):,} characters, and the contest takes {MAX_CHARACTERS:,}; "
             "train with smaller dense_layers"
         )
-    write_atomically(path, text)
+    output.write(text, notify)
     if agent == "champion":
         notify(f"The file has the champion's networks without its search. In matches, that bot is called {POLICY}.")
