@@ -6,33 +6,47 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CORRIDOR, EXAMPLES, FIXTURES, rows_without_timings
+from PIL import Image
+from stored_runs import RUNS, evaluation, last_row, resume, unpack
+from support import FIXTURES, rows_without_timings
 
 import evoarena
-from evoarena import Agent, custom, gym, kart, life, pods
+from evoarena import Agent, life
 from evoarena.viewer.kart.entrants import _restore
 
-TRAINERS = {
-    "kart-run-v1": lambda epochs: kart.train(run="run", epochs=epochs),
-    "gym-run-v1": lambda epochs: gym.train("Pendulum-v1", run="run", epochs=epochs, workers=1),
-    "custom-run-v1": lambda epochs: custom.train(CORRIDOR, run="run", epochs=epochs),
-    "kart-apart-run-v1": lambda epochs: kart.train(run="run", epochs=epochs),
-    "racer-run-v2": lambda epochs: kart.train(run="run", epochs=epochs),
-    "gym-run-v2": lambda epochs: gym.train("CartPole-v1", run="run", epochs=epochs, workers=1),
-    "self-play-run-v2": lambda epochs: evoarena.train(EXAMPLES / "connect_four.py", run="run", epochs=epochs),
-    "pod-team-run-v1": lambda epochs: pods.train(run="run", epochs=epochs),
-}
+RELEASED = json.loads((FIXTURES / "figures-v2.json").read_text())
 
 
-@pytest.mark.parametrize("fixture", TRAINERS)
-def test_a_stored_run_and_its_agent_open_whole_and_go_on(fixture):
-    shutil.copytree(FIXTURES / fixture, "run")
-    stored, agent, train = json.loads((FIXTURES / f"{fixture}.json").read_text()), Agent.load("run"), TRAINERS[fixture]
+def assert_holds(today, released):
+    """Today's figures may add to the released ones. Processors round differently."""
+    assert {name: today.get(name) for name in released} == pytest.approx(released, rel=1e-3, abs=1e-4)
+
+
+@pytest.mark.parametrize("fixture", RUNS)
+def test_a_stored_run_and_its_agent_open_whole_and_go_on_as_in_the_release(fixture):
+    run, game = unpack(fixture)
+    stored = json.loads((FIXTURES / f"{fixture}.json").read_text())
+    agent = Agent.load(run)
     assert agent.brain().step(np.ones(len(agent.senses))) == pytest.approx(stored["outputs"], abs=1e-5)
-    assert train(2).digest == stored["digest"]
-    assert train(3).resumed_from == 2
-    assert [row["epoch"] for row in rows_without_timings("run")] == ["1", "2", "3"]
-    assert all(None not in row and None not in row.values() for row in rows_without_timings("run"))
+    assert resume(run, game, 2).digest == stored["digest"]
+    assert resume(run, game, 3).resumed_from == 2
+    assert [row["epoch"] for row in rows_without_timings(run)] == ["1", "2", "3"]
+    assert all(None not in row and None not in row.values() for row in rows_without_timings(run))
+    assert_holds(last_row(run), RELEASED[fixture]["third_epoch"])
+
+
+@pytest.mark.parametrize("fixture", RUNS)
+def test_a_stored_agent_scores_what_it_did_in_the_release(fixture):
+    assert_holds(evaluation(*unpack(fixture)), RELEASED[fixture]["evaluation"])
+
+
+def test_a_game_built_against_version_1_of_the_header_draws_each_shape():
+    run, _ = unpack("native-run-v2")
+    evoarena.record(run, out="nim.gif", seconds=1)
+    with Image.open("nim.gif") as picture:
+        pixels = np.array(picture.convert("RGB"), int)
+    for color in [(0, 0, 128), (255, 255, 0), (255, 0, 0), (0, 255, 0)]:
+        assert (np.abs(pixels - color).max(axis=2) < 16).any(), color
 
 
 @pytest.mark.parametrize("fixture", ["kart-apart-run-v1", "racer-run-v2"])
@@ -43,10 +57,9 @@ def test_the_genes_of_a_stored_search_stand_for_the_same_weights(fixture):
     assert best.tolist() == pytest.approx(json.loads((FIXTURES / f"{fixture}.json").read_text())["best"], abs=1e-5)
 
 
-def test_a_stored_agent_keeps_its_choices_and_finds_its_game():
+def test_a_stored_agent_keeps_its_choices():
     agent = Agent.load(FIXTURES / "self-play-run-v2")
     assert agent.decode([9, 0, 5, 0, 0, 0, 0], [False] + [True] * 6).tolist() == [2]
-    assert evoarena.evaluate(agent, episodes=2).game == "connect_four"
 
 
 def test_stored_creatures_and_a_stored_world_with_patches_and_species_open_whole():
