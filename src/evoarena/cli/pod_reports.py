@@ -21,11 +21,16 @@ def report_match(result: "MatchResult", more: str = "--games, or --until-sure") 
             for bot in order
         ),
     )
+    if result.repeats:
+        say(
+            f"{result.repeats} of {result.games} games are not counted in the intervals, ratings and verdict, since "
+            "the bots repeat their games on the same map. Leave out --map to draw a new map for each pair of games."
+        )
     if result.better is not None:
         say(f"After {result.games} games, {result.bots[result.better]} is better.")
     elif result.are_even:
         say(f"After {result.games} games, neither is better by as much as winning 60% of them.")
     elif len(order) == 2 and not result.doubt:
-        say(f"After {result.games} games, it is too close to call; play more {more}.")
+        say(f"After {result.games} games, it is too close to call{'' if result.repeats else f'; play more {more}'}.")
     if result.interrupted:
         say(f"Stopped after {result.games} games.")

@@ -3,35 +3,34 @@
 import collections
 import contextlib
 import functools
-import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from evoarena import seeds
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.games.ratings import fit_ratings
-from evoarena.intervals import Interval, share_interval
+from evoarena.intervals import Interval
 from evoarena.runs.locking import locked
 from evoarena.runs.stopping import stopping_on_signals
 from evoarena.worlds.pods.bots import built_in, is_built_in
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.game import Game, Terms, play_game, prepare
 from evoarena.worlds.pods.leagues import LEGEND, league_of
-from evoarena.worlds.pods.maps import Checkpoints, MapSource, draw_map, load_maps
+from evoarena.worlds.pods.maps import Checkpoints, MapSource, load_maps
+from evoarena.worlds.pods.pairs import Duel, Fixture, Outcome, draw_fixtures, duels_of
 from evoarena.worlds.pods.protocol import checked_laps
 from evoarena.worlds.pods.race import Race
 from evoarena.worlds.pods.replays import logs_of, save_trace
 from evoarena.worlds.pods.rules import FIRST_TURN_MS, LAPS, TURN_MS
-from evoarena.worlds.pods.verdicts import EVEN, SequentialTest, clear_winner, doubt
+from evoarena.worlds.pods.verdicts import EVEN, clear_winner, doubt, sequential_verdict, win_rate_interval
 
 MAX_GAMES, MAX_BOTS = 100_000, 32
 _SEQUENTIAL_BATCH = 8  # pairs of games between looks at the test
@@ -45,6 +44,9 @@ class MatchResult:
 
     `timeouts` counts games lost by answering late, `faults` says why each forfeited game was lost, `intervals` are 95%
     intervals of the win rates, and `ratings` are Elo with a 95% margin. `slowest_ms` leaves out first answers.
+
+    The intervals, ratings and verdict rest on `pairs` of games, one from each side of a map. They leave out `repeats`:
+    the games on a map since the bots first repeated an earlier pair there.
 
     Of two bots, `better` is the index of the one that is clearly so, if any. `are_even` is the other end of a
     sequential test. `doubt` is empty, or says why faults leave the match without a verdict.
@@ -66,23 +68,8 @@ class MatchResult:
     are_even: bool = False
     doubt: str = ""
     warnings: list[str] = field(default_factory=list)
-
-
-class _Fixture(NamedTuple):
-    number: int
-    sides: tuple[int, int]
-    checkpoints: Checkpoints
-    seed: int
-
-
-def _fixtures(bots: int, games: int, maps: list[Checkpoints], seed: int) -> list[_Fixture]:
-    fixtures: list[_Fixture] = []
-    for game in range(games):
-        rng = seeds.stream(seed, "match", game // 2)
-        checkpoints, bot_seed = maps[game // 2 % len(maps)] if maps else draw_map(rng), int(rng.integers(2**62))
-        for a, b in itertools.combinations(range(bots), 2):
-            fixtures.append(_Fixture(len(fixtures) + 1, (b, a) if game % 2 else (a, b), checkpoints, bot_seed))
-    return fixtures
+    pairs: int = 0
+    repeats: int = 0
 
 
 def match(
@@ -111,7 +98,7 @@ def match(
     loses a game if it is later than `limit_ms` (by default 75, or the time to think if that is longer), crashes or
     moves illegally, and `notify` is told why. Games are saved in the folder `replays`. `on_game` is given how many are
     done, and of how many. Ctrl-C, or without a cluster `stop`, ends the match with the games so far.
-    With `until_sure`, it ends as soon as a sequential test is sure, and `games` is the most.
+    With `until_sure`, it ends as soon as a sequential test is sure or the games only repeat, and `games` is the most.
     Raises InputError for bad input.
     """
     effort, loaded = effort or Effort(), load_maps(maps, notify=notify)
@@ -124,17 +111,18 @@ def match(
         raise InputError(f"a sequential test is between two bots, not {len(bots)}")
     for bot in filter(is_built_in, bots):
         built_in(bot, Race(1, league=league), effort, 0)  # raises if it is not of that league
-    fixtures, laps = _fixtures(len(bots), games, loaded, seed), checked_laps(laps)
+    fixtures, laps = draw_fixtures(len(bots), games, loaded, seed), checked_laps(laps)
     stop = stop or threading.Event()
-    played, count = list[tuple[_Fixture, Game]](), counting(len(fixtures), on_game)
+    played: dict[int, tuple[Outcome, Game]] = {}  # by the fixture's number
+    count = counting(len(fixtures), on_game)
+    said = set[str]()
 
-    said, test = set[str](), SequentialTest() if until_sure else None
-
-    def record(fixture: _Fixture, game: Game | None) -> None:
+    def record(fixture: Fixture, game: Game | None) -> None:
         if game is None:
             return
         if replays is not None:
             save_trace(Path(replays, f"game-{fixture.number:04d}.jsonl.gz"), game.trace)
+        played[fixture.number] = _outcome(fixture, game), game
         game.trace["turns"] = []
         if game.fault:
             notify(f"Game {fixture.number}: {game.fault.reason}.")
@@ -143,7 +131,6 @@ def match(
             if news not in said:
                 said.add(news)
                 notify(news)
-        played.append((fixture, game))
         count(fixture, game)
 
     prepare(bots if cluster is None else [])
@@ -159,51 +146,59 @@ def match(
             terms,
             None if cluster else stop,
         )
+
+        def play_batch(batch: list[Fixture]) -> list[Outcome]:
+            evaluator.map(play, batch, record)
+            return [played[fixture.number][0] for fixture in batch if fixture.number in played]
+
+        is_complete = False
         with contextlib.suppress(KeyboardInterrupt) if cluster else stopping_on_signals(stop):
-            if test:
-                _play_until_sure(lambda batch: evaluator.map(play, batch, record), fixtures, test)
+            if until_sure:
+                is_complete = _play_until_sure(play_batch, fixtures, set(loaded))
             else:
-                evaluator.map(play, fixtures, record)
-    played.sort(key=lambda pair: pair[0].number)
-    is_cut_short = len(played) < len(fixtures) and (test is None or test.verdict is None)
-    return _judged(_tally(list(bots), played, is_cut_short), played, test, league)
+                is_complete = len(play_batch(fixtures)) == len(fixtures)
+    in_order = [played[number] for number in sorted(played)]
+    duels = duels_of(len(bots), (outcome for outcome, _ in in_order))
+    result = _tally(list(bots), in_order, duels, interrupted=not is_complete)
+    return _judged(result, [game for _, game in in_order], duels[0, 1], league, until_sure=until_sure)
 
 
-def _winner(fixture: _Fixture, game: Game) -> int:
-    return int(fixture.sides[game.trace["winner"]])
+def _outcome(fixture: Fixture, game: Game) -> Outcome:
+    winner = fixture.sides[game.trace["winner"]]
+    flight = hash((winner, *(tuple(pod) for turn in game.trace["turns"] for pod in turn["pods"])))
+    return Outcome(fixture, winner, flight, is_forfeit=game.fault is not None)
 
 
 def _play_until_sure(
-    play: Callable[[list[_Fixture]], list[Game | None]], fixtures: list[_Fixture], test: SequentialTest
-) -> None:
-    """In batches that do not depend on the workers, so neither does the verdict."""
+    play: Callable[[list[Fixture]], list[Outcome]], fixtures: list[Fixture], maps: set[Checkpoints]
+) -> bool:
+    """Play in batches that do not depend on the workers, so neither does the verdict. False if it was stopped."""
+    duel = Duel()
     for first in range(0, len(fixtures), 2 * _SEQUENTIAL_BATCH):
         batch = fixtures[first : first + 2 * _SEQUENTIAL_BATCH]
-        winners = [_winner(fixture, game) for fixture, game in zip(batch, play(batch), strict=True) if game]
-        if len(winners) < len(batch):
-            return
-        for pair in zip(winners[::2], winners[1::2], strict=False):
-            if test.add(*pair) is not None:
-                return
+        if len(outcomes := play(batch)) < len(batch):
+            return False
+        for outcome in outcomes:
+            duel.add(outcome)
+        if sequential_verdict(duel.margins)[0] is not None or (maps and maps == duel.spent_maps):
+            break
+    return True
 
 
-def _judged(
-    result: MatchResult, played: list[tuple[_Fixture, Game]], test: SequentialTest | None, league: str
-) -> MatchResult:
-    faults = [game.fault for _, game in played if game.fault]
-    everything, clean = (
-        clear_winner(_winner(fixture, game) for fixture, game in played if keeps_faults or not game.fault)
-        for keeps_faults in (True, False)
-    )
-    is_duel, verdict = len(result.bots) == 2, test.verdict if test else everything
-    has_swayed = is_duel and verdict not in (None, EVEN) and clean != verdict
-    why = doubt(faults, len(played), has_swayed=has_swayed, is_legend=league_of(league).pods == 2)
-    verdict = verdict if is_duel and not why else None
-    return replace(result, better=None if verdict == EVEN else verdict, are_even=verdict == EVEN, doubt=why)
+def _judged(result: MatchResult, games: list[Game], duel: Duel, league: str, *, until_sure: bool) -> MatchResult:
+    """Add the verdict, which only a match of two bots has."""
+    verdict = None
+    if len(result.bots) == 2:
+        verdict = sequential_verdict(duel.margins)[0] if until_sure else clear_winner(duel.margins)
+    faults = [game.fault for game in games if game.fault]
+    has_swayed = verdict not in (None, EVEN) and clear_winner(duel.margins_without_forfeits) != verdict
+    if why := doubt(faults, len(games), has_swayed=has_swayed, is_legend=league_of(league).pods == 2):
+        return replace(result, doubt=why)
+    return replace(result, better=None if verdict == EVEN else verdict, are_even=verdict == EVEN)
 
 
 def _play(
-    bots: list[str], rules: dict[str, Any], terms: Terms, stop: threading.Event | None, fixture: _Fixture
+    bots: list[str], rules: dict[str, Any], terms: Terms, stop: threading.Event | None, fixture: Fixture
 ) -> Game | None:
     if stop is None:
         prepare(bots)  # on a cluster's worker, which has commands and a cache of its own
@@ -219,11 +214,32 @@ def _room_for_replays(folder: Path) -> Iterator[None]:
         yield
 
 
-def _tally(bots: list[str], played: list[tuple[_Fixture, Game]], interrupted: bool) -> MatchResult:
+def _intervals(bots: int, duels: dict[tuple[int, int], Duel]) -> list[Interval]:
+    """Each bot's is the mean of those against each rival, which holds although all play on the same maps."""
+    bounds = np.zeros((bots, 2))
+    for (first, second), duel in duels.items():
+        low, high = win_rate_interval(duel.margins)
+        bounds[first] += low, high
+        bounds[second] += 1 - high, 1 - low
+    return [(low, high) for low, high in (bounds / (bots - 1)).tolist()]
+
+
+def _ratings(bots: int, duels: dict[tuple[int, int], Duel]) -> list[tuple[float, float]]:
+    """A pair counts as one game, and a split pair as a draw."""
+    points = np.zeros((bots, bots))
+    for (first, second), duel in duels.items():
+        points[first, second] = (len(duel.margins) + sum(duel.margins)) / 2
+        points[second, first] = (len(duel.margins) - sum(duel.margins)) / 2
+    return fit_ratings(points)
+
+
+def _tally(
+    bots: list[str], played: list[tuple[Outcome, Game]], duels: dict[tuple[int, int], Duel], *, interrupted: bool
+) -> MatchResult:
     table, timeouts = np.zeros((len(bots), len(bots)), np.int64), np.zeros(len(bots), int)
     first, slowest = np.zeros((2, len(bots)))
-    for fixture, game in played:
-        sides, winner = list(fixture.sides), game.trace["winner"]
+    for outcome, game in played:
+        sides, winner = list(outcome.fixture.sides), game.trace["winner"]
         table[sides[winner], sides[1 - winner]] += 1
         timeouts[sides[1 - winner]] += bool(game.fault and game.fault.is_late)
         first[sides], slowest[sides] = (
@@ -236,13 +252,15 @@ def _tally(bots: list[str], played: list[tuple[_Fixture, Game]], interrupted: bo
         games=len(played),
         wins=wins,
         win_rates=[won / max(count, 1) for won, count in zip(wins, counts, strict=True)],
-        intervals=list(map(share_interval, wins, counts)),
-        ratings=fit_ratings(table),
+        intervals=_intervals(len(bots), duels),
+        ratings=_ratings(len(bots), duels),
         timeouts=timeouts.tolist(),
         first_ms=first.round(1).tolist(),
         slowest_ms=slowest.round(1).tolist(),
         endings=dict(collections.Counter(game.trace["end"] for _, game in played)),
-        faults=[f"Game {fixture.number}: {game.trace['reason']}" for fixture, game in played if "reason" in game.trace],
+        faults=[f"Game {outcome.fixture.number}: {game.fault.reason}" for outcome, game in played if game.fault],
         interrupted=interrupted,
         warnings=list(dict.fromkeys(warning for _, game in played for warning in game.warnings)),
+        pairs=sum(len(duel.margins) for duel in duels.values()),
+        repeats=sum(duel.repeats for duel in duels.values()),
     )

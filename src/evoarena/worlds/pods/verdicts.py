@@ -1,40 +1,73 @@
-"""What a match between two bots shows: the sequential test, and whether faults have decided it."""
+"""What a match between two bots shows: an interval, a sequential test, and whether faults have decided it.
 
-import math
-from collections.abc import Iterable, Sequence
+The two games on a map are correlated, so the observation is the pair. Its *margin* is 1 if the first bot won both,
+−1 if it lost both, and 0 if they were split. A bot that wins a share p of its games has a mean margin of 2p − 1.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from evoarena.intervals import share_interval
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.intervals import Z_95, Interval
 
 FALSE_VERDICTS, MISSED_EDGES, LEAST_EDGE = 0.05, 0.05, 0.6
 """Of equal bots, one is called better at most so often; one that wins LEAST_EDGE of its games is missed so often."""
 
 EVEN = -1
-_SWEEPS = LEAST_EDGE**2 / (LEAST_EDGE**2 + (1 - LEAST_EDGE) ** 2)  # its share of the pairs that one bot wins both of
-_FOR, _AGAINST = math.log(2 * _SWEEPS), math.log(2 * (1 - _SWEEPS))
-_SURE, _HOPELESS = math.log(2 / FALSE_VERDICTS), math.log(MISSED_EDGES)
+_STAKES = np.array([0.2, 0.4, 0.7])  # the first suits pairs that are never split, and the last those that mostly are
+_SPENT = 0.9  # of each error rate; the rest is for matches that reach their most games first
 _MANY_FAULTS = 0.25
 
 
-class SequentialTest:
-    """Two of Wald's tests, one for each bot being better, on pairs of games with the sides swapped.
+def sequential_verdict(margins: Sequence[int]) -> tuple[int | None, int]:
+    """The better bot, EVEN, or None if it is not yet sure; and the number of pairs that settled it.
 
-    A pair that is split says nothing, so an advantage of the side or the map cannot mislead it.
+    Each bot has two tests: that it wins over half of its games, and that it wins under LEAST_EDGE of them.
     """
+    by_bot = np.outer([1, -1], margins)
+    is_better = _is_surely_positive(by_bot, _SPENT * FALSE_VERDICTS / 2)
+    has_no_edge = _is_surely_positive(2 * LEAST_EDGE - 1 - by_bot, _SPENT * MISSED_EDGES)
+    is_settled = is_better.any(axis=0) | has_no_edge.all(axis=0)
+    if not is_settled.any():
+        return None, len(margins)
+    last = int(is_settled.argmax())
+    return (int(is_better[:, last].argmax()) if is_better[:, last].any() else EVEN), last + 1
 
-    def __init__(self) -> None:
-        self._evidence = {0: 0.0, 1: 0.0}  # log likelihood ratios, of those that may still be better
-        self.verdict: int | None = None
-        """The better bot, or EVEN, once it is sure."""
 
-    def add(self, first_winner: int, second_winner: int) -> int | None:
-        if first_winner == second_winner and self.verdict is None:
-            evidence = {bot: sum_ + (_FOR if bot == first_winner else _AGAINST) for bot, sum_ in self._evidence.items()}
-            self._evidence = {bot: sum_ for bot, sum_ in evidence.items() if sum_ > _HOPELESS}
-            self.verdict = next(
-                (bot for bot, sum_ in evidence.items() if sum_ >= _SURE), None if self._evidence else EVEN
-            )
-        return self.verdict
+def _is_surely_positive(gains: NDArray[np.number], error_rate: float) -> NDArray[np.bool_]:
+    """A test by betting, for each row: whether the gains up to each one have shown that their mean is above 0.
+
+    A wealth of 1 is split among _STAKES, and each part grows by the factor 1 + stake × gain. If the mean is at most 0,
+    then by Ville's inequality the wealth ever reaches 1 / error_rate with a chance of at most error_rate. That holds
+    for any distribution of the gains, so however often pairs are split.
+    """
+    with np.errstate(over="ignore"):
+        wealth = np.cumprod(1 + _STAKES[:, None, None] * gains, axis=2).mean(axis=0)
+    return np.asarray(np.logical_or.accumulate(wealth >= 1 / error_rate, axis=1))
+
+
+def win_rate_interval(margins: Sequence[int]) -> Interval:
+    """The 95% interval of the first bot's win rate: Tango's score interval for pairs, with a continuity correction."""
+    if not (pairs := len(margins)):
+        return 0.0, 1.0
+    won, lost = margins.count(1), margins.count(-1)
+    mean = np.arange(-2000, 2001) / 2000  # each mean margin that may be the true one
+    # The likeliest chance of losing both games, given that mean, is the root of a quadratic.
+    slope = (2 * pairs - won + lost) * mean - won - lost
+    discriminant = np.maximum(slope**2 + 8 * pairs * lost * mean * (1 - mean), 0)
+    losing_both = (np.sqrt(discriminant) - slope) / (4 * pairs)
+    variance = np.maximum(2 * losing_both + mean * (1 - mean), 0)
+    is_plausible = np.abs(won - lost - pairs * mean) - 1 <= Z_95 * np.sqrt(pairs * variance)
+    low, high = (1 + mean[is_plausible][[0, -1]]) / 2
+    return float(low), float(high)
+
+
+def clear_winner(margins: Sequence[int]) -> int | None:
+    """Of a set number of pairs: the bot whose whole 95% interval is above a half."""
+    low, high = win_rate_interval(margins)
+    return 0 if low > 0.5 else 1 if high < 0.5 else None
 
 
 class Fault(NamedTuple):
@@ -43,12 +76,6 @@ class Fault(NamedTuple):
     is_late: bool
     is_built_in: bool
     reason: str
-
-
-def clear_winner(winners: Iterable[int]) -> int | None:
-    """Of a set number of games: the bot whose whole 95% interval is above a half."""
-    games = list(winners)
-    return next((bot for bot in (0, 1) if share_interval(games.count(bot), len(games))[0] > 0.5), None)
 
 
 def doubt(faults: Sequence[Fault], games: int, *, has_swayed: bool, is_legend: bool) -> str:
