@@ -11,7 +11,7 @@ from evoarena.errors import Notify
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled.files import import_world, source_of
 from evoarena.games.compiled.references import Fingerprint
-from evoarena.games.compiled.rules import CompiledRules
+from evoarena.games.compiled.rules import CompiledRules, code_key
 from evoarena.games.compiled.state import Layout
 from evoarena.games.compiled.world import World, spec_of
 from evoarena.games.machine.block import Rules
@@ -49,10 +49,8 @@ class CompiledGame(MachineGame):
     @functools.cached_property
     def rules(self) -> Rules:
         with _compiling:
-            if (key := self.fingerprint if self._hash.is_whole else (self.fingerprint, self._declared)) not in _CODE:
-                _CODE[key] = CompiledRules(
-                    self._functions(), self.function_names, self.spec, self._layout.dtype, self._hash
-                )
+            if (key := (code_key(self._layout, self._hash), self._hash.is_whole or self._declared)) not in _CODE:
+                _CODE[key] = CompiledRules(self._functions(), self.function_names, self.spec, self._layout, self._hash)
         return self.rules_of(_CODE[key].addresses, self._layout.first())
 
     def draw(self, state: NDArray[np.uint8], canvas: Canvas) -> bool:

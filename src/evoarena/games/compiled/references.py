@@ -40,13 +40,17 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
+def instructions_of(function: FunctionType) -> list[dis.Instruction]:
+    """With those of the functions and comprehensions inside it."""
+    return [step for code in _codes(function.__code__) for step in dis.get_instructions(code)]
+
+
 def names_in(function: FunctionType) -> list[str]:
     return sorted({name for code in _codes(function.__code__) for name in code.co_names})
 
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
-    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
-    names = sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+    names = sorted({step.argval for step in instructions_of(function) if step.opname == "LOAD_GLOBAL"})
     return {name: function.__globals__[name] for name in names if name in function.__globals__}
 
 
@@ -55,6 +59,7 @@ class Fingerprint:
 
     `is_whole` is false if something could not be hashed, so that the same hash may stand for other code.
     `can_crash` is true if a function calls itself, or reaches memory in a way that bounds checks do not cover.
+    `functions` are the user's, helpers included, in an order that is the same whenever the hash is.
     """
 
     def __init__(self, values: Iterable[object]) -> None:
@@ -63,6 +68,7 @@ class Fingerprint:
         for value in values:
             self._add(value)
         self.digest = self._hash.hexdigest()[:16]
+        self.functions = [seen for seen in self._seen if isinstance(seen, FunctionType)]
 
     def _note(self, *parts: object) -> None:
         self._hash.update(repr(parts).encode())

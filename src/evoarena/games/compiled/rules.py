@@ -1,5 +1,6 @@
 """From a world's Python functions to the addresses of its entries."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +10,10 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from evoarena.errors import InputError
+from evoarena.games.compiled.fields import with_flags
 from evoarena.games.compiled.references import Fingerprint, helper_of
-from evoarena.games.compiled.safety import GuardedCopies, checking_bounds
+from evoarena.games.compiled.safety import GuardedCopies, guarding
+from evoarena.games.compiled.state import Layout
 from evoarena.games.machine.entries import MachineCode, inlined_as
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
@@ -18,20 +21,25 @@ from evoarena.kernels.compiler import source_digest
 _OURS = source_digest(Path(__file__))
 
 
+def code_key(layout: Layout, fingerprint: Fingerprint) -> str:
+    """All that a game's machine code depends on. A fingerprint does not tell arrays of flags from arrays of bytes."""
+    return hashlib.sha256(repr((_OURS, layout.flags)).encode()).hexdigest()[:8] + fingerprint.digest
+
+
 class CompiledRules:
     """`addresses` has one for each of the `functions`, which are given by kind. Raises InputError with its name."""
 
     def __init__(
-        self, functions: dict[str, Any], names: list[str], spec: Spec, layout: np.dtype[Any], fingerprint: Fingerprint
+        self, functions: dict[str, Any], names: list[str], spec: Spec, layout: Layout, fingerprint: Fingerprint
     ) -> None:
-        self._spec, self._key = spec, _OURS[:8] + fingerprint.digest
-        self._code = MachineCode(spec, layout, self._key, is_cached=fingerprint.is_whole)
-        copies = GuardedCopies(self._key)
+        self._spec, self._layout, self._key = spec, layout, code_key(layout, fingerprint)
+        self._code = MachineCode(spec, layout.dtype, self._key, is_cached=fingerprint.is_whole)
+        copies = GuardedCopies(self._key, layout, fingerprint, list(functions.values()))
         self.addresses: list[int] = []
         for (kind, function), name in zip(functions.items(), names, strict=False):
             try:
-                with checking_bounds():
-                    rule = function and copies.of(function, is_inlined=not fingerprint.can_crash)
+                with guarding():
+                    rule = function and copies.of(function)
                     self.addresses.append(self._address(kind, rule) if rule else 0)
             except (NumbaError, KeyError, TypeError) as error:
                 raise InputError(f"{name} cannot be compiled: {self._reason(error, kind, function)}") from None
@@ -40,7 +48,7 @@ class CompiledRules:
         errors: list[Exception] = []
         for form in self._forms(kind, rule):
             try:
-                return self._code.address(kind, form)
+                return self._code.address(kind, with_flags(form, self._layout, f"{self._key}_{len(self.addresses)}"))
             except NumbaError as error:
                 errors.append(error)
         raise errors[0]

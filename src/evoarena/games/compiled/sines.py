@@ -63,7 +63,7 @@ def _stand_in(original: Any, quarters: int) -> Any:
     return function
 
 
-STAND_INS = {
+SINES = {
     (library.__name__, name): _stand_in(getattr(library, name), quarters)
     for library in (math, np)
     for name, quarters in {"sin": 0, "cos": 1}.items()

@@ -1,6 +1,7 @@
 """A game's state, from the class that declares it to a record in memory."""
 
 import dataclasses
+import inspect
 import typing
 from typing import Any
 
@@ -23,17 +24,23 @@ class StateView(np.record):  # type: ignore[misc]
 
 
 class Layout:
+    """`dtype` stores an array of flags as bytes, since Numba reads no dtype with nested flags. `flags` names them."""
+
     def __init__(self, declaration: type) -> None:
         try:
             hints = typing.get_type_hints(declaration)
         except (NameError, TypeError) as error:
             raise InputError(f"a world's state is a class with annotated fields: {error}") from None
-        self._defaults = {name: value for name in hints if (value := _default(declaration, name)) is not None}
+        self.declaration, example = declaration, _example(declaration)
+        self.defaults = {name: value for name in hints if (value := _default(example, name)) is not None}
         if not hints:
             raise InputError("a world's state is a class with at least one field, annotated int, float, bool or array")
-        self.dtype = np.dtype(
-            [(name, *_form(name, hint, self._defaults.get(name))) for name, hint in hints.items()], align=True
-        )
+        forms = {name: _form(name, hint, self.defaults.get(name)) for name, hint in hints.items()}
+        self.arrays = tuple(name for name, form in forms.items() if form.shape)
+        self.flags = tuple(name for name in self.arrays if forms[name].base == np.bool_)
+        as_bytes = {name: np.dtype((np.uint8, forms[name].shape)) for name in self.flags}
+        self.dtype = np.dtype(list((forms | as_bytes).items()), align=True)
+        self.declared_dtype = np.dtype(list(forms.items()), align=True)
         if self.dtype.itemsize > SIZE_LIMIT:
             raise InputError(f"a world's state is limited to {SIZE_LIMIT // MEGABYTE} MB")
 
@@ -42,28 +49,41 @@ class Layout:
         record = np.zeros(1, self.dtype)
         for name in self.dtype.names or ():
             try:
-                record[name] = self._defaults.get(name, _STALE * is_stale)
+                record[name] = self.defaults.get(name, _STALE * is_stale)
             except (ValueError, TypeError, OverflowError) as error:
                 raise InputError(f"the default of the state's field '{name}' does not fit it: {error}") from None
         return record.view(np.uint8)
 
     def view(self, state: NDArray[np.uint8]) -> Any:
-        return state.view((StateView, self.dtype))[0]
+        return state.view((StateView, self.declared_dtype))[0]
 
 
-def _default(declaration: type, name: str) -> Any:
-    field = getattr(declaration, "__dataclass_fields__", {}).get(name)
-    if field and field.default_factory is not dataclasses.MISSING:
-        return field.default_factory()
-    value = getattr(declaration, name, None)
+def _example(declaration: type) -> object:
+    """An instance of the class, or the class itself if an instance needs arguments."""
+    try:
+        inspect.signature(declaration).bind()
+    except (TypeError, ValueError):
+        return declaration
+    try:
+        return declaration()
+    except Exception as error:
+        raise InputError(f"{declaration.__name__}() fails: {type(error).__name__}: {error}") from None
+
+
+def _default(example: object, name: str) -> Any:
+    if isinstance(example, type) and (field := getattr(example, "__dataclass_fields__", {}).get(name)):
+        if field.default_factory is not dataclasses.MISSING:
+            return field.default_factory()
+        return None if field.default is dataclasses.MISSING else field.default
+    value = getattr(example, name, None)
     return None if hasattr(type(value), "__get__") else value  # a slot is no default
 
 
-def _form(name: str, hint: Any, default: Any) -> tuple[Any, ...]:
+def _form(name: str, hint: Any, default: Any) -> np.dtype[Any]:
     if isinstance(default, np.ndarray) and default.dtype.kind in "biufc" and default.size and default.ndim:
-        return np.uint8 if default.dtype == bool else default.dtype, default.shape  # Numba nests no arrays of bool
+        return np.dtype((default.dtype, default.shape))
     if isinstance(hint, type) and (hint in _SCALARS or issubclass(hint, np.integer | np.floating | np.bool_)):
-        return (_SCALARS.get(hint, hint),)
+        return np.dtype(_SCALARS.get(hint, hint))
     raise InputError(
         f"the state's field '{name}' must be annotated int, float or bool, or be an array of numbers with a default "
         f"that gives its shape, as in `{name}: np.ndarray = np.zeros((8, 8), np.int8)`"

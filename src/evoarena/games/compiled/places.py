@@ -1,0 +1,101 @@
+"""Lines of a user's game: showing them in messages, and finding the one at which machine code raised an error.
+
+Machine code is cached while comments come and go, so it holds no line numbers. An error's traceback gets a frame with
+the number of the function and of an instruction in its bytecode, from which the line is looked up when it is needed.
+"""
+
+import contextlib
+import linecache
+import traceback
+from collections.abc import Iterator, Sequence
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from numba.core import callconv, compiler_machinery, lowering, typed_passes
+
+from evoarena.games.compiled.references import instructions_of
+
+_FILE = "<machine code>"
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+    @property
+    def text(self) -> str:
+        linecache.checkcache(self.file)
+        return linecache.getline(self.file, self.line).strip()
+
+
+def shown(place: Place | None) -> str:
+    """The last line of a message."""
+    return f"\n  {place.file}, line {place.line}: {place.text}".removesuffix(": ") if place else ""
+
+
+def places_in(function: FunctionType) -> list[Place]:
+    """One for each of `instructions_of` the function."""
+    code = function.__code__
+    lines = (step.positions and step.positions.lineno for step in instructions_of(function))
+    return [Place(code.co_filename, line or code.co_firstlineno) for line in lines]
+
+
+def place_of(error: BaseException, functions: Sequence[FunctionType]) -> Place | None:
+    """The innermost line of the `functions` that an error came through, in machine code or in the interpreter."""
+    known = {place for function in functions for place in places_in(function)}
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_code.co_filename == _FILE:
+            number, instruction = map(int, frame.f_code.co_name.split())
+            return places_in(functions[number])[instruction]
+        if (place := Place(frame.f_code.co_filename, line)) in known:
+            return place
+    return None
+
+
+class _Mark(NamedTuple):
+    """As much of a Numba location as an exception takes along."""
+
+    name: str
+    filename: str = _FILE
+    line: int = 1
+
+    def _raw_function_name(self) -> str:
+        return self.name
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class MarkedLowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    """Tells the builder of a user's function which instruction it is at. `marking_errors` reads that."""
+
+    _name = "evoarena_marked_lowering"
+
+    def run_pass(self, state: Any) -> Any:
+        places = reversed(list(enumerate(places_in(state.func_id.func))))
+        marks = {place.line: _Mark(f"{state.function_number} {instruction}") for instruction, place in places}
+
+        class Lower(lowering.Lower):  # type: ignore[misc]
+            def lower_inst(self, step: Any) -> Any:
+                self.builder.evoarena_mark = marks.get(step.loc.line)
+                return super().lower_inst(step)
+
+        self._lowering_class = Lower
+        return super().run_pass(state)
+
+    @property
+    def lowering_class(self) -> Any:
+        return self._lowering_class
+
+
+@contextlib.contextmanager
+def marking_errors() -> Iterator[None]:
+    """Use under Numba's compiler lock."""
+    theirs = callconv.CPUCallConv.set_static_user_exc
+
+    def marked(self: Any, builder: Any, exc: Any, exc_args: Any = None, loc: Any = None, func_name: Any = None) -> None:
+        theirs(self, builder, exc, exc_args, getattr(builder, "evoarena_mark", None) or loc, func_name)
+
+    callconv.CPUCallConv.set_static_user_exc = marked
+    try:
+        yield
+    finally:
+        callconv.CPUCallConv.set_static_user_exc = theirs
