@@ -39,9 +39,9 @@ def chosen(tab, label):
     return tab.page.get_by_label(label, exact=True).locator("option:checked")
 
 
-def assert_all_is_legible(tab):
+def assert_all_is_legible(tab, width=1024):
     """On a small screen, no text is cut off and no panel covers another."""
-    tab.page.set_viewport_size({"width": 1024, "height": 768})
+    tab.page.set_viewport_size({"width": width, "height": 768})
     tab.drawn()
     assert tab.cut_off() == []
     boxes = [panel.bounding_box() for panel in tab.page.locator(".hud .panel:visible").all()]
@@ -216,10 +216,10 @@ def test_training_from_the_page_outlasts_a_reload_and_stops_and_resumes(race, ru
 
 
 def test_the_garage_shows_the_race_that_is_on_and_loses_nothing_to_a_bad_file(race, tmp_path):
-    def upload(content):
+    def upload(content, label):
         (file := tmp_path / "&lt;i&gt;ring.csv").write_bytes(content)
         race.choose_file("Or upload one", file)
-        expect(chosen(race, "Track")).to_have_text(f"{file.name} (uploaded)")
+        expect(chosen(race, "Track")).to_have_text(f"{file.name} ({label})")
         race.click("Race")
 
     minimap, epochs = race.page.locator(".minimap"), ["Teacher", "Epoch 3", "Epoch 2", "Epoch 1"]
@@ -233,10 +233,10 @@ def test_the_garage_shows_the_race_that_is_on_and_loses_nothing_to_a_bad_file(ra
     race.click("Garage")
     race.page.get_by_label("Race the epochs").select_option(ODD_RUN)
     race.click("Fill the grid")
-    upload(b"x,y\n0,0\n1,nan\n")
+    upload(b"x,y\n0,0\n1,nan\n", "uploaded")
     expect(race.page.locator("dialog[open] .notices")).to_contain_text("&lt;i&gt;ring.csv")
     race.page.get_by_label("Track", exact=True).select_option("canyon")
-    upload(RING.encode("utf-16"))
+    upload(RING.encode("utf-16"), "upload 2")
     expect_grid(race, epochs)
     expect(race.notices).to_contain_text("note")  # the column that is ignored
     assert race.cut_off() == []
@@ -254,6 +254,57 @@ def test_the_garage_shows_the_race_that_is_on_and_loses_nothing_to_a_bad_file(ra
     expect(chosen(race, "Track")).to_have_text("canyon")
     race.press("Escape", "h")
     expect(race.page.locator(".run b", has_text=ODD_RUN)).to_be_visible()
+
+
+def test_a_refused_upload_leaves_the_good_one_listed_and_is_cured_by_the_garages_scale(race, tmp_path):
+    (good := tmp_path / "ring.csv").write_text(RING)
+    (model := tmp_path / "model.csv").write_text("0,0\n8,0\n8,5\n0,5\n")
+    minimap, refusal = race.page.locator(".minimap"), race.page.locator("dialog[open] .refusal")
+    race.press("p")
+    for file in (good, model):
+        race.click("Garage")
+        race.choose_file("Or upload one", file)
+        expect(chosen(race, "Track")).to_contain_text(file.name)
+        race.click("Race")
+        expect(minimap).to_contain_text("ring")
+    expect(refusal).to_contain_text("the garage's Scale")
+    assert "--" not in refusal.inner_text()
+    expect(race.page.locator(".garage option", has_text="(uploaded)")).to_contain_text(["ring.csv", "model.csv"])
+    race.type("Scale", "25")
+    race.press("Enter")
+    expect(minimap).to_contain_text("model")
+    assert race.reload().until(lambda: race.got("race"))[-1]["track"]["length"] == pytest.approx(26 * 25, rel=0.15)
+    race.click("Garage")
+    expect(race.page.get_by_label("Scale")).to_have_value("25")
+
+
+def test_an_answer_during_the_countdown_is_shown_and_counts(race):
+    race.click("Drive")
+    expect_grid(race, [*DEFAULT_GRID[:7], "You"])
+    restart_paused(race)
+    race.page.locator(".choice").nth(2).click()
+    expect(race.page.locator(".choice").nth(2)).to_contain_class("pending")
+    assert race.frame["countdown"] > 0
+    race.click("Pause")
+    own = race.until(lambda: race.frame["tick"] and race.frame)["karts"][-1]
+    assert (own["choice"], own["correct"] + own["wrong"]) == (2, 1)
+
+
+@pytest.mark.parametrize("width", [640, 760])
+def test_in_half_a_screen_the_race_the_training_and_the_mind_are_legible(race, width):
+    race.page.set_viewport_size({"width": width, "height": 768})
+    race.go(ODD_RUN).click("Pause")
+    expect(race.page.locator(".training .chart").first).to_be_visible()
+    assert_all_is_legible(race, width)
+    spots, top = open_mind(race), race.page.locator("main").bounding_box()["y"]
+    assert_all_is_legible(race, width)
+    across = [spot["x"] for spot in spots]
+    assert 100 < min(across) < max(across) - width / 2 < width / 2 - 80
+    assert top + max(spot["y"] for spot in spots) < race.page.locator(".mind-panel").bounding_box()["y"]
+    race.click("proprioception")
+    race.until(lambda: race.frame["mind"]["blind"] == ["proprioception"])
+    race.click("Garage")
+    assert race.cut_off() == []
 
 
 def test_missing_webgl_gets_a_message(tab, server):

@@ -75,6 +75,37 @@ def test_a_person_keeps_their_kart_while_the_population_around_them_is_renewed(r
     assert (names(renewed), renewed["entrants"]["entrants"][0]["epoch"], "race" in renewed) == (grid, 4, False)
 
 
+def test_a_recording_outlasts_many_renewals_and_keeps_only_the_newest_networks(root):
+    page = Page(root)
+    page.send("race", follow="kart/a")
+    for renewal in range(40):
+        for _ in range(10):
+            page.session.step()
+        newest, renamed = root / "kart/a/epoch_0003.chk", root / "hidden"
+        newest.rename(renamed) if renewal % 2 == 0 else renamed.rename(newest)
+        assert "entrants" in page.poll()
+    recording = page.session.recording()
+    assert recording.frames()[0]["time"] == 0
+    assert [bool(lineup["network"]) for lineup in recording.opening["lineups"]] == [False] * 11 + [True] * 30
+
+
+def test_a_karts_figures_stand_still_from_its_finish(tmp_path):
+    page = Page(tmp_path, [circle(40)])
+    page.send("race", entries=[{"agent": "champion"}], laps=1)
+    page.send("watch", kart=0, mind=True)
+
+    def figures_after(steps):
+        for _ in range(steps):
+            page.session.step()
+        frame = page.session.frame()
+        names = "finish", "laps", "lapTime", "lastLap", "bestLap", "correct", "wrong", "distance"
+        return {name: frame["karts"][0][name] for name in names} | frame["mind"]["fitness"]
+
+    at_finish = next(figures for _ in range(2000) if (figures := figures_after(1))["finish"])
+    assert at_finish["bestLap"] == pytest.approx(at_finish["finish"], abs=0.01)
+    assert figures_after(1500) == at_finish
+
+
 def test_the_teacher_laps_until_a_run_has_a_population_and_a_deleted_run_is_let_go(root):
     for checkpoint in root.glob("kart/a/*.chk"):
         checkpoint.unlink()

@@ -114,6 +114,79 @@ def test_a_replay_is_scrubbed_and_keeps_its_turn_over_reload_and_back(tab, serve
     shutil.rmtree(match)
 
 
+def test_saved_games_are_on_home_and_the_hangar_says_how_each_ended(tab, server, runs):
+    (match := runs / "pods/match-2").mkdir(parents=True)
+    shutil.copy(FIXTURES / "pods-replay-v2.jsonl.gz", match / "game-1.jsonl.gz")
+    game = json.loads(gzip.decompress(REPLAY.read_bytes())) | {"bots": ["<b>a", "b"], "winner": 0, "end": "forfeit"}
+    (match / "game-2.jsonl").write_text(json.dumps(game | {"turns": game["turns"][:2]}))
+    (match / "game-3.jsonl").write_text("{")
+    first = "bot.py lost to heuristic, 49 turns"
+    page = tab.visit(server, "pods/match-2").page
+    expect(page.locator(".team b")).to_have_text(["bot.py", "heuristic"])
+    tab.click("evoarena")
+    expect(page.locator(".run", has_text="match-2")).to_contain_text(f"3 games · the first: {first}")
+    tab.press("Escape")
+    tab.click("Hangar")
+    expect(page.locator("optgroup[label='pods/match-2'] option")).to_have_text(
+        [f"game-1: {first}", "game-2: <b>a beat b by forfeit, 2 turns", "game-3: cannot be read"]
+    )
+    page.get_by_label("Saved game").select_option("pods/match-2/game-2.jsonl")
+    tab.click("Watch")
+    expect(page.locator(".team b")).to_have_text(["<b>a", "b"])
+    shutil.rmtree(match)
+
+
+@pytest.mark.parametrize("width", [640, 1024])
+def test_stderr_is_tall_and_stays_where_it_was_scrolled_from_turn_to_turn(tab, server, tmp_path, width):
+    game = json.loads(gzip.decompress((FIXTURES / "pods-replay-v2.jsonl.gz").read_bytes()))
+    for number, turn in enumerate(game["turns"], 1):
+        turn["logs"][0]["stderr"] = f"turn {number}\n" * (1 if number == 4 else 80)
+    (file := tmp_path / "talkative.jsonl").write_text(json.dumps(game))
+    tab.page.set_viewport_size({"width": width, "height": 768})
+    page = tab.visit(server, "Pods").page
+    tab.click("Hangar")
+    assert tab.cut_off() == []
+    tab.choose_file("Open a replay", file)
+    expect(page.locator(".scrubber")).to_contain_text("talkative")
+    page.get_by_label("Turn", exact=True).fill("2")
+    stderr = page.locator(".logs pre").last
+    expect(stderr).to_contain_text("turn 2")
+    assert (stderr.bounding_box()["height"] > 15 * 15, tab.cut_off()) == (True, [])
+    stderr.hover()
+    page.mouse.wheel(0, 300)
+    expect(stderr).to_have_js_property("scrollTop", 300)
+    tab.drawn()
+    for turn, top in {3: 300, 4: 0, 5: 300}.items():
+        tab.click("Step")
+        expect(stderr).to_contain_text(f"turn {turn}")
+        assert stderr.evaluate("pane => pane.scrollTop") == top
+
+
+def test_each_step_after_a_pause_is_one_turn_on(tab, server):
+    clock = tab.visit(server, "Pods").page.locator(".scrubber output")
+    tab.click("Hangar")
+    tab.choose_file("Open a replay", REPLAY)
+    expect(tab.page.locator(".scrubber")).to_contain_text(REPLAY.name)
+    tab.press("-", "-")
+    expect(clock).not_to_contain_text("Turn 0 ")
+    tab.click("Pause")
+    tab.drawn()
+    turn = int(clock.inner_text().split()[1])
+    for steps in (1, 2):
+        tab.click("Step")
+        tab.drawn()
+        assert int(clock.inner_text().split()[1]) == turn + steps
+
+
+def test_the_countdown_offers_a_shield_only_in_a_league_that_has_one(tab, server):
+    page = tab.visit(server, "Pods").page
+    for league, specials in {"bronze": "arrows. B boosts.", "silver": "arrows. Space shields, B boosts."}.items():
+        tab.click("Hangar")
+        page.get_by_label("League").select_option(league)
+        tab.click("Fly a red pod yourself")
+        expect(page.locator(".banner")).to_contain_text(specials)
+
+
 def test_a_crash_is_shown_with_its_own_turn_beside_the_turn_before(tab, server, tmp_path):
     (bot := tmp_path / "bot.py").write_text("for turn in (1, 2, 0):\n    input(), input(), print(0, 0, 60 // turn)")
     cli("pods", "match", bot, "starter", "--league=bronze", "--games=1", "--limit-ms=9000", "--first-limit-ms=9000")

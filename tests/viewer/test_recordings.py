@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from browsing import Server, Tab
 from playwright.sync_api import expect
-from support import FIXTURES
+from support import FIXTURES, train
 
 import evoarena
 
@@ -78,6 +78,26 @@ def test_the_viewer_saves_the_race_and_the_pod_game_that_are_on(tab, server, wat
     tab.page.goto("about:blank")
     expect(watch(race).page.locator(".standing.watched .name")).to_have_text("You")
     expect(watch(pods).page.locator(".team b")).to_have_text(["champion", "genetic"])
+
+
+def test_a_race_saved_during_training_is_whole_and_shows_each_network_in_its_time(tab, watch, tmp_path):
+    train(tmp_path / "runs/growing", epochs=1)
+    with Server("--runs", tmp_path / "runs") as server:
+        tab.visit(server, "growing").until(lambda: tab.frame and tab.frame["tick"] > 180)
+        tab.click("Pause")
+        train(tmp_path / "runs/growing", epochs=2)
+        tab.until(lambda: tab.got("entrants")[-1]["entrants"][0]["epoch"] == 2)
+        renewed_at = tab.frame["tick"]
+        tab.click("Pause")
+        tab.until(lambda: tab.frame["tick"] > renewed_at + 60)
+        file = saved(tab, "race.html")
+        tab.page.goto("about:blank")
+    replay = watch(file)
+    expect(replay.page.get_by_label("Time")).to_have_attribute("min", "0")
+    replay.click("Mind")
+    for share, epoch in [(1, "2"), (0, "1")]:
+        scrub(replay, share)
+        expect(replay.page.locator(".facts dd").first).to_have_text(epoch)
 
 
 def test_a_persons_episode_is_saved_as_it_was_played_and_goes_on(tab, game_runs, watch):

@@ -42,7 +42,8 @@ def create_app(library: Library) -> Starlette:
         session.prepare(library)
 
     def home(_: Request) -> JSONResponse:
-        return JSONResponse({"start": library.start, "runs": library.catalogue()})
+        saved = [row for session in sessions.values() for row in session.saved_games(library)]
+        return JSONResponse({"start": library.start, "runs": library.catalogue(), "savedGames": saved})
 
     async def stream(socket: WebSocket) -> None:
         session = sessions.get(socket.path_params["world"])

@@ -88,6 +88,11 @@ class Session(ABC):
     def prepare(cls, library: Library) -> None:
         """Once, before any page is served. Raises InputError if what the command line gave this view is unusable."""
 
+    @classmethod
+    def saved_games(cls, library: Library) -> list[Json]:
+        """Rows for Home beside the runs. Each has a `name`, a line `about` it, and the `opening` that shows it."""
+        return []
+
     @abstractmethod
     def handle(self, command: Any) -> None:
         """Carry out one of COMMANDS, or raise InputError and change nothing."""

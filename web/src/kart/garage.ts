@@ -3,21 +3,15 @@ import { button, el, field, onEnter, optionsOf, setOptions } from "../shell/dom"
 import type { Run } from "../shell/home";
 import { range } from "../shell/maths";
 import type { Shell } from "../shell/shell";
-import { fileChooser, type Upload } from "../shell/upload";
 import { FormatFields } from "./format";
 import { badge } from "./hud/badge";
-import { seated } from "./orders";
+import { optionOf, seated } from "./orders";
 import { type Catalogue, type Entry, type Order, SEATS } from "./protocol";
+import { TrackFields } from "./track-fields";
 
-/** No track's name, being a file's, starts with a slash. */
-const UPLOADED = "/uploaded";
 const HUMAN = JSON.stringify({});
-
-function option(entry: Entry): HTMLOptionElement {
-  const { agent, run, epoch } = entry;
-  const label = run ? `${epoch === undefined ? "Best" : `Epoch ${epoch}`} of ${run}` : (agent ?? "you");
-  return new Option(label, JSON.stringify(entry));
-}
+const PACES =
+  "With a difficulty, copies of one racer get a pace each, by seat. Different racers or epochs all get the same pace.";
 
 /** A run's history as a field: the teacher, then epochs from its first to its last. */
 function history({ id, epochs }: Run): Entry[] {
@@ -29,14 +23,13 @@ function history({ id, epochs }: Run): Entry[] {
 /** Choosing the track and who races. It opens on the race that is on, and stays open until the next one starts. */
 export class Garage {
   readonly dialog: Dialog;
-  private readonly track = el("select");
+  private readonly track: TrackFields;
   private readonly seats = range(SEATS).map((seat) => Object.assign(el("select"), { ariaLabel: `Kart ${seat + 1}` }));
   private readonly format = new FormatFields(true);
   private readonly run = el("select");
   private readonly histories: HTMLElement;
   private readonly hint = el("p", "faint");
-  private catalogue: Omit<Catalogue, "type" | "training"> = { tracks: [], agents: [], runs: [] };
-  private upload?: Upload;
+  private catalogue: Pick<Catalogue, "agents" | "runs"> = { agents: [], runs: [] };
 
   constructor(
     private readonly shell: Shell,
@@ -44,11 +37,12 @@ export class Garage {
     private readonly start: (order: Order) => Promise<boolean>,
     refresh: () => void,
   ) {
+    this.track = new TrackFields(shell);
     this.dialog = new Dialog("Garage", "garage", () => {
       const order = current();
       this.hint.textContent = order.follow ? `An empty grid races the newest population of ${order.follow}.` : "";
       this.hint.hidden = !order.follow;
-      this.chooseTrack(order.track);
+      this.track.show(order.track);
       this.seat(seated(order));
       this.format.show(order);
       refresh();
@@ -62,12 +56,12 @@ export class Garage {
           if (other !== list && other.value === HUMAN && list.value === HUMAN) other.value = "";
       };
     }
-    const chooser = fileChooser(shell, "Or upload one: CSV, GeoJSON or GPX", (upload) => this.chooseTrack(upload));
     onEnter(this.dialog.body, () => this.race()).append(
-      el("div", "row", field("Track", this.track), chooser),
+      this.track.element,
       el("div", "seats", ...this.seats.map((list, seat) => el("label", "spread", badge(seat), list))),
       this.hint,
       this.format.element,
+      el("p", "faint", PACES),
       this.histories,
       button("Race", () => this.race(), "primary"),
     );
@@ -75,47 +69,37 @@ export class Garage {
 
   /** The choices stay as they are. */
   stock({ tracks, agents, runs }: Catalogue): void {
-    this.catalogue = { tracks, agents, runs: runs.filter(({ epochs }) => epochs.length) };
+    this.track.stock(tracks);
+    this.catalogue = { agents, runs: runs.filter(({ epochs }) => epochs.length) };
     this.histories.hidden = !this.catalogue.runs.length;
     setOptions(this.run, optionsOf(this.catalogue.runs.map(({ id }) => id)));
     if (!this.dialog.element.open) return;
-    this.chooseTrack(this.chosenTrack);
     this.seat(this.seats.map(({ value }) => (value ? JSON.parse(value) : undefined)));
-  }
-
-  private get chosenTrack(): Order["track"] {
-    return this.track.value === UPLOADED ? this.upload : this.track.value || undefined;
-  }
-
-  private chooseTrack(track: Order["track"]): void {
-    if (typeof track === "object") this.upload = track;
-    const options = optionsOf(this.catalogue.tracks);
-    if (this.upload) options.push(new Option(`${this.upload.name} (uploaded)`, UPLOADED));
-    setOptions(this.track, options, typeof track === "object" ? UPLOADED : (track ?? ""));
   }
 
   private seat(entries: (Entry | undefined)[]): void {
     const { agents, runs } = this.catalogue;
     for (const [seat, list] of this.seats.entries()) {
       const groups = runs.map(({ id, epochs }) => {
-        const choices = [{ run: id }, ...epochs.map((epoch) => ({ run: id, epoch }))].map(option);
+        const choices = [{ run: id }, ...epochs.map((epoch) => ({ run: id, epoch }))].map(optionOf);
         return Object.assign(el("optgroup", "", ...choices), { label: id });
       });
-      const [entry, named] = [entries[seat], agents.map((agent) => option({ agent }))];
-      list.replaceChildren(new Option("empty", ""), option({}), ...named, ...groups);
+      const [entry, named] = [entries[seat], agents.map((agent) => optionOf({ agent }))];
+      list.replaceChildren(new Option("empty", ""), optionOf({}), ...named, ...groups);
       list.value = entry ? JSON.stringify(entry) : "";
       // An epoch may race on after its checkpoint is thinned.
-      if (entry && list.selectedIndex < 0) list.appendChild(option(entry)).selected = true;
+      if (entry && list.selectedIndex < 0) list.appendChild(optionOf(entry)).selected = true;
     }
   }
 
   private async race(): Promise<void> {
+    if (!this.track.reportValidity()) return;
     const order = this.current();
     const entries: Entry[] = this.seats.filter(({ value }) => value).map(({ value }) => JSON.parse(value));
     // An untouched grid still remembers who sits out for the person.
     const grid = JSON.stringify(entries) === JSON.stringify(seated(order)) ? {} : { entries, human: false };
     if (!entries.length && !order.follow) this.shell.notify("A race needs at least one kart.");
-    else if (await this.start({ ...order, ...grid, ...this.format.chosen, track: this.chosenTrack }))
+    else if (await this.start({ ...order, ...grid, ...this.format.chosen, track: this.track.chosen }))
       this.dialog.element.close();
   }
 }

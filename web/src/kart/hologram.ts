@@ -7,7 +7,10 @@ import { type Entrant, type Frame, type KartNetwork, LIVERIES, ranking } from ".
 import type { Stage } from "./scene/stage";
 
 const MARGINS = { left: 170, right: 385, top: 44, heightShare: 0.72 };
+/** In a narrow window, the mind's panel lies below it. The width is that of style.css. */
+const NARROW = { query: matchMedia("(width < 900px)"), margins: { left: 135, right: 115, top: 34, heightShare: 0.62 } };
 const FACTS = ["Epoch", "Wave", "Rank", "Driving fitness", "Algebra fitness", "Beat fitness", "Pace", "Aggression"];
+const NO_NETWORK = "This driver has no network. Press [ or ] for another.";
 
 /** Darkens the race behind the mind, and less so around the kart. */
 function veil(): THREE.Mesh {
@@ -27,6 +30,7 @@ export class Hologram {
   private readonly title = el("h2", "who");
   private readonly names = FACTS.map((name) => el("dt", "", name));
   private readonly values = FACTS.map(() => el("dd"));
+  private readonly margins = { ...MARGINS };
   private kart?: number;
   private sway = 0;
 
@@ -34,7 +38,7 @@ export class Hologram {
     private readonly stage: Stage,
     setBlind: (groups: string[]) => void,
   ) {
-    this.mind = new Mind(stage.renderer, stage.cameras.camera, MARGINS, setBlind);
+    this.mind = new Mind(stage.renderer, stage.cameras.camera, this.margins, setBlind);
     this.mind.scene.add(veil());
     const { element, details } = this.mind.panel;
     element.classList.add("panel");
@@ -47,10 +51,11 @@ export class Hologram {
     this.mind.setNetwork(network);
   }
 
-  draw(frame: Frame, entrant: Entrant, time: number, seconds: number): void {
+  draw(frame: Frame, entrant: Entrant, time: number, seconds: number, absence = NO_NETWORK): void {
     const { mind } = this;
+    Object.assign(this.margins, NARROW.query.matches ? NARROW.margins : MARGINS);
     this.describe(frame, entrant);
-    mind.panel.show(frame.mind, "This driver has no network. Press [ or ] for another.");
+    mind.panel.show(frame.mind, absence);
     if (!mind.isPointedAt) this.sway = mix(this.sway, 0.03 * frame.karts[frame.watched].steer, ease(1.5, seconds));
     mind.draw(frame.mind?.kart === this.kart ? frame.mind : null, time, this.sway, (pen) => this.tether(pen, frame));
   }

@@ -25,6 +25,12 @@ export function firstOrder(opening: Opening): Order {
     : { track, entries: againstTeacher({ agent }) };
 }
 
+export function optionOf(entry: Entry): HTMLOptionElement {
+  const { agent, run, epoch } = entry;
+  const label = run ? `${epoch === undefined ? "Best" : `Epoch ${epoch}`} of ${run}` : (agent ?? "you");
+  return new Option(label, JSON.stringify(entry));
+}
+
 export const hasHuman = (order: Order) => Boolean(order.human) || order.entries.some(isHuman);
 
 /** The grid as it races. It is empty where a population does. */

@@ -1,7 +1,7 @@
 import { Place } from "../shell/place";
 import type { Opening } from "../shell/shell";
-import { firstOrder, hasHuman } from "./orders";
-import type { KartStream, Order, TrainingOrder } from "./protocol";
+import { firstOrder, hasHuman, racerOf } from "./orders";
+import type { Entry, KartStream, Order, TrainingOrder } from "./protocol";
 
 export type Switches = Record<"training" | "mind" | "rays" | "muted", boolean>;
 
@@ -10,8 +10,10 @@ export class Organiser {
   /** The race that is on. */
   order: Order;
   readonly switches: Switches;
+  /** The racer that the page was first opened on. The address forgets it with the next race. */
+  readonly racer: Entry;
   onTakingWheel = () => {};
-  private readonly place: Place<{ order: Order; switches: Switches }>;
+  private readonly place: Place<{ order: Order; switches: Switches; racer: Entry }>;
   /** The newest order that has not been refused, so that quick changes build on one another. */
   private asked: Order;
   private beforeTraining?: Order;
@@ -26,6 +28,7 @@ export class Organiser {
     this.place = new Place(opening.world ?? "kart", ({ order }) => this.restore(order));
     const kept = this.place.state;
     this.order = this.asked = kept?.order ?? firstOrder(opening);
+    this.racer = kept?.racer ?? racerOf(opening);
     this.switches = kept?.switches ?? { training: Boolean(opening.run), mind: false, rays: true, muted: false };
     [this.isFirstVisit, this.isRestored] = [!kept, Boolean(kept)];
     stream.onOpen = () => this.restore(this.order);
@@ -80,9 +83,9 @@ export class Organiser {
   }
 
   private remember(how: "go" | "keep"): void {
-    const [{ order, switches }, { agent, detail }] = [this, this.opening];
+    const [{ order, switches, racer }, { agent, detail }] = [this, this.opening];
     const track = typeof order.track === "string" ? order.track : undefined;
-    this.place[how]({ order, switches }, { run: order.follow, agent, track, detail });
+    this.place[how]({ order, switches, racer }, { run: order.follow, agent, track, detail });
   }
 
   /** As much of an order as can still be raced. */

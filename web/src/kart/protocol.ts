@@ -56,6 +56,8 @@ export interface Question {
   choices: number[];
   answer: number | null;
   left: number;
+  /** The person's answer, until the race moves on and marks it. */
+  pending: number | null;
 }
 
 interface KartActivity extends Activity {
@@ -85,6 +87,8 @@ export interface Catalogue {
   type: "catalogue";
   tracks: string[];
   agents: string[];
+  /** Those of the agents that are racers. */
+  racers: string[];
   runs: Run[];
   /** The run that the server is training. */
   training: string | null;
@@ -97,9 +101,11 @@ export interface Entry {
   epoch?: number;
 }
 
+export type TrackFile = Upload & { scale: number };
+
 /** Without entries, a wave of the followed run's newest population races. */
 export interface Order {
-  track?: string | Upload;
+  track?: string | TrackFile;
   entries: Entry[];
   follow?: string;
   wave?: number;

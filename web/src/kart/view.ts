@@ -2,6 +2,7 @@ import "./style.css";
 import type { Mind } from "../mind/mind";
 import { percent } from "../shell/chart";
 import { Connection, type Pace } from "../shell/connection";
+import { openDialog } from "../shell/dialog";
 import { button, eachFrame, el, setPressed, setText } from "../shell/dom";
 import { wrap } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
@@ -15,7 +16,7 @@ import { Quiz } from "./hud/quiz";
 import { Results } from "./hud/results";
 import { performers, Sequencer } from "./hud/sequencer";
 import { Dashboard, Standings } from "./hud/standings";
-import { racerOf, togglingHuman } from "./orders";
+import { togglingHuman } from "./orders";
 import { Organiser, type Switches } from "./organiser";
 import {
   type Entrant,
@@ -34,6 +35,7 @@ import { TrainingPanel } from "./training";
 import { addWheel } from "./wheel";
 
 const FASTEST_AUDIBLE = 2;
+const USUAL_PACE: Pace = { paused: false, speed: 1 };
 
 const kinds = (entrants: Entrant[]) => entrants.map(({ kind }) => kind);
 
@@ -76,12 +78,13 @@ class KartView {
     this.hologram = new Hologram(stage, (groups) => stream.send({ type: "blind", kart: this.watched, groups }));
     this.mind = this.hologram.mind;
     const current = () => ({ track: this.race?.track.name, ...organiser.order });
-    const start = (order: Order) => organiser.go(order);
-    this.garage = new Garage(shell, current, start, () => stream.send({ type: "catalogue" }));
-    this.menu = new RaceMenu(racerOf(opening), current, (order) => {
-      this.setPace({ paused: false });
-      return start(order);
-    });
+    const refresh = () => stream.send({ type: "catalogue" });
+    this.garage = new Garage(shell, current, (order) => this.start(order), refresh);
+    const startAtUsualPace = (order: Order) => {
+      this.setPace(USUAL_PACE);
+      return this.start(order);
+    };
+    this.menu = new RaceMenu(organiser.racer, current, startAtUsualPace, refresh);
     this.training = new TrainingPanel(stream, {
       follow: (run) => organiser.go({ track: organiser.order.track, entries: [], follow: run }),
       train: (training) => organiser.train(training),
@@ -105,15 +108,40 @@ class KartView {
     this.trainButton = this.addSwitch("training", "Train", "t", "Show or hide training");
     this.addSwitch("mind", "Mind", "m", "Show or hide the mind");
     shell.tool("Drive", "enter", "Take the wheel, or leave it", () => organiser.change(togglingHuman));
-    shell.tool("Restart", "r", "Restart the race", () => organiser.change((order) => order));
+    shell.tool("Restart", "r", "Restart the race", () => this.restart());
     addRecording(shell, stream, "race so far");
     this.setPace = addPacing(shell, stream);
     this.addControls();
+    this.addResultsKeys();
     this.applySwitches();
     this.listen();
     this.mind.panel.threshold.addEventListener("input", () => this.redraws.ask());
     eachFrame((seconds) => this.draw(seconds));
     if (opening.world === "racer" && !opening.run && !organiser.isRestored) shell.keys.act("n");
+  }
+
+  /** A race of chosen drivers has no use for the Train panel, which would cover it. */
+  private async start(order: Order): Promise<boolean> {
+    const isAccepted = await this.organiser.go(order);
+    if (isAccepted && order.entries.length && this.organiser.switches.training) this.shell.keys.act("t");
+    return isAccepted;
+  }
+
+  private restart(): void {
+    if (this.results.isVisible) this.setPace(USUAL_PACE);
+    this.organiser.change((order) => order);
+  }
+
+  /** Enter closes the results too, ahead of its usual job, which would start another race. */
+  private addResultsKeys(): void {
+    this.shell.keys.bind(["escape"], "Close the results, or show them again", () => this.results.toggle());
+    const closeOnEnter = (event: KeyboardEvent) => {
+      const isForControl = (event.target as Element).matches("button, input, select");
+      if (event.key !== "Enter" || isForControl || openDialog() || !this.results.isVisible) return;
+      event.stopPropagation();
+      this.results.toggle();
+    };
+    addEventListener("keydown", closeOnEnter, { capture: true });
   }
 
   private addSwitch(name: keyof Switches, label: string, key: string, job: string): HTMLElement {
@@ -153,7 +181,7 @@ class KartView {
   private listen(): void {
     const { stream, organiser } = this;
     stream.describeReset = () => "The race has started again.";
-    organiser.onTakingWheel = () => this.setPace({ paused: false, speed: 1 });
+    organiser.onTakingWheel = () => this.setPace(USUAL_PACE);
     stream.start({
       race: (race) => this.begin(race),
       frame: (frame) => this.receive(frame),
@@ -186,6 +214,7 @@ class KartView {
     this.stage.begin(race);
     this.minimap.setTrack(race.track);
     this.sequencer.clear();
+    this.results.clear();
   }
 
   /** A race with the same kinds of driver is seen from the same kart. */

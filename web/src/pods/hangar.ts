@@ -9,6 +9,20 @@ const MAPS = ["any", ...range(13).map((number) => String(number + 1))];
 const UPLOADED = "file";
 const REFRESH_MS = 2000;
 
+/** A group of options for each folder of saved games. */
+function byMatch(replays: string[], summaries: Record<string, string>): HTMLElement[] {
+  const groups = new Map<string, HTMLElement>();
+  for (const replay of replays) {
+    const slash = replay.lastIndexOf("/");
+    const label = replay.slice(0, slash);
+    const name = replay.slice(slash + 1).replace(/\.jsonl(\.gz)?$/, "");
+    const group = groups.get(label) ?? Object.assign(el("optgroup"), { label });
+    group.append(new Option(summaries[replay] ? `${name}: ${summaries[replay]}` : name, replay));
+    groups.set(label, group);
+  }
+  return [...groups.values()];
+}
+
 interface Actions {
   /** The game that is on, and the last that was played live. */
   current(): { order: Order; play: Play };
@@ -29,6 +43,7 @@ export class Hangar {
   private readonly saved: HTMLElement;
   private mapFile?: Upload;
   private replays: string[] = [];
+  private summaries: Record<string, string> = {};
   private teams: string[] = [];
 
   constructor(
@@ -55,15 +70,15 @@ export class Hangar {
     setInterval(() => this.dialog.element.open && actions.listReplays(), REFRESH_MS);
   }
 
-  stock(replays: string[], teams: string[]): void {
+  stock(replays: string[], teams: string[], summaries = this.summaries): void {
     // New options would close the list under someone who is choosing from it.
     if (String(teams) !== String(this.teams)) {
       this.teams = teams;
       this.listBots(this.bots.map(({ value }) => value));
     }
-    if (String(replays) === String(this.replays)) return;
-    this.replays = replays;
-    setOptions(this.replay, optionsOf(replays));
+    if (JSON.stringify([replays, summaries]) === JSON.stringify([this.replays, this.summaries])) return;
+    [this.replays, this.summaries] = [replays, summaries];
+    setOptions(this.replay, byMatch(replays, summaries));
     this.saved.hidden = !replays.length;
   }
 

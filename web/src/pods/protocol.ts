@@ -20,6 +20,7 @@ export interface Game {
   type: "game";
   names: string[];
   human: boolean;
+  hasShields: boolean;
   checkpoints: Point[];
   laps: number;
   turnSeconds: number;
@@ -83,7 +84,7 @@ interface Fly {
 
 export type PodsStream = Connection<
   | Game
-  | { type: "replays"; replays: string[]; teams: string[] }
+  | { type: "replays"; replays: string[]; summaries: Record<string, string>; teams: string[] }
   | { type: "frame"; turns: Turn[]; ending: Ending | null; countdown: number },
   Order | Fly | { type: "replays" }
 >;

@@ -44,7 +44,8 @@ export class Scoreboard {
     tinted(this.headline, ending?.end && ending.winner !== null ? POD_COLOURS[2 * ending.winner] : "var(--ink)");
     if (countdown) {
       setText(this.headline, String(Math.ceil(countdown)));
-      setText(this.detail, "Hold the mouse where you want to go, or use the arrows. Space shields, B boosts.");
+      const specials = game.hasShields ? "Space shields, B boosts." : "B boosts.";
+      setText(this.detail, `Hold the mouse where you want to go, or use the arrows. ${specials}`);
     } else if (ending?.end) {
       setText(this.headline, ending.winner === null ? "No winner" : `Winner: ${nameOf(game, ending.winner)}`);
       setText(this.detail, ending.reason || ENDINGS[ending.end]);

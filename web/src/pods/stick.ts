@@ -15,7 +15,7 @@ export function addStick(keys: Keys, field: Field, stream: PodsStream, isFlying:
   const forward = keys.bind(["arrowup", "w"], "Thrust (or hold the mouse where you want to go)");
   const left = keys.bind(["arrowleft", "a"], "Turn left");
   const right = keys.bind(["arrowright", "d"], "Turn right");
-  keys.bind([" "], "Shield", () => send("shield"));
+  keys.bind([" "], "Shield, except in bronze", () => send("shield"));
   keys.bind(["b"], "Boost, once a race", () => send("boost"));
   for (const kind of ["pointerdown", "pointermove", "pointerup", "pointerleave"] as const) {
     field.canvas.addEventListener(kind, (event) => {

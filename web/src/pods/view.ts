@@ -105,7 +105,7 @@ class PodsView {
       this.spot.order.type === "watch" ? "The replay is where it was." : "The game has started again.";
     stream.start({
       game: (game) => this.begin(game),
-      replays: ({ replays, teams }) => this.hangar.stock(replays, teams),
+      replays: ({ replays, teams, summaries }) => this.hangar.stock(replays, teams, summaries),
       frame: ({ turns, ending, countdown }) => {
         this.turns.push(...turns);
         [this.ending, this.countdown] = [ending, countdown];
@@ -158,7 +158,7 @@ class PodsView {
 
   private step(): void {
     // A live game's next turn may not be here yet, so the goal can lie beyond the last.
-    this.goal = Math.floor(Math.max(this.time, Math.min(this.goal, this.turns.length))) + 1;
+    this.goal = Math.ceil(Math.max(this.time, Math.min(this.goal, this.turns.length))) + 1;
     if (this.goal >= this.turns.length) this.stream.send({ type: "step" });
   }
 

@@ -10,9 +10,20 @@ import { Stage } from "../kart/scene/stage";
 import { el, setPressed, setText } from "../shell/dom";
 import type { Recording, Theatre } from "./theatre";
 
-type KartRecording = Recording<Frame> & { race: Race; entrants: Entrant[]; network: KartNetwork | null };
+/** Who drives after `time`. Only the newest lineups keep their network. */
+interface Lineup {
+  time: number;
+  entrants: Entrant[];
+  network: KartNetwork | null;
+}
 
-export function playKart(theatre: Theatre, { race, entrants, network, frames }: KartRecording): void {
+type KartRecording = Recording<Frame> & { race: Race; lineups: Lineup[] };
+
+const NOT_KEPT = "The recording keeps only the newest networks. Go on to a later time.";
+
+export function playKart(theatre: Theatre, { race, lineups, frames }: KartRecording): void {
+  const { entrants, network } = lineups[lineups.length - 1];
+  let lineup: Lineup | undefined;
   const stage = new Stage(theatre.stage.appendChild(el("canvas", "fill scene")), false);
   const [redraws, hologram] = [new Redraws(stage), new Hologram(stage, () => {})];
   let [watched, isMinded] = [frames[0].watched, false];
@@ -40,7 +51,6 @@ export function playKart(theatre: Theatre, { race, entrants, network, frames }: 
     redraws.ask();
   });
   if (network) {
-    hologram.setNetwork(network);
     mind.panel.threshold.addEventListener("input", () => redraws.ask());
     theatre.tool("Mind", "m", `Show or hide the mind of ${entrants[network.kart].name}`, (tool) => {
       isMinded = stage.cameras.looksUp = theatre.stage.classList.toggle("minded");
@@ -60,6 +70,16 @@ export function playKart(theatre: Theatre, { race, entrants, network, frames }: 
     dashboard.show(before, race);
     results.show(before, entrants);
     results.element.hidden ||= index < frames.length - 1;
-    if (isMinded) hologram.draw(before, entrants[watched], time, seconds);
+    if (!isMinded) return;
+    const current = lineups.filter(({ time }) => time < before.time).at(-1) ?? lineups[0];
+    if (current !== lineup && current.network) hologram.setNetwork(current.network);
+    lineup = current;
+    hologram.draw(
+      current.network ? before : { ...before, mind: null },
+      current.entrants[watched],
+      time,
+      seconds,
+      NOT_KEPT,
+    );
   });
 }

@@ -16,6 +16,7 @@ export interface Run {
 interface Home {
   start: Opening | null;
   runs: Run[];
+  savedGames: { name: string; about: string; opening: Record<string, string> }[];
 }
 
 export async function fetchHome(): Promise<Home | null> {
@@ -59,6 +60,10 @@ export async function fillHome(body: HTMLElement, worlds: World[]): Promise<void
       worlds.find(({ name }) => name === run.view),
     ),
   );
+  for (const { name, about, opening } of home?.savedGames ?? []) {
+    const row = link(opening, "run", el("b", "", name), el("span", "", about));
+    rows.push(tinted(row, worlds.find(({ name }) => name === opening.world)?.colour ?? ""));
+  }
   const nothing = home ? "None yet. Open Kart and press T to train one." : "The server does not answer.";
   runs.append(...(rows.length ? rows : [el("p", "faint", nothing)]));
 }

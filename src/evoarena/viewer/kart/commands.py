@@ -22,6 +22,10 @@ class Entry(Command):
     epoch: int | None = None
 
 
+class TrackFile(Upload):
+    scale: float = Field(default=1, gt=0)
+
+
 class Race(Command):
     """Start anew: with `entries`, or else with a wave of the followed run's newest population.
 
@@ -30,7 +34,7 @@ class Race(Command):
     """
 
     type: Literal["race"]
-    track: Name | Upload | None = None
+    track: Name | TrackFile | None = None
     entries: list[Entry] = Field(default=[], max_length=KARTS_PER_RACE)
     follow: Name | None = None
     wave: int = Field(default=0, ge=0)

@@ -16,7 +16,7 @@ from evoarena.viewer.kart.garage import garage_of
 from evoarena.viewer.library import RACING, Library
 from evoarena.worlds.kart.apart import task_for
 from evoarena.worlds.kart.drivers import Driver
-from evoarena.worlds.kart.racer.field import Difficulty, rivals
+from evoarena.worlds.kart.racer.field import Difficulty, Rival, middle_pace, rivals
 from evoarena.worlds.kart.racer.search import search_of
 from evoarena.worlds.kart.racer.settings import RACER, RacerSettings
 from evoarena.worlds.kart.settings import KartSettings
@@ -91,18 +91,18 @@ def with_person(entrants: list[Entrant]) -> list[Entrant]:
 
 
 def as_rivals(entrants: list[Entrant], difficulty: Difficulty) -> list[Entrant]:
-    """Each racer gets the dials of its place's rival, and its name unless that would hide which racer it is."""
+    """Copies of one racer become the rivals of their places. Different racers get one pace, so that they compare."""
     are_alike = len({entrant.name for entrant in entrants if entrant.driver and entrant.driver.is_racer}) == 1
-    return [
-        replace(
-            entrant,
-            name=rival.name if are_alike else entrant.name,
-            driver=entrant.driver.dialled(pace=rival.pace, aggression=rival.aggression),
-        )
-        if entrant.driver and entrant.driver.is_racer
-        else entrant
-        for entrant, rival in zip(entrants, rivals(difficulty), strict=False)
-    ]
+
+    def dialled(entrant: Entrant, rival: Rival) -> Entrant:
+        if not entrant.driver or not entrant.driver.is_racer:
+            return entrant
+        if not are_alike:
+            return replace(entrant, driver=entrant.driver.dialled(pace=middle_pace(difficulty)))
+        driver = entrant.driver.dialled(pace=rival.pace, aggression=rival.aggression)
+        return replace(entrant, name=rival.name, driver=driver)
+
+    return list(map(dialled, entrants, rivals(difficulty)))
 
 
 def newest_epoch(run: Path) -> int | None:

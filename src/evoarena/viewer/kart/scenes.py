@@ -9,7 +9,7 @@ from evoarena.viewer.kart.entrants import Entrant
 from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.kart import fitness
 from evoarena.worlds.kart.beats import VOICES, Numbers
-from evoarena.worlds.kart.channels import Sense
+from evoarena.worlds.kart.channels import Action, Sense
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition, Seat
 from evoarena.worlds.kart.physics import VERGE
@@ -64,7 +64,7 @@ def entrants_scene(entrants: list[Entrant]) -> Json:
 
 def karts_scene(race: Exhibition) -> list[Json]:
     state = race.wave.state
-    body, place, tally, quiz = (state[part] for part in ("body", "place", "race", "quiz"))
+    body, place = state["body"], state["place"]
     columns = {
         "x": body["x"],
         "y": body["y"],
@@ -79,19 +79,28 @@ def karts_scene(race: Exhibition) -> list[Json]:
         "inverted": body["inverted_ticks"] * DT,
         "onRoad": place["on_road"],
         "station": place["station"] + place["fraction"],
-        "distance": tally["progress"] + tally["origin"],
-        "deaths": tally["deaths"],
-        "laps": tally["laps"],
-        "lapTime": tally["lap_ticks"] * DT,
-        "lastLap": tally["last_lap"],
-        "bestLap": tally["best_lap"],
-        "finish": np.resize([seat.finish or 0 for seat in race.seats], len(body["x"])),
-        "choice": quiz["choice"],
-        "correct": quiz["correct"],
-        "wrong": quiz["wrong"],
+        "choice": state["quiz"]["choice"],
     }
     karts = numbers(np.array(list(columns.values())).T[: len(race.seats)])
-    return [dict(zip(columns, kart, strict=True)) for kart in karts]
+    return [dict(zip(columns, motion, strict=True)) | _figures(race, kart) for kart, motion in enumerate(karts)]
+
+
+def _figures(race: Exhibition, kart: int) -> Json:
+    """A kart's laps and answers. They stand still from its finish, though it drives on."""
+    state, finish = race.scored_state(kart), race.seats[kart].finish
+    tally, quiz = state["race"], state["quiz"]
+    figures = {
+        "distance": tally["progress"][kart] + tally["origin"][kart],
+        "deaths": tally["deaths"][kart],
+        "laps": tally["laps"][kart],
+        "lapTime": tally["last_lap"][kart] if finish else tally["lap_ticks"][kart] * DT,
+        "lastLap": tally["last_lap"][kart],
+        "bestLap": tally["best_lap"][kart],
+        "finish": finish or 0,
+        "correct": quiz["correct"][kart],
+        "wrong": quiz["wrong"][kart],
+    }
+    return dict(zip(figures, numbers(list(figures.values())), strict=True))
 
 
 def rays_scene(race: Exhibition, kart: int) -> Any:
@@ -118,7 +127,14 @@ def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
         "choices": questions.choices[index, 0].tolist(),
         "answer": None if hide_answer else int(questions.answer[index, 0]),
         "left": round(1 - elapsed / period, 3),
+        "pending": _pending_answer(race),
     }
+
+
+def _pending_answer(race: Exhibition) -> int | None:
+    """The person's answer, from when it is given until the race takes its next step."""
+    answers = (seat.actions for seat in race.seats if seat.driver is None and seat.actions[Action.COMMIT])
+    return next((int(actions[Action.SCORE_1 : Action.COMMIT].argmax()) for actions in answers), None)
 
 
 def _skills(waves: Waves) -> Numbers:
@@ -130,7 +146,7 @@ def activity_scene(race: Exhibition, kart: int) -> Json | None:
     seat: Seat = race.seats[kart]
     if seat.brain is None or seat.driver is None:
         return None
-    skills = _skills(race.wave.state[None])[:, 0, kart] if race.tick else np.zeros(3)
+    skills = _skills(race.scored_state(kart)[None])[:, 0, kart] if race.tick else np.zeros(3)
     blind = [group for group, senses in seat.driver.sense_groups.items() if not seat.sight[senses].any()]
     scores = dict(zip(fitness.SKILLS, numbers(skills, 2), strict=True))
     activity = mind.activity_scene(seat.senses * seat.sight, seat.brain.activations(), blind)

@@ -1,11 +1,12 @@
 """One page's race."""
 
 import collections
+import re
 from pathlib import Path
 
 import numpy as np
 
-from evoarena.errors import naming
+from evoarena.errors import InputError, naming
 from evoarena.files import decode
 from evoarena.runs.folder import new_run_path
 from evoarena.viewer.following import Follower
@@ -15,7 +16,7 @@ from evoarena.viewer.kart.garage import garage_of, named_apart
 from evoarena.viewer.kart.recorder import RaceRecorder
 from evoarena.viewer.library import RACING, Library
 from evoarena.viewer.recording import Recording
-from evoarena.viewer.stream import Command, Json, Session, Upload
+from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.kart.channels import CHOICES, Action
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER
@@ -46,7 +47,7 @@ class KartSession(Session):
         self._entrants: list[Entrant] = []
         self._follower: Follower | None = None
         self._drivers = Entrants(library, self.tell)
-        self._upload: tuple[Upload, Track] | None = None
+        self._upload: tuple[commands.TrackFile, Track] | None = None
         self._epoch: int | None = None  # of the population that is racing
         self._listed_training: Path | None = None
         self._races, self._countdown = 0, 0.0
@@ -86,7 +87,7 @@ class KartSession(Session):
             case commands.Drive():
                 for seat in people:
                     seat.actions[: Action.SCORE_1] = command.steer, command.throttle, command.brake, command.handbrake
-            case commands.Answer() if self._countdown <= 0:
+            case commands.Answer():
                 for seat in people:
                     seat.actions[Action.SCORE_1 : Action.NOTE] = *(np.arange(CHOICES) == command.choice), 1
 
@@ -139,8 +140,8 @@ class KartSession(Session):
         """A followed run's own tracks come first."""
         return named_apart(tracks_of_run(follower.path) if follower else [], garage_of(self._library).tracks)
 
-    def _track(self, choice: str | Upload | None, follower: Follower | None) -> Track:
-        if isinstance(choice, Upload):
+    def _track(self, choice: str | commands.TrackFile | None, follower: Follower | None) -> Track:
+        if isinstance(choice, commands.TrackFile):
             if not self._upload or self._upload[0] != choice:
                 self._upload = choice, self._read_track(choice)
             return self._upload[1]
@@ -150,14 +151,17 @@ class KartSession(Session):
             self.tell(f"There is no track '{choice}' here, so the race is on {track.name}.")
         return track
 
-    def _read_track(self, upload: Upload) -> Track:
+    def _read_track(self, upload: commands.TrackFile) -> Track:
         content = upload.content()
         with naming(upload.name):
             text = decode(content)
         notices: list[str] = []
-        track = parse_track(text, source=upload.name, notify=notices.append)
+        try:
+            track = parse_track(text, source=upload.name, scale=upload.scale, notify=notices.append)
+        except InputError as error:
+            raise InputError(_naming_the_scale_field(str(error))) from None
         if notices:  # as one, since the page shows only the newest few
-            self.tell(" ".join(f"{notice.rstrip('.')}." for notice in notices))
+            self.tell(_naming_the_scale_field(" ".join(f"{notice.rstrip('.')}." for notice in notices)))
         return track
 
     def _train(self, order: commands.Train) -> None:
@@ -195,18 +199,21 @@ class KartSession(Session):
         for kart, entrant in enumerate(entrants):
             if entrant.driver:
                 self._race.replace(kart, entrant.driver)
-        self._record_anew(self._race)
+        if self._recorder:
+            self._recorder.add_lineup(entrants)
         self.outbox.append(scenes.entrants_scene(entrants))
         self.changed = True
         self._send_network()
 
     def _send_catalogue(self) -> None:
         self._listed_training = active = self._trainer.active
+        drivers = garage_of(self._library).drivers
         self.outbox.append(
             {
                 "type": "catalogue",
                 "tracks": list(self._tracks(self._follower)),
-                "agents": list(garage_of(self._library).drivers),
+                "agents": list(drivers),
+                "racers": [name for name, driver in drivers.items() if driver.is_racer],
                 "runs": [run for run in self._library.catalogue() if run.get("world") in RACING],
                 "training": active and self._library.id_of(active),
             }
@@ -258,6 +265,11 @@ class KartSession(Session):
             "tooFast": scenes.is_too_fast(race, self._watched),
             "mind": scenes.activity_scene(race, self._watched) if self._mind_is_open else None,
         }
+
+
+def _naming_the_scale_field(message: str) -> str:
+    """The track readers advise the command line's flag, for which the garage has a field."""
+    return re.sub(r"(?<= )--scale\b", "the garage's Scale", message)
 
 
 def _rates(entrants: list[Entrant]) -> list[int | None]:

@@ -12,6 +12,7 @@ from evoarena import seeds
 from evoarena.errors import InputError
 from evoarena.files import read_bytes
 from evoarena.viewer.library import Library
+from evoarena.viewer.pods import saved
 from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Name, Session, Upload
 from evoarena.viewer.trainer import Trainer
@@ -27,7 +28,6 @@ from evoarena.worlds.pods.team.channels import WORLD
 
 TURN_SECONDS = 0.14
 _COUNTDOWN_TURNS = 20
-_LONGEST_NAME = 90
 
 _Coordinate = Annotated[float, Field(allow_inf_nan=False)]
 _Path = Annotated[list[tuple[_Coordinate, _Coordinate]], Field(max_length=MAX_HORIZON)]
@@ -85,13 +85,18 @@ class PodsSession(Session):
         self._sent = 0
         self._ending: Json | None = None
 
+    @classmethod
+    def saved_games(cls, library: Library) -> list[Json]:
+        return saved.matches(library)
+
     def handle(self, command: Play | Watch | ListReplays | Fly) -> None:
         if isinstance(command, Play):
             self._play(command)
         elif isinstance(command, Watch):
             self._watch(command)
         elif isinstance(command, ListReplays):
-            self.outbox.append({"type": "replays", **self._on_disk()})
+            summaries = {replay: saved.summary(file) for replay, file in self._library.replays().items()}
+            self.outbox.append({"type": "replays", "summaries": summaries, **self._on_disk()})
         elif self._stick:
             self._stick = command
             self._special = {"boost": BOOST, "shield": SHIELD}.get(command.special or "", self._special)
@@ -136,16 +141,10 @@ class PodsSession(Session):
         *logs, forfeit = ([log.model_dump() for log in each] for each in replays.logs_of(trace))
         for scene, its_logs in zip(turns[1:], logs, strict=False):
             scene["logs"] = its_logs
-        bots = trace.get("bots")
-        names = (
-            [_shortened(str(bot)) for bot in bots]
-            if isinstance(bots, list) and len(bots) == 2
-            else ["team 1", "team 2"]
-        )
         self._race, self._stick, self._countdown = None, None, 0
         self._announce(
             race,
-            names,
+            saved.names_of(trace),
             turns,
             replays.ending(trace, race) | {"reason": str(trace.get("reason", ""))[:500], "logs": forfeit},
             {"races": len(traces), "seed": None},
@@ -157,7 +156,8 @@ class PodsSession(Session):
         self._turns, self._sent, self._ending, self.changed = turns, 0, ending, True
         course = {"checkpoints": race.checkpoints, "laps": race.laps, "turnSeconds": TURN_SECONDS}
         files = self._on_disk() | source
-        self._game = {"type": "game", "names": names, "human": bool(self._stick), **course}
+        flying = {"human": bool(self._stick), "hasShields": race.league.has_shields}
+        self._game = {"type": "game", "names": names, **flying, **course}
         self.outbox.append(self._game | files)
 
     def step(self) -> float:
@@ -194,11 +194,6 @@ class PodsSession(Session):
         for number, turn in enumerate(self._turns):
             recording.add(number * TURN_SECONDS, turn.copy)
         return recording
-
-
-def _shortened(name: str) -> str:
-    """A bot's name is often its command, and two commands often differ only at their ends."""
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME // 3]}…{name[-2 * _LONGEST_NAME // 3 :]}"
 
 
 def _scene(race: Race, turn: Json) -> Json:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -87,6 +88,7 @@ class Exhibition:
         scenario.set_authority([driver.authority if driver else 1.0 for driver in everyone])
         self.wave = Wave(scenario)
         self._actions = np.zeros((ACTION_COUNT, WIDTH), np.float32)
+        self._states_at_finish: dict[int, Any] = {}
         self._decide()
 
     @property
@@ -96,6 +98,10 @@ class Exhibition:
     @property
     def is_over(self) -> bool:
         return all(seat.finish is not None for seat in self.seats)
+
+    def scored_state(self, kart: int) -> Any:
+        """The wave's state from which to read a kart's figures: the present one, or the one at the kart's finish."""
+        return self._states_at_finish.get(kart, self.wave.state)
 
     def step(self) -> None:
         """Go on to the next moment at which anyone decides."""
@@ -117,6 +123,7 @@ class Exhibition:
         for kart, seat in enumerate(self.seats):
             if self.laps and seat.finish is None and race["laps"][kart] >= self.laps:
                 seat.finish = (self.tick - float(race["lap_ticks"][kart])) * DT
+                self._states_at_finish[kart] = self.wave.state.copy()
                 if seat.driver is None:
                     rules["authority"][kart], rules["teaching"] = 0, True
 

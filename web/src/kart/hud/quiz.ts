@@ -32,6 +32,7 @@ export class Quiz {
       const those = [...karts.keys()].filter((kart) => isRevealed && karts[kart].choice === choice);
       setText(value, String(question.choices[choice]));
       if (takers.textContent !== those.map((kart) => kart + 1).join("")) takers.replaceChildren(...those.map(badge));
+      element.classList.toggle("pending", !isRevealed && choice === question.pending);
       element.classList.toggle("right", choice === question.answer && karts.some((kart) => kart.choice >= 0));
       element.classList.toggle("wrong", choice !== question.answer && those.length > 0);
     }

@@ -1,4 +1,4 @@
-import { el, setText } from "../../shell/dom";
+import { button, el, setText } from "../../shell/dom";
 import { type Entrant, type Frame, ranking } from "../protocol";
 import { badge } from "./badge";
 import { lapTime } from "./standings";
@@ -11,21 +11,42 @@ export class Results {
   private readonly rows = el("tbody");
   readonly element: HTMLElement;
   private shown = "";
+  private isDue = false;
+  private isClosed = false;
 
   constructor(...buttons: HTMLElement[]) {
     const heading = el("tr", "faint", ...["", "", "", "time", "best lap"].map((title) => el("th", "", title)));
     const actions = el("div", "row", ...buttons);
     const table = el("table", "", el("thead", "", heading), this.rows);
-    this.element = el("section", "panel results", this.verdict, table, actions);
+    const close = button("×", () => this.toggle(), "close");
+    close.ariaLabel = "Close the results";
+    this.element = el("section", "panel results", close, this.verdict, table, actions);
     this.element.hidden = true;
+  }
+
+  get isVisible(): boolean {
+    return this.element.checkVisibility();
+  }
+
+  /** Close the results, or show them again. */
+  toggle(): void {
+    if (this.isDue) this.element.hidden = this.isClosed = !this.isClosed;
+  }
+
+  /** For a new race. */
+  clear(): void {
+    this.isDue = this.isClosed = false;
+    this.element.hidden = true;
+    this.shown = "";
   }
 
   show({ karts }: Frame, entrants: Entrant[]): void {
     const [order, person] = [ranking(karts), entrants.findIndex(({ kind }) => kind === "human")];
     const winner = order[0];
-    this.element.hidden = !karts[person < 0 ? winner : person].finish;
+    this.isDue = karts[person < 0 ? winner : person].finish > 0;
+    this.element.hidden = !this.isDue || this.isClosed;
     const state = JSON.stringify([order, karts.map(({ finish }) => finish)]);
-    if (this.element.hidden || state === this.shown) return;
+    if (!this.isDue || state === this.shown) return;
     this.shown = state;
     const place = order.indexOf(person) + 1;
     setText(

@@ -31,6 +31,10 @@ _RIVALS = (
 )
 
 
+def middle_pace(difficulty: Difficulty) -> float:
+    return round(sum(_PACES[difficulty]) / 2, 3)
+
+
 def rivals(difficulty: Difficulty) -> list[Rival]:
     """One for each place on the grid."""
     slowest, fastest = _PACES[difficulty]
