@@ -9,9 +9,10 @@ from typing import Any
 
 from evoarena.errors import InputError, Notify, log, suggestion
 from evoarena.worlds.pods.bots import PLANNERS, built_in, is_agent, is_built_in, warm_up
+from evoarena.worlds.pods.commands import Command, split_command
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.maps import MapSource
-from evoarena.worlds.pods.outside import Command, ForfeitError, LateError, OutsideBot, split_command
+from evoarena.worlds.pods.outside import ForfeitError, LateError, OutsideBot
 from evoarena.worlds.pods.planning import Path
 from evoarena.worlds.pods.protocol import Move
 from evoarena.worlds.pods.race import Race
@@ -119,7 +120,7 @@ def play_game(bots: Sequence[str], race: Race, terms: Terms, seed: int, stop: th
                 try:
                     moves += seat.answer()
                 except ForfeitError as fault:
-                    bot, turn = bots[team], race.turn + 1
+                    bot, turn = bots[team], race.turn + 1 - fault.turns_ago
                     reason = f"On turn {turn}, {bot} {fault}"
                     trace |= {"winner": 1 - team, "end": FORFEIT, "reason": reason, **_logged(seat.logs())}
                     game.fault = Fault(bot, turn, isinstance(fault, LateError), is_built_in(bot), reason)
@@ -162,5 +163,5 @@ def time_attack(
                 others = (str(Move.to_goal(pod, race.checkpoints, _POTTERING)) for pod in race.observe(1)[:2])
                 race.step([*seat.answer(), *others])
         except ForfeitError as fault:
-            notify(f"On turn {race.turn + 1}, {bot} {fault}.")
+            notify(f"On turn {race.turn + 1 - fault.turns_ago}, {bot} {fault}.")
     return race.turn if (race.winner, race.end) == (0, "finish") else None

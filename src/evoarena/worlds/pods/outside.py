@@ -3,63 +3,46 @@
 import contextlib
 import os
 import queue
-import re
 import select
-import shlex
-import shutil
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from evoarena.children import Child
-from evoarena.errors import InputError
+from evoarena.worlds.pods.commands import Command
 from evoarena.worlds.pods.protocol import LINE_LIMIT
 
 STDERR_LIMIT = 8000  # bytes that are kept of a turn's: the last ones, where a traceback is
-_INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".rb": "ruby"}
-_VARIABLE = re.compile(r"([A-Za-z_]\w*)=(\S*)\s+", re.ASCII)
+_MOST_LINES_SHOWN = 6  # more are a flood
+_FIRST_POLL, _SLOWEST_POLL = 5e-5, 2e-3  # seconds
 _PLAIN_OUTPUT = {"PYTHONUNBUFFERED": "1", "NO_COLOR": "1", "TERM": "dumb"}
 
 
 class ForfeitError(Exception):
     """A bot has lost the game by its own fault. The message completes "The bot …"."""
 
+    turns_ago = 0
+    """1 if the fault was in the answer before the one that was asked for."""
+
 
 class LateError(ForfeitError):
     pass
 
 
-class Command(NamedTuple):
-    words: list[str]
-    variables: dict[str, str]
+class ExtraLinesError(ForfeitError):
+    def __init__(self, lines: list[str], due: int, *, turns_ago: int = 0) -> None:
+        where = "where one line was due" if due == 1 else "where two lines were due"
+        if _is_flood(lines):
+            super().__init__(f"flooded its output, {where}; it began {lines[0]!r:.60}")
+        else:
+            super().__init__(f"wrote {len(lines)} lines, {where}: {', '.join(f'{line!r:.60}' for line in lines)}")
+        self.turns_ago = turns_ago
 
 
-def split_command(command: str) -> Command | None:
-    """None if it begins with no program or script. No shell is involved, but `NAME=value` may come first, as in one."""
-    variables = {}
-    while match := _VARIABLE.match(command):
-        variables[match[1]], command = match[2], command[match.end() :]
-    words = _words_of(command)
-    return Command(words, variables) if words else None
-
-
-def _words_of(command: str) -> list[str] | None:
-    try:
-        is_one_word = shutil.which(command) or os.path.isfile(command)  # noqa: PTH113
-        words = [command] if is_one_word else shlex.split(command, posix=os.name == "posix")
-    except ValueError as error:
-        raise InputError(f"the command {command!r} cannot be read: {error}") from None
-    first, *rest = [word.strip('"') if os.name == "nt" else word for word in words] or [""]
-    if shutil.which(first):
-        return [first, *rest]
-    if not os.path.isfile(first):  # noqa: PTH113
-        return None
-    interpreter = _INTERPRETERS.get(Path(first).suffix.lower())
-    words = [*([interpreter] if interpreter else []), str(Path(first).resolve()), *rest]
-    return words if shutil.which(words[0]) else None
+def _is_flood(lines: list[str]) -> bool:
+    return len(lines) > _MOST_LINES_SHOWN or max(map(len, lines)) > LINE_LIMIT
 
 
 def _output_pipe() -> tuple[int, int]:
@@ -89,7 +72,7 @@ class OutsideBot:
             os.close(theirs)
         self._process = self._child.process
         self._questions: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[list[str] | ExtraLinesError | None] = queue.SimpleQueue()
         self._heard, self._unheard_bytes, self._hearing = b"", 0, threading.Lock()
         self._start(self._converse)
         self._overhearer = self._start(self._overhear)
@@ -103,9 +86,8 @@ class OutsideBot:
             raise LateError(f"did not answer within {1000 * (seconds or 0):.0f} ms") from None
         if lines is None:
             raise ForfeitError(self._cause_of_death())
-        if len(lines) != self._lines or max(map(len, lines)) > LINE_LIMIT:
-            due = "one line was" if self._lines == 1 else "two lines were"
-            raise ForfeitError(f"flooded its output, where {due} due; it began {lines[0]!r:.60}")
+        if isinstance(lines, ExtraLinesError):
+            raise lines
         return lines
 
     def stderr(self) -> str:
@@ -130,11 +112,22 @@ class OutsideBot:
     def _converse(self) -> None:
         """In a thread, since even writing blocks if the bot does not read."""
         assert self._process.stdin
+        lines: list[str] | None = None
         with self._process.stdin as pipe_in, self._output:
             while (text := self._questions.get()) is not None:
-                with contextlib.suppress(OSError):  # what it wrote before it closed the pipe says more
-                    pipe_in.write(text.encode())
-                self._answers.put(_read_answer(self._output, self._lines))
+                question = text.encode()
+                if lines:
+                    _send(pipe_in, question[:1])
+                    question = question[1:]
+                    if extra := _written_before_reading(pipe_in, self._output):
+                        self._answers.put(ExtraLinesError(lines + extra, self._lines, turns_ago=1))
+                        continue
+                _send(pipe_in, question)
+                lines = _read_answer(self._output, self._lines)
+                if lines and (len(lines) != self._lines or _is_flood(lines)):
+                    self._answers.put(ExtraLinesError(lines, self._lines))
+                else:
+                    self._answers.put(lines)
 
     def _has_stderr(self, seconds: float | None) -> bool:
         """Windows cannot tell, so there some of a turn's may come with the next."""
@@ -167,15 +160,48 @@ class OutsideBot:
         return f"{how}, saying {last_line!r:.200}" if last_line else how
 
 
+def _send(pipe: IO[bytes], content: bytes) -> None:
+    with contextlib.suppress(OSError):  # what the bot wrote before it closed the pipe says more
+        pipe.write(content)
+
+
+def _receive(pipe: IO[bytes]) -> bytes:
+    """Empty once the output has ended."""
+    try:
+        return pipe.read(2 * LINE_LIMIT)
+    except OSError:  # which is how a terminal ends
+        return b""
+
+
+def _written_before_reading(pipe_in: IO[bytes], output: IO[bytes]) -> list[str]:
+    """The lines that a bot writes before it has read the first byte of a question, which is all that it has been sent.
+
+    They belong to its previous turn, however late they come. Only Linux tells whether that byte has been read; other
+    systems give the lines that are already there, and Windows none.
+    """
+    if sys.platform == "win32":
+        return []
+    import fcntl
+    import termios
+
+    content, pause = b"", _FIRST_POLL
+    while len(content) <= LINE_LIMIT:
+        is_unread = any(fcntl.ioctl(pipe_in, termios.FIONREAD, bytes(4)))
+        if select.select([output], [], [], pause if is_unread else 0)[0]:
+            if not (chunk := _receive(output)):
+                break
+            content += chunk
+        elif not is_unread or b"\n" in content.lstrip():
+            break
+        pause = min(2 * pause, _SLOWEST_POLL)
+    return [line.strip() for line in content.decode(errors="replace").split("\n") if line.strip()]
+
+
 def _read_answer(pipe: IO[bytes], count: int) -> list[str] | None:
     """All that came with the last line that was due; None if the output ended first."""
     content = b""
     while content.count(b"\n") < count and len(content) <= count * LINE_LIMIT:
-        try:
-            chunk = pipe.read(count * LINE_LIMIT)
-        except OSError:  # which is how a terminal ends
-            chunk = b""
-        if not chunk:
+        if not (chunk := _receive(pipe)):
             return None
         content += chunk
     lines = content.decode(errors="replace").split("\n")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from evoarena.errors import InputError
 from evoarena.files import read_bytes
 from evoarena.worlds.pods import replays
-from evoarena.worlds.pods.outside import ForfeitError, OutsideBot, split_command
+from evoarena.worlds.pods.commands import split_command
+from evoarena.worlds.pods.outside import ForfeitError, OutsideBot
 
 
 class Answer(NamedTuple):
@@ -43,7 +44,9 @@ def rerun(path: Path, bot: str, *, team: int | None, last_turn: int | None) -> I
             try:
                 lines = outside.ask(question, None)
             except ForfeitError as fault:
-                yield Answer(number, question, [], saved, outside.stderr(), str(fault))
+                turn_at_fault = number - fault.turns_ago
+                saved = [*moves, []][turn_at_fault - 1]
+                yield Answer(turn_at_fault, questions[turn_at_fault - 1], [], saved, outside.stderr(), str(fault))
                 return
             yield Answer(number, question, lines, saved, outside.stderr(), "")
 

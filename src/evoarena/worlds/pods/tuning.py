@@ -19,10 +19,10 @@ from evoarena.runs.optimizing import OptimizerSource
 from evoarena.runs.task import Progress, TrainResult
 from evoarena.worlds.pods.arena import MAX_GAMES, MatchResult, match
 from evoarena.worlds.pods.bots import is_built_in
+from evoarena.worlds.pods.commands import split_command
 from evoarena.worlds.pods.constants import Constant, parse_constants, values_at, with_values
 from evoarena.worlds.pods.effort import Effort
 from evoarena.worlds.pods.game import Game, prepare
-from evoarena.worlds.pods.outside import split_command
 from evoarena.worlds.pods.tuning_task import WORLD, Trial, TuningSettings, TuningTask
 
 

@@ -91,7 +91,7 @@ def doubt(faults: Sequence[Fault], games: int, *, has_swayed: bool, is_legend: b
     elif is_at_start and is_late:
         cause = f"never answered. It may start slowly, or speak another protocol; try --first-limit-ms, or {protocol}"
     elif is_at_start:
-        cause = f"failed on its first turn. It may speak another protocol; try {protocol}"
+        cause = f"failed on its first turn, for the reason above. If it may speak another protocol, try {protocol}"
     elif is_late:
         cause = "was late. It may think too long, or the machine may be busy; try --limit-ms, or fewer --workers"
     else:
