@@ -21,6 +21,10 @@ let race, allowed = null;
 for (const line of readFileSync("input.txt", "utf8").split("\\n")) {
   const [command, ...words] = line.split(" "), n = words.map(Number);
   if (command === "step") say(agent.step(n));
+  if (command === "spoil") {
+    const senses = exported.Agent.SENSES.map((_, i) => (i === n[0] ? [NaN, Infinity][n[1]] : 0.5));
+    try { n[2] ? agent.decide(senses) : agent.step(senses); } catch (error) { say(letters([error.message])); }
+  }
   if (command === "allow") allowed = n.map(Boolean);
   if (command === "decide") say(agent.decide(n, allowed));
   if (command === "reset") agent.reset();
@@ -50,6 +54,11 @@ class Harness {
       var n = line.Split(' ').Skip(1).Select(word => double.Parse(word, CultureInfo.InvariantCulture)).ToArray();
       var floats = n.Select(value => (float)value).ToArray();
       if (command == "step") Say(agent.Step(floats));
+      if (command == "spoil") {
+        var senses = Agent.Senses.Select((_, i) => i == n[0] ? (float)(n[1] / 0.0) : 0.5f).ToArray();
+        try { if (n[2] > 0) agent.Decide(senses); else agent.Step(senses); }
+        catch (ArgumentException error) { Say(error.Message.Select(letter => (float)letter)); }
+      }
       if (command == "allow") allowed = n.Select(value => value > 0).ToArray();
       if (command == "decide") Say(agent.Decide(floats, allowed));
       if (command == "reset") agent.Reset();
@@ -75,8 +84,7 @@ func _init():
     var agent = Exported.new()
     var race
     var allowed = null
-    var file = File.new()
-    file.open("res://input.txt", File.READ)
+    var file = FileAccess.open("res://input.txt", FileAccess.READ)
     for line in file.get_as_text().split("\\n"):
         var words = Array(line.split(" "))
         var command = words.pop_front()
@@ -84,42 +92,82 @@ func _init():
         for word in words:
             n.append(float(word))
         match command:
-            "step": print(JSON.print(agent.step(n)))
+            "step": print(JSON.stringify(agent.step(n)))
+            "spoil":
+                var senses = range(len(Exported.SENSES)).map(func(i): return [NAN, INF][n[1]] if i == n[0] else 0.5)
+                if (agent.decide(senses) if n[2] else agent.step(senses)) == null:
+                    print(JSON.stringify(Array(agent.error.to_utf8_buffer())))
             "allow": allowed = n
-            "decide": print(JSON.print(agent.decide(n, allowed)))
+            "decide": print(JSON.stringify(agent.decide(n, allowed)))
             "reset": agent.reset()
-            "test": print(JSON.print([agent.self_test(), Exported.DECISIONS_PER_SECOND]))
+            "test": print(JSON.stringify([agent.self_test(), Exported.DECISIONS_PER_SECOND]))
             "names":
                 for name in Exported.SENSES:
                     for index in range(len(name)):
-                        n.append(name.ord_at(index))
-                print(JSON.print(n))
+                        n.append(name.unicode_at(index))
+                print(JSON.stringify(n))
             "race": race = Exported.Race.new(n, 8)
             "car": race.set_car(int(n[0]), n[1], n[2], n[3], n[4], n[5])
             "dials": race.set_dials(int(n[0]), n[1], n[2])
             "update": race.update(int(n[0]), n[1], n[2], n[3], n[4], n[5], n[6])
-            "sense": print(JSON.print(race.sense(int(n[0]))))
+            "sense": print(JSON.stringify(race.sense(int(n[0]))))
     quit()
 """
 C = r"""
 #include <stdio.h>
+#include <wchar.h>
+#include <locale.h>
+#include <stdlib.h>
 #include "my-agent.h"
-static my_agent_race race;
 static double n[40000];
+static float senses[40000];
+static unsigned char flags[1000];
+static void say(const float *values, int count) {
+    for (int i = 0; i < count; i++) printf("%s%.9g", i ? "," : "[", values[i]);
+    puts("]");
+}
+static void spell(const char *const *texts, int count) {
+    static wchar_t letters[1000];
+    int length = 0;
+    for (int i = 0; i < count; i++) length += (int)mbstowcs(letters + length, texts[i], 100);
+    for (int i = 0; i < length; i++) senses[i] = (float)letters[i];
+    say(senses, length);
+}
 int main(void) {
     FILE *file = fopen("input.txt", "r");
+    const unsigned char *allowed = NULL;
     char command[20];
+    my_agent_agent agent;
+    my_agent_agent_init(&agent);
+    setlocale(LC_CTYPE, "C.UTF-8");
     while (fscanf(file, "%19s", command) == 1) {
         int count = 0;
-        while (fgetc(file) == ' ' && fscanf(file, "%lf", n + count) == 1) count++;
+        for (; fgetc(file) == ' ' && fscanf(file, "%lf", n + count) == 1; count++) senses[count] = (float)n[count];
+        if (!strcmp(command, "step")) say(my_agent_agent_step(&agent, senses, count), MY_AGENT_ACTIONS);
+        if (!strcmp(command, "spoil")) {
+            for (int i = 0; i < MY_AGENT_SENSES; i++) senses[i] = i != n[0] ? 0.5f : n[1] ? INFINITY : NAN;
+            const float *result = n[2] ? my_agent_agent_decide(&agent, senses, MY_AGENT_SENSES, NULL, 0)
+                                       : my_agent_agent_step(&agent, senses, MY_AGENT_SENSES);
+            if (!result) spell(&agent.error, 1);
+        }
+        if (!strcmp(command, "allow")) {
+            for (int i = 0; i < count; i++) flags[i] = n[i] > 0;
+            allowed = flags;
+        }
+        if (!strcmp(command, "decide"))
+            say(my_agent_agent_decide(&agent, senses, count, allowed, MY_AGENT_OPTIONS), MY_AGENT_CONTROLS);
+        if (!strcmp(command, "reset")) my_agent_agent_reset(&agent);
+        if (!strcmp(command, "test"))
+            printf("[%g,%g]\n", my_agent_agent_self_test(&agent), (double)MY_AGENT_DECISIONS_PER_SECOND);
+        if (!strcmp(command, "names")) spell(my_agent_agent_SENSES, MY_AGENT_SENSES);
+#ifdef MY_AGENT_MOST_CARS
+        static my_agent_race race;
         if (!strcmp(command, "race")) my_agent_race_init(&race, n, count, 8);
         if (!strcmp(command, "car")) my_agent_race_set_car(&race, (int)n[0], n[1], n[2], n[3], n[4], n[5]);
         if (!strcmp(command, "dials")) my_agent_race_set_dials(&race, (int)n[0], n[1], n[2]);
         if (!strcmp(command, "update")) my_agent_race_update(&race, (int)n[0], n[1], n[2], n[3], n[4], n[5], n[6]);
-        if (strcmp(command, "sense")) continue;
-        const float *senses = my_agent_race_sense(&race, (int)n[0]);
-        for (int i = 0; i < MY_AGENT_SENSES; i++) printf("%s%g", i ? "," : "[", senses[i]);
-        puts("]");
+        if (!strcmp(command, "sense")) say(my_agent_race_sense(&race, (int)n[0]), MY_AGENT_SENSES);
+#endif
     }
     return 0;
 }
@@ -128,10 +176,9 @@ STRICT_C = "-std=c99 -pedantic -Wall -Wextra -Werror -O1"
 RUNTIMES = {  # the export's file, the harness's, its text, and the commands that run it
     "js": ("my-agent.mjs", "harness.mjs", JS, ["node harness.mjs"]),
     "csharp": ("my-agent.cs", "harness.cs", CSHARP, ["mcs {} -warnaserror harness.cs my-agent.cs", "mono harness.exe"]),
-    "gdscript": ("my-agent.gd", "harness.gd", GDSCRIPT, ["godot3-server -s harness.gd"]),
+    "gdscript": ("my-agent.gd", "harness.gd", GDSCRIPT, ["godot --headless -s harness.gd"]),
     "c": ("my-agent.h", "harness.c", C, [f"cc {STRICT_C} harness.c -o harness -lm", "./harness"]),
 }
-ENGINES = ["js", "csharp", "gdscript"]
 
 
 def need(program):
@@ -153,5 +200,5 @@ def run_export(agent, language, lines):
         done = subprocess.run(
             arguments, capture_output=True, text=True, timeout=120, env=os.environ | {"HOME": str(Path.cwd())}
         )
-        assert "SCRIPT ERROR" not in done.stderr and (done.returncode == 0 or language == "gdscript"), done
+        assert "SCRIPT ERROR" not in done.stderr and done.returncode == 0, done
     return [np.array(json.loads(line)) for line in done.stdout.splitlines() if line.startswith("[")]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from runtimes import ENGINES, RUNTIMES, run_export
+from runtimes import RUNTIMES, run_export
 from support import EXAMPLES, figure_of_eight
 
 import evoarena
@@ -45,7 +45,7 @@ def odd_agent():
     )
 
 
-@pytest.mark.parametrize("language", ENGINES)
+@pytest.mark.parametrize("language", RUNTIMES)
 @pytest.mark.parametrize("name", ["racer", "champion"])  # a dense network, and an LSTM
 def test_an_export_matches_python_over_a_real_episode(language, name):
     race, rows = Exhibition(kart.load_tracks("harbour")[0], [Driver.of(name)] * 3, question_seconds=0.5, seed=0), []
@@ -61,7 +61,7 @@ def test_an_export_matches_python_over_a_real_episode(language, name):
     assert error < 1e-3
 
 
-@pytest.mark.parametrize("language", ENGINES)
+@pytest.mark.parametrize("language", RUNTIMES)
 def test_an_export_takes_the_same_legal_moves(language, four):
     lines, moves, full_columns, rng = [], [], 0, np.random.default_rng(0)
     with running(game := game_of(four, None, print), 1, print):
@@ -76,7 +76,7 @@ def test_an_export_takes_the_same_legal_moves(language, four):
     assert [row.tolist() for row in run_export(four, language, lines)] == moves
 
 
-@pytest.mark.parametrize("language", ENGINES)
+@pytest.mark.parametrize("language", RUNTIMES)
 def test_scaling_odd_names_and_the_rate_survive(language):
     agent, rows = odd_agent(), np.random.default_rng(0).standard_normal((30, 3)) * [0.5, 2, 10] + [1, -2, 50]
     *outputs, letters, (error, rate) = run_export(

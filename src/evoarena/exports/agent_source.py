@@ -1,6 +1,7 @@
 """An agent as portable code, made from its policy's operations."""
 
 import textwrap
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import action_names, option_counts
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
-from evoarena.exports.base import ExportOptions
+from evoarena.exports.base import ExportOptions, calling_advice
+from evoarena.exports.classes import PortableClass
 from evoarena.exports.portable import Constant
-from evoarena.exports.recorded import recorded_senses, sensor_of
+from evoarena.exports.recorded import record_game, sensor_of
 
 _FORMULAS = {"tanh": "tanh({0})", "sigmoid": "0.5 + 0.5 * tanh(0.5 * {0})", "relu": "max({0}, 0.0)"}
 
@@ -19,7 +21,7 @@ class Agent:
     """An agent evolved with evoarena: {shape}.
 
     Make one for each player that it controls, and let it decide {rate:g} times a second.
-    It takes the game's raw senses: their scaling is part of the weights.
+    It takes the game's raw senses: their scaling is part of the weights.{advice}
     """
 
     def __init__(self) -> None:
@@ -33,12 +35,15 @@ class Agent:
         self._clear(self._outputs)
 
     def decide(self, senses: Floats, allowed: Flags = None) -> Floats:
-        """Take one step, and give a number for each action: its value, or for a choice the index of the option.
+        """Take one step, and give a number for each action: its value, or for a choice the number of the option.
 
+        Options count from the action's entry in FIRST_OPTIONS, which is 0 unless the game counts otherwise.
         `allowed` has a flag for each option of each choice, in order. The next call overwrites the result.
         """
-        require(allowed is None or len(allowed) == {options}, "expected {options} flags, one for each option")
-        outputs: Floats = self.step(senses)
+        if allowed is not None and len(allowed) != {options}:
+            refuse("expected {options} flags, one for each option")
+{check_senses}
+        outputs: Floats = self._forward(senses)
         first: int = 0
         flag: int = 0
         for action in range({actions}):
@@ -48,14 +53,17 @@ class Agent:
                 is_allowed: bool = allowed is None or allowed[flag + option]
                 if is_allowed and (best < 0 or outputs[first + option] > outputs[first + best]):
                     best = option
-            self._actions[action] = outputs[first] if count == 0 else (best if best > 0 else 0)
+            self._actions[action] = outputs[first] if count == 0 else self.FIRST_OPTIONS[action] + max(best, 0)
             first += 1 if count == 0 else count
             flag += count
         return self._actions
 
     def step(self, senses: Floats) -> Floats:
         """Take one step, and give the network's outputs as they are. The next call overwrites the result."""
-        require(len(senses) == {senses}, "expected {senses} senses")
+{check_senses}
+        return self._forward(senses)
+
+    def _forward(self, senses: Floats) -> Floats:
 {forward}
         for u in range({outputs}):
             self._outputs[u] = {last}[u]
@@ -69,7 +77,7 @@ class Agent:
         for row in range({rows}):
             for i in range({senses}):
                 senses[i] = self._TEST_SENSES[row * {senses} + i]
-            worst = max(worst, self._error(self.step(senses), self._TEST_OUTPUTS, row))
+            worst = max(worst, self._error(self._forward(senses), self._TEST_OUTPUTS, row))
         self.reset()
         return worst
 {more}
@@ -91,12 +99,19 @@ class Agent:
 '''
 
 
-class Sources(NamedTuple):
-    """The class Agent and its `constants`, and the class that computes its senses if its world has one."""
+_CHECK_SENSES = """\
+if len(senses) != {0}:
+    refuse("expected {0} senses")
+for i in range({0}):
+    if not is_finite(senses[i]):
+        refuse(self._SENSE_ERRORS[i])"""
 
-    agent: str
-    constants: dict[str, Constant]
-    sensor: str | None
+
+class Sources(NamedTuple):
+    """The class Agent and then the classes that it uses, with the capacities of their arrays in C."""
+
+    classes: list[PortableClass]
+    capacities: Mapping[str, int]
 
 
 def _array(vector: Vector) -> str:
@@ -136,11 +151,16 @@ def _body(lines: list[str]) -> str:
 
 def sources_of(agent: Agent, options: ExportOptions) -> Sources:
     policy, sensor, brain = agent.policy(), sensor_of(agent), agent.brain()
-    program, counts, senses = policy.program, option_counts(policy.controls), recorded_senses(agent, options)
+    program, counts = policy.program, option_counts(policy.controls)
+    senses, first_options = record_game(agent, options)
+    if advice := calling_advice(policy):
+        options.notify(advice)
     vectors = [*(affine.target for affine in program.affines), *program.memory]
     source = _TEMPLATE.format(
         shape=policy.shape.replace("→", "->"),
         rate=policy.decisions_per_second,
+        advice="".join(f"\n    {line}" for line in textwrap.wrap(advice, 108)),
+        check_senses=_body([_CHECK_SENSES.format(program.inputs.size)]),
         senses=program.inputs.size,
         outputs=program.outputs.size,
         actions=len(counts),
@@ -158,10 +178,13 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         "SENSES": policy.senses,
         "ACTIONS": action_names(policy.controls),
         "OPTION_COUNTS": np.array(counts, np.int64),
+        "FIRST_OPTIONS": np.array(first_options or [0] * len(counts), np.int64),
         "OUTPUTS": policy.outputs,
+        "_SENSE_ERRORS": [f"the sense '{name}' is not a finite number" for name in policy.senses],
         **{_weights(affine): affine.matrix(policy.genome) for affine in program.affines},
         "_TEST_SENSES": senses,
         "_TEST_OUTPUTS": np.array([brain.step(row) for row in senses], np.float32),
         **(sensor.tables if sensor else {}),
     }
-    return Sources(source, constants, sensor.source if sensor else None)
+    used = [PortableClass(sensor.source)] if sensor else []
+    return Sources([PortableClass(source, constants), *used], sensor.capacities if sensor else {})

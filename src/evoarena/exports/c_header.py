@@ -1,143 +1,70 @@
-"""An agent as one C99 header, which allocates nothing and also compiles as C++."""
+"""An agent as one C header: its translated classes, and the short names that version 0.1.0 introduced."""
 
 import re
-import textwrap
-from collections.abc import Iterable
 
-from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
-from evoarena.brains.policy import Policy
-from evoarena.exports.base import CODE_MARK, Exporter
-from evoarena.exports.c_sensor import sensor_in_c
-from evoarena.exports.portable import Sensor
-from evoarena.exports.recorded import sensor_of
-
-_FORMULAS = {"tanh": "tanhf({0})", "sigmoid": "{p}_sigmoid({0})", "relu": "fmaxf({0}, 0.0f)"}
+from evoarena.brains.agent import Agent
+from evoarena.brains.controls import option_counts
+from evoarena.exports.agent_source import sources_of
+from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
+from evoarena.exports.c_translation import in_c
 
 _TEMPLATE = """\
-/* An agent evolved with evoarena: {shape}. Link with -lm.
+/* {mark}. Link with -lm.
  *
- *     {p}_state state;
- *     {p}_reset(&state);                  at the start of each episode
- *     {p}_step(&state, senses, actions);  {P}_DECISIONS_PER_SECOND times a second
+ *     {p}_agent agent;
+ *     {p}_agent_init(&agent);
+ *     const float *actions = {p}_agent_decide(&agent, senses, {P}_SENSES, allowed, {P}_OPTIONS);
+ *     if (!actions) puts(agent.error);
  */
 #ifndef {P}_H
 #define {P}_H
 
-#include <math.h>
-#include <string.h>
-
 #define {P}_SENSES {senses}
-#define {P}_ACTIONS {actions}
+#define {P}_OPTIONS {options} /* the flags in `allowed` */
+#define {P}_CONTROLS {controls} /* the numbers that decide gives */
+#define {P}_ACTIONS {outputs} /* the numbers that step gives */
 #define {P}_DECISIONS_PER_SECOND {rate:g}
 
-typedef struct {{
-{fields}
-}} {p}_state;
+{code}
 
-{tables}
+/* Short names, for a program that wants only the network's outputs. */
+typedef {p}_agent {p}_state;
+#define {p}_sense_names {p}_agent_SENSES
+#define {p}_action_names {p}_agent_OUTPUTS
 
 static inline const char *{p}_sense_name(int sense) {{ return {p}_sense_names[sense]; }}
 static inline const char *{p}_action_name(int action) {{ return {p}_action_names[action]; }}
+static inline const char *{p}_control_name(int control) {{ return {p}_agent_ACTIONS[control]; }}
 
-static inline void {p}_reset({p}_state *state) {{ memset(state, 0, sizeof *state); }}
+static inline void {p}_reset({p}_state *state) {{ {p}_agent_init(state); }}
 
-static inline float {p}_sigmoid(float x) {{ return 0.5f + 0.5f * tanhf(0.5f * x); }}
-
-/* Adds in times weights to sums. The weights have a row for each input. */
-static inline void {p}_accumulate(float *sums, int units, const float *in, int inputs, const float *weights) {{
-    for (int i = 0; i < inputs; i++)
-        for (int u = 0; u < units; u++) sums[u] += in[i] * weights[i * units + u];
-}}
-
+/* If a sense is not finite, every action is NaN and state->error names the sense. */
 static inline void {p}_step({p}_state *state, const float *senses, float *actions) {{
-{body}
+    const float *outputs = {p}_agent_step(state, senses, {P}_SENSES);
+    for (int i = 0; i < {P}_ACTIONS; i++) actions[i] = outputs ? outputs[i] : nanf("");
 }}
 
-{sensor}#endif
+#endif
 """
 
 
-def _quoted(text: str) -> str:
-    """Octal escapes keep any name a mere string."""
-    return (
-        '"'
-        + "".join(
-            chr(byte) if re.match(rb"[\w-]", bytes([byte])) else f"\\{byte:03o}"
-            for byte in text.encode(errors="replace")
-        )
-        + '"'
-    )
-
-
-def _table(declaration: str, items: Iterable[str]) -> str:
-    lines = textwrap.wrap(", ".join(items), 112, break_long_words=False, break_on_hyphens=False)
-    return f"static const {declaration}[] = {{\n" + "".join(f"    {line}\n" for line in lines) + "};"
-
-
-def _name(vector: Vector) -> str:
-    return f"state->{vector.name}" if vector.is_memory else vector.name
-
-
-def _statements(operation: Operation, prefix: str) -> list[str]:
-    match operation:
-        case Affine(sources, target):
-            weights, sums, units = f"{prefix}_weights_{target.name}", _name(target), target.size
-            return [
-                f"float {sums}[{units}];",
-                f"memcpy({sums}, {weights} + {operation.inputs * units}, sizeof {sums});",
-                *(
-                    f"{prefix}_accumulate({sums}, {units}, {_name(source)}, {source.size}, "
-                    f"{weights} + {(source.row - sources[0].row) * units});"
-                    for source in sources
-                ),
-            ]
-        case Activate(target, start, stop, function):
-            value = f"{_name(target)}[u]"
-            return [f"for (int u = {start}; u < {stop}; u++) {value} = {_FORMULAS[function].format(value, p=prefix)};"]
-        case UpdateCells(gates, cell, hidden):
-            input_gate, forget_gate, candidate, output_gate = (f"{gates.name}[{n * cell.size} + u]" for n in range(4))
-            return [
-                f"for (int u = 0; u < {cell.size}; u++) {{",
-                f"    {_name(cell)}[u] = {forget_gate} * {_name(cell)}[u] + {input_gate} * {candidate};",
-                f"    {_name(hidden)}[u] = {output_gate} * tanhf({_name(cell)}[u]);",
-                "}",
-            ]
-
-
-def to_c(policy: Policy, name: str, sensor: Sensor | None) -> bytes:
-    """`name` begins every identifier, so that one program can hold several agents."""
-    prefix = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
+def to_c(agent: Agent, options: ExportOptions) -> bytes:
+    """The file's name begins every identifier, so that one program can hold several agents."""
+    prefix = re.sub(r"[^a-z0-9]+", "_", options.name.lower()).strip("_")
     prefix = prefix if prefix[:1].isalpha() else f"agent_{prefix}".rstrip("_")
-    program = policy.program
-    tables = [
-        _table(f"char *const {prefix}_{kind}_names", map(_quoted, names))
-        for kind, names in {"sense": policy.senses, "action": policy.outputs}.items()
-    ]
-    for affine in program.affines:
-        weights = affine.matrix(policy.genome).ravel().tolist()
-        tables.append(_table(f"float {prefix}_weights_{affine.target.name}", (f"{weight:.8e}f" for weight in weights)))
-    body = [
-        "(void)state;",
-        *(line for operation in program.operations for line in _statements(operation, prefix)),
-        f"memcpy(actions, {_name(program.outputs)}, {program.outputs.size} * sizeof(float));",
-    ]
-    fields = [f"float {vector.name}[{vector.size}];" for vector in program.memory]
+    classes, capacities = sources_of(agent, options)
+    counts = option_counts(agent.controls or agent.actions)
     return _TEMPLATE.format(
+        mark=CODE_MARK.decode(),
         p=prefix,
         P=prefix.upper(),
-        shape=policy.shape.replace("→", "->"),
-        senses=program.inputs.size,
-        actions=program.outputs.size,
-        rate=policy.decisions_per_second,
-        fields=textwrap.indent("\n".join(fields or ["char unused;"]), "    "),
-        tables="\n\n".join(tables),
-        body=textwrap.indent("\n".join(body), "    "),
-        sensor=sensor_in_c(sensor, prefix) if sensor else "",
+        senses=len(agent.senses),
+        options=sum(counts),
+        controls=len(counts),
+        outputs=len(agent.actions),
+        rate=agent.decisions_per_second,
+        code=in_c(reversed(classes), prefix, capacities),
     ).encode()
 
 
-EXPORTER = Exporter(
-    [".h", ".hpp", ".c", ".cpp", ".txt"],
-    lambda agent, options: to_c(agent.policy(), options.name, sensor_of(agent)),
-    CODE_MARK,
-)
+EXPORTER = Exporter([".h", ".hpp", ".c", ".cpp", ".txt"], to_c, CODE_MARK)

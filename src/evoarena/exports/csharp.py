@@ -5,10 +5,11 @@ import re
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
-from evoarena.exports.translation import BRACES, Method, Translation, camel, kind_of, spaced
+from evoarena.exports.classes import Method
+from evoarena.exports.translation import BRACES, Translation, camel, spaced
 
 _TYPES = {
-    **{"float": "double", "None": "void"},
+    **{"float": "double", "None": "void", "str": "string"},
     **{"Floats": "float[]", "Doubles": "double[]", "Ints": "int[]", "Flags": "bool[]", "Names": "string[]"},
 }
 
@@ -24,7 +25,7 @@ def _access(name: str) -> str:
 class _CSharp(Translation):
     WORDS = {  # noqa: RUF012
         **BRACES,
-        **{name: f"Math.{name.title()}({{0}})" for name in ("abs", "sqrt", "sin", "cos", "tanh")},
+        **{name: f"Math.{name.title()}({{0}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "exp", "log")},
         **{name: f"Math.{name.title()}({{0}}, {{1}})" for name in ("min", "max")},
         "floor": "(int)Math.Floor({0})",
         "clamp": "Math.Min(Math.Max({0}, {1}), {2})",
@@ -32,11 +33,14 @@ class _CSharp(Translation):
         "floats": "new float[{0}]",
         "doubles": "new double[{0}]",
         "ints": "new int[{0}]",
+        "flags": "new bool[{0}]",
+        "is_finite": "(Math.Abs({0}) <= float.MaxValue)",
+        "refuse": "throw new ArgumentException({0})",
         "require": "if (!({0})) throw new ArgumentException({1})",
     }
 
     def member(self, name: str) -> str:
-        return f"_{camel(name)}" if name in self.fields else _pascal(name)
+        return f"_{camel(name)}" if name in self.owner.fields else _pascal(name)
 
     def declaration(self, name: str, kind: str) -> str:
         return f"{_TYPES.get(kind, kind)} {name}"
@@ -52,7 +56,7 @@ class _CSharp(Translation):
             self.declaration(camel(each.name), each.kind) + " = null" * each.is_optional for each in method.parameters
         )
         if method.name == "__init__":
-            return f"public {self.owner}({parameters})"
+            return f"public {self.owner.name}({parameters})"
         return f"{_access(method.name)} {self.declaration(_pascal(method.name), method.result)}({parameters})"
 
     def constant(self, name: str, kind: str, items: list[str] | str) -> list[str]:
@@ -63,20 +67,17 @@ class _CSharp(Translation):
 
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
         fields = [
-            f"private {self.declaration(self.member(name), kind_of(field.annotation))};"
-            for name, field in self.fields.items()
+            f"private {self.declaration(self.member(name), self.owner.kind(name))};" for name in self.owner.fields
         ]
-        return self.block(f"public sealed class {self.owner}", spaced([fields, *methods, *constants]))
+        return self.block(f"public sealed class {self.owner.name}", spaced([fields, *methods, *constants]))
 
 
 def to_csharp(agent: Agent, options: ExportOptions) -> bytes:
     """The namespace follows the file's name, so that one project can hold several agents."""
-    source, constants, sensor = sources_of(agent, options)
     name, language = _pascal(options.name), _CSharp()
     parts = [
         [f"using {each} = global::System.{each};" for each in ("ArgumentException", "Math")],
-        language.translate(source, constants),
-        language.translate(sensor, {}) if sensor else [],
+        *language.translate(sources_of(agent, options).classes),
     ]
     namespace = f"namespace Evoarena.{name if name[:1].isalpha() else f'Agent{name}'}"
     return "\n".join([*language.block(namespace, spaced(parts)), ""]).encode()

@@ -1,4 +1,4 @@
-"""An agent as one script that is valid in Godot 3 and 4. Their packed arrays differ, so it uses plain ones."""
+"""An agent as one script for Godot 4. It keeps to what Godot 3 has too, so its arrays are plain and not packed."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
-from evoarena.exports.translation import Method, Translation, quoted, spaced
+from evoarena.exports.classes import Method
+from evoarena.exports.translation import Translation, quoted, spaced
 
 _FILLED = [
     "func _filled(size, value):",
@@ -20,15 +21,19 @@ _FILLED = [
 class _GDScript(Translation):
     INDENT, END, COMMENT = "\t", "", "#"
     WORDS = {  # noqa: RUF012
-        **{"and": "and", "or": "or", "True": "true", "False": "false", "None": "null"},
+        **{"and": "and", "or": "or", "not": "(not {0})", "True": "true", "False": "false", "None": "null"},
         **{"if else": "{1} if {0} else {2}", "//": "int({0} / float({1}))", "new": "{0}.new({1})"},
-        **{name: f"{name}({{0}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "len")},
+        **{name: f"{name}({{0}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "exp", "log", "len")},
         **{name: f"{name}({{0}}, {{1}})" for name in ("min", "max")},
         "floor": "int(floor({0}))",
         "clamp": "clamp({0}, {1}, {2})",
         "floats": "_filled({0}, 0.0)",
         "doubles": "_filled({0}, 0.0)",
         "ints": "_filled({0}, 0)",
+        "flags": "_filled({0}, false)",
+        "is_finite": "({0} != null and abs({0}) <= 3.4028235e38)",
+        "refuse": "error = {0}\npush_error(error)\nreturn null",
+        "clear error": 'error = ""',
         "require": "assert({0}, {1})",
     }
 
@@ -66,13 +71,14 @@ class _GDScript(Translation):
         return [f"const {name} = {items}"] if isinstance(items, str) else self.listed(f"const {name} = [", items, "]")
 
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
-        body = spaced([[f"var {name}" for name in self.fields], *methods, _FILLED, *constants])
-        return ["", *body] if self.owner == "Agent" else self.block(f"class {self.owner}", body)
+        error = ['var error  # why the last call gave null, or else ""'] * self.owner.can_refuse
+        fields = [*error, *(f"var {name}" for name in self.owner.fields)]
+        body = spaced([fields, *methods, _FILLED, *constants])
+        return ["", *body] if self.owner.name == "Agent" else self.block(f"class {self.owner.name}", body)
 
 
 def to_gdscript(agent: Agent, options: ExportOptions) -> bytes:
-    source, constants, sensor = sources_of(agent, options)
-    classes = [_GDScript().translate(source, constants), _GDScript().translate(sensor, {}) if sensor else []]
+    classes = _GDScript().translate(sources_of(agent, options).classes)
     return "\n".join([*spaced(classes), ""]).encode()
 
 

@@ -3,14 +3,15 @@
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
-from evoarena.exports.translation import BRACES, Method, Translation, camel, spaced
+from evoarena.exports.classes import Method
+from evoarena.exports.translation import BRACES, Translation, camel, spaced
 
 
 class _JavaScript(Translation):
     INDENT = "  "
     WORDS = {  # noqa: RUF012
         **BRACES,
-        **{name: f"Math.{name}({{0}})" for name in ("abs", "floor", "sqrt", "sin", "cos", "tanh")},
+        **{name: f"Math.{name}({{0}})" for name in ("abs", "floor", "sqrt", "sin", "cos", "tanh", "exp", "log")},
         **{name: f"Math.{name}({{0}}, {{1}})" for name in ("min", "max")},
         "clamp": "Math.min(Math.max({0}, {1}), {2})",
         "//": "Math.floor({0} / {1})",
@@ -18,6 +19,9 @@ class _JavaScript(Translation):
         "floats": "new Float32Array({0})",
         "doubles": "new Float64Array({0})",
         "ints": "new Int32Array({0})",
+        "flags": "new Array({0}).fill(false)",
+        "is_finite": "({0} !== null && Number.isFinite(Math.fround({0})))",
+        "refuse": "throw new RangeError({0})",
         "require": "if (!({0})) throw new RangeError({1})",
     }
 
@@ -25,7 +29,7 @@ class _JavaScript(Translation):
         return "#" * name.startswith("_") + (name.lstrip("_") if name.isupper() else camel(name))
 
     def member(self, name: str) -> str:
-        return f"{self.owner if name.isupper() else 'this'}.{self._name(name)}"
+        return f"{self.owner.name if name.isupper() else 'this'}.{self._name(name)}"
 
     def declaration(self, name: str, kind: str) -> str:
         return f"let {name}"
@@ -43,13 +47,12 @@ class _JavaScript(Translation):
         return self.listed(f"{head}[", items, "];")
 
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
-        fields = [f"{self._name(name)};" for name in self.fields]
-        return self.block(f"export class {self.owner}", spaced([fields, *methods, *constants]))
+        fields = [f"{self._name(name)};" for name in self.owner.fields]
+        return self.block(f"export class {self.owner.name}", spaced([fields, *methods, *constants]))
 
 
 def to_javascript(agent: Agent, options: ExportOptions) -> bytes:
-    source, constants, sensor = sources_of(agent, options)
-    classes = [_JavaScript().translate(source, constants), _JavaScript().translate(sensor, {}) if sensor else []]
+    classes = _JavaScript().translate(sources_of(agent, options).classes)
     return "\n".join([*spaced(classes), ""]).encode()
 
 

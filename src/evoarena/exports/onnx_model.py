@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from evoarena.brains.agent import Agent
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
-from evoarena.brains.policy import Policy
 from evoarena.errors import needing_extra
-from evoarena.exports.base import Exporter
+from evoarena.exports.base import Exporter, ExportOptions, calling_advice
 from evoarena.kernels.lanes import Floats
 
 with needing_extra("onnx"):
@@ -80,7 +80,10 @@ class _Graph:
                 self._values[hidden] = self.apply("Mul", output_gate, squashed, name=f"{hidden.name}_out")
 
 
-def to_onnx(policy: Policy) -> bytes:
+def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
+    policy = agent.policy()
+    if advice := calling_advice(policy):
+        options.notify(advice)
     program, graph = policy.program, _Graph(policy.genome)
     for operation in program.operations:
         graph.add(operation)
@@ -96,6 +99,7 @@ def to_onnx(policy: Policy) -> bytes:
     model = helper.make_model(
         helper.make_graph(graph.nodes, "agent", inputs, outputs, graph.constants),
         producer_name="evoarena",
+        doc_string=advice,
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
     )
@@ -104,4 +108,4 @@ def to_onnx(policy: Policy) -> bytes:
     return bytes(model.SerializeToString())
 
 
-EXPORTER = Exporter([".onnx"], lambda agent, _: to_onnx(agent.policy()), _PRODUCER_FIELD)
+EXPORTER = Exporter([".onnx"], to_onnx, _PRODUCER_FIELD)

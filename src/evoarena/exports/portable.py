@@ -3,12 +3,16 @@
 - It is classes. `__init__` annotates every field, and a name that begins with _ is private.
 - A local is a float unless its first assignment is annotated. `/` is never between two ints, nor `%` and `//` on a
   negative one.
-- It has `if`, `while`, `break`, `return`, and `for` over a `range`. A string by itself is a comment.
-- It calls its own methods, the functions here, and abs, min, max, len, floor, sqrt, sin, cos and tanh.
+- It has `if`, `while`, `break`, `continue`, `return`, and `for` over a `range` without a step. A string by itself is a
+  comment.
+- It calls methods, the functions here, and abs, min, max, len, floor, sqrt, sin, cos, tanh, exp and log.
+- C allocates nothing. So a variable or field that holds an array or an object is assigned once, and a method that gives
+  an array ends by returning a field. The size of a field's array is made of numbers and of variables that have a
+  capacity; that of a local array is a number. A local object is static in C, so only a self-test makes one.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,10 +50,28 @@ def ints(size: int) -> Ints:
     return np.zeros(size, np.int64)
 
 
+def flags(size: int) -> Flags:
+    return np.zeros(size, np.bool_)
+
+
+def is_finite(value: float) -> bool:
+    """Whether the value is a number that a 32-bit float can hold."""
+    return abs(value) <= float(np.finfo(np.float32).max)
+
+
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
+def refuse(message: str) -> NoReturn:
+    """End a public method that gives an array, with an error from which its caller can recover.
+
+    JavaScript and C# throw. C and GDScript return null from this method alone, with the message in the field `error`.
+    """
+    raise ValueError(message)
+
+
 def require(condition: bool, message: str) -> None:
+    """Stop at a mistake in the calling program. JavaScript and C# throw, GDScript asserts, and C aborts."""
     if not condition:
         raise ValueError(message)

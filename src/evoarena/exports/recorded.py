@@ -1,5 +1,7 @@
 """What an export takes from the agent's game."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from evoarena import registry, seeds
@@ -18,16 +20,26 @@ def sensor_of(agent: Agent) -> Sensor | None:
     return registry.load(registry.SENSORS[agent.world])(agent) if agent.world in registry.SENSORS else None
 
 
-def recorded_senses(agent: Agent, options: ExportOptions) -> Floats:
-    """A few rows from all over an episode, or random ones if the game cannot be played."""
+class Recorded(NamedTuple):
+    senses: Floats  # a few rows from all over an episode, or random ones if the game cannot be played
+    first_options: tuple[int, ...]  # as in `Spec`
+
+
+def record_game(agent: Agent, options: ExportOptions) -> Recorded:
+    first_options: tuple[int, ...] = ()
     try:
         with running(game_of(agent, options.game, options.notify), 1, options.notify) as runner:
             runner.game.check_fits(agent)
+            first_options = runner.game.spec.first_options
             (rows,) = runner.each("sensed", agent, jobs=[options.seed])
         if not len(rows) or not np.isfinite(rows).all():
             raise InputError("the episode failed")
     except InputError as error:
+        if agent.world == "gym" and agent.controls and not first_options:
+            options.notify(
+                "Options count from 0, since the environment could not be asked for its action space's start."
+            )
         options.notify(f"The self-test is on random senses, since no episode could be recorded: {error}.")
         centre, spread = np.array(agent.inputs or [[0], [1]])
         rows = centre + spread * seeds.stream(options.seed, "self-test").uniform(-1, 1, (_STEPS, len(agent.senses)))
-    return np.asarray(rows[:: -(-len(rows) // _STEPS)], np.float32)
+    return Recorded(np.asarray(rows[:: -(-len(rows) // _STEPS)], np.float32), first_options)

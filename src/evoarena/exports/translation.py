@@ -2,17 +2,15 @@
 
 import ast
 import json
-import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
-from evoarena.exports.portable import Constant
+from evoarena.exports.classes import ELEMENT_KINDS, Method, PortableClass, kind_of
 
 _WIDTH = 108
-_ARRAYS = {"f4": "Floats", "f8": "Doubles", "i8": "Ints"}
 _OPERATORS: dict[type, tuple[str, int]] = {  # each with how tightly it binds
     **{ast.Or: ("or", 1), ast.And: ("and", 2)},
     **{ast.Eq: ("==", 3), ast.NotEq: ("!=", 3), ast.Is: ("==", 3), ast.IsNot: ("!=", 3)},
@@ -20,18 +18,6 @@ _OPERATORS: dict[type, tuple[str, int]] = {  # each with how tightly it binds
     **{ast.Add: ("+", 4), ast.Sub: ("-", 4), ast.Mult: ("*", 5), ast.Div: ("/", 5), ast.Mod: ("%", 5)},
 }
 _TIGHTEST = 6
-
-
-class Parameter(NamedTuple):
-    name: str
-    kind: str
-    is_optional: bool  # None by default
-
-
-class Method(NamedTuple):
-    name: str
-    parameters: list[Parameter]
-    result: str
 
 
 def camel(name: str) -> str:
@@ -46,16 +32,21 @@ def quoted(text: str) -> str:
 
 
 class Translation(ABC):
-    """A kind is a type's name as portable code annotates it."""
+    """Translates classes one by one. `owner` and `method` are the class and the method that it is at."""
 
     WORDS: ClassVar[Mapping[str, str]]
-    """A pattern for each function, for `//`, `if else`, `and`, `or`, `True`, `False` and `None`."""
+    """A pattern for each function, for `//`, `if else`, `and`, `or`, `not`, `new`, `True`, `False` and `None`.
+
+    A language without exceptions keeps the message of `refuse` in a field, and has a pattern `clear error`.
+    """
 
     INDENT, END, COMMENT = "    ", ";", "//"
 
+    owner: PortableClass
+    method: Method
+
     def __init__(self) -> None:
-        self.owner = ""
-        self.fields: dict[str, ast.AnnAssign] = {}
+        self.classes: dict[str, PortableClass] = {}
         self._scopes: list[dict[str, str]] = []
 
     @abstractmethod
@@ -73,7 +64,7 @@ class Translation(ABC):
 
     @abstractmethod
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
-        """The class `owner`, with its `fields`."""
+        """The class `owner`, with its fields."""
 
     def local(self, name: str) -> str:
         return camel(name)
@@ -97,9 +88,20 @@ class Translation(ABC):
     def text(self, value: str) -> str:
         return quoted(value)
 
-    def call(self, owner: str, method: str, arguments: list[str]) -> str:
-        callee = self.member(method) if owner == "self" else f"{self.local(owner)}.{self.member(method).split('.')[-1]}"
-        return f"{callee}({', '.join(arguments)})"
+    def function(self, name: str, arguments: list[ast.expr]) -> str:
+        """A call of one of portable code's functions."""
+        if name not in self.WORDS:
+            raise SyntaxError(f"not portable: a call of {name} here")
+        return self.WORDS[name].format(*map(self.expression, arguments))
+
+    def call(self, receiver: ast.expr, method: str, arguments: list[ast.expr]) -> str:
+        callee = self.member(method)
+        if ast.unparse(receiver) != "self":
+            callee = f"{self.expression(receiver)}.{callee.split('.')[-1]}"
+        return f"{callee}({', '.join(map(self.expression, arguments))})"
+
+    def function_block(self, method: Method, body: list[str]) -> list[str]:
+        return self.block(self.signature(method), body)
 
     def indented(self, lines: Iterable[str]) -> list[str]:
         return [self.INDENT + line if line else "" for line in lines]
@@ -118,39 +120,35 @@ class Translation(ABC):
     def comment(self, text: str | None) -> list[str]:
         return [f"{self.COMMENT} {line}".rstrip() for line in (text or "").splitlines()]
 
-    def translate(self, source: str, constants: Mapping[str, Constant]) -> list[str]:
-        """The lines of one class. Its methods read the `constants` from `self`."""
-        (node,) = ast.parse(textwrap.dedent(source)).body
-        assert isinstance(node, ast.ClassDef)
-        self.owner = node.name
-        self.fields = {
-            each.target.attr: each
-            for each in ast.walk(node)
-            if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Attribute)
-        }
-        methods = [self._method(each) for each in node.body if isinstance(each, ast.FunctionDef)]
-        tables = [self._constant(name, value) for name, value in constants.items()]
-        return [*self.comment(ast.get_docstring(node)), *self.assembled(methods, tables)]
+    def translate(self, classes: Iterable[PortableClass]) -> list[list[str]]:
+        """The lines of each class."""
+        self.classes = {each.name: each for each in classes}
+        return [self._class(each) for each in self.classes.values()]
 
-    def _constant(self, name: str, value: Constant) -> list[str]:
+    def _class(self, owner: PortableClass) -> list[str]:
+        self.owner = owner
+        methods = [self._method(each) for each in owner.methods.values()]
+        constants = [self._constant(name) for name in owner.constants]
+        return [*self.comment(owner.about), *self.assembled(methods, constants)]
+
+    def _constant(self, name: str) -> list[str]:
+        value = self.owner.constants[name]
+        kind = self.owner.kind(name)
         if isinstance(value, int | float):
-            return self.constant(name, "float", repr(float(value)))
+            return self.constant(name, kind, repr(float(value)))
         if not isinstance(value, np.ndarray):
-            return self.constant(name, "Names", [*map(self.text, value)])
-        kind = _ARRAYS[value.dtype.str[1:]]
+            return self.constant(name, kind, [*map(self.text, value)])
         return self.constant(name, kind, [self.number(item, kind) for item in value.ravel().tolist()])
 
-    def _method(self, node: ast.FunctionDef) -> list[str]:
-        given = node.args.args[1:]
-        parameters = [
-            Parameter(each.arg, kind_of(each.annotation), len(given) - index <= len(node.args.defaults))
-            for index, each in enumerate(given)
-        ]
-        self._scopes = [{each.name: each.kind for each in parameters}]
-        about = ast.get_docstring(node)
-        body = self._suite(node.body[about is not None :])
-        head = self.signature(Method(node.name, parameters, kind_of(node.returns)))
-        return [*self.comment(about), *self.block(head, body)]
+    def _method(self, method: Method) -> list[str]:
+        self.method = method
+        self._scopes = [{"self": self.owner.name} | {each.name: each.kind for each in method.parameters}]
+        about = ast.get_docstring(method.node)
+        body = self._suite(method.node.body[about is not None :])
+        clears_error = method.can_refuse or (method.name == "__init__" and self.owner.can_refuse)
+        if clears_error and "clear error" in self.WORDS:
+            body.insert(0, self.WORDS["clear error"] + self.END)
+        return [*self.comment(about), *self.function_block(method, body)]
 
     def _suite(self, statements: list[ast.stmt], **declared: str) -> list[str]:
         self._scopes.append(declared)
@@ -163,7 +161,7 @@ class Translation(ABC):
             case ast.Expr(ast.Constant(str(text))):
                 yield from self.comment(text)
             case ast.Expr(value):
-                yield self.expression(value) + self.END
+                yield from (self.expression(value) + self.END).split("\n")
             case ast.Assign([target], value):
                 yield self._assignment(target, "=", value, "float")
             case ast.AnnAssign(target, annotation, ast.expr() as value):
@@ -172,18 +170,18 @@ class Translation(ABC):
                 yield self._assignment(target, f"{_OPERATORS[type(operator)][0]}=", value, "float")
             case ast.Return(ast.expr() as value):
                 yield f"return {self.expression(value)}{self.END}"
-            case ast.Break():
-                yield f"break{self.END}"
+            case ast.Return() | ast.Break() | ast.Continue():
+                yield ast.unparse(node) + self.END
             case ast.If():
                 yield from self._branches("if", node)
-            case ast.While(test, body):
+            case ast.While(test, body, []):
                 yield from self.block(self.branch("while", self.expression(test)), self._suite(body))
-            case ast.For(ast.Name(name), ast.Call(ast.Name("range"), [*first, last]), body):
+            case ast.For(ast.Name(name), ast.Call(ast.Name("range"), [*first, last]), body, []) if len(first) < 2:
                 start = self.expression(first[0]) if first else "0"
                 head = self.loop(self.local(name), start, self.expression(last, 4))
                 yield from self.block(head, self._suite(body, **{name: "int"}))
             case _:
-                raise SyntaxError(f"not portable: {ast.unparse(node)}")
+                raise not_portable(node)
 
     def _branches(self, word: str, node: ast.If) -> list[str]:
         lines = self.block(self.branch(word, self.expression(node.test)), self._suite(node.body))
@@ -196,17 +194,45 @@ class Translation(ABC):
                 rest = self.block("else", self._suite(body))
         return [*lines[:-1], f"}} {rest[0]}", *rest[1:]] if lines[-1] == "}" else lines + rest
 
-    def _kind(self, node: ast.expr) -> str | None:
-        if isinstance(node, ast.Attribute):
-            return kind_of(self.fields[node.attr].annotation)
-        return next((scope[name] for scope in self._scopes if (name := ast.unparse(node)) in scope), None)
+    def declare(self, name: str, kind: str) -> str:
+        """Note a new local variable, and give its name in the language."""
+        self._scopes[-1][name] = kind
+        return self.local(name)
+
+    def kind(self, node: ast.expr) -> str:
+        """The kind of an expression's value, or "" for a variable that is not declared."""
+        match node:
+            case ast.Constant(value):
+                return type(value).__name__
+            case ast.Name(name):
+                return next((scope[name] for scope in reversed(self._scopes) if name in scope), "")
+            case ast.Attribute(receiver, name):
+                return self.classes[self.kind(receiver)].kind(name)
+            case ast.Subscript(array):
+                return ELEMENT_KINDS[self.kind(array)]
+            case ast.Call(ast.Attribute(receiver, name)):
+                return self.classes[self.kind(receiver)].methods[name].result
+            case ast.Call(ast.Name("len" | "floor")):
+                return "int"
+            case ast.Call(ast.Name("abs" | "min" | "max"), operands):
+                return self._common_kind(*operands)
+            case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
+                return self._common_kind(left, right)
+            case ast.UnaryOp(ast.USub(), operand):
+                return self.kind(operand)
+            case ast.Compare() | ast.BoolOp() | ast.UnaryOp() | ast.Call(ast.Name("is_finite")):
+                return "bool"
+        return "float"
+
+    def _common_kind(self, *operands: ast.expr) -> str:
+        return "int" if all(self.kind(operand) == "int" for operand in operands) else "float"
 
     def _assignment(self, target: ast.expr, operator: str, value: ast.expr, kind: str) -> str:
         left, right = self.expression(target), self.expression(value)
         if isinstance(target, ast.Subscript):
-            right = self.stored(right, self._kind(target.value) or "")
-        elif isinstance(target, ast.Name) and not self._kind(target):
-            self._scopes[-1][target.id], left = kind, self.declaration(left, kind)
+            right = self.stored(right, self.kind(target.value))
+        elif isinstance(target, ast.Name) and not self.kind(target):
+            left = self.declaration(self.declare(target.id, kind), kind)
         return f"{left} {operator} {right}{self.END}"
 
     def expression(self, node: ast.expr, least: int = 0) -> str:
@@ -229,6 +255,10 @@ class Translation(ABC):
                 return f"{said(array)}[{said(index)}]", _TIGHTEST
             case ast.UnaryOp(ast.USub(), operand):
                 return f"-{said(operand, _TIGHTEST)}", _TIGHTEST
+            case ast.UnaryOp(ast.Not(), operand):
+                return words["not"].format(said(operand, _TIGHTEST)), _TIGHTEST
+            case ast.BinOp(left, ast.Div(), right) if self._common_kind(left, right) == "int":
+                raise not_portable(node)
             case ast.BinOp(left, ast.FloorDiv(), right):
                 return words["//"].format(said(left, 5), said(right, _TIGHTEST)), 5
             case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
@@ -239,17 +269,17 @@ class Translation(ABC):
                 return f" {words[symbol]} ".join(said(value, 3) for value in values), binding
             case ast.IfExp(test, then, otherwise):
                 return words["if else"].format(said(test, 1), said(then, 1), said(otherwise, 1)), 0
-            case ast.Call(ast.Name(name), arguments) if name[0].isupper():
+            case ast.Call(ast.Name(name), arguments) if name in self.classes:
                 return words["new"].format(name, ", ".join(map(said, arguments))), _TIGHTEST
             case ast.Call(ast.Name(name), arguments):
-                return words[name].format(*map(said, arguments)), _TIGHTEST
-            case ast.Call(ast.Attribute(ast.Name(owner), name), arguments):
-                return self.call(owner, name, [*map(said, arguments)]), _TIGHTEST
-        raise SyntaxError(f"not portable: {ast.unparse(node)}")
+                return self.function(name, arguments), _TIGHTEST
+            case ast.Call(ast.Attribute(receiver, name), arguments):
+                return self.call(receiver, name, arguments), _TIGHTEST
+        raise not_portable(node)
 
 
-def kind_of(annotation: ast.expr | None) -> str:
-    return ast.unparse(annotation) if annotation else "None"
+def not_portable(node: ast.AST) -> SyntaxError:
+    return SyntaxError(f"not portable: {ast.unparse(node)}")
 
 
 def spaced(parts: Iterable[list[str]]) -> list[str]:
@@ -258,7 +288,7 @@ def spaced(parts: Iterable[list[str]]) -> list[str]:
 
 
 BRACES: Mapping[str, str] = {
-    **{"and": "&&", "or": "||", "True": "true", "False": "false", "None": "null"},
+    **{"and": "&&", "or": "||", "not": "!{0}", "True": "true", "False": "false", "None": "null"},
     **{"if else": "{0} ? {1} : {2}", "//": "{0} / {1}", "new": "new {0}({1})"},
 }
 """The words that C and its descendants share."""

@@ -30,6 +30,7 @@ class Spec:
     scripted: tuple[str, ...] = ()
     groups: Mapping[str, Sequence[int]] = field(default_factory=dict, hash=False)
     output_names: tuple[str, ...] = ()  # where they do not follow from the actions
+    first_options: tuple[int, ...] = ()  # for each action, the number that exports give its first option; else 0
 
     def __post_init__(self) -> None:
         if not (self.senses and self.actions and self.max_steps >= 1):

@@ -21,7 +21,7 @@ _UNBOUNDED = 1e30
 
 
 class Actions:
-    """`controls`, `counts` (of options), `low` and `high` have an entry for each number of an action.
+    """`controls`, `counts` (of options), `starts`, `low` and `high` have an entry for each number of an action.
 
     `names`, `activations` and `scaling` are those of a network's outputs.
     """
@@ -42,6 +42,7 @@ class Actions:
             self.names = numbered("action", count)
             self.controls = self.names if isinstance(space, spaces.Box) else (Choice("action", self.names),)
         self.counts = np.array(option_counts(self.controls))
+        self.starts = tuple(start for leaf in self._leaves for start in _starts(leaf))
         self.low, self.high = np.hstack([_bounds(leaf.space) for leaf in self._leaves])
         low, high = np.repeat([self.low, self.high], np.maximum(self.counts, 1), axis=1)
         is_bounded = (np.abs(low) < _UNBOUNDED) & (np.abs(high) < _UNBOUNDED)
@@ -114,6 +115,12 @@ def _controls(leaf: Leaf) -> list[Control]:
         return list(leaf.element_names())
     elements = zip(leaf.element_names(), leaf.options(), strict=True)
     return [Choice(name, list(map(str, options))) for name, options in elements]
+
+
+def _starts(leaf: Leaf) -> list[int]:
+    if isinstance(leaf.space, spaces.Box):
+        return [0] * int(np.prod(leaf.space.shape))
+    return [options.start for options in leaf.options()]
 
 
 def _bounds(space: Any) -> Numbers:

@@ -70,6 +70,7 @@ def _wiring(settings: GymSettings, known_limit: int | None, environment: Environ
         name=environment.name,
         senses=observations.names,
         actions=actions.controls,
+        first_options=actions.starts,
         output_names=actions.names,
         max_steps=_limit(settings, known_limit, env) or _PROBE_STEPS,
         decisions_per_second=float(env.metadata.get("render_fps") or 1),

@@ -20,17 +20,18 @@ class Race:
             len(centreline) >= 12 and len(centreline) % 4 == 0, "expected four numbers for each of 3 or more points"
         )
         points: int = len(centreline) // 4
-        if self._chord(centreline, points, points - 1) < 0.001:
-            points -= 1
+        distinct: int = 0
         lap = 0.0
         is_even: bool = True
         for i in range(points):
             chord = self._chord(centreline, points, i)
             require(chord < 100000.0, "expected one flat list of numbers, in metres")
-            require(chord > 0.001, "two neighbouring points are the same")
-            lap += chord
-            is_even = is_even and chord > 2.4 and chord < 3.6
-        stations: int = points if is_even else floor(lap / 3.0 + 0.5)
+            "A point that repeats its neighbour is passed over."
+            if chord >= 0.001:
+                distinct += 1
+                lap += chord
+                is_even = is_even and chord > 2.4 and chord < 3.6
+        stations: int = distinct if is_even else floor(lap / 3.0 + 0.5)
         require(stations >= 20, "the lap is under 60 m long")
         self._stations: int = stations
         self._spacing: float = 0.0
@@ -112,7 +113,7 @@ class Race:
         self._vy[car] = vy
         self._yaw_rate[car] = yaw_rate
         "Walking from its last place keeps a car on its own level where the lap crosses itself."
-        at: int = self._station[car] if self._station[car] >= 0 else self._nearest(x, y)
+        at: int = self._station[car] if self._station[car] >= 0 else self._find_station(x, y, heading)
         for _step in range(self._stations):
             if self._beyond(at + 1, x, y) >= 0.0 and self._beyond(at, x, y) >= 0.0:
                 at = self._wrap(at + 1)
@@ -258,6 +259,19 @@ class Race:
         at: int = self._wrap(station)
         return (x - self._x[at]) * self._tangent_x[at] + (y - self._y[at]) * self._tangent_y[at]
 
+    def _find_station(self, x: float, y: float, heading: float) -> int:
+        """Of the roads that a car is on, as at a crossing, the one that it points along. Off the road, the nearest."""
+        best: int = self._nearest(x, y)
+        best_alignment = -2.0
+        for i in range(self._stations):
+            offset = (y - self._y[i]) * self._tangent_x[i] - (x - self._x[i]) * self._tangent_y[i]
+            is_across: bool = offset <= self._left[i] + 0.5 and offset >= -self._right[i] - 0.5
+            alignment = cos(heading) * self._tangent_x[i] + sin(heading) * self._tangent_y[i]
+            if is_across and abs(self._beyond(i, x, y)) <= self._spacing and alignment > best_alignment:
+                best = i
+                best_alignment = alignment
+        return best
+
     def _nearest(self, x: float, y: float) -> int:
         best: int = 0
         for i in range(self._stations):
@@ -270,8 +284,8 @@ class Race:
         point: int = 0
         passed = 0.0
         for i in range(self._stations):
-            while passed >= self._chord(centreline, points, point):
-                passed -= self._chord(centreline, points, point)
+            while passed >= self._chord(centreline, points, point) or self._chord(centreline, points, point) < 0.001:
+                passed = max(passed - self._chord(centreline, points, point), 0.0)
                 point += 1
             t = passed / self._chord(centreline, points, point)
             self._x[i] = self._curve(centreline, points, point, 0, t)
@@ -294,14 +308,23 @@ class Race:
         value = (1.0 - t) * centreline[4 * point + column] + t * centreline[4 * ((point + 1) % points) + column]
         if column >= 2 or chord > 25.0:
             return value
-        before = self._chord(centreline, points, point - 1)
-        after = self._chord(centreline, points, point + 1)
-        entering = (self._rise(centreline, points, point - 1, column) / before - rise / chord) / (before + chord)
-        leaving = (self._rise(centreline, points, point + 1, column) / after - rise / chord) / (after + chord)
+        previous: int = self._neighbour(centreline, points, point, points - 1)
+        following: int = self._neighbour(centreline, points, point, 1)
+        before = self._chord(centreline, points, previous)
+        after = self._chord(centreline, points, following)
+        entering = (self._rise(centreline, points, previous, column) / before - rise / chord) / (before + chord)
+        leaving = (self._rise(centreline, points, following, column) / after - rise / chord) / (after + chord)
         return value + chord * chord * t * (1.0 - t) * ((1.0 - t) * entering - t * leaving)
 
+    def _neighbour(self, centreline: Doubles, points: int, point: int, step: int) -> int:
+        """The next chord, in steps round the lap, that is long enough to have a direction."""
+        at: int = (point + step) % points
+        while self._chord(centreline, points, at) < 0.01 * self._chord(centreline, points, point):
+            at = (at + step) % points
+        return at
+
     def _rise(self, centreline: Doubles, points: int, point: int, column: int) -> float:
-        return centreline[4 * ((point + 1) % points) + column] - centreline[4 * ((point + points) % points) + column]
+        return centreline[4 * ((point + 1) % points) + column] - centreline[4 * (point % points) + column]
 
     def _chord(self, centreline: Doubles, points: int, point: int) -> float:
         return self._norm(self._rise(centreline, points, point, 0), self._rise(centreline, points, point, 1))

@@ -11,7 +11,8 @@ from evoarena.brains.sources import AgentSource
 from evoarena.errors import InputError, Notify, log
 from evoarena.exports import portable
 from evoarena.exports.base import CODE_MARK
-from evoarena.exports.c_sensor import sensor_in_c
+from evoarena.exports.c_translation import in_c
+from evoarena.exports.classes import PortableClass
 from evoarena.files import StrPath
 from evoarena.runs.outputs import Output
 from evoarena.worlds.pods.maps import MAX_CHECKPOINTS
@@ -58,9 +59,9 @@ if __name__ == "__main__":
 
 _CPP = Template("""// $about
 
-#include <math.h>
-#include <string.h>
+#include <stdio.h>
 $code
+
 static const int WIDTHS[] = {$widths}, LAYERS = $layers, WIDEST = $widest, ROLE_WEIGHTS = $role_weights;
 
 // The racer's layers, and then the blocker's. Each has a row for each input, and a last row of biases.
@@ -100,7 +101,7 @@ int main() {
         const double *senses = pod_pilot_sense(&pilot);
         for (int role = 0; role < 2; role++)
             think(WEIGHTS + role * ROLE_WEIGHTS, senses + role * WIDTHS[0], actions + 4 * role);
-        const int *moves = pod_pilot_steer(&pilot, actions);
+        const int *moves = pod_pilot_steer(&pilot, actions, 8);
         for (const int *move = moves; move < moves + 6; move += 3) {
             if (move[2] < 0) printf("%d %d %s\\n", move[0], move[1], move[2] == -1 ? "SHIELD" : "BOOST");
             else printf("%d %d %d\\n", move[0], move[1], move[2]);
@@ -128,7 +129,7 @@ def _as_python(roles: Roles) -> str:
 
 
 def _as_cpp(roles: Roles) -> str:
-    code = sensor_in_c(portable.Sensor(inspect.getsource(Pilot), "", {}, {"count": MAX_CHECKPOINTS}), "pod")
+    code = in_c([PortableClass(inspect.getsource(Pilot))], "pod", {"count": MAX_CHECKPOINTS})
     sizes = {"layers": len(roles.network.layers), "widest": max(_widths(roles)), "role_weights": roles.network.genes}
     return _filled(_CPP, roles, ", ", code=code, **sizes)
 
