@@ -25,11 +25,9 @@ if sys.platform == "win32":
     _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     _GROUP_VARIABLE = "PARENT_EVOARENA_GROUP"
     _CREATE_SUSPENDED, _KILL_ON_JOB_CLOSE = 0x4, 0x2000
-    _ACCOUNTING_CLASS, _ACCOUNTING = (
-        1,
-        struct.Struct("40xI4x"),
-    )  # JOBOBJECT_BASIC_ACCOUNTING_INFORMATION.ActiveProcesses
-    _LIMITS_CLASS, _LIMITS = 9, struct.Struct("16xI124x")  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION's LimitFlags
+    _ACCOUNTING_CLASS, _LIMITS_CLASS = 1, 9
+    _ACCOUNTING = struct.Struct("40xI4x")  # ActiveProcesses, in JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
+    _LIMITS = struct.Struct("16xI124x")  # LimitFlags, in JOBOBJECT_EXTENDED_LIMIT_INFORMATION
     _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 
     def _call(function: str, *arguments: Any) -> int:

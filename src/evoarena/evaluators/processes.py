@@ -56,6 +56,13 @@ class _Worker:
             raise error
         return result
 
+    def ask_to_stop(self) -> None:
+        """On Windows a signal does not interrupt a worker that waits for a job, but the end of its input does."""
+        self.child.ask_to_stop()
+        assert self.child.process.stdin
+        with contextlib.suppress(OSError):
+            self.child.process.stdin.close()
+
 
 class Processes(Threads):
     """A process for each worker, each fed by a thread."""
@@ -87,7 +94,7 @@ class Processes(Threads):
 
     def __exit__(self, *_: object) -> None:
         for worker in self._all:
-            worker.child.ask_to_stop()
+            worker.ask_to_stop()
         for worker in self._all:
             worker.child.close()
         super().__exit__()
