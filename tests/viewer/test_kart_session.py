@@ -131,7 +131,10 @@ def test_a_run_can_be_followed_from_its_start_and_is_gone_if_it_is_stopped_befor
 @pytest.mark.parametrize(
     ("ending", "cause"),
     [
-        ("os.kill(os.getpid(), 9)", "Training was killed by signal 9"),
+        (
+            "os.kill(os.getpid(), 9)",
+            "Training broke off with status 9" if sys.platform == "win32" else "Training was killed by signal 9",
+        ),
         ("sys.exit(1)", "Training broke off with status 1"),
         ("sys.exit('Error: the disk is full')", "Training failed: the disk is full"),
         ("1 / 0", "Training failed: ZeroDivisionError"),

@@ -1,14 +1,11 @@
 import gzip
 import json
-import os
-import shlex
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from support import EVOARENA, cli
 
 from evoarena import InputError, pods
@@ -28,9 +25,14 @@ while True:
 """
 
 
+def quoted(*words):
+    """In double quotes, which Windows also reads."""
+    return " ".join(f'"{word}"' for word in words)
+
+
 def script(code):
     Path("my bot.py").write_text(code)
-    return shlex.join([sys.executable, "my bot.py"])
+    return quoted(sys.executable, "my bot.py")
 
 
 def saved(folder):
@@ -54,7 +56,7 @@ def test_a_match_plays_each_map_from_both_sides_and_repeats_with_any_workers():
 
 @pytest.mark.slow
 def test_outside_bots_play_whole_games_and_are_rated():
-    ours = shlex.join([*EVOARENA, "pods", "bot", "genetic", "--simulations=300", "--think-ms=9000"])
+    ours = quoted(*EVOARENA, "pods", "bot", "genetic", "--simulations=300", "--think-ms=9000")
     result = pods.match([script(FLY_AT_GOALS), ours, "heuristic"], games=2, laps=2, **PATIENT)
     assert (result.games, result.faults, result.wins[0]) == (6, [], 0)
     assert result.ratings[0][0] < min(result.ratings[1][0], result.ratings[2][0])
@@ -77,20 +79,25 @@ def test_a_faulty_bot_loses_with_the_reason_and_the_match_goes_on(code, reason):
     assert next(pods.replay("games/game-0001.jsonl.gz"))["end"] == "forfeit"
 
 
-def is_running(pid):
-    status = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout.strip()
-    return bool(status) and not status.startswith("Z")
+HANG_WITH_A_CHILD = """
+import subprocess, sys
+hold = "import filelock, os, time; name = os.urandom(8).hex(); (lock := filelock.FileLock(f'{name}.lock')).acquire()"
+hold += "; open(f'{name}.held', 'w').close(); print(flush=True); time.sleep(600)"
+subprocess.Popen([sys.executable, "-c", hold], stdout=subprocess.PIPE).stdout.readline()
+print("0 0 100\\n0 0 100\\n", end="", flush=True)
+while True:
+    print("noise", file=sys.stderr)
+"""
 
 
-@pytest.mark.skipif(os.name != "posix", reason="uses sh and ps")
 def test_a_hung_bot_loses_and_leaves_no_process():
-    bot = "sh -c 'sleep 600 & echo $$ $! >> pids; while :; do echo noise >&2; done'"
-    result = pods.match(["heuristic", bot], games=2, first_limit_ms=1500)
+    result = pods.match(["heuristic", script(HANG_WITH_A_CHILD)], games=2, first_limit_ms=60_000, limit_ms=200)
     assert (result.wins, result.timeouts) == ([2, 0], [0, 2])
-    pids, deadline = Path("pids").read_text().split(), time.monotonic() + 20
-    while any(map(is_running, pids)):
-        assert time.monotonic() < deadline
-    assert len(pids) == 4
+    held = list(Path().glob("*.held"))
+    assert len(held) == 2
+    for path in held:
+        with FileLock(path.with_suffix(".lock"), timeout=20):  # free once the process that held it has ended
+            pass
 
 
 def test_a_bot_that_would_fly_out_of_all_range_forfeits():
