@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from runtimes import RUNTIMES, run_export
+from runtimes import RUNTIMES, need, run_export
 from support import EXAMPLES, figure_of_eight
 
 import evoarena
@@ -163,3 +163,108 @@ def test_a_racers_export_senses_what_we_do(language):
 def test_gdtoolkit_4_parses_the_gdscript(agent):
     evoarena.export(agent, to="gdscript", out="agent.gd")
     subprocess.run([sys.executable, "-m", "gdtoolkit.parser", "agent.gd"], check=True)
+
+
+@pytest.mark.parametrize("language", RUNTIMES)
+def test_a_sense_that_is_not_finite_is_named_and_leaves_the_memory_alone(language):
+    agent = dataclasses.replace(odd_agent(), senses=("speed", "angle", "gap"))
+    row = [1.2, -1, 45]
+    spoiling = [("spoil", 1, 0, 0), ("spoil", 2, 1, 1)]  # the sense, whether it is infinite, and whether to `decide`
+    first, *errors, second = run_export(agent, language, [("step", row), *spoiling, ("step", row)])
+    assert ["".join(chr(int(letter)) for letter in error) for error in errors] == [
+        f"the sense '{name}' is not a finite number" for name in ("angle", "gap")
+    ]
+    brain = agent.brain()
+    assert np.array([first, second]) == pytest.approx(np.array([brain.step(row), brain.step(row)]), abs=1e-4)
+
+
+def in_node(agent, program):
+    need("node")
+    evoarena.export(agent, to="js", out="agent.mjs")
+    Path("main.mjs").write_text(
+        f'import * as exported from "./agent.mjs"; const {{ Agent, Race }} = exported;{program}'
+    )
+    return subprocess.run(["node", "main.mjs"], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("missing", ["undefined", "null"])
+def test_javascript_names_a_missing_sense(missing):
+    agent = dataclasses.replace(odd_agent(), senses=("speed", "angle", "gap"))
+    assert "the sense 'gap'" in in_node(agent, f"new Agent().decide([true, 0, {missing}])").stderr
+
+
+@pytest.mark.parametrize("to", [*RUNTIMES, "onnx"])
+def test_only_an_export_with_memory_says_that_it_must_be_called_on_every_step(to):
+    for agent, has_memory in ((odd_agent(), True), ("racer", False)):
+        evoarena.export(agent, to=to, out="agent", notify=(notices := []).append)
+        assert any("other players' turns" in notice for notice in notices) == has_memory
+        assert (b"Call it on every step" in Path("agent").read_bytes()) == has_memory
+
+
+LANES = """
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+class Lanes(gymnasium.Env):
+    observation_space = spaces.Box(-1, 1, (1,))
+
+    def __init__(self, space):
+        self.action_space = space
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        return self.np_random.uniform(-1, 1, 1).astype(np.float32), 0.0, False, False, {}
+
+for name, space in {"One": spaces.Discrete(3, start=-1), "Two": spaces.MultiDiscrete([2, 1], start=[5, -3])}.items():
+    gymnasium.register(f"{name}-v0", Lanes, max_episode_steps=5, kwargs={"space": space})
+"""
+
+
+@pytest.mark.parametrize(("name", "actions"), [("One", [[-1], [0], [1]]), ("Two", [[5, -3], [6, -3], [5, -3]])])
+def test_an_export_numbers_options_as_the_action_space_does(name, actions):
+    Path("lanes.py").write_text(LANES)
+    agent = evoarena.train(f"lanes:{name}-v0", epochs=1, workers=1, settings={"population_size": 4}).champion
+    lines = [line for flags in np.eye(3) for line in (("allow", flags), ("decide", [0.5]))]
+    for language in RUNTIMES:
+        assert [row.tolist() for row in run_export(agent, language, lines)] == actions
+
+
+EIGHT = """
+const at = (t) => [200 * Math.sin(t), 90 * Math.sin(2 * t)];
+const race = new Race(Array.from({ length: 120 }, (_, i) => [...at(0.3 + (i * Math.PI) / 60), 5, 5]).flat(), 1);
+function share(t, aside, turn) {
+  const [x, y] = at(t), [nextX, nextY] = at(t + 0.001), heading = Math.atan2(nextY - y, nextX - x);
+  race.remove(0);
+  race.update(0, x - aside * Math.sin(heading), y + aside * Math.cos(heading), heading + turn, 0, 0, 0);
+  console.log(race.lapShare(0) - (t - 0.3) / (2 * Math.PI));
+}
+for (const crossing of [Math.PI, 2 * Math.PI])
+  for (let along = -4; along <= 4; along++)
+    for (const aside of [-4.5, -1.5, 0, 1.5, 4.5]) share(crossing + 0.005 * along, aside, 0);
+share(Math.PI + 0.06, 0, Math.PI / 2);  // near the crossing but on one road only, and pointing along the other
+share(Math.PI + 0.06, 0, -Math.PI / 2);
+share(1.5, 20, Math.PI);  // off the road, the wrong way round
+"""
+
+
+def test_a_car_that_is_put_back_at_a_crossing_is_on_the_road_that_it_points_along():
+    errors = np.array(in_node("racer", EIGHT).stdout.split(), float)
+    assert len(errors) == 93
+    assert np.abs(errors).max() < 0.05
+
+
+@pytest.mark.parametrize("language", RUNTIMES)
+@pytest.mark.parametrize("points", [30, 105])  # resampled, and used as they are
+def test_repeated_points_of_a_centreline_change_nothing(language, points):
+    angles = np.linspace(0, 2 * np.pi, points, endpoint=False)
+    line = np.column_stack([50 * np.cos(angles), 50 * np.sin(angles), np.full((points, 2), 5)])
+    repeated = np.insert(line, [0, 8, 8, points, points], line[[0, 7, 7, 0, 0]], axis=0)
+    probes = [step for x, y, *_ in line[:10] for step in (("update", 0, x, y, 2, 0, 9, 0), ("sense", 0))]
+    plain, again = np.split(
+        np.array(run_export("racer", language, [("race", line), *probes, ("race", repeated), *probes])), 2
+    )
+    assert again == pytest.approx(plain, abs=1e-5)

@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from runtimes import need
 from support import cli
 
 import evoarena
@@ -110,6 +111,49 @@ def test_the_c_export_laps_within_a_percent_of_the_same_time():
             race.step()
         assert ours.tick < 20_000
     assert theirs.wave.state["race"]["best_lap"][0] == pytest.approx(ours.wave.state["race"]["best_lap"][0], rel=0.01)
+
+
+RELEASED_PROGRAM = """
+#include "kart.h"
+#include "racer.h"
+static kart_state zeroed;
+static racer_race race;
+int main(void) {
+    void (*step)(kart_state *, const float *, float *) = kart_step;
+    float senses[KART_SENSES] = {0.5f}, first[KART_ACTIONS], second[KART_ACTIONS], controls[RACER_ACTIONS];
+    double line[] = {0, 0, 5, 5, 90, 0, 5, 5, 0, 90, 5, 5};
+    kart_state state, copy;
+    racer_state driver;
+    kart_reset(&state);
+    step(&state, senses, first);
+    step(&zeroed, senses, second);
+    if (memcmp(first, second, sizeof first) || 60 % KART_DECISIONS_PER_SECOND) return 1;
+    copy = state;
+    senses[1] = NAN;
+    step(&state, senses, first);
+    if (!state.error || !strstr(state.error, kart_sense_name(1))) return 2;
+    senses[1] = 0;
+    step(&state, senses, first);
+    step(&copy, senses, second);
+    if (state.error || memcmp(first, second, sizeof first)) return 3;
+    racer_reset(&driver);
+    racer_race_init(&race, line, 12, RACER_MOST_CARS);
+    racer_race_update(&race, 0, 30, 0, 0, 0, 0, 0);
+    racer_step(&driver, racer_race_sense(&race, 0), controls);
+    return strcmp(racer_action_name(1), "throttle") || controls[1] <= 0;
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiler", ["cc -std=c99 -pedantic -Wconversion -Wshadow", "c++ -x c++ -O2 -ffast-math"])
+def test_a_program_with_the_released_c_names_runs_and_survives_a_nan(compiler):
+    need(compiler.split()[0])
+    evoarena.export("champion", to="c", out="kart.h")
+    evoarena.export("racer", to="c", out="racer.h")
+    Path("main.c").write_text(RELEASED_PROGRAM)
+    subprocess.run([*compiler.split(), "-Wall", "-Wextra", "-Werror", "main.c", "-o", "main", "-lm"], check=True)
+    assert subprocess.run(["./main"]).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,10 @@ class Agent:
                 is_allowed: bool = allowed is None or allowed[flag + option]
                 if is_allowed and (best < 0 or outputs[first + option] > outputs[first + best]):
                     best = option
-            self._actions[action] = outputs[first] if count == 0 else self.FIRST_OPTIONS[action] + max(best, 0)
+            if count == 0:
+                self._actions[action] = outputs[first]
+            else:
+                self._actions[action] = self.FIRST_OPTIONS[action] + max(best, 0)
             first += 1 if count == 0 else count
             flag += count
         return self._actions

@@ -1,4 +1,4 @@
-"""An agent as one C header: its translated classes, and the short names that version 0.1.0 introduced."""
+"""An agent as one C header: its translated classes, and short names for the simplest use."""
 
 import re
 

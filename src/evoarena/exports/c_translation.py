@@ -208,12 +208,12 @@ class _C(Translation):
 
     def function_block(self, method: Method, body: list[str]) -> list[str]:
         """Without the lengths that nothing reads, and with no warning of an unused parameter."""
-        words = re.findall(r"(?<![>.\w])\w+", "\n".join(line for line in body if not line.lstrip().startswith("//")))
-        lengths = (re.match(r" *const int (\w+_length) = ", line) for line in body)
-        used = [line for line, length in zip(body, lengths, strict=True) if not length or words.count(length[1]) > 1]
-        words = re.findall(r"(?<![>.\w])\w+", "\n".join(line for line in used if not line.lstrip().startswith("//")))
+        declared = (re.match(r" *const int (\w+_length) = ", line) for line in body)
+        used = [line for line, name in zip(body, declared, strict=True) if not name or _names(body).count(name[1]) > 1]
         names = ["self", *(f"{self.local(each.name)}_length" for each in method.parameters if each.kind in _ELEMENTS)]
-        return super().function_block(method, [*(f"(void){name};" for name in names if name not in words), *used])
+        return super().function_block(
+            method, [*(f"(void){name};" for name in names if name not in _names(used)), *used]
+        )
 
     def signature(self, method: Method) -> str:
         parameters = [f"{self._struct(self.owner.name)} *self"]
@@ -253,6 +253,12 @@ class _C(Translation):
         ]
         prototypes, self._prototypes = self._prototypes, []
         return spaced([struct, prototypes, *constants, *methods])
+
+
+def _names(lines: list[str]) -> list[str]:
+    """Every mention of a name in some C, other than of a struct's member or in a comment."""
+    code = "\n".join(line for line in lines if not line.lstrip().startswith("//"))
+    return re.findall(r"(?<![>.\w])\w+", code)
 
 
 def _size(node: ast.AnnAssign) -> str:
