@@ -1,3 +1,4 @@
+import csv
 import shutil
 from pathlib import Path
 
@@ -80,3 +81,22 @@ def test_a_run_plots_and_resumes_after_a_spreadsheet_saved_its_table():
     kart.train(run="run", epochs=3, workers=1)
     after = metrics.read()
     assert list(after["epoch"]) == [1, 2, 3] and all(np.array_equal(after[name][:2], before[name]) for name in before)
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("wins_a\r\nb", "wins_a%0D%0Ab"),
+        ("wins_a\tb\0\x1b\u2028", "wins_a%09b%00%1B%E2%80%A8"),
+        ("=1+1", "%3D1+1"),
+        ("wins_a;@SUM(1)", "wins_a;%40SUM(1)"),
+        ("wins_\N{MINUS SIGN}1 ", "wins_%E2%88%921%20"),
+        ('wins_"Zoë", depth=2', 'wins_"Zoë", depth=2'),
+    ],
+)
+def test_any_name_is_one_column_of_text_also_after_resuming(name, column):
+    METRICS.append({"epoch": 1, name: 0.5})
+    METRICS.rewind(1)
+    METRICS.append({"epoch": 2, name: 0.25})
+    assert list(csv.reader(FILE.read_text("utf-8").splitlines())) == [["epoch", column], ["1", "0.5"], ["2", "0.25"]]
+    assert METRICS.last_row() == {"epoch": 2, column: 0.25}

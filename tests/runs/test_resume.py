@@ -11,6 +11,7 @@ from support import circle, rows_without_timings, train
 
 from evoarena import InputError, kart
 from evoarena.runs.checkpoints import Checkpoints
+from evoarena.runs.metrics import Metrics
 from evoarena.runs.sealed import read_sealed, write_sealed
 from evoarena.worlds.kart.apart import ApartTask
 from evoarena.worlds.kart.task import KartTask
@@ -159,6 +160,9 @@ def test_the_last_epoch_can_win_when_time_is_up_and_the_run_still_goes_on_as_unb
         timed = train("run", None, settings, duration=0.5, on_epoch=lambda _: time.sleep(0.5))
     assert timed.epoch == timed.champion.about["epoch"] == 3
     assert Checkpoints(Path("run")).read(Path("run/epoch_0003.chk"))["champion"]["epoch"] < 3
+    rows = Metrics(Path("run")).read()
+    assert (rows["epoch"].tolist(), rows["champion_epoch"][-1]) == ([1, 2, 3], 3)
+    assert rows["champion_score"][-1] == rows["validation_score"][-1] == timed.champion.about["validation"]["score"]
     assert train("run", 4, settings).digest == unbroken.digest
 
 

@@ -85,11 +85,22 @@ class Champion:
         genome, pins = np.split(self.genome, [self._task.network.genes])
         return {"genome": genome, "epoch": self.epoch, "latest": self.latest} | ({"pinned": pins} if len(pins) else {})
 
+    def columns(self, champion: "Champion | _Candidate") -> dict[str, float]:
+        """Of run.csv: the latest validation, and that champion's."""
+        return {
+            **{f"validation_{name}": value for name, value in self.latest.items()},
+            "champion_epoch": champion.epoch,
+            **{f"champion_{name}": value for name, value in champion.results.items()},
+        }
+
+    def best(self) -> _Candidate:
+        """The agent that belongs in champion.json."""
+        own, ahead = _Candidate(self.genome, self.epoch, self.results), self._ahead
+        return ahead if ahead and (ahead.results["score"], ahead.epoch) > (own.results["score"], own.epoch) else own
+
     def save(self) -> None:
-        best, ahead = _Candidate(self.genome, self.epoch, self.results), self._ahead
-        if ahead and (ahead.results["score"], ahead.epoch) > (best.results["score"], best.epoch):
-            best = ahead
-        elif ahead:
+        best = self.best()
+        if self._ahead and best is not self._ahead:
             self._ahead = self._saved = None
         if self._saved != (best.epoch, best.results, self._game):
             about = {"epoch": best.epoch, "validation": best.results, "settings": self._folder.settings.plain()}

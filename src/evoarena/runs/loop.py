@@ -77,10 +77,11 @@ class Evolution:
                     self._hints.watch(scores, self._champion.genome, budget.elapsed)
                 budget.pace(epoch, epoch_seconds)
             seconds = recorder.save(optimizer.epoch)
-            # After the checkpoint, so that this changes only champion.json, and not how the run goes on.
+            # After the checkpoint, so that this changes only champion.json and run.csv, and not how the run goes on.
             if budget.ran_out_of_time(optimizer.epoch) and not self._is_validated(optimizer.epoch):
                 self._champion.consider(self._task.search.decode(optimizer.best), optimizer.epoch)
             self._champion.save()
+            recorder.amend(optimizer.epoch, self._champion.columns(self._champion.best()))
         return TrainResult(
             run=folder.path,
             epoch=optimizer.epoch,
@@ -120,9 +121,7 @@ class Evolution:
             "non_finite": non_finite,
             **spread,
             **scores.notes,
-            **{f"validation_{name}": value for name, value in champion.latest.items()},
-            "champion_epoch": champion.epoch,
-            **{f"champion_{name}": value for name, value in champion.results.items()},
+            **champion.columns(champion),
         }
 
     def _save(self, seconds: float) -> None:

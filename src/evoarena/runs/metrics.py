@@ -2,8 +2,10 @@
 
 import contextlib
 import csv
+import functools
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +21,8 @@ from evoarena.runs.metrics_table import COUNTERS, as_line, read_metrics
 METRICS_FILE = "run.csv"
 _LONGEST_LINE = 8192
 _MISSING = "nan"
+# Space at either end, the start of a formula in a cell of any spreadsheet, and the sign that reading replaces.
+_UNSAFE = re.compile(r"^ | $|(?:^|(?<=;))[\s\"]*[-=+@]|\N{MINUS SIGN}")
 
 Row = dict[str, float]
 
@@ -30,6 +34,25 @@ class _SavedElsewhereError(Exception):
 def is_recorded(count: int, in_full: int) -> bool:
     """Whether a row is kept: all of the first `in_full`, and then half as many again for each doubling of the run."""
     return count % (1 << ((count - 1) // in_full).bit_length()) == 0
+
+
+@functools.cache
+def column_name(name: str) -> str:
+    """A name that users may have chosen, as text on one line. What would break that is percent-encoded."""
+    printable = "".join(letter if letter.isprintable() else _percent_encoded(letter) for letter in name)
+    return _UNSAFE.sub(lambda found: _percent_encoded(found[0]), printable)
+
+
+def _percent_encoded(text: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in text.encode(errors="surrogatepass"))
+
+
+def _cells_of(row: Mapping[str, float]) -> dict[str, str]:
+    return {column_name(name): str(x) if isinstance(x, int) else f"{x:.6g}" for name, x in row.items()}
+
+
+def _line(cells: Mapping[str, str], names: Iterable[str]) -> str:
+    return ",".join(cells.get(name, _MISSING) for name in names) + "\n"
 
 
 class Metrics:
@@ -46,14 +69,18 @@ class Metrics:
 
     def append(self, row: Mapping[str, float], notify: Notify = log) -> None:
         """A column that is new to the file is added to it. Where a row has no value for a column, it gets NaN."""
-        cells = {name: str(value) if isinstance(value, int) else f"{value:.6g}" for name, value in row.items()}
+        cells = _cells_of(row)
         with writing(self.path):
             names = self._columns_to_append_under()
             if names is None or (names and not cells.keys() <= set(names)):
                 names = self._rewrite(math.inf, cells, notify)
-            line = ",".join(cells.get(name, _MISSING) for name in names or cells)
             with self.path.open("a", encoding="utf-8", newline="") as file:
-                file.write(("" if names else as_line(cells) + "\n") + line + "\n")
+                file.write(("" if names else as_line(cells) + "\n") + _line(cells, names or cells))
+
+    def end_with(self, row: Mapping[str, float], count: int, notify: Notify = log) -> None:
+        """Make this the last row, in place of any from its `count` on."""
+        cells = _cells_of(row)
+        self._rewrite(count - 1, cells, notify, ending=cells)
 
     def _columns_to_append_under(self) -> list[str] | None:
         """None if the file has to be put into our form first."""
@@ -65,12 +92,15 @@ class Metrics:
                 return _names(file) if file.read() == b"\n" else None
         return None
 
-    def _rewrite(self, last: float, columns: Iterable[str], notify: Notify) -> list[str]:
+    def _rewrite(
+        self, last: float, columns: Iterable[str], notify: Notify, ending: Mapping[str, str] | None = None
+    ) -> list[str]:
         """In our form, up to the row `last` and with at least those `columns`. Gives the names of all columns."""
         table = read_metrics(self.path)
         added = [name for name in columns if name not in table.names]
         names, filling = [*table.names, *added], f",{_MISSING}" * len(added)
         rows = "".join(f"{line}{filling}\n" for count, line in table.rows if count <= last)
+        rows += _line(ending, names) if ending else ""
         if table.others:
             kept = set_aside(self.path, "old")
             notify(f"{self.path} had more than rows, such as {table.others[0]}. It is kept whole as {kept.name}.")

@@ -20,17 +20,25 @@ class Recorder:
         self._earlier_steps = steps
         self._earlier_seconds = float(folder.checkpoint["seconds"]) if folder.checkpoint else 0.0
         self._saved_epoch, self._saved_at = folder.epoch, 0.0
+        self._newest: dict[str, float] = {}
+        self._written: dict[str, float] = {}
         budget.start(folder.epoch)
 
     def record(self, epoch: int, row: Mapping[str, float], *, number: int, steps: int, pause: float = 0.0) -> Progress:
         """Note the run's row of that `number`, and save if that falls due before a coming `pause` is over."""
         folder, budget = self._folder, self._budget
-        timed = {**row, "seconds": self._earlier_seconds + budget.elapsed}
+        timed = self._newest = {**row, "seconds": self._earlier_seconds + budget.elapsed}
         if is_recorded(number, self._rows_in_full):
             folder.metrics.append(timed, folder.notify)
+            self._written = timed
         if not self._saved_epoch or budget.elapsed + pause - self._saved_at >= folder.settings.checkpoint_seconds:
             self.save(epoch)
         return Progress(folder.path, timed, (steps - self._earlier_steps) / budget.elapsed, budget.seconds_left(epoch))
+
+    def amend(self, epoch: int, values: Mapping[str, float]) -> None:
+        """Make run.csv end with values that were measured after the row of that epoch, the newest, was noted."""
+        if self._newest and any(str(self._written.get(name)) != str(value) for name, value in values.items()):
+            self._folder.metrics.end_with({**self._newest, **values}, epoch, self._folder.notify)
 
     @contextlib.contextmanager
     def saving_on_error(self, epoch: int) -> Iterator[None]:
