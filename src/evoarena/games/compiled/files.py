@@ -1,10 +1,14 @@
 """A world's file: importing it, and finding it from the world."""
 
+import contextlib
 import contextvars
+import functools
 import hashlib
 import importlib.util
 import sys
+import sysconfig
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 import cloudpickle
@@ -15,6 +19,11 @@ from evoarena.games.compiled.world import World
 DEFAULT_NAME = "WORLD"
 
 _importing = contextvars.ContextVar("importing", default=False)
+_LIBRARIES = Path(__file__).parents[2], Path(sysconfig.get_path("stdlib"))
+
+_game_folders: list[str] = []  # that were put on sys.path, the latest last
+_helpers_folder: str | None = None  # of the game that was imported last
+_helpers: dict[str, tuple[Path, bytes | None]] = {}  # the user's modules that games imported: file and content by name
 
 
 class _EnoughError(BaseException):
@@ -33,6 +42,52 @@ def split_source(source: str) -> tuple[Path, str]:
     return (Path(path), name) if path.lower().endswith(".py") else (Path(source), DEFAULT_NAME)
 
 
+@functools.cache
+def is_users_file(file: str) -> bool:
+    """Whether a file of Python source is neither evoarena's, nor Python's own, nor of an installed package."""
+    path = Path(file)
+    is_library = {"site-packages", "dist-packages"} & set(path.parts) or any(map(path.is_relative_to, _LIBRARIES))
+    return path.suffix.lower() == ".py" and not is_library
+
+
+def describe_error(error: BaseException, plain: tuple[type[BaseException], ...] = (InputError,)) -> str:
+    """The error after the last of the user's lines that led to it. One of a `plain` type goes without its type."""
+    cause = str(error) if isinstance(error, plain) else f"{type(error).__name__}: {error}"
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)]
+    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {cause}" if frames else cause
+
+
+def _content(file: Path) -> bytes | None:
+    with contextlib.suppress(OSError):
+        return file.read_bytes()
+    return None
+
+
+@contextlib.contextmanager
+def _fresh_helpers(folder: str) -> Iterator[None]:
+    """Around a game's import: it finds the modules in its folder, and reads its modules anew if any has changed."""
+    global _helpers_folder
+    edited = [file for file, content in _helpers.values() if _content(file) != content]
+    for file in edited:
+        with contextlib.suppress(OSError):  # cached bytecode goes by whole seconds, and can miss a quick edit
+            Path(importlib.util.cache_from_source(str(file))).unlink()
+    if edited or _helpers_folder != folder:
+        _helpers_folder = folder
+        while _helpers:
+            sys.modules.pop(_helpers.popitem()[0], None)
+    if folder in _game_folders or folder not in sys.path:
+        _game_folders[:] = [*(other for other in _game_folders if other != folder), folder]
+        sys.path[:] = [*(entry for entry in sys.path if entry not in _game_folders), *reversed(_game_folders)]
+    importlib.invalidate_caches()
+    known = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in set(sys.modules) - known:
+            if is_users_file(file_name := str(getattr(sys.modules.get(name), "__file__", None))):
+                _helpers[name] = Path(file_name), _content(Path(file_name))
+
+
 def import_world(source: str, notify: Notify) -> tuple[World, str]:
     """The world, and its source with the whole path."""
     given, name = split_source(source)
@@ -42,12 +97,10 @@ def import_world(source: str, notify: Notify) -> tuple[World, str]:
     spec = importlib.util.spec_from_file_location(f"game_{hashlib.sha256(bytes(path)).hexdigest()[:8]}", path)
     assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for modules beside it
     importing = _importing.set(True)
     try:
-        # From the text: cached bytecode goes by whole seconds, and can miss a quick edit.
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        with _fresh_helpers(str(path.parent)):
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     except _EnoughError:
         notify(f"{given} is run only up to where it starts to train or play.")
     except (Exception, SystemExit) as error:

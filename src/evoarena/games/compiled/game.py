@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from evoarena.errors import Notify
 from evoarena.games.canvas import Canvas
+from evoarena.games.compiled.drawing import call_draw
 from evoarena.games.compiled.files import import_world, source_of
 from evoarena.games.compiled.references import Fingerprint
 from evoarena.games.compiled.rules import CompiledRules, code_key
@@ -55,5 +56,5 @@ class CompiledGame(MachineGame):
 
     def draw(self, state: NDArray[np.uint8], canvas: Canvas) -> bool:
         if draw := self._declared.draw:
-            getattr(draw, "py_func", draw)(self._layout.view(state), canvas)
+            call_draw(getattr(draw, "py_func", draw), self._layout.view(state), canvas)
         return draw is not None

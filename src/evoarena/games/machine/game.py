@@ -20,6 +20,7 @@ from evoarena.evaluators.base import Evaluator
 from evoarena.evaluators.threads import give_way
 from evoarena.files import write_atomically
 from evoarena.games.canvas import Canvas
+from evoarena.games.compiled.files import split_source
 from evoarena.games.machine import driver
 from evoarena.games.machine.block import Rules, new_blocks
 from evoarena.games.machine.checking import check_drawing, check_rules
@@ -69,7 +70,8 @@ class MachineGame(SteppedGame):
         try:
             return cls.from_file(agent.game, notify)
         except InputError as error:
-            raise InputError(f"the agent's game: {error}. If it has moved, name it with --game") from None
+            advice = "" if split_source(agent.game)[0].exists() else ". If it has moved, name it with --game"
+            raise InputError(f"the agent's game: {error}{advice}") from None
 
     def prepare(self, evaluator: Evaluator, asked: Mapping[str, Any], notify: Notify) -> None:
         """A game that has passed is not checked again until it changes."""
