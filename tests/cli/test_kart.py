@@ -11,7 +11,7 @@ from evoarena import kart
 def test_train_reports_progress_and_compares_with_the_teacher():
     done = cli("kart", "train", "--epochs", 2, *TINY_FLAGS)
     assert done.returncode == 0, done.stderr
-    assert all(word in done.stderr for word in ("epoch 2", "drive", "algebra", "beat", "steps/s", "left"))
+    assert all(word in done.stderr for word in ("epoch 2", "drive", "algebra", "beat", "network passes/s", "left"))
     assert all(word in done.stdout for word in ("teacher", "meadow", str(Path("runs/kart/run-"))))
 
 

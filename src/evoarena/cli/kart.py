@@ -65,7 +65,7 @@ def _status(progress: "Progress") -> str:
         skills = f"algebra {row['champion_algebra']:.0%}  beat {row['champion_beat']:.2f}"
     return (
         f"epoch {row['epoch']}  drive {row['champion_speed']:.1f} m/s  {skills}  "
-        f"{progress.steps_per_second / 1e6:.2f}M steps/s  "
+        f"{progress.steps_per_second / 1e6:.2f}M network passes/s  "
         f"{clock(progress.seconds_left)} left"
     )
 

@@ -98,6 +98,13 @@ def test_the_senses_are_those_of_their_plain_twin_and_a_mirror_image_steers_the_
         assert mirrored * [-1, 1, 1] == pytest.approx(race.seats[5].actions[:3], abs=1e-3)
 
 
+@pytest.mark.parametrize("text", ["", "\n# top_speed = 55\n"])
+def test_a_car_file_without_a_value_is_refused(text):
+    Path("car.toml").write_text(text)
+    with pytest.raises(InputError, match=r"car\.toml: sets no value of a car"):
+        kart.evaluate("racer", car="car.toml")
+
+
 def test_a_car_beyond_the_trained_range_gets_a_notice():
     Path("car.toml").write_text("top_speed = 90")
     assert "top_speed is 90, not 25 to 70" in cli("kart", "eval", "racer", "--car", "car.toml").stderr

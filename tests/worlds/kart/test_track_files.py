@@ -39,6 +39,16 @@ def geojson(*lines, kind="LineString"):
     return json.dumps({"features": [{"geometry": {"type": kind, "coordinates": line}} for line in lines]})
 
 
+def kml(*placemarks):
+    namespaces = 'xmlns="http://www.opengis.net/kml/2.2" xmlns:gx="http://www.google.com/kml/ext/2.2"'
+    return f"<kml {namespaces}>{''.join(f'<Placemark>{placemark}</Placemark>' for placemark in placemarks)}</kml>"
+
+
+def gx_track(places):
+    fixes = "".join(f"<when>2026-05-01T10:00:00Z</when><gx:coord>{lon} {lat} 9</gx:coord>" for lon, lat in places)
+    return f"<gx:Track>{fixes}<gx:coord/></gx:Track>"
+
+
 OVALS = {  # the text, the road's width, and part of the notices
     "TUM's reference line": (
         table("# x_ref_m,y_ref_m,width_right_m,width_left_m,alpha_m", X, Y, *[TWO] * 3),
@@ -57,7 +67,7 @@ OVALS = {  # the text, the road's width, and part of the notices
     "left and right turns": (table("x,y,turn", X, Y, ["left"] * 24 + ["right"] * 24), 10, "ignored 'turn'"),
     "degrees": (table("lon,lat,width", *zip(*PLACES, strict=True), TWO * 2), 4, None),
     "GPX": (gpx(PLACES), 10, "10 m wide"),
-    "GPX of several laps": (gpx(PLACES[:1] * 5 + PLACES * 2 + PLACES[:9]), 10, "only the first lap"),
+    "GPX of several laps": (gpx(PLACES[:1] * 5 + PLACES * 2 + PLACES[:9]), 10, "only one lap of 414 m"),
     "GeoJSON polygon": (geojson([PLACES + PLACES[:1]], kind="Polygon"), 10, "10 m wide"),
     "GeoJSON in pieces": (
         geojson(PLACES[:31], (PLACES[40:] + PLACES[:1])[::-1], PLACES[30:41], [[10, 50], [10.0001, 50]]),
@@ -65,6 +75,12 @@ OVALS = {  # the text, the road's width, and part of the notices
         "has 4 lines",
     ),
     "KML": (f"<kml><coordinates>{' '.join(f'{x},{y},0' for x, y in PLACES)}</coordinates></kml>", 10, "10 m wide"),
+    "KML's gx:Track": (kml(gx_track(PLACES)), 10, "10 m wide"),
+    "KML's gx:MultiTrack": (
+        kml(f"<gx:MultiTrack>{gx_track(PLACES[:20])}{gx_track(PLACES[20:])}</gx:MultiTrack>"),
+        10,
+        "10 m wide",
+    ),
 }
 
 
@@ -75,6 +91,67 @@ def test_the_oval_is_the_same_in_every_form(name):
     assert track.length == pytest.approx(LAP, abs=0.5) and track.left + track.right == pytest.approx(width)
     assert track.curvature.min() > 0
     assert notice in said if notice else not said
+
+
+def degrees(points):
+    return (np.array(points) / [71_696, 111_229] + [10, 50]).tolist()
+
+
+OVAL = np.column_stack([X, Y]).tolist()
+PADDOCK = [(150, -120), (135, -90), (120, -60), (105, -35), (92, -15)]
+PIT_EXIT = [(x + 12 - 2 * n, y) for n, (x, y) in enumerate(OVAL[:6])]
+PIT_ENTRY = [(x, -y) for x, y in PIT_EXIT[:0:-1]]
+OUT_LAP, IN_LAP = PIT_EXIT + OVAL[6:], OVAL[:-5] + PIT_ENTRY
+SESSIONS = {
+    "from the paddock": PADDOCK + OVAL * 3,
+    "from the paddock, for little more than a lap": PADDOCK + OVAL + OVAL[:8],
+    "back to the paddock": PADDOCK + OVAL * 2 + PADDOCK[::-1],
+    "an out lap and an in lap": OUT_LAP + IN_LAP,
+    "with a pit stop": OUT_LAP + OVAL + IN_LAP + OUT_LAP + OVAL + IN_LAP,
+}
+
+
+@pytest.mark.parametrize("noise", [0, 0.3])
+@pytest.mark.parametrize("name", SESSIONS)
+def test_a_recorded_session_gives_one_flying_lap(name, noise):
+    points = SESSIONS[name] + np.random.default_rng(0).normal(0, noise, (len(SESSIONS[name]), 2))
+    track, said = load(gpx(degrees(points)))
+    assert track.length == pytest.approx(LAP, abs=0.5 + 5 * noise)
+    assert np.ptp(track.centre, axis=0) == pytest.approx([160, 100], abs=0.5 + 5 * noise)
+    assert "only one lap" in said
+
+
+def test_a_recording_that_begins_on_the_track_keeps_its_start():
+    track, _ = load(gpx(PLACES * 4))
+    assert track.centre[0] == pytest.approx([80, 0], abs=0.5)
+
+
+def test_a_lap_with_two_roads_side_by_side_is_kept_whole():
+    turns = np.linspace(0, 4 * np.pi, 300, endpoint=False) + 1
+    radius = 100 + 60 * np.cos(turns / 2)  # a loop within a loop, which cross at a shallow angle
+    points = np.column_stack([radius * np.cos(turns), radius * np.sin(turns)])
+    track, said = load(gpx(degrees(points)))
+    assert track.length == pytest.approx(np.hypot(*(points - np.roll(points, 1, axis=0)).T).sum(), rel=0.01)
+    assert "only one lap" not in said
+
+
+BACK, FRONT = degrees(OVAL[6:43]), degrees(OVAL[42:] + OVAL[:7])
+PIT_LANE = [FRONT[0], *degrees([(72, -36), (86, -12), (86, 12), (72, 36)]), FRONT[-1]]
+
+
+@pytest.mark.parametrize("tags", [{"name": "Pit Lane"}, {"tags": {"raceway": "pit_lane"}}, {"Name": "Boxengasse"}, {}])
+def test_the_lap_passes_the_pit_lane_by(tags):
+    ways = [(BACK, None), (PIT_LANE, tags), (FRONT, {"name": "Pit Straight"})]
+    features = [{"properties": own, "geometry": {"type": "LineString", "coordinates": line}} for line, own in ways]
+    track, said = load(json.dumps({"features": features}))
+    assert track.length == pytest.approx(LAP, abs=0.5)
+    assert ("left out the pit lane" if tags else "bends more for a pit lane") in said
+
+
+def test_a_pit_lane_is_known_by_its_name_in_kml():
+    track, said = load(kml(gx_track(BACK), f"<name>Pit lane</name>{gx_track(PIT_LANE)}", gx_track(FRONT)))
+    assert track.length == pytest.approx(LAP, abs=0.5)
+    assert "left out the pit lane: 'Pit lane'" in said
 
 
 CONES = [np.concatenate([38 * wave(ANGLES), 42 * wave(ANGLES + 0.05)]) for wave in (np.cos, np.sin)]

@@ -84,7 +84,7 @@ def with_row(row):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no rows of numbers"),
+        ("", "is empty"),
         (text([HEADER]), "no rows of numbers"),
         ("hello\n", "line 1: expected numbers"),
         (with_row("nan,1,5,5"), "line 5: x is 'nan'"),

@@ -65,10 +65,12 @@ def beyond(ranges: CarRanges, car: Car) -> str:
 
 
 def load_car(source: CarSource) -> Car:
-    """A Car, its TOML file or its values by name. Raises InputError if it is impossible."""
+    """A Car, its TOML file or its values by name. Raises InputError if it is impossible, or the file empty."""
     if isinstance(source, str | os.PathLike):
         values = read_toml(Path(source))
         with naming(source):
+            if not values:
+                raise InputError(f"sets no value of a car, such as `top_speed = 55`\n{_UNITS}")
             return load_car(values)
     try:
         return source if isinstance(source, Car) else Car.parse(source)

@@ -89,5 +89,7 @@ def parse_track(text: str, *, source: StrPath, scale: float = 1.0, notify: Notif
     _check_scale(scale)
     notify = notices_about(source, notify)
     with naming(source), np.errstate(all="ignore"):  # numbers that overflow make a lap that is refused
+        if not text.strip():
+            raise InputError("is empty")
         survey = survey_map(text, notify) if is_map(text) else survey_table(text, scale, notify)
         return lay_track(Path(source).stem, survey, scale, notify)

@@ -10,15 +10,14 @@ from xml.etree import ElementTree
 import numpy as np
 
 from evoarena.errors import InputError, Notify
+from evoarena.worlds.kart.recorded_laps import flying_lap
 from evoarena.worlds.kart.survey import Survey
-from evoarena.worlds.kart.track import MIN_LENGTH, Doubles
-
-_Place = tuple[float, float]  # longitude, latitude
-_Way = list[_Place]
+from evoarena.worlds.kart.track import Doubles
+from evoarena.worlds.kart.ways import Place, Way, joined_lap
 
 _EQUATORIAL_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.69438e-3  # WGS 84
 _JITTER = 4.0  # m; a receiver wanders this far while it stands still
-_START_LINE = 15.0  # m within which a recording is back at its start
+_LABEL_KEYS = ("name", "raceway", "service")  # OpenStreetMap's
 _WAYS_IN = {"LineString": 0, "MultiPoint": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}  # levels of lists
 
 
@@ -35,32 +34,35 @@ def survey_map(text: str, notify: Notify) -> Survey:
         raise InputError(f"is not a whole GeoJSON, GPX or KML file: {error}") from None
     except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
         raise InputError(f"has a point that is not a longitude and a latitude ({error!r:.80})") from None
-    if not (ways := [way for way in ways if way]):
+    if not (ways := [way for way in ways if way.places]):
         raise InputError(
             "holds no line to race on: expected a GeoJSON LineString or Polygon, a GPX track or a KML path"
         )
-    lap, used = _joined(ways)
-    if len(ways) > 1:
-        notify(f"has {len(ways)} lines; the lap is the longest, with the {used - 1} that join it end to end")
-    return survey_degrees(np.array(lap), None, notify)
+    _check_on_earth(np.array([place for way in ways for place in way.places]))
+    return survey_degrees(np.array(joined_lap(ways, notify)), None, notify)
+
+
+def _check_on_earth(places: Doubles) -> None:
+    if not (is_on_earth := (np.abs(places) <= [360, 90]).all(axis=1)).all():
+        longitude, latitude = places[is_on_earth.argmin()]
+        raise InputError(f"longitude {longitude:g}, latitude {latitude:g} is no place on Earth; expected degrees")
 
 
 def survey_degrees(places: Doubles, widths: Doubles | None, notify: Notify) -> Survey:
     """One lap of (longitude, latitude) pairs, in metres east and north of their middle."""
-    if not (is_on_earth := (np.abs(places) <= [360, 90]).all(axis=1)).all():
-        longitude, latitude = places[is_on_earth.argmin()]
-        raise InputError(f"longitude {longitude:g}, latitude {latitude:g} is no place on Earth; expected degrees")
+    _check_on_earth(places)
     radians = np.unwrap(np.radians(places), axis=0)
     middle = radians.mean(axis=0)
     flattening = 1 - _ECCENTRICITY_SQUARED * math.sin(middle[1]) ** 2
     radii = np.array([math.cos(middle[1]), (1 - _ECCENTRICITY_SQUARED) / flattening]) / math.sqrt(flattening)
     points = (radians - middle) * radii * _EQUATORIAL_RADIUS
-    points = points[kept := _beyond_jitter(points)]
-    lap = _first_lap(points)
-    if len(lap) < len(points) - 2:
-        rest = Survey(points[len(lap) - 1 :]).steps[:-1].sum()
-        notify(f"goes on for {rest:,.0f} m after it is back at its start; only the first lap is used")
-    return Survey(lap, None if widths is None else widths[kept[: len(lap)]])
+    kept = np.array(_beyond_jitter(points))
+    lap = kept[flying_lap(points[kept])]
+    survey = Survey(points[lap], None if widths is None else widths[lap])
+    if len(lap) < len(kept) - 2:
+        recorded = Survey(points[kept]).steps[:-1].sum()
+        notify(f"is a recording of {recorded:,.0f} m; only one lap of {survey.length:,.0f} m is used")
+    return survey
 
 
 def _beyond_jitter(points: Doubles) -> list[int]:
@@ -72,85 +74,83 @@ def _beyond_jitter(points: Doubles) -> list[int]:
     return kept
 
 
-def _first_lap(points: Doubles) -> Doubles:
-    """Up to where the line next passes its start, going the same way."""
-    if len(points) < 3:
-        return points
-    heading = (points[1] - points[0]) / math.dist(points[1], points[0])
-    ahead, aside = ((points - points[0]) @ np.array([heading, heading[::-1] * [-1, 1]]).T).T
-    steps = Survey(points).steps[:-1]
-    crosses = (ahead[:-1] < 0) & (ahead[1:] >= 0) & (np.diff(ahead) > 0.7 * steps)
-    is_back = (
-        crosses & (np.minimum(np.abs(aside[:-1]), np.abs(aside[1:])) < _START_LINE) & (steps.cumsum() > MIN_LENGTH)
-    )
-    # A lap that ends exactly at its start has only passed near it before.
-    is_drawn_once = math.dist(points[0], points[-1]) < 0.01 and not (np.hypot(ahead, aside)[1:-1] < 0.01).any()
-    return points[: is_back.argmax() + 1] if is_back.any() and not is_drawn_once else points
-
-
-def _geojson_ways(document: Any) -> list[_Way]:
+def _geojson_ways(document: Any) -> list[Way]:
     """The lines, or failing those the single points in order."""
-    geometries = list(_geometries(document))
+    geometries = list(_geometries(document, ()))
     ways = [
-        [_place(*position) for position in way]
-        for geometry in geometries
+        Way([_place(*position) for position in line], labels)
+        for geometry, labels in geometries
         if geometry["type"] in _WAYS_IN
-        for way in _nested(geometry["coordinates"], _WAYS_IN[geometry["type"]])
+        for line in _nested(geometry["coordinates"], _WAYS_IN[geometry["type"]])
     ]
-    return ways or [[_place(*point["coordinates"]) for point in geometries if point["type"] == "Point"]]
+    return ways or [Way([_place(*point["coordinates"]) for point, _ in geometries if point["type"] == "Point"])]
 
 
-def _geometries(node: Any) -> Iterator[dict[str, Any]]:
+def _geometries(node: Any, labels: tuple[str, ...]) -> Iterator[tuple[dict[str, Any], tuple[str, ...]]]:
+    """Each geometry, with the labels of its feature."""
     if isinstance(node, list):
         for item in node:
-            yield from _geometries(item)
+            yield from _geometries(item, labels)
     elif isinstance(node, dict) and "coordinates" in node and "type" in node:
-        yield node
+        yield node, labels
     elif isinstance(node, dict):
-        yield from _geometries([node.get(key) for key in ("features", "geometry", "geometries")])
+        own = _labels(node.get("properties")) if "geometry" in node else labels
+        yield from _geometries([node.get(key) for key in ("features", "geometry", "geometries")], own)
+
+
+def _labels(properties: Any) -> tuple[str, ...]:
+    if not isinstance(properties, dict):
+        return ()
+    own = (str(value).strip() for key, value in properties.items() if key.lower() in _LABEL_KEYS)
+    return *own, *_labels(properties.get("tags"))
 
 
 def _nested(lists: Any, depth: int) -> list[Any]:
     return [way for item in lists for way in _nested(item, depth - 1)] if depth else [lists]
 
 
-def _xml_ways(text: str) -> list[_Way]:
+def _xml_ways(text: str) -> list[Way]:
     if "<!ENTITY" in text:
         raise InputError("declares XML entities, which GPX and KML do not use")
     root = ElementTree.fromstring(text)
     kind = root.tag.rpartition("}")[2]
     if kind == "kml":
-        paths = (re.sub(r",\s+", ",", path.text or "").split() for path in root.iterfind(".//{*}coordinates"))
-        return [[_place(*position.split(",")) for position in path] for path in paths if len(path) > 1]
+        return [way for way in _kml_ways(root, ()) if len(way.places) > 1]
     if kind != "gpx":
         raise InputError(
             f"is {'an SVG picture' if kind == 'svg' else f'XML of the kind {kind[:30]!r}'}, not GPX or KML"
         )
     # A track's segments are one recording with pauses.
-    groups = [way.findall(f".//{{*}}{tag}pt") for tag in ("trk", "rte") for way in root.iterfind(f"{{*}}{tag}")]
-    return [
-        [_place(point.attrib["lon"], point.attrib["lat"]) for point in group]
-        for group in (groups if any(groups) else [root.findall("{*}wpt")])
+    ways = [
+        Way(_gpx_places(way, f".//{{*}}{tag}pt"), _name(way))
+        for tag in ("trk", "rte")
+        for way in root.iterfind(f"{{*}}{tag}")
     ]
+    return ways if any(way.places for way in ways) else [Way(_gpx_places(root, "{*}wpt"))]
 
 
-def _place(longitude: Any, latitude: Any, *_height: Any) -> _Place:
+def _gpx_places(parent: ElementTree.Element, path: str) -> list[Place]:
+    return [_place(point.attrib["lon"], point.attrib["lat"]) for point in parent.iterfind(path)]
+
+
+def _kml_ways(element: ElementTree.Element, labels: tuple[str, ...]) -> Iterator[Way]:
+    """Paths and gx:Tracks, with their placemarks' names. A gx:MultiTrack is one recording with pauses."""
+    kind = element.tag.rpartition("}")[2]
+    if kind == "coordinates":
+        positions = re.sub(r",\s+", ",", element.text or "").split()
+        yield Way([_place(*position.split(",")) for position in positions], labels)
+    elif kind in ("Track", "MultiTrack"):
+        fixes = ((fix.text or "").split() for fix in element.iterfind(".//{*}coord"))
+        yield Way([_place(*fix) for fix in fixes if fix], labels)  # an empty one marks a lost signal
+    else:
+        own = _name(element) if kind == "Placemark" else labels
+        for child in element:
+            yield from _kml_ways(child, own)
+
+
+def _name(element: ElementTree.Element) -> tuple[str, ...]:
+    return (element.findtext("{*}name", "").strip(),)
+
+
+def _place(longitude: Any, latitude: Any, *_height: Any) -> Place:
     return float(longitude), float(latitude)
-
-
-def _joined(ways: list[_Way]) -> tuple[_Way, int]:
-    """The longest way, continued by those that meet its ends, as street maps cut a circuit; and how many it took."""
-    ways = sorted(ways, key=lambda way: -sum(map(math.dist, way, way[1:])))
-    onward: dict[_Place, list[tuple[int, int]]] = {}
-    for direction in (-1, 1):  # the last is taken first: the longest that runs the same way
-        for index in range(len(ways) - 1, 0, -1):
-            onward.setdefault(ways[index][::direction][0], []).append((index, direction))
-    lap, used = list(ways[0]), {0}
-    for _ in ("forwards", "backwards"):
-        while lap[0] != lap[-1] and onward.get(lap[-1]):
-            index, direction = onward[lap[-1]].pop()
-            if index not in used:
-                used.add(index)
-                lap += ways[index][::direction][1:]
-        lap.reverse()
-    return lap, len(used)
