@@ -1,9 +1,10 @@
-"""How many fresh worlds are breeding at tick 30,000, and how many of them had to be seeded again.
+"""How many fresh worlds are breeding at tick 30,000 unaided, and how many only after being seeded again.
 
 python benchmarks/life_survival.py --worlds 50 --first-seed 300 [--set collapse_share=0]
 """
 
 import argparse
+import collections
 import functools
 
 from evoarena import life
@@ -13,14 +14,14 @@ from evoarena.settings import parse_assignments
 TICKS = 30_000
 
 
-def survival(settings: dict, seed: int) -> tuple[bool, bool]:
+def survival(settings: dict, seed: int) -> str:
     (world := life.World(settings | {"seed": seed})).step(TICKS)
     print(
         f"seed {seed}: {world.status}, {world.population} alive, {world.census['births']} births a tick, "
         f"seeded again {world.reseedings} times",
         flush=True,
     )
-    return world.status == "breeding", world.reseedings > 0
+    return f"{world.status} {'after being seeded again' if world.reseedings else 'unaided'}"
 
 
 def main() -> None:
@@ -32,10 +33,10 @@ def main() -> None:
     life.World().step(100)  # compiles
     with Threads() as threads:
         work = functools.partial(survival, parse_assignments(options.set))
-        breeding, reseeded = zip(
-            *threads.map(work, range(options.first_seed, options.first_seed + options.worlds)), strict=True
-        )
-    print(f"{sum(breeding)} of {options.worlds} are breeding, and {sum(reseeded)} were seeded again")
+        seeds = range(options.first_seed, options.first_seed + options.worlds)
+        outcomes = collections.Counter(threads.map(work, seeds))
+    for outcome, count in outcomes.most_common():
+        print(f"{count} of {options.worlds} are {outcome}")
 
 
 if __name__ == "__main__":
