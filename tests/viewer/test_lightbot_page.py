@@ -21,8 +21,11 @@ def test_every_verdict_is_on_the_program_and_the_board_that_are_shown(tab, serve
     tab.press("p", *"jjxjjxjjx")
     tab.until(lambda: tab.got("ran")[-1]["solved"])
     tab.press(".", ".", ".")
-    expect(verdict).to_have_text("Paused at step 3 of 9.")
+    expect(page.locator(".playback")).to_have_text("Paused at step 3 of 9")
+    expect(verdict).to_have_text("Solved, with 9 commands.")
     expect(page.locator(".running")).to_have_attribute("aria-label", "main slot 3: X")
+    tab.click("Skip")
+    expect(page.locator(".running")).to_have_attribute("aria-label", "main slot 9: X")
     tab.press("s")
     expect(advice).to_contain_text("No: 6 commands are enough")
     tab.click("Show it")
@@ -35,9 +38,14 @@ def test_every_verdict_is_on_the_program_and_the_board_that_are_shown(tab, serve
         expect(verdict).to_contain_text("main, slot 2: 'Q' is no command")
         expect(advice).to_be_empty()
     expect(page.get_by_role("button", name="Stop")).to_be_hidden()
+    tab.click("↑")
+    expect(tab.notices).to_contain_text("The slots do not show the program that you typed")
     expect(page.get_by_label(PROGRAM)).to_have_value("main: J Q X")
 
     tab.type(BOARD, "0@ 0 oops")
+    tab.click("+ row")
+    expect(tab.notices).to_contain_text("The picture does not show the board that you typed")
+    expect(page.get_by_label(BOARD)).to_have_value("0@ 0 oops")
     tab.click("Evolve")
     expect(verdict).to_contain_text("This board cannot run")
     expect(advice).to_be_empty()
@@ -45,6 +53,7 @@ def test_every_verdict_is_on_the_program_and_the_board_that_are_shown(tab, serve
     tab.click("Evolve")
     expect(advice).to_contain_text("Evolving: 3 commands")
     expect(page.get_by_label(PROGRAM)).to_have_value("main: F F X | f1: | f2:")
+    tab.click("Run")
     tab.click("Stop")
     expect(advice).to_contain_text("Evolved: 3 commands")
     tab.click("Undo")
@@ -56,10 +65,39 @@ def test_every_verdict_is_on_the_program_and_the_board_that_are_shown(tab, serve
     expect(verdict).to_have_text("Solved, with 4 commands.")
     tab.click("Evolve")
     expect(advice).to_contain_text("Evolving")
+    tab.click("↶")
+    expect(tab.notices).to_contain_text("Evolve has stopped, since the board or the program has changed.")
+    tab.click("Evolve")
+    expect(advice).to_contain_text("Evolving")
     tab.lose_connection()
     expect(tab.notices).to_contain_text("any search has stopped")
     expect(advice).to_be_empty()
     assert tab.cut_off() == []
+
+
+def test_clicks_finish_a_typed_board_in_half_a_screen_and_undo_leaves_the_cursor_in_its_routine(tab, server):
+    tab.page.set_viewport_size({"width": 640, "height": 720})
+    page = tab.visit(server, "Lightbot").page
+    choose_board(tab, "porch")
+    tab.type(BOARD, "0@ 0 0")
+    tab.until(lambda: tab.got("unfit")[-1]["board"] and tab.got("unfit")[-1]["board"]["heights"] == [[0, 0, 0]])
+    expect(page.locator(".verdict")).to_contain_text("a board has 1 to 64 lamps")
+    tab.click("lamp")
+    tab.drawn()
+    box = page.locator(".puzzle").bounding_box()
+    page.locator(".puzzle").click(position={"x": box["width"] / 2, "y": 0.57 * box["height"]})
+    expect(page.get_by_label(BOARD)).to_have_value("facing: east\n0@  0*  0\n")
+    assert box["width"] >= 340 and tab.cut_off() == []
+
+    tab.press("1")
+    page.get_by_label("f1 slot 1").click()
+    tab.press("f", "j")
+    tab.click("Undo")
+    tab.press("x")
+    expect(page.get_by_label(PROGRAM)).to_have_value("main: 1 | f1: F X | f2:")
+    expect(page.locator(".verdict")).to_have_text("Solved, with 3 commands.")
+    page.get_by_label(PROGRAM).fill("F" * 10_001)
+    expect(page.locator(".verdict")).to_contain_text("a program's text is at most 10,000 characters")
 
 
 def test_a_drawn_board_and_its_program_outlast_other_boards_reload_and_back(tab, server, tmp_path):
@@ -111,5 +149,5 @@ def test_a_drawn_board_and_its_program_outlast_other_boards_reload_and_back(tab,
         tab.type("Which map", entry)
         tab.press("Enter")
         expect(board).to_have_value("facing: east\n0@  1*\n")
-    expect(tab.notices).to_contain_text("holds 2 maps")
+    expect(tab.notices).to_contain_text("maps.json: holds 2 maps, counted from 0, so it has no map 7")
     expect(page.get_by_label("Which map")).to_have_value("1")

@@ -21,6 +21,7 @@ export class ProgramEditor {
   readonly text = input({ type: "text", ariaLabel: "Program as text", spellcheck: false });
   private routines: Routines = [[], [], []];
   private buttons: HTMLElement[][] = [];
+  private isStale = false;
   private cursor = { routine: 0, slot: 0 };
 
   constructor(
@@ -41,11 +42,15 @@ export class ProgramEditor {
     );
   }
 
-  show({ programText, routines }: Work): void {
+  /** The cursor stays in its routine, and as far from that routine's end. */
+  show({ programText, routines, isProgramStale }: Work): void {
     if (this.text.value !== programText) this.text.value = programText;
+    this.isStale = isProgramStale;
     if (isSame(routines, this.routines)) return;
+    const { routine, slot } = this.cursor;
+    const growth = routines[routine].length - this.routines[routine].length;
     this.routines = routines;
-    this.point(0, routines[0].length);
+    this.point(routine, Math.max(slot + growth, 0));
   }
 
   setSlots(slots: number[]): void {
@@ -71,6 +76,10 @@ export class ProgramEditor {
   }
 
   private splice(slot: number, removed: number, ...added: string[]): void {
+    if (this.isStale) {
+      this.shell.notify("The slots do not show the program that you typed. Mend its text first, or press Undo.");
+      return;
+    }
     const { routine } = this.cursor;
     this.routines = structuredClone(this.routines);
     this.routines[routine].splice(slot, removed, ...added);

@@ -36,7 +36,9 @@ export interface Unfit {
   type: "unfit";
   about: "board" | "program";
   text: string;
+  /** The pictures of the two texts, where they can be read. */
   board: Board | null;
+  program: string | null;
 }
 
 export type Search = "evolve" | "solve";

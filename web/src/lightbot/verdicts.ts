@@ -2,13 +2,16 @@ import type { News, Trace } from "./protocol";
 
 const count = (number: number, thing: string) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
-/** `time` is in steps. */
-export function describeRun({ solved, length, dark, loops, steps, cut }: Trace, time: number, paused: boolean): string {
+export function describeRun({ solved, length, dark, loops }: Trace): string {
   if (!length) return "Build a program that lights every blue tile, or press Evolve.";
-  if (time < steps.length)
-    return paused ? `Paused at step ${Math.ceil(time)} of ${steps.length}.` : `Running ${count(length, "command")}…`;
   const end = solved ? `Solved, with ${count(length, "command")}.` : `Lamps left dark: ${dark}.`;
-  return `${end}${loops ? " It loops for ever." : ""}${cut ? ` Only its first ${steps.length} steps were shown.` : ""}`;
+  return loops ? `${end} It loops for ever.` : end;
+}
+
+/** How far the robot has got in showing a run. `time` is in steps. */
+export function describePlayback({ steps, cut }: Trace, time: number, paused: boolean): string {
+  if (time < steps.length) return `${paused ? "Paused at step" : "Step"} ${Math.ceil(time)} of ${steps.length}`;
+  return cut ? `Only its first ${steps.length} steps were shown.` : "";
 }
 
 export function describeSearch(news: News, own: Trace | undefined): string {

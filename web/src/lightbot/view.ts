@@ -11,12 +11,13 @@ import { BoardPanel } from "./board-panel";
 import { ProgramEditor } from "./editor";
 import { Isometric } from "./isometric";
 import type { Board, LightbotStream, News, Question, Search, Step, Trace, Unfit } from "./protocol";
-import { describeRun, describeSearch } from "./verdicts";
-import { built, builtInName, drawn, isSame, routinesOf, type Work } from "./work";
+import { describePlayback, describeRun, describeSearch } from "./verdicts";
+import { built, builtInName, drawn, isSame, pictured, routinesOf, type Work } from "./work";
 
 const STEPS_PER_SECOND = 3.5;
 const FIRST_BOARD = "tower";
 const STORAGE_KEY = "lightbot";
+const SEARCH_NAMES = { evolve: "Evolve", solve: "The proof" };
 
 interface Saved {
   work: Work;
@@ -33,6 +34,7 @@ class LightbotView {
   private readonly picture = new Isometric((tile) => this.edit((board) => applyTool(board, this.boards.tool, tile)));
   private readonly recursion = input({ type: "checkbox" });
   private readonly verdict = el("p", "verdict");
+  private readonly playback = el("p", "faint playback");
   private readonly advice = el("p", "advice");
   private readonly reveal = button("Show it", () => this.change(built(routinesOf(this.shorter))));
   private readonly stop = button("Stop", () => this.work && this.stream.send(this.question("stop", this.work)));
@@ -55,9 +57,13 @@ class LightbotView {
     this.stream = stream;
     const run = () => {
       setPace({ paused: false });
-      this.ask("run");
+      this.time = 0;
+      if (!this.trace && !this.search) this.ask("run");
     };
     shell.tool("Run", "enter", "Run the program from the start", run);
+    shell.tool("Skip", "end", "Skip to the end of the run", () => {
+      this.time = this.trace?.steps.length ?? 0;
+    });
     this.undo = new Undo(
       shell,
       () => this.work as Work,
@@ -67,11 +73,11 @@ class LightbotView {
     this.boards = new BoardPanel(shell, {
       load: (board, entry) => this.load(board, entry),
       edit: (change) => this.edit(change),
-      type: (boardText) => this.change({ boardText }, this.boards.text),
+      type: (boardText) => this.change({ boardText, isBoardStale: true }, this.boards.text),
       run,
     });
     this.editor = new ProgramEditor(shell, (routines) => this.change(built(routines)));
-    const centre = el("div", "centre", this.picture.canvas, this.verdict);
+    const centre = el("div", "centre", this.picture.canvas, el("div", "run-report", this.verdict, this.playback));
     shell.stage.append(this.boards.element, centre, onEnter(this.programPanel(), run));
     this.listen(opening);
     eachFrame((seconds) => this.draw(seconds));
@@ -79,7 +85,7 @@ class LightbotView {
 
   private programPanel(): HTMLElement {
     const { shell, editor } = this;
-    editor.text.oninput = () => this.change({ programText: editor.text.value }, editor.text);
+    editor.text.oninput = () => this.change({ programText: editor.text.value, isProgramStale: true }, editor.text);
     this.recursion.onchange = () => this.change({ recursion: this.recursion.checked });
     const evolve = shell.command("Evolve", "e", "Evolve a program", () => this.ask("evolve"));
     const prove = shell.command("Is mine the shortest?", "s", "Prove whether a shorter program wins", () =>
@@ -114,7 +120,7 @@ class LightbotView {
       ran: (trace) => {
         if (!isCurrent()) return;
         [this.trace, this.time] = [trace, 0];
-        this.redraw({ board: trace.board, routines: routinesOf(trace.program) });
+        this.redraw(pictured(trace.board, trace.program));
       },
       unfit: (unfit) => isCurrent() && this.refuse(unfit),
       frame: (news) => isCurrent() && this.hear(news),
@@ -152,6 +158,10 @@ class LightbotView {
 
   private edit(change: (board: Board) => void): void {
     if (!this.work) return;
+    if (this.work.isBoardStale) {
+      this.shell.notify("The picture does not show the board that you typed. Mend its text first, or press Undo.");
+      return;
+    }
     const board = structuredClone(this.work.board);
     change(board);
     if (!isSame(board, this.work.board)) this.change(drawn(board));
@@ -182,6 +192,8 @@ class LightbotView {
     this.boards.show(this.work);
     this.editor.show(this.work);
     this.recursion.checked = this.work.recursion;
+    this.picture.canvas.classList.toggle("stale", this.work.isBoardStale);
+    this.editor.element.classList.toggle("stale", this.work.isProgramStale);
     this.place.keep(saved, { board: builtInName(this.work) });
     sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ ...saved, versions: { past: [], future: [] } }));
   }
@@ -198,6 +210,11 @@ class LightbotView {
   private async ask(type: "run" | Search): Promise<void> {
     const { work, stream, questions } = this;
     if (!work) return;
+    if (type === this.search) return;
+    if (this.search) {
+      const cause = type === "run" ? "the board or the program has changed" : "one search runs at a time";
+      this.shell.notify(`${SEARCH_NAMES[this.search]} has stopped, since ${cause}.`, "news");
+    }
     const number = ++questions.asked;
     this.mark(undefined);
     if (!this.trace) setText(this.verdict, "");
@@ -216,9 +233,9 @@ class LightbotView {
     setText(this.advice, advice);
   }
 
-  private refuse({ text, about, board }: Unfit): void {
+  private refuse({ text, about, board, program }: Unfit): void {
     this.trace = undefined;
-    if (board) this.redraw({ board });
+    this.redraw(pictured(board, program));
     if (about === "board" || this.search !== "evolve") this.setSearch(undefined);
     this.mark(about);
     setText(this.verdict, `This ${about} cannot run: ${text}`);
@@ -251,7 +268,8 @@ class LightbotView {
     const number = Math.ceil(this.time);
     this.picture.draw(board, at(number - 1), at(number), 1 - (number - this.time));
     this.editor.light(at(number).slots);
-    if (trace) setText(this.verdict, describeRun(trace, this.time, paused));
+    if (trace) setText(this.verdict, describeRun(trace));
+    setText(this.playback, trace ? describePlayback(trace, this.time, paused) : "");
   }
 }
 

@@ -18,20 +18,30 @@ export interface Work {
   recursion: boolean;
   board: Board;
   routines: Routines;
+  /** Whether a picture is of an older text. A click on it would then overwrite what was typed. */
+  isBoardStale: boolean;
+  isProgramStale: boolean;
   /** Where the board came from. */
   origin: { name: string; isBuiltIn: boolean; text: string };
 }
 
-export const drawn = (board: Board) => ({ board, boardText: boardText(board) });
+export const drawn = (board: Board) => ({ board, boardText: boardText(board), isBoardStale: false });
 
 export const built = (routines: Routines) => ({
   routines,
+  isProgramStale: false,
   programText: routines.map((body, routine) => [`${ROUTINES[routine]}:`, ...body].join(" ")).join(" | "),
 });
 
 /** Of a program as the server writes it. */
 export const routinesOf = (program: string): Routines =>
   program.split("|").map((section) => section.trim().split(" ").slice(1));
+
+/** The pictures that the server has made of the texts. */
+export const pictured = (board: Board | null, program: string | null): Partial<Work> => ({
+  ...(board && { board, isBoardStale: false }),
+  ...(program && { routines: routinesOf(program), isProgramStale: false }),
+});
 
 export const isEdited = (work: Work) => work.boardText !== work.origin.text;
 

@@ -3,6 +3,7 @@
 web/src/lightbot/protocol.ts has the messages' types.
 """
 
+import contextlib
 import dataclasses
 import functools
 import threading
@@ -16,11 +17,11 @@ from evoarena.viewer.library import Library
 from evoarena.viewer.stream import Command, Json, Name, Session, Upload
 from evoarena.viewer.trainer import Trainer
 from evoarena.worlds.lightbot.answers import Outcome, outcome_of
-from evoarena.worlds.lightbot.board import FACINGS, Board
-from evoarena.worlds.lightbot.board_files import BUILT_IN, load_board, parse_board
+from evoarena.worlds.lightbot.board import FACINGS, MAX_SIDE, Board, parse_layout
+from evoarena.worlds.lightbot.board_files import BUILT_IN, SIZE_LIMIT, load_board, parse_board
 from evoarena.worlds.lightbot.evolution import evolve
 from evoarena.worlds.lightbot.machine import Machine, machine_of
-from evoarena.worlds.lightbot.program import CALL_1, SIZE, TEXT_LIMIT, Code, parse_program
+from evoarena.worlds.lightbot.program import CALL_1, SIZE, Code, format_program, parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings
 from evoarena.worlds.lightbot.solving import solve
 
@@ -39,8 +40,8 @@ class Ask(Command):
     """Any of these ends a search that is under way."""
 
     type: Literal["run", "evolve", "solve", "stop"]
-    board: str = Field(max_length=100_000)
-    program: str = Field(max_length=TEXT_LIMIT)
+    board: str
+    program: str
     recursion: bool
 
 
@@ -62,14 +63,15 @@ class LightbotSession(Session):
             self._answer(command)
 
     def _answer(self, question: Ask) -> None:
-        board = None
+        about = "board"
         try:
-            board = parse_board(question.board, name="", entry=0, notify=lambda _: None)  # the picture shows a guess
+            board = _typed_board(question.board)
+            about = "program"
             program = _NO_PROGRAM if question.type == "evolve" else question.program
-            code = parse_program(program, LightbotSettings(recursion=question.recursion))
+            code = _typed_program(program, recursion=question.recursion)
         except InputError as error:  # both are often unfinished while they are edited
-            about = {"about": "program", "board": _picture(board)} if board else {"about": "board", "board": None}
-            self.outbox.append({"type": "unfit", "text": str(error), **about})
+            pictures = {"board": _draft_board(question.board), "program": _draft_program(question.program)}
+            self.outbox.append({"type": "unfit", "about": about, "text": str(error), **pictures})
             return
         if question.type == "run":
             trace = trace_of(board, machine_of(board), code)
@@ -125,7 +127,7 @@ class LightbotSession(Session):
             best = solve(
                 board,
                 duration=seconds,
-                program=order.program,
+                program=order.program.strip() or _NO_PROGRAM,
                 settings=rules,
                 workers=workers,
                 on_progress=tell,
@@ -139,6 +141,34 @@ class LightbotSession(Session):
 
     def frame(self) -> Json:
         return self._news
+
+
+def _typed_board(text: str) -> Board:
+    if len(text) > SIZE_LIMIT:
+        raise InputError(f"a board's text is at most {SIZE_LIMIT:,} characters")
+    return parse_board(text, name="", entry=0, notify=lambda _: None)  # the picture shows a guess
+
+
+def _typed_program(text: str, *, recursion: bool) -> Code:
+    return parse_program(text.strip() or _NO_PROGRAM, LightbotSettings(recursion=recursion))
+
+
+def _draft_board(text: str) -> Json | None:
+    """The picture of a board that may not be playable yet, so that clicks can finish it. None if it has no picture."""
+    with contextlib.suppress(InputError):
+        return _picture(_typed_board(text))
+    with contextlib.suppress(InputError):
+        layout = parse_layout(text[:SIZE_LIMIT])
+        if layout.facing in FACINGS and len(layout.heights[0]) <= MAX_SIDE and len(text) <= SIZE_LIMIT:
+            return layout._asdict() | {"facing": FACINGS.index(layout.facing)}
+    return None
+
+
+def _draft_program(text: str) -> str | None:
+    """The commands for the slots, even if a call among them is not allowed. None if the text cannot be read."""
+    with contextlib.suppress(InputError):
+        return format_program(_typed_program(text, recursion=True))
+    return None
 
 
 def _picture(board: Board) -> Json:

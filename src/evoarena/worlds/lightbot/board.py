@@ -25,6 +25,16 @@ class Pose(NamedTuple):
     facing: int
 
 
+class Layout(NamedTuple):
+    """A board's fields before they are checked: it may have no lamp yet, or one that is out of reach."""
+
+    heights: tuple[tuple[int | None, ...], ...]
+    lamps: tuple[Tile, ...]
+    start: Tile
+    facing: str
+    name: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Board:
     """`heights` has a row for each from north to south, with None for a hole. A tile is (row, column), from 0.
@@ -107,38 +117,43 @@ class Board:
     @classmethod
     def parse(cls, text: str, *, name: str = "") -> "Board":
         """Read the text that `str(board)` writes. Raises InputError, saying where, if it is no board."""
-        header, lines = dict[str, str](), dict[int, str]()
-        for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-            bare = line.strip(' \t,;"\xa0\x1a')
-            if found := _HEADER.match(bare):
-                key, value = found[1].lower(), found[2].strip(' \t,;"')
-                if header.setdefault(key, value) != value:
-                    raise InputError(f"line {number}: {key} is given twice; a file holds one board")
-            elif bare and not bare.startswith("#"):
-                lines[number] = line.partition("#")[0]
-            if len(lines) > MAX_SIDE:
-                raise InputError(f"line {number}: a board has at most {MAX_SIDE} rows")
-        if not lines:
-            raise InputError("there are no rows of tiles")
-        header = {"name": name, "facing": "east"} | header
-        rows = list(zip(lines, _cells(lines), strict=True))
-        heights, lamps, starts = [], list[Tile](), list[Tile]()
-        for row, (number, cells) in enumerate(rows):
-            heights.append(tuple(_height(cell, number, column) for column, cell in enumerate(cells)))
-            if len(cells) != len(heights[0]):
-                raise InputError(f"line {number}: has {len(cells)} cells, and line {rows[0][0]} has {len(heights[0])}")
-            lamps += [(row, column) for column, cell in enumerate(cells) if "*" in cell]
-            starts += [(row, column) for column, cell in enumerate(cells) if "@" in cell]
-        if len(starts) != 1:
-            where = (
-                f"there is one at {_place(starts[0])} and one at {_place(starts[1])}"
-                if starts
-                else f"lines {rows[0][0]} to {rows[-1][0]} have none"
-            )
-            raise InputError(f"exactly one cell is the start, marked @, and {where}")
-        facing = header["facing"].partition("#")[0].strip().lower()
-        facing = {word[0]: word for word in FACINGS}.get(facing, facing)
-        return cls(heights=tuple(heights), lamps=tuple(lamps), start=starts[0], facing=facing, name=header["name"])
+        return cls(**parse_layout(text, name=name)._asdict())
+
+
+def parse_layout(text: str, *, name: str = "") -> Layout:
+    """Raises InputError, saying where, unless the text is a grid of cells with one start."""
+    header, lines = dict[str, str](), dict[int, str]()
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        bare = line.strip(' \t,;"\xa0\x1a')
+        if found := _HEADER.match(bare):
+            key, value = found[1].lower(), found[2].strip(' \t,;"')
+            if header.setdefault(key, value) != value:
+                raise InputError(f"line {number}: {key} is given twice; a file holds one board")
+        elif bare and not bare.startswith("#"):
+            lines[number] = line.partition("#")[0]
+        if len(lines) > MAX_SIDE:
+            raise InputError(f"line {number}: a board has at most {MAX_SIDE} rows")
+    if not lines:
+        raise InputError("there are no rows of tiles")
+    header = {"name": name, "facing": "east"} | header
+    rows = list(zip(lines, _cells(lines), strict=True))
+    heights, lamps, starts = [], list[Tile](), list[Tile]()
+    for row, (number, cells) in enumerate(rows):
+        heights.append(tuple(_height(cell, number, column) for column, cell in enumerate(cells)))
+        if len(cells) != len(heights[0]):
+            raise InputError(f"line {number}: has {len(cells)} cells, and line {rows[0][0]} has {len(heights[0])}")
+        lamps += [(row, column) for column, cell in enumerate(cells) if "*" in cell]
+        starts += [(row, column) for column, cell in enumerate(cells) if "@" in cell]
+    if len(starts) != 1:
+        where = (
+            f"there is one at {_place(starts[0])} and one at {_place(starts[1])}"
+            if starts
+            else f"lines {rows[0][0]} to {rows[-1][0]} have none"
+        )
+        raise InputError(f"exactly one cell is the start, marked @, and {where}")
+    facing = header["facing"].partition("#")[0].strip().lower()
+    facing = {word[0]: word for word in FACINGS}.get(facing, facing)
+    return Layout(tuple(heights), tuple(lamps), starts[0], facing, header["name"])
 
 
 def _cells(lines: dict[int, str]) -> list[list[str]]:

@@ -37,7 +37,7 @@ def load_board(source: BoardSource, *, entry: int | None = None, notify: Notify 
 def parse_board(text: str, *, name: str, entry: int | None, notify: Notify = log) -> Board:
     if not text.lstrip().startswith(("[", "{")):
         if entry:
-            raise InputError("holds only one board, so it has no further entries")
+            raise InputError(f"holds only one board, so it has no map {entry}")
         board = Board.parse(text, name=name)
         if not re.search(r"^[^#\w\n]*facing", text, re.IGNORECASE | re.MULTILINE):
             notify(f"has no line such as 'facing: north', so the robot faces {board.facing}")
@@ -48,14 +48,18 @@ def parse_board(text: str, *, name: str, entry: int | None, notify: Notify = log
         raise InputError(f"is not whole JSON: {error}") from None
     maps = maps if isinstance(maps, list) else [maps]
     entry = 0 if entry is None and len(maps) == 1 else entry
-    if entry is None or not 0 <= entry < len(maps):
+    if entry is None:
         raise InputError(f"holds {len(maps)} maps; choose one with --entry, counting from 0")
+    if not 0 <= entry < len(maps):
+        raise InputError(f"holds {len(maps)} map{'s' * (len(maps) != 1)}, counted from 0, so it has no map {entry}")
     try:
         return _from_json(maps[entry], f"{name}-{entry:02d}")
     except InputError as error:
-        raise InputError(f"entry {entry}: {error}") from None
-    except (KeyError, TypeError, ValueError, IndexError, OverflowError) as error:
-        raise InputError(f"entry {entry}: is not a map with map, position and direction ({error!r:.80})") from None
+        raise InputError(f"map {entry}: {error}") from None
+    except KeyError as error:
+        raise InputError(f"map {entry}: lacks the field {error}") from None
+    except (TypeError, ValueError, IndexError, OverflowError):
+        raise InputError(f"map {entry}: is not a map with the fields map, position and direction") from None
 
 
 def _from_json(data: Any, name: str) -> Board:
