@@ -1,4 +1,5 @@
 import base64
+import json
 import re
 import shutil
 
@@ -9,6 +10,7 @@ from support import FIXTURES
 
 from evoarena import life
 from evoarena.viewer.life.colouring import COLOURS, OTHERS, Colouring
+from evoarena.viewer.life.gathering import Gathering
 from evoarena.viewer.life.scenes import creature_scene
 from evoarena.worlds.life.seeding import open_tick
 from evoarena.worlds.life.state import MARK_NAMES, Action
@@ -28,16 +30,27 @@ def click_cell(tab, cell, side):
 
 def test_one_switch_scrambles_the_signals_and_a_followed_species_is_saved(tab, server, runs):
     world = life.World({"preset": "foragers", "seeding_count": 0, "age_limit": 0, "poison_patches": 0})
+    tastes = [(0, source, 0, 0.5) for source in (1, 2, 3)]
     for x in range(5, 40, 2):
-        world.add(x, 20, [(0, 58, 0, 5.0), (1, 0, Action.GROW, 1.0)], energy=9)
+        world.add(x, 20, [(0, 58, 0, 5.0), *tastes, (1, 0, Action.GROW, 1.0)], energy=9)
     world.save(runs / "life/calm")
+    tab.page.set_viewport_size({"width": 640, "height": 720})
     page = tab.visit(server, "life/calm").page
     key = page.locator(".chart-key").last.locator("li")
     expect(key.first).to_have_text(re.compile(r"signals intact \d"))
     tab.click("Scramble")
-    expect(key.last).to_have_text(re.compile(r"scrambled \d"))
+    expect(key).to_have_text([re.compile(r"signals intact \d"), re.compile(r"scrambled \d")])
+    expect(page.locator(".cost")).to_contain_text("Scrambling costs 0% of the energy")  # they read no signal
     click_cell(tab, 20 * 46 + 9, 46)
     expect(page.locator(".inspector")).to_contain_text("reads others' marks swapped")
+    expect(page.locator(".ancestors")).to_have_text("None: it was seeded or released.")
+    senses = tab.got("world")[-1]["senses"]
+    links = {senses[int(source)]: weight for source, _, weight in tab.frame["followed"]["sensing"]}
+    assert links == {"taste": 1.5, "energy, here": 5.0}
+    tab.click("signals")
+    expect(page.locator(".legend li")).to_contain_text(["A and B", "faint", "silent"])
+    assert min(page.locator(".map").bounding_box()[side] for side in ("width", "height")) >= 330
+    assert tab.cut_off() == []
     with page.expect_download() as started:
         tab.click("Save its species")
     assert life.World().release(started.value.path(), count=3) == 1
@@ -45,6 +58,36 @@ def test_one_switch_scrambles_the_signals_and_a_followed_species_is_saved(tab, s
     tab.reload()
     expect(key.first).to_have_text(re.compile(r"signals intact \d"))
     expect(page.get_by_role("button", name="Scramble")).to_have_attribute("aria-pressed", "false")
+
+
+def test_the_cost_of_scrambling_compares_all_ticks_since_the_switch_with_an_intact_copy():
+    (intact := life.World({"preset": "foragers"})._simulation).step(205)
+    scrambled, before = intact.fork(marks="swapped"), intact.tally["grown"]
+    (gathering := Gathering()).restart(scrambled, intact.fork())
+    for _ in range(795):
+        scrambled.step()
+        gathering.follow(scrambled)
+    intact.step(795)
+    means = {"intact": (intact.tally["grown"] - before) / 795, "scrambled": (scrambled.tally["grown"] - before) / 795}
+    assert means["intact"] != means["scrambled"]
+    assert gathering.scene()["scrambling"] == {"since": 205, "tick": 1000, **means}
+    assert gathering.scene()["gathering"]["intact"][-1] == pytest.approx(means["intact"], abs=0.05)
+
+
+def test_a_creature_that_has_died_can_still_be_saved(tab, server, runs):
+    world = life.World(SMALL | {"seeding_count": 0, "age_limit": 600})
+    world.add(8, 8, brain := [(0, 58, 0, 5.0), (1, 0, Action.GROW, 1.0)], energy=9)
+    world.save(runs / "life/mortal")
+    page = tab.visit(server, "life/mortal").page
+    tab.until(lambda: tab.frame)
+    tab.drawn()
+    click_cell(tab, 8 * 16 + 8, 16)
+    expect(page.locator(".inspector .facts")).to_be_visible()
+    tab.press(*"++++")
+    expect(page.locator(".inspector h2")).to_have_text("Creature 1 has died")
+    with page.expect_download() as started:
+        tab.click("Save it")
+    assert json.loads(started.value.path().read_text())["brains"] == [[list(link) for link in brain]]
 
 
 def test_a_run_s_world_goes_on_as_charted_and_a_click_follows_a_creature(tab, server, runs):
@@ -115,6 +158,13 @@ def test_a_new_world_outlasts_a_bad_seed_reload_and_back(tab, server):
     assert tab.cut_off() == []
     page.go_back()
     expect(title).to_have_text("classic, seed 0")
+    for typed, refusal in {
+        "preset=forager": "unknown preset 'forager'",
+        "terrain=hills.png": "the terrain is uniform or generated, not 'hills.png'",
+        "seed=-1": "a seed is a whole number from 0",
+    }.items():
+        tab.open(f"{server.url}?world=life&{typed}")
+        expect(tab.notices).to_contain_text(refusal)
 
 
 @pytest.mark.parametrize("marks", MARK_NAMES)

@@ -1,5 +1,6 @@
-import { Chart, type Curves } from "../shell/chart";
+import { Chart, type Curves, percent, short } from "../shell/chart";
 import { ACTION_COLOURS, css } from "./colours";
+import type { Scrambling } from "./protocol";
 
 /** The census's columns that add up to each kind of action. */
 const ACTION_COLUMNS: Record<keyof typeof ACTION_COLOURS, string[]> = {
@@ -11,6 +12,13 @@ const ACTION_COLUMNS: Record<keyof typeof ACTION_COLOURS, string[]> = {
 };
 
 const whole = (count: number) => count.toFixed(0);
+
+export function describeScrambling({ since, tick, intact, scrambled }: Scrambling): string {
+  const means = `${short(scrambled)} a tick, against ${short(intact)} in an intact copy (ticks ${since} to ${tick}).`;
+  if (intact <= 0) return `Scrambled, they gather ${means}`;
+  const cost = 1 - scrambled / intact;
+  return `Scrambling ${cost < 0 ? "adds" : "costs"} ${percent(Math.abs(cost))} of the energy gathered: ${means}`;
+}
 
 /** The censuses so far. */
 export class Charts {
@@ -28,23 +36,23 @@ export class Charts {
       "Actions, %",
       "tick",
       Object.entries(ACTION_COLOURS).map(([name, colour]) => ({ column: name, name, colour: css(colour) })),
-      (percent) => `${percent.toFixed(1)}%`,
+      (value) => `${value.toFixed(1)}%`,
     ),
     new Chart("Species", "tick", [{ column: "species", name: "species", colour: "#c79bff" }], whole),
   ];
-  readonly gathering = new Chart("Energy gathered a tick", "tick", [
+  readonly gathering = new Chart("Mean energy gathered", "tick", [
     { column: "intact", name: "signals intact", colour: css(ACTION_COLOURS.grow) },
     { column: "scrambled", name: "scrambled", colour: "#ff7a45" },
   ]);
   readonly elements = [...this.charts, this.gathering].map(({ element }) => element);
 
   show(curves: Curves): void {
-    const percent = (columns: string[]) =>
+    const percentages = (columns: string[]) =>
       (curves.tick ?? []).map((_, row) =>
         columns.reduce((total, column) => total + 100 * (curves[column]?.[row] ?? 0), 0),
       );
     const actions = Object.fromEntries(
-      Object.entries(ACTION_COLUMNS).map(([name, columns]) => [name, percent(columns)]),
+      Object.entries(ACTION_COLUMNS).map(([name, columns]) => [name, percentages(columns)]),
     );
     for (const chart of this.charts) chart.show({ ...curves, ...actions });
   }

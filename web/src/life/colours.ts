@@ -1,5 +1,5 @@
 import { mix, range } from "../shell/maths";
-import type { Layer } from "./protocol";
+import type { Layer, WorldScene } from "./protocol";
 
 type Rgb = number[];
 
@@ -51,10 +51,24 @@ export const speciesColour = (shade: number) => css(PALETTES.species[shade]);
 export const soil = (food: number, isVivid: boolean) =>
   blend([12, 17, 26], isVivid ? [96, 220, 96] : [24, 50, 38], food);
 
-/** Signal A is red to cyan, and B adds blue; silence is grey. */
+/** Signal A is red to cyan, and B adds blue; a faint mark is grey. */
 export const mark = (a: number, b: number): Rgb => [20 + 0.7 * a, 150 - 0.45 * a, 20 + 0.75 * b].map(Math.round);
 
-export const LEGENDS: Record<Layer, [string, Rgb][]> = {
+type Legend = [name: string, colour: Rgb][];
+
+const CALLS: Legend = [
+  ["A", mark(255, 128)],
+  ["B", mark(128, 255)],
+  ["A and B", mark(255, 255)],
+];
+const QUIET: Legend = [
+  ["faint", mark(128, 128)],
+  ["silent", soil(1, false)],
+  ["silent poison", POISON],
+  ["wall", WALL],
+];
+
+const LEGENDS: Record<Layer, Legend> = {
   species: [["not among the largest species", OTHERS]],
   energy: [
     ["little", heat(0)],
@@ -75,3 +89,8 @@ export const LEGENDS: Record<Layer, [string, Rgb][]> = {
   ],
   actions: [...Object.entries(ACTION_COLOURS), ["new", NEWBORN]],
 };
+
+export function legendOf(layer: Layer, world: WorldScene | undefined): Legend {
+  if (layer !== "signals") return LEGENDS[layer];
+  return [...(world?.hasCalls ? CALLS : LEGENDS.signals), ...QUIET];
+}

@@ -1,11 +1,12 @@
 /** One creature: its view, its brain and its ancestors. */
 
 import { button, el, freshContext, setText, tinted } from "../shell/dom";
-import { TURN } from "../shell/maths";
+import { clamp, TURN } from "../shell/maths";
 import { css, mark, POISON, soil, speciesColour, WALL } from "./colours";
 import type { Creature, Frame, WorldScene } from "./protocol";
 
 const SELF = 7;
+const FEW_LINKS = 40;
 const FACTS = ["energy", "age", "generation", "species", "links"] as const;
 const LABELS = { left: 128, right: 84 };
 const MARKS = {
@@ -58,8 +59,13 @@ function drawBrain(canvas: HTMLCanvasElement, creature: Creature, world: WorldSc
     columns[column],
     6 + ((clientHeight - 12) * (row + 0.5)) / [used, middles, outputs][column].length,
   ];
+  // A brain of few links has room to show the idle ones clearly too.
+  const links = [...sensing, ...driving];
+  const idleOpacity = clamp(8 / links.length, 0.07, 0.45);
+  const heaviest = Math.max(...links.map(([, , weight]) => Math.abs(weight)), 0.1);
+  pen.lineWidth = links.length < FEW_LINKS ? 1.8 : 1;
   const link = (from: [number, number], to: [number, number], weight: number, flow: number) => {
-    pen.strokeStyle = signed(weight, 0.07 + 0.5 * Math.tanh(Math.abs(flow) / 25));
+    pen.strokeStyle = signed(weight, idleOpacity + 0.55 * Math.tanh((2 * Math.abs(flow)) / heaviest));
     pen.stroke(new Path2D(`M${from}L${to}`));
   };
   for (const [input, middle, weight] of sensing)
@@ -149,7 +155,7 @@ export class Inspector {
         el(
           "li",
           "",
-          el("span", "", `${generation ? `gen ${generation}` : "seed"}: ${id}`),
+          el("span", "", `${generation ? `gen ${generation}` : "founder"}: ${id}`),
           el("span", "faint", `born at ${born}`),
         ),
         speciesColour(shade),
@@ -157,7 +163,7 @@ export class Inspector {
     );
     const { generation } = followed;
     setText(this.lineage, rows.length < generation ? `${rows.length} of its ${generation} ancestors` : "Ancestors");
-    this.ancestors.replaceChildren(...(rows.length ? rows : [el("p", "faint", "None: it is a random seed.")]));
+    this.ancestors.replaceChildren(...(rows.length ? rows : [el("p", "faint", "None: it was seeded or released.")]));
     this.last = followed;
   }
 }

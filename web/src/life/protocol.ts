@@ -16,6 +16,8 @@ export interface WorldScene {
   seed: number;
   marks: Marks;
   hidesFood: boolean;
+  /** Whether signals reach the cells around, and are never negative. */
+  hasCalls: boolean;
   ground: string;
   senses: string[];
   outputs: string[];
@@ -34,6 +36,9 @@ export interface Creature
   ancestors: Record<"id" | "generation" | "born" | "died" | "species" | "mate" | "shade", number>[];
 }
 
+/** The mean energy gathered a tick, from `since` to `tick`, by the scrambled world and by an intact copy. */
+export type Scrambling = Record<"since" | "tick" | "intact" | "scrambled", number>;
+
 export interface Frame {
   type: "frame";
   tick: number;
@@ -49,6 +54,7 @@ export interface Frame {
   marksRead: Marks;
   reseedings: number;
   gathering: Curves;
+  scrambling: Scrambling | null;
   /** If it changes. */
   ground: string | null;
 }

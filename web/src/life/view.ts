@@ -6,8 +6,8 @@ import { addPacing } from "../shell/pacing";
 import { Place } from "../shell/place";
 import { download } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
-import { Charts } from "./charts";
-import { css, LEGENDS, speciesColour } from "./colours";
+import { Charts, describeScrambling } from "./charts";
+import { css, legendOf, speciesColour } from "./colours";
 import { Inspector } from "./inspector";
 import { WorldMap } from "./map";
 import { newWorldDialog } from "./new-world";
@@ -33,7 +33,8 @@ interface Spot {
 function orderAt({ run, preset = FIRST_WORLD.preset, terrain, seed }: Opening): Order {
   if (run) return { type: "open", run };
   // A seed that is no number goes as it is, for the server to refuse.
-  const number = seed === undefined ? null : /^\d{1,16}$/.test(seed) ? Number(seed) : seed;
+  const number =
+    seed === undefined ? null : /^\d+$/.test(seed) && Number.isSafeInteger(Number(seed)) ? Number(seed) : seed;
   return { type: "create", preset, terrain: terrain ?? null, seed: number };
 }
 
@@ -68,6 +69,7 @@ function open(shell: Shell, opening: Opening): void {
     el("ul", "listing legend"),
     el("ol", "listing species"),
   ];
+  const cost = el("p", "cost");
   const look = { type: "look" as const, layer: "species" as Layer, hurries: true };
   let [order, isNewPlace]: [Order, boolean] = [FIRST_WORLD, false];
   let world: WorldScene | undefined;
@@ -94,7 +96,12 @@ function open(shell: Shell, opening: Opening): void {
   function setLook(change: Partial<typeof look>): void {
     stream.send(Object.assign(look, change));
     for (const [index, layer] of LAYERS.entries()) setPressed(layers[index], layer === look.layer);
-    legend.replaceChildren(...LEGENDS[look.layer].map(([name, colour]) => tinted(el("li", "", name), css(colour))));
+    showLegend();
+  }
+
+  function showLegend(): void {
+    const entries = legendOf(look.layer, world);
+    legend.replaceChildren(...entries.map(([name, colour]) => tinted(el("li", "", name), css(colour))));
   }
 
   const dialog = newWorldDialog(
@@ -135,6 +142,7 @@ function open(shell: Shell, opening: Opening): void {
     "sidebar",
     title,
     status,
+    cost,
     ...charts.elements,
     el("h3", "", "Largest species"),
     species,
@@ -150,12 +158,14 @@ function open(shell: Shell, opening: Opening): void {
       if (order.type === "create") order = { ...order, seed: next.seed };
       save(isNewPlace ? "go" : "keep");
       map.setWorld(next);
+      showLegend();
       charts.gathering.show({});
       setText(title, titleOf(order));
     },
     frame(next) {
       if (next.gathering.tick.at(-1) !== frame?.gathering.tick.at(-1)) charts.gathering.show(next.gathering);
       frame = next;
+      setText(cost, next.scrambling ? describeScrambling(next.scrambling) : "");
       setPressed(scramble, next.marksRead === "swapped");
     },
     file({ name, text, count }) {

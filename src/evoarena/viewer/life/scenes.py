@@ -1,8 +1,8 @@
 """The messages that describe a life world to the page. web/src/life/protocol.ts has their types."""
 
 import base64
+import collections
 import itertools
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from evoarena.viewer.life.colouring import Colouring
 from evoarena.viewer.stream import Json, numbers
 from evoarena.worlds.life.lineage import ancestors
-from evoarena.worlds.life.senses import FIELDS, SENSES, VIEW
+from evoarena.worlds.life.senses import FIELDS, SELF, SENSES, VIEW
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.state import ACTIONS, NOBODY, OUTPUTS
+from evoarena.worlds.life.state import ACTIONS, NOBODY, OUTPUTS, Records
 
 OUTPUT_NAMES = (*ACTIONS, "signal_a", "signal_b", "spare_a", "spare_b")
 _RECENT_ANCESTORS, _ANCESTORS = 4, 9
@@ -41,23 +41,13 @@ def _ground(world: Simulation) -> str:
     return _packed(np.select([ground["cost"] < 0, ground["food"] < 0], [0, 1], food))
 
 
-def gathering_scene(totals: Iterable[Mapping[str, float]]) -> Json:
-    """The energy gathered a tick between running totals, as one curve for intact marks and one for scrambled."""
-    curves: Json = {"tick": [], "intact": [], "scrambled": []}
-    for before, after in itertools.pairwise(totals):
-        rate = round(float((after["grown"] - before["grown"]) / (after["tick"] - before["tick"])), 1)
-        curves["tick"].append(after["tick"])
-        curves["intact"].append(None if after["scrambled"] else rate)
-        curves["scrambled"].append(rate if after["scrambled"] else None)
-    return curves
-
-
 def world_scene(world: Simulation) -> Json:
     settings = world.settings.plain()
     return {
         "type": "world",
         **{key: settings[key] for key in ("width", "height", "preset", "seed", "marks")},
         "hidesFood": world.settings.hidden_food,
+        "hasCalls": world.settings.mark_reach > 0,
         "ground": _ground(world),
         "senses": [_sense_name(*sense, world.settings.hidden_food) for sense in SENSES],
         "outputs": OUTPUT_NAMES,
@@ -85,6 +75,15 @@ def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json
     return scene | {"layer": layer, "marks": marks, "ground": _ground(world) if world.settings.has_patches else None}
 
 
+def _sensing_links(links: Records, is_food_hidden: bool) -> list[tuple[int, int, float]]:
+    """Where food is hidden, all food inputs read the same taste, so they are shown as one input."""
+    weights = collections.defaultdict[tuple[int, int], float](float)
+    for source, middle, weight in links[["source", "middle", "weight"]].tolist():
+        is_taste = is_food_hidden and SENSES[source][0] == "food"
+        weights[1 + SELF if is_taste else source, middle] += weight
+    return [(*ends, weight) for ends, weight in weights.items()]
+
+
 def creature_scene(world: Simulation, slot: int, colouring: Colouring) -> Json:
     """What one creature senses now, what its brain makes of that, and where it came from."""
     arrays, inputs = world.arrays, world.inputs_of(slot)
@@ -110,7 +109,7 @@ def creature_scene(world: Simulation, slot: int, colouring: Colouring) -> Json:
         "middles": numbers(middles, 2),
         "outputs": numbers(outputs, 2),
         "choice": int(outputs[: len(ACTIONS)].argmax()),
-        "sensing": numbers(first[["source", "middle", "weight"]].tolist(), 1),
+        "sensing": numbers(_sensing_links(first, world.settings.hidden_food), 1),
         "driving": numbers(second[["middle", "target", "weight"]].tolist(), 1),
         "ancestors": [one | {"shade": int(colouring.shades(one["species"]))} for one in shown],
     }

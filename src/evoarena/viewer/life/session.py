@@ -1,6 +1,5 @@
 """One page's life world: a new one, or a copy of a run's that goes on from its newest checkpoint."""
 
-import collections
 import dataclasses
 from typing import Annotated, Literal
 
@@ -12,24 +11,36 @@ from evoarena.runs.metrics import MetricsTail, Row
 from evoarena.viewer.library import Library
 from evoarena.viewer.life import scenes
 from evoarena.viewer.life.colouring import COLOURS, Colouring
+from evoarena.viewer.life.gathering import Gathering
 from evoarena.viewer.stream import Command, Json, Name, Session
 from evoarena.viewer.trainer import Trainer
-from evoarena.worlds.life.creatures import USUAL_COUNT, caught
-from evoarena.worlds.life.settings import Preset, settings_of
+from evoarena.worlds.life.creatures import USUAL_COUNT, Brain, Creatures, brain_of, caught
+from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
 
 TICK_SECONDS = 1 / 20
 _HURRIED_TICKS = 25
-_POINTS, _RECENT_POINTS = 400, 60
-_RECENT_TICKS = 10  # between the points of the energy gathered
+_POINTS = 400
+_TERRAINS = ("uniform", "generated")  # any other would be read as a file's path
+_MAX_SEED = 2**53 - 1  # the largest whole number that the page holds exactly
 _REACH = 4  # cells from a click, within which a creature is picked
 
 
 class Create(Command):
+    """Its fields may come from an address that someone typed."""
+
     type: Literal["create"]
-    preset: Preset
-    terrain: Literal["uniform", "generated"] | None
-    seed: int | None = Field(ge=0, lt=2**53)
+    preset: Name
+    terrain: Name | None
+    seed: int | Name | None
+
+    def world(self, usual_seed: int) -> Simulation:
+        if self.terrain not in (None, *_TERRAINS):
+            raise InputError(f"the terrain is {' or '.join(_TERRAINS)}, not '{self.terrain}'")
+        if self.seed is not None and not (isinstance(self.seed, int) and 0 <= self.seed <= _MAX_SEED):
+            raise InputError(f"a seed is a whole number from 0 to {_MAX_SEED:,}, not '{self.seed}'")
+        chosen = self.model_dump(exclude={"type"}, exclude_none=True)
+        return Simulation(settings_of({"seed": usual_seed} | chosen))
 
 
 class Open(Command):
@@ -67,6 +78,16 @@ class Keep(Command):
 _Commands = Create | Open | Look | Pick | Scramble | Keep
 
 
+@dataclasses.dataclass
+class _Followed:
+    """The creature that was clicked. Its brain is copied at once, since death frees its slot."""
+
+    slot: int
+    id: int
+    species: int
+    brain: Brain
+
+
 class LifeSession(Session):
     COMMANDS = TypeAdapter(Annotated[_Commands, Field(discriminator="type")])
 
@@ -76,15 +97,13 @@ class LifeSession(Session):
         self._world: Simulation | None = None
         self._history: list[Row] = []
         self._charted, self._colouring = -1, Colouring()
-        self._recent: collections.deque[Row] = collections.deque(maxlen=_RECENT_POINTS)
-        self._own_marks, self._followed_species = "intact", 0
-        self._followed: tuple[int, int] | None = None  # a slot, and the id that it had
+        self._gathering = Gathering()
+        self._own_marks = "intact"
+        self._followed: _Followed | None = None
 
     def handle(self, command: _Commands) -> None:
         if isinstance(command, Create):
-            seed = self._library.seed if command.seed is None else command.seed
-            chosen = command.model_dump(include={"preset", "terrain"}, exclude_none=True)
-            self._begin(Simulation(settings_of(chosen | {"seed": seed})), [])
+            self._begin(command.world(self._library.seed), [])
         elif isinstance(command, Open):
             world = Simulation.load(path := self._library.path(command.run))
             self._begin(world, [row for row in MetricsTail(path, _POINTS).rows() if row.get("tick", 0) <= world.tick])
@@ -92,6 +111,7 @@ class LifeSession(Session):
             self._look = command
         elif self._world and isinstance(command, Scramble):
             self._world = self._world.fork(marks="swapped" if command.is_on else self._own_marks)
+            self._gathering.restart(self._world, self._world.fork(marks="intact") if command.is_on else None)
         elif self._world and isinstance(command, Keep):
             self._keep(self._world, command.whole_species)
         elif self._world and isinstance(command, Pick):
@@ -101,7 +121,8 @@ class LifeSession(Session):
     def _begin(self, world: Simulation, history: list[Row]) -> None:
         self._world, self._history, self._charted, self._followed = world, history, -1, None
         self._colouring, self._own_marks = Colouring(), world.settings.marks
-        self._recent.clear()
+        self._gathering = Gathering()
+        self._gathering.restart(world)
         if world.is_extinct and self._last_census_tick < world.tick:
             self._record(world.newest_census())
         self.outbox.append(scenes.world_scene(world))
@@ -115,9 +136,7 @@ class LifeSession(Session):
         if (world := self._world) and not world.is_extinct:
             for _ in range(_HURRIED_TICKS if self._look.hurries and world.status == "seeding" else 1):
                 world.step()
-                if world.tick % _RECENT_TICKS == 0:
-                    is_scrambled = world.settings.marks == "swapped"
-                    self._recent.append({"tick": world.tick, "grown": world.tally["grown"], "scrambled": is_scrambled})
+                self._gathering.follow(world)
                 if world.has_fresh_census or world.is_extinct:
                     self._record(world.newest_census())
                 if world.is_extinct:
@@ -128,13 +147,14 @@ class LifeSession(Session):
     def _keep(self, world: Simulation, whole_species: bool) -> None:
         if not self._followed:
             raise InputError("click a creature first")
-        name, number = ("species", self._followed_species) if whole_species else ("creature", self._followed[1])
-        species, creature = (number, None) if whole_species else (None, number)
-        group = caught(world, species, creature, USUAL_COUNT, lambda _: None)
-        group = dataclasses.replace(group, settings=group.settings.model_copy(update={"marks": self._own_marks}))
-        self.outbox.append(
-            {"type": "file", "name": f"{name}-{number}.json", "text": group.text(), "count": len(group.brains)}
-        )
+        if whole_species:
+            name = f"species-{self._followed.species}"
+            brains = caught(world, self._followed.species, None, USUAL_COUNT, lambda _: None).brains
+        else:
+            name = f"creature-{self._followed.id}"
+            brains = [self._followed.brain]
+        group = Creatures(brains, world.settings.model_copy(update={"marks": self._own_marks}))
+        self.outbox.append({"type": "file", "name": f"{name}.json", "text": group.text(), "count": len(brains)})
 
     def _record(self, row: Row) -> None:
         """When it is full, the history loses the point that leaves the smallest gap."""
@@ -159,26 +179,30 @@ class LifeSession(Session):
         self.changed = True
 
     def frame(self) -> Json:
-        world, followed, own_id = self._world, None, None
+        world = self._world
         assert world
-        if self._followed:
-            slot, own_id = self._followed
-            is_alive = world.arrays.is_alive[slot] and world.arrays.creatures[slot]["id"] == own_id
-            followed = scenes.creature_scene(world, slot, self._colouring) if is_alive else "died"
-            self._followed_species = (
-                int(world.arrays.creatures[slot]["species"]) if is_alive else self._followed_species
-            )
         state = {"tick": world.tick, "status": world.status, "population": world.population}
         state |= {"marksRead": world.settings.marks, "reseedings": world.reseedings}
-        state |= {"gathering": scenes.gathering_scene(self._recent)}
+        state |= self._gathering.scene()
         scene = scenes.creatures_scene(world, self._look.layer, self._colouring)
-        return state | {"followed": followed, "followedId": own_id} | scene
+        return state | self._followed_scene(world) | scene
+
+    def _followed_scene(self, world: Simulation) -> Json:
+        if not (followed := self._followed):
+            return {"followed": None, "followedId": None}
+        creature = world.arrays.creatures[followed.slot]
+        if not world.arrays.is_alive[followed.slot] or creature["id"] != followed.id:
+            return {"followed": "died", "followedId": followed.id}
+        followed.species = int(creature["species"])
+        return {"followed": scenes.creature_scene(world, followed.slot, self._colouring), "followedId": followed.id}
 
 
-def _nearest(world: Simulation, x: int, y: int) -> tuple[int, int] | None:
+def _nearest(world: Simulation, x: int, y: int) -> _Followed | None:
     slots = np.flatnonzero(world.arrays.is_alive)
     rows, columns = np.divmod(world.arrays.creatures["cell"][slots], world.settings.width)
     distances = np.hypot(columns - x, rows - y)
     if not (distances <= _REACH).any():
         return None
-    return (slot := int(slots[distances.argmin()])), int(world.arrays.creatures[slot]["id"])
+    slot = int(slots[distances.argmin()])
+    creature = world.arrays.creatures[slot]
+    return _Followed(slot, int(creature["id"]), int(creature["species"]), brain_of(world, slot))
