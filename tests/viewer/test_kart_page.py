@@ -267,7 +267,7 @@ def test_a_refused_upload_leaves_the_good_one_listed_and_is_cured_by_the_garages
         expect(chosen(race, "Track")).to_contain_text(file.name)
         race.click("Race")
         expect(minimap).to_contain_text("ring")
-    expect(refusal).to_contain_text("the garage's Scale")
+    expect(refusal).to_contain_text(re.compile(r"a Scale of \d+"))
     assert "--" not in refusal.inner_text()
     expect(race.page.locator(".garage option", has_text="(uploaded)")).to_contain_text(["ring.csv", "model.csv"])
     race.type("Scale", "25")

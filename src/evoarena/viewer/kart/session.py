@@ -269,7 +269,7 @@ class KartSession(Session):
 
 def _naming_the_scale_field(message: str) -> str:
     """The track readers advise the command line's flag, for which the garage has a field."""
-    return re.sub(r"(?<= )--scale\b", "the garage's Scale", message)
+    return re.sub(r" --scale (\d+)", r" a Scale of \1", message).replace(" --scale", " the garage's Scale")
 
 
 def _rates(entrants: list[Entrant]) -> list[int | None]:
