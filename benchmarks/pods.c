@@ -1,4 +1,4 @@
-/* The pod rules in plain C, on the same records as src/evoarena/worlds/pods/state.py. Run by pods_against_c.py. */
+/* The pod rules in plain C, on the same records as src/evoarena/worlds/pods/sim/records.py. Run by pods_against_c.py. */
 #include <math.h>
 #include <stdint.h>
 

@@ -25,8 +25,8 @@ from evoarena.worlds.kart.stored_tracks import tracks_of_run
 from evoarena.worlds.life import creatures
 from evoarena.worlds.life.settings import LifeSettings
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.pods.contest import play_contest
-from evoarena.worlds.pods.referee import referee
+from evoarena.worlds.pods.bots.contest import play_contest
+from evoarena.worlds.pods.sim.referee import referee
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,4 +1,4 @@
-"""Tune the heuristic pod bot's parameters in self-play, and print them for worlds/pods/heuristic.py.
+"""Tune the heuristic pod bot's parameters in self-play, and print them for worlds/pods/bots/heuristic.py.
 
 python tools/tune_pod_heuristic.py
 """
@@ -11,12 +11,12 @@ from evoarena import seeds
 from evoarena.evaluators.threads import Threads
 from evoarena.kernels.compiler import entry_point
 from evoarena.optimizers import SeparableCMA
-from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
-from evoarena.worlds.pods.maps import draw_map
-from evoarena.worlds.pods.physics import play_turn
-from evoarena.worlds.pods.planning import facing_goals
-from evoarena.worlds.pods.rules import LAPS, MAX_TURNS
-from evoarena.worlds.pods.state import new_commands, new_course, starting_grid
+from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
+from evoarena.worlds.pods.bots.planning import facing_goals
+from evoarena.worlds.pods.sim.maps import draw_map
+from evoarena.worlds.pods.sim.physics import play_turn
+from evoarena.worlds.pods.sim.records import new_commands, new_course, starting_grid
+from evoarena.worlds.pods.sim.rule_numbers import LAPS, MAX_TURNS
 
 EPOCHS, POPULATION, MAPS = 150, 48, 30
 FIRST_GUESS = np.array([550, 300, 3, 2000, 1.5, 300, 200, 1500, 900, 800, 3500, 1])

@@ -6,7 +6,7 @@ from typing import Any
 GAMES = {
     "kart": "worlds.kart.game:KartGame",
     "racer": "worlds.kart.racer.game:RacerGame",
-    "pod-team": "worlds.pods.team.game:TeamGame",
+    "pod-team": "worlds.pods.team.team_game:TeamGame",
     "custom": "games.compiled.game:CompiledGame",
     "native": "games.native.game:NativeGame",
     "gym": "games.gym.game:GymGame",

@@ -9,12 +9,12 @@ from evoarena import seeds
 from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.errors import Notify
 from evoarena.kernels.compiler import entry_point
-from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
-from evoarena.worlds.pods.maps import draw_map
-from evoarena.worlds.pods.physics import play_turn
-from evoarena.worlds.pods.planning import facing_goals
-from evoarena.worlds.pods.rules import LAPS, PODS, TURN_MS
-from evoarena.worlds.pods.state import Commands, Course, Pods, new_commands, new_course, starting_grid
+from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
+from evoarena.worlds.pods.bots.planning import facing_goals
+from evoarena.worlds.pods.sim.maps import draw_map
+from evoarena.worlds.pods.sim.physics import play_turn
+from evoarena.worlds.pods.sim.records import Commands, Course, Pods, new_commands, new_course, starting_grid
+from evoarena.worlds.pods.sim.rule_numbers import LAPS, PODS, TURN_MS
 
 TURNS, GAMES = 250, 200
 

@@ -16,8 +16,8 @@ from evoarena.cli.output import compiling_notice, notify, print_json, print_tabl
 from evoarena.cli.pod_reports import report_match
 from evoarena.cli.progress import status_line
 from evoarena.errors import InputError
-from evoarena.worlds.pods.effort import Effort
-from evoarena.worlds.pods.rules import FIRST_TURN_MS, LAPS, TURN_MS
+from evoarena.worlds.pods.bots.effort import Effort
+from evoarena.worlds.pods.sim.rule_numbers import FIRST_TURN_MS, LAPS, TURN_MS
 
 app = typer.Typer(
     help="Pod racing: an exact simulator, an arena, and bots to train, tune and submit.",
@@ -41,7 +41,7 @@ ServerClock = Annotated[bool, Option("--server-clock", help="Allow the server's 
 
 
 def _input_lines() -> Iterator[str]:
-    from evoarena.worlds.pods.protocol import LINE_LIMIT
+    from evoarena.worlds.pods.sim.protocol import LINE_LIMIT
 
     while line := sys.stdin.buffer.readline(LINE_LIMIT):
         yield line.decode("utf-8-sig", errors="replace")
@@ -73,7 +73,7 @@ def match(
 ) -> None:
     """Find out which bot is better. With more than two, every pair plays."""
     from evoarena.runs.folder import new_run_path
-    from evoarena.worlds.pods.maps import load_maps
+    from evoarena.worlds.pods.sim.maps import load_maps
 
     is_counted = getattr(context.get_parameter_source("games"), "name", "") != "DEFAULT"
     # Matches that are started in the same second must not meet in one folder.
@@ -119,7 +119,7 @@ def time_attack(
     json: options.Json = False,
 ) -> None:
     """Count the turns that each bot needs for three laps without collisions; by default on all 13 maps."""
-    from evoarena.worlds.pods.maps import load_maps
+    from evoarena.worlds.pods.sim.maps import load_maps
 
     effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
     names, turns = maps or [str(number + 1) for number in range(len(evoarena.pods.MAPS))], []
@@ -145,7 +145,7 @@ def bot(
     seed: options.Seed = None,
 ) -> None:
     """Play one game by the contest's protocol, on standard input and output."""
-    from evoarena.worlds.pods.contest import play_contest
+    from evoarena.worlds.pods.bots.contest import play_contest
 
     effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
     play_contest(name, _input_lines(), write_now, effort=effort, seed=seed or 0, notify=notify)
@@ -156,7 +156,7 @@ def referee(server_clock: ServerClock = False, seed: options.Seed = None) -> Non
     """Referee one game by cg-brutaltester's old protocol. Without a seed, each game has another map."""
     import secrets
 
-    from evoarena.worlds.pods.referee import referee
+    from evoarena.worlds.pods.sim.referee import referee
 
     chosen = secrets.randbits(63) if seed is None else seed
     with compiling_notice():
@@ -166,7 +166,7 @@ def referee(server_clock: ServerClock = False, seed: options.Seed = None) -> Non
 @app.command(epilog="Example: evoarena pods replay runs/pods/match-20270101-120000/game-0001.jsonl.gz")
 def replay(traces: Annotated[Path, Argument(help="JSON Lines with a race a line, gzipped or not.")]) -> None:
     """Print the same races, with pods, winner and end computed from the moves."""
-    from evoarena.worlds.pods.replays import as_line
+    from evoarena.worlds.pods.sim.replays import as_line
 
     if traces.is_dir():
         raise InputError(f"{traces}: is a folder; name one of the files in it")
@@ -186,7 +186,7 @@ def rerun(
     json: options.Json = False,
 ) -> None:
     """Feed a saved game's input to a bot again, without a time limit, and show what it says."""
-    from evoarena.worlds.pods.rerun import rerun
+    from evoarena.worlds.pods.arena.rerun import rerun
 
     answers = []
     with compiling_notice():

@@ -11,7 +11,7 @@ from support import EVOARENA, cli
 from evoarena import InputError, pods
 from evoarena.games.ratings import fit_ratings
 from evoarena.intervals import share_interval
-from evoarena.worlds.pods.protocol import as_lines
+from evoarena.worlds.pods.sim.protocol import as_lines
 
 PATIENT = {"limit_ms": 20_000, "first_limit_ms": 60_000}
 FLY_AT_GOALS = """

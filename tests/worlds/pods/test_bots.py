@@ -5,10 +5,10 @@ from evoarena import pods
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import lane_numbers
 from evoarena.kernels.records import lanewise
-from evoarena.worlds.pods import genetic, sketch
-from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
-from evoarena.worlds.pods.rules import SHIELD
-from evoarena.worlds.pods.state import new_commands, new_course, starting_grid
+from evoarena.worlds.pods.bots import genetic_planner, sketch
+from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
+from evoarena.worlds.pods.sim.records import new_commands, new_course, starting_grid
+from evoarena.worlds.pods.sim.rule_numbers import SHIELD
 
 QUICK = pods.Effort(simulations=200)
 COURSE = new_course(((0, 0), (10_000, 0), (10_000, 6000)), 3)
@@ -45,14 +45,14 @@ def test_the_pod_behind_takes_post_and_then_rams():
 def test_the_genetic_planner_keeps_its_safety_and_improves_on_it():
     def planned(simulations):
         effort = pods.Effort(simulations=simulations, horizon=5)
-        planner = genetic.GeneticPlanner(COURSE, starting_grid(COURSE), effort, np.random.default_rng(0))
+        planner = genetic_planner.GeneticPlanner(COURSE, starting_grid(COURSE), effort, np.random.default_rng(0))
         planner.choose(starting_grid(COURSE), 0, 0.0)
         return planner.state
 
     short, long = planned(1), planned(2000)
     assert long.genomes.shape[1:] == (5, 2, 3)
-    assert np.array_equal(short.genomes[genetic.SAFETY], long.genomes[genetic.SAFETY])
-    assert long.scores[: genetic.SAFETY].max() > long.scores[genetic.SAFETY] + 100
+    assert np.array_equal(short.genomes[genetic_planner.SAFETY], long.genomes[genetic_planner.SAFETY])
+    assert long.scores[: genetic_planner.SAFETY].max() > long.scores[genetic_planner.SAFETY] + 100
 
 
 @pytest.mark.slow

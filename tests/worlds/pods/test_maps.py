@@ -1,7 +1,7 @@
 import pytest
 
 from evoarena import InputError
-from evoarena.worlds.pods.maps import parse_map
+from evoarena.worlds.pods.sim.maps import parse_map
 
 
 @pytest.mark.parametrize(

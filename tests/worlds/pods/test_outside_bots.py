@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from evoarena import InputError, pods
-from evoarena.worlds.pods.commands import split_command
+from evoarena.worlds.pods.arena.launching import split_command
 
 PYTHON_BOT = """
 import os, time

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import FIXTURES, cli
 
 from evoarena import InputError, pods
-from evoarena.worlds.pods.maps import draw_map, load_map
+from evoarena.worlds.pods.sim.maps import draw_map, load_map
 
 STRAIGHT = [(0, 0), (10_000, 0)]
 

@@ -13,22 +13,22 @@ from evoarena.games.rounds import Round
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import lane_numbers
 from evoarena.kernels.records import lanewise
-from evoarena.worlds.pods import sketch
-from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
-from evoarena.worlds.pods.protocol import Move
-from evoarena.worlds.pods.race import pods_to_steer
-from evoarena.worlds.pods.state import new_commands
-from evoarena.worlds.pods.team import channels, flying, policy, races
-from evoarena.worlds.pods.team.game import TeamGame
+from evoarena.worlds.pods.bots import sketch
+from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
+from evoarena.worlds.pods.sim.protocol import Move
+from evoarena.worlds.pods.sim.race import pods_to_steer
+from evoarena.worlds.pods.sim.records import new_commands
+from evoarena.worlds.pods.team import flying, races, role_networks, team_channels
 from evoarena.worlds.pods.team.pilot import Pilot
+from evoarena.worlds.pods.team.team_game import TeamGame
 
 PATIENT = {"limit_ms": 20_000, "first_limit_ms": 60_000}
-CHAMPION = Agent.load(channels.CHAMPION_FILE)
+CHAMPION = Agent.load(team_channels.CHAMPION_FILE)
 
 
 def test_the_team_s_network_is_its_two_roles_side_by_side():
-    senses = np.random.default_rng(0).normal(size=(2, len(channels.SENSES)))
-    apart = np.concatenate([*map(flying.think, channels.roles_of(CHAMPION).layers(), senses)])
+    senses = np.random.default_rng(0).normal(size=(2, len(team_channels.SENSES)))
+    apart = np.concatenate([*map(flying.think, team_channels.roles_of(CHAMPION).layers(), senses)])
     assert CHAMPION.brain().step(senses.ravel()) == pytest.approx(apart, abs=1e-3)
 
 
@@ -36,11 +36,11 @@ def test_the_team_s_network_is_its_two_roles_side_by_side():
 def react(state, role):
     for index in range(4):
         sketch.find_goals(lanewise(state.start[index]), state.route)
-    policy.react(state.start, role, role == 0, state.weights[role], state.buffers, lane_numbers() >= 0.0)
+    role_networks.react(state.start, role, role == 0, state.weights[role], state.buffers, lane_numbers() >= 0.0)
 
 
 def test_the_pilot_senses_what_training_does_from_the_grid_to_the_finish():
-    race, networks, errors, powers = pods.Race(2), channels.champion_roles().layers(), [], set()
+    race, networks, errors, powers = pods.Race(2), team_channels.champion_roles().layers(), [], set()
     pilot, rival = Pilot(np.ravel(race.checkpoints), race.laps), pods.Bot("heuristic", race)
     planner = pods.Bot("champion", race)._planner
     while not race.end:
@@ -63,7 +63,7 @@ def test_the_other_pod_has_a_try_when_the_clock_runs_low():
     race, racers = pods.Race(1), []
     pilot = Pilot(np.ravel(race.checkpoints), race.laps)
     while not race.end:
-        flying.answer(pilot, channels.champion_roles().layers(), race.observe(0))
+        flying.answer(pilot, team_channels.champion_roles().layers(), race.observe(0))
         racers.append((pilot._racer, race.clocks[0] < races.LAST_MINUTE))
         race.step(["0 0 0"] * 4)
     assert set(racers) == {(0, False), (1, True)}
@@ -118,9 +118,9 @@ def test_a_team_learns_to_race_and_is_then_a_bot():
 
 def test_what_is_no_team_or_too_large_is_refused():
     dataclasses.replace(CHAMPION, genome=CHAMPION.genome + 0.01).save("mixed.json")
-    large = channels.team_network([64, 64])
-    weights = np.random.default_rng(0).normal(size=channels.places(large).shape)
-    dataclasses.replace(CHAMPION, network=large, genome=channels.team_genome(large, weights)).save("large.json")
+    large = team_channels.team_network([64, 64])
+    weights = np.random.default_rng(0).normal(size=team_channels.places(large).shape)
+    dataclasses.replace(CHAMPION, network=large, genome=team_channels.team_genome(large, weights)).save("large.json")
     Path("mine.py").write_text("print('my own bot')")
     for agent, out, cause in [
         (FIXTURES / "kart-run-v1", "bot.py", "is an agent of 'kart', not a team"),

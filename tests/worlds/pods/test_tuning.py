@@ -5,7 +5,7 @@ import pytest
 from support import cli
 
 from evoarena import InputError, pods
-from evoarena.worlds.pods.constants import Constant
+from evoarena.worlds.pods.tuning.constants import Constant
 
 pytestmark = pytest.mark.slow
 

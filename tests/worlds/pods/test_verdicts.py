@@ -6,8 +6,8 @@ from scipy.stats import multinomial
 from support import cli
 
 from evoarena import pods
-from evoarena.worlds.pods.pairs import Outcome, draw_fixtures, duels_of
-from evoarena.worlds.pods.verdicts import EVEN, Fault, clear_winner, doubt, sequential_verdict, win_rate_interval
+from evoarena.worlds.pods.arena.pairs import GameOutcome, draw_fixtures, duels_of
+from evoarena.worlds.pods.arena.verdicts import EVEN, Fault, clear_winner, doubt, sequential_verdict, win_rate_interval
 
 MATCHES, MOST_PAIRS = 2000, 1000
 CORRELATIONS = [-0.5, 0, 0.49, 1]  # of a pair's two games: below 0 the side matters, and above 0 the map
@@ -63,7 +63,7 @@ def test_six_pairs_to_none_are_the_least_that_give_a_winner():
 def test_a_map_counts_no_more_once_a_pair_repeats_on_it():
     fixtures = draw_fixtures(2, 8, [pods.Race(1).checkpoints], seed=0)
     flights, winners = [1, 2, 3, 4, 1, 2, 5, 6], [0, 0, 0, 1, 0, 0, 1, 1]
-    duel = duels_of(2, map(Outcome, fixtures, winners, flights, [False] * 8))[0, 1]
+    duel = duels_of(2, map(GameOutcome, fixtures, winners, flights, [False] * 8))[0, 1]
     assert (duel.margins, duel.repeats) == ([1, 0], 4)
 
 

@@ -11,10 +11,10 @@ from evoarena.errors import InputError
 from evoarena.interop.envs.pictures import RENDER_MODES, Picture, Pixels
 from evoarena.interop.envs.team import TeamEnv
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.pods.maps import MapSource, draw_map, load_maps
-from evoarena.worlds.pods.planning import steering
-from evoarena.worlds.pods.race import Race, pods_to_steer
-from evoarena.worlds.pods.rules import (
+from evoarena.worlds.pods.bots.planning import steering
+from evoarena.worlds.pods.sim.maps import MapSource, draw_map, load_maps
+from evoarena.worlds.pods.sim.race import Race, pods_to_steer
+from evoarena.worlds.pods.sim.rule_numbers import (
     BOOST,
     CHECKPOINT_RADIUS,
     CLOCK,

@@ -8,7 +8,7 @@ from evoarena.errors import InputError
 from evoarena.files import read_bytes
 from evoarena.viewer.library import MAX_REPLAYS, Library
 from evoarena.viewer.stream import Json
-from evoarena.worlds.pods import replays
+from evoarena.worlds.pods.sim import replays
 
 _LONGEST_NAME = 90
 

@@ -16,15 +16,15 @@ from evoarena.viewer.pods import saved
 from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Name, Session, Upload
 from evoarena.viewer.trainer import Trainer
-from evoarena.worlds.pods import replays
-from evoarena.worlds.pods.bots import PLANNERS, Bot, built_in, warm_up
-from evoarena.worlds.pods.effort import MAX_HORIZON, Effort
-from evoarena.worlds.pods.maps import MAPS, draw_map, parse_map
-from evoarena.worlds.pods.one_pod import ONE_POD_BOTS, OnePodBot
-from evoarena.worlds.pods.planning import steering
-from evoarena.worlds.pods.race import Race, pods_to_steer
-from evoarena.worlds.pods.rules import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, TURN_MS
-from evoarena.worlds.pods.team.channels import WORLD
+from evoarena.worlds.pods.bots.built_in import PLANNERS, Bot, built_in, warm_up
+from evoarena.worlds.pods.bots.effort import MAX_HORIZON, Effort
+from evoarena.worlds.pods.bots.one_pod import ONE_POD_BOTS, OnePodBot
+from evoarena.worlds.pods.bots.planning import steering
+from evoarena.worlds.pods.sim import replays
+from evoarena.worlds.pods.sim.maps import MAPS, draw_map, parse_map
+from evoarena.worlds.pods.sim.race import Race, pods_to_steer
+from evoarena.worlds.pods.sim.rule_numbers import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, TURN_MS
+from evoarena.worlds.pods.team.team_channels import WORLD
 
 TURN_SECONDS = 0.14
 _COUNTDOWN_TURNS = 20

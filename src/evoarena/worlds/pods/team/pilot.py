@@ -1,7 +1,7 @@
 """A team's senses and moves from the contest's input, as portable code (see exports/portable.py).
 
 The arena and both exports run this, in 64-bit numbers, and so make the same moves. It is also the slow twin of
-policy.py and roles.py.
+role_networks.py and roles.py.
 """
 
 from math import cos, floor, sin, sqrt

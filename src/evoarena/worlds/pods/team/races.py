@@ -15,14 +15,14 @@ from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.dice import Dice, signed, uniform
 from evoarena.kernels.lanes import WIDTH, Floats, lane_numbers
 from evoarena.kernels.records import Double, dtype_of, lanewise
-from evoarena.worlds.pods.heuristic import HeuristicParameters, follow_heuristic
-from evoarena.worlds.pods.maps import MAPS, Checkpoints, draw_map
-from evoarena.worlds.pods.physics import GOING_ON, outcome, play_turn
-from evoarena.worlds.pods.planning import FAR, facing_goals
-from evoarena.worlds.pods.rules import BOOST, CLOCK, LAPS, MAX_THRUST, MAX_TURN, PODS, SHIELD, THRUST
-from evoarena.worlds.pods.sketch import Flyer, Flyers, find_goals, route_of
-from evoarena.worlds.pods.state import Commands, Course, Pods, new_commands, new_course, starting_grid
-from evoarena.worlds.pods.team.policy import ForwardBuffers, new_buffers, react
+from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
+from evoarena.worlds.pods.bots.planning import FAR, facing_goals
+from evoarena.worlds.pods.bots.sketch import Flyer, Flyers, find_goals, route_of
+from evoarena.worlds.pods.sim.maps import MAPS, Checkpoints, draw_map
+from evoarena.worlds.pods.sim.physics import GOING_ON, outcome, play_turn
+from evoarena.worlds.pods.sim.records import Commands, Course, Pods, new_commands, new_course, starting_grid
+from evoarena.worlds.pods.sim.rule_numbers import BOOST, CLOCK, LAPS, MAX_THRUST, MAX_TURN, PODS, SHIELD, THRUST
+from evoarena.worlds.pods.team.role_networks import RoleBuffers, new_buffers, react
 from evoarena.worlds.pods.team.roles import LAST_MINUTE, Order, cast_roles, seat_flyers
 
 NETWORK, HEURISTIC, RANDOM = range(3)
@@ -35,14 +35,14 @@ class Side(NamedTuple):
 
     kind: int
     weights: Floats  # a row a role
-    buffers: ForwardBuffers
+    buffers: RoleBuffers
 
     @classmethod
     def of(cls, kind: int, role: Network, weights: Floats) -> "Side":
         return cls(kind, np.ascontiguousarray(weights), new_buffers(role))
 
 
-class Lane:
+class RaceLane:
     checkpoints: int
     seat: int  # the team that is tested
     noise: Double
@@ -50,7 +50,7 @@ class Lane:
     winner: int
 
 
-class Table(NamedTuple):
+class RaceBatch(NamedTuple):
     """Each array but the last three has an entry for each lane."""
 
     lanes: NDArray[Any]
@@ -72,13 +72,13 @@ def map_of(seed: int) -> Checkpoints:
 
 
 @inlined
-def _course(table: Table, lane: int) -> Course:
+def _course(table: RaceBatch, lane: int) -> Course:
     count = table.lanes[lane].checkpoints
     return Course(table.checkpoints[lane, :count], LAPS * count + 1, True, CLOCK)
 
 
 @kernel
-def _command(table: Table, lane: int, role: int, is_random: bool) -> None:
+def _command(table: RaceBatch, lane: int, role: int, is_random: bool) -> None:
     """From the move of the flyer in that role, or at random."""
     number, flyer, dice = table.seated[lane, role], table.flyers[role], table.dice[lane:]
     pod, command = table.pods[lane, number], table.commands[lane, number]
@@ -91,7 +91,7 @@ def _command(table: Table, lane: int, role: int, is_random: bool) -> None:
 
 
 @kernel
-def _move(table: Table, side: Side, is_opponent: bool) -> None:
+def _move(table: RaceBatch, side: Side, is_opponent: bool) -> None:
     """Fill in one side's commands in every lane."""
     for lane in range(len(table.lanes)):
         pods, seated, team = table.pods[lane], table.seated[lane], table.lanes[lane].seat ^ is_opponent
@@ -113,7 +113,7 @@ def _move(table: Table, side: Side, is_opponent: bool) -> None:
 
 
 @entry_point
-def _play(table: Table, tested: Side, opponent: Side) -> None:
+def _play(table: RaceBatch, tested: Side, opponent: Side) -> None:
     going_on = len(table.lanes)
     while going_on:
         _move(table, tested, False)
@@ -130,9 +130,9 @@ def _play(table: Table, tested: Side, opponent: Side) -> None:
                 going_on -= own.winner != GOING_ON
 
 
-def _new_table(episodes: Round) -> Table:
+def _new_table(episodes: Round) -> RaceBatch:
     count, maps = len(episodes), [map_of(seed) for seed in episodes.seeds.tolist()]
-    lanes, points = np.zeros(count, dtype_of(Lane)), np.zeros((count, _MOST_CHECKPOINTS, 2))
+    lanes, points = np.zeros(count, dtype_of(RaceLane)), np.zeros((count, _MOST_CHECKPOINTS, 2))
     lanes["checkpoints"], lanes["seat"], lanes["noise"] = [*map(len, maps)], episodes.seats, episodes.noise
     lanes["winner"], routes = GOING_ON, np.zeros((count, 3, _COLUMNS), np.float32)
     for lane, checkpoints in enumerate(maps):
@@ -140,7 +140,7 @@ def _new_table(episodes: Round) -> Table:
         points[lane, : len(checkpoints)], routes[lane, :, : route.shape[1]] = checkpoints, route
     pods = np.array([facing_goals(starting_grid(new_course(checkpoints, LAPS)), 0) for checkpoints in maps])
     orders = np.tile(np.arange(PODS), (count, 1))
-    return Table(
+    return RaceBatch(
         lanes=lanes,
         checkpoints=points,
         routes=routes,
@@ -158,7 +158,7 @@ def _new_table(episodes: Round) -> Table:
 
 def play_races(tested: Sequence[Side], opponent: Side, episodes: Round) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
     """A row for each of those tested: whether it won each race, and in how many turns that ended."""
-    results = np.zeros((len(tested), len(episodes)), dtype_of(Lane))
+    results = np.zeros((len(tested), len(episodes)), dtype_of(RaceLane))
     for first in range(0, len(episodes), WIDTH):
         start = _new_table(episodes[first : first + WIDTH])
         for row, side in zip(results, tested, strict=True):

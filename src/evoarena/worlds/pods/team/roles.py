@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.pods.physics import to_goal
-from evoarena.worlds.pods.rules import PODS
-from evoarena.worlds.pods.sketch import MILEAGE, Flyers
-from evoarena.worlds.pods.state import Pods
+from evoarena.worlds.pods.bots.sketch import MILEAGE, Flyers
+from evoarena.worlds.pods.sim.physics import to_goal
+from evoarena.worlds.pods.sim.records import Pods
+from evoarena.worlds.pods.sim.rule_numbers import PODS
 
 LAST_MINUTE = 40  # turns on the clock below which the blocker must try for a checkpoint
 SWAP_MARGIN = 1500.0  # by which the blocker must be ahead to take over, so that roles do not flicker

@@ -9,10 +9,10 @@ from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.lanes import WIDTH, Floats, lane_numbers, load, minimum, store
 from evoarena.kernels.maths import length
 from evoarena.kernels.records import aligned_zeros, dtype_of, lanewise
-from evoarena.worlds.pods.maps import draw_map
-from evoarena.worlds.pods.rules import PODS, START_OFFSETS
-from evoarena.worlds.pods.sketch import Flyer, Flyers, find_goals, play_turn, progress, route_of
-from evoarena.worlds.pods.team.policy import ForwardBuffers, new_buffers, react
+from evoarena.worlds.pods.bots.sketch import Flyer, Flyers, find_goals, play_turn, progress, route_of
+from evoarena.worlds.pods.sim.maps import draw_map
+from evoarena.worlds.pods.sim.rule_numbers import PODS, START_OFFSETS
+from evoarena.worlds.pods.team.role_networks import RoleBuffers, new_buffers, react
 
 _SOLO_LANES = 1  # of the first heat, so that the racer also learns time attack
 _GOALS, _LAST_GOALS = 40, 8  # of a lane's route: too many to reach, or few enough that the finish is learned too
@@ -29,7 +29,7 @@ class Heats(NamedTuple):
 
 
 @inlined
-def _fly(flyers: Flyers, heats: Heats, heat: int, team: Floats, buffers: ForwardBuffers) -> None:
+def _fly(flyers: Flyers, heats: Heats, heat: int, team: Floats, buffers: RoleBuffers) -> None:
     solid = lane_numbers() >= (0.0 if heat else _SOLO_LANES)
     for index in range(PODS):
         react(
@@ -39,7 +39,7 @@ def _fly(flyers: Flyers, heats: Heats, heat: int, team: Floats, buffers: Forward
 
 
 @entry_point
-def _spar(heats: Heats, teams: Floats, turns: int, flyers: Flyers, buffers: ForwardBuffers, sums: Floats) -> None:
+def _spar(heats: Heats, teams: Floats, turns: int, flyers: Flyers, buffers: RoleBuffers, sums: Floats) -> None:
     """`flyers` are left as the last team ended each heat."""
     for member in range(len(teams)):
         own = sums[member]

@@ -1,0 +1,1 @@
+"""Matches between bots, built in or somebody's own, and what their results show."""

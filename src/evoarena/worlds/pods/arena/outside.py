@@ -1,0 +1,208 @@
+"""Somebody's bot, as a process that is trusted with nothing: it may crash, hang, flood or talk nonsense."""
+
+import contextlib
+import os
+import queue
+import select
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from typing import IO
+
+from evoarena.children import Child
+from evoarena.worlds.pods.arena.launching import BotCommand
+from evoarena.worlds.pods.sim.protocol import LINE_LIMIT
+
+STDERR_LIMIT = 8000  # bytes that are kept of a turn's: the last ones, where a traceback is
+_MOST_LINES_SHOWN = 6  # more are a flood
+_FIRST_POLL, _SLOWEST_POLL = 5e-5, 2e-3  # seconds
+_PLAIN_OUTPUT = {"PYTHONUNBUFFERED": "1", "NO_COLOR": "1", "TERM": "dumb"}
+
+
+class ForfeitError(Exception):
+    """A bot has lost the game by its own fault. The message completes "The bot …"."""
+
+    turns_ago = 0
+    """1 if the fault was in the answer before the one that was asked for."""
+
+
+class LateError(ForfeitError):
+    pass
+
+
+class ExtraLinesError(ForfeitError):
+    def __init__(self, lines: list[str], due: int, *, turns_ago: int = 0) -> None:
+        where = "where one line was due" if due == 1 else "where two lines were due"
+        if _is_flood(lines):
+            super().__init__(f"flooded its output, {where}; it began {lines[0]!r:.60}")
+        else:
+            super().__init__(f"wrote {len(lines)} lines, {where}: {', '.join(f'{line!r:.60}' for line in lines)}")
+        self.turns_ago = turns_ago
+
+
+def _is_flood(lines: list[str]) -> bool:
+    return len(lines) > _MOST_LINES_SHOWN or max(map(len, lines)) > LINE_LIMIT
+
+
+def _output_pipe() -> tuple[int, int]:
+    """Where the system has them, a terminal, to which C and its like write each line without being flushed."""
+    if sys.platform == "win32":
+        return os.pipe()
+    import tty
+
+    ours, theirs = os.openpty()
+    tty.setraw(theirs)
+    return ours, theirs
+
+
+class OutsideBot:
+    """It answers each question with so many `lines`."""
+
+    def __init__(self, command: BotCommand, lines: int) -> None:
+        pipe, (ours, theirs) = subprocess.PIPE, _output_pipe()
+        self._output, self._lines = os.fdopen(ours, "rb", buffering=0), lines
+        try:
+            words, environment = command.words, os.environ | _PLAIN_OUTPUT | command.variables
+            self._child = Child(words, grace=0, stdin=pipe, stdout=theirs, stderr=pipe, bufsize=0, env=environment)
+        except OSError as error:
+            self._output.close()
+            raise ForfeitError(f"could not be started: {error.strerror}") from None
+        finally:
+            os.close(theirs)
+        self._process = self._child.process
+        self._questions: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[list[str] | ExtraLinesError | None] = queue.SimpleQueue()
+        self._heard, self._unheard_bytes, self._hearing = b"", 0, threading.Lock()
+        self._start(self._converse)
+        self._overhearer = self._start(self._overhear)
+
+    def ask(self, text: str, seconds: float | None) -> list[str]:
+        """Its lines. Raises ForfeitError."""
+        self._questions.put(text)
+        try:
+            lines = self._answers.get(timeout=seconds)
+        except queue.Empty:
+            raise LateError(f"did not answer within {1000 * (seconds or 0):.0f} ms") from None
+        if lines is None:
+            raise ForfeitError(self._cause_of_death())
+        if isinstance(lines, ExtraLinesError):
+            raise lines
+        return lines
+
+    def stderr(self) -> str:
+        """What it has written there since this was last called."""
+        with self._hearing:
+            if self._has_stderr(0):
+                self._hear()
+            heard, dropped = self._heard, self._unheard_bytes
+            self._heard, self._unheard_bytes = b"", 0
+        return f"[{dropped:,} earlier bytes are left out]\n" * bool(dropped) + heard.decode(errors="replace")
+
+    def close(self) -> None:
+        """End it, and all that it has started."""
+        self._child.close()
+        self._questions.put(None)
+
+    @staticmethod
+    def _start(work: Callable[[], None]) -> threading.Thread:
+        (thread := threading.Thread(target=work, daemon=True)).start()
+        return thread
+
+    def _converse(self) -> None:
+        """In a thread, since even writing blocks if the bot does not read."""
+        assert self._process.stdin
+        lines: list[str] | None = None
+        with self._process.stdin as pipe_in, self._output:
+            while (text := self._questions.get()) is not None:
+                question = text.encode()
+                if lines:
+                    _send(pipe_in, question[:1])
+                    question = question[1:]
+                    if extra := _written_before_reading(pipe_in, self._output):
+                        self._answers.put(ExtraLinesError(lines + extra, self._lines, turns_ago=1))
+                        continue
+                _send(pipe_in, question)
+                lines = _read_answer(self._output, self._lines)
+                if lines and (len(lines) != self._lines or _is_flood(lines)):
+                    self._answers.put(ExtraLinesError(lines, self._lines))
+                else:
+                    self._answers.put(lines)
+
+    def _has_stderr(self, seconds: float | None) -> bool:
+        """Windows cannot tell, so there some of a turn's may come with the next."""
+        pipe = self._process.stderr
+        return bool(pipe and not pipe.closed and sys.platform != "win32" and select.select([pipe], [], [], seconds)[0])
+
+    def _hear(self) -> bool:
+        assert self._process.stderr
+        heard = self._heard + (chunk := self._process.stderr.read(1 << 16))
+        self._heard, self._unheard_bytes = heard[-STDERR_LIMIT:], self._unheard_bytes + len(heard[:-STDERR_LIMIT])
+        return bool(chunk)
+
+    def _overhear(self) -> None:
+        assert self._process.stderr
+        while self._has_stderr(None):
+            with self._hearing:
+                if self._has_stderr(0) and not self._hear():
+                    self._process.stderr.close()
+        while not self._process.stderr.closed and self._hear():
+            pass
+
+    def _cause_of_death(self) -> str:
+        try:
+            status = self._process.wait(0.5)
+        except subprocess.TimeoutExpired:
+            return "closed its output"
+        self._overhearer.join(0.5)
+        last_line = self._heard.decode(errors="replace").strip().rpartition("\n")[2]
+        how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+        return f"{how}, saying {last_line!r:.200}" if last_line else how
+
+
+def _send(pipe: IO[bytes], content: bytes) -> None:
+    with contextlib.suppress(OSError):  # what the bot wrote before it closed the pipe says more
+        pipe.write(content)
+
+
+def _receive(pipe: IO[bytes]) -> bytes:
+    """Empty once the output has ended."""
+    try:
+        return pipe.read(2 * LINE_LIMIT)
+    except OSError:  # which is how a terminal ends
+        return b""
+
+
+def _written_before_reading(pipe_in: IO[bytes], output: IO[bytes]) -> list[str]:
+    """The lines that a bot writes before it has read the first byte of a question, which is all that it has been sent.
+
+    They belong to its previous turn, however late they come. Only Linux tells whether that byte has been read; other
+    systems give the lines that are already there, and Windows none.
+    """
+    if sys.platform == "win32":
+        return []
+    import fcntl
+    import termios
+
+    content, pause = b"", _FIRST_POLL
+    while len(content) <= LINE_LIMIT:
+        is_unread = any(fcntl.ioctl(pipe_in, termios.FIONREAD, bytes(4)))
+        if select.select([output], [], [], pause if is_unread else 0)[0]:
+            if not (chunk := _receive(output)):
+                break
+            content += chunk
+        elif not is_unread or b"\n" in content.lstrip():
+            break
+        pause = min(2 * pause, _SLOWEST_POLL)
+    return [line.strip() for line in content.decode(errors="replace").split("\n") if line.strip()]
+
+
+def _read_answer(pipe: IO[bytes], count: int) -> list[str] | None:
+    """All that came with the last line that was due; None if the output ended first."""
+    content = b""
+    while content.count(b"\n") < count and len(content) <= count * LINE_LIMIT:
+        if not (chunk := _receive(pipe)):
+            return None
+        content += chunk
+    lines = content.decode(errors="replace").split("\n")
+    return [line.strip() for index, line in enumerate(lines) if index < count or line.strip()]

@@ -1,0 +1,1 @@
+"""The contest's rules: the simulator, its maps, its protocol and replays."""

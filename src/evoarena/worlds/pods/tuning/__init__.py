@@ -1,0 +1,1 @@
+"""Evolving the constants of a user's own bot."""
