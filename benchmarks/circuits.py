@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean
 
 from evoarena import kart
-from evoarena.worlds.kart.beats import markov_score
+from evoarena.worlds.kart.skills.beats import markov_score
 
 QUESTIONS = 2000
 QUIZZES = {"algebra": {}, "every 45 s": {"question_seconds": 45}, "blind": {"blind": "equation"}}

@@ -9,9 +9,9 @@ from evoarena.bench.timing import best_rates, one_core
 from evoarena.evaluators.threads import Threads
 from evoarena.runs.optimizing import new_optimizer
 from evoarena.runs.scoring import Scorer
-from evoarena.worlds.kart.apart import ApartTask
-from evoarena.worlds.kart.settings import PRESETS, KartSettings
-from evoarena.worlds.kart.task import KartTask
+from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
+from evoarena.worlds.kart.training.apart import ApartTask
+from evoarena.worlds.kart.training.kart_task import KartTask
 
 
 def epochs_of(population):

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from evoarena import kart
 from evoarena.runs.metrics import Metrics
-from evoarena.worlds.kart.beats import markov_score
+from evoarena.worlds.kart.skills.beats import markov_score
 
 CONTENDERS = {
     "ES, LSTM": ({}, "#2a6fb0", "-"),

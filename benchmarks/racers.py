@@ -15,12 +15,12 @@ from scipy.stats import spearmanr
 
 from evoarena import kart, seeds
 from evoarena.brains.forward import plan_of
-from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.drivers import Driver
-from evoarena.worlds.kart.racer import scoring, starts
-from evoarena.worlds.kart.racer.senses import WIDE_BERTH
-from evoarena.worlds.kart.scenarios import behind, grid
-from evoarena.worlds.kart.state import KARTS_PER_RACE
+from evoarena.worlds.kart.racer import racer_fitness, starts
+from evoarena.worlds.kart.racer.racer_senses import WIDE_BERTH
+from evoarena.worlds.kart.sim.scenarios import behind, grid
+from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE
+from evoarena.worlds.kart.tracks.atlas import Atlas
 
 PACES = (0, 0.25, 0.5, 0.75, 0.9, 1)
 CARS = [
@@ -78,7 +78,7 @@ def recovered(driver, atlas):
     rng, kinds = seeds.stream(0, "mishaps"), np.arange(MISHAPS).reshape(-1, KARTS_PER_RACE) % len(starts.MISHAPS)
     cars = {name: np.full(KARTS_PER_RACE, value) for name, value in driver.car}
     waves = [driven(driver, atlas, starts.mishaps(atlas, rng, kind, cars), RECOVERY_SECONDS) for kind in kinds]
-    is_racing = scoring.is_racing(np.concatenate(waves))
+    is_racing = racer_fitness.is_racing(np.concatenate(waves))
     each = {name: is_racing[kinds == kind].mean() for kind, name in enumerate(starts.MISHAPS)}
     return each | {"all": is_racing.mean()}
 

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 from evoarena import kart
 from evoarena.lightbot import Board
-from evoarena.worlds.kart.atlas import Atlas
-from evoarena.worlds.kart.channels import ACTION_COUNT, Action
-from evoarena.worlds.kart.scenarios import Scenario, alone
-from evoarena.worlds.kart.settings import GameSettings
-from evoarena.worlds.kart.stepping import Wave
+from evoarena.worlds.kart.kart_settings import GameSettings
+from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT, KartAction
+from evoarena.worlds.kart.sim.scenarios import Scenario, alone
+from evoarena.worlds.kart.sim.stepping import Wave
+from evoarena.worlds.kart.tracks.atlas import Atlas
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EVOARENA = [sys.executable, "-m", "evoarena"]
@@ -87,7 +87,7 @@ def wave(track, start=None, **rules):
 def actions(**values):
     table = np.zeros((ACTION_COUNT, 8), np.float32)
     for name, value in values.items():
-        table[Action[name.upper()]] = value
+        table[KartAction[name.upper()]] = value
     return table
 
 

@@ -20,8 +20,8 @@ from evoarena.viewer.life.colouring import Colouring
 from evoarena.viewer.life.scenes import creature_scene
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
-from evoarena.worlds.kart.settings import KartSettings
-from evoarena.worlds.kart.stored_tracks import tracks_of_run
+from evoarena.worlds.kart.kart_settings import KartSettings
+from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
 from evoarena.worlds.life import creatures
 from evoarena.worlds.life.settings import LifeSettings
 from evoarena.worlds.life.simulation import Simulation

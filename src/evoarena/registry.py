@@ -4,8 +4,8 @@ import pkgutil
 from typing import Any
 
 GAMES = {
-    "kart": "worlds.kart.game:KartGame",
-    "racer": "worlds.kart.racer.game:RacerGame",
+    "kart": "worlds.kart.kart_game:KartGame",
+    "racer": "worlds.kart.racer.racer_game:RacerGame",
     "pod-team": "worlds.pods.team.team_game:TeamGame",
     "custom": "games.compiled.game:CompiledGame",
     "native": "games.native.game:NativeGame",
@@ -29,8 +29,8 @@ EXPORTERS = {
     "gdscript": "exports.gdscript:EXPORTER",
     "onnx": "exports.onnx_model:EXPORTER",
     "c": "exports.c_header:EXPORTER",
-    "midi": "worlds.kart.midi:EXPORTER",
-    "wav": "worlds.kart.wav:EXPORTER",
+    "midi": "worlds.kart.skills.midi:EXPORTER",
+    "wav": "worlds.kart.skills.wav:EXPORTER",
 }
 """By the value of `export --to`."""
 
@@ -38,8 +38,8 @@ SENSORS = {"racer": "worlds.kart.racer.exporting:sensor_of"}
 """By world: a function from an agent to the `Sensor` that its exports hold."""
 
 PLOTS = {
-    "kart": "worlds.kart.plots:LAYOUT",
-    "racer": "worlds.kart.plots:LAYOUT",
+    "kart": "worlds.kart.training.plot_layout:LAYOUT",
+    "racer": "worlds.kart.training.plot_layout:LAYOUT",
     "life": "worlds.life.plots:LAYOUT",
 }
 """By world: what its plots show beyond the panels that follow from the columns of run.csv."""

@@ -3,7 +3,7 @@ import pytest
 
 from evoarena.bench.baselines import numpy_pass
 from evoarena.bench.kart import by_network, our_pass
-from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.kart_settings import KartSettings
 
 
 @pytest.mark.parametrize("episodes", [1, 8])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evoarena import Brain, Dense, InputError, Lstm, Network, kart
 from evoarena.brains.forward import plan_of, run_sequence, side_by_side
-from evoarena.worlds.kart.settings import KartSettings
+from evoarena.worlds.kart.kart_settings import KartSettings
 
 DEFAULT = KartSettings().network
 FUNCTIONS = {

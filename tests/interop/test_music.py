@@ -6,7 +6,7 @@ import pytest
 from support import cli
 
 import evoarena
-from evoarena.worlds.kart.music import record
+from evoarena.worlds.kart.skills.music import record
 
 
 def test_midi_holds_the_notes_that_the_agent_played():

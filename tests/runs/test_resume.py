@@ -13,8 +13,8 @@ from evoarena import InputError, kart
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.metrics import Metrics
 from evoarena.runs.sealed import read_sealed, write_sealed
-from evoarena.worlds.kart.apart import ApartTask
-from evoarena.worlds.kart.task import KartTask
+from evoarena.worlds.kart.training.apart import ApartTask
+from evoarena.worlds.kart.training.kart_task import KartTask
 
 EVERY_EPOCH = {"checkpoint_seconds": 0}
 

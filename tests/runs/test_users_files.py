@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from evoarena import InputError, custom, kart, life, pods
 from evoarena.cli import app
-from evoarena.worlds.kart.settings import PRESETS
-from evoarena.worlds.kart.task import KartTask
+from evoarena.worlds.kart.kart_settings import PRESETS
+from evoarena.worlds.kart.training.kart_task import KartTask
 
 
 def snapshot(folder="."):

@@ -18,10 +18,10 @@ from evoarena.evaluators.threads import available_cores
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.worlds.kart.drivers import CHAMPION, load_agent
-from evoarena.worlds.kart.settings import KartSettings
-from evoarena.worlds.kart.state import KARTS_PER_RACE, TICKS_PER_SECOND
-from evoarena.worlds.kart.task import KartTask
-from evoarena.worlds.kart.training import train
+from evoarena.worlds.kart.kart_settings import KartSettings
+from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE, TICKS_PER_SECOND
+from evoarena.worlds.kart.training.kart_task import KartTask
+from evoarena.worlds.kart.training.train_kart import train
 
 NETWORKS = 256
 _STEPS = 300  # an episode, about as in training

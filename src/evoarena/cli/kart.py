@@ -72,8 +72,8 @@ def _status(progress: "Progress") -> str:
 
 def _report_training(result: "TrainResult", as_json: bool) -> None:
     from evoarena.worlds.kart.drivers import Driver
-    from evoarena.worlds.kart.generator import BUILT_IN
-    from evoarena.worlds.kart.stored_tracks import tracks_of_run
+    from evoarena.worlds.kart.tracks.generator import BUILT_IN
+    from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
 
     tracks = tracks_of_run(result.run)[:_COMPARED_TRACKS] or evoarena.kart.load_tracks(BUILT_IN)
     champion = Driver.of(result.champion)
@@ -88,7 +88,7 @@ def _report_training(result: "TrainResult", as_json: bool) -> None:
 
 
 def _print_comparison(ours: list["Evaluation"], teachers: list["Evaluation"]) -> None:
-    from evoarena.worlds.kart.beats import markov_score
+    from evoarena.worlds.kart.skills.beats import markov_score
 
     print_table(
         ["track", "champion", "teacher", "ratio", "barrier hits", "off road"],
@@ -133,7 +133,7 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Measure an agent's laps, algebra and beats, with the network alone in control."""
-    from evoarena.worlds.kart.evaluation import DEFAULT_TRACK, telemetry_output
+    from evoarena.worlds.kart.time_trial import DEFAULT_TRACK, telemetry_output
 
     loaded = evoarena.kart.load_tracks(tracks or DEFAULT_TRACK, scale=scale, notify=notify)
     if telemetry and len(loaded) > 1:

@@ -12,12 +12,12 @@ from evoarena.viewer.kart.recorder import RaceRecorder
 from evoarena.viewer.kart.session import QUESTION_SECONDS
 from evoarena.viewer.recording import Recording
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER
-from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.racer.field import Difficulty
-from evoarena.worlds.kart.state import DT, KARTS_PER_RACE
-from evoarena.worlds.kart.stored_tracks import tracks_of_run
-from evoarena.worlds.kart.track_files import load_tracks
+from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE
+from evoarena.worlds.kart.time_trial import DEFAULT_TRACK
+from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
+from evoarena.worlds.kart.tracks.track_files import load_tracks
 
 _PICTURE_TICKS = 6
 _FOLLOWED = 5  # far enough back to have others to pass

@@ -6,8 +6,8 @@ from PIL import Image, ImageDraw
 
 from evoarena.filming.base import FINE, blank, write
 from evoarena.worlds.kart.exhibition import Exhibition
-from evoarena.worlds.kart.physics import VERGE
-from evoarena.worlds.kart.track import Doubles
+from evoarena.worlds.kart.sim.dynamics import VERGE
+from evoarena.worlds.kart.tracks.track import Doubles
 
 WIDTH, HEIGHT = 720, 360
 LIVERIES = ["#ff4d4d", "#3fa2ff", "#ffd23f", "#3ddc84", "#c77dff", "#ff9335", "#35e0e0", "#ff7eb9"]

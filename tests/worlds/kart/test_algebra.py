@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from support import actions, hold, runway, wave
 
-from evoarena.worlds.kart import fitness
-from evoarena.worlds.kart.channels import Action, Sense
-from evoarena.worlds.kart.questions import draw_questions
-from evoarena.worlds.kart.settings import PRESETS, KartSettings
+from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
+from evoarena.worlds.kart.sim.kart_channels import KartAction, Sense
+from evoarena.worlds.kart.skills.questions import draw_questions
+from evoarena.worlds.kart.training import skill_fitness
 
 QUESTIONS = draw_questions(
     np.random.default_rng(0), 4000, a_range=(2, 5), b_range=(1, 9), x_range=(1, 10), shared=False
@@ -42,7 +42,7 @@ def test_senses_show_the_question_and_nothing_of_its_answer():
 
 def answering(choices, strength=1.0, commit=1.0):
     table = actions(commit=commit)
-    table[Action.SCORE_1 + choices, np.arange(8)] = strength
+    table[KartAction.SCORE_1 + choices, np.arange(8)] = strength
     return table
 
 
@@ -70,7 +70,7 @@ def test_fitness_follows_the_design_and_evidence_is_the_log_probability():
     karts = wave(runway())
     truth, strength = karts.scenario.questions.answer[0], np.array([3, 0.1, 3, 3, 3, 3, 3, 3])
     karts.step(answering((truth + (np.arange(8) == 2)) % 5, strength, commit=np.arange(8) != 3))
-    assert fitness.algebra(karts.state[None], KartSettings.parse(PRESETS["classic"]))[0, :4].tolist() == [
+    assert skill_fitness.algebra(karts.state[None], KartSettings.parse(PRESETS["classic"]))[0, :4].tolist() == [
         1.25,
         1,
         -0.5,

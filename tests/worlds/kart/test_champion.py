@@ -3,9 +3,9 @@
 import pytest
 
 from evoarena import InputError, kart
-from evoarena.worlds.kart.beats import VOICES, markov_score
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
+from evoarena.worlds.kart.skills.beats import VOICES, markov_score
 
 TRACKS = [kart.generate_track(seed) for seed in (901, 902, 903)]
 

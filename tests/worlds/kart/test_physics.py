@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import actions, circle, figure_of_eight, hold, runway, speed, wave
 
-from evoarena.worlds.kart.channels import Sense
-from evoarena.worlds.kart.scenarios import Start, grid
+from evoarena.worlds.kart.sim.kart_channels import Sense
+from evoarena.worlds.kart.sim.scenarios import StartingGrid, grid
 
 APART = np.arange(8)
 FIELD = runway(half_width=49)
@@ -20,7 +20,7 @@ def test_full_throttle_follows_the_engine_curve():
 
 
 def test_full_braking_uses_the_grip_and_stops_dead():
-    karts = wave(RUNWAY, Start(pace=1, heat=APART))
+    karts = wave(RUNWAY, StartingGrid(pace=1, heat=APART))
     hold(karts, 4, brake=1)
     assert speed(karts)[0] < 1e-3
     assert 40**2 / 24 - 1 < karts.state["race"]["progress"][0] < 1.08 * 40**2 / 24
@@ -29,7 +29,7 @@ def test_full_braking_uses_the_grip_and_stops_dead():
 @given(st.integers(0, 1000))
 def test_no_controls_exceed_the_limits(seed):
     rng = np.random.default_rng(seed)
-    karts = wave(FIELD, Start(pace=rng.random(8), heat=APART))
+    karts = wave(FIELD, StartingGrid(pace=rng.random(8), heat=APART))
     body = karts.state["body"]
     for tick in range(150):
         if tick % 25 == 0:
@@ -45,13 +45,13 @@ def test_no_controls_exceed_the_limits(seed):
 
 
 def test_full_lock_corners_near_the_limit_of_grip():
-    karts = wave(FIELD, Start(pace=0.45, offset=-0.8, heat=APART))
+    karts = wave(FIELD, StartingGrid(pace=0.45, offset=-0.8, heat=APART))
     hold(karts, 2.5, steer=1, throttle=0.3)
     assert 10.5 < speed(karts)[0] * karts.state["body"]["yaw_rate"][0] < 12.5
 
 
 def test_analog_steering_reaches_the_wheels_unchanged():
-    karts, steer = wave(FIELD, Start(pace=0.4, heat=APART)), np.linspace(-0.7, 0.7, 8, dtype=np.float32)
+    karts, steer = wave(FIELD, StartingGrid(pace=0.4, heat=APART)), np.linspace(-0.7, 0.7, 8, dtype=np.float32)
     hold(karts, 1, steer=steer)
     assert np.array_equal(karts.state["controls"]["steer"], steer)
     assert (np.diff(karts.state["body"]["heading_y"]) > 0.01).all()
@@ -59,14 +59,14 @@ def test_analog_steering_reaches_the_wheels_unchanged():
 
 
 def test_handbrake_lets_the_rear_slide():
-    karts = wave(FIELD, Start(pace=0.5, heat=APART))
+    karts = wave(FIELD, StartingGrid(pace=0.5, heat=APART))
     hold(karts, 0.7, steer=0.5, handbrake=APART % 2)
     assert karts.senses[Sense.TYRE_SLIP, 0] < 0.3 < 0.9 < karts.senses[Sense.TYRE_SLIP, 1]
 
 
 @pytest.mark.parametrize("controls", [{"throttle": 1}, {"brake": 1}, {"steer": -1}])
 def test_grass_is_worse_at_everything(controls):
-    karts = wave(RUNWAY, Start(pace=0.7, offset=[0] + [1.6] * 7, heat=APART))
+    karts = wave(RUNWAY, StartingGrid(pace=0.7, offset=[0] + [1.6] * 7, heat=APART))
     hold(karts, 0.5, **controls)
     assert karts.senses[Sense.ON_ROAD, :2].tolist() == [1, 0]
     measure = {"throttle": speed(karts), "brake": -speed(karts), "steer": -karts.state["body"]["vy"]}[
@@ -76,7 +76,7 @@ def test_grass_is_worse_at_everything(controls):
 
 
 def test_barrier_stops_a_kart_without_turning_it():
-    karts = wave(RUNWAY, Start(pace=0.5, turned=0.3, offset=0.9, heat=APART))
+    karts = wave(RUNWAY, StartingGrid(pace=0.5, turned=0.3, offset=0.9, heat=APART))
     body = karts.state["body"]
     while not karts.state["race"]["barrier_hits"][0]:
         before = speed(karts)[0]
@@ -97,7 +97,7 @@ def test_leaning_on_the_barrier_is_far_slower_than_driving():
 
 
 def pair(**start):
-    return wave(FIELD, Start(present=APART < 2, **{key: [*both, *[0] * 6] for key, both in start.items()}))
+    return wave(FIELD, StartingGrid(present=APART < 2, **{key: [*both, *[0] * 6] for key, both in start.items()}))
 
 
 def test_karts_in_a_heat_collide_and_keep_their_momentum():
@@ -128,7 +128,7 @@ def test_karts_on_and_under_a_bridge_do_not_meet():
     track = figure_of_eight()
     nearest = np.hypot(*track.centre.T).argsort()
     other = next(station for station in nearest if abs(station - nearest[0]) > 50)
-    karts = wave(track, Start(present=APART < 2, station=[nearest[0] - 3, other - 3] + [0] * 6, pace=0.3))
+    karts = wave(track, StartingGrid(present=APART < 2, station=[nearest[0] - 3, other - 3] + [0] * 6, pace=0.3))
     gaps = []
     for _ in range(90):
         karts.step(actions())

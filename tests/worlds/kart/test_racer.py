@@ -9,14 +9,14 @@ from support import circle, cli
 import evoarena
 from evoarena import InputError, kart
 from evoarena.brains.forward import plan_of
-from evoarena.worlds.kart.atlas import Atlas
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
-from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.racer import scoring, starts
-from evoarena.worlds.kart.racer.channels import SENSE_MIRROR
+from evoarena.worlds.kart.racer import racer_fitness, starts
 from evoarena.worlds.kart.racer.exporting import centreline_of, states_of
 from evoarena.worlds.kart.racer.portable import Race
+from evoarena.worlds.kart.racer.racer_channels import SENSE_MIRROR
+from evoarena.worlds.kart.tracks.atlas import Atlas
+from evoarena.worlds.kart.tracks.generator import BUILT_IN
 
 TRACKS = kart.load_tracks(BUILT_IN)
 SMALL = {"population_size": 4, "epoch_seconds": 1, "generated_tracks": 2, "traffic_waves": 1, "dense_layers": [3]}
@@ -80,9 +80,9 @@ def test_it_is_racing_again_within_eight_seconds(kind):
     cars, waves = {name: np.full(8, value) for name, value in driver.car}, []
     for _ in range(8):
         scenario = starts.Staged(starts.mishaps(atlas, rng, np.full(8, kind), cars)).scenario(atlas, driver.game, 8)
-        assert not scoring.is_racing(scenario.copies(1)).any()
+        assert not racer_fitness.is_racing(scenario.copies(1)).any()
         waves.append(scenario.run(plan_of(driver.network), driver.genome[None]))
-    assert scoring.is_racing(np.concatenate(waves)).mean() >= 0.95
+    assert racer_fitness.is_racing(np.concatenate(waves)).mean() >= 0.95
 
 
 def test_the_senses_are_those_of_their_plain_twin_and_a_mirror_image_steers_the_other_way():

@@ -6,12 +6,12 @@ from support import actions, circle, figure_of_eight, hold, runway, scenario, wa
 
 from evoarena import Brain, kart
 from evoarena.brains.forward import plan_of
-from evoarena.worlds.kart import fitness
-from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.scenarios import Start, grid
-from evoarena.worlds.kart.settings import PRESETS, KartSettings
-from evoarena.worlds.kart.simulator import drive
-from evoarena.worlds.kart.stepping import Wave
+from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
+from evoarena.worlds.kart.sim.scenarios import StartingGrid, grid
+from evoarena.worlds.kart.sim.simulator import drive
+from evoarena.worlds.kart.sim.stepping import Wave
+from evoarena.worlds.kart.tracks.generator import BUILT_IN
+from evoarena.worlds.kart.training import skill_fitness
 
 APART = np.arange(8)
 
@@ -51,7 +51,7 @@ def test_a_respawned_kart_faces_forwards_and_remembers_nothing():
     genome = network.random_genome(np.random.default_rng(0))
     network.matrices(genome)[-1][-1, 2] = 50  # the brake is always on
     start, plan = (
-        scenario(runway(), Start(turned=3, offset=0.5, heat=APART), patience_seconds=1, respawn=True),
+        scenario(runway(), StartingGrid(turned=3, offset=0.5, heat=APART), patience_seconds=1, respawn=True),
         plan_of(network),
     )
     waves, values = start.copies(1), plan.new_values()
@@ -66,7 +66,7 @@ def test_a_respawned_kart_faces_forwards_and_remembers_nothing():
 def test_standing_still_scores_below_driving(preset):
     karts = wave(runway())
     hold(karts, 10, throttle=APART / 7)
-    scores = fitness.driving(karts.state[None], KartSettings.parse(PRESETS[preset]))[0]
+    scores = skill_fitness.driving(karts.state[None], KartSettings.parse(PRESETS[preset]))[0]
     assert scores[0] == pytest.approx(0, abs=1e-3)
     assert (np.diff(scores) > 0).all()
 
@@ -103,7 +103,9 @@ def test_the_teacher_laps_cleanly(track):
 
 
 def test_teachers_pass_a_slow_kart():
-    karts = wave(runway(), Start(station=[0, 15] + [0] * 6, car={"top_speed": [40, 10] + [40] * 6}, present=APART < 2))
+    karts = wave(
+        runway(), StartingGrid(station=[0, 15] + [0] * 6, car={"top_speed": [40, 10] + [40] * 6}, present=APART < 2)
+    )
     karts.state["rules"]["teaching"], karts.state["rules"]["authority"] = 1, 0
     hold(karts, 20)
     assert karts.state["body"]["x"][0] > karts.state["body"]["x"][1] + 100

@@ -3,9 +3,9 @@ import pytest
 from support import actions, circle, hold, runway, wave
 
 from evoarena import InputError, kart
-from evoarena.worlds.kart.channels import SENSE_GROUPS, Sense, sight_without
-from evoarena.worlds.kart.rays import RAY_DEGREES
-from evoarena.worlds.kart.scenarios import Start, grid
+from evoarena.worlds.kart.sim.kart_channels import SENSE_GROUPS, Sense, sight_without
+from evoarena.worlds.kart.sim.rays import RAY_DEGREES
+from evoarena.worlds.kart.sim.scenarios import StartingGrid, grid
 
 APART = np.arange(8)
 
@@ -30,7 +30,7 @@ def twin_ray(track, origin, direction):
 def test_rays_match_their_twin_whichever_way_a_kart_faces(seed):
     rng, track = np.random.default_rng(seed), kart.generate_track(seed)
     turned = rng.uniform(-np.pi, np.pi, 8) if seed % 2 else rng.normal(0, 0.1, 8)
-    start = Start(
+    start = StartingGrid(
         station=rng.integers(400, size=8), offset=rng.uniform(-0.6, 0.6, 8), turned=turned, pace=0.1, heat=APART
     )
     karts = wave(track, start, decisions_per_second=20)
@@ -44,7 +44,7 @@ def test_rays_match_their_twin_whichever_way_a_kart_faces(seed):
 
 
 def test_three_rays_refresh_a_step_and_all_within_three():
-    karts = wave(circle(50), Start(pace=0.5, heat=APART))
+    karts = wave(circle(50), StartingGrid(pace=0.5, heat=APART))
     changes = []
     for _ in range(6):
         before = karts.senses[:9, 0].copy()
@@ -55,7 +55,7 @@ def test_three_rays_refresh_a_step_and_all_within_three():
 
 
 def test_a_ray_sees_a_kart_and_a_miss_clears_it():
-    karts = wave(runway(), Start(station=[0, 10] + [0] * 6, present=APART < 2))
+    karts = wave(runway(), StartingGrid(station=[0, 10] + [0] * 6, present=APART < 2))
     assert karts.senses[Sense.RAY_AHEAD, 0] * 120 == pytest.approx(29, abs=0.1)
     karts.state["body"]["y"][1] += 3
     hold(karts, 3 / 60)
@@ -63,7 +63,7 @@ def test_a_ray_sees_a_kart_and_a_miss_clears_it():
 
 
 def test_navigation_is_positive_to_the_left():
-    senses = wave(circle(100), Start(offset=[0, 0.5] + [0] * 6, turned=[0, 0, 0.2] + [0] * 5, heat=APART)).senses
+    senses = wave(circle(100), StartingGrid(offset=[0, 0.5] + [0] * 6, turned=[0, 0, 0.2] + [0] * 5, heat=APART)).senses
     assert senses[Sense.BEARING_15M : Sense.BEARING_80M + 1, 0] == pytest.approx(np.sin([0.075, 0.2, 0.4]), abs=2e-3)
     assert senses[Sense.OFFSET, 1] == pytest.approx(0.5 * 5.3 / 6, abs=1e-3)
     assert senses[Sense.HEADING_ERROR, 2] == pytest.approx(np.sin(0.2), abs=1e-3)

@@ -7,10 +7,10 @@ from support import TINY, circle, train
 from evoarena import InputError
 from evoarena.brains.brain import Brain
 from evoarena.runs.task import Validated
-from evoarena.worlds.kart.apart import ApartTask
-from evoarena.worlds.kart.channels import SENSE_COUNT, Action, Sense
-from evoarena.worlds.kart.settings import PRESETS, KartSettings
-from evoarena.worlds.kart.subnetworks import search_apart, subnetworks_of
+from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
+from evoarena.worlds.kart.sim.kart_channels import SENSE_COUNT, KartAction, Sense
+from evoarena.worlds.kart.training.apart import ApartTask
+from evoarena.worlds.kart.training.subnetworks import search_apart, subnetworks_of
 
 SHAPES = [{}, {"dense_layers": [3, 7], "lstm_layers": 0}, {"dense_layers": [], "lstm_layers": 2, "lstm_hidden": 9}]
 
@@ -46,7 +46,7 @@ def test_the_driver_takes_a_mirrored_road_as_its_mirror_image(shape):
     mirrored[:, [Sense.SIDEWAYS_SPEED, Sense.YAW_RATE, Sense.LAST_STEER, *range(Sense.OFFSET, Sense.TIME_LEFT)]] *= -1
     straight, crossed = (outputs(settings.network, genome, each)[:, :4] for each in (senses, mirrored))
     assert crossed == pytest.approx(straight * [-1, 1, 1, 1], abs=1e-5)
-    assert np.abs(straight[:, Action.STEER]).max() > 1e-3
+    assert np.abs(straight[:, KartAction.STEER]).max() > 1e-3
 
 
 def test_the_solver_has_no_memory():

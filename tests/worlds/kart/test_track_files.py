@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from evoarena import InputError, kart
 from evoarena.cli import app
-from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.stored_tracks import tracks_of_run
+from evoarena.worlds.kart.tracks.generator import BUILT_IN
+from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
 
 ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 X, Y, TWO = 80 * np.cos(ANGLES), 50 * np.sin(ANGLES), np.full(48, 2)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoarena import InputError, kart
-from evoarena.worlds.kart.track_files import parse_track
+from evoarena.worlds.kart.tracks.track_files import parse_track
 
 ANGLES = np.linspace(0, 2 * np.pi, 60, endpoint=False)
 ROWS = [[f"{150 * np.cos(a):.3f}", f"{90 * np.sin(a):.3f}", "4.5", f"{6 + np.sin(a):.2f}"] for a in ANGLES]

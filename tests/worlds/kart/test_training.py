@@ -3,9 +3,9 @@ import pytest
 from support import TINY, circle, rows_without_timings, train
 
 from evoarena import InputError, kart
-from evoarena.worlds.kart.apart import task_for
-from evoarena.worlds.kart.settings import PRESETS, KartSettings
-from evoarena.worlds.kart.task import KartTask
+from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
+from evoarena.worlds.kart.training.apart import task_for
+from evoarena.worlds.kart.training.kart_task import KartTask
 
 
 @pytest.mark.slow

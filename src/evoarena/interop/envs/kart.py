@@ -15,9 +15,9 @@ from evoarena.interop.envs.karts import Fleet, Tracks
 from evoarena.interop.envs.pictures import RENDER_MODES, Pixels, checked_mode
 from evoarena.interop.envs.team import TeamEnv
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.kart.channels import ACTION_COUNT, SENSE_COUNT
-from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.state import KARTS_PER_RACE
+from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT, SENSE_COUNT
+from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE
+from evoarena.worlds.kart.tracks.generator import BUILT_IN
 
 _METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 30}
 

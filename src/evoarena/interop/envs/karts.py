@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 from evoarena.errors import InputError
 from evoarena.interop.envs.pictures import Picture, Pixels
 from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.worlds.kart import fitness
-from evoarena.worlds.kart.atlas import Atlas
-from evoarena.worlds.kart.channels import ACTION_COUNT
-from evoarena.worlds.kart.physics import KART_WIDTH
-from evoarena.worlds.kart.scenarios import Scenario, alone, grid
-from evoarena.worlds.kart.settings import KartSettings
-from evoarena.worlds.kart.stepping import Wave
-from evoarena.worlds.kart.track_files import TrackSource, load_tracks
+from evoarena.worlds.kart.kart_settings import KartSettings
+from evoarena.worlds.kart.sim.dynamics import KART_WIDTH
+from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT
+from evoarena.worlds.kart.sim.scenarios import Scenario, alone, grid
+from evoarena.worlds.kart.sim.stepping import Wave
+from evoarena.worlds.kart.tracks.atlas import Atlas
+from evoarena.worlds.kart.tracks.track_files import TrackSource, load_tracks
+from evoarena.worlds.kart.training import skill_fitness
 
 Tracks = TrackSource | Iterable[TrackSource]
 Flags = NDArray[np.bool_]
@@ -126,9 +126,9 @@ class Fleet:
 
     def _total(self, episode: _Episode) -> NDArray[np.float64]:
         waves, settings = episode.wave.state[None], self._settings
-        total = _DRIVE_SCALE * settings.drive_weight * fitness.driving(waves, settings)
-        total = total + settings.algebra_weight * fitness.algebra(waves, settings)
-        beats = _BEAT_SCALE * settings.beat_weight * fitness.beat(waves) if episode.is_over else 0
+        total = _DRIVE_SCALE * settings.drive_weight * skill_fitness.driving(waves, settings)
+        total = total + settings.algebra_weight * skill_fitness.algebra(waves, settings)
+        beats = _BEAT_SCALE * settings.beat_weight * skill_fitness.beat(waves) if episode.is_over else 0
         return np.asarray(total + beats, float).ravel()
 
     def pictures(self) -> list[Pixels]:

@@ -6,9 +6,9 @@ from pydantic import Field, TypeAdapter
 
 from evoarena.runs.settings import Share
 from evoarena.viewer.stream import Command, Name, Upload
-from evoarena.worlds.kart.channels import CHOICES
 from evoarena.worlds.kart.racer.field import Difficulty
-from evoarena.worlds.kart.state import KARTS_PER_RACE
+from evoarena.worlds.kart.sim.kart_channels import CHOICES
+from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE
 
 Kart = Annotated[int, Field(ge=0, lt=KARTS_PER_RACE)]
 Signed = Annotated[float, Field(ge=-1, le=1)]
@@ -26,7 +26,7 @@ class TrackFile(Upload):
     scale: float = Field(default=1, gt=0)
 
 
-class Race(Command):
+class StartRace(Command):
     """Start anew: with `entries`, or else with a wave of the followed run's newest population.
 
     With `human`, the person joins at the back. On a full grid, the last kart sits out for them. Without `laps`,
@@ -86,5 +86,5 @@ class Catalogue(Command):
 
 
 COMMANDS: TypeAdapter[Any] = TypeAdapter(
-    Annotated[Race | Watch | Blind | Drive | Answer | Train | Stop | Catalogue, Field(discriminator="type")]
+    Annotated[StartRace | Watch | Blind | Drive | Answer | Train | Stop | Catalogue, Field(discriminator="type")]
 )

@@ -14,13 +14,13 @@ from evoarena.runs.optimizing import new_optimizer
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.kart.garage import garage_of
 from evoarena.viewer.library import RACING, Library
-from evoarena.worlds.kart.apart import task_for
 from evoarena.worlds.kart.drivers import Driver
+from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.racer.field import Difficulty, Rival, middle_pace, rivals
-from evoarena.worlds.kart.racer.search import search_of
-from evoarena.worlds.kart.racer.settings import RACER, RacerSettings
-from evoarena.worlds.kart.settings import KartSettings
-from evoarena.worlds.kart.state import KARTS_PER_RACE
+from evoarena.worlds.kart.racer.mirroring import search_of
+from evoarena.worlds.kart.racer.racer_settings import RACER, RacerSettings
+from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE
+from evoarena.worlds.kart.training.apart import task_for
 
 
 @dataclass(frozen=True)

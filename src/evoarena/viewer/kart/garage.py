@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from evoarena.viewer.library import RACING, Library
-from evoarena.worlds.kart.car import Car, load_car
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
-from evoarena.worlds.kart.generator import BUILT_IN
-from evoarena.worlds.kart.racer.settings import RACER
-from evoarena.worlds.kart.track import Track, is_same_road
-from evoarena.worlds.kart.track_files import load_tracks
+from evoarena.worlds.kart.racer.racer_settings import RACER
+from evoarena.worlds.kart.sim.car import Car, load_car
+from evoarena.worlds.kart.tracks.generator import BUILT_IN
+from evoarena.worlds.kart.tracks.track import Track, is_same_road
+from evoarena.worlds.kart.tracks.track_files import load_tracks
 
 
 class Garage(NamedTuple):

@@ -5,7 +5,7 @@ from evoarena.viewer.kart.entrants import Entrant
 from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Json, rounded
 from evoarena.worlds.kart.exhibition import Exhibition
-from evoarena.worlds.kart.state import DT
+from evoarena.worlds.kart.sim.wave_state import DT
 
 _APART = 0.1  # seconds
 _MOST_NETWORKS = 30  # the newest; a network's edges take as much room as seconds of the race

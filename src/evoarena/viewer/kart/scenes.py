@@ -7,18 +7,18 @@ import numpy as np
 from evoarena.viewer import mind
 from evoarena.viewer.kart.entrants import Entrant
 from evoarena.viewer.stream import Json, numbers
-from evoarena.worlds.kart import fitness
-from evoarena.worlds.kart.beats import VOICES, Numbers
-from evoarena.worlds.kart.channels import Action, Sense
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition, Seat
-from evoarena.worlds.kart.physics import VERGE
-from evoarena.worlds.kart.racer import channels as racing
-from evoarena.worlds.kart.rays import RAY_DEGREES, REACH
-from evoarena.worlds.kart.settings import KartSettings
-from evoarena.worlds.kart.simulator import Waves
-from evoarena.worlds.kart.state import DT, RAYS
-from evoarena.worlds.kart.track import Track
+from evoarena.worlds.kart.kart_settings import KartSettings
+from evoarena.worlds.kart.racer import racer_channels as racing
+from evoarena.worlds.kart.sim.dynamics import VERGE
+from evoarena.worlds.kart.sim.kart_channels import KartAction, Sense
+from evoarena.worlds.kart.sim.rays import RAY_DEGREES, REACH
+from evoarena.worlds.kart.sim.simulator import Waves
+from evoarena.worlds.kart.sim.wave_state import DT, RAYS
+from evoarena.worlds.kart.skills.beats import VOICES, Numbers
+from evoarena.worlds.kart.tracks.track import Track
+from evoarena.worlds.kart.training import skill_fitness
 
 _SCORING = KartSettings(wrong_cost=0.5, evidence_reward=0)
 
@@ -113,7 +113,7 @@ def is_too_fast(race: Exhibition, kart: int) -> bool:
     """Whether a person among racers should brake for a bend, as a racer in their place would sense it."""
     seat = race.seats[kart]
     return bool(
-        not seat.driver and seat.finish is None and race.wave.racers_senses[racing.Sense.TOO_FAST_SOON, kart] > 1
+        not seat.driver and seat.finish is None and race.wave.racers_senses[racing.RacerSense.TOO_FAST_SOON, kart] > 1
     )
 
 
@@ -133,12 +133,14 @@ def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
 
 def _pending_answer(race: Exhibition) -> int | None:
     """The person's answer, from when it is given until the race takes its next step."""
-    answers = (seat.actions for seat in race.seats if seat.driver is None and seat.actions[Action.COMMIT])
-    return next((int(actions[Action.SCORE_1 : Action.COMMIT].argmax()) for actions in answers), None)
+    answers = (seat.actions for seat in race.seats if seat.driver is None and seat.actions[KartAction.COMMIT])
+    return next((int(actions[KartAction.SCORE_1 : KartAction.COMMIT].argmax()) for actions in answers), None)
 
 
 def _skills(waves: Waves) -> Numbers:
-    return np.array([fitness.driving(waves, _SCORING), fitness.algebra(waves, _SCORING), fitness.beat(waves)])
+    return np.array(
+        [skill_fitness.driving(waves, _SCORING), skill_fitness.algebra(waves, _SCORING), skill_fitness.beat(waves)]
+    )
 
 
 def activity_scene(race: Exhibition, kart: int) -> Json | None:
@@ -148,7 +150,7 @@ def activity_scene(race: Exhibition, kart: int) -> Json | None:
         return None
     skills = _skills(race.scored_state(kart)[None])[:, 0, kart] if race.tick else np.zeros(3)
     blind = [group for group, senses in seat.driver.sense_groups.items() if not seat.sight[senses].any()]
-    scores = dict(zip(fitness.SKILLS, numbers(skills, 2), strict=True))
+    scores = dict(zip(skill_fitness.SKILLS, numbers(skills, 2), strict=True))
     activity = mind.activity_scene(seat.senses * seat.sight, seat.brain.activations(), blind)
     return activity | {"kart": kart, "fitness": scores}
 

@@ -18,16 +18,16 @@ from evoarena.viewer.library import RACING, Library
 from evoarena.viewer.recording import Recording
 from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
-from evoarena.worlds.kart.channels import CHOICES, Action
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER
-from evoarena.worlds.kart.evaluation import DEFAULT_TRACK
 from evoarena.worlds.kart.exhibition import Exhibition
-from evoarena.worlds.kart.generator import built_in_track
-from evoarena.worlds.kart.racer.settings import RACER
-from evoarena.worlds.kart.state import DT
-from evoarena.worlds.kart.stored_tracks import tracks_of_run
-from evoarena.worlds.kart.track import Track
-from evoarena.worlds.kart.track_files import parse_track
+from evoarena.worlds.kart.racer.racer_settings import RACER
+from evoarena.worlds.kart.sim.kart_channels import CHOICES, KartAction
+from evoarena.worlds.kart.sim.wave_state import DT
+from evoarena.worlds.kart.time_trial import DEFAULT_TRACK
+from evoarena.worlds.kart.tracks.generator import built_in_track
+from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
+from evoarena.worlds.kart.tracks.track import Track
+from evoarena.worlds.kart.tracks.track_files import parse_track
 
 QUESTION_SECONDS = 10.0
 _COUNTDOWN_SECONDS = 3.0
@@ -43,7 +43,7 @@ class KartSession(Session):
         self._library, self._trainer = library, trainer
         self._race: Exhibition | None = None
         self._recorder: RaceRecorder | None = None
-        self._order = commands.Race(type="race")
+        self._order = commands.StartRace(type="race")
         self._entrants: list[Entrant] = []
         self._follower: Follower | None = None
         self._drivers = Entrants(library, self.tell)
@@ -63,7 +63,7 @@ class KartSession(Session):
 
     def handle(self, command: Command) -> None:
         match command:
-            case commands.Race():
+            case commands.StartRace():
                 self._obey(command)
             case commands.Train():
                 self._train(command)
@@ -86,12 +86,17 @@ class KartSession(Session):
                 seat.reconsider()
             case commands.Drive():
                 for seat in people:
-                    seat.actions[: Action.SCORE_1] = command.steer, command.throttle, command.brake, command.handbrake
+                    seat.actions[: KartAction.SCORE_1] = (
+                        command.steer,
+                        command.throttle,
+                        command.brake,
+                        command.handbrake,
+                    )
             case commands.Answer():
                 for seat in people:
-                    seat.actions[Action.SCORE_1 : Action.NOTE] = *(np.arange(CHOICES) == command.choice), 1
+                    seat.actions[KartAction.SCORE_1 : KartAction.NOTE] = *(np.arange(CHOICES) == command.choice), 1
 
-    def _start(self, order: commands.Race) -> None:
+    def _start(self, order: commands.StartRace) -> None:
         """Nothing changes unless all of the order can be carried out."""
         follower = self._follower
         if order.follow != (follower and follower.run):
@@ -117,12 +122,12 @@ class KartSession(Session):
         self.outbox.extend([scenes.race_scene(self._race), scenes.entrants_scene(entrants)])
         self._send_network()
 
-    def _obey(self, order: commands.Race) -> None:
+    def _obey(self, order: commands.StartRace) -> None:
         """The page is told the order as it was carried out, and shows and keeps that."""
         self._start(order)
         self.outbox.append({"type": "order", "order": self._order.model_dump(exclude={"type"}, exclude_none=True)})
 
-    def _field(self, order: commands.Race, follower: Follower | None, epoch: int | None) -> list[Entrant]:
+    def _field(self, order: commands.StartRace, follower: Follower | None, epoch: int | None) -> list[Entrant]:
         """The teacher laps alone until a new run has a population."""
         if follower and epoch is not None:
             entrants = population_wave(follower.path, epoch, order.wave)
@@ -172,7 +177,7 @@ class KartSession(Session):
         run = order.run or self._library.id_of(path)
         self._follower = Follower(run, path, self._trainer, _CURVES)
         self.outbox.append({"type": "following", "run": run})
-        self._obey(commands.Race(type="race", track=self._order.track, follow=run))
+        self._obey(commands.StartRace(type="race", track=self._order.track, follow=run))
 
     def poll(self) -> None:
         if self._race and self._trainer.active != self._listed_training:

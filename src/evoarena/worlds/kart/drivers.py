@@ -12,16 +12,16 @@ from evoarena.brains.network import Dense, Network
 from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.errors import InputError, Notify
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.kart import channels
-from evoarena.worlds.kart.car import KART_ONLY, Car, CarRanges, CarSource, beyond, load_car, usual_car
-from evoarena.worlds.kart.racer import channels as racing
-from evoarena.worlds.kart.racer.settings import RACER, RacerSettings
-from evoarena.worlds.kart.scenarios import USUAL_DIALS
-from evoarena.worlds.kart.settings import GameSettings
+from evoarena.worlds.kart.kart_settings import GameSettings
+from evoarena.worlds.kart.racer import racer_channels as racing
+from evoarena.worlds.kart.racer.racer_settings import RACER, RacerSettings
+from evoarena.worlds.kart.sim import kart_channels
+from evoarena.worlds.kart.sim.car import KART_ONLY, Car, CarRanges, CarSource, beyond, load_car, usual_car
+from evoarena.worlds.kart.sim.scenarios import USUAL_DIALS
 
 TEACHER, CHAMPION = "teacher", "champion"
 _SHIPPED = {CHAMPION: "champion.json", RACER: "racer/racer.json"}
-_CHANNELS = {"kart": (channels.SENSES, channels.ACTIONS), RACER: (racing.SENSES, racing.ACTIONS)}
+_CHANNELS = {"kart": (kart_channels.SENSES, kart_channels.ACTIONS), RACER: (racing.SENSES, racing.ACTIONS)}
 _RACERS_PATIENCE = 15.0  # seconds; it gets back to the road by itself in half of that
 
 
@@ -54,7 +54,7 @@ class Driver:
     @classmethod
     def of(cls, source: AgentSource) -> "Driver":
         if source == TEACHER:
-            idle = Network(channels.SENSE_COUNT, [Dense(channels.ACTION_COUNT, "linear")])
+            idle = Network(kart_channels.SENSE_COUNT, [Dense(kart_channels.ACTION_COUNT, "linear")])
             return cls(idle, np.zeros(idle.genes, np.float32), 0.0, GameSettings())
         agent = load_agent(source)
         stored, epoch = agent.about.get("settings"), agent.about.get("epoch")
@@ -87,7 +87,7 @@ class Driver:
 
     @property
     def sense_groups(self) -> Mapping[str, Sequence[int]]:
-        return racing.SENSE_GROUPS if self.is_racer else channels.SENSE_GROUPS
+        return racing.SENSE_GROUPS if self.is_racer else kart_channels.SENSE_GROUPS
 
     def car_for(self, source: CarSource | None, notify: Notify) -> Car:
         """That car, or without one its own."""
@@ -108,5 +108,5 @@ class Driver:
 
     def sight_without(self, *groups: str) -> Floats:
         """A factor for each of its senses: 0 in the named groups, 1 elsewhere."""
-        known = self.sense_groups if self.is_racer else channels.BLINDABLE
-        return channels.sight_without(*groups, known=known)[: self.network.inputs]
+        known = self.sense_groups if self.is_racer else kart_channels.BLINDABLE
+        return kart_channels.sight_without(*groups, known=known)[: self.network.inputs]

@@ -11,15 +11,15 @@ from evoarena import seeds
 from evoarena.brains.brain import Brain
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.worlds.kart.atlas import Atlas
-from evoarena.worlds.kart.car import Car
-from evoarena.worlds.kart.channels import ACTION_COUNT, Action
 from evoarena.worlds.kart.drivers import Driver
-from evoarena.worlds.kart.scenarios import USUAL_DIALS, Scenario, grid
-from evoarena.worlds.kart.settings import GameSettings
-from evoarena.worlds.kart.state import DT, KARTS_PER_RACE, TICKS_PER_SECOND
-from evoarena.worlds.kart.stepping import Wave
-from evoarena.worlds.kart.track import Track
+from evoarena.worlds.kart.kart_settings import GameSettings
+from evoarena.worlds.kart.sim.car import Car
+from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT, KartAction
+from evoarena.worlds.kart.sim.scenarios import USUAL_DIALS, Scenario, grid
+from evoarena.worlds.kart.sim.stepping import Wave
+from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE, TICKS_PER_SECOND
+from evoarena.worlds.kart.tracks.atlas import Atlas
+from evoarena.worlds.kart.tracks.track import Track
 
 _DECK_SECONDS = 3600
 _SENSED_STEPS = 300
@@ -107,7 +107,7 @@ class Exhibition:
         """Go on to the next moment at which anyone decides."""
         for kart, seat in enumerate(self.seats):
             self._actions[:, kart] = seat.actions
-            seat.actions[Action.COMMIT] = 0  # or a slow decider would answer the next question unseen
+            seat.actions[KartAction.COMMIT] = 0  # or a slow decider would answer the next question unseen
         self.wave.step(self._actions)
         self._wave_the_flag()
         self._decide()

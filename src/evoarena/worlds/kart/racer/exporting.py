@@ -6,11 +6,11 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.exports.portable import Sensor
-from evoarena.worlds.kart.car import Car
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.racer.portable import Race
-from evoarena.worlds.kart.track import Doubles, Track
+from evoarena.worlds.kart.sim.car import Car
+from evoarena.worlds.kart.tracks.track import Doubles, Track
 
 _CARS, _MOMENTS, _DECISIONS_BETWEEN = 3, 6, 25
 

@@ -1,6 +1,6 @@
 """A racer's senses for one car at a time, in the plain Python that exports/translation.py turns into other languages.
 
-It is also the slow twin of senses.py, racing_line.py and placing.py.
+It is also the slow twin of racer_senses.py, racing_line.py and placing.py.
 """
 
 from math import cos, floor, sin, sqrt

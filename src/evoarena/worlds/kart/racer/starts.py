@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evoarena.worlds.kart.atlas import Atlas, Row
-from evoarena.worlds.kart.car import Car, usual_car
-from evoarena.worlds.kart.physics import VERGE
-from evoarena.worlds.kart.racer.settings import RacerSettings
-from evoarena.worlds.kart.scenarios import KARTS, Scenario, Start, slowest_of
-from evoarena.worlds.kart.settings import GameSettings
-from evoarena.worlds.kart.state import KARTS_PER_RACE, Drivers
+from evoarena.worlds.kart.kart_settings import GameSettings
+from evoarena.worlds.kart.racer.racer_settings import RacerSettings
+from evoarena.worlds.kart.sim.car import Car, usual_car
+from evoarena.worlds.kart.sim.dynamics import VERGE
+from evoarena.worlds.kart.sim.scenarios import KARTS, Scenario, StartingGrid, slowest_of
+from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE, Drivers
+from evoarena.worlds.kart.tracks.atlas import Atlas, AtlasRow
 
 Cars = dict[str, NDArray[np.float64]]  # each of a Car's values, for each kart
 
@@ -29,7 +29,7 @@ class Who(IntEnum):
 
 
 class Staged(NamedTuple):
-    start: Start
+    start: StartingGrid
     who: NDArray[np.int64] = np.full(KARTS_PER_RACE, Who.LEARNER)
 
     def scenario(self, atlas: Atlas, game: GameSettings, seconds: float) -> Scenario:
@@ -62,7 +62,7 @@ def solo(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator, *, is_
     """Each alone and at speed, two of them at a lower pace."""
     track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
     return Staged(
-        Start(
+        StartingGrid(
             track=track,
             station=np.where(KARTS % 2, _before_corners(atlas, rng, track), rng.integers(atlas.stations[track])),
             offset=rng.uniform(-0.8, 0.8, KARTS_PER_RACE),
@@ -78,16 +78,16 @@ def solo(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator, *, is_
     )
 
 
-def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], cars: Cars) -> Start:
+def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], cars: Cars) -> StartingGrid:
     """Each alone and at rest, as its index in MISHAPS says: spun round, on the grass, or nose-first at a barrier."""
     track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
     station, side = rng.integers(atlas.stations[track]), rng.choice([-1, 1], KARTS_PER_RACE)
-    edge = atlas.table[np.where(side > 0, Row.LEFT, Row.RIGHT), atlas.first[track] + station]
+    edge = atlas.table[np.where(side > 0, AtlasRow.LEFT, AtlasRow.RIGHT), atlas.first[track] + station]
     barrier, chance = edge + VERGE - cars["width"] / 2, rng.random((2, KARTS_PER_RACE))
     metres = np.choose(kind, [edge * chance[0], edge + (barrier - edge) * chance[0], barrier])
     turned = np.choose(kind, [np.pi * (0.5 + chance[1]), 2 * np.pi * chance[1], np.radians(50 + 80 * chance[1])])
     offset = side * metres / np.maximum(edge - cars["width"] / 2, 1e-3)
-    return Start(track=track, station=station, offset=offset, turned=side * turned, heat=KARTS, car=cars)
+    return StartingGrid(track=track, station=station, offset=offset, turned=side * turned, heat=KARTS, car=cars)
 
 
 def recovery(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
@@ -102,7 +102,7 @@ def _field(who: list[Who], heats: int, cars: Cars, dial: ArrayLike, rng: np.rand
     first = heat * (KARTS_PER_RACE // heats)
     lead = np.cumsum(place.pop("gaps") + (cars["length"][first] - 2) // 2).astype(int)
     track, station = (np.asarray(place.pop(key))[first] for key in ("track", "station"))
-    start = Start(
+    start = StartingGrid(
         track=track,
         station=station + lead - lead[first],
         heat=heat,

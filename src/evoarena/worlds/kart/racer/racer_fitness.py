@@ -1,0 +1,63 @@
+"""What a racer earns, from the final state of waves. Each function has a value for every kart."""
+
+import numpy as np
+
+from evoarena.worlds.kart.racer.racer_settings import RacerSettings
+from evoarena.worlds.kart.sim.dynamics import TOP_SPEED
+from evoarena.worlds.kart.sim.simulator import Waves
+from evoarena.worlds.kart.sim.wave_state import DT
+from evoarena.worlds.kart.skills.beats import Numbers
+
+_SPEEDING_COST = 3.0  # for a metre gained beyond its pace
+_HIT_COST = 45.0  # for touching a barrier, or another car hard
+RACING_SPEED, RACING_ANGLE = 10.0, np.radians(30)
+
+
+def driving(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> Numbers:
+    """In metres, as the kart would cover them, less what was done wrong."""
+    race = waves["race"]
+    gained = (race["progress"] - _SPEEDING_COST * race["speeding"]) * np.sqrt(TOP_SPEED / waves["body"]["top_speed"])
+    faults = (
+        settings.off_road_cost * (race["off_road_ticks"] * DT + race["edging"])
+        + settings.impulse_cost * race["impulse"]
+        + _HIT_COST * (race["barrier_hits"] + race["contacts"])
+    )
+    return np.asarray(gained - strictness * faults, float)
+
+
+def places_gained(waves: Waves) -> Numbers:
+    race, heat = waves["race"], waves["place"]["heat"]
+    is_rival = (heat[..., None] == heat[..., None, :]) & (race["alive"][..., None, :] > 0)
+    before, after = (
+        (is_rival & (reached[..., None, :] > reached[..., None])).sum(axis=-1)
+        for reached in (race["origin"], race["origin"] + race["progress"])
+    )
+    return np.asarray(before - after, float)
+
+
+def racing(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> Numbers:
+    """A contact costs both cars, and the one behind more. Blame alone makes it ruthless, and no blame timid."""
+    race, aggression = waves["race"], waves["dials"]["aggression"]
+    manners = settings.blame_cost * race["blame"] + settings.crowding_cost * 2 * (1 - aggression) * race["crowding"]
+    passing = settings.passing_reward * (0.5 + aggression) * places_gained(waves)
+    return np.asarray(driving(waves, settings, strictness) + passing - strictness * manners)
+
+
+def recovering(waves: Waves) -> Numbers:
+    """Metres count for less the more there are, since what matters is that every car gets going.
+
+    Pushing against a barrier costs, or it would never find out that reversing helps.
+    """
+    race = waves["race"]
+    metres = race["road_progress"] + 0.3 * race["progress"] - _SPEEDING_COST * race["speeding"]
+    faults = 0.03 * race["impulse"] + 0.1 * race["off_road_ticks"] * DT + 0.3 * race["pushing"]
+    return np.asarray(np.arcsinh(metres / 15) - faults, float)
+
+
+def is_racing(waves: Waves) -> np.typing.NDArray[np.bool]:
+    """On the road, at 10 m/s or more, and going the right way within 30°."""
+    body, here = waves["body"], waves["place"]["here"]
+    along, speed = body["vx"] * here["tangent_x"] + body["vy"] * here["tangent_y"], np.hypot(body["vx"], body["vy"])
+    return np.asarray(
+        (waves["place"]["on_road"] > 0) & (speed >= RACING_SPEED) & (along >= speed * np.cos(RACING_ANGLE))
+    )

@@ -1,0 +1,1 @@
+"""The simulator: a wave of eight karts, its physics, its senses and the teacher."""

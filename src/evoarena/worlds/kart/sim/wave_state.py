@@ -1,0 +1,196 @@
+"""Everything that a wave of eight karts is at one moment, as one record with a lane for each kart.
+
+Units are metres, seconds and radians; a tick is one physics step. Yes-or-no lanes hold 1 or 0.
+"""
+
+from enum import IntEnum
+from typing import Annotated
+
+from evoarena.kernels.lanes import WIDTH, Floats, Lanes
+from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT, SENSE_COUNT
+
+KARTS_PER_RACE = WIDTH
+"""The most karts in a race or a wave. Each has a lane, and kernels expect every lane to have a kart."""
+
+TICKS_PER_SECOND = 60
+DT = 1 / TICKS_PER_SECOND
+
+RAYS = 9
+PITCHES = 13  # an octave of semitones, both ends included
+SPACINGS = 8  # gaps between notes of 1 to 7 sequencer steps, and longer
+
+
+class Drivers(IntEnum):
+    """Which senses and actions a wave's networks have."""
+
+    KARTS = 0
+    ONLY_DRIVING = 1  # a kart's for that skill
+    RACERS = 2
+
+
+class Body:
+    """A kart as a rigid body."""
+
+    x: Lanes
+    y: Lanes
+    x_excess: Lanes  # what rounding to float32 has added to x, taken back on the next tick
+    y_excess: Lanes
+    vx: Lanes
+    vy: Lanes
+    heading_x: Lanes  # a unit vector
+    heading_y: Lanes
+    yaw_rate: Lanes
+    acceleration: Lanes  # along the heading
+    slip: Lanes  # 0 rolling, 1 sliding freely
+    impact: Lanes  # the latest impulse in m/s, fading
+    inverted_ticks: Lanes  # until a flipped kart is righted
+    top_speed: Lanes  # this and the rest as in a Car
+    engine: Lanes
+    grip: Lanes
+    width: Lanes
+    length: Lanes
+    reverse_speed: Lanes
+    grass_grip: Lanes
+
+
+class Dials:
+    """What a racer is asked to be, each from 0 to 1."""
+
+    pace: Lanes
+    aggression: Lanes
+
+
+class Controls:
+    steer: Lanes
+    throttle: Lanes
+    brake: Lanes
+    handbrake: Lanes
+
+
+class Station:
+    """A cross-section of the road."""
+
+    x: Lanes
+    y: Lanes
+    tangent_x: Lanes
+    tangent_y: Lanes
+    left: Lanes  # width from the centreline
+    right: Lanes
+
+
+class TrackPosition:
+    """Which track a kart is on, and where."""
+
+    first: Lanes  # the atlas column of the track's station 0
+    stations: Lanes
+    spacing: Lanes
+    heat: Lanes  # karts meet only within a heat; others may be on other tracks
+    station: Lanes  # the last one passed
+    fraction: Lanes  # of the way to the next
+    lap: Lanes  # signed crossings of the start line
+    offset: Lanes  # from the centreline
+    on_road: Lanes
+    behind: Station
+    ahead: Station
+    here: Station
+
+
+class DrivingRecord:
+    """How the driving has gone."""
+
+    alive: Lanes
+    deaths: Lanes
+    origin: Lanes  # where the kart started, as a distance from the start line
+    progress: Lanes  # signed distance along the centreline since then
+    milestone: Lanes  # progress when the kart last made headway
+    stalled_ticks: Lanes  # since then
+    ticks: Lanes  # alive
+    road_progress: Lanes  # the part of progress that was made on the road
+    off_road_ticks: Lanes
+    inverted_ticks: Lanes
+    impulse: Lanes
+    barrier_hits: Lanes
+    at_barrier: Lanes
+    contacts: Lanes  # with other karts, at a closing speed above HARD_CONTACT
+    blame: Lanes  # the closing speeds of running into karts ahead
+    speeding: Lanes  # metres that a racer has gained beyond its pace
+    edging: Lanes  # seconds that it was at the road's edge or beyond, by how close it was
+    pushing: Lanes  # seconds that it faced a barrier, by how far from reversing it was
+    alongside: Lanes  # seconds that it was level with another
+    crowding: Lanes  # the same, by how close they were
+    laps: Lanes
+    lap_ticks: Lanes
+    last_lap: Lanes
+    best_lap: Lanes  # 0 until there is one
+    agreement: Lanes  # with the teacher, summed over ticks
+
+
+class Quiz:
+    """A kart's dealings with the questions."""
+
+    open: Lanes
+    choice: Lanes  # committed to the latest question; −1 for none
+    outcome: Lanes  # of the last answer: 1 right, −1 wrong, 0 none
+    belief: Lanes  # in the right choice of the open question, as in `evidence`
+    asked: Lanes
+    correct: Lanes
+    wrong: Lanes
+    confident: Lanes
+    evidence: Lanes  # summed over questions: the log of (probability given to the right choice / chance)
+
+
+class Musician:
+    """A kart's notes."""
+
+    gate: Lanes
+    pitch: Lanes  # of the last note, in semitones above the voice's root
+    since_note: Lanes  # in sequencer steps
+    notes: Lanes
+    on_grid: Lanes
+    pitches: Annotated[Floats, PITCHES]  # how often each was played
+    spacings: Annotated[Floats, SPACINGS]
+
+
+class WaveRules:
+    """What stays fixed through a wave."""
+
+    decision_ticks: int
+    question_ticks: int  # from one question to the next
+    answer_ticks: int  # for which a question is open
+    question_limit: int
+    clock_ticks: int  # in which the clock sense goes from 0 to 1
+    patience_ticks: int
+    lap_goal: int  # `drive` stops early once the first kart has these laps or has died; 0 for never
+    traffic: int  # whether any karts share a heat
+    drivers: int  # one of Drivers
+    respawn: int
+    teaching: int  # whether the teacher's controls are needed
+    steps_per_minute: int  # of the sequencer
+    confidence: float  # the probability at which an answer counts as confident
+    authority: Lanes  # the actions' share of the controls; the teacher has the rest
+    clock_start: Lanes
+    sight: Annotated[Floats, SENSE_COUNT]  # 0 blinds a sense
+
+
+class Cast:
+    """Working space for one ray of each kart: its line, and the piece of the road's edge that it meets."""
+
+    line: Annotated[Floats, 4]  # its direction's x and y, their cross product with its origin, and the atlas column
+    pieces: Annotated[Floats, 5 * RAYS]  # for each ray: x and y of both ends, and whether it met none
+
+
+class WaveState:
+    tick: int
+    next_ray: int
+    rules: WaveRules
+    body: Body
+    dials: Dials
+    controls: Controls
+    place: TrackPosition
+    race: DrivingRecord
+    quiz: Quiz
+    player: Musician
+    respawned: Lanes  # since the last decision, so memory is to be cleared
+    rays: Annotated[Floats, RAYS]
+    actions: Annotated[Floats, ACTION_COUNT]
+    cast: Cast

@@ -1,0 +1,1 @@
+"""The kart's skills beside driving: algebra and beats."""

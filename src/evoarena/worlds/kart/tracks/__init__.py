@@ -1,0 +1,1 @@
+"""Tracks: their geometry, the generator, and the files that they are read from."""

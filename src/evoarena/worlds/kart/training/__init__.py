@@ -1,0 +1,1 @@
+"""Evolving a kart, with its skills apart or together."""

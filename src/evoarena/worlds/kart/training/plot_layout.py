@@ -1,0 +1,16 @@
+"""The kart in `evoarena plot`."""
+
+from pathlib import Path
+
+from evoarena.runs.panels import Layout
+from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
+
+
+def _conditions(run: Path) -> dict[str, str]:
+    return {"tracks": "+".join(track.name for track in tracks_of_run(run)) or "generated"}
+
+
+LAYOUT = Layout(
+    hidden=["authority", "validation_drive", "champion_drive", "validation_barrier_hits", "champion_barrier_hits"],
+    conditions=_conditions,
+)
