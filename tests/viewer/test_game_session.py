@@ -178,6 +178,8 @@ def test_play_refuses_a_target_that_cannot_be_shown(target, game, cause):
     ("actions", "keys"),
     [
         (["throttle", "steer"], "arrowdown s, arrowup w; arrowleft a, arrowright d"),
+        (["push_x", "push_y"], "arrowleft a, arrowright d; arrowup w, arrowdown s"),
+        (["thrust_y", "thrust_x"], "arrowup w, arrowdown s; arrowleft a, arrowright d"),
         (["p", "q", "r"], "arrowleft, arrowright; arrowdown, arrowup; a, d"),
         ([Choice("turn", ["right", "left", "fire"])], "arrowright d 1, arrowleft a 2, 3"),
         ([Choice("cell", ["0", "1", "2", "3"]), Choice("kind", ["x", "y", "z"])], "0, 1, 2, 3; 4, 5, 6"),

@@ -1,5 +1,6 @@
 import "./shell/style.css";
 import { fetchHome } from "./shell/home";
+import { noted } from "./shell/place";
 import { Shell } from "./shell/shell";
 import { WORLDS } from "./worlds";
 
@@ -12,4 +13,4 @@ if (address.has("world") && opening?.world !== world.name) shell.notify(`There i
 // A page that Back has woken from the browser's cache has lost its stream, and shows what was on disk long ago.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 world.open(shell, opening ?? {});
-if (!opening && home?.runs.length) shell.keys.act("h");
+if (noted().isHome || (!opening && home?.runs.length)) shell.keys.act("h");

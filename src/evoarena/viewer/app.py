@@ -23,6 +23,7 @@ from evoarena.viewer.trainer import Trainer
 
 MAX_STREAMS = 16
 
+_TRY_AGAIN_LATER = 1013  # a WebSocket close code
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 
 
@@ -47,8 +48,14 @@ def create_app(library: Library) -> Starlette:
 
     async def stream(socket: WebSocket) -> None:
         session = sessions.get(socket.path_params["world"])
-        if session is None or len(streams) >= MAX_STREAMS:
-            await socket.close(1013)
+        if session is None:
+            await refuse(socket)
+            return
+        if len(streams) >= MAX_STREAMS:
+            await socket.accept()  # a page learns why a stream was closed only if it was open
+            await socket.close(
+                _TRY_AGAIN_LATER, f"The viewer serves {MAX_STREAMS} tabs. Close one to use this."
+            )
             return
         streams.add(socket)
         try:

@@ -65,6 +65,8 @@ export interface Frame {
   wins: number[];
   meanReturns: number[] | null;
   waits: boolean;
+  /** The groups of senses that are switched off. */
+  blind: string[];
   you: Person | null;
   picture: Picture | null;
   plots: Plots | null;
@@ -73,7 +75,7 @@ export interface Frame {
   mind: (Activity & { seat: number }) | null;
 }
 
-type Incoming = Game | Frame | Network | Training | { type: "unplayable"; text: string };
+type Incoming = Game | Frame | Network | Training | { type: "unplayable"; text: string; isUnnamed: boolean };
 
 export type Outgoing =
   | { type: "open"; run?: string; seats: string[] }

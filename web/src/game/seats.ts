@@ -9,14 +9,14 @@ export function seating(seats: string[], seat: number, player: string): string[]
 /** What has become of the episode, or what it waits for. */
 export function verdict({ isOver, winner, seats, returns, you, steps, waits }: Frame, confirms: boolean): string {
   if (isOver) {
-    const next = you ? " Space starts the next." : "";
+    const next = you ? " Space or Enter starts the next." : "";
     if (seats.length === 1) return `The episode is over, with a return of ${figure(returns[0])}.${next}`;
     if (winner === null) return `A draw.${next}`;
     return `${seats[winner] === YOU ? "You win" : `${playerName(seats[winner])} wins`}, in seat ${winner + 1}.${next}`;
   }
   if (!you?.isAwaited) return `Step ${steps}`;
   if (!waits) return "Your first key, or Space, starts the episode.";
-  return confirms ? "Your move: choose, and then press Space." : "Your move.";
+  return confirms ? "Your move: choose, and then press Space or Enter." : "Your move.";
 }
 
 /** Who takes each seat, and their scores. */
@@ -26,6 +26,7 @@ export class Seats {
   readonly element = el("section", "details", this.list, this.tally);
   private rows: { select: HTMLSelectElement; score: HTMLElement; record: HTMLElement }[] = [];
   private listed = "";
+  private seated: string[] = [];
 
   constructor(private readonly choose: (seat: number, player: string) => void) {}
 
@@ -41,6 +42,7 @@ export class Seats {
       setText(record, seats.length > 1 ? won : meanReturns ? `mean ${figure(meanReturns[seat])}` : "return");
     }
     this.listed = listed;
+    this.seated = seats;
     const draws = seats.length > 1 ? `, ${episodes - wins.reduce((sum, count) => sum + count)} drawn` : "";
     const champion = epoch === null ? "" : ` The champion is of epoch ${epoch}.`;
     setText(this.tally, `${episodes} finished${draws}.${champion}`);
@@ -55,7 +57,10 @@ export class Seats {
     const rows = this.rows.map(({ select, score, record }, seat) => {
       select.onchange = () => {
         select.blur();
-        this.choose(seat, select.value);
+        const player = select.value;
+        // The list shows who plays, so it changes only with the frame that says so.
+        select.value = this.seated[seat];
+        this.choose(seat, player);
       };
       return el(
         "div",

@@ -1,6 +1,6 @@
 import "./style.css";
 import { Connection, type Pace } from "../shell/connection";
-import { eachFrame, el, setPressed, setText } from "../shell/dom";
+import { button, eachFrame, el, setPressed, setText } from "../shell/dom";
 import type { Run } from "../shell/home";
 import { wrap } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
@@ -13,6 +13,7 @@ import { MindPane } from "./mind-pane";
 import { type Frame, figure, type Game, type GameStream, type Outgoing, YOU } from "./protocol";
 import { Screen } from "./screen";
 import { Seats, seating, verdict } from "./seats";
+import { welcome } from "./welcome";
 
 /** What outlasts a reload. */
 interface Choices {
@@ -32,13 +33,20 @@ class GameView {
   private readonly source = el("p", "faint source");
   private readonly verdict = el("p", "outcome");
   private readonly trouble = Object.assign(el("p", "trouble"), { role: "alert", hidden: true });
+  private readonly blindSenses = el("span");
+  private readonly blindness = el(
+    "p",
+    "spread blindness",
+    this.blindSenses,
+    button("Switch on", () => this.send({ type: "blind", groups: [] })),
+  );
   private readonly screen = new Screen();
   private readonly plots = new StepPlots();
   private readonly curves = new RunCurves();
   private readonly seats = new Seats((seat, player) => this.seat(seat, player));
   private readonly controls: Controls;
   private readonly centre = el("div", "centre", this.screen.element, this.plots.element);
-  private readonly inset = el("div", "details");
+  private readonly inset = el("div", "details inset");
   private readonly waitButton: HTMLElement;
   private readonly playButton: HTMLElement;
   private readonly mindButton: HTMLElement;
@@ -61,12 +69,17 @@ class GameView {
       () => this.advise(),
     );
     this.controls.show(null);
+    this.blindness.hidden = true;
     const heading = el("header", "", this.name, this.source);
     shell.stage.append(
-      el("div", "arena", this.verdict, this.trouble, this.centre, this.controls.element),
+      el("div", "arena", this.verdict, this.trouble, this.blindness, this.centre, this.controls.element),
       el("aside", "sidebar", heading, this.seats.element, this.inset, this.curves.element),
     );
-    this.playButton = shell.tool("Play", "enter", "Take a seat, or leave it", () => this.toggleSeat());
+    this.playButton = shell.tools.appendChild(button("Play", () => this.toggleSeat()));
+    this.playButton.title = "Take a seat (Enter), or leave it";
+    shell.keys.bind(["enter"], "Take a seat; once you have one, the same as Space", () =>
+      this.frame?.you ? this.send({ type: "go" }) : this.toggleSeat(),
+    );
     this.waitButton = shell.tool("Wait for me", "t", "Step only when you move", () =>
       this.send({ type: "wait", waits: !this.frame?.waits }),
     );
@@ -98,15 +111,18 @@ class GameView {
       frame: (frame) => this.receive(frame),
       network: (network) => this.pane?.setNetwork(network),
       training: (news) => this.curves.show(news),
-      unplayable: ({ text }) => {
+      unplayable: ({ text, isUnnamed }) => {
         [this.game, this.frame] = [undefined, undefined];
         setText(this.verdict, "");
-        this.report(text);
+        this.report(isUnnamed ? "" : text);
+        if (isUnnamed) this.shell.stage.replaceChildren(welcome(game));
       },
     });
   }
 
   private begin(game: Game): void {
+    // The server has been started again, and this time with a game.
+    if (!this.centre.isConnected) location.reload();
     this.game = game;
     document.title = `${game.name} · evoarena`;
     setText(this.name, game.name);
@@ -182,6 +198,8 @@ class GameView {
     const failure = frame.failure && `${frame.failure}\nR starts another episode, and a reload reads the game again.`;
     const drawing = frame.drawingFailure && `The game cannot be drawn: ${frame.drawingFailure}`;
     this.report([drawing, failure].filter(Boolean).join("\n"));
+    this.blindness.hidden = !frame.blind.length;
+    setText(this.blindSenses, `The champion plays with these senses switched off: ${frame.blind.join(", ")}`);
     this.seats.show(frame);
     this.controls.show(frame.you);
     this.controls.element.classList.toggle("waits", frame.waits && !this.game?.confirms);

@@ -265,7 +265,7 @@ class KartView {
 export const kart: World = {
   name: "kart",
   title: "Kart",
-  about: "One LSTM drives, answers algebra and plays beats. Race it, train one, and look inside its mind.",
+  about: "A kart drives, answers algebra and plays beats. Race it, train one, and look inside its mind.",
   colour: "#ffc93c",
   summarise: ({ latest }) =>
     latest.epoch

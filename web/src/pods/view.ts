@@ -100,7 +100,8 @@ class PodsView {
   private listen({ replay }: Opening): void {
     const { stream } = this;
     const first: Spot = replay ? { ...this.spot, order: { type: "watch", replay, race: 0 } } : this.spot;
-    stream.onOpen = () => this.resume(this.game ? this.spot : (this.place.state ?? first));
+    stream.onOpen = () =>
+      this.resume({ ...(this.game ? this.spot : (this.place.state ?? first)), paused: stream.pace.paused });
     stream.describeReset = () =>
       this.spot.order.type === "watch" ? "The replay is where it was." : "The game has started again.";
     stream.start({

@@ -10,7 +10,7 @@ import type { Recording, Theatre } from "./theatre";
 type GameRecording = Recording<Frame & { picture: Picture }> & { seats: string[]; network: Network | null };
 
 export function playGame(theatre: Theatre, { seats, network, frames }: GameRecording): void {
-  const [screen, outcome, inset] = [new Screen(), el("p", "outcome"), el("div", "details")];
+  const [screen, outcome, inset] = [new Screen(), el("p", "outcome"), el("div", "details inset")];
   const [centre, scores] = [el("div", "centre", screen.element), seats.map(() => el("output", "score"))];
   const label = (player: string, seat: number) =>
     `${seats.length > 1 ? `Seat ${seat + 1}: ` : ""}${playerName(player)}`;

@@ -40,6 +40,7 @@ export class Chart {
     if (key.length) this.element.append(el("ul", "chart-key", ...key));
     const axis = { stroke: "#93a0b8", font: "10px system-ui", ticks: { show: false }, gap: 2 };
     const grid = { stroke: "#ffffff14", width: 1 };
+    const tickLabel = format === percent ? (share: number) => `${short(100 * share)}%` : short;
     const options: uPlot.Options = {
       width: 0,
       height: 0,
@@ -49,7 +50,7 @@ export class Chart {
       scales: { x: { time: false } },
       axes: [
         { ...axis, grid, size: 18, values: (_, ticks) => ticks.map((t) => (Number.isInteger(t) ? short(t) : "")) },
-        { ...axis, grid, size: 34, space: 22, values: (_, ticks) => ticks.map(short) },
+        { ...axis, grid, size: 36, space: 22, values: (_, ticks) => ticks.map(tickLabel) },
       ],
       series: [
         {},

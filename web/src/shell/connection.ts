@@ -1,8 +1,11 @@
+import { setText } from "./dom";
 import { download } from "./recording";
 import type { Shell } from "./shell";
 
 const RETRY_MS = 700;
 const HEARTBEAT_MS = 1500;
+/** The close code of a server that has too many tabs. */
+const TRY_AGAIN_LATER = 1013;
 
 type Handlers<Incoming extends { type: string }> = {
   [Type in Incoming["type"]]: (message: Extract<Incoming, { type: Type }>) => void;
@@ -68,21 +71,27 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
     this.unanswered.delete(request);
   }
 
+  /** At a stream's first message. A stream that the server turns away opens too, but stays silent. */
+  private greet(): void {
+    this.shell.offline.hidden = true;
+    if (this.hasOpened) this.shell.notify(`The connection was lost, and is back. ${this.describeReset()}`, "news");
+    this.hasOpened = true;
+  }
+
   private connect(handlers: Handlers<Incoming>): void {
     this.socket = new WebSocket(`ws://${location.host}/ws/${this.world}`);
     this.socket.onopen = () => {
-      this.shell.offline.hidden = true;
-      if (this.hasOpened) this.shell.notify(`The connection was lost, and is back. ${this.describeReset()}`, "news");
-      this.hasOpened = true;
       this.setPace({});
       this.onOpen();
     };
-    this.socket.onclose = () => {
+    this.socket.onclose = ({ code, reason }) => {
+      setText(this.shell.offline, code === TRY_AGAIN_LATER ? reason : "The server does not answer. Reconnecting…");
       this.shell.offline.hidden = false;
       for (const request of this.unanswered.keys()) this.answer(request, false);
       this.onClose();
       setTimeout(() => this.connect(handlers), RETRY_MS);
     };
+    this.socket.addEventListener("message", () => this.greet(), { once: true });
     this.socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "accepted") this.answer(message.request, true);

@@ -1,5 +1,11 @@
 import { el, tinted } from "./dom";
+import { note } from "./place";
 import type { Opening, World } from "./shell";
+
+const POLL_MS = 2000;
+const KART_NETWORK =
+  "The default kart is three small networks side by side in the LSTM's shape, one for each skill. " +
+  "With skills=together, or the preset classic, it is one connected network.";
 
 export interface Run {
   id: string;
@@ -46,24 +52,50 @@ function runRow(run: Run, world: World | undefined): HTMLElement {
   return tinted(link({ world: world.name, run: run.id }, "run", ...cells), world.colour);
 }
 
+/** Keep `list` up to date for as long as it is shown: all that is on disk, or `only` some of the runs. */
+export async function followRuns(
+  list: HTMLElement,
+  worlds: World[],
+  nothing: string,
+  only?: (run: Run) => boolean,
+): Promise<void> {
+  const worldOf = (view: string) => worlds.find(({ name }) => name === view);
+  do {
+    const home = await fetchHome();
+    const rows = (home?.runs ?? []).filter(only ?? Boolean).map((run) => runRow(run, worldOf(run.view)));
+    for (const { name, about, opening } of (!only && home?.savedGames) || []) {
+      const row = link(opening, "run", el("b", "", name), el("span", "", about));
+      rows.push(tinted(row, worldOf(opening.world)?.colour ?? ""));
+    }
+    update(list, rows.length ? rows : [el("p", "faint", home ? nothing : "The server does not answer.")]);
+    do await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    while (document.hidden);
+  } while (list.checkVisibility());
+}
+
+/** A row that leads to the same place stays, so that the focus and a click that has begun on it are not lost. */
+function update(list: HTMLElement, rows: HTMLElement[]): void {
+  for (const [index, row] of rows.entries()) {
+    const old = list.children[index];
+    if (!old) list.append(row);
+    else if (!row.hasAttribute("href") || old.getAttribute("href") !== row.getAttribute("href")) old.replaceWith(row);
+    else if (!old.isEqualNode(row)) old.replaceChildren(...row.childNodes);
+  }
+  while (list.children.length > rows.length) list.lastChild?.remove();
+}
+
 /** The worlds, and the runs on disk. */
-export async function fillHome(body: HTMLElement, worlds: World[]): Promise<void> {
+export function fillHome(body: HTMLElement, worlds: World[]): void {
   const cards = worlds.map((world) =>
     tinted(link({ world: world.name }, "world", el("h2", "", world.title), el("p", "", world.about)), world.colour),
   );
   const runs = el("div", "runs");
-  body.replaceChildren(el("div", "worlds", ...cards), el("h3", "", "Runs on disk"), runs);
-  const home = await fetchHome();
-  const rows = (home?.runs ?? []).map((run) =>
-    runRow(
-      run,
-      worlds.find(({ name }) => name === run.view),
-    ),
+  runs.onclick = () => note({ isHome: true });
+  body.replaceChildren(
+    el("div", "worlds", ...cards),
+    el("p", "faint", KART_NETWORK),
+    el("h3", "", "Runs on disk"),
+    runs,
   );
-  for (const { name, about, opening } of home?.savedGames ?? []) {
-    const row = link(opening, "run", el("b", "", name), el("span", "", about));
-    rows.push(tinted(row, worlds.find(({ name }) => name === opening.world)?.colour ?? ""));
-  }
-  const nothing = home ? "None yet. Open Kart and press T to train one." : "The server does not answer.";
-  runs.append(...(rows.length ? rows : [el("p", "faint", nothing)]));
+  followRuns(runs, worlds, "None yet. Open Kart and press T to train one.");
 }

@@ -1,8 +1,23 @@
+import type { Pace } from "./connection";
 import type { Opening } from "./shell";
 
 // Browsers drop or refuse writes to the history beyond about 100 in 10 seconds.
 const BURST = { writes: 40, ms: 10_000 };
 const DELAY_MS = 250;
+
+/** What the shell keeps in the browser's history, beside the state of any view. */
+interface Notes {
+  pace?: Pace;
+  /** Whether the person left by a link in Home, so that Back leads there. */
+  isHome?: boolean;
+}
+
+export const noted = (): Notes => history.state ?? {};
+
+export function note(change: Notes): void {
+  const state = { ...history.state, ...change };
+  if (JSON.stringify(state) !== JSON.stringify(history.state)) history.replaceState(state, "");
+}
 
 /**
  * Where the person is within a view. It lives in the browser's history, so it outlasts a reload, and a visit to another
@@ -44,7 +59,7 @@ export class Place<State> {
   go(state: State, address: Opening = {}): void {
     this.write();
     if (this.state === undefined || JSON.stringify(state) === JSON.stringify(this.state)) this.keep(state, address);
-    else history.pushState({ [this.world]: state }, "", this.link(address));
+    else history.pushState({ ...noted(), [this.world]: state }, "", this.link(address));
   }
 
   private write(): void {
@@ -52,7 +67,7 @@ export class Place<State> {
     const [state, address] = this.waiting;
     this.waiting = undefined;
     this.writtenAt.push(performance.now());
-    history.replaceState({ [this.world]: state }, "", this.link(address));
+    history.replaceState({ ...noted(), [this.world]: state }, "", this.link(address));
   }
 
   private link(address: Opening): string {

@@ -3,6 +3,7 @@ import { button, el, setPressed } from "./dom";
 import { fillHome, type Run } from "./home";
 import { Keys, keyName } from "./keys";
 import { type NoticeKind, Notices } from "./notices";
+import { note } from "./place";
 
 /** What a view opens on, from the address or the command line. */
 export type Opening = Record<string, string | undefined>;
@@ -22,7 +23,7 @@ export class Shell {
   readonly keys = new Keys();
   readonly stage = el("main");
   readonly tools = el("div", "tools");
-  readonly offline = el("div", "offline", "The server does not answer. Reconnecting…");
+  readonly offline = el("div", "offline");
   readonly notices = new Notices();
 
   constructor(worlds: World[], world: World) {
@@ -31,6 +32,7 @@ export class Shell {
     this.stage.className = world.name;
     this.offline.hidden = true;
     const home: Dialog = new Dialog("evoarena", "home", () => fillHome(home.body, worlds));
+    home.element.addEventListener("close", () => note({ isHome: false }));
     const help: Dialog = new Dialog("Keys", "help", () => help.body.replaceChildren(this.keys.list()));
     const brand = this.command("evoarena", "h", "Home: worlds and runs", () => home.toggle());
     brand.className = "brand";

@@ -13,7 +13,8 @@ _LETTERS = {"arrowleft": "a", "arrowright": "d", "arrowup": "w", "arrowdown": "s
 _DIGITS = "1234567890"
 
 _ACROSS_WORDS = {"x", "dx", "steer", "steering", "turn", "rotate", "yaw", "sidestep", "strafe", "horizontal", "right"}
-_UPWARD_WORDS = {"y", "dy", "throttle", "thrust", "gas", "accelerate", "forward", "charge", "jump", "vertical", "up"}
+_DOWNWARD_WORDS = {"y", "dy", "down"}  # as on the canvas, where y grows downward
+_UPWARD_WORDS = {"throttle", "thrust", "gas", "accelerate", "forward", "charge", "jump", "vertical", "up"}
 _ARROW_WORDS = {
     "arrowleft": {"left", "west"},
     "arrowright": {"right", "east"},
@@ -44,8 +45,7 @@ def default_keys(actions: Sequence[Control]) -> list[Keys]:
 
     for action, own in zip(actions, layout, strict=True):
         if isinstance(action, str):
-            words = _words(action)
-            give(own.keys, _UPWARD if words & _UPWARD_WORDS else _ACROSS if words & _ACROSS_WORDS else [])
+            give(own.keys, _pairs_meant_by(_words(action)))
             continue
         own.rest = _resting_option(action)
         for option, slot in zip(action.options, own.keys, strict=True):
@@ -61,6 +61,15 @@ def default_keys(actions: Sequence[Control]) -> list[Keys]:
         for slot in (slot for own in layout for slot in own.keys):
             slot[1:1] = [_LETTERS[key] for key in slot if key in _LETTERS]
     return layout
+
+
+def _pairs_meant_by(words: set[str]) -> list[tuple[str, str]]:
+    """The keys for −1 and 1 that suit a continuous action with these words in its name, the best first."""
+    if words & _DOWNWARD_WORDS and "up" not in words:
+        return [(up, down) for down, up in _UPWARD]
+    if "x" in words:
+        return _ACROSS
+    return _UPWARD if words & _UPWARD_WORDS else _ACROSS if words & _ACROSS_WORDS else []
 
 
 def _words(name: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import copy
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -84,7 +85,7 @@ class Match:
     def begin(self) -> None:
         has_failed, self.failure, self.drawing_failure = self.failure, None, None
         self.agent, self.champions, self._shown_seconds, self._actions = self._newest, {}, 0.0, []
-        self.person.forget()
+        self.person.forget(keeps_held=YOU in self.seats)
         with self._keeping_failure():
             if has_failed:  # its worker may have ended
                 self._host.close()
@@ -142,6 +143,8 @@ class Match:
     def press(self, action: int, value: float) -> None:
         if self.takes_keys:
             self.person.press(action, value, self.moment.allowed[self.seats.index(YOU)], waits=self.waits)
+        elif YOU in self.seats and (self.moment.is_over or self.failure):
+            self.person.hold(action, value, waits=self.waits)
 
     def go(self) -> None:
         if self.moment.is_over or self.failure:
@@ -163,13 +166,21 @@ class Match:
                 self._advance()
         return IDLE_SECONDS if self.is_waiting else 1 / self.spec.decisions_per_second
 
+    def twin(self) -> "Match":
+        """A copy with this episode's champion and a worker of its own, to be `replayed` while this match goes on."""
+        twin = copy.copy(self)
+        twin._host = Host(self._game, lambda _: None)
+        twin._seeds, twin._newest = self._seeds.copy(), self.agent
+        twin.person = copy.deepcopy(self.person)
+        twin.finished, twin.failure, twin.waits = [], None, False
+        return twin
+
     def replayed(self) -> Iterator[bool]:
         """Play this episode again, and to its end unless a person is in it. Each moment gives whether it is new."""
-        taken, was_over = self._actions, self.moment.is_over
+        taken = self._actions
         if len(taken) < self.moment.steps:
             raise InputError(f"an episode can be recorded only within its first {_KEPT_ACTIONS:,} steps")
         self._seeds.rotate(1)
-        del self.finished[len(self.finished) - was_over :]
         self.begin()
         yield False
         with self._keeping_failure():
@@ -179,19 +190,19 @@ class Match:
             while not (self.moment.is_over or self.failure or YOU in self.seats):
                 self._advance()
                 yield True
-        self.set_waiting(self.waits)
 
     def _advance(self, again: Floats | None = None) -> None:
         moves = [self._move(seat) for seat in range(len(self.seats))]
-        self.moments.append(self._host.step(moves if again is None else list(again)))
+        if again is not None:  # scripted players decide again, so that their dice stand where they stood
+            moves = [move if isinstance(move, str) else taken for move, taken in zip(moves, again, strict=True)]
+        self.moments.append(self._host.step(moves))
         if len(self._actions) < _KEPT_ACTIONS:
             self._actions.append(self.moment.actions)
         if self.moment.is_over:
             self.finished.append(self.moment.returns.tolist())
         else:
             self._consider()
-        if again is None:
-            self._find_turn()
+        self._find_turn()
 
     def _move(self, seat: int) -> Move:
         if seat in self.champions:

@@ -1,6 +1,7 @@
 """From a person's keys and clicks to a player's actions."""
 
 import collections
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -70,6 +71,14 @@ class Person:
         action.taps.append(value)
         action.held, action.held_steps = None if waits and action.flags else value, 0
 
+    def hold(self, index: int, value: float, *, waits: bool) -> None:
+        """A key that goes down between episodes acts only if it is still down in the next."""
+        action = self._action(index)
+        if action.flags:
+            self._option(action, value)
+        if not (waits and action.flags):
+            action.held = value if action.flags else min(value, 1)
+
     def release(self, index: int) -> None:
         self._action(index).held = None
 
@@ -85,11 +94,14 @@ class Person:
         is_pressed = any(action.taps or action.held is not None for action in self._actions)
         return self._goes or (is_pressed and not (waits and self.confirms))
 
-    def forget(self) -> None:
+    def forget(self, *, keeps_held: bool = False) -> None:
+        """Drop the moves that are pending. With `keeps_held`, a key that is still down acts at the next step."""
         self._goes = False
         for action in self._actions:
             action.taps.clear()
-            action.held, action.last = None, 0.0
+            action.last = 0.0
+            action.held = action.held if keeps_held else None
+            action.held_steps = math.ceil(self._repeat_steps)
 
     @property
     def rests(self) -> list[float | None]:

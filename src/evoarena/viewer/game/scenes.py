@@ -52,6 +52,7 @@ def match_scene(match: Match, watched: int) -> Json:
         "wins": [winners.count(seat) for seat in range(match.spec.players)],
         "meanReturns": numbers(np.mean(match.finished, axis=0)) if winners else None,
         "waits": match.waits,
+        "blind": match.blind,
         "you": _person_scene(match) if YOU in match.seats else None,
         "picture": picture,
         "plots": None if picture else _plots_scene(match, watched),

@@ -93,7 +93,7 @@ class GameSession(Session):
         try:
             match, source = self._load()
         except InputError as error:
-            self.outbox.append({"type": "unplayable", "text": str(error)})
+            self.outbox.append({"type": "unplayable", "text": str(error), "isUnnamed": str(error) == _NOTHING_NAMED})
             return
         if (objection := match.objection(order.seats)) and order.seats:
             self.tell(f"The seats are filled anew, since {objection}.")
@@ -163,8 +163,10 @@ class GameSession(Session):
         return scenes.match_scene(self._match, self._watched) | {"mind": activity}
 
     def recording(self) -> Recording:
-        self._refresh()
-        return record_episode(self._match, LONGEST_SECONDS, self.tell) if self._match else super().recording()
+        if not self._match:
+            return super().recording()
+        with contextlib.closing(self._match.twin()) as twin:
+            return record_episode(twin, LONGEST_SECONDS, self.tell)
 
     def close(self) -> None:
         self._is_closed = True

@@ -1,0 +1,24 @@
+import { el } from "../shell/dom";
+import { followRuns } from "../shell/home";
+import type { World } from "../shell/shell";
+
+const STEPS = [
+  ["evoarena new my_game", "writes a small game for you to edit"],
+  ["evoarena train my_game.py", "evolves an agent for it; its run appears below"],
+  ["evoarena play my_game.py", "lets you play it yourself, without an agent"],
+  ["evoarena play CartPole-v1", "does the same for a Gymnasium environment"],
+];
+
+/** In place of a game, when neither the command line nor the address names one. */
+export function welcome(world: World): HTMLElement {
+  const runs = el("div", "runs");
+  followRuns(runs, [world], "None yet.", ({ view }) => view === world.name);
+  return el(
+    "div",
+    "panel welcome",
+    el("h1", "", "Bring your own game"),
+    ...STEPS.map(([command, effect]) => el("p", "", el("code", "", command), ` ${effect}.`)),
+    el("h3", "", "Runs of your games"),
+    runs,
+  );
+}
