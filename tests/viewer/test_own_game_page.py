@@ -20,10 +20,10 @@ pytestmark = pytest.mark.slow
 COIN = 'canvas.circle(state.coin_x, state.coin_y, 0.04, "gold")'
 RECORD_LABELS = """const write = CanvasRenderingContext2D.prototype.fillText;
 window.labels = new Map();
-CanvasRenderingContext2D.prototype.fillText = function (text, x, ...rest) {
+CanvasRenderingContext2D.prototype.fillText = function (text, x, y, ...rest) {
     const { actualBoundingBoxLeft: left, actualBoundingBoxRight: right } = this.measureText(text);
-    labels.set(text, x - left >= 0 && x + right <= this.canvas.width);
-    write.call(this, text, x, ...rest);
+    labels.set(text, x - left >= 0 && x + right <= this.canvas.width && y + 4 <= this.canvas.height);
+    write.call(this, text, x, y, ...rest);
 }"""
 
 
@@ -167,7 +167,7 @@ def test_a_narrow_page_shows_the_whole_mind_the_senses_that_are_off_and_who_real
         tab.click("Mind")
         tab.click("my_line")
         labels = tab.until(lambda: page.evaluate("labels.has('ACTIONS') && Object.fromEntries(labels)"))
-        assert labels["SENSES"] and labels["ACTIONS"] and labels["column=7"]
+        assert labels["SENSES"] and labels["ACTIONS"] and labels["column=7"] and labels["height 7"]
         assert any(label.endswith("0%") for label in labels) and tab.cut_off() == []
         tab.click("Mind")
         tab.reload()

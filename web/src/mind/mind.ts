@@ -9,6 +9,8 @@ import { MindPanel } from "./panel";
 import type { Activity, Network } from "./protocol";
 
 const DISTANCE = 7;
+/** In pixels, below the lowest neuron. */
+const LEAST_BOTTOM = 10;
 
 /** The part of the canvas that the neurons take. Margins are in pixels, and hold the labels. */
 interface Margins {
@@ -86,7 +88,7 @@ export class Mind {
     const pixel = (2 * DISTANCE * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2))) / clientHeight;
     const [width, height] = [
       Math.max(clientWidth - margins.left - margins.right, 200),
-      margins.heightShare * clientHeight,
+      Math.min(margins.heightShare * clientHeight, clientHeight - margins.top - LEAST_BOTTOM),
     ];
     const centre = [margins.left + (width - clientWidth) / 2, (clientHeight - height) / 2 - margins.top];
     glow.position.copy(camera.localToWorld(new THREE.Vector3(centre[0] * pixel, centre[1] * pixel, -DISTANCE)));
