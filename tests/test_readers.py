@@ -22,9 +22,9 @@ from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
-from evoarena.worlds.life import creatures
-from evoarena.worlds.life.settings import LifeSettings
+from evoarena.worlds.life.life_settings import LifeSettings
 from evoarena.worlds.life.simulation import Simulation
+from evoarena.worlds.life.storage import creature_files
 from evoarena.worlds.pods.bots.contest import play_contest
 from evoarena.worlds.pods.sim.referee import referee
 
@@ -89,8 +89,8 @@ def use_contest_input(path):
 
 
 def use_creatures(path):
-    world = Simulation(creatures.settings_for([herd := creatures.Creatures.read(path)], {}))
-    creatures.release(world, herd, 2, creatures.free_cells(world), np.random.default_rng(0))
+    world = Simulation(creature_files.settings_for([herd := creature_files.Creatures.read(path)], {}))
+    creature_files.release(world, herd, 2, creature_files.free_cells(world), np.random.default_rng(0))
     world.step(5)
 
 

@@ -7,7 +7,7 @@ from evoarena.errors import suggestion
 from evoarena.runs.stopping import parse_duration
 from evoarena.settings import gather_overrides, parse_assignments
 from evoarena.worlds.kart.kart_settings import KartSettings
-from evoarena.worlds.life.settings import LifeSettings
+from evoarena.worlds.life.life_settings import LifeSettings
 from evoarena.worlds.lightbot.settings import LightbotSettings
 
 

@@ -40,7 +40,7 @@ SENSORS = {"racer": "worlds.kart.racer.exporting:sensor_of"}
 PLOTS = {
     "kart": "worlds.kart.training.plot_layout:LAYOUT",
     "racer": "worlds.kart.training.plot_layout:LAYOUT",
-    "life": "worlds.life.plots:LAYOUT",
+    "life": "worlds.life.pictures.census_plot:LAYOUT",
 }
 """By world: what its plots show beyond the panels that follow from the columns of run.csv."""
 

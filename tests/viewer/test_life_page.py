@@ -12,8 +12,8 @@ from evoarena import life
 from evoarena.viewer.life.colouring import COLOURS, OTHERS, Colouring
 from evoarena.viewer.life.gathering import Gathering
 from evoarena.viewer.life.scenes import creature_scene
-from evoarena.worlds.life.seeding import open_tick
-from evoarena.worlds.life.state import MARK_NAMES, Action
+from evoarena.worlds.life.rules.seeding import open_tick
+from evoarena.worlds.life.world_arrays import MARK_NAMES, LifeAction
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ def test_one_switch_scrambles_the_signals_and_a_followed_species_is_saved(tab, s
     world = life.World({"preset": "foragers", "seeding_count": 0, "age_limit": 0, "poison_patches": 0})
     tastes = [(0, source, 0, 0.5) for source in (1, 2, 3)]
     for x in range(5, 40, 2):
-        world.add(x, 20, [(0, 58, 0, 5.0), *tastes, (1, 0, Action.GROW, 1.0)], energy=9)
+        world.add(x, 20, [(0, 58, 0, 5.0), *tastes, (1, 0, LifeAction.GROW, 1.0)], energy=9)
     world.save(runs / "life/calm")
     tab.page.set_viewport_size({"width": 640, "height": 720})
     page = tab.visit(server, "life/calm").page
@@ -76,7 +76,7 @@ def test_the_cost_of_scrambling_compares_all_ticks_since_the_switch_with_an_inta
 
 def test_a_creature_that_has_died_can_still_be_saved(tab, server, runs):
     world = life.World(SMALL | {"seeding_count": 0, "age_limit": 600})
-    world.add(8, 8, brain := [(0, 58, 0, 5.0), (1, 0, Action.GROW, 1.0)], energy=9)
+    world.add(8, 8, brain := [(0, 58, 0, 5.0), (1, 0, LifeAction.GROW, 1.0)], energy=9)
     world.save(runs / "life/mortal")
     page = tab.visit(server, "life/mortal").page
     tab.until(lambda: tab.frame)

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from evoarena.bench.timing import Benchmark, best_rates, one_core
 from evoarena.errors import Notify
 from evoarena.evaluators.threads import available_cores
+from evoarena.worlds.life.life_settings import settings_of
+from evoarena.worlds.life.rules.inputs import CELL_FLOATS
+from evoarena.worlds.life.rules.seeding import open_tick
 from evoarena.worlds.life.running import run
-from evoarena.worlds.life.seeding import open_tick
-from evoarena.worlds.life.senses import CELL_FLOATS
-from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.state import ACTIONS, INPUTS, OUTPUTS
+from evoarena.worlds.life.world_arrays import ACTIONS, INPUTS, OUTPUTS
 
 _DENSITY = 0.25
 _RUN_TICKS = 3000
@@ -50,8 +50,8 @@ class DenseBrains:
         self._cells, self._facings = world.living["cell"], world.living["facing"]
 
     def decide(self) -> NDArray[Any]:
-        sight = self._world.sight
-        inputs = sight.values[(self._cells * CELL_FLOATS - sight.corner)[:, None] + sight.offsets[self._facings]]
+        sensors = self._world.sensors
+        inputs = sensors.values[(self._cells * CELL_FLOATS - sensors.corner)[:, None] + sensors.offsets[self._facings]]
         outputs = (np.tanh(0.5 * (inputs[:, None] @ self._weights[0])) @ self._weights[1])[:, 0]
         np.tanh(0.5 * outputs[:, len(ACTIONS) :])
         return np.asarray(outputs[:, : len(ACTIONS)].argmax(axis=1))

@@ -24,7 +24,7 @@ _OtherPreset = Annotated[
 
 
 def chosen_settings(preset: str | None, config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
-    from evoarena.worlds.life.settings import LifeSettings
+    from evoarena.worlds.life.life_settings import LifeSettings
 
     return options.gathered(LifeSettings, config, assignments, preset=preset)
 
@@ -59,7 +59,7 @@ def release(
     json: options.Json = False,
 ) -> None:
     """Release saved creatures into another world, as a new run."""
-    from evoarena.worlds.life.creatures import Creatures, room_for, settings_for
+    from evoarena.worlds.life.storage.creature_files import Creatures, settings_for, settings_needed
 
     changes = chosen_settings(preset, config, assignments) | ({} if seed is None else {"seed": seed})
     if into and preset:
@@ -68,7 +68,7 @@ def release(
         group = Creatures.read(file)
         if into:
             world = evoarena.life.World.load(into).fork(**changes)
-            needed = room_for([group]).items()
+            needed = settings_needed([group]).items()
             if more := {key: n for key, n in needed if n > world.settings[key] and key not in changes}:
                 notify(f"To hold these brains, the new world has {' and '.join(f'{k}={n}' for k, n in more.items())}.")
                 world = world.fork(**more)

@@ -6,7 +6,7 @@ from PIL import Image
 from evoarena.errors import InputError
 from evoarena.filming.base import FINE, Camera, Pictures, Shot, blank, write
 from evoarena.viewer.life.colouring import COLOURS, Colouring
-from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
 
 _USUAL_TICKS, _MOST_TICKS = 5_000, 10_000_000

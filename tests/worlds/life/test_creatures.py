@@ -7,8 +7,8 @@ import pytest
 from support import cli
 
 from evoarena import InputError, life
-from evoarena.worlds.life.history import read_history
-from evoarena.worlds.life.state import Action
+from evoarena.worlds.life.storage.species_log import read_species_log
+from evoarena.worlds.life.world_arrays import LifeAction
 
 ENERGY = 58
 EMPTY = {"width": 30, "height": 30, "seeding_count": 0, "blocking_neighbours": 0, "age_limit": 60}
@@ -48,7 +48,7 @@ def test_a_species_is_saved_and_released_as_one_into_a_copy_of_another_run():
 
 
 def test_a_brain_longer_than_any_in_a_world_is_released_whole():
-    links = [(0, source, 0, 0.25) for source in range(100)] + [(1, 0, Action.GROW, 1.0)]
+    links = [(0, source, 0, 0.25) for source in range(100)] + [(1, 0, LifeAction.GROW, 1.0)]
     (world := life.World(EMPTY)).add(5, 5, links, energy=9)
     world.save_creatures("long.json")
     (other := life.World(EMPTY | {"first_connections": 1})).release("long.json", count=2)
@@ -69,7 +69,7 @@ def test_a_brain_longer_than_any_in_a_world_is_released_whole():
     ],
 )
 def test_a_file_that_does_not_fit_is_refused_and_changes_nothing(old, new, cause):
-    file = Path(saved("herd.json", Action.GROW, middle=50))
+    file = Path(saved("herd.json", LifeAction.GROW, middle=50))
     file.write_text(file.read_text().replace(old, new))
     with pytest.raises(InputError, match=cause):
         (world := life.World(SMALL)).release(file)
@@ -77,7 +77,7 @@ def test_a_file_that_does_not_fit_is_refused_and_changes_nothing(old, new, cause
 
 
 def test_the_better_side_wins_from_both_sides_and_equals_are_too_close_to_call():
-    growers, walkers = saved("a.json", Action.GROW), saved("b.json", Action.MOVE_AHEAD, move_cost=1)
+    growers, walkers = saved("a.json", LifeAction.GROW), saved("b.json", LifeAction.MOVE_AHEAD, move_cost=1)
     result = life.fight(walkers, growers, count=20, worlds=3, notify=(said := []).append)
     assert (result.winner, result.share.high, said) == ("b", 0, [said[0]]) and "move_cost" in said[0]
     assert [(bout.a_side, bout.a, bout.b) for bout in result.bouts] == [("left", 0, 20), ("right", 0, 20)] * 3
@@ -93,8 +93,8 @@ def test_species_are_recorded_as_if_unbroken_and_both_pictures_show_them():
     with Path("broken/species.jsonl").open("a") as file:
         file.write('{"tick":1100,"population":1,"species":[]}\n{"tick":2')
     result = life.run(run="broken", ticks=2000)
-    rows = read_history(Path("broken"))
-    assert rows == read_history(Path("whole")) and any(parent for row in rows for _, parent, _ in row.species)
+    rows = read_species_log(Path("broken"))
+    assert rows == read_species_log(Path("whole")) and any(parent for row in rows for _, parent, _ in row.species)
     assert [own for own, *_ in rows[-1].species] == [one.id for one in result.species][:30]
     for figure in (life.plot_species("broken"), life.World.load("broken").plot_phylogeny()):
         assert any(text.get_text().startswith("species ") for text in figure.legends[0].get_texts())
@@ -105,7 +105,7 @@ def test_species_are_recorded_as_if_unbroken_and_both_pictures_show_them():
 
 def test_a_release_makes_room_for_larger_brains_and_takes_as_many_as_fit():
     away = life.run(run="away", ticks=20, settings=SMALL | {"max_population": 150})
-    result = cli("life", "release", saved("big.json", Action.GROW, middle=50), "--into=away", "--out=colony")
+    result = cli("life", "release", saved("big.json", LifeAction.GROW, middle=50), "--into=away", "--out=colony")
     assert "middle_nodes=51" in result.stderr and f"Released {150 - away.population} " in result.stdout
     assert life.run(run="colony", ticks=60).tick == 60
     with pytest.raises(InputError, match="cannot lower middle_nodes"):

@@ -3,7 +3,7 @@ import pytest
 
 from evoarena import life
 from evoarena.intervals import difference_estimate, mean_estimate
-from evoarena.worlds.life.state import Action
+from evoarena.worlds.life.world_arrays import LifeAction
 
 ENERGY, OWN_MARK, MARK_AHEAD, RANDOM, SIGNAL = 58, 83, 88, 0, 9
 CALM = {"width": 60, "height": 60, "seeding_count": 0, "mutation_rate": 0, "max_population": 1500, "attack_cost": 0}
@@ -17,11 +17,11 @@ def announcing(action, mark):
 def signallers(seed, **settings):
     """Hawks and doves look alike, but say what they are. A listener breeds beside a dove, and turns from a hawk."""
     world, rng = life.World(CALM | {"seed": seed} | settings), np.random.default_rng(seed)
-    heeds = [(0, MARK_AHEAD, 1, 9.0), (1, 1, Action.MOVE_LEFT, 3.0), (1, 1, Action.SEXUAL_BIRTH, -3.0)]
+    heeds = [(0, MARK_AHEAD, 1, 9.0), (1, 1, LifeAction.MOVE_LEFT, 3.0), (1, 1, LifeAction.SEXUAL_BIRTH, -3.0)]
     for x, y in SITES:
-        sender = announcing(Action.ATTACK, 9.0) if rng.random() < 0.5 else announcing(Action.GROW, -9.0)
+        sender = announcing(LifeAction.ATTACK, 9.0) if rng.random() < 0.5 else announcing(LifeAction.GROW, -9.0)
         world.add(x, y, sender, energy=3000, facing=2)
-        world.add(x, y + 1, [*announcing(Action.GROW, 0.0), *heeds], energy=3000)
+        world.add(x, y + 1, [*announcing(LifeAction.GROW, 0.0), *heeds], energy=3000)
     return world
 
 
@@ -34,7 +34,7 @@ def diarists(seed):
             world.add(
                 x,
                 row,
-                [*coin, (0, OWN_MARK, 1, 9.0), (1, 1, Action.GROW, 1.0), (1, 1, Action.TURN_LEFT, -1.0)],
+                [*coin, (0, OWN_MARK, 1, 9.0), (1, 1, LifeAction.GROW, 1.0), (1, 1, LifeAction.TURN_LEFT, -1.0)],
                 energy=3000,
             )
     return world

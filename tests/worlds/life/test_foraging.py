@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from evoarena import life
-from evoarena.worlds.life.state import Action
+from evoarena.worlds.life.world_arrays import LifeAction
 
 FOOD_FAR_AHEAD, ENERGY, SIGNAL = 23, 58, 9
 STILL = {"preset": "foragers", "seeding_count": 0, "age_limit": 0, "rich_patches": 0, "poison_patches": 0}
-GROWER = [(0, ENERGY, 0, 5.0), (1, 0, Action.GROW, 1.0)]
+GROWER = [(0, ENERGY, 0, 5.0), (1, 0, LifeAction.GROW, 1.0)]
 
 
 def test_patches_move_and_poison_those_who_grow_in_them_and_energy_is_conserved():
@@ -57,7 +57,7 @@ def test_a_collapsed_world_is_seeded_again_and_says_so():
 def test_the_survivors_of_a_frozen_world_outlive_its_new_seeding():
     world = life.World({"width": 30, "height": 30, "seeding_count": 0, "frozen_ticks": 50, "seeding_age_limit": 20})
     for x in range(5, 25, 2):
-        world.add(x, 5, [(0, ENERGY, 0, 5.0), (1, 0, Action.GROW, 1.0)], energy=9)
+        world.add(x, 5, [(0, ENERGY, 0, 5.0), (1, 0, LifeAction.GROW, 1.0)], energy=9)
     world.step(60)
     (world := world.fork(seeding_count=1, seeding_corner=1)).step(5)
     assert (world.status, world.reseedings, world.population) == ("seeding", 1, 10)

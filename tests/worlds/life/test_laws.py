@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoarena.life import World
-from evoarena.worlds.life.seeding import open_tick
-from evoarena.worlds.life.senses import CELL_FLOATS
-from evoarena.worlds.life.state import Action
+from evoarena.worlds.life.rules.inputs import CELL_FLOATS
+from evoarena.worlds.life.rules.seeding import open_tick
+from evoarena.worlds.life.world_arrays import LifeAction
 
 OWN_ENERGY = 58
 NORTH, EAST, SOUTH, WEST = range(4)
@@ -33,10 +33,10 @@ def brain(world, slot):
 def test_inputs_have_the_source_s_numbers(facing, left, ahead):
     world = empty()
     for place, energy in {(10, 10): 40, left: 15, ahead: 7}.items():
-        world.add(*place, always(Action.GROW), energy=energy, facing=facing)
+        world.add(*place, always(LifeAction.GROW), energy=energy, facing=facing)
     world._simulation.arrays.ground["cost"][left[1] * 20 + left[0]] = 0.1
-    inputs = world._simulation.sight.values[
-        210 * CELL_FLOATS - world._simulation.sight.corner + world._simulation.sight.offsets[facing]
+    inputs = world._simulation.sensors.values[
+        210 * CELL_FLOATS - world._simulation.sensors.corner + world._simulation.sensors.offsets[facing]
     ]
     assert inputs[[59, 34, 58, 63, 57]] == pytest.approx([15, 0.1, 40, 7, 0])
 
@@ -47,11 +47,11 @@ def test_the_runaway_brain_turns_away_and_then_runs():
     world.add(
         10,
         10,
-        [*in_front, *behind, (1, 0, Action.TURN_RIGHT, 1.0), (1, 1, Action.MOVE_AHEAD, 2.0)],
+        [*in_front, *behind, (1, 0, LifeAction.TURN_RIGHT, 1.0), (1, 1, LifeAction.MOVE_AHEAD, 2.0)],
         energy=20,
         facing=SOUTH,
     )
-    world.add(11, 11, always(Action.GROW), energy=15)
+    world.add(11, 11, always(LifeAction.GROW), energy=15)
     world.step()
     assert places(world)[0] == (10, 10, WEST)
     world.step()
@@ -61,15 +61,15 @@ def test_the_runaway_brain_turns_away_and_then_runs():
 @pytest.mark.parametrize(("cost", "victim", "after"), [(0, 100, [105, 90]), (1, 100, [103.95, 90.1]), (0, 4, [102])])
 def test_an_attack_follows_the_source_s_arithmetic(cost, victim, after):
     world = empty(attack_cost=cost, blocked_cost=0)
-    world.add(10, 10, always(Action.ATTACK), energy=100)
-    world.add(10, 9, always(Action.GROW), energy=victim)
+    world.add(10, 10, always(LifeAction.ATTACK), energy=100)
+    world.add(10, 9, always(LifeAction.GROW), energy=victim)
     world.step()
     assert world._simulation.living["energy"] == pytest.approx(after)
 
 
 def test_a_child_gets_a_third_and_its_parent_s_brain_and_waits_a_tick():
     world = empty()
-    world.add(10, 10, always(Action.ASEXUAL_BIRTH), energy=90.5)
+    world.add(10, 10, always(LifeAction.ASEXUAL_BIRTH), energy=90.5)
     world.step()
     assert world._simulation.living[["energy", "generation"]].tolist() == [(60, 0), (30, 1)]
     assert brain(world, 1) == brain(world, 0)
@@ -79,8 +79,8 @@ def test_crossover_aligns_by_connection_and_the_mate_pays_nothing():
     children = []
     for seed in range(40):
         world = empty(seed=seed, blocked_cost=0)
-        world.add(10, 10, [(0, 35, 56, 1.25), (0, 1, 2, 3.0), *always(Action.SEXUAL_BIRTH)], energy=30)
-        world.add(10, 9, [*always(Action.GROW), (0, 4, 5, 6.0), (0, 35, 56, 1.5)], energy=50)
+        world.add(10, 10, [(0, 35, 56, 1.25), (0, 1, 2, 3.0), *always(LifeAction.SEXUAL_BIRTH)], energy=30)
+        world.add(10, 9, [*always(LifeAction.GROW), (0, 4, 5, 6.0), (0, 35, 56, 1.5)], energy=50)
         world.step()
         assert world._simulation.living["energy"][1] == 50
         children.append(brain(world, 2))
@@ -93,7 +93,7 @@ def test_crossover_aligns_by_connection_and_the_mate_pays_nothing():
 def test_a_diagonal_neighbour_blocks_growth(neighbours, is_blocked):
     world = empty(blocking_neighbours=neighbours)
     for place in ((10, 10), (11, 11)):
-        world.add(*place, always(Action.GROW), energy=5)
+        world.add(*place, always(LifeAction.GROW), energy=5)
     world.step()
     assert world._simulation.living["energy"][0] == pytest.approx(
         4.9 if is_blocked else 5 + world._simulation.arrays.ground["food"][210]
@@ -102,7 +102,7 @@ def test_a_diagonal_neighbour_blocks_growth(neighbours, is_blocked):
 
 def test_signals_stay_on_the_cell_and_walls_stop_a_move():
     world = empty()
-    world.add(3, 4, [*always(Action.MOVE_AHEAD), (1, 0, 9, -1.0)], energy=50)
+    world.add(3, 4, [*always(LifeAction.MOVE_AHEAD), (1, 0, 9, -1.0)], energy=50)
     world.step(3)
     assert places(world) == [(3, 3, NORTH)]
     assert world._simulation.arrays.ground["signal_a"][[83, 63, 103]] == pytest.approx(

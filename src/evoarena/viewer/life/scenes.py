@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from evoarena.viewer.life.colouring import Colouring
 from evoarena.viewer.stream import Json, numbers
-from evoarena.worlds.life.lineage import ancestors
-from evoarena.worlds.life.senses import FIELDS, SELF, SENSES, VIEW
+from evoarena.worlds.life.genetics.lineage import ancestors
+from evoarena.worlds.life.rules.inputs import FIELDS, SELF, SENSES, VIEW
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.state import ACTIONS, NOBODY, OUTPUTS, Records
+from evoarena.worlds.life.world_arrays import ACTIONS, NOBODY, OUTPUTS, Records
 
 OUTPUT_NAMES = (*ACTIONS, "signal_a", "signal_b", "spare_a", "spare_b")
 _RECENT_ANCESTORS, _ANCESTORS = 4, 9

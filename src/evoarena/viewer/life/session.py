@@ -14,9 +14,9 @@ from evoarena.viewer.life.colouring import COLOURS, Colouring
 from evoarena.viewer.life.gathering import Gathering
 from evoarena.viewer.stream import Command, Json, Name, Session
 from evoarena.viewer.trainer import Trainer
-from evoarena.worlds.life.creatures import USUAL_COUNT, Brain, Creatures, brain_of, caught
-from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
+from evoarena.worlds.life.storage.creature_files import USUAL_COUNT, Creatures, LinkList, brain_of, sample_creatures
 
 TICK_SECONDS = 1 / 20
 _HURRIED_TICKS = 25
@@ -85,7 +85,7 @@ class _Followed:
     slot: int
     id: int
     species: int
-    brain: Brain
+    brain: LinkList
 
 
 class LifeSession(Session):
@@ -149,7 +149,7 @@ class LifeSession(Session):
             raise InputError("click a creature first")
         if whole_species:
             name = f"species-{self._followed.species}"
-            brains = caught(world, self._followed.species, None, USUAL_COUNT, lambda _: None).brains
+            brains = sample_creatures(world, self._followed.species, None, USUAL_COUNT, lambda _: None).brains
         else:
             name = f"creature-{self._followed.id}"
             brains = [self._followed.brain]

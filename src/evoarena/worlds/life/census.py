@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evoarena.worlds.life.settings import LifeSettings
-from evoarena.worlds.life.species import list_species
-from evoarena.worlds.life.state import ACTIONS, WorldArrays
+from evoarena.worlds.life.genetics.species import list_species
+from evoarena.worlds.life.life_settings import LifeSettings
+from evoarena.worlds.life.world_arrays import ACTIONS, WorldArrays
 
 _MEANS = {"energy": "energy", "generation": "generation", "connections": "links"}  # column: the creatures' field
 

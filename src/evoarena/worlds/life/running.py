@@ -18,11 +18,11 @@ from evoarena.runs.recorder import Recorder
 from evoarena.runs.stopping import Budget, stopping_on_signals
 from evoarena.runs.task import Progress
 from evoarena.settings import gather_overrides
-from evoarena.worlds.life.history import History
-from evoarena.worlds.life.settings import PRESETS, LifeSettings
+from evoarena.worlds.life.genetics.species import Species
+from evoarena.worlds.life.life_settings import PRESETS, LifeSettings
 from evoarena.worlds.life.simulation import Simulation, warm_up
-from evoarena.worlds.life.species import Species
-from evoarena.worlds.life.state import ACTIONS
+from evoarena.worlds.life.storage.species_log import SpeciesLog
+from evoarena.worlds.life.world_arrays import ACTIONS
 
 _ROWS_IN_FULL = 2000
 
@@ -123,7 +123,7 @@ def _live(
 ) -> float:
     """Gives the run's seconds."""
 
-    save, history = functools.partial(_save, world, folder), History(folder.path, world.tick, folder.notify)
+    save, history = functools.partial(_save, world, folder), SpeciesLog(folder.path, world.tick, folder.notify)
     recorder = Recorder(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)
     while budget.allows(world.tick) and not world.is_extinct:
         reseedings = world.reseedings

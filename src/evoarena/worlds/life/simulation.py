@@ -12,20 +12,21 @@ from evoarena.evaluators.threads import Threads
 from evoarena.files import DamagedFileError
 from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.sealed import digest_of
-from evoarena.worlds.life import lineage, storage
-from evoarena.worlds.life.acting import act
-from evoarena.worlds.life.brain import new_buffers
 from evoarena.worlds.life.census import take_census, totals_of
-from evoarena.worlds.life.deciding import decide, sort_donors
-from evoarena.worlds.life.heredity import develop_all, new_scratch
-from evoarena.worlds.life.patches import Patches
-from evoarena.worlds.life.seeding import open_tick
-from evoarena.worlds.life.senses import CELL_FLOATS
-from evoarena.worlds.life.settings import LifeSettings, settings_of
-from evoarena.worlds.life.species import Species, list_species, split_species
-from evoarena.worlds.life.state import INPUTS, INTACT, MARK_NAMES, NOBODY, SWAPPED, Records
-from evoarena.worlds.life.terrain import make_terrain
-from evoarena.worlds.life.vetting import vet
+from evoarena.worlds.life.genetics import lineage
+from evoarena.worlds.life.genetics.sparse_brain import new_buffers
+from evoarena.worlds.life.genetics.species import Species, list_species, split_species
+from evoarena.worlds.life.genetics.variation import mutate_newborns, new_scratch
+from evoarena.worlds.life.life_settings import LifeSettings, settings_of
+from evoarena.worlds.life.rules.acting import act
+from evoarena.worlds.life.rules.decisions import decide, sort_donors
+from evoarena.worlds.life.rules.inputs import CELL_FLOATS
+from evoarena.worlds.life.rules.patches import Patches
+from evoarena.worlds.life.rules.seeding import open_tick
+from evoarena.worlds.life.rules.terrain import make_terrain
+from evoarena.worlds.life.storage import packing
+from evoarena.worlds.life.storage.state_checks import check_state
+from evoarena.worlds.life.world_arrays import INPUTS, INTACT, MARK_NAMES, NOBODY, SWAPPED, Records
 
 _LEAST_FOR_A_THREAD = 3000  # decisions; waking it costs more than fewer would
 _BRAINS = "middle_nodes", "max_connections"
@@ -36,12 +37,12 @@ class Simulation:
     """New, or from the `state` of another."""
 
     def __init__(self, settings: LifeSettings, state: Mapping[str, Any] | None = None) -> None:
-        self.settings, self.arrays = settings, storage.empty_arrays(settings)
-        self.sight, self.tally = storage.sight_of(self.arrays, settings), self.arrays.tally[0]
+        self.settings, self.arrays = settings, packing.empty_arrays(settings)
+        self.sensors, self.tally = packing.sensors_of(self.arrays, settings), self.arrays.tally[0]
         self._buffers = [new_buffers(self.arrays.scratch)]
         self._counted, self.census = totals_of(self.arrays), dict[str, float]()
         if state:
-            self.arrays = storage.restored(self.arrays, state)
+            self.arrays = packing.restored(self.arrays, state)
             self._counted, self.census = state["counted"], state["census"]
         else:
             ground = self.arrays.ground
@@ -53,7 +54,7 @@ class Simulation:
     def resumed(cls, settings: LifeSettings, checkpoint: Mapping[str, Any], run: Path) -> "Simulation":
         """Raises InputError if the checkpoint holds no world that the kernels can take."""
         state, name = checkpoint.get("state", {}), f"{run}: the checkpoint of tick {checkpoint['epoch']}"
-        vet(state, settings, name)
+        check_state(state, settings, name)
         return cls(settings, state)
 
     @classmethod
@@ -83,7 +84,7 @@ class Simulation:
 
     def state(self) -> dict[str, Any]:
         """Its ground has the soil's food, without the patches."""
-        state = storage.state_of(self.arrays)
+        state = packing.state_of(self.arrays)
         if self._patches:
             state["ground"]["food"] = self._patches.soil
         return state | {"counted": self._counted, "census": self.census}
@@ -141,21 +142,23 @@ class Simulation:
 
         A copy of it decides, with a link from every input, so the world stays as it is.
         """
-        arrays, sight, buffers, mode = self.arrays, self.sight, self._buffers[0], MARK_NAMES.index(self.settings.marks)
+        arrays, sensors, buffers = self.arrays, self.sensors, self._buffers[0]
+        mode = MARK_NAMES.index(self.settings.marks)
         copy, links = arrays.creatures[slot : slot + 1].copy(), np.zeros((1, INPUTS), arrays.links.dtype)
         links["source"], copy["sensing_links"], copy["live_links"], copy["live_middles"] = range(INPUTS), INPUTS, 0, 1
         cell, facing = int(copy["cell"][0]), int(copy["facing"][0])
         noise = arrays.ground["noise"][cell]
         if mode == SWAPPED:
-            sort_donors(arrays.ground, sight)
-        decide(arrays._replace(creatures=copy, links=links, roster=np.zeros(1, np.int32)), sight, mode, 0, 1, buffers)
-        places = cell * CELL_FLOATS - sight.corner + sight.offsets[facing].astype(int)
-        inputs = sight.values[places] if mode == INTACT and not sight.hidden_food else buffers.inputs.copy()
+            sort_donors(arrays.ground, sensors)
+        alone = arrays._replace(creatures=copy, links=links, schedule=np.zeros(1, np.int32))
+        decide(alone, sensors, mode, 0, 1, buffers)
+        places = cell * CELL_FLOATS - sensors.corner + sensors.offsets[facing].astype(int)
+        inputs = sensors.values[places] if mode == INTACT and not sensors.hidden_food else buffers.inputs.copy()
         arrays.ground["noise"][cell] = noise
         return inputs
 
     def step(self, ticks: int = 1, threads: Threads | None = None) -> None:
-        """With `threads`, newborns' brains are left for those to develop in the next tick, or for `state`."""
+        """With `threads`, newborns' brains are left for those to mutate in the next tick, or for `state`."""
         for _ in range(ticks):
             self.make_room()
             count = open_tick(self.arrays)
@@ -163,7 +166,7 @@ class Simulation:
             self._act(count)
             self._move_patches()
             if self.has_fresh_census or not threads or (self.tally["is_seeding"] and self.settings.late_seeding_tick):
-                develop_all(self.arrays)
+                mutate_newborns(self.arrays)
             if self.has_fresh_census:
                 split_species(self.arrays, self.settings.species_distance)
                 self.census = self._take_census()
@@ -171,8 +174,8 @@ class Simulation:
 
     def _act(self, count: int) -> None:
         done = act(self.arrays, 0, count)
-        while (slot := self.arrays.unhoused[0]) != NOBODY:
-            self.arrays = storage.widened(self.arrays, int(self.arrays.creatures["links"][slot]))
+        while (slot := self.arrays.overflow_slot[0]) != NOBODY:
+            self.arrays = packing.widened(self.arrays, int(self.arrays.creatures["links"][slot]))
             done = act(self.arrays, done, count)
 
     def _move_patches(self) -> None:
@@ -181,16 +184,16 @@ class Simulation:
 
     def decide(self, count: int, marks: str, threads: Threads | None = None) -> None:
         """For the `count` creatures that `open_tick` has listed."""
-        arrays, sight, buffers, mode = self.arrays, self.sight, self._buffers, MARK_NAMES.index(marks)
+        arrays, sensors, buffers, mode = self.arrays, self.sensors, self._buffers, MARK_NAMES.index(marks)
         if mode == SWAPPED:
-            sort_donors(arrays.ground, sight)
+            sort_donors(arrays.ground, sensors)
         if not threads or (parts := min(threads.workers, count // _LEAST_FOR_A_THREAD)) < 2:
-            decide(arrays, sight, mode, 0, count, buffers[0])
+            decide(arrays, sensors, mode, 0, count, buffers[0])
             return
         while len(buffers) < parts:
             buffers.append(new_buffers(new_scratch(self.settings.max_connections, self.settings.middle_nodes)))
         threads.map(
-            lambda n: decide(arrays, sight, mode, count * n // parts, count * (n + 1) // parts, buffers[n]),
+            lambda n: decide(arrays, sensors, mode, count * n // parts, count * (n + 1) // parts, buffers[n]),
             range(parts),
         )
 

@@ -11,19 +11,30 @@ from pydantic import Field
 from evoarena.errors import InputError
 from evoarena.kernels.records import columns, dtype_of
 from evoarena.runs.forms import Count, Form, Number, arrays_like, finite_array, table_of, validated
-from evoarena.worlds.life.lineage import ROWS_A_CREATURE
-from evoarena.worlds.life.settings import LifeSettings
-from evoarena.worlds.life.state import ACTIONS, BORDER, INPUTS, NOBODY, OUTPUTS, Ancestor, Cell, Creature, Link, Tally
-from evoarena.worlds.life.storage import COHORTS, LATER_TOTALS
+from evoarena.worlds.life.genetics.lineage import ROWS_A_CREATURE
+from evoarena.worlds.life.life_settings import LifeSettings
+from evoarena.worlds.life.storage.packing import COHORTS, LATER_TOTALS
+from evoarena.worlds.life.world_arrays import (
+    ACTIONS,
+    BORDER,
+    INPUTS,
+    NOBODY,
+    OUTPUTS,
+    Ancestor,
+    Cell,
+    Creature,
+    Link,
+    Tally,
+)
 
-Claims = Iterator[tuple[str, Any]]  # what is wrong unless something holds; each may rely on those before it
+Checks = Iterator[tuple[str, Any]]  # what is wrong unless something holds; each may rely on those before it
 
 
-def vet(state: Mapping[str, Any], settings: LifeSettings, name: str) -> None:
-    """Raises InputError."""
+def check_state(state: Mapping[str, Any], settings: LifeSettings, name: str) -> None:
+    """Raise InputError unless the state has the right form and every index in it is in range."""
     validated(_form(), _with_later_totals(state), name)
-    for claims in (_sizes, _ground, _brains, _lineage):
-        for part, holds in claims(state, settings):
+    for checks in (_sizes, _ground, _brains, _lineage):
+        for part, holds in checks(state, settings):
             if not np.all(holds):
                 raise InputError(f"{name}: {part} do not fit the rest of the world")
 
@@ -55,7 +66,7 @@ def _within(values: NDArray[Any], low: Any, end: Any) -> Any:
     return (low <= values) & (values < end)
 
 
-def _sizes(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
+def _sizes(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
     tally, slots = state["tally"], state["slots"]
     yield "the totals", len(slots) == tally["population"] <= tally["slots_used"] <= settings.max_population
     yield "the totals", tally["lineage_rows"] <= ROWS_A_CREATURE * settings.max_population
@@ -71,7 +82,7 @@ def _sizes(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
         yield f"the columns of {part}", [np.shape(column) == (length,) for column in state[part].values()]
 
 
-def _ground(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
+def _ground(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
     ground, creatures = state["ground"], state["creatures"]
     is_open = ground["cost"] >= 0
     inside = is_open.reshape(settings.height, settings.width)[BORDER:-BORDER, BORDER:-BORDER]
@@ -84,7 +95,7 @@ def _ground(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
         yield f"the creatures' {field}s", _within(creatures[field], low, end)
 
 
-def _brains(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
+def _brains(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
     links, counts = state["links"], state["creatures"]["links"]
     yield "the brains", _within(counts, 2, 2 * settings.max_connections + 1)
     yield "the links' layers", (layer := links["layer"]) <= 1
@@ -94,7 +105,7 @@ def _brains(state: Mapping[str, Any], settings: LifeSettings) -> Claims:
     yield "the brains", _within(np.array([second, counts - second]), 1, settings.max_connections + 1)
 
 
-def _lineage(state: Mapping[str, Any], _: LifeSettings) -> Claims:
+def _lineage(state: Mapping[str, Any], _: LifeSettings) -> Checks:
     parents, living = state["lineage"]["parent_row"], np.flatnonzero(state["lineage"]["died"] == NOBODY)
     yield "the ancestors", _within(parents, NOBODY, np.arange(len(parents)))
     yield "the ancestors", np.array_equal(np.sort(state["creatures"]["lineage_row"]), living)

@@ -15,7 +15,7 @@ Records = NDArray[Any]
 BORDER = 3  # impassable, and as deep as the view reaches, so that no sense ever leaves the map
 WALL = -1.0
 NOBODY = -1
-UNDEVELOPED = -1  # the `live_middles` of a newborn, whose links are still as it inherited them
+UNMUTATED = -1  # the `live_middles` of a newborn, whose links are still as it inherited them
 MOST_NEW_LINKS = 2  # that one mutation adds
 INPUTS, OUTPUTS = 125, 13
 SIGNAL_A, SIGNAL_B, SPARE_A, SPARE_B = range(9, OUTPUTS)
@@ -23,7 +23,7 @@ MARKS = INTACT, OWN, SWAPPED, BLANK = range(4)
 MARK_NAMES = ("intact", "own", "swapped", "blank")
 
 
-class Action(enum.IntEnum):
+class LifeAction(enum.IntEnum):
     MOVE_AHEAD = 0
     MOVE_LEFT = 1
     MOVE_RIGHT = 2
@@ -35,7 +35,7 @@ class Action(enum.IntEnum):
     GROW = 8
 
 
-ACTIONS = tuple(action.name.lower() for action in Action)
+ACTIONS = tuple(action.name.lower() for action in LifeAction)
 
 
 class Cell:
@@ -111,8 +111,8 @@ class Tally:
     reseedings: int
 
 
-class Laws:
-    """The settings of these names."""
+class LifeParams:
+    """The settings that kernels read, under the names that `LifeSettings` has for them."""
 
     width: int
     height: int
@@ -163,24 +163,24 @@ class GenomeScratch(NamedTuple):
 
 
 class WorldArrays(NamedTuple):
-    laws: Records  # one
+    params: Records  # one
     tally: Records  # one
     ground: Records
     creatures: Records
     is_alive: NDArray[np.bool_]
     links: Records  # a row for each slot, which is widened when a brain outgrows it
     lineage: Records
-    roster: NDArray[np.int32]  # the slots of those who act in this tick
+    schedule: NDArray[np.int32]  # the slots of those who act in this tick
     around: NDArray[np.int64]  # from a cell to its eight neighbours: north, east, south, west, and then the corners
     action_counts: NDArray[np.int64]
     free_slot: NDArray[np.int64]  # one: none below it was free when last looked at
-    unhoused: NDArray[np.int64]  # one: the slot whose brain is too long for its row and still a draft, or NOBODY
+    overflow_slot: NDArray[np.int64]  # one: the slot whose brain is too long for its row and still a draft, or NOBODY
     dice: Dice
     scratch: GenomeScratch
 
 
-class Sight(NamedTuple):
-    """What deciding needs besides."""
+class Sensors(NamedTuple):
+    """The tables by which a creature's inputs are read from the ground."""
 
     values: Floats  # the ground as one row of floats
     offsets: NDArray[np.uint32]  # by facing and input: where it is in `values`, from the corner of what can be seen

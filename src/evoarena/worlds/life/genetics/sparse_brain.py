@@ -9,16 +9,16 @@ from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import WIDTH, Floats, load, store
 from evoarena.kernels.maths import tanh
 from evoarena.kernels.records import aligned_zeros
-from evoarena.worlds.life.settings import MAX_MIDDLE
-from evoarena.worlds.life.state import (
+from evoarena.worlds.life.life_settings import MAX_MIDDLE
+from evoarena.worlds.life.world_arrays import (
     INPUTS,
     SIGNAL_A,
     SIGNAL_B,
     SPARE_A,
     SPARE_B,
-    Action,
     Creature,
     GenomeScratch,
+    LifeAction,
     Link,
     Records,
 )
@@ -26,7 +26,7 @@ from evoarena.worlds.life.state import (
 SUMS = 16  # the outputs come first among the buffers' nodes, and the live middle nodes after this many
 
 
-class ForwardBuffers(NamedTuple):
+class DecisionBuffers(NamedTuple):
     """One thread's memory for deciding. `rows` and `nodes` are the same memory."""
 
     rows: Floats
@@ -36,16 +36,23 @@ class ForwardBuffers(NamedTuple):
     scratch: GenomeScratch
 
 
-def new_buffers(scratch: GenomeScratch) -> ForwardBuffers:
+def new_buffers(scratch: GenomeScratch) -> DecisionBuffers:
     rows = aligned_zeros(((SUMS + MAX_MIDDLE) // WIDTH, WIDTH))
-    return ForwardBuffers(rows, rows.reshape(-1), aligned_zeros((INPUTS,)), np.arange(INPUTS, dtype=np.uint32), scratch)
+    return DecisionBuffers(
+        rows, rows.reshape(-1), aligned_zeros((INPUTS,)), np.arange(INPUTS, dtype=np.uint32), scratch
+    )
 
 
 @inlined
-def think(
-    creature: Creature, links: Records, values: Floats, start: int, offsets: NDArray[np.uint32], buffers: ForwardBuffers
+def forward(
+    creature: Creature,
+    links: Records,
+    values: Floats,
+    start: int,
+    offsets: NDArray[np.uint32],
+    buffers: DecisionBuffers,
 ) -> None:
-    """Choose its action and signals, reading input i at `values[start + offsets[i]]`."""
+    """Choose a creature's action and signals, reading input i at `values[start + offsets[i]]`."""
     rows, nodes, used = buffers.rows, buffers.nodes, (SUMS + creature.live_middles + WIDTH - 1) // WIDTH
     for row in range(used):
         store(rows, row, 0.0)
@@ -58,7 +65,7 @@ def think(
     for link in links[creature.sensing_links : creature.live_links]:
         nodes[link.target] += link.weight * middles[link.middle]
     action, strongest = 0, nodes[0]
-    for other in range(1, Action.GROW + 1):
+    for other in range(1, LifeAction.GROW + 1):
         action, strongest = (other, nodes[other]) if nodes[other] > strongest else (action, strongest)
     squashed = tanh(0.5 * load(rows, 1))
     creature.action = action

@@ -15,12 +15,12 @@ from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.intervals import Estimate, difference_estimate, mean_estimate
-from evoarena.worlds.life.codes import Code, code_of
-from evoarena.worlds.life.experiment import world_seeds
-from evoarena.worlds.life.probes import gains, information_and_influence
-from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.experiments.comparison import world_seeds
+from evoarena.worlds.life.experiments.probes import gains, information_and_influence
+from evoarena.worlds.life.experiments.signal_codes import SignalCode, code_of
+from evoarena.worlds.life.life_settings import settings_of
+from evoarena.worlds.life.life_world import World, simulation_of
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.world import World, simulation_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,11 +59,11 @@ class SignalReport:
     worlds: int
     findings: list[Finding]
     reseeded: int = 0
-    codes: list[Code] = field(default_factory=list)
+    codes: list[SignalCode] = field(default_factory=list)
 
     def plot(self, out: StrPath | None = None, *, force: bool = False) -> "Figure":
         """Draw what a mark means and what receivers do about it, and write it as PNG, SVG or PDF if `out` is given."""
-        from evoarena.worlds.life.code_picture import draw_codes
+        from evoarena.worlds.life.pictures.code_picture import draw_codes
 
         return draw_codes(self.codes, self.verdict).written(out, force=force)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import entry_point
-from evoarena.worlds.life.state import NOBODY, Records
+from evoarena.worlds.life.world_arrays import NOBODY, Records
 
 ROWS_A_CREATURE = 6
 """The living and their branching points need two, and a tick can add two: seeds, and then children."""

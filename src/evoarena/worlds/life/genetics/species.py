@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.display import displayed
-from evoarena.worlds.life.heredity import measure_distances
-from evoarena.worlds.life.state import Records, WorldArrays
+from evoarena.worlds.life.genetics.variation import measure_distances
+from evoarena.worlds.life.world_arrays import Records, WorldArrays
 
 _SAMPLE = 7
 _PREDATORY, _PEACEFUL = 0.5, 0.1  # shares of a species' energy that it took by attack

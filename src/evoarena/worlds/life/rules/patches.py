@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.life.settings import LifeSettings
-from evoarena.worlds.life.state import Records
+from evoarena.worlds.life.life_settings import LifeSettings
+from evoarena.worlds.life.world_arrays import Records
 
 
 class Patches:

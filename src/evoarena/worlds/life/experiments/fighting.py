@@ -15,14 +15,21 @@ from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.intervals import Estimate, mean_estimate
-from evoarena.worlds.life.creatures import USUAL_COUNT, Creatures, caught, free_cells, release, settings_for
-from evoarena.worlds.life.experiment import world_seeds
-from evoarena.worlds.life.settings import LifeSettings, settings_of
+from evoarena.worlds.life.experiments.comparison import world_seeds
+from evoarena.worlds.life.life_settings import LifeSettings, settings_of
+from evoarena.worlds.life.life_world import World, simulation_of
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.world import World, simulation_of
+from evoarena.worlds.life.storage.creature_files import (
+    USUAL_COUNT,
+    Creatures,
+    free_cells,
+    release,
+    sample_creatures,
+    settings_for,
+)
 
 _COHORTS = (1, 2)
-_NO_LAWS = {"seed", "checkpoint_dir", "checkpoint_seconds", "keep_checkpoints", "preset", "seeding_count"}
+_NOT_RULES = {"seed", "checkpoint_dir", "checkpoint_seconds", "keep_checkpoints", "preset", "seeding_count"}
 
 
 @dataclass(frozen=True)
@@ -63,13 +70,13 @@ def _bout(groups: list[Creatures], settings: LifeSettings, count: int, ticks: in
 
 def _group(source: World | StrPath, count: int) -> Creatures:
     if isinstance(source, World) or Path(source).is_dir():
-        return caught(simulation_of(source), None, None, count, lambda _: None)
+        return sample_creatures(simulation_of(source), None, None, count, lambda _: None)
     return Creatures.read(source)
 
 
-def _arena(a: Creatures, b: Creatures, changes: Mapping[str, Any], notify: Notify) -> LifeSettings:
+def _fight_settings(a: Creatures, b: Creatures, changes: Mapping[str, Any], notify: Notify) -> LifeSettings:
     home, away = a.settings.plain(), b.settings.plain()
-    if "preset" not in changes and (odd := [key for key in home if key not in _NO_LAWS and home[key] != away[key]]):
+    if "preset" not in changes and (odd := [key for key in home if key not in _NOT_RULES and home[key] != away[key]]):
         notify(f"They evolved under different settings ({', '.join(odd)}), and fight under A's.")
     return settings_for([a, b], {**changes, "seeding_count": 0})
 
@@ -97,7 +104,7 @@ def fight(
         raise InputError(f"ticks must be at least 1, not {ticks}")
     jobs = [(own, side) for own in world_seeds(seed, "fight", worlds) for side in ("left", "right")]
     groups = [_group(a, count), _group(b, count)]
-    work = functools.partial(_bout, groups, _arena(groups[0], groups[1], settings or {}, notify), count, ticks)
+    work = functools.partial(_bout, groups, _fight_settings(groups[0], groups[1], settings or {}, notify), count, ticks)
     with open_evaluator(workers, cluster) as evaluator:
         bouts = evaluator.map(work, jobs, counting(len(jobs), on_world))
     shares = [bout.a / (bout.a + bout.b) if bout.a + bout.b else 0.5 for bout in bouts]

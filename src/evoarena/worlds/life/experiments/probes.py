@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena import seeds
-from evoarena.worlds.life.deciding import list_situations
-from evoarena.worlds.life.seeding import open_tick
-from evoarena.worlds.life.senses import FIRST_SIGNAL
+from evoarena.worlds.life.rules.decisions import list_situations
+from evoarena.worlds.life.rules.inputs import FIRST_SIGNAL
+from evoarena.worlds.life.rules.seeding import open_tick
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.state import ACTIONS, NOBODY, SIGNAL_A, SIGNAL_B
+from evoarena.worlds.life.world_arrays import ACTIONS, NOBODY, SIGNAL_A, SIGNAL_B
 
 Numbers = NDArray[Any]
 
@@ -62,7 +62,7 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
         swayed = world.living["action"]
         world.decide(count, world.settings.marks)
         actions, context = world.living["action"], np.zeros(count, np.int64)
-        list_situations(arrays.ground, world.sight, before["cell"].copy(), context)
+        list_situations(arrays.ground, world.sensors, before["cell"].copy(), context)
         hidden = (before["facing"] * len(ACTIONS) + actions)[has_acted]
         pairs = (np.array([before[f"{name}_a"], before[f"{name}_b"]])[:, has_acted] for name in ("signal", "spare"))
         signal, spare = (_beyond_chance(context[has_acted], np.digitize(pair, edges), hidden, rng) for pair in pairs)

@@ -11,23 +11,23 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.dice import new_dice
 from evoarena.kernels.lanes import Floats
 from evoarena.kernels.records import aligned_zeros, columns, dtype_of
-from evoarena.worlds.life.brain import install
-from evoarena.worlds.life.deciding import SITUATIONS
-from evoarena.worlds.life.heredity import develop_all, new_scratch
-from evoarena.worlds.life.lineage import ROWS_A_CREATURE
-from evoarena.worlds.life.senses import neighbours, view_corner, view_offsets
-from evoarena.worlds.life.settings import LifeSettings
-from evoarena.worlds.life.state import (
+from evoarena.worlds.life.genetics.lineage import ROWS_A_CREATURE
+from evoarena.worlds.life.genetics.sparse_brain import install
+from evoarena.worlds.life.genetics.variation import mutate_newborns, new_scratch
+from evoarena.worlds.life.life_settings import LifeSettings
+from evoarena.worlds.life.rules.decisions import SITUATIONS
+from evoarena.worlds.life.rules.inputs import neighbours, view_corner, view_offsets
+from evoarena.worlds.life.world_arrays import (
     ACTIONS,
     MOST_NEW_LINKS,
     NOBODY,
     Ancestor,
     Cell,
     Creature,
-    Laws,
+    LifeParams,
     Link,
     Records,
-    Sight,
+    Sensors,
     Tally,
     WorldArrays,
 )
@@ -44,22 +44,22 @@ def _row_for(links: int) -> int:
 def empty_arrays(settings: LifeSettings) -> WorldArrays:
     slots = settings.max_population
     arrays = WorldArrays(
-        laws=np.zeros(1, dtype_of(Laws)),
+        params=np.zeros(1, dtype_of(LifeParams)),
         tally=aligned_zeros((1,), dtype_of(Tally)),
         ground=aligned_zeros((settings.width * settings.height,), dtype_of(Cell)),
         creatures=aligned_zeros((slots,), dtype_of(Creature)),
         is_alive=np.zeros(slots, bool),
         links=aligned_zeros((slots, _row_for(2 * settings.first_connections)), dtype_of(Link)),
         lineage=np.zeros(ROWS_A_CREATURE * slots, dtype_of(Ancestor)),
-        roster=np.zeros(slots, np.int32),
+        schedule=np.zeros(slots, np.int32),
         around=neighbours(settings.width),
         action_counts=np.zeros(len(ACTIONS), np.int64),
         free_slot=np.zeros(1, np.int64),
-        unhoused=np.full(1, NOBODY),
+        overflow_slot=np.full(1, NOBODY),
         dice=new_dice(seeds.stream(settings.seed, "life")),
         scratch=new_scratch(settings.max_connections, settings.middle_nodes),
     )
-    arrays.laws[0] = tuple(getattr(settings, name) for name in Laws.__annotations__)
+    arrays.params[0] = tuple(getattr(settings, name) for name in LifeParams.__annotations__)
     arrays.ground["occupant"], arrays.tally["is_seeding"] = NOBODY, settings.seeding_count > 0
     return arrays
 
@@ -70,17 +70,17 @@ def widened(arrays: WorldArrays, links: int) -> WorldArrays:
         used = arrays.tally[0]["slots_used"]
         arrays = arrays._replace(links=aligned_zeros((len(old), _row_for(links)), old.dtype))
         arrays.links.view(np.uint64)[:used, : old.shape[1]] = old.view(np.uint64)[:used]
-    if (slot := arrays.unhoused[0]) != NOBODY:
-        count, arrays.unhoused[0] = arrays.creatures["links"][slot], NOBODY
+    if (slot := arrays.overflow_slot[0]) != NOBODY:
+        count, arrays.overflow_slot[0] = arrays.creatures["links"][slot], NOBODY
         arrays.links[slot, :count] = arrays.scratch.draft[:count]
     return arrays
 
 
-def sight_of(arrays: WorldArrays, settings: LifeSettings) -> Sight:
+def sensors_of(arrays: WorldArrays, settings: LifeSettings) -> Sensors:
     width, hidden = settings.width, settings.hidden_food
     donors, situations = np.zeros(len(arrays.ground), np.int32), np.zeros(SITUATIONS + 1, np.int32)
     values = arrays.ground.view(np.float32)
-    return Sight(values, view_offsets(width), view_corner(width), hidden, donors, situations)
+    return Sensors(values, view_offsets(width), view_corner(width), hidden, donors, situations)
 
 
 class _LinkColumns(NamedTuple):
@@ -114,7 +114,7 @@ def _unpack(arrays: WorldArrays, slots: NDArray[np.int64], packed: _LinkColumns)
 
 
 def state_of(arrays: WorldArrays) -> dict[str, Any]:
-    develop_all(arrays)
+    mutate_newborns(arrays)
     slots, tally = np.flatnonzero(arrays.is_alive), arrays.tally[0]
     count = arrays.creatures["links"][slots].sum()
     _pack(arrays, slots, links := _LinkColumns(*(np.zeros(count, arrays.links.dtype[n]) for n in _LinkColumns._fields)))

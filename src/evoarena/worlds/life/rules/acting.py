@@ -3,16 +3,16 @@
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import below
 from evoarena.kernels.memory import prefetch
-from evoarena.worlds.life.marks import fade_marks, leave_mark, loudness
-from evoarena.worlds.life.mortality import die, give_birth, is_free, set_energy
-from evoarena.worlds.life.state import NOBODY, Action, Creature, Laws, WorldArrays
+from evoarena.worlds.life.rules.lifecycle import die, give_birth, is_free, set_energy
+from evoarena.worlds.life.rules.marks import fade_marks, leave_mark, loudness
+from evoarena.worlds.life.world_arrays import NOBODY, Creature, LifeAction, LifeParams, WorldArrays
 
 _LOOK_AHEAD = 6
 
 
 @inlined
 def _pay(arrays: WorldArrays, creature: Creature, cost: float) -> bool:
-    """Whether it survives that."""
+    """Take a cost from a creature's energy. Gives whether the creature survives."""
     paid = min(cost, creature.energy)
     arrays.tally[0].spent += paid
     set_energy(arrays, creature, creature.energy - paid)
@@ -22,12 +22,12 @@ def _pay(arrays: WorldArrays, creature: Creature, cost: float) -> bool:
 
 
 @inlined
-def _grow(arrays: WorldArrays, creature: Creature, laws: Laws) -> None:
+def _grow(arrays: WorldArrays, creature: Creature, params: LifeParams) -> None:
     is_blocked = False
-    for step in arrays.around[: laws.blocking_neighbours]:
+    for step in arrays.around[: params.blocking_neighbours]:
         is_blocked |= arrays.ground[creature.cell + step].occupant != NOBODY
     if is_blocked:
-        _pay(arrays, creature, laws.blocked_cost)
+        _pay(arrays, creature, params.blocked_cost)
     else:
         food = max(arrays.ground[creature.cell].food, -creature.energy)  # poison is negative
         arrays.tally[0].grown += food
@@ -48,9 +48,9 @@ def _move(arrays: WorldArrays, creature: Creature, quarter_turns: int) -> None:
 
 
 @inlined
-def _attack(arrays: WorldArrays, creature: Creature, victim: Creature, laws: Laws) -> None:
-    taken = min(laws.steal_share * creature.energy, victim.energy)
-    gained = taken * laws.steal_efficiency
+def _attack(arrays: WorldArrays, creature: Creature, victim: Creature, params: LifeParams) -> None:
+    taken = min(params.steal_share * creature.energy, victim.energy)
+    gained = taken * params.steal_efficiency
     arrays.tally[0].lost += taken - gained
     creature.stolen += gained
     set_energy(arrays, creature, creature.energy + gained)
@@ -61,62 +61,62 @@ def _attack(arrays: WorldArrays, creature: Creature, victim: Creature, laws: Law
 
 
 @inlined
-def _carry_out(arrays: WorldArrays, slot: int, laws: Laws) -> None:
+def _carry_out(arrays: WorldArrays, slot: int, params: LifeParams) -> None:
     creature = arrays.creatures[slot]
     action, ahead = creature.action, arrays.ground[creature.cell + arrays.around[creature.facing]].occupant
-    if action == Action.GROW:
-        _grow(arrays, creature, laws)
-    elif action <= Action.MOVE_RIGHT:
-        if _pay(arrays, creature, laws.move_cost):
+    if action == LifeAction.GROW:
+        _grow(arrays, creature, params)
+    elif action <= LifeAction.MOVE_RIGHT:
+        if _pay(arrays, creature, params.move_cost):
             _move(arrays, creature, (0, -1, 1)[action])
-    elif action <= Action.TURN_RIGHT:
-        creature.facing = (creature.facing + (-1 if action == Action.TURN_LEFT else 1)) & 3
-        _pay(arrays, creature, laws.turn_cost)
-    elif action == Action.ATTACK:
-        if _pay(arrays, creature, laws.attack_cost) and ahead != NOBODY:
-            _attack(arrays, creature, arrays.creatures[ahead], laws)
-    elif _pay(arrays, creature, laws.birth_cost) and (action == Action.ASEXUAL_BIRTH or ahead != NOBODY):
-        give_birth(arrays, slot, NOBODY if action == Action.ASEXUAL_BIRTH else ahead)
+    elif action <= LifeAction.TURN_RIGHT:
+        creature.facing = (creature.facing + (-1 if action == LifeAction.TURN_LEFT else 1)) & 3
+        _pay(arrays, creature, params.turn_cost)
+    elif action == LifeAction.ATTACK:
+        if _pay(arrays, creature, params.attack_cost) and ahead != NOBODY:
+            _attack(arrays, creature, arrays.creatures[ahead], params)
+    elif _pay(arrays, creature, params.birth_cost) and (action == LifeAction.ASEXUAL_BIRTH or ahead != NOBODY):
+        give_birth(arrays, slot, NOBODY if action == LifeAction.ASEXUAL_BIRTH else ahead)
 
 
 @inlined
 def _begin(arrays: WorldArrays, count: int) -> None:
-    laws, tally, roster = arrays.laws[0], arrays.tally[0], arrays.roster
+    params, tally, schedule = arrays.params[0], arrays.tally[0], arrays.schedule
     for number in range(count - 1, 0, -1):
         other = below(arrays.dice, number + 1)
-        roster[number], roster[other] = roster[other], roster[number]
+        schedule[number], schedule[other] = schedule[other], schedule[number]
     tally.tick, tally.decisions = tally.tick + 1, tally.decisions + count
-    if laws.mark_fade:
-        fade_marks(arrays.ground, laws.mark_fade)
+    if params.mark_fade:
+        fade_marks(arrays.ground, params.mark_fade)
 
 
 @entry_point
 def act(arrays: WorldArrays, first: int, count: int) -> int:
-    """From `first` in the roster on. Gives how many have acted, since it pauses while a child is `unhoused`."""
-    laws, tally, roster = arrays.laws[0], arrays.tally[0], arrays.roster
+    """Let the schedule act, from `first` on. Gives how many have acted: it pauses while `overflow_slot` is set."""
+    params, tally, schedule = arrays.params[0], arrays.tally[0], arrays.schedule
     if first == 0:
         _begin(arrays, count)
-    age_limit = laws.age_limit
+    age_limit = params.age_limit
     # Not when it is seeded again: that would kill all the survivors, whom the newcomers may stir into breeding.
-    if tally.is_seeding and not tally.reseedings and laws.seeding_age_limit:
-        age_limit = min(age_limit or laws.seeding_age_limit, laws.seeding_age_limit)
+    if tally.is_seeding and not tally.reseedings and params.seeding_age_limit:
+        age_limit = min(age_limit or params.seeding_age_limit, params.seeding_age_limit)
     for number in range(first, count):
-        prefetch(arrays.creatures, roster[min(number + 2 * _LOOK_AHEAD, count - 1)])
-        soon = arrays.creatures[roster[min(number + _LOOK_AHEAD, count - 1)]].cell
-        for row in (-laws.width, 0, laws.width):
+        prefetch(arrays.creatures, schedule[min(number + 2 * _LOOK_AHEAD, count - 1)])
+        soon = arrays.creatures[schedule[min(number + _LOOK_AHEAD, count - 1)]].cell
+        for row in (-params.width, 0, params.width):
             prefetch(arrays.ground, soon + row)
-        slot = roster[number]
+        slot = schedule[number]
         creature = arrays.creatures[slot]
         # Its slot may hold a newborn by now, who has decided nothing.
         if not arrays.is_alive[slot] or creature.action == NOBODY:
             continue
-        leave_mark(arrays.ground, creature, laws)
+        leave_mark(arrays.ground, creature, params)
         arrays.action_counts[creature.action] += 1
-        upkeep = laws.upkeep + laws.signal_cost * loudness(creature, laws)
+        upkeep = params.upkeep + params.signal_cost * loudness(creature, params)
         if upkeep == 0 or _pay(arrays, creature, upkeep):
-            _carry_out(arrays, slot, laws)
+            _carry_out(arrays, slot, params)
         if arrays.is_alive[slot] and 0 < age_limit <= tally.tick - creature.born:
             die(arrays, creature)
-        if arrays.unhoused[0] != NOBODY:
+        if arrays.overflow_slot[0] != NOBODY:
             return number + 1
     return count

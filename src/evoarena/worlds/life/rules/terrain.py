@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE, read_bytes
-from evoarena.worlds.life.settings import LifeSettings
-from evoarena.worlds.life.state import BORDER, WALL
+from evoarena.worlds.life.life_settings import LifeSettings
+from evoarena.worlds.life.world_arrays import BORDER, WALL
 
 Map = NDArray[np.float64]
 

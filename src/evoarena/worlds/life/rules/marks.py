@@ -1,7 +1,7 @@
 """Leaving signals on the ground, and their fading."""
 
 from evoarena.kernels.compiler import inlined, kernel
-from evoarena.worlds.life.state import Creature, Laws, Records
+from evoarena.worlds.life.world_arrays import Creature, LifeParams, Records
 
 _FAINTEST = 0.01  # below which a fading mark is gone
 
@@ -12,30 +12,30 @@ def signature(creature: Creature) -> int:
 
 
 @inlined
-def loudness(creature: Creature, laws: Laws) -> float:
-    if laws.mark_reach:
+def loudness(creature: Creature, params: LifeParams) -> float:
+    if params.mark_reach:
         return max(creature.signal_a, 0) + max(creature.signal_b, 0)
     return abs(creature.signal_a) + abs(creature.signal_b)
 
 
 @kernel
-def _call(ground: Records, creature: Creature, laws: Laws) -> None:
+def _call(ground: Records, creature: Creature, params: LifeParams) -> None:
     """To every cell within reach that has no louder mark. A negative signal is silence."""
-    a, b, reach = max(creature.signal_a, 0), max(creature.signal_b, 0), laws.mark_reach
+    a, b, reach = max(creature.signal_a, 0), max(creature.signal_b, 0), params.mark_reach
     if a + b < _FAINTEST:
         return
-    y, x = divmod(creature.cell, laws.width)
-    for row in range(max(y - reach, 0), min(y + reach + 1, laws.height)):
-        for column in range(max(x - reach, 0), min(x + reach + 1, laws.width)):
-            cell = ground[row * laws.width + column]
+    y, x = divmod(creature.cell, params.width)
+    for row in range(max(y - reach, 0), min(y + reach + 1, params.height)):
+        for column in range(max(x - reach, 0), min(x + reach + 1, params.width)):
+            cell = ground[row * params.width + column]
             if a + b > cell.signal_a + cell.signal_b:
                 cell.signal_a, cell.signal_b, cell.writer = a, b, signature(creature)
 
 
 @inlined
-def leave_mark(ground: Records, creature: Creature, laws: Laws) -> None:
-    if laws.mark_reach:
-        _call(ground, creature, laws)
+def leave_mark(ground: Records, creature: Creature, params: LifeParams) -> None:
+    if params.mark_reach:
+        _call(ground, creature, params)
     else:
         cell = ground[creature.cell]
         cell.signal_a, cell.signal_b, cell.writer = creature.signal_a, creature.signal_b, signature(creature)

@@ -12,7 +12,7 @@ from evoarena.errors import InputError
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.intervals import Estimate, difference_estimate, effect_size
-from evoarena.worlds.life.settings import settings_of
+from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
 
 MAX_WORLDS = 10_000

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.dice import Dice, below, keyed, signed, uniform, uniform_at
 from evoarena.kernels.records import aligned_zeros, dtype_of
-from evoarena.worlds.life.brain import install
-from evoarena.worlds.life.settings import MAX_MIDDLE
-from evoarena.worlds.life.state import (
+from evoarena.worlds.life.genetics.sparse_brain import install
+from evoarena.worlds.life.life_settings import MAX_MIDDLE
+from evoarena.worlds.life.world_arrays import (
     INPUTS,
     OUTPUTS,
-    UNDEVELOPED,
+    UNMUTATED,
     GenomeScratch,
-    Laws,
+    LifeParams,
     Link,
     Records,
     Tally,
@@ -45,16 +45,16 @@ def _count(links: Records, layer: int) -> int:
 
 
 @kernel
-def _add(draft: Records, count: int, layer: int, laws: Laws, dice: Dice) -> int:
+def _add(draft: Records, count: int, layer: int, params: LifeParams, dice: Dice) -> int:
     """A random link, unless the draft has one with those ends."""
-    source = below(dice, laws.middle_nodes if layer else INPUTS)
-    target = below(dice, OUTPUTS if layer else laws.middle_nodes)
+    source = below(dice, params.middle_nodes if layer else INPUTS)
+    target = below(dice, OUTPUTS if layer else params.middle_nodes)
     for link in draft[:count]:
         if (link.target == target) & (link.source == source) & (link.layer == layer):
             return count
     new = draft[count]
     new.layer, new.source, new.target = layer, source, target
-    new.weight = signed(dice) * min(laws.first_weight, laws.max_weight)
+    new.weight = signed(dice) * min(params.first_weight, params.max_weight)
     return count + 1
 
 
@@ -68,10 +68,10 @@ def _remove(draft: Records, count: int, layer: int, dice: Dice) -> int:
 
 
 @kernel
-def draft_at_random(draft: Records, laws: Laws, dice: Dice) -> int:
+def draft_at_random(draft: Records, params: LifeParams, dice: Dice) -> int:
     count = 0
-    while count < 2 * laws.first_connections:
-        count = _add(draft, count, count // laws.first_connections, laws, dice)
+    while count < 2 * params.first_connections:
+        count = _add(draft, count, count // params.first_connections, params, dice)
     return count
 
 
@@ -83,15 +83,15 @@ def draft_copy(draft: Records, parent: Records) -> int:
 
 
 @kernel
-def draft_crossing(scratch: GenomeScratch, mother: Records, father: Records, laws: Laws, dice: Dice) -> int:
+def draft_crossover(scratch: GenomeScratch, mother: Records, father: Records, params: LifeParams, dice: Dice) -> int:
     """A shared link comes from either parent, and any other is kept half of the time."""
     draft, places, count = scratch.draft, scratch.places, 0
     _index(father, places, True)
     for link in mother:
-        his, is_hers = places[link.layer, link.source, link.target], below(dice, 2)
+        mate_links, is_hers = places[link.layer, link.source, link.target], below(dice, 2)
         places[link.layer, link.source, link.target] = 0
-        if is_hers or his:
-            draft[count] = link if is_hers else father[his - 1]
+        if is_hers or mate_links:
+            draft[count] = link if is_hers else father[mate_links - 1]
             count += 1
     for link in father:
         if places[link.layer, link.source, link.target] and below(dice, 2):
@@ -99,7 +99,7 @@ def draft_crossing(scratch: GenomeScratch, mother: Records, father: Records, law
             count += 1
     _index(father, places, False)
     for layer in range(2):
-        for _ in range(_count(draft[:count], layer) - laws.max_connections):
+        for _ in range(_count(draft[:count], layer) - params.max_connections):
             count = _remove(draft, count, layer, dice)
         if _count(draft[:count], layer) == 0:
             for link in mother:
@@ -110,50 +110,50 @@ def draft_crossing(scratch: GenomeScratch, mother: Records, father: Records, law
 
 
 @inlined
-def _step(draw: float, laws: Laws, scale: float) -> float:
+def _step(draw: float, params: LifeParams, scale: float) -> float:
     """A uniform draw below the rate is a mutation, and where it lies below that gives its size."""
-    return draw * (draw < laws.mutation_rate) * (scale * laws.weight_step / max(laws.mutation_rate, 1e-12))
+    return draw * (draw < params.mutation_rate) * (scale * params.weight_step / max(params.mutation_rate, 1e-12))
 
 
 @kernel
-def mutate(draft: Records, count: int, laws: Laws, dice: Dice, scale: float) -> int:
+def mutate(draft: Records, count: int, params: LifeParams, dice: Dice, scale: float) -> int:
     """`scale` is that of the steps of weights."""
-    rate, most, key = laws.mutation_rate, laws.max_weight, keyed(dice[0], -2)
+    rate, most, key = params.mutation_rate, params.max_weight, keyed(dice[0], -2)
     for place in range(count):
         grows, shrinks = (
-            _step(uniform_at(key, 2 * place), laws, scale),
-            _step(uniform_at(key, 2 * place + 1), laws, scale),
+            _step(uniform_at(key, 2 * place), params, scale),
+            _step(uniform_at(key, 2 * place + 1), params, scale),
         )
         draft[place].weight = min(max(draft[place].weight * (1 + grows) * (1 - shrinks), -most), most)
     for layer in range(2):
-        if uniform(dice) < rate and _count(draft[:count], layer) < laws.max_connections:
-            count = _add(draft, count, layer, laws, dice)
+        if uniform(dice) < rate and _count(draft[:count], layer) < params.max_connections:
+            count = _add(draft, count, layer, params, dice)
         if uniform(dice) < rate and _count(draft[:count], layer) > 1:
             count = _remove(draft, count, layer, dice)
     return count
 
 
 @inlined
-def is_seeding_late(tally: Tally, laws: Laws) -> bool:
-    return tally.is_seeding != 0 and 0 < laws.late_seeding_tick <= tally.tick
+def is_seeding_late(tally: Tally, params: LifeParams) -> bool:
+    return tally.is_seeding != 0 and 0 < params.late_seeding_tick <= tally.tick
 
 
 @kernel
-def develop(arrays: WorldArrays, slot: int, scratch: GenomeScratch, scale: float) -> None:
-    """Mutate and arrange an UNDEVELOPED brain. Its id seeds that, so it is the same on any thread and at any time."""
+def mutate_newborn(arrays: WorldArrays, slot: int, scratch: GenomeScratch, scale: float) -> None:
+    """Mutate and install an UNMUTATED brain. The creature's id is the seed, so any thread gives the same result."""
     creature, links = arrays.creatures[slot], arrays.links[slot]
     scratch.dice[0] = keyed(~arrays.dice[1], creature.id)
     count = draft_copy(scratch.draft, links[: creature.links])
-    install(creature, links, scratch, mutate(scratch.draft, count, arrays.laws[0], scratch.dice, scale))
+    install(creature, links, scratch, mutate(scratch.draft, count, arrays.params[0], scratch.dice, scale))
 
 
 @entry_point
-def develop_all(arrays: WorldArrays) -> None:
-    """Late in seeding, weights change less: a line that has only just begun to live is easily broken."""
-    scale = 0.1 if is_seeding_late(arrays.tally[0], arrays.laws[0]) else 1.0
+def mutate_newborns(arrays: WorldArrays) -> None:
+    """Mutate every UNMUTATED brain. Late in seeding weights change less, since a young lineage is easily broken."""
+    scale = 0.1 if is_seeding_late(arrays.tally[0], arrays.params[0]) else 1.0
     for slot in range(arrays.tally[0].slots_used):
-        if arrays.is_alive[slot] and arrays.creatures[slot].live_middles == UNDEVELOPED:
-            develop(arrays, slot, arrays.scratch, scale)
+        if arrays.is_alive[slot] and arrays.creatures[slot].live_middles == UNMUTATED:
+            mutate_newborn(arrays, slot, arrays.scratch, scale)
 
 
 @entry_point

@@ -13,13 +13,13 @@ from evoarena.files import MEGABYTE, read_bytes, write_atomically, writing
 from evoarena.runs.checkpoints import set_aside
 from evoarena.runs.contents import SPECIES_FILE
 from evoarena.runs.forms import Count, Form
-from evoarena.worlds.life.lineage import ancestors
+from evoarena.worlds.life.genetics.lineage import ancestors
 from evoarena.worlds.life.simulation import Simulation
 
 _LARGEST, _SIZE_LIMIT = 30, 256 * MEGABYTE
 
 
-class Row(Form):
+class SpeciesRow(Form):
     """Each of `species` is its id, its parent's or 0, and its number of members."""
 
     tick: Count
@@ -27,17 +27,17 @@ class Row(Form):
     species: list[Annotated[list[Count], Field(min_length=3, max_length=3)]]
 
 
-def _read(path: Path) -> tuple[list[Row], int]:
+def _read(path: Path) -> tuple[list[SpeciesRow], int]:
     """The rows, and how many other lines there are. One that a crash cut short is neither."""
     *lines, _ = (read_bytes(path, limit=_SIZE_LIMIT) if path.exists() else b"").split(b"\n")
     rows = []
     for line in lines:
         with contextlib.suppress(ValueError):
-            rows.append(Row.model_validate_json(line))
+            rows.append(SpeciesRow.model_validate_json(line))
     return rows, len(lines) - len(rows)
 
 
-def read_history(run: Path) -> list[Row]:
+def read_species_log(run: Path) -> list[SpeciesRow]:
     rows, others = _read(path := run / SPECIES_FILE)
     if others:
         raise InputError(f"{path}: {others} of its lines are not as evoarena writes them")
@@ -46,12 +46,12 @@ def read_history(run: Path) -> list[Row]:
     return rows
 
 
-def _line(row: Row) -> str:
+def _line(row: SpeciesRow) -> str:
     return json.dumps(row.model_dump(), separators=(",", ":")) + "\n"
 
 
-class History:
-    """Drops the rows after `tick`, since a resumed run writes them again."""
+class SpeciesLog:
+    """Writes `species.jsonl`. Drops the rows after `tick`, since a resumed run writes them again."""
 
     def __init__(self, run: Path, tick: int, notify: Notify) -> None:
         self._path = run / SPECIES_FILE
@@ -67,7 +67,7 @@ class History:
         self._parents |= {one.id: self._parent(world, one.id) for one in largest if one.id not in self._parents}
         species = [[one.id, self._parents[one.id], one.members] for one in largest]
         with writing(self._path), self._path.open("a", encoding="utf-8", newline="") as file:
-            file.write(_line(Row(tick=world.tick, population=world.population, species=species)))
+            file.write(_line(SpeciesRow(tick=world.tick, population=world.population, species=species)))
 
     def _parent(self, world: Simulation, species: int) -> int:
         """The nearest species in a member's line that has been listed before."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.kernels.records import dtype_of
-from evoarena.worlds.life.state import BORDER, INPUTS, Cell
+from evoarena.worlds.life.world_arrays import BORDER, INPUTS, Cell
 
 VIEW = 25
 SELF = 7

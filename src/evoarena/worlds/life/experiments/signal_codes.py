@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evoarena.worlds.life.seeding import open_tick
+from evoarena.worlds.life.rules.seeding import open_tick
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.state import ACTIONS, NOBODY
+from evoarena.worlds.life.world_arrays import ACTIONS, NOBODY
 
 KINDS = ("move", "turn", "attack", "birth", "grow")
 _IS_OF_KIND = np.array([[kind in action for kind in KINDS] for action in ACTIONS])
@@ -15,7 +15,7 @@ _TICKS, _WEAK_AND_STRONG = 30, (0.05, 0.95)
 
 
 @dataclass(frozen=True)
-class Code:
+class SignalCode:
     """Of the `signal`, "A" or "B", that changes the most decisions.
 
     `meaning` has its correlations with the writer's food underfoot, energy and kind of action. `response` has how the
@@ -44,7 +44,7 @@ def _response(world: Simulation, field: str) -> NDArray[np.float64]:
     return np.asarray(shares[1] - shares[0])
 
 
-def code_of(world: Simulation, seed: int, energy_lost: float) -> Code:
+def code_of(world: Simulation, seed: int, energy_lost: float) -> SignalCode:
     world, writers, foods = world.fork(seed=seed, seeding_count=0), [], []
     for _ in range(_TICKS):
         world.step()
@@ -56,4 +56,4 @@ def code_of(world: Simulation, seed: int, energy_lost: float) -> Code:
     facts = {"food": np.concatenate(foods), "energy": seen["energy"]}
     facts |= dict(zip(KINDS, _IS_OF_KIND[seen["action"]].T, strict=True))
     meaning = {name: _correlation(written, values) for name, values in facts.items()}
-    return Code(field[-1].upper(), meaning, dict(zip(KINDS, responses[field].tolist(), strict=True)), energy_lost)
+    return SignalCode(field[-1].upper(), meaning, dict(zip(KINDS, responses[field].tolist(), strict=True)), energy_lost)

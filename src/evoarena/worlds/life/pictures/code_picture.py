@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from evoarena.runs.pictures import COLOURS, Picture
-from evoarena.worlds.life.codes import Code
+from evoarena.worlds.life.experiments.signal_codes import SignalCode
 
 _MOST_ROWS = 40
 
@@ -25,7 +25,7 @@ def _draw_table(axes: Axes, rows: Sequence[Mapping[str, float]], style: str, tit
     axes.set_xlabel(about)
 
 
-def draw_codes(codes: Sequence[Code], verdict: str) -> Picture:
+def draw_codes(codes: Sequence[SignalCode], verdict: str) -> Picture:
     shown = sorted(enumerate(codes[:_MOST_ROWS], 1), key=lambda pair: pair[1].meaning["food"])
     figure = Picture(figsize=(12, 2 + 0.24 * len(shown)), layout="constrained")
     meaning, response, cost = figure.subplots(1, 3, sharey=True, width_ratios=(7, 5, 4))

@@ -9,12 +9,13 @@ from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
 from evoarena.runs.contents import read_settings
 from evoarena.runs.outputs import Output
-from evoarena.worlds.life import creatures, lineage
+from evoarena.worlds.life.genetics import lineage
+from evoarena.worlds.life.genetics.species import Species
+from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.running import save_as_run
-from evoarena.worlds.life.settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.species import Species
-from evoarena.worlds.life.state import NOBODY
+from evoarena.worlds.life.storage import creature_files
+from evoarena.worlds.life.world_arrays import NOBODY
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -97,10 +98,10 @@ class World:
         Its `links` are (layer, source, target, weight): layer 0 joins inputs to middle nodes, and 1 those to outputs.
         """
         world, settings = self._simulation, self._simulation.settings
-        brain = creatures.checked_brain(links, settings)
+        brain = creature_files.checked_brain(links, settings)
         if not (0 <= x < settings.width and 0 <= y < settings.height and 0 < energy <= settings.max_energy):
             raise InputError(f"expected a cell of the map and an energy above 0, and got ({x}, {y}) and {energy}")
-        if (slot := creatures.put(world, brain, y * settings.width + x, energy)) == NOBODY:
+        if (slot := creature_files.place_creature(world, brain, y * settings.width + x, energy)) == NOBODY:
             raise InputError(f"the cell ({x}, {y}) is not free, or the world is full")
         world.arrays.creatures["facing"][slot] = facing % 4
 
@@ -110,12 +111,13 @@ class World:
         *,
         species: int | None = None,
         creature: int | None = None,
-        count: int = creatures.USUAL_COUNT,
+        count: int = creature_files.USUAL_COUNT,
         force: bool = False,
         notify: Notify = log,
     ) -> None:
         """Write the brain of the creature with that id, or those of up to `count` of a species, or of all, as JSON."""
-        creatures.caught(self._simulation, species, creature, count, notify).write(out, force=force, notify=notify)
+        group = creature_files.sample_creatures(self._simulation, species, creature, count, notify)
+        group.write(out, force=force, notify=notify)
 
     def release(self, file: StrPath, *, count: int | None = None) -> int:
         """Put creatures on random free cells, with the file's brains in turn. Gives their new species' id.
@@ -124,12 +126,13 @@ class World:
         """
         world = self._simulation
         rng = seeds.stream(world.settings.seed, "release", int(world.tally["last_id"]))
-        slots = creatures.release(world, creatures.Creatures.read(file), count, creatures.free_cells(world), rng)
+        group = creature_files.Creatures.read(file)
+        slots = creature_files.release(world, group, count, creature_files.free_cells(world), rng)
         return int(world.arrays.creatures["species"][slots[0]])
 
     def plot_phylogeny(self, out: StrPath | None = None, *, force: bool = False) -> "Figure":
         """Draw the family tree of up to 300 of the living, and write it as PNG, SVG or PDF if `out` is given."""
-        from evoarena.worlds.life.descent_pictures import family_tree
+        from evoarena.worlds.life.pictures.descent_pictures import family_tree
 
         return family_tree(self._simulation).written(out, force=force)
 
@@ -140,7 +143,7 @@ class World:
 
 def plot_species(run: StrPath, out: StrPath | None = None, *, force: bool = False) -> "Figure":
     """Draw a run's species over time as a Muller plot, and write it as PNG, SVG or PDF if `out` is given."""
-    from evoarena.worlds.life.descent_pictures import muller_plot
+    from evoarena.worlds.life.pictures.descent_pictures import muller_plot
 
     if (world := read_settings(Path(run))[0]) != "life":
         raise InputError(f"{run}: holds a run of {world}, not of life")

@@ -1,10 +1,10 @@
-"""Coming into the world and leaving it, and the energy that goes with that."""
+"""Births and deaths, and the energy that they move."""
 
 from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.dice import below
-from evoarena.worlds.life.brain import install
-from evoarena.worlds.life.heredity import draft_copy, draft_crossing
-from evoarena.worlds.life.state import MOST_NEW_LINKS, NOBODY, UNDEVELOPED, Cell, Creature, WorldArrays
+from evoarena.worlds.life.genetics.sparse_brain import install
+from evoarena.worlds.life.genetics.variation import draft_copy, draft_crossover
+from evoarena.worlds.life.world_arrays import MOST_NEW_LINKS, NOBODY, UNMUTATED, Cell, Creature, WorldArrays
 
 
 @inlined
@@ -14,9 +14,9 @@ def is_free(cell: Cell) -> bool:
 
 @inlined
 def set_energy(arrays: WorldArrays, creature: Creature, energy: float) -> None:
-    creature.energy = min(energy, arrays.laws[0].max_energy)
+    creature.energy = min(energy, arrays.params[0].max_energy)
     arrays.tally[0].lost += energy - creature.energy
-    arrays.ground[creature.cell].energy = min(creature.energy, arrays.laws[0].max_seen_energy)
+    arrays.ground[creature.cell].energy = min(creature.energy, arrays.params[0].max_seen_energy)
 
 
 @inlined
@@ -43,9 +43,10 @@ def _arrive(arrays: WorldArrays, cell: int, energy: float, parent: int, mate: in
     creature.signal_a = creature.signal_b = creature.spare_a = creature.spare_b = 0
     creature.generation, creature.species, creature.cohort, record.parent_row = 0, creature.id, 0, NOBODY
     if parent != NOBODY:
-        elder = arrays.creatures[parent]
-        creature.generation, creature.species, creature.cohort = elder.generation + 1, elder.species, elder.cohort
-        record.parent_row = elder.lineage_row
+        creature.generation = arrays.creatures[parent].generation + 1
+        creature.species = arrays.creatures[parent].species
+        creature.cohort = arrays.creatures[parent].cohort
+        record.parent_row = arrays.creatures[parent].lineage_row
     record.id, record.born, record.died = creature.id, tally.tick, NOBODY
     record.generation, record.species = creature.generation, creature.species
     record.mate = 0 if mate == NOBODY else arrays.creatures[mate].id
@@ -58,26 +59,26 @@ def _arrive(arrays: WorldArrays, cell: int, energy: float, parent: int, mate: in
 def give_birth(arrays: WorldArrays, slot: int, mate: int) -> None:
     """On a random free cell beside the parent, if there is one and the world has room.
 
-    The child's brain is developed later, where threads can share that work.
+    The child's brain is mutated later, where threads can share that work.
     """
-    parent, laws, tally, draft = arrays.creatures[slot], arrays.laws[0], arrays.tally[0], arrays.scratch.draft
-    cradle, free = NOBODY, 0
+    parent, params, tally, draft = arrays.creatures[slot], arrays.params[0], arrays.tally[0], arrays.scratch.draft
+    child_cell, free = NOBODY, 0
     for step in arrays.around:
         if is_free(arrays.ground[parent.cell + step]):
             free += 1
-            cradle = parent.cell + step if below(arrays.dice, free) == 0 else cradle
-    gift = parent.energy * laws.child_share
-    if cradle == NOBODY or tally.population == len(arrays.creatures) or not 0 < gift < parent.energy:
+            child_cell = parent.cell + step if below(arrays.dice, free) == 0 else child_cell
+    gift = parent.energy * params.child_share
+    if child_cell == NOBODY or tally.population == len(arrays.creatures) or not 0 < gift < parent.energy:
         return
     links = arrays.links[slot, : parent.links]
     if mate != NOBODY:
-        his = arrays.links[mate, : arrays.creatures[mate].links]
-        links = draft[: draft_crossing(arrays.scratch, links, his, laws, arrays.dice)]
+        mate_links = arrays.links[mate, : arrays.creatures[mate].links]
+        links = draft[: draft_crossover(arrays.scratch, links, mate_links, params, arrays.dice)]
     set_energy(arrays, parent, parent.energy - gift)
-    child = _arrive(arrays, cradle, gift, slot, mate)
+    child = _arrive(arrays, child_cell, gift, slot, mate)
     fits = len(links) + MOST_NEW_LINKS <= arrays.links.shape[1]
     arrays.creatures[child].links = draft_copy(arrays.links[child] if fits else draft, links)
-    arrays.creatures[child].live_middles, arrays.unhoused[0] = UNDEVELOPED, NOBODY if fits else child
+    arrays.creatures[child].live_middles, arrays.overflow_slot[0] = UNMUTATED, NOBODY if fits else child
     tally.births, tally.last_birth_tick = tally.births + 1, tally.tick
 
 

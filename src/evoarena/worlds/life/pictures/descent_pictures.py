@@ -11,10 +11,10 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from evoarena.errors import InputError
 from evoarena.runs.pictures import Picture
-from evoarena.worlds.life.history import read_history
-from evoarena.worlds.life.lineage import pruned
+from evoarena.worlds.life.genetics.lineage import pruned
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.state import NOBODY
+from evoarena.worlds.life.storage.species_log import read_species_log
+from evoarena.worlds.life.world_arrays import NOBODY
 
 _LEAVES, _NAMED, _COLUMNS = 300, 8, 600
 _GREY = (0.8, 0.8, 0.8)
@@ -75,7 +75,7 @@ def family_tree(world: Simulation) -> Picture:
 
 
 def muller_plot(run: Path) -> Picture:
-    rows = read_history(run)
+    rows = read_species_log(run)
     parents = {own: parent for row in rows for own, parent, _ in row.species}
     rows = [rows[n] for n in np.linspace(0, len(rows) - 1, min(len(rows), _COLUMNS)).round().astype(int)]
     shares: dict[int, np.ndarray] = collections.defaultdict(lambda: np.zeros(len(rows)))

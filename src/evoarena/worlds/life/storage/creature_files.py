@@ -14,18 +14,18 @@ from evoarena.errors import InputError, Notify, naming
 from evoarena.files import MEGABYTE, StrPath, check_version, read_document
 from evoarena.runs.forms import Form, Number, validated
 from evoarena.runs.outputs import Output
-from evoarena.worlds.life.heredity import develop_all
-from evoarena.worlds.life.mortality import introduce
-from evoarena.worlds.life.settings import LifeSettings, settings_of
+from evoarena.worlds.life.genetics.variation import mutate_newborns
+from evoarena.worlds.life.life_settings import LifeSettings, settings_of
+from evoarena.worlds.life.rules.lifecycle import introduce
 from evoarena.worlds.life.simulation import Simulation
-from evoarena.worlds.life.state import INPUTS, NOBODY, OUTPUTS
-from evoarena.worlds.life.storage import widened
+from evoarena.worlds.life.storage.packing import widened
+from evoarena.worlds.life.world_arrays import INPUTS, NOBODY, OUTPUTS
 
 VERSION, SIZE_LIMIT = 1, 64 * MEGABYTE
 USUAL_COUNT, MOST_SAVED = 200, 1000
 _FORMAT = "evoarena-creatures"
 
-Brain = Sequence[tuple[int, int, int, float]]
+LinkList = Sequence[tuple[int, int, int, float]]
 """Its links: layer, source, target and weight."""
 
 
@@ -38,7 +38,7 @@ class _File(Form):
 class Creatures:
     """Brains, and the settings of the world that they evolved in."""
 
-    brains: list[Brain]
+    brains: list[LinkList]
     settings: LifeSettings
 
     @classmethod
@@ -59,7 +59,7 @@ class Creatures:
         Output(out, [".json"], mark=_FORMAT.encode(), force=force).write(self.text(), notify)
 
 
-def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> Brain:
+def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> LinkList:
     """Raises InputError unless a world of these settings can hold it."""
     given, nodes = list(links), (range(INPUTS), range(settings.middle_nodes), range(OUTPUTS))
     ends, counts = {tuple(link[:3]) for link in given}, [sum(link[0] == n for link in given) for n in (0, 1)]
@@ -73,18 +73,20 @@ def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> Bra
     return [(int(layer), int(source), int(target), float(weight)) for layer, source, target, weight in given]
 
 
-def brain_of(world: Simulation, slot: int) -> Brain:
+def brain_of(world: Simulation, slot: int) -> LinkList:
     """Each weight has the fewest digits that bring it back exactly."""
     links = world.arrays.links[slot, : world.arrays.creatures[slot]["links"]]
     ends = links[["layer", "source", "target"]].tolist()
     return [(n, a, b, float(str(weight))) for (n, a, b), weight in zip(ends, links["weight"], strict=True)]
 
 
-def caught(world: Simulation, species: int | None, creature: int | None, count: int, notify: Notify) -> Creatures:
+def sample_creatures(
+    world: Simulation, species: int | None, creature: int | None, count: int, notify: Notify
+) -> Creatures:
     """One creature, or at most `count` of a species or of all, evenly spread over their ages."""
     if not 1 <= count <= MOST_SAVED:
         raise InputError(f"count must be 1 to {MOST_SAVED:,}, not {count}")
-    develop_all(world.arrays)
+    mutate_newborns(world.arrays)
     slots, living = np.flatnonzero(world.arrays.is_alive), world.living
     for name, field, wanted in (("species", "species", species), ("creature", "id", creature)):
         if wanted is not None and not len(slots := slots[world.arrays.creatures[field][slots] == wanted]):
@@ -99,8 +101,8 @@ def caught(world: Simulation, species: int | None, creature: int | None, count: 
     return Creatures([brain_of(world, slot) for slot in slots.tolist()], world.settings)
 
 
-def room_for(groups: Iterable[Creatures]) -> dict[str, int]:
-    """The least settings that hold their brains."""
+def settings_needed(groups: Iterable[Creatures]) -> dict[str, int]:
+    """The least `middle_nodes` and `max_connections` that hold the groups' brains."""
     brains = [np.array(brain, int) for group in groups for brain in group.brains]
     return {
         "middle_nodes": max(int(np.where(brain[:, 0], brain[:, 1], brain[:, 2]).max()) for brain in brains) + 1,
@@ -112,7 +114,7 @@ def settings_for(groups: Sequence[Creatures], changes: Mapping[str, Any]) -> Lif
     """Of a world with room for their brains: the first group's or a preset's, without seeding, and then `changes`."""
     base = {} if "preset" in changes else groups[0].settings.plain()
     values = settings_of({**base, "seeding_count": 0, **changes}).plain()
-    needed = {key: max(least, values[key]) for key, least in room_for(groups).items() if key not in changes}
+    needed = {key: max(least, values[key]) for key, least in settings_needed(groups).items() if key not in changes}
     return settings_of(values | needed)
 
 
@@ -121,8 +123,8 @@ def free_cells(world: Simulation) -> NDArray[np.int64]:
     return np.flatnonzero((ground["occupant"] == NOBODY) & (ground["cost"] >= 0))
 
 
-def put(world: Simulation, brain: Brain, cell: int, energy: float) -> int:
-    """A checked brain. Gives its slot, or NOBODY if the cell is not free or the world is full."""
+def place_creature(world: Simulation, brain: LinkList, cell: int, energy: float) -> int:
+    """Add a creature with a checked brain. Gives its slot, or NOBODY if the cell is not free or the world is full."""
     arrays = world.arrays = widened(world.arrays, len(brain))
     arrays.scratch.draft[: len(brain)] = [(weight, *ends, 0) for *ends, weight in brain]
     before = world.population
@@ -136,7 +138,7 @@ def release(
 ) -> list[int]:
     """The brains in turn, as one new species, on some of these free cells. Gives their slots."""
     settings = world.settings
-    if short := [f"{key}={least}" for key, least in room_for([group]).items() if least > getattr(settings, key)]:
+    if short := [f"{key}={least}" for key, least in settings_needed([group]).items() if least > getattr(settings, key)]:
         raise InputError(f"these brains need a world with at least {' and '.join(short)}")
     room = min(len(cells), settings.max_population - world.population)
     if not room:
@@ -144,7 +146,7 @@ def release(
     if not 1 <= (count := min(USUAL_COUNT, room) if count is None else count) <= room:
         raise InputError(f"count must be from 1 to the {room:,} creatures that there is room for, not {count}")
     slots = [
-        put(world, group.brains[number % len(group.brains)], cell, settings.seeding_energy)
+        place_creature(world, group.brains[number % len(group.brains)], cell, settings.seeding_energy)
         for number, cell in enumerate(rng.choice(cells, count, replace=False).tolist())
     ]
     creatures = world.arrays.creatures

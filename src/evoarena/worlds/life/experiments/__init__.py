@@ -1,0 +1,1 @@
+"""Measurements over independently evolved life worlds."""

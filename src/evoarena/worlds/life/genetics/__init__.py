@@ -1,0 +1,1 @@
+"""Life's brains, their mutation and crossover, and the species and lineages that result."""
