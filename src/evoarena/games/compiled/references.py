@@ -1,12 +1,13 @@
 """All that a user's function uses: its helpers, their helpers and so on, and the constants that compiling freezes."""
 
+import builtins
 import dis
 import enum
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -14,6 +15,13 @@ from numba.core.typing.templates import builtin_registry
 
 _LIBRARIES = {"evoarena", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
 _UNCHECKED = {"flat", "ctypes", "carray", "farray", "as_strided", "nditer"}  # which bounds checks do not cover
+
+
+class Missing(NamedTuple):
+    """A name that a module lacks, or without a module, one that is not defined."""
+
+    name: str
+    module: ModuleType | None
 
 
 def helper_of(value: object) -> FunctionType | None:
@@ -43,6 +51,27 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 def instructions_of(function: FunctionType) -> list[dis.Instruction]:
     """With those of the functions and comprehensions inside it."""
     return [step for code in _codes(function.__code__) for step in dis.get_instructions(code)]
+
+
+def scope_of(function: FunctionType) -> dict[str, Any]:
+    """The value of each name that is not one of its own variables."""
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    return vars(builtins) | function.__globals__ | {name: cell.cell_contents for name, cell in cells}
+
+
+def values_loaded(function: FunctionType) -> Iterator[object]:
+    """For each of `instructions_of` a function: the global or module attribute that it loads, `Missing`, or None."""
+    scope, value = scope_of(function), None
+    for step in instructions_of(function):
+        if step.opname == "LOAD_GLOBAL":
+            value = scope.get(step.argval, Missing(step.argval, None))
+        elif step.opname == "LOAD_DEREF" and step.argval in function.__code__.co_freevars:
+            value = scope[step.argval]
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType):
+            value = getattr(value, step.argval, Missing(step.argval, value))
+        elif step.opname != "EXTENDED_ARG":
+            value = None
+        yield value
 
 
 def names_in(function: FunctionType) -> list[str]:
@@ -92,7 +121,7 @@ class Fingerprint:
                 self._add(item)
         elif isinstance(value, enum.EnumType):
             self._note(*value)
-        elif isinstance(value, frozenset):
+        elif isinstance(value, set | frozenset):
             self._note(*sorted(map(repr, value)))
         elif value is None or isinstance(
             value, int | float | complex | str | bytes | enum.Enum | np.generic | np.dtype

@@ -1,16 +1,22 @@
 """From a world's Python functions to the addresses of its entries."""
 
+import contextlib
 import hashlib
+import inspect
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from evoarena.errors import InputError
+from evoarena.games.compiled.complaints import numba_error, python_error
 from evoarena.games.compiled.fields import with_flags
+from evoarena.games.compiled.kinds import kind_of
+from evoarena.games.compiled.places import Place, shown
+from evoarena.games.compiled.plain import PlainGame, UsageError
 from evoarena.games.compiled.references import Fingerprint, helper_of
 from evoarena.games.compiled.safety import GuardedCopies, guarding
 from evoarena.games.compiled.state import Layout
@@ -19,6 +25,8 @@ from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
 
 _OURS = source_digest(Path(__file__))
+_BY_TABLE = re.compile(r"[gs]etitem\(array\(float32, 1d, C\), \w*Tuple")
+"""Numba's complaint about a scripted player that writes `actions[player, k]`."""
 
 
 def code_key(layout: Layout, fingerprint: Fingerprint) -> str:
@@ -34,24 +42,48 @@ class CompiledRules:
     ) -> None:
         self._spec, self._layout, self._key = spec, layout, code_key(layout, fingerprint)
         self._code = MachineCode(spec, layout.dtype, self._key, is_cached=fingerprint.is_whole)
-        copies = GuardedCopies(self._key, layout, fingerprint, list(functions.values()))
+        self._functions, self._used = functions, fingerprint.functions
+        self._names = dict(zip(functions, names, strict=False))
+        self._copies = GuardedCopies(self._key, layout, fingerprint, list(functions.values()))
         self.addresses: list[int] = []
-        for (kind, function), name in zip(functions.items(), names, strict=False):
-            try:
-                with guarding():
-                    rule = function and copies.of(function)
-                    self.addresses.append(self._address(kind, rule) if rule else 0)
-            except (NumbaError, KeyError, TypeError) as error:
-                raise InputError(f"{name} cannot be compiled: {self._reason(error, kind, function)}") from None
+        for kind, function in functions.items():
+            if function and not _takes(function, 1 + len(kind_of(kind, spec).parameters)):
+                raise self._misdeclared(kind)
+        for kind, function in functions.items():
+            self.addresses.append(self._address(kind) if function else 0)
 
-    def _address(self, kind: str, rule: Any) -> int:
-        errors: list[Exception] = []
-        for form in self._forms(kind, rule):
-            try:
-                return self._code.address(kind, with_flags(form, self._layout, f"{self._key}_{len(self.addresses)}"))
-            except NumbaError as error:
-                errors.append(error)
-        raise errors[0]
+    def _address(self, kind: str) -> int:
+        name, attempts = f"{self._key}_{len(self.addresses)}", list[dict[FunctionType, Exception]]()
+        with guarding(), contextlib.suppress(Exception):  # a helper with a signature is compiled as it is copied
+            for form in self._forms(kind, self._copies.of(self._functions[kind])):
+                attempts.append(failures := {})
+                self._copies.failures.clear()
+                try:
+                    return self._code.address(kind, with_flags(form, self._layout, name))
+                except Exception:  # Numba raises all kinds
+                    failures.update(self._copies.failures)
+        is_table = len(attempts) > 1 and any(_BY_TABLE.search(str(error)) for error in attempts[0].values())
+        raise self._refusal(kind, attempts[is_table] if attempts else self._copies.failures)
+
+    def _refusal(self, kind: str, failures: dict[FunctionType, Exception]) -> InputError:
+        """A mistake that the interpreter meets comes first, since Numba's complaint may only be its consequence."""
+        if found := PlainGame(self._functions, self._spec, self._layout).first_error():
+            call, error = found
+            if isinstance(error, UsageError):
+                return self._misdeclared(call.function, f", and {error}")
+            reason = python_error(error, self._used, self._layout)
+            if call.function == kind:
+                return InputError(f"{self._names[kind]} cannot be compiled: {reason}")
+            return InputError(f"{self._names[call.function]} fails at step {call.step} of an episode: {reason}")
+        for function, failure in failures.items():
+            return InputError(f"{self._names[kind]} cannot be compiled: {numba_error(failure, function, self._layout)}")
+        return self._misdeclared(kind)
+
+    def _misdeclared(self, kind: str, remark: str = "") -> InputError:
+        function = helper_of(self._functions[kind])
+        usage = f"a Python function {function.__name__ if function else kind}{kind_of(kind, self._spec).usage}"
+        place = shown(Place(function.__code__.co_filename, function.__code__.co_firstlineno) if function else None)
+        return InputError(f"{self._names[kind]} cannot be compiled: it must be {usage}{remark}{place}")
 
     def _forms(self, kind: str, rule: Any) -> Iterator[Any]:
         """The ways in which a rule may be written, each as an entry calls it."""
@@ -76,23 +108,10 @@ class CompiledRules:
         if kind not in (*alone, "reset"):
             yield inlined_as(script_by_table, name)
 
-    def _reason(self, error: Exception, kind: str, function: Any) -> str:
-        """Numba's innermost complaint and where it arose, out of its pages."""
-        if isinstance(error, KeyError):  # its word for a field that the state lacks
-            return f"the state has no field {error}"
-        text = re.split(r"Failed in nopython mode pipeline.*\n", re.sub(r"\x1b\[[\d;]*m", "", str(error)))[-1]
-        place = re.search(r'File "([^"]*)", line (\d+):\n(?:.*\n)*?(.*)\n\s*\^', text)
-        if not place or Path(place[1]).resolve().is_relative_to(Path(__file__).resolve().parents[1]):
-            return f"it must be a Python function {getattr(helper_of(function), '__name__', kind)}{self._usage(kind)}"
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
-        complaint = " ".join(lines[:2] if lines[0].endswith(":") else lines[:1])
-        complaint = re.sub(r"Record\(.*?;\d+;(True|False)\)", "State", complaint)
-        hint = " An index is a whole number: use int(...)." if re.search(r"[gs]etitem.*, float\d+", complaint) else ""
-        return f"{complaint:.400}{hint}\n  {place[1]}, line {place[2]}: {place[3].strip()}"
 
-    def _usage(self, kind: str) -> str:
-        is_alone = self._spec.players == 1
-        player, act = "" if is_alone else "player, ", "dice)" if is_alone else "rewards, dice)"
-        rest = {"reset": "dice)", "sense": f"{player}senses)", "legal": f"{player}allowed)", "act": f"actions, {act}"}
-        returns = f" that returns {'reward, ' * is_alone}is_over" if kind == "act" else ""
-        return f"(state, {rest.get(kind, 'player, actions, dice)')}{returns}"
+def _takes(function: Any, arguments: int) -> bool:
+    try:
+        inspect.signature(getattr(function, "py_func", function)).bind(*range(arguments))
+    except (TypeError, ValueError):
+        return False
+    return True

@@ -13,10 +13,10 @@ from evoarena.games.compiled.sines import SINES
 
 
 def frozen(value: Any) -> Any:
-    """A global with its lists as arrays, where they hold numbers of one type in even rows, and otherwise as tuples."""
+    """A global with its lists of numbers of one type as arrays, and its other lists and its sets as tuples."""
     if isinstance(value, list) and len(kinds := _kinds(value)) == 1 and issubclass(kind := kinds.pop(), Number):
         return _arrays(value, kind)
-    return _like(value, [frozen(item) for item in value]) if isinstance(value, list | tuple) else value
+    return _like(value, map(frozen, value)) if isinstance(value, list | tuple | set | frozenset) else value
 
 
 def _kinds(value: Any) -> set[type]:

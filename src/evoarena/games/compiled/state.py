@@ -54,6 +54,10 @@ class Layout:
                 raise InputError(f"the default of the state's field '{name}' does not fit it: {error}") from None
         return record.view(np.uint8)
 
+    def values(self, state: NDArray[np.uint8]) -> dict[str, Any]:
+        """A copy of each field: a Python number, or an array."""
+        return dict(zip(self.dtype.names or (), state.copy().view(self.declared_dtype)[0].item(), strict=True))
+
     def view(self, state: NDArray[np.uint8]) -> Any:
         return state.view((StateView, self.declared_dtype))[0]
 

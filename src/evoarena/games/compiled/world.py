@@ -4,17 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numba
-
 from evoarena.brains.controls import Control
 from evoarena.errors import InputError
 from evoarena.games.compiled.state import Layout
 from evoarena.games.spec import Spec
 from evoarena.kernels import dice as kernel_dice
+from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.dice import Dice
 
 
-@numba.njit(nogil=True)  # type: ignore[untyped-decorator]
+@entry_point
 def uniform(dice: Dice) -> float:
     """A random number from 0 up to 1: a world's only source of chance."""
     return kernel_dice.uniform(dice)

@@ -1,0 +1,351 @@
+"""The twin check: the same episodes in machine code and in the plain interpreter, compared after every call.
+
+A `float` field has 32 bits in machine code and 64 in Python. The interpreter keeps its own value while that is close to
+the machine's, and otherwise takes the machine's, so that a chaotic game does not drift apart. When a call's results
+differ, it is replayed with rounding in several ways, and a difference that those replays span is put down to rounding.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from types import FrameType, FunctionType
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena import seeds
+from evoarena.brains.controls import action_names
+from evoarena.errors import InputError
+from evoarena.games.compiled.places import Place, place_of, shown
+from evoarena.games.compiled.plain import Call, Outputs, PlainGame, UsageError
+
+_KEPT, _SAME = 2e-6, 2e-5  # relative to 1 + a value's size
+_VISIBLE = 0.01  # likewise: a jump that is worth a notice
+_MOST_LOST = 1e-3
+_SHAKES, _SHAKE = 6, 3e-7
+_WIDER = "Declare it np.float64."
+_OTHER = (
+    "Compiled integers wrap at 64 bits, an integer to a negative power is 0, and assigning to an array field copies. "
+    "Look for one of these there."
+)
+
+Values = dict[str, Any]
+"""A call's outputs by their names, and the fields as "state.NAME"."""
+
+
+class Machine(Protocol):
+    """The machine code's side of an episode, which a call of `reset` begins."""
+
+    @property
+    def state(self) -> NDArray[np.uint8]: ...
+
+    def dice(self, call: Call) -> int:
+        """The dice that the call is about to be given."""
+
+    def make(self, call: Call) -> Outputs:
+        """Raises InputError if the game fails."""
+
+
+class Findings(NamedTuple):
+    fault: str | None
+    notice: str | None
+
+
+class _DifferenceError(Exception):
+    """Ends the episodes, with the message."""
+
+
+class _Start(NamedTuple):
+    """All that the machine code began a call with."""
+
+    call: Call
+    fields: dict[str, Any]
+    dice: int
+
+
+class Twin:
+    """`names` has each of the game's functions as messages call it, and `functions` has their helpers too."""
+
+    def __init__(
+        self, plain: PlainGame, machine: Machine, names: dict[str, str], functions: Sequence[FunctionType]
+    ) -> None:
+        self._plain, self._machine, self._names, self._functions = plain, machine, names, functions
+        self._layout, self._notice = plain.layout, None
+        self._narrow = [name for name in plain.layout.dtype.names or () if plain.layout.dtype[name].base.char in "efF"]
+        self._state = plain.first_state()
+
+    def findings(self) -> Findings:
+        try:
+            self._plain.play(self._compare)
+        except _DifferenceError as difference:
+            return Findings(str(difference), self._notice)
+        return Findings(None, self._notice)
+
+    def _compare(self, call: Call) -> Outputs:
+        if call.function == "reset":
+            self._state = self._plain.first_state()
+        before = self._layout.first() if call.function == "reset" else self._machine.state
+        start = _Start(call, self._layout.values(before), self._machine.dice(call))
+        outputs = self._in_machine(start)
+        theirs = outputs | _as_values(fields := self._layout.values(self._machine.state))
+        earlier = {name: np.array(vars(self._state)[name]) for name in self._narrow}
+        try:
+            ours = self._in_python(start, self._state)
+        except Exception as error:
+            self._judge_error(start, theirs, error)
+            self._state = self._plain.new_state(fields)
+            return outputs
+        drifted = [key for key, value in theirs.items() if not _is_near(ours[key], value, _KEPT)]
+        if differing := [key for key in drifted if not _is_near(ours[key], theirs[key], _SAME)]:
+            self._judge(start, ours, theirs, differing, earlier)
+        self._judge_changes(start, ours, theirs, earlier)
+        for key in drifted:
+            if key.startswith("state."):
+                vars(self._state)[key.removeprefix("state.")] = theirs[key]
+        return outputs
+
+    def _in_machine(self, start: _Start) -> Outputs:
+        """An error inside one of Numba's own functions has no line, so the interpreter is asked for that."""
+        try:
+            return self._machine.make(start.call)
+        except InputError as failure:
+            if "\n" not in str(failure):
+                try:
+                    self._in_python(start, self._state)
+                except UsageError as error:
+                    raise InputError(f"{failure}, since {error}") from None
+                except Exception as error:
+                    raise InputError(f"{failure}{shown(place_of(error, self._functions))}") from None
+            raise
+
+    def _in_python(self, start: _Start, state: Any) -> Values:
+        arguments = self._plain.arguments(start.call, start.dice)
+        return self._plain.run(start.call, state, arguments) | _as_values(vars(state))
+
+    def _at(self, call: Call) -> str:
+        return f"{self._names[call.function]} differs from plain Python at step {call.step} of an episode"
+
+    def _judge_error(self, start: _Start, theirs: Values, error: Exception) -> None:
+        if any(_is_spanned([replay], theirs) for replay in self._replays(start, shakes=0)):
+            return
+        cure = "Compiled code goes on with a wrong value, such as inf, NaN or a number that has wrapped around."
+        text = f"Python raises {type(error).__name__}: {str(error).rstrip('.')}. {cure}"
+        raise _DifferenceError(f"{self._at(start.call)}: {text}{shown(place_of(error, self._functions))}")
+
+    def _judge(self, start: _Start, ours: Values, theirs: Values, keys: list[str], earlier: dict[str, Any]) -> None:
+        """Raises unless rounding explains the differences."""
+        keys, stores = sorted(keys, key=lambda key: not key.startswith("state.")), dict(self._plain.stores)
+        for key in keys:
+            if cause := self._misfit(key, ours[key]):
+                raise self._difference(start, key, ours, theirs, cause, stores.get(key.removeprefix("state.")))
+        if shared := self._shared_field(keys):
+            cause = (
+                f"In Python, '{shared}' is the very array that it was assigned, so a change to either changes both. "
+                "Compiled code copies. Assign a .copy()."
+            )
+            raise self._difference(start, keys[0], ours, theirs, cause, stores.get(shared))
+        replays: list[Values] = []
+        for replay in self._replays(start, _SHAKES):
+            replays.append(replay)
+            if _is_spanned(replays, theirs):
+                self._judge_rounding(start, ours, theirs, keys, earlier)
+                return
+        key = next((key for key in keys if not _is_spanned(replays, {key: theirs[key]})), keys[0])
+        place, overflow = self._trace(start, key)
+        cause = (
+            "NumPy keeps the type of an array's element, and overflows. Take int(...) of it." if overflow else _OTHER
+        )
+        raise self._difference(start, key, ours, theirs, cause, overflow or place)
+
+    def _misfit(self, key: str, value: Any) -> str | None:
+        """The cause, if a field's type cannot hold what Python gave it."""
+        if not key.startswith("state."):
+            return None
+        kind, given = self._layout.declared_dtype[key.removeprefix("state.")].base, np.asarray(value)
+        if kind.kind in "fc":
+            return "The field holds real numbers." if given.dtype.kind == "c" != kind.kind else None
+        if kind.kind == "b":
+            return None if np.isin(given, (0, 1)).all() else "The field holds only True and False. Declare it int."
+        if given.dtype.kind in "fc" and (given != np.round(given)).any():
+            return "The field holds whole numbers, so the fraction is cut off. Declare it float, or write int(...)."
+        limits = np.iinfo(kind)
+        if ((given < limits.min) | (given > limits.max)).any():
+            cure = "Use a wider type." if limits.bits < 64 else "Keep it smaller, or declare it np.float64."
+            return f"The field is {kind}, from {limits.min:,} to {limits.max:,}, and wraps around. {cure}"
+        return None
+
+    def _shared_field(self, keys: list[str]) -> str | None:
+        """A field that is one array with another that differs, or with a global that has changed."""
+        fields = {name: vars(self._state)[name] for name in self._layout.arrays}
+        suspects = [array for name, array in fields.items() if f"state.{name}" in keys]
+        owners = [[name for name, array in fields.items() if np.shares_memory(array, one)] for one in suspects]
+        shared = [name for names in owners if len(names) > 1 for name in names]
+        for original, copy in self._plain.constants:
+            if isinstance(copy, np.ndarray) and copy.tobytes() != original.tobytes():
+                shared += [name for name, array in fields.items() if np.shares_memory(array, copy)]
+        return next((name for name in shared if name in self._plain.stores), None)
+
+    def _judge_rounding(
+        self, start: _Start, ours: Values, theirs: Values, keys: list[str], earlier: dict[str, Any]
+    ) -> None:
+        jumps = [key for key in keys if not _is_near(ours[key], theirs[key], _VISIBLE)]
+        for name in self._narrow if jumps else ():
+            if max(self._lost(name, value).max() for value in (earlier[name], ours[f"state.{name}"])) > _MOST_LOST:
+                cause = f"The field '{name}' is a float of 32 bits, which has about 7 digits. {_WIDER}"
+                raise self._difference(start, jumps[0], ours, theirs, cause, self._trace(start, f"state.{name}")[0])
+        if jumps and not self._notice:
+            place = self._trace(start, jumps[0])[0]
+            inexact = [name for name in self._narrow if self._lost(name, ours[f"state.{name}"]).any()]
+            inexact.sort(key=lambda name: not (place and f".{name}" in place.text))
+            fields = f" ({', '.join(map(repr, inexact[:4]))})" if inexact else ""
+            cause = f"Rounding a float field{fields} to 32 bits tips a comparison. If that matters, use np.float64."
+            self._notice = str(self._difference(start, jumps[0], ours, theirs, cause, place))
+
+    def _judge_changes(self, start: _Start, ours: Values, theirs: Values, earlier: dict[str, Any]) -> None:
+        """Raises if a field is so large that rounding swallows much of a change to it."""
+        for name in self._narrow:
+            value = ours[key := f"state.{name}"]
+            if np.abs(value).max() < 2**14 if name in self._layout.arrays else abs(value) < 2**14:
+                continue  # below that, 32 bits lose less than the limit
+            with np.errstate(invalid="ignore"):
+                lost, change = self._lost(name, value), np.abs(value - earlier[name])
+            if ((lost > _MOST_LOST) & (change > 0) & (lost > 0.1 * change)).any():
+                cause = f"The field is a float of 32 bits, which has about 7 digits. {_WIDER}"
+                raise self._difference(start, key, ours, theirs, cause, self._plain.stores.get(name))
+
+    def _lost(self, name: str, value: Any) -> Any:
+        exact = np.asarray(value)
+        with np.errstate(all="ignore"):
+            return np.nan_to_num(np.abs(exact - exact.astype(self._layout.dtype[name].base)))
+
+    def _replays(self, start: _Start, shakes: int) -> Iterator[Values]:
+        """The call from the machine's own start: with rounded stores, in single precision, and with shaken floats."""
+        rng = seeds.stream(0, "check")
+
+        def rounded(name: str, value: Any) -> Any:
+            return self._plain.as_declared(name, single(name, value))
+
+        def single(name: str, value: Any) -> Any:
+            if name in self._narrow:
+                return np.asarray(value, self._layout.dtype[name].base)[()]
+            return self._plain.as_declared(name, value)
+
+        def shaken(name: str, value: Any) -> Any:
+            """Round numbers, such as 3 or 0.25, are exact in any precision."""
+            value = self._plain.as_declared(name, value)
+            if name not in self._narrow:
+                return value
+            factors = 1 + _SHAKE * rng.uniform(-1, 1, np.shape(value)) * (np.real(value) * 256 % 1 != 0)
+            return self._plain.as_declared(name, value * factors)
+
+        for stored in (rounded, single, *[shaken] * shakes):
+            arguments = self._plain.arguments(start.call, start.dice)
+            if stored is single and "actions" in arguments:
+                arguments["actions"] = arguments["actions"].astype(np.float32)
+            try:
+                with np.errstate(all="ignore"):
+                    state = self._plain.new_state(_copied(start.fields), stored)
+                yield self._plain.run(start.call, state, arguments) | _as_values(vars(state))
+            except Exception:  # this way of rounding explains nothing
+                continue
+
+    def _trace(self, start: _Start, key: str) -> tuple[Place | None, Place | None]:
+        """The line that last sets a value in a call, and the first at which NumPy's integers overflow."""
+        state, arguments = self._plain.new_state(_copied(start.fields)), self._plain.arguments(start.call, start.dice)
+
+        def current() -> bytes:
+            return np.asarray((arguments | _as_values(vars(state))).get(key, 0)).tobytes()
+
+        line = changed = overflow = None
+        seen, returns = current(), list[tuple[Place, Any]]()
+
+        def watch(frame: FrameType, event: str, value: Any) -> None:
+            nonlocal line, changed, seen
+            if seen != (seen := current()):
+                changed = line
+            at = frame.f_back if event == "return" and frame.f_back else frame
+            line = Place(at.f_code.co_filename, at.f_lineno)
+            if event == "return":
+                returns.append((Place(frame.f_code.co_filename, frame.f_lineno), value))
+
+        def on_overflow(*_: object) -> None:
+            nonlocal overflow
+            overflow = overflow or line
+
+        try:
+            self._plain.run(start.call, state, arguments, watch, on_overflow)
+        except Exception as error:
+            return place_of(error, self._functions), overflow
+        if key in arguments or key.startswith("state."):
+            return changed or self._plain.stores.get(key.removeprefix("state.")), overflow
+        place, result = returns[-1]
+        handed_on = result[key == "is_over"] if isinstance(result, tuple) else result
+        return next((at for at, value in returns if value is handed_on and key != "is_over"), place), overflow
+
+    def _difference(
+        self, start: _Start, key: str, ours: Values, theirs: Values, cause: str, place: Place | None
+    ) -> _DifferenceError:
+        plain, compiled, index = np.asarray(ours[key]), np.asarray(theirs[key]), ()
+        if plain.shape == compiled.shape:
+            index = np.unravel_index(np.argmax(_gaps(plain, compiled)), plain.shape)
+            plain, compiled = plain[index], compiled[index]
+        values = f"is {_written(compiled)} when compiled and {_written(plain)} in Python"
+        what = "the dice are thrown another number of times" if key == "dice" else f"{self._label(key, index)} {values}"
+        return _DifferenceError(f"{self._at(start.call)}: {what}. {cause}{shown(place)}")
+
+    def _label(self, key: str, index: tuple[Any, ...]) -> str:
+        spec, where = self._plain.spec, f"[{', '.join(map(str, index))}]" if index else ""
+        if key.startswith("state."):
+            return f"the field '{key.removeprefix('state.')}'{f' at {where}' if where else ''}"
+        if key == "senses":
+            return f"the sense '{spec.senses[index[0]]}'"
+        if key == "actions":
+            return f"the action '{action_names(spec.actions)[index[0]]}'"
+        return "the reward" if key == "rewards" and spec.players == 1 else key + where
+
+
+def _written(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float | np.floating) else f"{value!s:.40}"
+
+
+def _as_values(fields: dict[str, Any]) -> Values:
+    return {f"state.{name}": value for name, value in fields.items()}
+
+
+def _copied(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in fields.items()}
+
+
+def _gaps(ours: NDArray[Any], theirs: NDArray[Any]) -> Any:
+    """For each element, 0 if the two are equal. Otherwise their relative distance, or for integers infinity."""
+    if theirs.dtype.kind not in "fc":
+        return np.where(ours == theirs, 0, np.inf)
+    with np.errstate(all="ignore"):
+        gaps = np.abs(ours.astype(complex) - theirs) / (1 + np.abs(theirs))
+    return np.where((ours == theirs) | ((ours != ours) & (theirs != theirs)), 0, np.where(gaps >= 0, gaps, np.inf))
+
+
+def _is_near(ours: Any, theirs: Any, tolerance: float) -> bool:
+    if not isinstance(theirs, np.ndarray):
+        if ours == theirs or not isinstance(theirs, float):
+            return bool(ours == theirs)
+        if isinstance(ours, float) and math.isfinite(theirs):
+            return abs(ours - theirs) <= tolerance * (1 + abs(theirs))
+    ours, theirs = np.asarray(ours), np.asarray(theirs)
+    if ours.shape != theirs.shape:
+        return False
+    return bool((ours == theirs).all() or _gaps(ours, theirs).max() <= tolerance)
+
+
+def _is_spanned(replays: list[Values], theirs: Values) -> bool:
+    """Whether each of the machine's numbers is one that a replay gave, or a float within the replays' spread."""
+    for key, value in theirs.items():
+        target = np.asarray(value)
+        tries = [np.asarray(replay[key]) for replay in replays if np.shape(replay[key]) == target.shape]
+        if not tries:
+            return False
+        gaps = np.array([_gaps(one, target) for one in tries])
+        spread = np.array([_gaps(one, tries[0]) for one in tries]).max(axis=0) if target.dtype.kind in "fc" else 0
+        if (gaps.min(axis=0) > _SAME + 2 * np.where(np.isfinite(spread), spread, 0)).any():
+            return False
+    return True
