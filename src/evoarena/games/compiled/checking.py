@@ -35,7 +35,7 @@ class MachineSide:
         if call.function == "legal":
             return {"allowed": episode.allowed(call.player)}
         if call.function == "act":
-            rewards, is_over = episode._act(call.actions)
+            rewards, is_over = episode._act(np.asarray(call.actions))
             episode.steps += 1
             return {"rewards": rewards, "is_over": is_over, "dice": episode._block.dice[:1].copy()}
         actions = episode.scripted(call.function.partition(" ")[2], call.player)

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterable, Sequence
 from types import FunctionType
 
+from numba.core import ir
 from numba.core.errors import NumbaError
 
 from evoarena.games.compiled.places import Place, place_of, places_in, shown
@@ -29,7 +30,7 @@ _INSTRUCTIONS = {
 """The cure for a line that fails and has one of these bytecode instructions."""
 
 _COMPLAINTS = {
-    r"(setitem|i[a-z]+)\((readonly array|\w*Tuple)|Cannot modify readonly": _CONSTANT,
+    r"\b(setitem|i[a-z]+)\((readonly array|\w*Tuple)|Cannot modify readonly": _CONSTANT,
     r"'(append|extend|pop|insert|remove|clear|add|sort|fill)' of type (readonly array|\w*Tuple)": _CONSTANT,
     r"'(index|count)' of type readonly array": "a global list of numbers is compiled as an array. Make it a tuple",
     r"mod\(Literal\[str|mod\(unicode|Unknown attribute 'format'": _FORMAT,
@@ -126,7 +127,8 @@ def _place(error: Exception, function: FunctionType) -> Place:
     frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
     holders = [error, *(names.get(name) for names in reversed(frames) for name in ("inst", "self"))]
     spots = [getattr(holder, "__dict__", {}).get("loc") for holder in holders]
-    lines = [spot.line for spot in spots if getattr(spot, "filename", None) == file and spot.line != places[0].line]
+    lines = [spot.line for spot in spots if isinstance(spot, ir.Loc) and spot.filename == file]
+    lines = [line for line in lines if line != places[0].line]
     lines += map(int, re.findall(r"(?:\bline | \()(\d+)", str(error)))
     unsupported = [
         at.line for step, at in zip(instructions_of(function), places, strict=True) if step.opname in _INSTRUCTIONS

@@ -19,7 +19,7 @@ from evoarena.games.compiled.chance import hidden_chance
 from evoarena.games.compiled.checking import MachineSide
 from evoarena.games.compiled.drawing import call_draw
 from evoarena.games.compiled.files import import_world, source_of
-from evoarena.games.compiled.places import place_of, shown
+from evoarena.games.compiled.places import place_of, restore_files, shown
 from evoarena.games.compiled.plain import PlainGame
 from evoarena.games.compiled.references import Fingerprint
 from evoarena.games.compiled.rules import CompiledRules, code_key
@@ -47,6 +47,7 @@ class CompiledGame(MachineGame):
         self._hash = Fingerprint([facts, self._layout.dtype, self._layout.first(), *self._functions().values()])
         self.fingerprint, self.needs_processes = self._hash.digest, self._hash.can_crash
         self.is_repeatable = self._hash.is_whole
+        restore_files(self._hash.functions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledGame, (self._declared, self.source)

@@ -8,7 +8,7 @@ import contextlib
 import linecache
 import traceback
 from collections.abc import Iterator, Sequence
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from numba.core import callconv, compiler_machinery, lowering, typed_passes
@@ -31,6 +31,18 @@ class Place(NamedTuple):
 def shown(place: Place | None) -> str:
     """The last line of a message."""
     return f"\n  {place.file}, line {place.line}: {place.text}".removesuffix(": ") if place else ""
+
+
+def restore_files(functions: Sequence[FunctionType]) -> None:
+    """cloudpickle drops the file's name from the code that it sends to a worker process."""
+    for function in functions:
+        if function.__code__.co_filename == "<dynamic-code>" and (file := function.__globals__.get("__file__")):
+            function.__code__ = _in_file(function.__code__, file)
+
+
+def _in_file(code: CodeType, file: str) -> CodeType:
+    constants = tuple(_in_file(inner, file) if isinstance(inner, CodeType) else inner for inner in code.co_consts)
+    return code.replace(co_filename=file, co_consts=constants)
 
 
 def places_in(function: FunctionType) -> list[Place]:

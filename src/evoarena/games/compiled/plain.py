@@ -67,7 +67,8 @@ class PlainGame:
         self.stores: dict[str, Place] = {}
         self._copies, self._work = _PlainCopies(), 0
         self._functions = {name: self._copies.of(function) for name, function in functions.items() if function}
-        self._work_a_call = _WORK_A_CALL + _WORK_A_FIELD * len(layout.dtype) + layout.dtype.itemsize // _BYTES_A_LINE
+        fields = len(layout.dtype.names or ())
+        self._work_a_call = _WORK_A_CALL + _WORK_A_FIELD * fields + layout.dtype.itemsize // _BYTES_A_LINE
 
     @property
     def constants(self) -> list[tuple[Any, Any]]:
@@ -133,7 +134,8 @@ class PlainGame:
         given = dict(arguments)
         if call.function.startswith("script"):
             given["actions"] = arguments["actions"].view(_OwnActions)
-        with np.errstate(all="ignore", over="call" if on_overflow else None, call=on_overflow), self._counting(watch):
+        errors = np.errstate(all="ignore", over="call", call=on_overflow) if on_overflow else np.errstate(all="ignore")
+        with errors, self._counting(watch):
             returned = function(state, *given.values())
         try:
             numbers = map(float, returned if len(results) > 1 else [returned][: len(results)])

@@ -87,7 +87,8 @@ def _form(name: str, hint: Any, default: Any) -> np.dtype[Any]:
     if isinstance(default, np.ndarray) and default.dtype.kind in "biufc" and default.size and default.ndim:
         return np.dtype((default.dtype, default.shape))
     if isinstance(hint, type) and (hint in _SCALARS or issubclass(hint, np.integer | np.floating | np.bool_)):
-        return np.dtype(_SCALARS.get(hint, hint))
+        scalar: np.dtype[Any] = np.dtype(_SCALARS.get(hint, hint))
+        return scalar
     raise InputError(
         f"the state's field '{name}' must be annotated int, float or bool, or be an array of numbers with a default "
         f"that gives its shape, as in `{name}: np.ndarray = np.zeros((8, 8), np.int8)`"

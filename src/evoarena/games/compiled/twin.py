@@ -26,7 +26,7 @@ _SHAKES, _SHAKE = 6, 3e-7
 _WIDER = "Declare it np.float64."
 _OTHER = (
     "Compiled integers wrap at 64 bits, an integer to a negative power is 0, and assigning to an array field copies. "
-    "Look for one of these there."
+    "Look for one of these in the line below, or in what it uses."
 )
 
 Values = dict[str, Any]
@@ -70,7 +70,8 @@ class Twin:
         self, plain: PlainGame, machine: Machine, names: dict[str, str], functions: Sequence[FunctionType]
     ) -> None:
         self._plain, self._machine, self._names, self._functions = plain, machine, names, functions
-        self._layout, self._notice = plain.layout, None
+        self._layout = plain.layout
+        self._notice: str | None = None
         self._narrow = [name for name in plain.layout.dtype.names or () if plain.layout.dtype[name].base.char in "efF"]
         self._state = plain.first_state()
 
@@ -285,7 +286,8 @@ class Twin:
     def _difference(
         self, start: _Start, key: str, ours: Values, theirs: Values, cause: str, place: Place | None
     ) -> _DifferenceError:
-        plain, compiled, index = np.asarray(ours[key]), np.asarray(theirs[key]), ()
+        plain, compiled = np.asarray(ours[key]), np.asarray(theirs[key])
+        index: tuple[Any, ...] = ()
         if plain.shape == compiled.shape:
             index = np.unravel_index(np.argmax(_gaps(plain, compiled)), plain.shape)
             plain, compiled = plain[index], compiled[index]
