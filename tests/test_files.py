@@ -1,5 +1,6 @@
 import io
 import shutil
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -76,3 +77,19 @@ def test_a_file_that_stays_open_is_left_whole_and_the_cause_is_named(monkeypatch
     with pytest.raises(InputError, match="another program has it open"):
         files.write_atomically(Path("file"), "new")
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("file", "old")]
+
+
+def test_reading_a_short_file_takes_little_memory_whatever_the_limit():
+    Path("short").write_bytes(content := bytes(range(256)) * 100)
+    tracemalloc.start()
+    try:
+        assert files.read_bytes(Path("short"), limit=512 * files.MEGABYTE) == content
+        assert tracemalloc.get_traced_memory()[1] < files.MEGABYTE
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("size", [0, 5, 20_000, 50_000])
+def test_no_more_is_read_than_is_asked_for(size):
+    content = bytes(range(256)) * 100
+    assert files.read_at_most(io.BytesIO(content), size) == content[:size]

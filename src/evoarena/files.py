@@ -1,6 +1,7 @@
 """Reading users' files within a size limit, and writing ours so that a crash never leaves half of one."""
 
 import contextlib
+import io
 import json
 import logging
 import os
@@ -39,9 +40,17 @@ class DamagedFileError(InputError):
 def read_bytes(path: Path, *, limit: int) -> bytes:
     """Return the file's content, or raise InputError if it cannot be read or is over `limit` bytes."""
     with reading(path, limit=limit) as file:
-        content = file.read(limit + 1)
+        content = read_at_most(file, limit + 1)
     _check_size(path, len(content), limit)  # a pipe has no size beforehand
     return content
+
+
+def read_at_most(file: BinaryIO | io.BufferedIOBase, size: int) -> bytes:
+    """Read in pieces. `file.read(size)` allocates `size` bytes however short the file is, and Windows commits them."""
+    content = io.BytesIO()
+    while piece := file.read(min(size - content.tell(), io.DEFAULT_BUFFER_SIZE)):
+        content.write(piece)
+    return content.getvalue()
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from typing import Any
 import pydantic
 
 from evoarena.errors import InputError, Notify, log, naming
-from evoarena.files import MEGABYTE, StrPath, check_version, decode, read_bytes, write_atomically
+from evoarena.files import MEGABYTE, StrPath, check_version, decode, read_at_most, read_bytes, write_atomically
 from evoarena.worlds.pods.sim.leagues import LEGEND
 from evoarena.worlds.pods.sim.race import Race
 
@@ -95,7 +95,7 @@ def _unzipped(content: bytes, source: str) -> bytes:
         return content
     try:
         with gzip.open(io.BytesIO(content)) as file:
-            content = file.read(SIZE_LIMIT + 1)
+            content = read_at_most(file, SIZE_LIMIT + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{source}: is not a whole gzip file: {error}") from None
     if len(content) > SIZE_LIMIT:
