@@ -194,7 +194,7 @@ def test_training_from_the_page_outlasts_a_reload_and_stops_and_resumes(race, ru
     race.press("Enter")
     expect(status).to_contain_text("Training · epoch")
     run = listed.input_value()
-    race.reload().press("p")
+    race.reload()
     expect(status).to_contain_text("Training · epoch")
     race.drawn()
     first, before = epoch(), picture(race, ".plot")
@@ -241,7 +241,7 @@ def test_the_garage_shows_the_race_that_is_on_and_loses_nothing_to_a_bad_file(ra
     expect(race.notices).to_contain_text("note")  # the column that is ignored
     assert race.cut_off() == []
 
-    race.reload().press("p")
+    race.reload()
     expect_grid(race, epochs)
     expect(minimap).to_contain_text("&lt;i&gt;ring")
     race.click("Garage")

@@ -53,9 +53,7 @@ def create_app(library: Library) -> Starlette:
             return
         if len(streams) >= MAX_STREAMS:
             await socket.accept()  # a page learns why a stream was closed only if it was open
-            await socket.close(
-                _TRY_AGAIN_LATER, f"The viewer serves {MAX_STREAMS} tabs. Close one to use this."
-            )
+            await socket.close(_TRY_AGAIN_LATER, f"The viewer serves {MAX_STREAMS} tabs. Close one to use this.")
             return
         streams.add(socket)
         try:
