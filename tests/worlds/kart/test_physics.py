@@ -35,12 +35,14 @@ def test_no_controls_exceed_the_limits(seed):
         if tick % 25 == 0:
             steer, throttle, brake, handbrake = rng.uniform(-1.5, 1.5, (4, 8))
         before, was = body["vx"] + 1j * body["vy"], speed(karts)
+        spin = np.abs(body["yaw_rate"])
         karts.step(actions(steer=steer, throttle=throttle, brake=brake, handbrake=handbrake))
         free = karts.state["race"]["barrier_hits"] == 0
         assert (np.abs(body["vx"] + 1j * body["vy"] - before)[free] * 60 <= 12.01).all()
         assert (speed(karts) <= 40.0001).all()
-        # A spinning kart can turn a little of its spin into speed.
-        rolling = free & (body["slip"] < 1)
+        # A spinning kart can turn a little of its spin into speed, and so can a slow one that straightens up.
+        is_straightening = (was < 8) & (np.abs(body["yaw_rate"]) < spin)
+        rolling = free & (body["slip"] < 1) & ~is_straightening
         assert ((speed(karts) - was)[rolling] * 60 <= 8 * (1 - was[rolling] / 40) + 0.5).all()
 
 
