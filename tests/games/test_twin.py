@@ -55,6 +55,7 @@ def probe(state):
     elif state.probe == 9:
         state.count = state.step * 2**62 * 3
     elif state.probe == 10:
+        state.money += 1000.5  # which loses more, and is not to blame
         return 1.0 * (state.tenth == 0.1)
     elif state.probe == 11:
         return 7 // zero
@@ -128,7 +129,7 @@ def test_a_difference_is_named_with_its_step_cause_and_line(number, cause, line)
 
 def test_a_comparison_that_rounding_tips_is_a_notice_and_no_fault():
     fault, notice = findings(10)
-    assert fault is None and re.search("step 2 .*'tenth'.*np.float64", notice)
+    assert fault is None and re.search(r"step 2 .*\('tenth'\).*np.float64", notice)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ the machine's, and otherwise takes the machine's, so that a chaotic game does no
 differ, it is replayed with rounding in several ways, and a difference that those replays span is put down to rounding.
 """
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple, Protocol
 
@@ -16,11 +15,12 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.brains.controls import action_names
 from evoarena.errors import InputError
+from evoarena.games.compiled.closeness import SAME, gaps, is_near, is_spanned
 from evoarena.games.compiled.places import Place, place_of, shown
 from evoarena.games.compiled.plain import Call, Outputs, PlainGame, UsageError
 
-_KEPT, _SAME = 2e-6, 2e-5  # relative to 1 + a value's size
-_VISIBLE = 0.01  # likewise: a jump that is worth a notice
+_KEPT = 2e-6  # the gap, as `gaps` measures it, up to which the interpreter keeps its own value
+_VISIBLE = 0.01  # a gap that is worth a notice
 _MOST_LOST = 1e-3
 _SHAKES, _SHAKE = 6, 3e-7
 _WIDER = "Declare it np.float64."
@@ -96,8 +96,8 @@ class Twin:
             self._judge_error(start, theirs, error)
             self._state = self._plain.new_state(fields)
             return outputs
-        drifted = [key for key, value in theirs.items() if not _is_near(ours[key], value, _KEPT)]
-        if differing := [key for key in drifted if not _is_near(ours[key], theirs[key], _SAME)]:
+        drifted = [key for key, value in theirs.items() if not is_near(ours[key], value, _KEPT)]
+        if differing := [key for key in drifted if not is_near(ours[key], theirs[key], SAME)]:
             self._judge(start, ours, theirs, differing, earlier)
         self._judge_changes(start, ours, theirs, earlier)
         for key in drifted:
@@ -127,7 +127,7 @@ class Twin:
         return f"{self._names[call.function]} differs from plain Python at step {call.step} of an episode"
 
     def _judge_error(self, start: _Start, theirs: Values, error: Exception) -> None:
-        if any(_is_spanned([replay], theirs) for replay in self._replays(start, shakes=0)):
+        if any(is_spanned([replay], theirs) for replay in self._replays(start, shakes=0)):
             return
         cure = "Compiled code goes on with a wrong value, such as inf, NaN or a number that has wrapped around."
         text = f"Python raises {type(error).__name__}: {str(error).rstrip('.')}. {cure}"
@@ -148,10 +148,10 @@ class Twin:
         replays: list[Values] = []
         for replay in self._replays(start, _SHAKES):
             replays.append(replay)
-            if _is_spanned(replays, theirs):
+            if is_spanned(replays, theirs):
                 self._judge_rounding(start, ours, theirs, keys, earlier)
                 return
-        key = next((key for key in keys if not _is_spanned(replays, {key: theirs[key]})), keys[0])
+        key = next((key for key in keys if not is_spanned(replays, {key: theirs[key]})), keys[0])
         place, overflow = self._trace(start, key)
         cause = (
             "NumPy keeps the type of an array's element, and overflows. Take int(...) of it." if overflow else _OTHER
@@ -189,16 +189,17 @@ class Twin:
     def _judge_rounding(
         self, start: _Start, ours: Values, theirs: Values, keys: list[str], earlier: dict[str, Any]
     ) -> None:
-        jumps = [key for key in keys if not _is_near(ours[key], theirs[key], _VISIBLE)]
+        jumps = [key for key in keys if not is_near(ours[key], theirs[key], _VISIBLE)]
         for name in self._narrow if jumps else ():
-            if max(self._lost(name, value).max() for value in (earlier[name], ours[f"state.{name}"])) > _MOST_LOST:
+            lost = max(self._lost(name, value).max() for value in (earlier[name], ours[f"state.{name}"]))
+            if lost > _MOST_LOST and self._matters(name, start, theirs, jumps[0], earlier[name]):
                 cause = f"The field '{name}' is a float of 32 bits, which has about 7 digits. {_WIDER}"
                 raise self._difference(start, jumps[0], ours, theirs, cause, self._trace(start, f"state.{name}")[0])
         if jumps and not self._notice:
             place = self._trace(start, jumps[0])[0]
             inexact = [name for name in self._narrow if self._lost(name, ours[f"state.{name}"]).any()]
-            inexact.sort(key=lambda name: not (place and f".{name}" in place.text))
-            fields = f" ({', '.join(map(repr, inexact[:4]))})" if inexact else ""
+            tipping = [name for name in inexact if self._matters(name, start, theirs, jumps[0], earlier[name])]
+            fields = f" ({', '.join(map(repr, tipping))})" if tipping else ""
             cause = f"Rounding a float field{fields} to 32 bits tips a comparison. If that matters, use np.float64."
             self._notice = str(self._difference(start, jumps[0], ours, theirs, cause, place))
 
@@ -219,17 +220,18 @@ class Twin:
         with np.errstate(all="ignore"):
             return np.nan_to_num(np.abs(exact - exact.astype(self._layout.dtype[name].base)))
 
+    def _matters(self, name: str, start: _Start, theirs: Values, key: str, exact: Any) -> bool:
+        """Whether a value stays unlike the machine's when all fields are rounded but this one."""
+
+        def stored(field: str, value: Any) -> Any:
+            return self._plain.as_declared(field, value) if field == name else self._rounded(field, value)
+
+        replay = self._replay(start._replace(fields=start.fields | {name: exact}), stored)
+        return replay is None or not is_near(replay[key], theirs[key], _VISIBLE)
+
     def _replays(self, start: _Start, shakes: int) -> Iterator[Values]:
         """The call from the machine's own start: with rounded stores, in single precision, and with shaken floats."""
         rng = seeds.stream(0, "check")
-
-        def rounded(name: str, value: Any) -> Any:
-            return self._plain.as_declared(name, single(name, value))
-
-        def single(name: str, value: Any) -> Any:
-            if name in self._narrow:
-                return np.asarray(value, self._layout.dtype[name].base)[()]
-            return self._plain.as_declared(name, value)
 
         def shaken(name: str, value: Any) -> Any:
             """Round numbers, such as 3 or 0.25, are exact in any precision."""
@@ -239,16 +241,30 @@ class Twin:
             factors = 1 + _SHAKE * rng.uniform(-1, 1, np.shape(value)) * (np.real(value) * 256 % 1 != 0)
             return self._plain.as_declared(name, value * factors)
 
-        for stored in (rounded, single, *[shaken] * shakes):
-            arguments = self._plain.arguments(start.call, start.dice)
-            if stored is single and "actions" in arguments:
-                arguments["actions"] = arguments["actions"].astype(np.float32)
-            try:
-                with np.errstate(all="ignore"):
-                    state = self._plain.new_state(_copied(start.fields), stored)
-                yield self._plain.run(start.call, state, arguments) | _as_values(vars(state))
-            except Exception:  # this way of rounding explains nothing
-                continue
+        ways = [(self._rounded, np.float64), (self._single, np.float32), *[(shaken, np.float64)] * shakes]
+        return filter(None, (self._replay(start, *way) for way in ways))
+
+    def _replay(
+        self, start: _Start, stored: Callable[[str, Any], Any], action_type: type = np.float64
+    ) -> Values | None:
+        """None if the game raises. `stored` gives what a field keeps of a value."""
+        arguments = self._plain.arguments(start.call, start.dice)
+        if "actions" in arguments:
+            arguments["actions"] = arguments["actions"].astype(action_type)
+        try:
+            with np.errstate(all="ignore"):
+                state = self._plain.new_state(_copied(start.fields), stored)
+            return self._plain.run(start.call, state, arguments) | _as_values(vars(state))
+        except Exception:
+            return None
+
+    def _rounded(self, name: str, value: Any) -> Any:
+        return self._plain.as_declared(name, self._single(name, value))
+
+    def _single(self, name: str, value: Any) -> Any:
+        if name in self._narrow:
+            return np.asarray(value, self._layout.dtype[name].base)[()]
+        return self._plain.as_declared(name, value)
 
     def _trace(self, start: _Start, key: str) -> tuple[Place | None, Place | None]:
         """The line that last sets a value in a call, and the first at which NumPy's integers overflow."""
@@ -289,7 +305,7 @@ class Twin:
         plain, compiled = np.asarray(ours[key]), np.asarray(theirs[key])
         index: tuple[Any, ...] = ()
         if plain.shape == compiled.shape:
-            index = np.unravel_index(np.argmax(_gaps(plain, compiled)), plain.shape)
+            index = np.unravel_index(np.argmax(gaps(plain, compiled)), plain.shape)
             plain, compiled = plain[index], compiled[index]
         values = f"is {_written(compiled)} when compiled and {_written(plain)} in Python"
         what = "the dice are thrown another number of times" if key == "dice" else f"{self._label(key, index)} {values}"
@@ -316,38 +332,3 @@ def _as_values(fields: dict[str, Any]) -> Values:
 
 def _copied(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in fields.items()}
-
-
-def _gaps(ours: NDArray[Any], theirs: NDArray[Any]) -> Any:
-    """For each element, 0 if the two are equal. Otherwise their relative distance, or for integers infinity."""
-    if theirs.dtype.kind not in "fc":
-        return np.where(ours == theirs, 0, np.inf)
-    with np.errstate(all="ignore"):
-        gaps = np.abs(ours.astype(complex) - theirs) / (1 + np.abs(theirs))
-    return np.where((ours == theirs) | ((ours != ours) & (theirs != theirs)), 0, np.where(gaps >= 0, gaps, np.inf))
-
-
-def _is_near(ours: Any, theirs: Any, tolerance: float) -> bool:
-    if not isinstance(theirs, np.ndarray):
-        if ours == theirs or not isinstance(theirs, float):
-            return bool(ours == theirs)
-        if isinstance(ours, float) and math.isfinite(theirs):
-            return abs(ours - theirs) <= tolerance * (1 + abs(theirs))
-    ours, theirs = np.asarray(ours), np.asarray(theirs)
-    if ours.shape != theirs.shape:
-        return False
-    return bool((ours == theirs).all() or _gaps(ours, theirs).max() <= tolerance)
-
-
-def _is_spanned(replays: list[Values], theirs: Values) -> bool:
-    """Whether each of the machine's numbers is one that a replay gave, or a float within the replays' spread."""
-    for key, value in theirs.items():
-        target = np.asarray(value)
-        tries = [np.asarray(replay[key]) for replay in replays if np.shape(replay[key]) == target.shape]
-        if not tries:
-            return False
-        gaps = np.array([_gaps(one, target) for one in tries])
-        spread = np.array([_gaps(one, tries[0]) for one in tries]).max(axis=0) if target.dtype.kind in "fc" else 0
-        if (gaps.min(axis=0) > _SAME + 2 * np.where(np.isfinite(spread), spread, 0)).any():
-            return False
-    return True
