@@ -170,6 +170,16 @@ def truncates(state, actions, dice):
     return actions[0], True
 
 
+def forgets_the_reward(state, actions, dice):
+    return (actions[0] if state.x > 2 else None), True
+
+
+@pytest.mark.slow
+def test_a_reward_of_none_has_its_line():
+    with pytest.raises(InputError, match=r"(?s)it returns \(None, True\).*line \d+: return \(actions"):
+        custom.check(dataclasses.replace(WORLD, act=forgets_the_reward))
+
+
 @pytest.mark.slow
 def test_check_refuses_a_game_that_differs_and_training_warns_each_time():
     world, notices = dataclasses.replace(WORLD, act=truncates), []

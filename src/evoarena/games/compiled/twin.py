@@ -114,7 +114,7 @@ class Twin:
                 try:
                     self._in_python(start, self._state)
                 except UsageError as error:
-                    raise InputError(f"{failure}, since {error}") from None
+                    raise InputError(f"{failure}, since {error}{shown(self._trace(start, 'is_over')[0])}") from None
                 except Exception as error:
                     raise InputError(f"{failure}{shown(place_of(error, self._functions))}") from None
             raise
@@ -291,6 +291,8 @@ class Twin:
 
         try:
             self._plain.run(start.call, state, arguments, watch, on_overflow)
+        except UsageError:
+            return returns[-1][0], overflow
         except Exception as error:
             return place_of(error, self._functions), overflow
         if key in arguments or key.startswith("state."):
