@@ -14,7 +14,7 @@ import numpy as np
 from evoarena import seeds
 from evoarena.evaluators.threads import Threads
 from evoarena.games.gym.game import GymGame
-from evoarena.games.gym.settings import GymSettings, preset_for
+from evoarena.learners.evolution.learner import recipe_of
 
 ROUNDS, BARE_STEPS = 9, 6400
 
@@ -25,9 +25,11 @@ def rate(work: Callable[[], int]) -> float:
 
 
 def main(name: str = "Pendulum-v1") -> None:
-    game, settings = GymGame(name), GymSettings.parse({**preset_for({}), "preset": name})
-    game.prepare(Threads(1), {}, print)
-    task, rng = game.task(settings, None), seeds.stream(0, "benchmark")
+    game = GymGame(name)
+    game.load(Threads(1), print)
+    recipe = recipe_of(game, Threads(1))
+    settings = recipe.settings_model.parse({**recipe.presets({})[name], "preset": name})
+    task, rng = recipe.task(settings, None), seeds.stream(0, "benchmark")
     genomes = np.array([task.network.random_genome(rng) for _ in range(settings.population_size)])
     env = gymnasium.make(name, disable_env_checker=True)
     actions = [env.action_space.sample() for _ in range(BARE_STEPS)]

@@ -7,8 +7,8 @@ import numpy as np
 from evoarena import kart
 from evoarena.bench.timing import best_rates, one_core
 from evoarena.evaluators.threads import Threads
-from evoarena.runs.optimizing import new_optimizer
-from evoarena.runs.scoring import Scorer
+from evoarena.learners.evolution.optimizing import new_optimizer
+from evoarena.learners.evolution.scoring import Scorer
 from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
 from evoarena.worlds.kart.training.apart import ApartTask
 from evoarena.worlds.kart.training.kart_task import KartTask

@@ -1,6 +1,7 @@
 """What several test files need."""
 
 import csv
+import dataclasses
 import os
 import runpy
 import shutil
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from evoarena import kart
+from evoarena import Dense, Env, Lstm, Player, kart
 from evoarena.lightbot import Board
 from evoarena.worlds.kart.kart_settings import GameSettings
 from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT, KartAction
@@ -47,6 +48,27 @@ def build(source, *flags):
     header, library = Path(kart.__file__).parent / "games/native", Path(source).with_suffix(".so").name
     subprocess.run(["cc", "-O1", "-shared", "-fPIC", f"-I{header}", *flags, source, "-o", library, "-lm"], check=True)
     return library
+
+
+def begun(game, seed=0):
+    """An Env with the one episode that a round plays for that seed."""
+    env = Env(game)
+    env._batch.reset(np.arange(1), np.array([seed]))
+    return env
+
+
+def play_out(env, players):
+    """To the end, with a contestant for each seat. Gives the returns and the steps of the first episode."""
+    seated = [Player(who) for who in players]
+    while not env.is_over().all():
+        env.step(np.stack([player.decide(env, seat) for seat, player in enumerate(seated)], axis=1))
+    return env.returns()[0], env._batch.steps[0]
+
+
+def random_agents(game, count, *, memory=0, stand_ins=None):
+    layers = [Dense(16), Lstm(memory)] if memory else [Dense(16)]
+    agents = (game.new_agent(layers, np.random.default_rng(n), stand_ins or {}) for n in range(count))
+    return [dataclasses.replace(agent, genome=2 * agent.genome) for agent in agents]
 
 
 def train(run="run", epochs=3, settings=None, **options):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evoarena.games.ratings import fit_ratings
 from evoarena.intervals import difference_estimate, mean_estimate, share_interval
+from evoarena.matches.ratings import fit_ratings
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 30])

@@ -5,19 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evoarena import custom, envs, gym, kart, life, lightbot, optimizers, pods
-    from evoarena.auditing.report import Audit, audit
     from evoarena.brains.agent import Agent, Scaling
     from evoarena.brains.brain import Brain, LayerState
     from evoarena.brains.network import Dense, Lstm, Network
     from evoarena.errors import InputError
     from evoarena.exports.exporting import export
     from evoarena.filming.recording import record
-    from evoarena.games.evaluation import EvalResult, evaluate
-    from evoarena.games.fitness import Fitness
-    from evoarena.games.training import check, train
-    from evoarena.rosters.roster import Roster, roster
+    from evoarena.games.env import Env
+    from evoarena.learners.evolution.fitness import Fitness
+    from evoarena.learners.training import check, train
+    from evoarena.matches.audit import Audit, audit
+    from evoarena.matches.evaluation import EvalResult, evaluate
+    from evoarena.matches.roster import Roster, roster
+    from evoarena.players.player import Player
     from evoarena.runs.plot import plot
-    from evoarena.runs.task import Progress, TrainResult
+    from evoarena.runs.results import Progress, TrainResult
     from evoarena.viewer.server import play
 
 __all__ = [
@@ -25,12 +27,14 @@ __all__ = [
     "Audit",
     "Brain",
     "Dense",
+    "Env",
     "EvalResult",
     "Fitness",
     "InputError",
     "LayerState",
     "Lstm",
     "Network",
+    "Player",
     "Progress",
     "Roster",
     "Scaling",
@@ -59,17 +63,19 @@ _HOMES = {
     "brains.agent": ("Agent", "Scaling"),
     "brains.brain": ("Brain", "LayerState"),
     "brains.network": ("Dense", "Lstm", "Network"),
+    "games.env": ("Env",),
+    "players.player": ("Player",),
     "errors": ("InputError",),
-    "auditing.report": ("Audit", "audit"),
+    "matches.audit": ("Audit", "audit"),
     "exports.exporting": ("export",),
     "filming.recording": ("record",),
-    "rosters.roster": ("Roster", "roster"),
-    "games.evaluation": ("EvalResult", "evaluate"),
-    "games.fitness": ("Fitness",),
-    "games.training": ("check", "train"),
+    "matches.roster": ("Roster", "roster"),
+    "matches.evaluation": ("EvalResult", "evaluate"),
+    "learners.evolution.fitness": ("Fitness",),
+    "learners.training": ("check", "train"),
     "viewer.server": ("play",),
     "runs.plot": ("plot",),
-    "runs.task": ("Progress", "TrainResult"),
+    "runs.results": ("Progress", "TrainResult"),
 }
 
 

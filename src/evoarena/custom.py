@@ -1,8 +1,30 @@
 """The public API for a compiled world of your own. See docs/your-game.md."""
 
+from evoarena.brains.agent import Agent
 from evoarena.brains.controls import Choice
+from evoarena.files import StrPath
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled.world import World, uniform
-from evoarena.games.custom import check, evaluate, train
+from evoarena.games.loading import load_game
+from evoarena.learners import training
+from evoarena.matches import evaluation
+from evoarena.runs.results import TrainResult
+from evoarena.runs.training import RunOptions, taking_run_options
 
 __all__ = ["Canvas", "Choice", "World", "check", "evaluate", "train", "uniform"]
+
+
+@taking_run_options
+def train(options: RunOptions, world: World) -> TrainResult:
+    """Check a world, and train an agent in it. The arguments are as for `evoarena.train`."""
+    return training.train_game(load_game(world, options.notify), options)
+
+
+def check(world: World) -> None:
+    """Play some episodes. Raises InputError, naming the fault, if the world has one."""
+    training.check(world)
+
+
+def evaluate(world: World, agent: Agent | StrPath, *, episodes: int = 100, seed: int = 0) -> list[float]:
+    """The return of each of some fresh episodes, for an agent, its file or its run. Any other players are random."""
+    return evaluation.evaluate(agent, game=world, episodes=episodes, seed=seed).returns

@@ -1,6 +1,66 @@
 """The public API for Gymnasium environments. See docs/gymnasium.md."""
 
-from evoarena.games.gym.game import GymResult
-from evoarena.games.gym.training import evaluate, train
+import math
+from dataclasses import dataclass
+from typing import cast
+
+from evoarena.brains.agent import Agent
+from evoarena.display import displayed
+from evoarena.errors import InputError, Notify, log
+from evoarena.evaluators.base import Evaluator
+from evoarena.files import StrPath
+from evoarena.games.gym.game import GymGame
+from evoarena.learners.training import train_game
+from evoarena.matches import evaluation
+from evoarena.matches.runner import Runner
+from evoarena.runs.results import TrainResult
+from evoarena.runs.training import RunOptions, taking_run_options
 
 __all__ = ["GymResult", "evaluate", "train"]
+
+_EPISODES = 100
+_LONG_WAIT = 3.0  # seconds; a longer one is announced
+
+
+@displayed
+@dataclass(frozen=True)
+class GymResult(TrainResult):
+    """`eval_return` is the champion's mean over 100 fresh episodes: None if one failed, or the run was interrupted."""
+
+    eval_return: float | None
+
+
+@taking_run_options
+def train(options: RunOptions, env_id: str) -> GymResult:
+    """Train a policy for a Gymnasium environment, such as "CartPole-v1" or "my_module:MyGame-v0".
+
+    The other arguments are as for `evoarena.train`. Raises InputError if the environment cannot be made or used.
+    """
+    return cast(GymResult, train_game(GymGame(env_id), options))
+
+
+def _concluded(game: GymGame, result: TrainResult, evaluator: Evaluator, notify: Notify) -> GymResult:
+    mean, champion = math.nan, result.champion
+    if not result.interrupted:
+        if (seconds := game.seconds_for(_EPISODES)) > _LONG_WAIT:
+            notify(
+                f"Evaluating the champion in {_EPISODES} episodes, which needs {seconds:,.0f} s or more of one worker."
+            )
+        runner = Runner(game, evaluator)
+        episodes = runner.fresh_round(champion, champion.about["settings"]["seed"], "evaluation", _EPISODES)
+        mean = float(runner.play(champion, episodes).own.mean())
+    return GymResult(**vars(result), eval_return=mean if math.isfinite(mean) else None)
+
+
+def evaluate(
+    agent: Agent | StrPath,
+    *,
+    episodes: int = _EPISODES,
+    seed: int = 0,
+    workers: int | None = None,
+    notify: Notify = log,
+) -> list[float]:
+    """The return of each of some fresh episodes, in the environment that the agent names; NaN for one that failed."""
+    if (loaded := agent if isinstance(agent, Agent) else Agent.load(agent)).world != GymGame.world:
+        raise InputError(f"the agent is of the world '{loaded.world}', and names no Gymnasium environment")
+    return evaluation.evaluate(loaded, episodes=episodes, seed=seed, workers=workers, notify=notify).returns

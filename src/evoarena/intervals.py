@@ -10,7 +10,7 @@ Z_95 = statistics.NormalDist().inv_cdf(0.975)
 Interval = tuple[float, float]
 
 
-def share_interval(successes: int, trials: int) -> Interval:
+def share_interval(successes: float, trials: float) -> Interval:
     """Wilson's interval, which stays honest near 0 and 1."""
     if not trials:
         return 0.0, 1.0
@@ -29,6 +29,22 @@ class Estimate:
 
     def __format__(self, style: str) -> str:
         return f"{self.value:{style}} ({self.low:{style}} to {self.high:{style}})"
+
+
+def clustered_share(successes: Sequence[float], trials: Sequence[float]) -> Estimate:
+    """A share from independent clusters of trials, such as the games of one start, which may be correlated within.
+
+    The interval is Wilson's, for as many independent trials as would vary as much: at least one for each cluster, and
+    at most as many as there are.
+    """
+    total, clusters = sum(trials), len(trials)
+    share = sum(successes) / total
+    squares = sum((won - share * played) ** 2 for won, played in zip(successes, trials, strict=True))
+    worth = float(clusters)
+    if clusters > 1 and 0 < share < 1:
+        variance = squares * clusters / (clusters - 1) / total**2
+        worth = min(max(share * (1 - share) / variance, clusters), total) if variance else total
+    return Estimate(share, *share_interval(share * worth, worth))
 
 
 def _student(freedom: float) -> float:

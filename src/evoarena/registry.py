@@ -13,6 +13,12 @@ GAMES = {
 }
 """By the `world` that runs and agents name: the kind of `Game` that they belong to."""
 
+RECIPES = {world: f"{GAMES[world].partition(':')[0]}:recipe" for world in ("kart", "racer", "pod-team")}
+"""By world, for those that are evolved in a way of their own: a function from the game to its `Recipe`."""
+
+CONCLUSIONS = {"gym": "gym:_concluded"}
+"""By world: a function that adds to the result of training."""
+
 AGENTS = dict.fromkeys(["champion", "racer", "teacher"], "worlds.kart.drivers:shipped_agent")
 """Names that stand for an agent, each with a function from the name to that agent."""
 

@@ -70,7 +70,7 @@ def test_a_closed_pipe_saves_as_a_signal_does():
 STUCK = """
 import sys, numba
 from evoarena import cli
-from evoarena.runs.scoring import Scorer
+from evoarena.learners.evolution.scoring import Scorer
 
 @numba.njit("(int64,)", nogil=True)
 def spin(n):

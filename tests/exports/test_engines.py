@@ -10,10 +10,7 @@ from runtimes import RUNTIMES, need, run_export
 from support import EXAMPLES, figure_of_eight
 
 import evoarena
-from evoarena import Agent, Dense, Lstm, Network, Scaling, kart
-from evoarena.games.episode import Player
-from evoarena.games.loading import game_of
-from evoarena.games.runner import running
+from evoarena import Agent, Dense, Env, Lstm, Network, Player, Scaling, kart
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.racer.exporting import centreline_of, states_of
@@ -63,15 +60,17 @@ def test_an_export_matches_python_over_a_real_episode(language, name):
 
 @pytest.mark.parametrize("language", RUNTIMES)
 def test_an_export_takes_the_same_legal_moves(language, four):
-    lines, moves, full_columns, rng = [], [], 0, np.random.default_rng(0)
-    with running(game := game_of(four, None, print), 1, print):
-        while len(moves) < STEPS:
-            episode, players = game.begin(len(moves)), [Player(four, 0, rng), Player("random", 1, rng)]
-            while not episode.is_over:
-                lines += [("allow", episode.allowed(0)), ("decide", episode.senses(0))]
-                full_columns += not episode.allowed(0).all()
-                episode.step(actions := [player.decide(episode) for player in players])
-                moves.append(actions[0].tolist())
+    lines, moves, full_columns = [], [], 0
+    env, players = Env(four.game), [Player(four), Player("random")]
+    while len(moves) < STEPS:
+        env.reset()
+        while not env.is_over()[0]:
+            actions = np.stack([player.decide(env, seat) for seat, player in enumerate(players)], axis=1)
+            if env.acting()[0, 0]:
+                lines += [("allow", env.legal()[0, 0]), ("decide", env.senses()[0, 0])]
+                full_columns += not env.legal()[0, 0].all()
+                moves.append(actions[0, 0].tolist())
+            env.step(actions)
     assert full_columns > 10
     assert [row.tolist() for row in run_export(four, language, lines)] == moves
 

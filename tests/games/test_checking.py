@@ -11,7 +11,6 @@ from support import FIXTURES, MEMORY_EXAMPLE, rows_without_timings
 
 import evoarena
 from evoarena import InputError, custom
-from evoarena.games.compiled.game import CompiledGame
 
 EXAMPLE = runpy.run_path(str(MEMORY_EXAMPLE))
 
@@ -139,14 +138,14 @@ def test_an_overrun_that_only_a_trained_agent_reaches_is_named_and_the_mended_ga
 
 
 def test_a_drawing_sees_the_state_with_its_defaults():
-    (episode := CompiledGame(WALK).begin(0)).step([[0]])
+    (episode := evoarena.Env(WALK)).step([[[0]]])
     assert episode.draw().shapes == [["text", "#ff0000ff", 0, 0, 0, "2.5 1"]]
 
 
 def test_a_game_is_checked_once_however_often_it_is_evaluated(monkeypatch):
     agent = evoarena.Agent.load(FIXTURES / "custom-run-v1")
     first = custom.evaluate(EXAMPLE["WORLD"], agent)
-    monkeypatch.setattr("evoarena.games.machine.game.check_rules", None)
+    monkeypatch.setattr("evoarena.matches.checking._check_rules", None)
     assert custom.evaluate(EXAMPLE["WORLD"], agent) == first
 
 

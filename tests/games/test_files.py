@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import SMALL_GAME, build, cli
+from support import SMALL_GAME, begun, build, cli
 from typer.testing import CliRunner
 
 import evoarena
@@ -85,12 +85,12 @@ def test_the_fingerprint_and_the_code_follow_all_that_the_rules_use_and_nothing_
 
     Path("rules_beside.py").write_text("BONUS = 0\ndef twice(x):\n    return 2 * x\n")
     first = loaded()
-    assert first.begin(0).step([[0]]) == [4]
+    assert begun(first).step([[[0]]])[0] == [4]
     assert loaded("Pays", "Rewards").fingerprint == loaded("0, 0, 1", "1, 1, 2").fingerprint == first.fingerprint
     changes = [("x * TABLE", "x + TABLE"), ("= 0.0", "= 0.5"), ("max_steps=1", "max_steps=2"), ("2.0]", "3.0]")]
     assert len({first.fingerprint, *(loaded(*change).fingerprint for change in changes)}) == 5
     monkeypatch.setattr("rules_beside.BONUS", 10)
-    assert loaded("2.0]", "3.0]").begin(0).step([[0]]) == [26]
+    assert begun(loaded("2.0]", "3.0]")).step([[[0]]])[0] == [26]
 
 
 def test_a_script_that_trains_without_a_main_guard_is_not_trained_again_by_its_agent():

@@ -12,17 +12,18 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from support import FIXTURES, rows_without_timings
+from support import FIXTURES, begun, play_out, rows_without_timings
 
 import evoarena
-from evoarena import Agent, InputError, gym, seeds
+from evoarena import Agent, Dense, InputError, Lstm, gym, seeds
 from evoarena.evaluators.threads import Threads
-from evoarena.games.episode import Player
 from evoarena.games.gym import environments, survey
 from evoarena.games.gym.game import GymGame
-from evoarena.games.gym.normalisation import Moments
-from evoarena.games.gym.settings import GymSettings
+from evoarena.games.gym.settings import PRESET
+from evoarena.games.normalisation import Moments
 from evoarena.games.rounds import Round
+from evoarena.learners.judges import ReturnJudge
+from evoarena.matches.playing import play
 
 pytestmark = pytest.mark.slow
 
@@ -50,8 +51,9 @@ def train(name, run="run", *, epochs, workers=1, notify=lambda _: None, on_epoch
 
 def prepared(name, notify=lambda _: None, **settings):
     game = GymGame(name if "-v" in name else f"gym_games:{name}-v0")
-    game.prepare(Threads(1), settings, notify)
-    return game, game.blank_agent(GymSettings(preset=name, lstm_layers=1))
+    game.configure({**PRESET, **settings}, None)
+    game.load(Threads(1), notify)
+    return game, game.new_agent([Dense(16), Lstm(16)], seeds.stream(0, "start", 0))
 
 
 def test_cartpole_is_learned():
@@ -102,28 +104,28 @@ def test_senses_are_named_by_key_and_those_that_are_no_numbers_are_left_out_alou
 
 
 @pytest.mark.parametrize("name", ["Walk", "Cockpit", "Hinted", "BadLevel", "Pendulum-v1"])
-def test_lockstep_gives_what_single_episodes_give(name):
+def test_a_batch_gives_what_single_episodes_give(name):
     game, agent = prepared(name)
     genomes, starts = np.array([agent.network.random_genome(seeds.stream(n, "test")) for n in range(4)]), np.arange(3)
-    played = game.play(agent, genomes, Round.of(starts))
+    played = play(game, agent, genomes, Round.of(starts))
     for (member, seed), own in np.ndenumerate(played.own):
-        episode, player = game.begin(seed), Player(dataclasses.replace(agent, genome=genomes[member]), 0, None)
-        while not episode.is_over:
-            episode.step([player.decide(episode)])
-        assert (own, played.steps[member, seed]) == (episode.returns[0], episode.steps)
+        (alone,), steps = play_out(begun(game, seed), [dataclasses.replace(agent, genome=genomes[member])])
+        assert (own, played.steps[member, seed]) == (alone, steps)
 
 
 def test_an_episode_draws_itself():
-    episode = prepared("Cue")[0].begin(0, is_drawn=True)
-    episode.step([[1]])
-    assert episode.draw().tolist() == [[[1] * 3] * 3] * 2
+    batch = prepared("Cue")[0].batch(1, is_drawn=True)
+    batch.reset(np.arange(1), np.arange(1))
+    batch.actions[:] = 1
+    batch.step()
+    assert batch.draw(0).tolist() == [[[1] * 3] * 3] * 2
 
 
 def test_memory_does_not_grow_with_an_episode_s_length():
     def peak(steps):
         game, agent = prepared("Faulty", max_steps=steps)
         tracemalloc.start()
-        assert game.play(agent, agent.genome[None], Round.of(np.arange(1))).steps.sum() == steps
+        assert play(game, agent, agent.genome[None], Round.of(np.arange(1))).steps.sum() == steps
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
@@ -143,8 +145,8 @@ def test_normalisation_follows_training_and_resumes_exactly_with_any_workers():
 def test_the_champion_keeps_the_normalisation_that_it_was_validated_with():
     champion = train("Walk", epochs=8, validate_every=5).champion
     assert train("Walk", epochs=9).champion.inputs == champion.inputs
-    task = (game := prepared("Walk")[0]).task(GymSettings.parse(champion.about["settings"]), None)
-    scores = [game.play(champion, champion.genome[None], part).own.mean() for part in task.validations()]
+    judge = ReturnJudge(game := prepared("Walk")[0], champion, QUICK["validation_episodes"], is_for_wins=False)
+    scores = [play(game, champion, champion.genome[None], part).own.mean() for part in judge.validations()]
     assert np.mean(scores) == pytest.approx(champion.about["validation"]["score"], abs=1e-12)
 
 
@@ -193,8 +195,8 @@ def test_a_resume_keeps_to_the_stored_limits_from_its_first_step(monkeypatch):
 )
 def test_the_environment_s_own_limit_holds_and_a_cut_by_ours_is_reported(name, settings, steps, is_reported):
     game, agent = prepared(name, **settings)
-    played = game.play(agent, agent.genome[None], Round.of(np.arange(1)))
-    assert (played.steps.sum(), "max_steps" in played.notice) == (steps, is_reported)
+    played = play(game, agent, agent.genome[None], Round.of(np.arange(1)))
+    assert (played.steps.sum(), "cut" in played.remarks) == (steps, is_reported)
 
 
 @pytest.mark.parametrize("name", ["BadLevel", "BadStep"])

@@ -10,7 +10,7 @@ from support import CORRIDOR, EXAMPLES, SMALL_GAME, rows_without_timings
 
 import evoarena
 from evoarena import InputError, custom
-from evoarena.games.ratings import rating_from
+from evoarena.matches.ratings import rating_from
 from evoarena.optimizers import GeneticAlgorithm, MirroredES, SeparableCMA
 
 SNAKE = EXAMPLES / "snake.py"

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, SMALL_GAME, build, rows_without_timings
+from support import EXAMPLES, SMALL_GAME, begun, build, rows_without_timings
 
 import evoarena
 from evoarena import InputError
@@ -26,7 +26,7 @@ def test_snake_in_c_is_its_python_twin_bit_for_bit_and_draws_the_same():
     assert (c.digest, c.agent_steps) == (python.digest, python.agent_steps)
     native, compiled = (load_game(game, print) for game in games)
     native.spec = Library(native.source).spec
-    assert sorted(native.begin(3).draw().shapes) == sorted(compiled.begin(3).draw().shapes)
+    assert sorted(begun(native, 3).draw().shapes) == sorted(begun(compiled, 3).draw().shapes)
 
 
 def test_a_crash_after_some_learning_names_the_function_and_the_mended_game_resumes():

@@ -6,14 +6,14 @@ import math
 
 import numpy as np
 import pytest
-from support import EXAMPLES
+from support import EXAMPLES, begun, play_out, random_agents
 
 import evoarena
 from evoarena import InputError, custom
 from evoarena.games.compiled.game import CompiledGame
-from evoarena.games.episode import Player
 from evoarena.games.loading import load_game
 from evoarena.games.rounds import Round
+from evoarena.matches.playing import play
 
 SEATS, FORBIDDEN = 3, 1000.0
 
@@ -70,53 +70,43 @@ AUCTION = custom.World(
 )
 
 
-def agents(game, count, **settings):
-    blank = game.blank_agent(game.settings_model(preset="", **settings))
-    genomes = (2 * blank.network.random_genome(np.random.default_rng(n)) for n in range(count))
-    return [dataclasses.replace(blank, genome=genome) for genome in genomes]
-
-
 def slowly(game, players, seed, seat):
-    episode, count = game.begin(seed), len(players)
-    seated = [Player(players[(place - seat) % count], place, None) for place in range(count)]
-    while not episode.is_over:
-        episode.step([player.decide(episode) for player in seated])
-    return np.roll(episode.returns, -seat), episode.steps
+    return play_out(begun(game, seed), [players[(place - seat) % len(players)] for place in range(len(players))])
 
 
 @pytest.mark.parametrize("scaled", [False, True])
 def test_the_driver_plays_as_its_slow_twin_does_with_memory_choices_and_every_seat(scaled):
     game = CompiledGame(AUCTION)
-    *members, rival = agents(game, 12, lstm_layers=1, lstm_hidden=3)
+    *members, rival = random_agents(game, 12, memory=3)
     if scaled:
         members = [dataclasses.replace(one, inputs=evoarena.Scaling([1, 0, -1], [2, 0.5, 1])) for one in members]
     episodes = Round.of(np.arange(21), [rival, "greedy"])
-    played = game.play(members[0], np.array([member.genome for member in members]), episodes)
-    assert (episodes.seeds[:4].tolist(), episodes.seats[:4].tolist()) == ([0, 0, 0, 1], [0, 1, 2, 0])
+    played = play(game, members[0], np.array([member.genome for member in members]), episodes)
+    assert (episodes.seeds[:4].tolist(), episodes.teams[:4].tolist()) == ([0, 0, 0, 1], [0, 1, 2, 0])
     for (row, member), column in itertools.product(enumerate(members), range(21)):
-        returns, steps = slowly(game, [member, rival, "greedy"], episodes.seeds[column], episodes.seats[column])
+        returns, steps = slowly(game, [member, rival, "greedy"], episodes.seeds[column], episodes.teams[column])
         assert (played.returns[row, column], played.steps[row, column]) == (pytest.approx(returns, abs=1e-4), steps)
     assert len(np.unique(played.steps)) > 1
 
 
 def test_nobody_takes_an_option_that_is_not_allowed():
     game = CompiledGame(AUCTION)
-    agent, rival = agents(game, 2)
+    agent, rival = random_agents(game, 2)
     broken = np.array([agent.genome, agent.genome * 1e38])
     for opponents in (["random", "greedy"], [rival, "table"]):
-        returns = game.play(agent, broken, Round.of(np.arange(300), opponents, noise=0.5)).returns
+        returns = play(game, agent, broken, Round.of(np.arange(300), opponents, noise=0.5)).returns
         assert np.nanmin(returns) > -FORBIDDEN / 2 and np.ptp(returns[0, :, 1]) > 5
 
 
 def test_a_scripted_player_may_write_its_own_row_or_the_table_and_is_told_when_it_is_overruled():
     game, episodes, notices = CompiledGame(AUCTION), Round.of(np.arange(9), ["random"] * 2), []
-    assert np.array_equal(game.play_script("greedy", episodes).returns, game.play_script("table", episodes).returns)
+    assert np.array_equal(play(game, "greedy", None, episodes).returns, play(game, "table", None, episodes).returns)
     evoarena.check(AUCTION, notify=notices.append)
     assert "'greedy' asks for an action beyond ±1, or an option that is not allowed" in notices[0]
 
 
 def test_an_agent_with_choices_keeps_them_in_its_file():
-    agents(CompiledGame(AUCTION), 1)[0].save("agent.json")
+    random_agents(CompiledGame(AUCTION), 1)[0].save("agent.json")
     agent, outputs = evoarena.Agent.load("agent.json"), [0, 3, 2, np.nan, -0.5, 9, 1, 2]
     assert agent.actions[3:6] == ("lot=3", "bid", "bluff=no")
     assert agent.decode(outputs).tolist() == [1, -0.5, 0]
@@ -127,7 +117,7 @@ def test_an_agent_with_choices_keeps_them_in_its_file():
 
 def test_evaluation_swaps_sides_and_counts_wins():
     game = EXAMPLES / "sumo.py:EXAM"
-    agent, other = agents(load_game(game, print), 2)
+    agent, other = random_agents(load_game(game, print), 2)
     itself = evoarena.evaluate(agent, against=agent, episodes=40)
     assert itself.wins[0] == itself.wins[1] == (40 - itself.draws) / 2 > 0
     assert evoarena.evaluate(agent, against=other).wins == evoarena.evaluate(other, against=agent).wins[::-1]
@@ -155,11 +145,9 @@ def test_sines_are_exact_to_the_last_places_and_alike_in_a_full_vector():
 
     names = {"senses": ["angle", "sine", "cosine"], "actions": ["none"]}
     game = CompiledGame(custom.World(name="", state=Angle, max_steps=1, reset=reset, sense=sense, act=act, **names))
-    played = game.play_script("random", Round.of(np.arange(400))).own[0]
+    played = play(game, "random", None, Round.of(np.arange(400))).own[0]
     for seed in range(400):
-        (angle, *senses), wide = (
-            (episode := game.begin(seed)).senses(0),
-            game._layout.view(episode._block.states[0]).wide,
-        )
+        env = begun(game, seed)
+        (angle, *senses), wide = env.senses()[0, 0], game._layout.view(env._batch.states[0]).wide
         assert senses == pytest.approx([math.sin(angle), math.cos(angle)], abs=1.5e-7)
-        assert played[seed] == episode.step([[0]])[0] == pytest.approx(math.sin(wide) + 3 * math.cos(wide), abs=2e-15)
+        assert played[seed] == env.step([[[0]]])[0] == pytest.approx(math.sin(wide) + 3 * math.cos(wide), abs=2e-15)

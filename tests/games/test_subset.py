@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from evoarena import custom
-from evoarena.games.compiled.game import CompiledGame
+from evoarena import Env, custom
 from evoarena.games.compiled.state import Layout
 
 
@@ -84,7 +83,7 @@ WORLD = custom.World(
 
 @pytest.fixture(scope="module")
 def probes():
-    compiled, plain = CompiledGame(WORLD).begin(0).senses(0), np.zeros(20)
+    compiled, plain = Env(WORLD).senses()[0, 0], np.zeros(20)
     sense(State(), plain)
     assert compiled.tolist() == plain.tolist()
     return compiled.tolist()

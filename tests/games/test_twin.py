@@ -92,7 +92,7 @@ def findings(number):
     """The probe is chosen once the game has its fingerprint, so that all share their machine code."""
     game = CompiledGame(WORLD)
     game._layout.defaults["probe"] = number
-    return game.findings()
+    return game.self_check()
 
 
 def line_of(message):
@@ -194,7 +194,7 @@ def test_check_refuses_a_game_that_differs_and_training_warns_each_time():
 @pytest.mark.parametrize("example", ["snake.py:WORLD", "sumo.py:EXAM", "connect_four.py:WORLD", "memory.py:WORLD"])
 def test_the_examples_mean_what_their_python_says(example):
     file, name = example.split(":")
-    assert CompiledGame(runpy.run_path(str(EXAMPLES / file))[name]).findings() == (None, None)
+    assert CompiledGame(runpy.run_path(str(EXAMPLES / file))[name]).self_check() == (None, None)
 
 
 GAME = """

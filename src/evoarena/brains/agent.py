@@ -1,6 +1,7 @@
 """A trained agent and its file: all that is needed to use it."""
 
 import contextlib
+import dataclasses
 import json
 import math
 import os
@@ -20,7 +21,7 @@ from evoarena.errors import InputError
 from evoarena.files import MEGABYTE, StrPath, check_version, read_document, write_atomically
 from evoarena.kernels.lanes import Floats
 
-VERSION = 2
+VERSION = 3
 SIZE_LIMIT = 64 * MEGABYTE
 CHAMPION_FILE = "champion.json"
 
@@ -42,6 +43,9 @@ class Agent:
 
     `actions` names the network's outputs. Where the game has choices, `controls` lists its actions, each a name or a
     `Choice`. `game` is where the game's file is, as `train` takes it.
+
+    In a game with roles, the agent has a network of the same shape for each of `roles`, and `genome` holds their
+    weights one after the other. `stand_ins` names the scripted player of each role that was left to a script.
     """
 
     world: str
@@ -55,11 +59,20 @@ class Agent:
     about: dict[str, Any] = field(default_factory=dict)
     controls: tuple[Control, ...] | None = None
     game: str | None = None
+    roles: tuple[str, ...] = ()
+    stand_ins: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         with np.errstate(over="ignore"):
             object.__setattr__(self, "genome", np.array(self.genome, np.float32))
-        self.network.matrices(self.genome)  # raises if the length is wrong
+        if len(self.roles) <= 1:
+            self.network.matrices(self.genome)  # raises if the length is wrong
+        elif self.genome.shape != (len(self.roles) * self.network.genes,):
+            raise InputError(
+                f"{len(self.roles)} roles need {self.network.genes} weights each, not {self.genome.size} in all"
+            )
+        if len({*self.roles, *self.stand_ins}) < len(self.roles) + len(self.stand_ins):
+            raise InputError("each role has either one network or one stand-in")
         if not np.isfinite(self.genome).all():
             raise InputError("the weights are not all finite")
         if (len(self.senses), len(self.actions)) != (self.network.inputs, self.network.outputs):
@@ -75,6 +88,15 @@ class Agent:
             raise InputError("a sense's spread must be above 0")
         if self.controls and sum(max(count, 1) for count in option_counts(self.controls)) != len(self.actions):
             raise InputError(f"the controls do not fit the network's {len(self.actions)} outputs")
+
+    def role(self, name: str) -> "Agent":
+        """The agent with only that role's network. An agent without roles plays any role."""
+        if not self.roles:
+            return self
+        if name not in self.roles:
+            raise InputError(f"the agent has no network for the role '{name}'; it has {', '.join(self.roles)}")
+        genome = self.genome.reshape(len(self.roles), -1)[self.roles.index(name)]
+        return dataclasses.replace(self, genome=genome, roles=(), stand_ins={})
 
     def brain(self) -> Brain:
         """A new brain with an empty memory, which takes the world's senses and gives the world's actions."""
@@ -105,6 +127,10 @@ class Agent:
     def unscaled(self, genome: Floats | None = None) -> tuple[Network, Floats]:
         """The network and genome that do the same as its own, or as another, without `inputs` and `outputs`."""
         network, genome = self.network, (self.genome if genome is None else genome).copy()
+        if len(self.roles) > 1 and len(genome) > network.genes:
+            raise InputError(
+                f"the agent has a network for each of {', '.join(self.roles)}; pick one with agent.role(name)"
+            )
         if self.inputs:
             first, (centre, spread) = network.matrices(genome)[0], np.array(self.inputs)
             first[: network.inputs] /= spread[:, None]
@@ -116,6 +142,15 @@ class Agent:
             )
         return network, genome
 
+    def unscaled_networks(self, genomes: Floats | None = None) -> tuple[Network, Floats]:
+        """The same with a row of weights for each role: of its own genome, or of each of some others."""
+        rows = np.ascontiguousarray(self.genome if genomes is None else genomes, np.float32)
+        rows = rows.reshape(-1, self.network.genes)
+        if not (self.inputs or self.outputs):
+            return self.network, rows
+        unscaled = [self.unscaled(row) for row in rows]
+        return unscaled[0][0], np.array([genome for _, genome in unscaled])
+
     def save(self, path: StrPath) -> None:
         """Write the agent as JSON, in place of any file that is there."""
         write_atomically(Path(path), self.file_text(Path(path)))
@@ -123,17 +158,18 @@ class Agent:
     def file_text(self, path: Path) -> str:
         """The text of the agent's file at `path`, from which it names its game's file."""
         controls = [control if isinstance(control, str) else vars(control) for control in self.controls or ()]
-        newer = {"controls": controls, "game": self.game and _places(self.game, path)}
+        since_2 = {"controls": controls, "game": self.game and _places(self.game, path)}
+        since_3 = {"roles": self.roles, "stand_ins": self.stand_ins}
         head = {
             "format": "evoarena-agent",
-            "version": VERSION if any(newer.values()) else 1,
+            "version": 3 if any(since_3.values()) else 2 if any(since_2.values()) else 1,
             "world": self.world,
             "network": self.network.to_json(),
             "senses": self.senses,
             "actions": self.actions,
             "decisions_per_second": self.decisions_per_second,
             **{key: scaling._asdict() for key in ("inputs", "outputs") if (scaling := getattr(self, key))},
-            **{key: value for key, value in newer.items() if value},
+            **{key: value for key, value in (since_2 | since_3).items() if value},
             "about": self.about,
         }
         lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
@@ -159,6 +195,8 @@ class Agent:
                 about=dict(data.get("about", {})),
                 controls=tuple(c if isinstance(c, str) else Choice(**c) for c in data.get("controls", ())) or None,
                 game=_find(data["game"], file) if data.get("game") else None,
+                roles=tuple(map(str, data.get("roles", ()))),
+                stand_ins={str(role): str(name) for role, name in dict(data.get("stand_ins", {})).items()},
             )
         except KeyError as error:
             raise InputError(f"{file}: has no {error}") from None

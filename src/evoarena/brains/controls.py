@@ -1,6 +1,7 @@
 """A game's actions, and how a network's outputs become them."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,19 +9,25 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoarena.errors import InputError
 
+MAX_OUTPUTS = 8192
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, init=False)
 class Choice:
-    """An action that is one of some named `options`. The game is given the option's index."""
+    """An action that is one of some `options`, given by name or as a count. The game gets the option's index."""
 
     name: str
     options: Sequence[str]
 
-    def __post_init__(self) -> None:
-        if isinstance(self.options, str) or not np.iterable(self.options) or not len(options := list(self.options)):
-            raise InputError(f"the choice '{self.name}' needs a list of options, such as ['left', 'right']")
-        object.__setattr__(self, "name", str(self.name))
-        object.__setattr__(self, "options", tuple(map(str, options)))
+    def __init__(self, name: str, options: Iterable[object] | int) -> None:
+        given = range(options) if isinstance(options, int | np.integer) else options
+        names = () if isinstance(given, str) or not np.iterable(given) else itertools.islice(given, MAX_OUTPUTS + 1)
+        object.__setattr__(self, "name", str(name))
+        object.__setattr__(self, "options", tuple(map(str, names)))
+        if not self.options:
+            raise InputError(f"the choice '{name}' needs a list of options, such as ['left', 'right'], or their number")
+        if len(self.options) > MAX_OUTPUTS:
+            raise InputError(f"the choice '{name}' has over {MAX_OUTPUTS:,} options, which is the limit")
 
 
 Control = str | Choice

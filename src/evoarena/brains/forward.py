@@ -62,6 +62,13 @@ def plan_of(network: Network) -> Plan:
     return Plan(instructions, program.rows, program.outputs.row, program.outputs.size)
 
 
+@functools.cache
+def memory_rows(network: Network) -> NDArray[np.int64]:
+    """The rows of the values that last from step to step."""
+    rows = [row for vector in network.program.memory for row in range(vector.row, vector.row + vector.size)]
+    return np.array(rows, np.int64)
+
+
 def side_by_side(genomes: Floats) -> Floats:
     """Weights with a column for each of up to eight genomes, for agents that differ."""
     weights = aligned_zeros((genomes.shape[1], WIDTH))

@@ -1,4 +1,4 @@
-"""An agent with something taken away or replaced. Each is only another genome, so any world can play it."""
+"""An agent with something taken away or replaced, in each of its networks. Each variant is only another genome."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -6,29 +6,43 @@ from collections.abc import Sequence
 import numpy as np
 
 from evoarena.brains.agent import Agent
+from evoarena.kernels.lanes import Floats
 
 _SHUT = -100.0
 
 
 def _with(agent: Agent, genome: np.typing.ArrayLike) -> Agent:
-    return dataclasses.replace(agent, genome=np.asarray(genome, np.float32))
+    return dataclasses.replace(agent, genome=np.ravel(np.asarray(genome, np.float32)))
+
+
+def _by_role(agent: Agent) -> Floats:
+    """A copy of the genome, with a row for each network."""
+    return agent.genome.reshape(-1, agent.network.genes).copy()
+
+
+def random_genome(agent: Agent, rng: np.random.Generator) -> Floats:
+    """Weights with which training might start."""
+    return np.concatenate([agent.network.random_genome(rng) for _ in agent.roles or [None]])
 
 
 def blinded(agent: Agent, senses: Sequence[int] | None = None) -> Agent:
     """Those senses, or all, read as 0, which for a normalised one is its mean."""
-    program, genome = agent.network.program, agent.genome.copy()
-    program.affines[0].weights(genome)[program.inputs][slice(None) if senses is None else list(senses)] = 0
-    return _with(agent, genome)
+    program, genomes = agent.network.program, _by_role(agent)
+    for genome in genomes:
+        program.affines[0].weights(genome)[program.inputs][slice(None) if senses is None else list(senses)] = 0
+    return _with(agent, genomes)
 
 
 def amnesic(agent: Agent) -> Agent:
-    """As if its memory were cleared before every step."""
-    program, genome = agent.network.program, agent.genome.copy()
+    """As if the agent's memory were cleared before every step."""
+    program, genomes = agent.network.program, _by_role(agent)
     for update in program.cell_updates:
         (gates,) = (affine for affine in program.affines if affine.target == update.gates)
-        gates.weights(genome)[update.hidden][:], gates.matrix(genome)[:, update.forget] = 0, 0
-        gates.matrix(genome)[-1, update.forget] = _SHUT
-    return _with(agent, genome)
+        for genome in genomes:
+            gates.weights(genome)[update.hidden][:] = 0
+            gates.matrix(genome)[:, update.forget] = 0
+            gates.matrix(genome)[-1, update.forget] = _SHUT
+    return _with(agent, genomes)
 
 
 def shaken(agent: Agent, rng: np.random.Generator) -> Agent:
@@ -38,12 +52,13 @@ def shaken(agent: Agent, rng: np.random.Generator) -> Agent:
 
 def random_twin(agent: Agent, rng: np.random.Generator) -> Agent:
     """With weights of the usual size, or larger ones, which behave differently."""
-    return _with(agent, agent.network.random_genome(rng) * rng.choice([1, 3]))
+    return _with(agent, random_genome(agent, rng) * rng.choice([1, 3]))
 
 
 def constant_twins(agent: Agent, count: int, rng: np.random.Generator) -> list[Agent]:
-    """Nothing, each action alone, and then random mixtures."""
-    outputs, genomes = agent.network.outputs, np.zeros((count, agent.network.genes), np.float32)
-    plain = np.vstack([np.zeros(outputs), 3 * np.eye(outputs)])[: count // 2]
-    genomes[:, -outputs:] = np.vstack([plain, rng.choice([-4, 0, 0.3, 3], (count - len(plain), outputs))])
+    """Agents whose outputs never change: nothing, each action alone, and then random mixtures."""
+    outputs, genomes = agent.network.outputs, np.zeros((count, *_by_role(agent).shape), np.float32)
+    plain = 3 * np.eye(min(outputs + 1, count // 2), outputs, k=-1)
+    biases = np.vstack([plain, rng.choice([-4, 0, 0.3, 3], (count - len(plain), outputs))])
+    genomes[..., -outputs:] = biases[:, None]
     return [_with(agent, genome) for genome in genomes]

@@ -31,6 +31,7 @@ def audit(
             [name, *(f"{e.value:.2f} ± {e.high - e.value:.2f}" for e in row.values())] for name, row in rows.items()
         )
         print_table(["", *report.results], cells)
-        say("The agent passes." if report.passed else "The agent fails.")
+        against = f" against {report.opponent}" if report.opponent else ""
+        say(f"The agent {'passes' if report.passed else 'fails'}{against}.")
     if not report.passed:
         raise typer.Exit(1)

@@ -11,6 +11,7 @@ from typer import Argument, Option
 import evoarena
 from evoarena.cli import options
 from evoarena.cli.output import clock, compiling_notice, notify, print_json, report_training, say
+from evoarena.cli.seat_results import print_seats
 from evoarena.cli.training import training_options
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Language(enum.StrEnum):
 
 def new(
     name: Annotated[str, Argument(help="The game's name, which is also its file's.")],
-    players: Annotated[int, Option(help="From 1 to 8.")] = 1,
+    players: Annotated[int, Option(help="From 1 to 16.")] = 1,
     language: Annotated[Language, Option(case_sensitive=False, help="C also serves for C++.")] = Language.PYTHON,
     json: options.Json = False,
 ) -> None:
@@ -42,14 +43,17 @@ def new(
 
 def check(game: Game, json: options.Json = False) -> None:
     """Play some episodes of a game, and name what would crash or silently learn nothing."""
-    from evoarena.games.training import checked_spec
+    from evoarena.learners.training import checked_spec
 
     with compiling_notice():
         spec = checked_spec(game, notify)
     if json:
-        print_json({"passed": True, **dataclasses.asdict(spec), "groups": list(spec.groups)})
+        facts_of_spec = {name: value for name, value in dataclasses.asdict(spec).items() if name != "ranges"}
+        print_json({"passed": True, **facts_of_spec, "groups": list(spec.groups)})
     else:
         counts = {"players": spec.players, "senses": len(spec.senses), "actions": len(spec.actions)}
+        counts |= {"teams": spec.team_count} if spec.team_count < spec.players else {}
+        counts |= {"roles": len(spec.role_names)} if spec.roles else {}
         facts = ", ".join(f"{count} {what[:-1] if count == 1 else what}" for what, count in counts.items())
         say(f"{spec.name} passes: {facts}{''.join(f', the scripted player {name}' for name in spec.scripted)}.")
 
@@ -66,9 +70,14 @@ def train(
     assignments: options.Set = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
+    stand_ins: Annotated[
+        list[str] | None,
+        Option("--stand-in", metavar="ROLE=SCRIPTED", help="Leave a role to a scripted player; repeatable."),
+    ] = None,
 ) -> None:
     """Evolve an agent, by self-play if need be; for a minute, unless told otherwise. Ctrl-C saves and stops."""
     with training_options(locals(), status) as chosen:
+        chosen["settings"] |= {"stand_ins": stand_ins} if stand_ins else {}
         result = evoarena.train(game, **chosen)
     report(result, json)
 
@@ -98,11 +107,14 @@ def _standing(result: "TrainResult", validation: dict[str, float]) -> str:
     if wins := {name: share for key, share in validation.items() if (name := key.removeprefix("wins_against_")) != key}:
         shares = ", ".join(f"{share:.0%} against {name}" for name, share in wins.items())
         return f"The champion is rated {validation['score']:.0f}, where random play has 0. It wins {shares}."
+    if roles := {name: x for key, x in validation.items() if (name := key.removesuffix("_return")) != key}:
+        returns = ", ".join(f"{mean:.4g} as {name.replace('_and_', ' and ')}" for name, mean in roles.items())
+        return f"Against random play, the scripts and its own past, the champion earns {returns}."
     return f"The champion scores {validation.get('score', math.nan):.4g} in validation."
 
 
 def evaluate(
-    agent: options.AnyAgent,
+    agent: Annotated[str, Argument(help="A run folder, an agent file, or with --game, a scripted player's name.")],
     against: Annotated[
         str | None, Option(metavar="random|SCRIPTED|AGENT", help="The opponent; random where one is needed.")
     ] = None,
@@ -112,9 +124,7 @@ def evaluate(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Measure an agent on fresh episodes, alone or against an opponent."""
-    from evoarena.intervals import share_interval
-
+    """Measure an agent or a scripted player on fresh episodes, alone or against an opponent."""
     with compiling_notice():
         result = evoarena.evaluate(
             agent, against=against, game=game, episodes=episodes, seed=seed or 0, workers=workers, notify=notify
@@ -123,14 +133,16 @@ def evaluate(
     if json:
         print_json(dataclasses.asdict(result) | {"returns": returns})
     elif returns:
-        spread = f"from {min(returns):.4g} to {max(returns):.4g}"
-        say(f"Mean return {result.mean_return:.4g}, {spread}, in {len(returns)} episodes.")
-        if result.wins:
-            low, high = share_interval(result.wins[0], len(returns))
+        if len(result.roles) <= 1 or result.wins:
+            spread = f"from {min(returns):.4g} to {max(returns):.4g}"
+            say(f"Mean return {result.mean_return:.4g}, {spread}, in {len(returns)} episodes.")
+        if result.wins and (share := result.win_share):
             say(
                 f"Against {result.against}: {result.wins[0]} won, {result.wins[1]} lost and {result.draws} drawn. "
-                f"It wins {result.wins[0] / len(returns):.1%} ({low:.1%} to {high:.1%}, at 95%)."
+                f"It wins {share.value:.1%} ({share.low:.1%} to {share.high:.1%}, at 95%)."
             )
+        if len(result.seats) > 1:
+            print_seats(result.seats, result.roles, result.against)
     if result.failed:
         notify(f"The game failed in {result.failed} episodes.")
         raise typer.Exit(1)

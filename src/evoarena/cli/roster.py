@@ -10,9 +10,10 @@ from typer import Argument, Option
 import evoarena
 from evoarena.cli import options
 from evoarena.cli.output import compiling_notice, notify, print_json, print_table, say
+from evoarena.cli.seat_results import print_seats
 
 if TYPE_CHECKING:
-    from evoarena.rosters.roster import Level
+    from evoarena.matches.roster import Level
 
 
 def roster(
@@ -45,6 +46,9 @@ def roster(
         measures = ["mean return"] if result.levels[0].mean_return else ["rating", "wins against the level below"]
         print_table(["file", "epoch", *measures], map(_row, result.levels))
         say(f"Measured on {result.episodes} fresh episodes each; in brackets is the 95% interval.")
+        for level in result.levels if len(result.levels[0].seats) > 1 else ():
+            say(f"\n{level.file}:")
+            print_seats(level.seats, level.roles, "the champion" if level.mean_return else "the level below")
     if result.shortfall:
         notify(result.shortfall)
         raise typer.Exit(1)

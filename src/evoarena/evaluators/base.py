@@ -29,6 +29,9 @@ class Evaluator(Protocol):
     def broadcast(self, value: Value) -> Callable[[], Value]:
         """Send something large to each worker once. Jobs then carry only this handle, which gives it."""
 
+    def cancel(self) -> None:
+        """From another thread: make the `map` that is under way raise CancelledError soon. No work may follow."""
+
 
 @functools.lru_cache(maxsize=4)
 def received(key: str) -> Any:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from typing import Any, Self
 
 import cloudpickle
@@ -75,6 +76,7 @@ class Cluster:
 
     def __init__(self, address: str, workers: int | None) -> None:
         self._address = address
+        self._is_cancelled = False
         with contextlib.ExitStack() as cleanup:
             target = cleanup.enter_context(_local_cluster(checked_workers(workers))) if address == LOCAL else address
             try:
@@ -102,13 +104,20 @@ class Cluster:
                     until = "FIRST_COMPLETED" if on_result else "ALL_COMPLETED"
                     done = distributed.wait(list(pending), _POLL_SECONDS, until).done
                 except TimeoutError:
+                    if self._is_cancelled:
+                        break
                     self._count_workers()
                     continue
                 for future in done:
                     job = pending.pop(future)
                     if on_result:
                         on_result(job, future.result())
-            return list(self._client.gather(futures))
+            if not pending:
+                return list(self._client.gather(futures))
+        raise CancelledError
+
+    def cancel(self) -> None:
+        self._is_cancelled = True
 
     def shares(self, count: int) -> list[slice]:
         """One job a worker, since each costs the scheduler milliseconds."""

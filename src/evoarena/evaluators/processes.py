@@ -92,6 +92,11 @@ class Processes(Threads):
         super().map(lambda worker: worker.call(_receive, packed), self._all)
         return functools.partial(received, key)
 
+    def cancel(self) -> None:
+        super().cancel()
+        for worker in self._all:
+            worker.child.ask_to_stop()
+
     def __exit__(self, *_: object) -> None:
         for worker in self._all:
             worker.ask_to_stop()

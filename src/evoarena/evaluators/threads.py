@@ -56,17 +56,18 @@ class Threads:
     def __init__(self, workers: int | None = None) -> None:
         self.workers = checked_workers(workers)
         self._pool = ThreadPoolExecutor(self.workers, "evoarena")
+        self._failures: list[BaseException] = []
 
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
         pending, results, reporting = collections.deque(enumerate(jobs)), {}, threading.Lock()
-        failures: list[BaseException] = []
+        failures = self._failures = []
 
         def drain() -> None:
             _this_thread.failures = failures
             try:
-                while numbered := _next(pending):
+                while not failures and (numbered := _next(pending)):
                     number, job = numbered
                     results[number] = work(job)
                     if on_result:
@@ -74,7 +75,6 @@ class Threads:
                             on_result(job, results[number])
             except BaseException as error:
                 failures.append(error)
-                pending.clear()
             finally:
                 _this_thread.failures = None
 
@@ -89,6 +89,9 @@ class Threads:
         if failures:
             raise failures[0]
         return [results[number] for number in range(len(jobs))]
+
+    def cancel(self) -> None:
+        self._failures.insert(0, CancelledError())
 
     def shares(self, count: int) -> list[slice]:
         return dwindling_shares(count, self.workers)

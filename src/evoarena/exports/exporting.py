@@ -1,11 +1,11 @@
 """`export`."""
 
 from evoarena import registry
-from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.exports.base import Exporter, ExportOptions
 from evoarena.files import StrPath
 from evoarena.games.loading import GameSource
+from evoarena.runs.agents import AgentSource, load_any_agent
 from evoarena.runs.outputs import Output
 
 

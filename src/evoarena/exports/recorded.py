@@ -10,8 +10,8 @@ from evoarena.errors import InputError
 from evoarena.exports.base import ExportOptions
 from evoarena.exports.portable import Sensor
 from evoarena.games.loading import game_of
-from evoarena.games.runner import running
 from evoarena.kernels.lanes import Floats
+from evoarena.matches.runner import running
 
 _STEPS = 12
 
@@ -28,11 +28,10 @@ class Recorded(NamedTuple):
 def record_game(agent: Agent, options: ExportOptions) -> Recorded:
     first_options: tuple[int, ...] = ()
     try:
-        with running(game_of(agent, options.game, options.notify), 1, options.notify) as runner:
-            runner.game.check_fits(agent)
+        with running(game_of(agent, options.game, options.notify), agent, 1, options.notify) as runner:
             first_options = runner.game.spec.first_options
-            (rows,) = runner.each("sensed", agent, jobs=[options.seed])
-        if not len(rows) or not np.isfinite(rows).all():
+            traces = runner.traces(agent, runner.fresh_round(agent, options.seed, "self-test", 1))
+        if not traces or not np.isfinite(rows := traces[0].senses).all():
             raise InputError("the episode failed")
     except InputError as error:
         if agent.world == "gym" and agent.controls and not first_options:

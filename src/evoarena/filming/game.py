@@ -7,10 +7,10 @@ import math
 
 from PIL import Image, ImageOps
 
-from evoarena.brains.sources import load_any_agent
 from evoarena.errors import InputError
 from evoarena.filming import shapes
 from evoarena.filming.base import FINE, Camera, Pictures, Shot
+from evoarena.runs.agents import load_any_agent
 from evoarena.viewer.game.match import SCRIPT
 from evoarena.viewer.game.recorder import record_episode
 from evoarena.viewer.game.session import match_of

@@ -1,96 +1,155 @@
-"""The game interface: all that training, evaluation, the audit and the viewer know of a game."""
+"""The game interface: all that learners, matches, exports and the viewer know of a game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-from evoarena.brains.agent import Agent
+import numpy as np
+
+from evoarena.brains.agent import Agent, Scaling
+from evoarena.brains.network import Dense, Layer, Network
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.base import Evaluator
-from evoarena.games.rounds import Played, Round
+from evoarena.games.batch import Batch
+from evoarena.games.normalisation import Moments
+from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.settings import EvolutionSettings
-from evoarena.runs.task import Task, TrainResult
+from evoarena.settings import Settings
 
 
 class Game(ABC):
-    """A game says what it is, and plays batches of episodes.
+    """A game says what it is, and makes batches of episodes that can be stepped. Each back end is a subclass.
 
-    `play`, `play_script` and `sensed` run on workers, which in another process have a pickled copy.
+    `batch`, `play_fused` and `self_check` run on workers, which in another process have a pickled copy of the game.
     """
 
     world: ClassVar[str]
-    """Its kind, as registry.py lists it, and as its runs and agents name it."""
+    """The kind of game, as registry.py lists it, and as its runs and agents name it."""
+
+    settings_model: ClassVar[type[Settings]] = Settings
+    """The game's own settings, which a run stores beside the learner's."""
+
+    preset: ClassVar[Mapping[str, Any]] = {}
+    """The values of those settings in a new run."""
+
+    is_checked: ClassVar[bool] = False
+    """Whether the game must keep the contract of docs/your-game.md, which matches/checking.py tests."""
+
+    has_cheap_steps: ClassVar[bool] = True
+    """Whether a step costs no more than a small network does. Learners then spend steps freely."""
 
     least_gain: ClassVar[float] = 0.0
-    """How far over a random network's return luck does not reach, where returns have a known scale."""
+    """The lead in return over a random network that the audit asks for, where returns have a known scale."""
 
     audit_episodes: ClassVar[int] = 40
-    """As many as are cheap."""
+    """The number of episodes that the audit plays for each comparison."""
 
     spec: Spec
-    """Known once `prepare` has been called."""
+    """Known once `load` has been called."""
 
     source: str | None = None
-    """The file that it came from, as `load_game` takes it."""
+    """The file that the game came from, as `load_game` takes it."""
 
     fingerprint: str | None = None
-    """A hash of its rules, where users can change them."""
+    """A hash of the rules, where users can change them."""
+
+    is_repeatable: bool = True
+    """Whether the same fingerprint always means the same rules, so that one check is enough."""
 
     needs_processes: bool = False
-    """Whether it holds the GIL or can crash, so that its workers must be processes and not threads."""
+    """Whether the game holds the GIL or can crash, so that its workers must be processes and not threads."""
+
+    batch_size: int = 256
+    """The most episodes that a worker should step together."""
+
+    inputs: Scaling | None = None
+    """The centre and spread of each sense, in a game whose senses are not at about ±1."""
+
+    moments: Moments | None = None
+    """Where `inputs` came from, if that normalisation is to follow training."""
 
     @classmethod
     @abstractmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> Self:
         """The game that an agent was trained in."""
 
-    def load(self, evaluator: Evaluator) -> None:  # noqa: B027
-        """Find out enough for `settings_model`, if that takes a worker."""
+    @property
+    def name(self) -> str:
+        """A game with settings of its own knows its name before it is loaded, since a stored run is found by it."""
+        return self.spec.name
 
-    def prepare(self, evaluator: Evaluator, asked: Mapping[str, Any], notify: Notify) -> None:  # noqa: B027
-        """Load and check it, given the settings that were asked for. Raises InputError if it cannot be played."""
+    def configure(self, settings: Mapping[str, Any], earlier: Agent | None) -> None:  # noqa: B027
+        """Take the game's own settings, before `load`. `earlier` is the champion of a run that is being resumed."""
 
-    def check(self, evaluator: Evaluator, notify: Notify) -> None:
-        """The same, but as thoroughly as it can, even if it has passed before."""
-        self.prepare(evaluator, {}, notify)
-
-    @abstractmethod
-    def play(self, agent: Agent, genomes: Floats, episodes: Round) -> Played:
-        """Play the episodes with each genome in place of the agent's own."""
-
-    def play_script(self, name: str, episodes: Round) -> Played:
-        """The same for a scripted player, or for "random"."""
-        raise InputError(f"{self.spec.name} has no player called '{name}'")
+    def load(self, evaluator: Evaluator, notify: Notify) -> None:  # noqa: B027
+        """Find out the spec, if that takes a worker. Raises InputError if the game cannot be played."""
 
     @abstractmethod
-    def sensed(self, agent: Agent, seed: int) -> Floats:
-        """What the agent senses in the first few hundred steps of an episode: a row a step."""
+    def batch(self, count: int, *, is_drawn: bool = False) -> Batch:
+        """Room for `count` episodes, none of which has begun."""
+
+    def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
+        """A fast path for matches/playing.py, with the players inside the game's own kernel. None if there is none."""
+        return None
+
+    def self_check(self) -> tuple[str | None, str | None]:
+        """What checks that only this back end can make have found: a fault and a notice, each None if there is none."""
+        return None, None
 
     @property
-    @abstractmethod
-    def settings_model(self) -> type[EvolutionSettings]: ...
+    def check_key(self) -> str:
+        """Stands for all that the result of a check depends on."""
+        return str(self.fingerprint)
 
     @property
-    @abstractmethod
-    def presets(self) -> Mapping[str, Mapping[str, Any]]:
-        """The default one first. A user's game has one, under its own name, so that it resumes its own newest run."""
+    def rules_digest(self) -> str | None:
+        """A hash of what an agent's play depends on. Two hashes compare only if they agree up to any colon."""
+        return self.fingerprint
 
-    @abstractmethod
-    def task(self, settings: Any, resumed: Path | None) -> Task:
-        """How it is evolved. `resumed` is the run's folder, which must only be read."""
+    def about(self) -> dict[str, Any]:
+        """What an agent remembers of the game, beyond the run's settings."""
+        return {"rules": self.rules_digest} if self.rules_digest else {}
 
-    def conclude(self, result: TrainResult, evaluator: Evaluator) -> TrainResult:
-        """Add to the result of training."""
-        return result
+    def new_agent(
+        self, hidden: Sequence[Layer], rng: np.random.Generator, stand_ins: Mapping[str, str] | None = None
+    ) -> Agent:
+        """An untrained agent with those hidden layers. With `stand_ins`, each other role has its own network."""
+        spec = self.spec
+        is_plain = set(spec.activations) == {"tanh"} and not self.inputs
+        network = Network(
+            len(spec.senses), [*hidden, Dense(len(spec.outputs), "tanh" if is_plain else spec.activations)]
+        )
+        roles = () if stand_ins is None else tuple(role for role in spec.role_names if role not in stand_ins)
+        return Agent(
+            world=self.world,
+            network=network,
+            genome=np.concatenate([network.random_genome(rng) for _ in roles or [None]]),
+            senses=spec.senses,
+            actions=spec.outputs,
+            decisions_per_second=spec.decisions_per_second,
+            inputs=self.inputs,
+            outputs=spec.output_scaling,
+            about=self.about(),
+            controls=spec.actions if spec.options else None,
+            game=self.source,
+            roles=roles,
+            stand_ins=dict(stand_ins or {}),
+        )
+
+    def seconds_for(self, episodes: int) -> float:
+        """The time that so many episodes take on one worker, if the game is known to be slow; else 0."""
+        return 0.0
 
     def check_fits(self, agent: Agent) -> None:
-        for kind, its, ours in (
-            ("senses", agent.senses, self.spec.senses),
-            ("actions", agent.actions, self.spec.outputs),
-        ):
+        """Raises InputError unless the agent has this game's senses and actions, and can fill each of its roles."""
+        spec = self.spec
+        for kind, its, ours in (("senses", agent.senses, spec.senses), ("actions", agent.actions, spec.outputs)):
             if its != ours:
                 differing = ", ".join(sorted(set(its) ^ set(ours))[:6]) or "their order"
-                raise InputError(f"expected an agent with the {kind} of {self.spec.name}; they differ in {differing}")
+                raise InputError(f"expected an agent with the {kind} of {spec.name}; they differ in {differing}")
+        if agent.roles and {*agent.roles, *agent.stand_ins} != set(spec.role_names):
+            its_roles = ", ".join([*agent.roles, *agent.stand_ins])
+            raise InputError(
+                f"the agent has the roles {its_roles}, and {spec.name} has {', '.join(spec.role_names) or 'none'}"
+            )

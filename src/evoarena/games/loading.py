@@ -53,3 +53,17 @@ def game_of(agent: Agent, named: GameSource | None, notify: Notify) -> Game:
         raise InputError(f"the agent is of the world '{agent.world}', which is no game; name one with --game")
     game: Game = _kind(agent.world).of_agent(agent, notify)
     return game
+
+
+def change_notice(game: Game, agent: Agent) -> str | None:
+    """What to tell the user if the agent was trained under other rules than the game has now."""
+    then, now = agent.about.get("rules"), game.rules_digest
+    if then is None:
+        then, now = agent.about.get("fingerprint"), game.fingerprint
+    is_comparable = isinstance(then, str) and now and then.rpartition(":")[0] == now.rpartition(":")[0]
+    if not is_comparable or then == now or agent.world != game.world:
+        return None
+    return (
+        f"Warning: {game.spec.name} has changed since the agent was trained, so the agent may play worse than it did. "
+        "Training its run again goes on under the new rules."
+    )

@@ -1,7 +1,8 @@
-"""What a game is asked to play, and what it gives back."""
+"""A round of episodes to play, who sits where in them, and their results. Only `Played` says who did better."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoarena import seeds
 from evoarena.brains.agent import Agent
+from evoarena.games.spec import MAX_PLAYERS, Spec
+from evoarena.kernels.lanes import Floats
 
 Numbers = NDArray[np.float64]
-Opponent = Agent | str
+Contestant = Agent | str
 """An agent, a scripted player's name, or "random"."""
 
 
@@ -19,64 +22,195 @@ def episode_seeds(seed: int, purpose: str, count: int, *position: int) -> NDArra
     return seeds.stream(seed, purpose, *position).integers(2**31, size=count)
 
 
+def redrawn_seed(seed: int, *position: int) -> int:
+    """A seed to use in place of one whose episode could not be played."""
+    return int(seeds.stream(seed, "redrawn", *position).integers(2**31))
+
+
+def teams_of(spec: Spec, who: Contestant) -> list[int]:
+    """The teams in which a contestant plays: all, except those that an agent leaves wholly to stand-ins."""
+    return spec.teams_without(who.stand_ins if isinstance(who, Agent) else ())
+
+
 @dataclass(frozen=True, eq=False)
 class Round:
     """Some episodes against the same opponents. Each array has an entry for each episode.
 
-    `seats` says which player the tested one is; the opponents take the seats after it, in turn. An agent among them
-    moves at random in a share `noise` of its steps, so that a game without chance does not repeat itself.
+    The tested contestant takes every seat of the episode's team in `teams`, and the opponents take the teams after it,
+    in turn. An agent among the opponents moves at random in a share `noise` of its decisions, so that a game without
+    chance does not repeat itself. `max_steps` cuts episodes off earlier than the game does.
     """
 
     seeds: NDArray[np.int64]
-    seats: NDArray[np.int64]
+    teams: NDArray[np.int64]
     noise: Numbers
-    opponents: tuple[Opponent, ...]
+    opponents: tuple[Contestant, ...]
+    max_steps: int | None = None
 
     @classmethod
-    def of(cls, starts: NDArray[np.int64], opponents: Sequence[Opponent] = (), noise: ArrayLike = 0.0) -> Self:
-        """As many episodes as `starts`, with one seed played from every seat before the next is taken."""
-        numbers, players = np.arange(len(starts)), len(opponents) + 1
-        noises = np.broadcast_to(np.asarray(noise, float), len(starts))[numbers // players]
-        return cls(starts[numbers // players], numbers % players, noises, tuple(opponents))
+    def of(
+        cls,
+        starts: NDArray[np.int64],
+        opponents: Sequence[Contestant] = (),
+        noise: ArrayLike = 0.0,
+        teams: Sequence[int] | None = None,
+    ) -> Self:
+        """As many episodes as `starts`. One seed is played in each of `teams`, by default all, before the next."""
+        rotation = np.array(teams or range(len(opponents) + 1), np.int64)
+        start, turn = np.divmod(np.arange(len(starts)), len(rotation))
+        noises = np.broadcast_to(np.asarray(noise, float), len(starts))
+        return cls(starts[start], rotation[turn], noises[start], tuple(opponents))
 
     def __len__(self) -> int:
         return len(self.seeds)
 
-    def __getitem__(self, part: slice) -> "Round":
-        return Round(self.seeds[part], self.seats[part], self.noise[part], self.opponents)
+    def __getitem__(self, part: slice | NDArray[np.int64]) -> Self:
+        return dataclasses.replace(self, seeds=self.seeds[part], teams=self.teams[part], noise=self.noise[part])
 
 
-class Played(NamedTuple):
-    """Each array has a row for each of those tested, and a column for each episode.
+class Seated(NamedTuple):
+    """Who plays a seat. `network` counts an agent's roles."""
 
-    `returns` has a third axis: the tested one, and then its opponents. They are NaN if the episode failed, and `notice`
-    says why. `more` has any other named results.
+    who: Contestant
+    network: int
+    is_tested: bool
+
+
+def seated(spec: Spec, who: Contestant, seat: int, *, is_tested: bool = False) -> Seated:
+    """An agent with roles plays a seat with that role's network, or leaves the seat to the role's stand-in."""
+    if isinstance(who, str) or not who.roles:
+        return Seated(who, 0, is_tested)
+    if (role := spec.roles[seat]) in who.stand_ins:
+        return Seated(who.stand_ins[role], 0, False)
+    return Seated(who, who.roles.index(role), is_tested)
+
+
+def lineup(spec: Spec, tested: Contestant, opponents: Sequence[Contestant], team: int) -> list[Seated]:
+    """Who plays each seat, when the tested contestant has that team."""
+    order = [tested, *opponents]
+    return [
+        seated(spec, order[(its_team - team) % len(order)], seat, is_tested=its_team == team)
+        for seat, its_team in enumerate(spec.teams)
+    ]
+
+
+def dice_numbers(players: int, first: int) -> list[int]:
+    """For each seat, the number that keys its player's dice to the episode's seed. `first` is the first tested seat."""
+    return [first + MAX_PLAYERS * ((seat - first - 1) % players) for seat in range(players)]
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    """The results of a round. Each array has a row for each tested genome, and then a column for each episode.
+
+    `returns` has a third axis, by seat. They are NaN if the episode failed, and `notice` says why. `winners` has a team
+    or DRAW, and is None for a game without `winner`. `more` has any other named results, and `remarks` has what the
+    user should be told once, by topic. `seat_teams` is the spec's, and `teams` is the round's.
     """
 
+    seat_teams: tuple[int, ...]
+    teams: NDArray[np.int64]
     returns: Numbers
     steps: NDArray[np.int64]
-    more: dict[str, Numbers] = {}  # noqa: RUF012
+    winners: NDArray[np.int64] | None = None
+    more: dict[str, Numbers] = field(default_factory=dict)
     notice: str = ""
+    remarks: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def blank(cls, spec: Spec, genomes: Floats | None, episodes: Round) -> Self:
+        """Tables of zeros, to be filled in."""
+        shape = 1 if genomes is None else len(genomes), len(episodes)
+        winners = np.zeros(shape, np.int64) if spec.has_winner else None
+        return cls(spec.teams, episodes.teams, np.zeros((*shape, spec.players)), np.zeros(shape, np.int64), winners)
+
+    @property
+    def team_returns(self) -> Numbers:
+        """The mean return of each team's seats, with a third axis by team."""
+        seat_teams = np.array(self.seat_teams)
+        means = [self.returns[..., seat_teams == team].mean(axis=-1) for team in range(max(self.seat_teams) + 1)]
+        return np.stack(means, axis=-1)
+
+    def _in_turn(self, by_team: Numbers) -> Numbers:
+        """A table by team, reordered so that the tested team comes first and its opponents follow."""
+        order = (self.teams[:, None] + np.arange(by_team.shape[-1])) % by_team.shape[-1]
+        return np.take_along_axis(by_team, order[None], axis=-1)
 
     @property
     def own(self) -> Numbers:
-        return self.returns[..., 0]
+        """The tested team's return."""
+        return np.ascontiguousarray(self._in_turn(self.team_returns)[..., 0])
+
+    @property
+    def others(self) -> Numbers:
+        """The return of each opposing team, along a third axis."""
+        return self._in_turn(self.team_returns)[..., 1:]
 
     @property
     def margins(self) -> Numbers:
-        """Its return less that of its best opponent."""
-        return np.asarray(self.own - self.returns[..., 1:].max(axis=-1))
+        """The tested team's return less that of its best opponent."""
+        return np.asarray(self.own - self.others.max(axis=-1))
+
+    @property
+    def duels(self) -> Numbers:
+        """Against each opposing team by itself, along a third axis: 1 for a win, 0 for a draw and −1 for a loss.
+
+        The game's `winner` beats every other team. Without one, the higher return wins.
+        """
+        standing = self.team_returns
+        if self.winners is not None:
+            standing = (self.winners[..., None] == np.arange(standing.shape[-1])) + 0 * standing  # NaN if it failed
+        standing = self._in_turn(standing)
+        return np.asarray(np.sign(standing[..., :1] - standing[..., 1:]))
+
+    @property
+    def outcomes(self) -> Numbers:
+        """1 if the tested team beat all others, −1 if any beat it, and else 0."""
+        return np.asarray(self.duels.min(axis=-1))
 
     @property
     def points(self) -> Numbers:
         """1 for a win, ½ for a draw and 0 for a loss."""
-        return np.asarray((np.sign(self.margins) + 1) / 2)
+        return np.asarray((self.outcomes + 1) / 2)
+
+    @property
+    def leads(self) -> Numbers:
+        """One measure of how far ahead the tested team was: its outcome if the game names a winner, else its margin."""
+        return self.margins if self.winners is None else self.outcomes
+
+    def seen_by(self, team: int) -> "Played":
+        """The same episodes, as if that team had been the tested one in all."""
+        return dataclasses.replace(self, teams=np.full_like(self.teams, team))
+
+    def with_notice(self, notice: str) -> "Played":
+        return dataclasses.replace(self, notice=notice)
+
+    def columns(self, chosen: NDArray[np.bool_]) -> "Played":
+        """Only the chosen episodes."""
+        return dataclasses.replace(
+            self,
+            teams=self.teams[chosen],
+            returns=self.returns.compress(chosen, axis=1),
+            steps=self.steps.compress(chosen, axis=1),
+            winners=None if self.winners is None else self.winners.compress(chosen, axis=1),
+            more={name: table.compress(chosen, axis=1) for name, table in self.more.items()},
+        )
+
+    def of_teams(self, teams: Sequence[int]) -> "Played":
+        """Only the episodes in which the tested team was one of these."""
+        return self.columns(np.isin(self.teams, teams))
 
     @classmethod
     def joined(cls, parts: Sequence["Played"], axis: int = 1) -> "Played":
+        """Several rounds of the same genomes, or along axis 0, several shares of genomes in the same round."""
+        first, winners = parts[0], [part.winners for part in parts if part.winners is not None]
         return cls(
+            first.seat_teams,
+            np.concatenate([part.teams for part in parts]) if axis else first.teams,
             np.concatenate([part.returns for part in parts], axis),
             np.concatenate([part.steps for part in parts], axis),
-            {name: np.concatenate([part.more[name] for part in parts], axis) for name in parts[0].more},
+            np.concatenate(winners, axis) if winners else None,
+            {name: np.concatenate([part.more[name] for part in parts], axis) for name in first.more},
             next((part.notice for part in parts if part.notice), ""),
+            {topic: remark for part in reversed(parts) for topic, remark in part.remarks.items()},
         )

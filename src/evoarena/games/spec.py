@@ -1,17 +1,23 @@
-"""What a game says that it is."""
+"""What a game says that it is: its senses and actions, and its seats with their teams and roles."""
 
 import collections
+import functools
 import math
+import numbers
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from evoarena.brains.controls import Choice, Control, option_counts, output_names
+from evoarena.brains.agent import Scaling
+from evoarena.brains.controls import MAX_OUTPUTS, Choice, Control, option_counts, output_names
 from evoarena.errors import InputError
 
-MAX_PLAYERS, MAX_SENSES, MAX_OUTPUTS, MAX_STEPS = 8, 4096, 1024, 2**62
+MAX_PLAYERS, MAX_SENSES, MAX_STEPS = 16, 4096, 2**62
 RANDOM = "random"
-"""The player that every game has. It takes any allowed option, and any value from −1 to 1."""
+"""The player that every game has. It takes any allowed option, and any value in an action's range."""
+
+DRAW = -1
+"""The winner of an episode that no team has won."""
 
 _MOST_GROUPS = 16
 _LAST_NUMBER, _NUMBERS = re.compile(r"[_\-. ]*\d+$"), re.compile(r"[\d_\-.,\[\] ]+$")
@@ -19,7 +25,12 @@ _LAST_NUMBER, _NUMBERS = re.compile(r"[_\-. ]*\d+$"), re.compile(r"[\d_\-.,\[\] 
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
-    """`groups` are the senses that the audit and the mind view knock out together. `scripted` names players."""
+    """The facts of a game. docs/your-game.md says what each one means.
+
+    `groups` are the senses that the audit and the mind view knock out together. `scripted` names players. `teams` has
+    an entry for each seat, and so has `roles` unless it is empty. `ranges` has the least and the greatest value of each
+    action, by default −1 and 1. Each `has_` flag says whether the game has the function of that name.
+    """
 
     name: str
     senses: tuple[str, ...]
@@ -31,6 +42,14 @@ class Spec:
     groups: Mapping[str, Sequence[int]] = field(default_factory=dict, hash=False)
     output_names: tuple[str, ...] = ()  # where they do not follow from the actions
     first_options: tuple[int, ...] = ()  # for each action, the number that exports give its first option; else 0
+    ranges: tuple[tuple[float, float], ...] = ()
+    teams: tuple[int, ...] = ()
+    roles: tuple[str, ...] = ()
+    has_acting: bool = False
+    has_winner: bool = False
+    has_redeal: bool = False
+    has_click: bool = False
+    perfect_information: bool = False
 
     def __post_init__(self) -> None:
         if not (self.senses and self.actions and self.max_steps >= 1):
@@ -49,21 +68,90 @@ class Spec:
             raise InputError(f"decisions_per_second must be a number above 0, not {self.decisions_per_second!r}")
         if RANDOM in self.scripted:
             raise InputError(f"every game has a player called '{RANDOM}'; give the scripted one another name")
+        self._check_seats()
+        if self.has_click and not self.options:
+            raise InputError("click gives an option of a Choice, and the game has no Choice")
+        if self.has_redeal and self.perfect_information:
+            raise InputError("a game with perfect_information hides nothing, so it has no redeal; give one of the two")
         object.__setattr__(self, "groups", self.groups or _groups_of(self.senses))
+        object.__setattr__(self, "teams", tuple(map(int, self.teams or range(self.players))))
+        object.__setattr__(self, "ranges", self.ranges or ((-1.0, 1.0),) * len(self.actions))
 
-    @property
+    def _check_seats(self) -> None:
+        for what, entries in (("teams", self.teams), ("roles", self.roles)):
+            if entries and len(entries) != self.players:
+                raise InputError(f"{what} has one entry for each of the {self.players} players, not {len(entries)}")
+        is_whole = all(isinstance(team, numbers.Integral) for team in self.teams)
+        if not is_whole or set(self.teams) != set(range(len(set(self.teams)))):
+            raise InputError(f"teams are numbered from 0 without gaps, as in [0, 1, 0, 1], not {list(self.teams)}")
+        if not all(isinstance(role, str) and role.isprintable() and role.strip() for role in self.roles):
+            raise InputError(f"each of roles is a name on one line, as in ['hero', 'enemy'], not {list(self.roles)}")
+
+    @functools.cached_property
     def outputs(self) -> tuple[str, ...]:
         return self.output_names or output_names(self.actions)
 
-    @property
+    @functools.cached_property
     def options(self) -> int:
-        """Of all choices together."""
+        """The number of options of all choices together."""
         return sum(option_counts(self.actions))
 
     @property
     def activations(self) -> tuple[str, ...]:
-        """Of a network's outputs: an action from −1 to 1, or an option's score."""
-        return tuple(f for count in option_counts(self.actions) for f in (["linear"] * count or ["tanh"]))
+        """The activation of each of a network's outputs: tanh for a bounded value, and linear for any other."""
+        counts = option_counts(self.actions)
+        bounded = (
+            not count and math.isfinite(high - low) for count, (low, high) in zip(counts, self.ranges, strict=True)
+        )
+        return tuple(
+            "tanh" if is_bounded else "linear"
+            for count, is_bounded in zip(counts, bounded, strict=True)
+            for _ in range(max(count, 1))
+        )
+
+    @property
+    def output_scaling(self) -> Scaling | None:
+        """What stretches a network's outputs to the ranges of the actions; None if those are all −1 to 1."""
+        rows = [
+            ((low + high) / 2, (high - low) / 2) if not count and math.isfinite(high - low) else (0.0, 1.0)
+            for count, (low, high) in zip(option_counts(self.actions), self.ranges, strict=True)
+            for _ in range(max(count, 1))
+        ]
+        centres, spreads = zip(*rows, strict=True)
+        return None if set(rows) == {(0.0, 1.0)} else Scaling(list(centres), list(spreads))
+
+    @property
+    def team_count(self) -> int:
+        return max(self.teams) + 1
+
+    @property
+    def role_names(self) -> tuple[str, ...]:
+        """Each role once, in the order of the seats."""
+        return tuple(dict.fromkeys(self.roles))
+
+    @property
+    def is_contest(self) -> bool:
+        """Whether episodes are won and lost. With roles, that takes a `winner`: their returns need not compare."""
+        return self.team_count > 1 and (self.has_winner or len(self.role_names) <= 1)
+
+    def seats_of(self, team: int) -> list[int]:
+        return [seat for seat, its_team in enumerate(self.teams) if its_team == team]
+
+    def roles_of(self, team: int) -> tuple[str, ...]:
+        """The roles in a team, each once. Empty in a game without roles."""
+        own = {self.roles[seat] for seat in self.seats_of(team)} if self.roles else set()
+        return tuple(role for role in self.role_names if role in own)
+
+    def teams_without(self, roles: Collection[str]) -> list[int]:
+        """The teams that still have a seat when those roles are left out."""
+        return [team for team in range(self.team_count) if not roles or set(self.roles_of(team)) - set(roles)]
+
+    def sides(self, teams: Sequence[int]) -> dict[tuple[str, ...], list[int]]:
+        """Some teams, gathered by the roles that they have. Teams of one side are played by the same networks."""
+        sides = collections.defaultdict(list)
+        for team in teams:
+            sides[self.roles_of(team)].append(team)
+        return dict(sides)
 
 
 def _groups_of(senses: Sequence[str]) -> dict[str, list[int]]:

@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import caching, event
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -121,6 +122,13 @@ def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
     """Call `announce` once if anything in the block has to be compiled rather than loaded."""
     with event.install_listener("numba:compile", _FirstCompile(announce)):
         yield
+
+
+def is_compiling() -> bool:
+    """Whether another thread is compiling a kernel, or loading one."""
+    if is_free := global_compiler_lock._lock.acquire(blocking=False):
+        global_compiler_lock._lock.release()
+    return not is_free
 
 
 @contextlib.contextmanager

@@ -1,7 +1,7 @@
 """Random numbers inside kernels: Vigna's SplitMix64, whose whole state is one number."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evoarena.kernels.compiler import inlined
 
@@ -60,3 +60,11 @@ def signed(dice: Dice) -> float:
 def below(dice: Dice, limit: int) -> int:
     """A whole number from 0 up to a limit of at most 2³²."""
     return int(np.int64(((_bits(dice) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))
+
+
+def keys_of(keys: ArrayLike, numbers: ArrayLike) -> Dice:
+    """`keyed` for arrays, outside kernels."""
+    state = np.asarray(keys).astype(np.uint64) + (np.asarray(numbers).astype(np.uint64) + np.uint64(1)) * _STEP
+    state = (state ^ (state >> np.uint64(30))) * _FIRST
+    state = (state ^ (state >> np.uint64(27))) * _SECOND
+    return np.asarray(state ^ (state >> np.uint64(31)))

@@ -1,111 +1,146 @@
 """The best agent of a run so far."""
 
+import dataclasses
+import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoarena.brains.agent import CHAMPION_FILE, SIZE_LIMIT, Agent
+from evoarena.brains.agent import CHAMPION_FILE, SIZE_LIMIT, Agent, Scaling
 from evoarena.errors import InputError
+from evoarena.evaluators.base import Evaluator
 from evoarena.files import read_bytes, write_atomically
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.checkpoints import set_aside
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.scoring import Scorer
-from evoarena.runs.task import Validated
+from evoarena.runs.learner import Judge, Learner, Validated
 
 
 class _Candidate(NamedTuple):
-    genome: Floats
+    agent: Agent
     epoch: int
     results: dict[str, float]
 
 
-class Champion:
-    """Keeps the genome with the best validation score, and `champion.json`, which never gets worse.
+def _validate(judge: Callable[[], Judge], agent: Agent, part: Any) -> dict[str, float]:
+    return judge().validate(agent, part)
 
-    Of equals the later wins: where a score has a ceiling, the first to touch it is the least sure.
+
+class Champion:
+    """Keeps the agent with the best validation score, and `champion.json`, which never gets worse.
+
+    Of equals the later wins: where a score has a ceiling, the first to touch it is the least sure. An agent keeps the
+    normalisation of the senses that it was validated with.
     """
 
-    def __init__(self, scorer: Scorer, folder: RunFolder[Any], first: Floats) -> None:
-        self._task, self._folder, self._validate = scorer.task, folder, scorer.validate
+    def __init__(self, learner: Learner, folder: RunFolder[Any], evaluator: Evaluator) -> None:
+        self._learner = learner
+        self._folder = folder
+        self._evaluator = evaluator
+        self._sent = evaluator.broadcast(learner.judge)
         self._path = folder.path / CHAMPION_FILE
-        stored: dict[str, Any] = folder.checkpoint["champion"] if folder.checkpoint else {"genome": first, "epoch": 0}
-        # Scores are taken anew, since the tracks or the weights of the score may have changed.
-        self.genome: Floats = self._task.pinned(np.array(stored["genome"]))
-        if len(pins := self.genome[self._task.network.genes :]) and folder.checkpoint:
-            if np.shape(stored.get("pinned", ())) != pins.shape:
-                raise InputError(f"{folder.path}: the checkpoint's champion is not as evoarena writes it")
-            pins[:] = stored["pinned"]
+        stored: Any = folder.checkpoint["champion"] if folder.checkpoint else {"genome": learner.best, "epoch": 0}
+        self.agent = self._restored(stored)
         self.epoch: int = stored["epoch"]
-        self.results = self._validate(self.genome)
+        self.results = self._validate(self.agent)  # anew, since the tracks or the weights of the score may have changed
         latest = {name: x for name, x in stored.get("latest", {}).items() if name in self.results and type(x) is float}
-        self.latest = self.results | latest  # of the last genome considered
-        self._saved: tuple[object, object, str | None] | None = None  # the file's epoch, results and game
-        self._game = self._task.agent(self.genome, {}).game
+        self._latest = self.results | latest  # of the last agent considered
+        self._saved: tuple[object, ...] | None = None  # what the file has, as `_identity` gives it
         self._ahead: _Candidate | None = None  # the file's agent, if it is another
-        if agent := self._read_file():
-            self._saved = agent.about.get("epoch"), agent.about.get("validation"), agent.game
-            if not np.array_equal(genome := self._task.pinned(agent.genome, agent), self.genome):
-                epoch = agent.about.get("epoch")
-                self._ahead = _Candidate(genome, epoch if isinstance(epoch, int) else 0, self._validate(genome))
+        if filed := self._read_file():
+            epoch = filed.about.get("epoch")
+            self._saved = _identity(filed, epoch, filed.about.get("validation"))
+            if not np.array_equal(filed.genome, self.agent.genome) or filed.inputs != self.agent.inputs:
+                agent = dataclasses.replace(learner.agent(filed.genome, {}), inputs=filed.inputs)
+                self._ahead = _Candidate(agent, epoch if isinstance(epoch, int) else 0, self._validate(agent))
+
+    def _restored(self, stored: dict[str, Any]) -> Agent:
+        agent = self._learner.agent(np.array(stored["genome"]), {})
+        if "pinned" not in stored or not agent.inputs:
+            return agent
+        scaling = np.asarray(stored["pinned"])
+        if scaling.shape != (2 * len(agent.senses),) or scaling.dtype.kind != "f":
+            raise InputError(f"{self._folder.path}: the checkpoint's champion is not as evoarena writes it")
+        return dataclasses.replace(agent, inputs=Scaling(*scaling.reshape(2, -1).tolist()))
+
+    def _validate(self, agent: Agent) -> dict[str, float]:
+        judge = self._learner.judge
+        return judge.summarise(
+            self._evaluator.map(functools.partial(_validate, self._sent, agent), judge.validations())
+        )
 
     def _read_file(self) -> Agent | None:
-        """It is ahead of the checkpoint if a run's last epoch won, or if a newer checkpoint was lost."""
+        """The file is ahead of the checkpoint if a run's last epoch won, or if a newer checkpoint was lost."""
         if not self._path.exists():
             return None
         try:
             agent = Agent.load(self._path)
-            if agent.network != self._task.network:
-                raise InputError(f"{self._path}: has the network {agent.network}, not {self._task.network}")
+            if (agent.network, agent.roles) != (self.agent.network, self.agent.roles):
+                raise InputError(f"{self._path}: has the network {agent.network}, not {self.agent.network}")
         except InputError as error:
             self._folder.notify(f"{error}. It is set aside as {set_aside(self._path).name}.")
             return None
         return agent
 
-    def consider(self, genome: Floats, epoch: int) -> None:
-        genome = self._task.pinned(genome)
-        self.latest = results = self._validate(genome)
-        cross = self._task.crossed(Validated(self.genome, self.results), Validated(genome, results))
-        self._take_if_better(genome, epoch, results)
-        if cross is not None:
-            self._take_if_better(cross, epoch, self._validate(cross))
+    def consider(self, genome: Floats, epoch: int) -> Validated | None:
+        """Validate the learner's agent with that genome, and keep it if it is the best. None if it is not finite."""
+        if not np.isfinite(genome).all():
+            return None
+        champion = Validated(self.agent.genome, self.results)
+        candidate = Validated(genome, self._take_if_better(genome, epoch))
+        self._latest = candidate.results
+        if (cross := self._learner.judge.crossed(champion, candidate)) is not None:
+            self._take_if_better(cross, epoch)
+        return candidate
 
-    def _take_if_better(self, genome: Floats, epoch: int, results: dict[str, float]) -> None:
-        if results["score"] >= self.results["score"] and np.isfinite(genome).all():
-            self.genome, self.epoch, self.results = genome, epoch, results
+    def _take_if_better(self, genome: Floats, epoch: int) -> dict[str, float]:
+        agent = self._learner.agent(genome, {})
+        results = self._validate(agent)
+        if results["score"] >= self.results["score"]:
+            self.agent, self.epoch, self.results = agent, epoch, results
+        return results
 
     def judge_again(self) -> None:
-        """When validation has changed, so that the next to be considered meets it on equal terms."""
-        is_latest, self.results = self.latest == self.results, self._validate(self.genome)
-        self.latest = self.results if is_latest else self.latest
+        """Validate anew when the opponents have changed, so that the next candidate meets it on equal terms."""
+        is_latest = self._latest == self.results
+        self.results = self._validate(self.agent)
+        if is_latest:
+            self._latest = self.results
         if self._ahead:
-            self._ahead = self._ahead._replace(results=self._validate(self._ahead.genome))
+            self._ahead = self._ahead._replace(results=self._validate(self._ahead.agent))
 
-    def state(self) -> dict[str, Any]:
-        genome, pins = np.split(self.genome, [self._task.network.genes])
-        return {"genome": genome, "epoch": self.epoch, "latest": self.latest} | ({"pinned": pins} if len(pins) else {})
-
-    def columns(self, champion: "Champion | _Candidate") -> dict[str, float]:
-        """Of run.csv: the latest validation, and that champion's."""
+    def columns(self, *, is_of_file: bool = False) -> dict[str, float]:
+        """Its part of a row of run.csv: the latest validation, and the champion's or that of champion.json."""
+        _, epoch, results = self._best() if is_of_file else (self.agent, self.epoch, self.results)
         return {
-            **{f"validation_{name}": value for name, value in self.latest.items()},
-            "champion_epoch": champion.epoch,
-            **{f"champion_{name}": value for name, value in champion.results.items()},
+            **{f"validation_{name}": value for name, value in self._latest.items()},
+            "champion_epoch": epoch,
+            **{f"champion_{name}": value for name, value in results.items()},
         }
 
-    def best(self) -> _Candidate:
+    def _best(self) -> _Candidate:
         """The agent that belongs in champion.json."""
-        own, ahead = _Candidate(self.genome, self.epoch, self.results), self._ahead
+        own, ahead = _Candidate(self.agent, self.epoch, self.results), self._ahead
         return ahead if ahead and (ahead.results["score"], ahead.epoch) > (own.results["score"], own.epoch) else own
 
+    def state(self) -> dict[str, Any]:
+        """The key "pinned" holds the agent's normalisation: the centres, and then the spreads."""
+        scaling = {"pinned": np.ravel(self.agent.inputs)} if self.agent.inputs else {}
+        return {"genome": self.agent.genome, "epoch": self.epoch, "latest": self._latest, **scaling}
+
     def save(self) -> None:
-        best = self.best()
+        best = self._best()
         if self._ahead and best is not self._ahead:
             self._ahead = self._saved = None
-        if self._saved != (best.epoch, best.results, self._game):
+        if self._saved != (identity := _identity(*best)):
             about = {"epoch": best.epoch, "validation": best.results, "settings": self._folder.settings.plain()}
-            self._task.agent(best.genome, about).save(self._path)
-            self._saved = best.epoch, best.results, self._game
+            dataclasses.replace(best.agent, about=about | best.agent.about).save(self._path)
+            self._saved = identity
+
+
+def _identity(agent: Agent, epoch: object, results: object) -> tuple[object, ...]:
+    return epoch, results, agent.game, agent.about.get("rules")
 
 
 def keep_earlier_champion(folder: RunFolder[Any], old_game: object, new_game: object) -> None:

@@ -89,15 +89,12 @@ def open_run(
     Overrides that would have no effect are refused, unless they were `copied` from another run.
     """
     preset = str(overrides.get("preset", next(iter(presets))))
-    root = Path(str(overrides.get("checkpoint_dir", "runs"))) / world
-    path = Path(run) if run is not None else None if fresh else _newest(root, world, preset)
-    if path is not None:
-        check_is_ours(path)
+    path = _path(world, preset, overrides, run, fresh)
     is_resumed = path is not None and not fresh and holds_run(path)
     if not is_resumed:
         new = model.parse({"preset": preset, **presets.get(preset, {})} | overrides)
         new.refuse_unused(overrides.keys() - copied)  # before anything is made
-    path = path or new_run_path(root)
+    path = path or new_run_path(_root(world, overrides))
     with locked(path, RUN_FILES):
         newest = None if fresh else Checkpoints(path).newest_good(notify)
         checkpoint = newest[1] if newest else None
@@ -114,6 +111,31 @@ def open_run(
         settings.refuse_unused([*(overrides.keys() - copied), *edited])
         notify(f"Resuming {path} from {newest[0].name}." if newest else f"Starting {path}.")
         yield RunFolder(world, path, settings, checkpoint, changes, notify, fresh and holds_run(path))
+
+
+def peek(
+    world: str, preset: str, overrides: Mapping[str, Any], *, run: StrPath | None, fresh: bool
+) -> tuple[Path, dict[str, Any]] | None:
+    """The folder and the settings of the run that `open_run` would resume, without holding it; None for a new run."""
+    path = _path(world, preset, overrides, run, fresh)
+    if path is None or fresh or not holds_run(path):
+        return None
+    checkpoint = Checkpoints(path).newest_readable()
+    stored = _stored_settings(path, world, checkpoint)
+    if not checkpoint and stored.get("preset") != preset:
+        return None
+    return path, (checkpoint["settings"] if checkpoint else {}) | stored
+
+
+def _root(world: str, overrides: Mapping[str, Any]) -> Path:
+    return Path(str(overrides.get("checkpoint_dir", "runs"))) / world
+
+
+def _path(world: str, preset: str, overrides: Mapping[str, Any], run: StrPath | None, fresh: bool) -> Path | None:
+    path = Path(run) if run is not None else None if fresh else _newest(_root(world, overrides), world, preset)
+    if path is not None:
+        check_is_ours(path)
+    return path
 
 
 def new_run_path(root: Path, kind: str = "run", suffix: str = "") -> Path:

@@ -1,27 +1,24 @@
-"""The epoch loop: ask, score, tell, validate, record."""
+"""The one run loop, for every learner: play, learn, validate, record."""
 
-import math
 from collections.abc import Callable
-from pathlib import Path
+from concurrent.futures import CancelledError
 from typing import Any
-
-import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
 from evoarena.errors import InputError, naming
 from evoarena.evaluators.base import Evaluator
 from evoarena.kernels.compiler import timing_compilation
-from evoarena.optimizers import Optimizer
 from evoarena.runs.champion import Champion, keep_earlier_champion
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import Count, Form, Genome, arrays_like, validated
+from evoarena.runs.forms import Count, Form, Genome, validated
 from evoarena.runs.hints import Hints
+from evoarena.runs.learner import Learner
 from evoarena.runs.past import Past
 from evoarena.runs.recorder import Recorder
-from evoarena.runs.scoring import Scorer
+from evoarena.runs.results import Progress, TrainResult
 from evoarena.runs.stopping import Budget, stopping_on_signals
-from evoarena.runs.task import Progress, Scores, Task, TrainResult
+from evoarena.runs.waiting import Waiting
 
 _ROWS_IN_FULL = 50_000
 
@@ -39,126 +36,122 @@ class _Content(Form):
     game: str | None = None
 
 
-class Evolution:
-    """A run in memory, taken up from its folder's checkpoint if there is one."""
+def check_checkpoint(checkpoint: dict[str, Any], network: Network, genes: int) -> None:
+    """Raises InputError unless what every learner's checkpoint has fits an agent of that network and genome length."""
+    validated(_Content, checkpoint, "its content")
+    if (theirs := Network.from_json(checkpoint["network"])) != network:
+        raise InputError(f"has the network {theirs}, not {network}; add --fresh to start a new run")
+    if (stored := len(checkpoint["champion"]["genome"])) != genes:
+        raise InputError(f"has {stored} weights, and the game's roles need {genes}; add --fresh to start a new run")
 
-    def __init__(self, task: Task, optimizer: Optimizer, folder: RunFolder[Any], evaluator: Evaluator) -> None:
-        self._task, self._optimizer, self._folder = task, optimizer, folder
+
+class Run:
+    """A run in memory, taken up from its folder's checkpoint if there is one. `fingerprint` is the game's."""
+
+    def __init__(self, learner: Learner, folder: RunFolder[Any], evaluator: Evaluator, fingerprint: str | None) -> None:
+        self._learner = learner
+        self._folder = folder
+        self._evaluator = evaluator
+        self._fingerprint = fingerprint
+        self._network = learner.agent(learner.best, {}).network
         self._agent_steps = 0
-        self._scores: Scores | None = None
         if checkpoint := folder.checkpoint:
-            restore(optimizer, task.network, checkpoint, folder.path)
             with naming(f"{folder.path}: the checkpoint of epoch {checkpoint['epoch']}"):
-                task.restore(checkpoint.get("task"))
+                check_checkpoint(checkpoint, self._network, len(learner.best))
+                learner.restore(checkpoint)
+                learner.judge.restore_opponents(checkpoint.get("task"))
             self._agent_steps = checkpoint["agent_steps"]
-        self._scorer, self._hints = Scorer(task, evaluator), Hints(task, evaluator, folder.notify)
         folder.begin()
-        task.begin(folder)
-        if checkpoint and (before := checkpoint.get("game") or task.fingerprint) != task.fingerprint:
-            keep_earlier_champion(folder, before, task.fingerprint)
-        self._champion = Champion(self._scorer, folder, task.search.decode(optimizer.best))
-        self._past = Past(task, folder.path)
+        learner.begin(folder)
+        if checkpoint and (before := checkpoint.get("game") or fingerprint) != fingerprint:
+            keep_earlier_champion(folder, before, fingerprint)
+        self._hints = Hints(learner, evaluator, folder.notify)
+        self._past = Past(folder.path)
 
     def run(
         self, budget: Budget, *, epoch_seconds: float = 0.0, on_epoch: Callable[[Progress], None] | None = None
     ) -> TrainResult:
-        """Evolve until the budget is spent. With `epoch_seconds`, each epoch takes at least that long."""
-        optimizer, folder = self._optimizer, self._folder
-        recorder = Recorder(folder, budget, self._save, steps=self._agent_steps, rows_in_full=_ROWS_IN_FULL)
-        with stopping_on_signals(budget.stop):
-            while budget.allows(optimizer.epoch):
-                with recorder.saving_on_error(optimizer.epoch), timing_compilation(budget.refund):
-                    scores = self._scorer.score(optimizer)
-                row, epoch = self._learn(scores), optimizer.epoch
-                progress = recorder.record(epoch, row, number=epoch, steps=self._agent_steps, pause=epoch_seconds)
-                with recorder.saving_on_error(epoch):
-                    if on_epoch:
-                        on_epoch(progress)
-                    self._hints.watch(scores, self._champion.genome, budget.elapsed)
-                budget.pace(epoch, epoch_seconds)
-            seconds = recorder.save(optimizer.epoch)
-            # After the checkpoint, so that this changes only champion.json and run.csv, and not how the run goes on.
-            if budget.ran_out_of_time(optimizer.epoch) and not self._is_validated(optimizer.epoch):
-                self._champion.consider(self._task.search.decode(optimizer.best), optimizer.epoch)
-            self._champion.save()
-            recorder.amend(optimizer.epoch, self._champion.columns(self._champion.best()))
+        """Learn until the budget is spent. With `epoch_seconds`, each epoch takes at least that long."""
+        learner, folder = self._learner, self._folder
+        with Waiting(self._evaluator, budget.stop, folder.notify) as self._waiting:
+            with self._waiting.on("a validation", learner.judge.workload, can_cancel=False):
+                self._champion = Champion(learner, folder, self._evaluator)
+            recorder = Recorder(folder, budget, self._save, steps=self._agent_steps, rows_in_full=_ROWS_IN_FULL)
+            with stopping_on_signals(budget.stop):
+                try:
+                    self._loop(budget, recorder, epoch_seconds, on_epoch)
+                    seconds = self._conclude(budget, recorder)
+                except CancelledError:
+                    seconds = recorder.seconds
+                    folder.notify(f"The epoch under way is dropped. The run goes on from epoch {recorder.saved_epoch}.")
+                self._champion.save()
         return TrainResult(
             run=folder.path,
-            epoch=optimizer.epoch,
+            epoch=recorder.saved_epoch,
             agent_steps=self._agent_steps,
             seconds=seconds,
-            digest=optimizer.digest(),
+            digest=learner.digest(),
             champion=Agent.load(folder.path),
             resumed_from=folder.epoch,
             interrupted=budget.stop.is_set(),
-            hints=[] if budget.stop.is_set() else self._hints.give(self._champion.genome),
+            hints=[] if budget.stop.is_set() else self._hints.give(self._champion.agent),
         )
+
+    def _loop(
+        self, budget: Budget, recorder: Recorder, epoch_seconds: float, on_epoch: Callable[[Progress], None] | None
+    ) -> None:
+        learner = self._learner
+        while budget.allows(learner.epoch):
+            with timing_compilation(budget.refund):
+                with recorder.saving_on_error(learner.epoch), self._waiting.on("an epoch", learner.workload):
+                    experience = learner.play()
+                row = self._learn(experience)
+            epoch = learner.epoch
+            progress = recorder.record(epoch, row, number=epoch, steps=self._agent_steps, pause=epoch_seconds)
+            with recorder.saving_on_error(epoch):
+                if on_epoch:
+                    on_epoch(progress)
+                with self._waiting.on("the hints", learner.judge.workload):
+                    self._hints.watch(self._champion.agent, budget.elapsed)
+            budget.pace(epoch, epoch_seconds)
+
+    def _conclude(self, budget: Budget, recorder: Recorder) -> float:
+        epoch = self._learner.epoch
+        seconds = recorder.save(epoch)
+        # After the checkpoint, so that this changes only champion.json and run.csv, and not how the run goes on.
+        if budget.ran_out_of_time(epoch) and not self._is_validated(epoch):
+            with self._waiting.on("a validation", self._learner.judge.workload):
+                self._champion.consider(self._learner.best, epoch)
+        recorder.amend(epoch, self._champion.columns(is_of_file=True))
+        return seconds
 
     def _is_validated(self, epoch: int) -> bool:
         every = self._folder.settings.validate_every
         return epoch % every == 0 or (epoch < every and epoch.bit_count() == 1)
 
-    def _learn(self, scores: Scores) -> dict[str, float]:
-        optimizer, champion = self._optimizer, self._champion
-        self._scores = scores
-        spread = {"diversity": optimizer.diversity, "sigma": optimizer.sigma}
-        optimizer.tell(scores.parts)
-        self._agent_steps += scores.agent_steps
-        if non_finite := int((~np.isfinite(scores.fitness)).sum()):
-            why = f": {scores.notice}" if scores.notice else ""
-            self._folder.notify(
-                f"Epoch {optimizer.epoch}: {non_finite} members had no finite fitness, and rank last{why}."
-            )
-        if is_due := self._is_validated(optimizer.epoch):
-            champion.consider(self._task.search.decode(optimizer.best), optimizer.epoch)
-            self._past.consider(champion.genome, champion.epoch)
-        if self._task.advance(optimizer.epoch, optimizer.best, champion.latest if is_due else None):
-            champion.judge_again()
-        return {
-            "epoch": optimizer.epoch,
-            "agent_steps": self._agent_steps,
-            **_summary(scores),
-            "non_finite": non_finite,
-            **spread,
-            **scores.notes,
-            **champion.columns(champion),
-        }
+    def _learn(self, experience: Any) -> dict[str, float]:
+        learner, champion = self._learner, self._champion
+        lesson = learner.learn(experience)
+        self._agent_steps += lesson.agent_steps
+        if self._is_validated(learner.epoch):
+            with self._waiting.on("a validation", learner.judge.workload):
+                candidate = champion.consider(learner.best, learner.epoch)
+                self._past.consider(champion.agent, champion.epoch)
+                if candidate and learner.judge.consider(learner.epoch, candidate):
+                    champion.judge_again()
+        return {"epoch": learner.epoch, "agent_steps": self._agent_steps, **lesson.row, **champion.columns()}
 
     def _save(self, seconds: float) -> None:
-        assert self._scores is not None
+        own = self._learner.state()
+        task = own.pop("task", {}) | self._learner.judge.opponents_state()
         content: dict[str, Any] = {
-            "network": self._task.network.to_json(),
+            "network": self._network.to_json(),
             "agent_steps": self._agent_steps,
             "seconds": seconds,
-            "optimizer": self._optimizer.state(),
-            "scores": {"fitness": self._scores.fitness, **self._scores.skills},
+            **own,
             "champion": self._champion.state(),
-        }
-        content |= {
-            key: value for key, value in {"game": self._task.fingerprint, "task": self._task.state()}.items() if value
+            **{key: value for key, value in {"game": self._fingerprint, "task": task}.items() if value},
         }
         self._champion.save()
         self._past.save()
-        self._folder.save(self._optimizer.epoch, content)
-
-
-def restore(optimizer: Optimizer, network: Network, checkpoint: dict[str, Any], run: Path) -> None:
-    """Raises InputError, naming the run, unless the checkpoint fits the optimizer and the network."""
-    with naming(f"{run}: the checkpoint of epoch {checkpoint['epoch']}"):
-        validated(_Content, checkpoint, "its content")
-        validated(arrays_like(optimizer.state()), checkpoint.get("optimizer"), "its optimizer")
-        if (theirs := Network.from_json(checkpoint["network"])) != network:
-            raise InputError(f"has the network {theirs}, not {network}")
-        network.matrices(checkpoint["champion"]["genome"])  # raises if the length is wrong
-        optimizer.restore(checkpoint["optimizer"])
-        if optimizer.epoch != checkpoint["epoch"]:
-            raise InputError(f"has the optimizer of epoch {optimizer.epoch}")
-
-
-def _summary(scores: Scores) -> dict[str, float]:
-    row: dict[str, float] = {}
-    for name, values in {"fitness": scores.fitness, **scores.skills}.items():
-        finite = values[np.isfinite(values)]
-        figures = (finite.max(), finite.mean(), finite.min()) if len(finite) else (math.nan,) * 3
-        row |= {f"{name}_{label}": float(x) for label, x in zip(("best", "mean", "worst"), figures, strict=True)}
-    return row
+        self._folder.save(self._learner.epoch, content)

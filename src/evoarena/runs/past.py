@@ -1,13 +1,12 @@
 """A run's earlier champions, from ever rarer epochs, which `roster` makes its easier levels from."""
 
+import dataclasses
 import re
 from pathlib import Path
 
 from evoarena.brains.agent import Agent
 from evoarena.files import writing
-from evoarena.kernels.lanes import Floats
 from evoarena.runs.checkpoints import most_redundant
-from evoarena.runs.task import Task
 
 MOST_KEPT = 16
 _SPACING = 1.8  # each is from at least this many times as late as the last
@@ -20,14 +19,15 @@ def past_champions(run: Path) -> dict[int, Path]:
 
 
 class Past:
-    def __init__(self, task: Task, run: Path) -> None:
-        self._task, self._run = task, run
-        self._latest, self._unsaved = max(past_champions(run), default=0), list[Agent]()
+    def __init__(self, run: Path) -> None:
+        self._run = run
+        self._latest = max(past_champions(run), default=0)
+        self._unsaved: list[Agent] = []
 
-    def consider(self, champion: Floats, epoch: int) -> None:
+    def consider(self, champion: Agent, epoch: int) -> None:
         if epoch > _SPACING * self._latest:
             self._latest = epoch
-            self._unsaved.append(self._task.agent(champion, {"epoch": epoch}))
+            self._unsaved.append(dataclasses.replace(champion, about={"epoch": epoch} | champion.about))
 
     def save(self) -> None:
         while self._unsaved:

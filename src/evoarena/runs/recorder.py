@@ -6,8 +6,8 @@ from typing import Any
 
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.metrics import is_recorded
+from evoarena.runs.results import Progress
 from evoarena.runs.stopping import Budget
-from evoarena.runs.task import Progress
 
 
 class Recorder:
@@ -19,7 +19,7 @@ class Recorder:
         self._folder, self._budget, self._save, self._rows_in_full = folder, budget, save, rows_in_full
         self._earlier_steps = steps
         self._earlier_seconds = float(folder.checkpoint["seconds"]) if folder.checkpoint else 0.0
-        self._saved_epoch, self._saved_at = folder.epoch, 0.0
+        self.saved_epoch, self._saved_at = folder.epoch, 0.0
         self._newest: dict[str, float] = {}
         self._written: dict[str, float] = {}
         budget.start(folder.epoch)
@@ -27,13 +27,18 @@ class Recorder:
     def record(self, epoch: int, row: Mapping[str, float], *, number: int, steps: int, pause: float = 0.0) -> Progress:
         """Note the run's row of that `number`, and save if that falls due before a coming `pause` is over."""
         folder, budget = self._folder, self._budget
-        timed = self._newest = {**row, "seconds": self._earlier_seconds + budget.elapsed}
+        timed = self._newest = {**row, "seconds": self.seconds}
         if is_recorded(number, self._rows_in_full):
             folder.metrics.append(timed, folder.notify)
             self._written = timed
-        if not self._saved_epoch or budget.elapsed + pause - self._saved_at >= folder.settings.checkpoint_seconds:
+        if not self.saved_epoch or budget.elapsed + pause - self._saved_at >= folder.settings.checkpoint_seconds:
             self.save(epoch)
         return Progress(folder.path, timed, (steps - self._earlier_steps) / budget.elapsed, budget.seconds_left(epoch))
+
+    @property
+    def seconds(self) -> float:
+        """The run's seconds in all."""
+        return self._earlier_seconds + self._budget.elapsed
 
     def amend(self, epoch: int, values: Mapping[str, float]) -> None:
         """Make run.csv end with values that were measured after the row of that epoch, the newest, was noted."""
@@ -51,8 +56,8 @@ class Recorder:
 
     def save(self, epoch: int) -> float:
         """Unless that epoch is saved already. Gives the run's seconds in all."""
-        seconds = self._earlier_seconds + self._budget.elapsed
-        if self._saved_epoch < epoch:
+        seconds = self.seconds
+        if self.saved_epoch < epoch:
             self._save(seconds)
-            self._saved_epoch, self._saved_at = epoch, self._budget.elapsed
+            self.saved_epoch, self._saved_at = epoch, self._budget.elapsed
         return seconds

@@ -1,47 +1,34 @@
-"""The one way in which a game is trained. Every public `train` is a front of this."""
+"""The options that every `train` takes, and the one way from them to a finished run."""
 
 import dataclasses
+import functools
+import inspect
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, TypeVar
 
 from evoarena.errors import Notify, log
 from evoarena.evaluators.base import Evaluator
-from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
-from evoarena.runs.folder import open_run
-from evoarena.runs.loop import Evolution
-from evoarena.runs.optimizing import OptimizerSource, new_optimizer, settings_for
-from evoarena.runs.settings import EvolutionSettings
+from evoarena.optimizers import Optimizer
+from evoarena.runs.folder import RunFolder, open_run
+from evoarena.runs.learner import Learner
+from evoarena.runs.loop import Run
+from evoarena.runs.results import Progress, TrainResult
+from evoarena.runs.settings import RunSettings
 from evoarena.runs.stopping import Budget
-from evoarena.runs.task import Progress, Task, TrainResult
-from evoarena.settings import copied_keys, gather_overrides
+from evoarena.settings import Settings, copied_keys, gather_overrides
 
-
-class Trainable(Protocol):
-    """What training needs of a game. games/base.py says what each of these is."""
-
-    @property
-    def world(self) -> str: ...
-    @property
-    def settings_model(self) -> type[EvolutionSettings]: ...
-    @property
-    def presets(self) -> Mapping[str, Mapping[str, Any]]: ...
-    @property
-    def needs_processes(self) -> bool: ...
-    def load(self, evaluator: Evaluator) -> None: ...
-    def prepare(self, evaluator: Evaluator, asked: Mapping[str, Any], notify: Notify) -> None: ...
-    def task(self, settings: Any, resumed: Path | None) -> Task: ...
-    def conclude(self, result: TrainResult, evaluator: Evaluator) -> TrainResult: ...
+Result = TypeVar("Result")
+OptimizerSource = str | Optimizer | Callable[..., Optimizer]
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
     """The arguments that `evoarena.train` documents."""
 
-    preset: str | None = None
+    optimizer: OptimizerSource | None = None
     epochs: int | None = None
     duration: str | float | None = None
     run: StrPath | None = None
@@ -51,34 +38,69 @@ class RunOptions:
     settings: Mapping[str, Any] | None = None
     workers: int | None = None
     cluster: str | None = None
-    realtime: bool = False
     on_epoch: Callable[[Progress], None] | None = None
     notify: Notify = log
     stop: threading.Event | None = None
 
-    @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> Self:
-        """From the `locals()` of a function that has some of them as its own."""
-        return cls(**{f.name: arguments[f.name] for f in dataclasses.fields(cls) if f.name in arguments})
+    def __post_init__(self) -> None:
+        self.budget()  # raises for a bad limit, before any long work
+
+    def with_settings(self, **named: Any) -> "RunOptions":
+        """With those of the named settings that are not None, over any others."""
+        given = {key: value for key, value in named.items() if value is not None}
+        return dataclasses.replace(self, settings={**(self.settings or {}), **given})
+
+    def budget(self) -> Budget:
+        return Budget.of_run(self.epochs, self.duration, self.stop)
+
+    def asked(self, model: type[Settings], notify: Notify | None = None) -> dict[str, Any]:
+        """All settings that the user has asked for. Of the environment's variables, only the model's count."""
+        return gather_overrides(model, self.config, self.settings, notify or self.notify, seed=self.seed)
 
 
-def train(game: Trainable, optimizer: OptimizerSource | None, options: RunOptions) -> TrainResult:
-    endless = options.realtime and options.duration is None
-    budget = Budget.of_run(options.epochs, float("inf") if endless else options.duration, options.stop)
-    with open_evaluator(options.workers, options.cluster, in_processes=game.needs_processes) as evaluator:
-        game.load(evaluator)
-        model, notify = game.settings_model, options.notify
-        named = {"preset": options.preset, "seed": options.seed}
-        asked = settings_for(optimizer, gather_overrides(model, options.config, options.settings, notify, **named))
-        copied = copied_keys(options.config) - set(options.settings or ())
-        game.prepare(evaluator, asked, notify)  # before a folder is made
-        if len(game.presets) == 1:  # a user's game, whose name this is
-            asked["preset"] = next(iter(game.presets))
-        with open_run(
-            game.world, model, game.presets, asked, run=options.run, fresh=options.fresh, notify=notify, copied=copied
-        ) as folder:
-            task = game.task(folder.settings, None if folder.is_replacing else folder.path)
-            evolution = Evolution(task, new_optimizer(optimizer, folder.settings, task.search), folder, evaluator)
-            pace = task.simulated_seconds if options.realtime else 0.0
-            result = evolution.run(budget, epoch_seconds=pace, on_epoch=options.on_epoch)
-        return game.conclude(result, evaluator)
+def taking_run_options(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Make a public function of one whose first parameter is `RunOptions`: each option becomes a keyword argument."""
+    options = inspect.signature(RunOptions).parameters
+    signature = inspect.signature(function)
+    _, *own = signature.parameters.values()
+
+    @functools.wraps(function)
+    def front(*arguments: Any, **named: Any) -> Result:
+        given = {name: named.pop(name) for name in options if name in named}
+        return function(RunOptions(**given), *arguments, **named)
+
+    front.__signature__ = signature.replace(parameters=[*own, *options.values()])  # type: ignore[attr-defined]
+    return front
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunPlan:
+    """A kind of run. `presets` has the default one first, and `fingerprint` is that of the game's rules.
+
+    A user's game has one preset, under its own name, so that it resumes its own newest run.
+    """
+
+    world: str
+    settings_model: type[RunSettings]
+    presets: Mapping[str, Mapping[str, Any]]
+    asked: dict[str, Any]
+    new_learner: Callable[[RunFolder[Any], Evaluator], Learner]
+    fingerprint: str | None = None
+
+
+def carry_out(plan: RunPlan, options: RunOptions, evaluator: Evaluator, *, is_paced: bool = False) -> TrainResult:
+    """Start or resume the run, and learn until the options say stop. `is_paced` holds epochs to the wall clock."""
+    asked = plan.asked | ({"preset": next(iter(plan.presets))} if len(plan.presets) == 1 else {})
+    with open_run(
+        plan.world,
+        plan.settings_model,
+        plan.presets,
+        asked,
+        run=options.run,
+        fresh=options.fresh,
+        notify=options.notify,
+        copied=copied_keys(options.config) - set(options.settings or ()),
+    ) as folder:
+        learner = plan.new_learner(folder, evaluator)
+        run = Run(learner, folder, evaluator, plan.fingerprint)
+        return run.run(options.budget(), epoch_seconds=learner.simulated_seconds * is_paced, on_epoch=options.on_epoch)

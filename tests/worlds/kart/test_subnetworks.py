@@ -6,7 +6,7 @@ from support import TINY, circle, train
 
 from evoarena import InputError
 from evoarena.brains.brain import Brain
-from evoarena.runs.task import Validated
+from evoarena.runs.learner import Validated
 from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
 from evoarena.worlds.kart.sim.kart_channels import SENSE_COUNT, KartAction, Sense
 from evoarena.worlds.kart.training.apart import ApartTask

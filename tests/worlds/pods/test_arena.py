@@ -9,8 +9,8 @@ from filelock import FileLock
 from support import EVOARENA, cli
 
 from evoarena import InputError, pods
-from evoarena.games.ratings import fit_ratings
 from evoarena.intervals import share_interval
+from evoarena.matches.ratings import fit_ratings
 from evoarena.worlds.pods.sim.protocol import as_lines
 
 PATIENT = {"limit_ms": 20_000, "first_limit_ms": 60_000}

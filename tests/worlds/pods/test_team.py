@@ -71,8 +71,8 @@ def test_the_other_pod_has_a_try_when_the_clock_runs_low():
 
 def test_races_in_batches_end_as_they_do_one_at_a_time():
     episodes, expected = Round.of(np.arange(10), ["heuristic"]), []
-    played = TeamGame().play_script("heuristic", episodes)
-    for seed, seat in zip(episodes.seeds.tolist(), episodes.seats, strict=True):
+    played = TeamGame().play_fused("heuristic", None, episodes)
+    for seed, seat in zip(episodes.seeds.tolist(), episodes.teams, strict=True):
         race, commands = pods.Race(races.map_of(seed)), new_commands()
         while not race.end:
             for team in range(2):
@@ -80,7 +80,7 @@ def test_races_in_batches_end_as_they_do_one_at_a_time():
             race.step([str(Move(*command)) for command in commands.tolist()])
         expected.append((1 if race.winner == seat else -1, race.turn))
     assert list(zip(played.own[0], played.steps[0], strict=True)) == expected
-    assert TeamGame().play(CHAMPION, CHAMPION.genome[None], episodes).own.tolist() == [[1] * 10]
+    assert TeamGame().play_fused(CHAMPION, CHAMPION.genome[None], episodes).own.tolist() == [[1] * 10]
 
 
 def moves_in(folder):

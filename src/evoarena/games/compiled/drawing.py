@@ -1,4 +1,4 @@
-"""Calling a world's `draw`, which runs in the plain interpreter."""
+"""Calling a world's `draw` and `click`, which run in the plain interpreter."""
 
 import sys
 import time
@@ -7,7 +7,6 @@ from types import FrameType
 from typing import Any
 
 from evoarena.errors import InputError
-from evoarena.games.canvas import Canvas
 from evoarena.games.compiled.files import describe_error, is_users_file
 
 DRAW_SECONDS = 8.0  # less than `whereabouts.HANG_SECONDS`, after which a worker process ends with its episode
@@ -17,8 +16,8 @@ class _OverdueError(BaseException):
     """Stops a drawing, even one that catches every Exception."""
 
 
-def call_draw(draw: Callable[[Any, Canvas], object], state: Any, canvas: Canvas) -> None:
-    """Raises InputError, with the user's line, if `draw` raises or has not returned after `DRAW_SECONDS`."""
+def call_plainly(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Raises InputError, with the user's line, if the function raises or has not returned after `DRAW_SECONDS`."""
     deadline = time.monotonic() + DRAW_SECONDS
 
     def on_line(*_: object) -> Any:
@@ -32,7 +31,7 @@ def call_draw(draw: Callable[[Any, Canvas], object], state: Any, canvas: Canvas)
     debugger = sys.gettrace()
     sys.settrace(debugger or on_call)
     try:
-        draw(state, canvas)
+        return getattr(function, "py_func", function)(*arguments)
     except (Exception, SystemExit, _OverdueError) as error:
         raise InputError(describe_error(error, plain=(InputError, _OverdueError))) from None
     finally:

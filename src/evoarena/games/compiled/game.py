@@ -1,10 +1,8 @@
 """A user's `World` as a game."""
 
-import contextlib
 import functools
-import os
+import sys
 import threading
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,12 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.errors import InputError, Notify
-from evoarena.evaluators.base import Evaluator
-from evoarena.files import write_atomically
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled.chance import hidden_chance
 from evoarena.games.compiled.checking import MachineSide
-from evoarena.games.compiled.drawing import call_draw
+from evoarena.games.compiled.drawing import call_plainly
 from evoarena.games.compiled.files import import_world, source_of
 from evoarena.games.compiled.places import place_of, restore_files, shown
 from evoarena.games.compiled.plain import PlainGame
@@ -26,9 +22,10 @@ from evoarena.games.compiled.rules import CompiledRules, code_key
 from evoarena.games.compiled.state import Layout
 from evoarena.games.compiled.twin import Findings, Twin
 from evoarena.games.compiled.world import World, spec_of
-from evoarena.games.machine.block import Rules
+from evoarena.games.machine.batch import MachineRules, State, function_names
+from evoarena.games.machine.entries import KINDS, Family
 from evoarena.games.machine.game import MachineGame
-from evoarena.kernels.compiler import cache_folder, source_digest
+from evoarena.kernels.compiler import source_digest
 
 _CODE: dict[object, CompiledRules] = {}
 _TWIN = source_digest(Path(__file__).with_name("twin.py"))
@@ -39,13 +36,15 @@ class CompiledGame(MachineGame):
     world = "custom"
 
     def __init__(self, declared: World, source: str | None = None) -> None:
-        self._declared, self._layout = declared, Layout(declared.state)
-        self.spec, self.source = spec_of(declared), source or source_of(declared)
+        self._declared = declared
+        self._layout = Layout(declared.state)
+        self.spec = spec_of(declared)
+        self.source = source or source_of(declared)
+        self.first_state = self._layout.first()
         self.stale_state = self._layout.first(is_stale=True)
-        spec = self.spec
-        facts = repr((spec.senses, spec.actions, spec.max_steps, spec.players, spec.scripted))
-        self._hash = Fingerprint([facts, self._layout.dtype, self._layout.first(), *self._functions().values()])
-        self.fingerprint, self.needs_processes = self._hash.digest, self._hash.can_crash
+        self._hash = self._fingerprint(with_scripts=True)
+        self.fingerprint = self._hash.digest
+        self.needs_processes = self._hash.can_crash
         self.is_repeatable = self._hash.is_whole
         restore_files(self._hash.functions)
 
@@ -59,48 +58,67 @@ class CompiledGame(MachineGame):
     def _functions(self) -> dict[str, Any]:
         world = self._declared
         scripts = {f"script {name}": function for name, function in world.scripted.items()}
-        return {"reset": world.reset, "sense": world.sense, "legal": world.legal, "act": world.act, **scripts}
+        return {kind: getattr(world, kind) for kind in KINDS} | scripts
+
+    def _fingerprint(self, *, with_scripts: bool) -> Fingerprint:
+        """What a game does not declare is left out, so that a game of an earlier release keeps its fingerprint."""
+        world, spec = self._declared, self.spec
+        scripts = dict(world.scripted) if with_scripts else {}
+        facts = repr((spec.senses, spec.actions, spec.max_steps, spec.players, tuple(scripts)))
+        functions = world.reset, world.sense, world.legal, world.act, *scripts.values()
+        optional = [(name, getattr(world, name)) for name in ("acting", "winner", "redeal", "teams", "roles")]
+        declared = [pair for pair in optional if pair[1]]
+        return Fingerprint([facts, self._layout.dtype, self.first_state, *functions, *declared])
 
     @functools.cached_property
-    def rules(self) -> Rules:
-        with _compiling:
-            if (key := (code_key(self._layout, self._hash), self._hash.is_whole or self._declared)) not in _CODE:
-                _CODE[key] = CompiledRules(self._functions(), self.function_names, self.spec, self._layout, self._hash)
-        return self.rules_of(_CODE[key].addresses, self._layout.first())
+    def rules_digest(self) -> str:
+        """Scripted players are no part of the rules. The hash is of bytecode, which differs between Pythons."""
+        return f"{sys.implementation.cache_tag}:{self._fingerprint(with_scripts=False).digest}"
 
-    def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
-        failure = super().failure(marker, steps, error)
-        return failure if failure is error else InputError(f"{failure}{shown(place_of(error, self._hash.functions))}")
+    @property
+    def check_key(self) -> str:
+        return f"{_TWIN}-{code_key(self._layout, self._hash)}"
 
-    def findings(self) -> Findings:
+    def self_check(self) -> Findings:
         """Where the machine code does not mean what the game's Python says."""
         if fault := hidden_chance(self._hash.functions):
             return Findings(fault, None)
-        names = dict(zip(self._functions(), self.function_names, strict=False))
+        names = dict(zip(self._functions(), function_names(self.spec), strict=False))
         plain = PlainGame(self._functions(), self.spec, self._layout)
-        return Twin(plain, MachineSide(self), names, self._hash.functions).findings()
+        return Twin(plain, MachineSide(self.batch(1)), names, self._hash.functions).findings()
 
-    def prepare(self, evaluator: Evaluator, asked: Mapping[str, Any], notify: Notify) -> None:
-        """A game that differs from its Python can still be played, with a warning each time."""
-        same = cache_folder() / "games" / f"{_TWIN}-{code_key(self._layout, self._hash)}.same"
-        if not (self.is_repeatable and os.path.exists(same)):  # noqa: PTH110
-            findings = evaluator.map(CompiledGame.findings, [self])[0]
-            for message in filter(None, findings):
-                notify(f"Warning: {message}")
-            if not findings.fault:
-                with contextlib.suppress(InputError):
-                    write_atomically(same, "")
-        super().prepare(evaluator, asked, notify)
+    @functools.cached_property
+    def _compiled(self) -> CompiledRules:
+        with _compiling:
+            if (key := (self.check_key, self._hash.is_whole or self._declared)) not in _CODE:
+                names = function_names(self.spec)
+                _CODE[key] = CompiledRules(self._functions(), names, self.spec, self._layout, self._hash)
+        return _CODE[key]
 
-    def check(self, evaluator: Evaluator, notify: Notify) -> None:
-        findings = evaluator.map(CompiledGame.findings, [self])[0]
-        if findings.fault:
-            raise InputError(findings.fault)
-        if findings.notice:
-            notify(f"Warning: {findings.notice}")
-        super().check(evaluator, notify)
+    @property
+    def rules(self) -> "_PythonRules":
+        return _PythonRules(self)
 
-    def draw(self, state: NDArray[np.uint8], canvas: Canvas) -> bool:
-        if draw := self._declared.draw:
-            call_draw(getattr(draw, "py_func", draw), self._layout.view(state), canvas)
+
+class _PythonRules(MachineRules):
+    def __init__(self, game: CompiledGame) -> None:
+        self._game = game
+        self.spec = game.spec
+        self.first_state = game.first_state
+        self.stale_state = game.stale_state
+
+    def addresses(self, family: Family) -> list[int]:
+        return self._game._compiled.addresses(family)
+
+    def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
+        failure, place = super().failure(marker, steps, error), place_of(error, self._game._hash.functions)
+        return failure if failure is error else InputError(f"{failure}{shown(place)}")
+
+    def draw(self, state: State, canvas: Canvas) -> bool:
+        if draw := self._game._declared.draw:
+            call_plainly(draw, self._game._layout.view(state), canvas)
         return draw is not None
+
+    def click(self, state: State, x: float, y: float) -> Any:
+        click: Any = self._game._declared.click
+        return call_plainly(click, self._game._layout.view(state), x, y)

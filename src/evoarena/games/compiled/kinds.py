@@ -20,6 +20,9 @@ _TOGETHER = {
     "sense": Kind(("player", "senses")),
     "legal": Kind(("player", "allowed")),
     "act": Kind(("actions", "rewards", "dice"), ("is_over",)),
+    "acting": Kind(("player",), ("acts",)),
+    "winner": Kind((), ("team",)),
+    "redeal": Kind(("player", "dice")),
     "script": Kind(("player", "actions", "dice")),
 }
 _ALONE = _TOGETHER | {

@@ -144,6 +144,8 @@ class PlainGame:
             raise UsageError(f"it returns {returned!r:.60}") from None
         if "reward" in found:
             found["rewards"] = np.array([found.pop("reward")])
+        if "acts" in found:
+            found["acts"] = bool(found["acts"])
         if "is_over" in found:
             found["is_over"] = bool(found["is_over"] if self.spec.players == 1 else found["is_over"] > 0)
         return arguments | found
@@ -185,9 +187,14 @@ class PlainGame:
         wishes = rng.uniform(-1, 1, (spec.players, len(spec.outputs)))
         make(Call("reset", seed, 1))
         for step in range(1, min(spec.max_steps, _LONGEST) + 1):
+            if "redeal" in self._functions and step == 1 + seed % 4:
+                make(Call("redeal", seed, step, seed % spec.players))
             actions = []
             for player in range(spec.players):
                 style, about = styles[(seed + player) % len(styles)], (seed, step, player)
+                if "acting" in self._functions and not make(Call("acting", *about))["acts"]:
+                    actions.append(np.zeros(len(spec.actions), np.float32))
+                    continue
                 make(Call("sense", *about))
                 allowed = make(Call("legal", *about))["allowed"] if "legal" in self._functions else None
                 if style in self._functions:
@@ -196,7 +203,9 @@ class PlainGame:
                     wishes[player] = rng.uniform(-1, 1, len(spec.outputs))
                 actions.append(decode(spec.actions, wishes[player], allowed))
             if make(Call("act", seed, step, actions=np.array(actions, np.float32)))["is_over"]:
-                return
+                break
+        if "winner" in self._functions:
+            make(Call("winner", seed, step))
 
     def first_error(self) -> tuple[Call, BaseException] | None:
         """Plays in the interpreter alone."""

@@ -20,7 +20,7 @@ from evoarena.games.compiled.plain import PlainGame, UsageError
 from evoarena.games.compiled.references import Fingerprint, helper_of
 from evoarena.games.compiled.safety import GuardedCopies, guarding
 from evoarena.games.compiled.state import Layout
-from evoarena.games.machine.entries import MachineCode, inlined_as
+from evoarena.games.machine.entries import KINDS, Family, MachineCode, inlined_as
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
 
@@ -35,31 +35,41 @@ def code_key(layout: Layout, fingerprint: Fingerprint) -> str:
 
 
 class CompiledRules:
-    """`addresses` has one for each of the `functions`, which are given by kind. Raises InputError with its name."""
+    """Compiles `functions`, which are given by kind, for each family of entries. Raises InputError with one's name."""
 
     def __init__(
         self, functions: dict[str, Any], names: list[str], spec: Spec, layout: Layout, fingerprint: Fingerprint
     ) -> None:
         self._spec, self._layout, self._key = spec, layout, code_key(layout, fingerprint)
-        self._code = MachineCode(spec, layout.dtype, self._key, is_cached=fingerprint.is_whole)
+        self._is_cached = fingerprint.is_whole
         self._functions, self._used = functions, fingerprint.functions
         self._names = dict(zip(functions, names, strict=False))
         self._copies = GuardedCopies(self._key, layout, fingerprint, list(functions.values()))
-        self.addresses: list[int] = []
+        self._compiled: dict[Family, tuple[MachineCode, list[int]]] = {}
         for kind, function in functions.items():
             if function and not _takes(function, 1 + len(kind_of(kind, spec).parameters)):
                 raise self._misdeclared(kind)
-        for kind, function in functions.items():
-            self.addresses.append(self._address(kind) if function else 0)
 
-    def _address(self, kind: str) -> int:
-        name, attempts = f"{self._key}_{len(self.addresses)}", list[dict[FunctionType, Exception]]()
-        with guarding(), contextlib.suppress(Exception):  # a helper with a signature is compiled as it is copied
+    def addresses(self, family: Family) -> list[int]:
+        """One for each function, and 0 for one that the game lacks."""
+        with guarding():  # which also keeps other threads out
+            if family not in self._compiled:
+                code = MachineCode(family, self._spec, self._layout.dtype, self._key, is_cached=self._is_cached)
+                found = [self._address(code, kind) if function else 0 for kind, function in self._functions.items()]
+                self._compiled[family] = code, found
+        return self._compiled[family][1]
+
+    def _name(self, kind: str) -> str:
+        return f"{self._key}_{list(self._functions).index(kind)}"
+
+    def _address(self, code: MachineCode, kind: str) -> int:
+        name, attempts = self._name(kind), list[dict[FunctionType, Exception]]()
+        with contextlib.suppress(Exception):  # a helper with a signature is compiled as it is copied
             for form in self._forms(kind, self._copies.of(self._functions[kind])):
                 attempts.append(failures := {})
                 self._copies.failures.clear()
                 try:
-                    return self._code.address(kind, with_flags(form, self._layout, name))
+                    return code.address(kind, with_flags(form, self._layout, name))
                 except Exception:  # Numba raises all kinds
                     failures.update(self._copies.failures)
         is_table = len(attempts) > 1 and any(_BY_TABLE.search(str(error)) for error in attempts[0].values())
@@ -102,10 +112,10 @@ class CompiledRules:
             rule(state, player, table, dice)
             own[:] = table[player]
 
-        name = f"{self._key}_{len(self.addresses)}"
+        name = self._name(kind)
         alone = {"sense": fill_alone, "legal": fill_alone, "act": act_alone}
         yield inlined_as(alone[kind], name) if players == 1 and kind in alone else rule
-        if kind not in (*alone, "reset"):
+        if kind not in KINDS:
             yield inlined_as(script_by_table, name)
 
 

@@ -1,6 +1,6 @@
 """How a user declares a game in Python."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +34,11 @@ class World:
 
     `legal(state, [player,] allowed)` clears the flags of options that must not be taken. Each of `scripted` is
     `player(state, player, actions, dice)`, and fills in its own actions. `draw(state, canvas)` is not compiled.
+
+    `acting(state, player)` says whether a seat decides now. `teams` and `roles` have a number and a name for each seat.
+    `winner(state)` gives a team, or −1 for a draw. `perfect_information` says that the state hides nothing from a
+    player; else `redeal(state, player, dice)` may draw anew all that the player cannot see. `click(state, x, y)` gives
+    the option under a point of the drawing, or −1, and is not compiled.
     """
 
     name: str
@@ -50,6 +55,13 @@ class World:
     scripted: Mapping[str, Callable[..., None]] = field(default_factory=dict, hash=False)
     draw: Callable[..., None] | None = None
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
+    acting: Callable[..., Any] | None = None
+    teams: Sequence[int] | None = None
+    roles: Sequence[str] | None = None
+    winner: Callable[..., Any] | None = None
+    perfect_information: bool = False
+    redeal: Callable[..., None] | None = None
+    click: Callable[..., Any] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.senses, str) or isinstance(self.actions, str) or not isinstance(self.max_steps, int):
@@ -59,9 +71,17 @@ class World:
         if not isinstance(self.scripted or {}, Mapping):
             raise InputError("scripted names its players, as in {'chaser': chase}")
         object.__setattr__(self, "scripted", dict(self.scripted or {}))
-        optional = [function for function in (self.legal, self.draw) if function is not None]
-        if not all(map(callable, [self.reset, self.sense, self.act, *optional, *self.scripted.values()])):
-            raise InputError("reset, sense, act, legal, draw and each scripted player are functions")
+        for name in ("teams", "roles"):
+            if (entries := getattr(self, name)) is not None:
+                if isinstance(entries, str | Mapping) or not isinstance(entries, Iterable):
+                    raise InputError(f"{name} is a list with an entry for each seat, not {entries!r:.60}")
+                object.__setattr__(self, name, tuple(entries))
+        optional = self.legal, self.draw, self.acting, self.winner, self.redeal, self.click
+        given = [function for function in optional if function is not None]
+        if not all(map(callable, [self.reset, self.sense, self.act, *given, *self.scripted.values()])):
+            raise InputError(
+                "reset, sense, act, legal, draw, acting, winner, redeal, click and each scripted player are functions"
+            )
         Layout(self.state).first()
         if not spec_of(self).options and self.legal:
             raise InputError("legal says which options of a Choice are allowed, and the world has no Choice")
@@ -80,4 +100,11 @@ def spec_of(world: World) -> Spec:
         decisions_per_second=world.decisions_per_second,
         scripted=tuple(world.scripted),
         groups={str(group): [*map(senses.index, names)] for group, names in world.groups.items()},
+        teams=tuple(world.teams or ()),
+        roles=tuple(world.roles or ()),
+        has_acting=world.acting is not None,
+        has_winner=world.winner is not None,
+        has_redeal=world.redeal is not None,
+        has_click=world.click is not None,
+        perfect_information=bool(world.perfect_information),
     )

@@ -9,11 +9,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from evoarena.brains.agent import Scaling
-from evoarena.brains.controls import Choice, Control, option_counts, output_names
+from evoarena.brains.controls import MAX_OUTPUTS, Choice, Control, decode, option_counts, output_names
 from evoarena.errors import InputError
 from evoarena.games.gym.observations import Leaf, leaves, numbered
 from evoarena.games.rounds import Numbers
-from evoarena.games.spec import MAX_OUTPUTS
+from evoarena.kernels.lanes import Floats
 
 MASK = "action_mask"
 _KINDS = (spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
@@ -21,9 +21,9 @@ _UNBOUNDED = 1e30
 
 
 class Actions:
-    """`controls`, `counts` (of options), `starts`, `low` and `high` have an entry for each number of an action.
+    """`controls`, `counts` (of options), `starts`, `low`, `high` and `ranges` have an entry for each action.
 
-    `names`, `activations` and `scaling` are those of a network's outputs.
+    `names` and `scaling` are those of a network's outputs.
     """
 
     def __init__(self, space: Any) -> None:
@@ -47,13 +47,22 @@ class Actions:
         low, high = np.repeat([self.low, self.high], np.maximum(self.counts, 1), axis=1)
         is_bounded = (np.abs(low) < _UNBOUNDED) & (np.abs(high) < _UNBOUNDED)
         low, high = np.where(is_bounded, low, -1), np.where(is_bounded, high, 1)
-        self.activations = tuple(np.where(is_bounded, "tanh", "linear").tolist())
+        bounds = np.array([self.low, self.high])
+        bounds = np.where(np.abs(bounds) < _UNBOUNDED, bounds, np.copysign(np.inf, bounds))
+        self.ranges = tuple((least, greatest) for least, greatest in bounds.T.tolist())
+        self._is_bounded = is_bounded
         self.scaling = None if self.counts.all() else Scaling(((low + high) / 2).tolist(), ((high - low) / 2).tolist())
 
     def builder(self, rows: Numbers) -> Callable[[], Any]:
         """A function that gives a new action for each of these rows, as they then are."""
         sizes = [int(np.prod(leaf.space.shape)) for leaf in self._leaves]
         return _builder(self.space, iter(np.split(rows, np.cumsum(sizes)[:-1], axis=1)))
+
+    def random(self, allowed: NDArray[np.bool_], rng: np.random.Generator) -> Floats:
+        """A row of any allowed options, and of values all over their ranges."""
+        count, (centre, spread) = len(self._is_bounded), self.scaling or (0, 1)
+        draws = np.where(self._is_bounded, rng.uniform(-1, 1, count), rng.standard_normal(count))
+        return decode(self.controls, np.add(centre, np.multiply(spread, draws)), allowed)
 
     def row(self, action: Any) -> Numbers:
         """The reverse."""

@@ -19,14 +19,16 @@ import gymnasium
 from evoarena.errors import InputError
 from evoarena.evaluators.processes import GRACE_SECONDS, at_exit
 
-_MOST_OPEN = 64  # in a process that serves one run after another
-_LEAST_SECONDS_TO_MAKE = 60
+_MOST_IDLE = 32  # in a process that serves one run after another
+LEAST_SECONDS_TO_MAKE = 60
 OLD_API = (
     "it seems written for the old `gym` API. Port it to Gymnasium, or wrap it with shimmy's GymV21CompatibilityV0 or "
     "GymV26CompatibilityV0"
 )
 
-_open: dict[tuple["Environment", int, int, bool], Any] = {}
+_open: dict[int, Any] = {}  # by id
+_idle: list[tuple["Environment", bool, Any]] = []
+_lending = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -83,18 +85,36 @@ def _give_up() -> None:
     os._exit(1)
 
 
-def made(environment: Environment, copy: int = 0, *, is_drawn: bool = False) -> Any:
-    """One of this thread's copies, which is made on first use and then kept."""
-    if is_drawn and "rgb_array" not in made(environment).metadata.get("render_modes", ()):
-        return made(environment)
-    key = environment, threading.get_ident(), copy, is_drawn
-    if key not in _open:
-        _close_at_exit()
-        if len(_open) >= _MOST_OPEN and (stale := [env for (of, *_), env in _open.items() if of != environment]):
-            discard(stale[0])
-        with watchdog.allowing(max(environment.seconds, _LEAST_SECONDS_TO_MAKE)):
-            _open[key] = _make(environment, {"render_mode": "rgb_array"} if is_drawn else {})
-    return _open[key]
+def borrow(environment: Environment, *, is_drawn: bool = False) -> Any:
+    """A copy of the environment for the caller alone: one that was given back, or else a new one."""
+    with _lending:
+        for number, (its_environment, its_drawn, env) in enumerate(_idle):
+            if (its_environment, its_drawn) == (environment, is_drawn):
+                del _idle[number]
+                return env
+    _close_at_exit()
+    with watchdog.allowing(watchdog.seconds and max(environment.seconds, LEAST_SECONDS_TO_MAKE)):
+        env = _make(environment, {"render_mode": "rgb_array"} if is_drawn else {})
+    _open[id(env)] = env
+    return env
+
+
+def give_back(environment: Environment, env: Any, *, is_drawn: bool = False) -> None:
+    """Keep a borrowed copy for the next borrower, unless it has been discarded."""
+    with _lending:
+        if id(env) in _open:
+            _idle.append((environment, is_drawn, env))
+        if len(_idle) > _MOST_IDLE:
+            discard(_idle.pop(0)[2])
+
+
+@contextlib.contextmanager
+def borrowed(environment: Environment) -> Iterator[Any]:
+    env = borrow(environment)
+    try:
+        yield env
+    finally:
+        give_back(environment, env)
 
 
 def _make(environment: Environment, options: dict[str, Any]) -> Any:
@@ -122,15 +142,15 @@ def _is_for_old_gym(name: str, error: Exception) -> bool:
 
 def discard(env: Any) -> None:
     """Close one that may be broken. Another is made when it is next needed."""
-    for key in [key for key, other in list(_open.items()) if other is env]:
+    if _open.pop(id(env), None) is not None:
         try:
             env.close()
         except Exception as error:
-            sys.stderr.write(f"Closing {key[0].name} raised {type(error).__name__}: {error}\n")
-        _open.pop(key, None)
+            sys.stderr.write(f"Closing {env.spec.id if env.spec else env} raised {type(error).__name__}: {error}\n")
 
 
 def close_all() -> None:
+    _idle.clear()
     for env in list(_open.values()):
         discard(env)
 

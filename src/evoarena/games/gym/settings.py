@@ -1,4 +1,4 @@
-"""The settings of runs in Gymnasium environments. docs/gymnasium.md says what each one means."""
+"""A Gymnasium environment's own settings. docs/gymnasium.md says what each one means."""
 
 import ast
 import contextlib
@@ -9,10 +9,8 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from evoarena.brains.network import Dense, Network
-from evoarena.games.settings import EpisodeSettings
 from evoarena.kernels.lanes import WIDTH
-from evoarena.optimizers.mirrored_es import ESSettings
+from evoarena.settings import Settings
 
 PRESET: Mapping[str, Any] = {
     "max_steps": 0,
@@ -23,24 +21,9 @@ PRESET: Mapping[str, Any] = {
 }
 """What a new run has. The model's own defaults are for runs that were stored without these settings."""
 
-SEARCH: Mapping[str, Any] = {
-    "optimizer": "cma",
-    "sigma": 1.0,
-    "episodes": 1,
-    "activation": "relu",
-    "dense_layers": (8,),
-}
-"""The rest of the preset. These were chosen together, so they give way to another optimizer."""
 
-
-def preset_for(asked: Mapping[str, Any]) -> dict[str, Any]:
-    """Asking for a setting that only the ES has is asking for the ES."""
-    implied = "es" if asked.keys() & ESSettings.model_fields.keys() else SEARCH["optimizer"]
-    return {**PRESET, **(SEARCH if asked.get("optimizer", implied) == SEARCH["optimizer"] else {})}
-
-
-class GymSettings(EpisodeSettings):
-    CHANGEABLE = EpisodeSettings.CHANGEABLE | {"max_steps", "episode_seconds", "environments"}
+class GymSettings(Settings):
+    CHANGEABLE = frozenset({"max_steps", "episode_seconds", "environments"})
 
     env_kwargs: str = Field(default="{}", max_length=100_000)  # as JSON, since settings are flat
     max_steps: int = Field(default=5000, ge=0, le=10**7)
@@ -49,12 +32,6 @@ class GymSettings(EpisodeSettings):
     normalisation: Literal["fixed", "running"] = "fixed"
     named_senses: bool = False
     action_mask: bool = False
-    activation: Literal["tanh", "relu"] = "tanh"
-
-    def new_network(self, senses: int, outputs: Dense) -> Network:
-        *hidden, _ = super().new_network(senses, outputs).layers
-        layers = [Dense(layer.units, self.activation) if isinstance(layer, Dense) else layer for layer in hidden]
-        return Network(senses, [*layers, outputs])
 
     @field_validator("env_kwargs", mode="before")
     @classmethod

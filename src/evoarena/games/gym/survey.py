@@ -5,6 +5,7 @@ import dataclasses
 import hashlib
 import inspect
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +15,11 @@ from evoarena import seeds
 from evoarena.brains.agent import Scaling
 from evoarena.errors import InputError, naming
 from evoarena.games.gym.actions import Actions
-from evoarena.games.gym.environments import Environment, discard, made, watchdog
-from evoarena.games.gym.episodes import FailedEpisodeError, GymEpisode, Wiring
-from evoarena.games.gym.normalisation import Moments, fixed_scaling
+from evoarena.games.gym.batch import GymBatch, Wiring
+from evoarena.games.gym.environments import LEAST_SECONDS_TO_MAKE, Environment, borrowed, watchdog
 from evoarena.games.gym.observations import Observations
 from evoarena.games.gym.settings import GymSettings
+from evoarena.games.normalisation import Moments, fixed_scaling
 from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
@@ -31,6 +32,8 @@ _TIMED_STEPS = 5
 
 class Survey(NamedTuple):
     wiring: Wiring
+    copies: int  # that may be stepped in turn
+    can_draw: bool
     fixed: Scaling
     moments: Moments
     fingerprint: str | None
@@ -45,36 +48,54 @@ class Pace(NamedTuple):
     trial_seconds: float
 
 
+@contextlib.contextmanager
+def _looking_at(environment: Environment) -> Iterator[Any]:
+    with watchdog.allowing(max(environment.seconds, LEAST_SECONDS_TO_MAKE)), borrowed(environment) as env:
+        yield env
+
+
+@contextlib.contextmanager
+def _episodes(wiring: Wiring, *starts: int) -> Iterator[GymBatch]:
+    batch = GymBatch(wiring, len(starts))
+    with watchdog.allowing(len(starts) * wiring.environment.seconds):
+        batch.reset(np.arange(len(starts)), np.array(starts))
+        yield batch
+    batch.close()
+
+
+def _random(wiring: Wiring, batch: GymBatch, rng: np.random.Generator, episode: int = 0) -> Floats:
+    return wiring.actions.random(batch.legal()[episode, 0], rng)
+
+
 def pace(settings: GymSettings, environment: Environment) -> Pace:
     """Time a few random steps, so that a slow environment is announced before the survey waits for it."""
     wiring = _wiring(settings, None, environment)
     rng = seeds.stream(0, "survey")
     times: list[float] = []
-    with contextlib.suppress(FailedEpisodeError), watchdog.allowing(environment.seconds):
-        episode = GymEpisode(wiring, 0)
-        while not episode.is_over and len(times) < _TIMED_STEPS:
-            action = episode.random(0, rng)
+    with _episodes(wiring, 0) as batch:
+        while not batch.is_over[0] and len(times) < _TIMED_STEPS:
+            batch.actions[0, 0] = _random(wiring, batch, rng)
             started = time.perf_counter()
-            episode.step([action])
+            batch.step()
             times.append(time.perf_counter() - started)
     seconds = min(times, default=0.0)  # the others may have waited for a busy machine, or for a compiler
     return Pace(seconds, seconds * _EPISODES * min(wiring.spec.max_steps, _STEPS))
 
 
 def _wiring(settings: GymSettings, known_limit: int | None, environment: Environment) -> Wiring:
-    env = made(environment)
-    with naming(environment.name):
+    with _looking_at(environment) as env, naming(environment.name):
         observations = Observations(env.observation_space, is_named=settings.named_senses)
         actions = Actions(env.action_space)
-    spec = Spec(
-        name=environment.name,
-        senses=observations.names,
-        actions=actions.controls,
-        first_options=actions.starts,
-        output_names=actions.names,
-        max_steps=_limit(settings, known_limit, env) or _PROBE_STEPS,
-        decisions_per_second=float(env.metadata.get("render_fps") or 1),
-    )
+        spec = Spec(
+            name=environment.name,
+            senses=observations.names,
+            actions=actions.controls,
+            output_names=actions.names,
+            first_options=actions.starts,
+            ranges=actions.ranges,
+            max_steps=_limit(settings, known_limit, env) or _PROBE_STEPS,
+            decisions_per_second=float(env.metadata.get("render_fps") or 1),
+        )
     return Wiring(environment, spec, observations, actions, settings.action_mask)
 
 
@@ -84,37 +105,39 @@ def _limit(settings: GymSettings, known_limit: int | None, env: Any) -> int | No
 
 def survey(settings: GymSettings, known_limit: int | None, environment: Environment) -> Survey:
     """`known_limit` is what an earlier survey made of max_steps = 0, for an environment that declares no limit."""
-    env = made(environment)
     wiring = _wiring(settings, known_limit, environment)
+    with _looking_at(environment) as env:
+        limit, fingerprint = _limit(settings, known_limit, env), _fingerprint(env)
+        can_draw = "rgb_array" in env.metadata.get("render_modes", ())
     notices: list[str] = []
     if left_out := wiring.observations.left_out:
         notices.append(f"Left out of the senses, since they are not numbers: {', '.join(left_out)}.")
     rows, unended = _trials(wiring)
-    if not (limit := _limit(settings, known_limit, env)):
-        limit = max(_USUAL_LIMIT, 2 * _own_length(wiring, unended))
+    limit = limit or max(_USUAL_LIMIT, 2 * _own_length(wiring, unended))
     copies = _copies(wiring, settings.environments, notices)
-    wiring = dataclasses.replace(wiring, spec=dataclasses.replace(wiring.spec, max_steps=limit), copies=copies)
+    wiring = dataclasses.replace(wiring, spec=dataclasses.replace(wiring.spec, max_steps=limit))
     moments = Moments.of(rows, wiring.observations.half_ranges)
-    return Survey(wiring, fixed_scaling(rows), moments, _fingerprint(env), notices, len(rows) / _EPISODES)
+    return Survey(wiring, copies, can_draw, fixed_scaling(rows), moments, fingerprint, notices, len(rows) / _EPISODES)
 
 
 def _trials(wiring: Wiring) -> tuple[Numbers, int | None]:
     """The observations under random actions, each held for a few steps, and the seed of a trial that did not end."""
-    actions, rows, faults, unended = wiring.actions, list[Floats](), list[str](), None
-    space = actions.space
+    actions, space = wiring.actions, wiring.actions.space
+    rows: list[Floats] = []
+    faults: list[str] = []
+    unended = None
     space.seed(0)
     held = actions.row(space.sample())
     for seed in range(_EPISODES):
-        try:
-            with watchdog.allowing(wiring.environment.seconds):
-                episode = GymEpisode(wiring, seed)
-                while not episode.is_over and episode.steps < _STEPS:
-                    rows.append(episode.senses(0))
-                    held = actions.row(space.sample()) if space.np_random.random() < 0.3 else held
-                    episode.step([held if episode.allowed(0).all() else episode.random(0, space.np_random)])
-            unended = unended if episode.has_ended else seed
-        except FailedEpisodeError as error:
-            faults.append(str(error))
+        with _episodes(wiring, seed) as batch:
+            while not batch.is_over[0] and batch.steps[0] < _STEPS:
+                rows.append(batch.senses()[0, 0].copy())
+                held = actions.row(space.sample()) if space.np_random.random() < 0.3 else held
+                batch.actions[0, 0] = held if batch.legal().all() else _random(wiring, batch, space.np_random)
+                batch.step()
+        faults += batch.faults.values()
+        if not (batch.faults or batch.has_ended[0]):
+            unended = seed
     if len(faults) == _EPISODES:
         raise InputError(f"{wiring.spec.name}: in every trial episode, {faults[0]}")
     return np.array(rows, float), unended
@@ -124,32 +147,33 @@ def _own_length(wiring: Wiring, seed: int | None) -> int:
     """After how many steps the environment ends a long episode of random play; 0 if it does not seem to."""
     if seed is None:
         return 0
-    seconds, rng = wiring.environment.seconds, seeds.stream(seed, "survey")
-    with contextlib.suppress(FailedEpisodeError), watchdog.allowing(seconds):
-        episode, deadline = GymEpisode(wiring, seed), time.perf_counter() + min(seconds / 2, _PROBE_SECONDS)
-        action = episode.random(0, rng)
-        while not episode.is_over and time.perf_counter() < deadline:
-            is_held = episode.steps % 8 and episode.allowed(0).all()
-            episode.step([action := action if is_held else episode.random(0, rng)])
-        return episode.steps * episode.has_ended
-    return 0
+    rng = seeds.stream(seed, "survey")
+    deadline = time.perf_counter() + min(wiring.environment.seconds / 2, _PROBE_SECONDS)
+    with _episodes(wiring, seed) as batch:
+        while not batch.is_over[0] and time.perf_counter() < deadline:
+            if batch.steps[0] % 8 == 0 or not batch.legal().all():
+                batch.actions[0, 0] = _random(wiring, batch, rng)
+            batch.step()
+    return int(batch.steps[0] * batch.has_ended[0])
 
 
 def _copies(wiring: Wiring, wanted: int, notices: list[str]) -> int:
     """Copies that share something, such as a port or a global generator, cannot be stepped in turn."""
     if wanted == 1:
         return 1
-    name, started = wiring.spec.name, time.perf_counter()
-    try:
-        second = made(wiring.environment, 1)
-    except InputError as error:
-        notices.append(f"Each worker plays one episode at a time, since a second copy of {error}.")
-        return 1
-    if (seconds := time.perf_counter() - started) > _COSTLY_SECONDS:
+    name = wiring.spec.name
+    with _looking_at(wiring.environment):
+        started = time.perf_counter()
+        try:
+            with borrowed(wiring.environment):
+                seconds = time.perf_counter() - started
+        except InputError as error:
+            notices.append(f"Each worker plays one episode at a time, since a second copy of {error}.")
+            return 1
+    if seconds > _COSTLY_SECONDS:
         notices.append(f"{name} takes {seconds:.1f} s to make, and a worker makes {wanted}; see `environments`.")
     if _course(wiring, 1) == _course(wiring, 2):
         return wanted
-    discard(second)
     notices.append(
         f"Each worker plays one episode at a time, since {name} does not repeat from a seed beside a copy of itself. "
         "Keep its state in `self`, and draw its chance from `self.np_random`."
@@ -160,24 +184,17 @@ def _copies(wiring: Wiring, wanted: int, notices: list[str]) -> int:
 def _course(wiring: Wiring, copies: int) -> list[bytes]:
     """What the first copy senses and earns while all take turns."""
     course = []
-    with contextlib.suppress(FailedEpisodeError), watchdog.allowing(copies * wiring.environment.seconds):
-        playing = [(GymEpisode(wiring, copy, copy=copy), seeds.stream(copy, "survey")) for copy in range(copies)]
-        first = playing[0][0]
-        while not first.is_over and first.steps < _COMPARED_STEPS:
-            for episode, rng in playing:
-                if episode is first:
-                    reward = episode.step([episode.random(0, rng)])
-                    course.append(reward.tobytes() + episode.senses(0).tobytes())
-                elif not episode.is_over:
-                    try:
-                        episode.step([episode.random(0, rng)])
-                    except FailedEpisodeError:
-                        episode.is_over = True
+    generators = [seeds.stream(copy, "survey") for copy in range(copies)]
+    with _episodes(wiring, *range(copies)) as batch:
+        while not batch.is_over[0] and batch.steps[0] < _COMPARED_STEPS:
+            batch.actions[:, 0] = [_random(wiring, batch, rng, copy) for copy, rng in enumerate(generators)]
+            batch.step()
+            course.append(batch.rewards[0].tobytes() + batch.senses()[0].tobytes())
     return course
 
 
 def _fingerprint(env: Any) -> str | None:
-    """Of the file that defines the environment's class, if it has one."""
+    """A hash of the file that defines the environment's class, if it has one."""
     with contextlib.suppress(OSError, TypeError):
         return hashlib.sha256(Path(inspect.getfile(type(env.unwrapped))).read_bytes()).hexdigest()[:16]
     return None

@@ -4,16 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
+from evoarena.evaluators.whereabouts import CALLS, FUNCTION
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import rolled_loop
 
 SIGNATURE = types.intp(types.intp, types.intp, types.intp)
-"""Of every entry: the block's address, and two numbers."""
+"""Of every entry: the address of a block or a header, and two numbers."""
 
 
 def _call(_: Any, address: Any, block: Any, a: Any, b: Any) -> Any:
@@ -63,7 +66,7 @@ def _stack_bytes(_: Any, size: Any) -> Any:
     return (types.voidptr(size), emit) if isinstance(size, types.IntegerLiteral) else None
 
 
-def _any_of_lanes(typing: Any, body: Any, base: Any, lanes: Any, role: Any) -> Any:
+def _any_of_lanes(typing: Any, body: Any, base: Any, lanes: Any, slot: Any) -> Any:
     inner = typing.resolve_function_type(body, (base, types.intp, types.intp), {})
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -89,7 +92,7 @@ promise_no_aliases: Callable[[], None] = intrinsic(_promise_no_aliases)
 """No memory is reached through more than one of the calling function's pointers."""
 
 any_of_lanes: Callable[[Any, Any, int, int], bool] = intrinsic(_any_of_lanes)
-"""`body(base, lane, role)` for every lane below `lanes`, and whether it was ever true."""
+"""`body(base, lane, slot)` for every lane below `lanes`, and whether it was ever true."""
 
 call: Callable[[int, int, int, int], int] = intrinsic(_call)
 """An entry, by Numba's own convention, so that an exception goes on to Python."""
@@ -108,5 +111,10 @@ array_at: Callable[[Any, Any, Any], Any] = numba.carray
 
 
 @entry_point
-def call_once(address: int, block: int, a: int, b: int) -> int:
-    return call(address, block, a, b)
+def call_marked(marker: NDArray[np.int64], function: int, address: int, header: int, count: int) -> int:
+    """Call a batch entry for the first `count` episodes, with the marker of whereabouts.py saying so meanwhile."""
+    marker[FUNCTION] = function + 1
+    marker[CALLS] += 1
+    result = call(address, header, 0, count)
+    marker[FUNCTION] = 0
+    return result

@@ -1,7 +1,7 @@
-"""The kernel that plays any game of machine code: eight episodes at a time, so that one forward pass serves them all.
+"""The fused kernel that plays any game of machine code: eight episodes at a time, with one forward pass for them all.
 
 When an episode ends, the last lane moves into its place, so that those in use are always the first; the next episode
-then begins after them. block.py says what lanes and roles are.
+then begins after them. block.py says what lanes and slots are.
 
 A few members play side by side, each in a group of lanes with a block of its own. Each stage of a step is done for all
 groups before the next, which lets the processor work on one while another waits for its results.
@@ -14,27 +14,36 @@ from numpy.typing import NDArray
 
 from evoarena.brains.forward import Plan, forget, forward_in_turns
 from evoarena.evaluators.whereabouts import CALLS, FUNCTION
-from evoarena.games.machine.block import ACT, FIRST_SCRIPT, LEGAL, RESET, SENSE, Block, Rules
+from evoarena.games.machine.block import Block
 from evoarena.games.machine.calls import call
+from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, LEGAL, RESET, SENSE, WINNER
+from evoarena.games.moves import Controls, random_move, within_rules
 from evoarena.kernels.compiler import entry_point, inlined, kernel
-from evoarena.kernels.dice import below, keyed, signed, uniform
+from evoarena.kernels.dice import keyed, uniform
 from evoarena.kernels.lanes import WIDTH, Floats, lane_numbers, load, maximum, spread, store, where
 from evoarena.kernels.records import Double, aligned_zeros, dtype_of
 
-NETWORK, RANDOM = -2, -1
-"""Who plays a role, unless it is the scripted player of that number."""
+TESTED, OPPONENT, RANDOM = -3, -2, -1
+"""Who plays a slot: a tested network, an opposing one, or random play. Any other number is a scripted player's."""
+
+
+class Slot:
+    who: int
+    network: int  # a tested member's role, or an opponent's row of weights
+    dice_number: int  # less the seat of slot 0
 
 
 class Start:
     """How an episode begins, as in a `Round`."""
 
+    column: int  # in the results
     seed: int
-    seat: int
+    seat: int  # of slot 0
     noise: Double
 
 
 class Lane:
-    episode: int
+    column: int
     begun_at: int  # by the clock
     noise: Double
 
@@ -44,15 +53,32 @@ class Group:
     begun: int  # episodes
     lanes: int  # in use; 0 once no member is left for it
     due_at: int  # by the clock: when an episode is over, or the oldest runs out of steps
+    is_asked: int  # whether the slot at hand acts in any of its lanes
+
+
+class Progress:
+    members: int  # that have begun
+    unplayed: int  # episodes
+    group: int  # that an entry is in
+
+
+class Rules(NamedTuple):
+    entries: NDArray[np.int64]  # their addresses; 0 for a function that the game lacks
+    max_steps: int
+    controls: Controls
+    first_state: NDArray[np.uint8]  # what `reset` is given
 
 
 class Networks(NamedTuple):
-    """Of one shape."""
+    """The tested networks or the opposing ones, all of one shape."""
 
     plan: Plan
     genomes: Floats
-    values: Floats  # for each role and group
-    chosen: NDArray[np.int64]  # for each role and group, the genome that plays; −1 for none
+    per_member: int  # rows of `genomes`; 0 for opponents
+    values: Floats  # for each slot and group
+    chosen: NDArray[np.int64]  # for each group, the row of `genomes` that plays the slot at hand; −1 for none
+    memory: NDArray[np.int64]  # the rows of `values` that last from step to step
+    kept: Floats  # for each group, those rows before the forward pass
 
 
 class Table(NamedTuple):
@@ -60,13 +86,29 @@ class Table(NamedTuple):
 
     groups: NDArray[Any]
     lanes: NDArray[Any]  # for each group
-    current: NDArray[np.int64]  # the group that an entry is in
+    progress: NDArray[Any]
     marker: NDArray[np.int64]  # of whereabouts; its count of calls is the clock, which counts steps
 
 
-def new_table(groups: int, marker: NDArray[np.int64]) -> Table:
-    lanes = aligned_zeros((groups, WIDTH), dtype_of(Lane))
-    return Table(aligned_zeros((groups,), dtype_of(Group)), lanes, np.zeros(1, np.int64), marker)
+class Results(NamedTuple):
+    """As in `Played`."""
+
+    returns: NDArray[np.float64]
+    steps: NDArray[np.int64]
+    winners: NDArray[np.int64]
+
+
+def new_table(groups: int, marker: NDArray[np.int64], members: int, episodes: int) -> Table:
+    table = Table(
+        aligned_zeros((groups,), dtype_of(Group)),
+        aligned_zeros((groups, WIDTH), dtype_of(Lane)),
+        aligned_zeros((1,), dtype_of(Progress)),
+        marker,
+    )
+    table.groups["begun"] = episodes
+    table.groups["due_at"] = marker[CALLS]
+    table.progress["unplayed"] = members * episodes
+    return table
 
 
 @inlined
@@ -78,6 +120,7 @@ def _block(blocks: Block, group: int) -> Block:
         blocks.players_dice[group],
         blocks.senses[group],
         blocks.allowed[group],
+        blocks.acting[group],
         blocks.actions[group],
         blocks.is_over[group],
         blocks.current[group],
@@ -88,104 +131,127 @@ def _block(blocks: Block, group: int) -> Block:
 
 @inlined
 def _enter(rules: Rules, blocks: Block, table: Table, group: int, entry: int, a: int, b: int) -> int:
-    table.marker[FUNCTION], table.current[0] = entry + 1, group
+    table.marker[FUNCTION] = entry + 1
+    table.progress[0].group = group
     return call(rules.entries[entry], blocks.address[group], a, b)
 
 
 @inlined
-def _enter_all(rules: Rules, blocks: Block, table: Table, entry: int, role: int) -> None:
+def _enter_asked(rules: Rules, blocks: Block, table: Table, entry: int, slot: int) -> None:
     for group in range(len(table.groups)):
-        if table.groups[group].lanes:
-            _enter(rules, blocks, table, group, entry, table.groups[group].lanes, role)
+        if table.groups[group].is_asked:
+            _enter(rules, blocks, table, group, entry, table.groups[group].lanes, slot)
 
 
 @inlined
-def _choose(rules: Rules, block: Block, role: int, values: Floats, output: int) -> None:
-    """From a network's outputs to this role's actions, in every lane."""
+def _choose(rules: Rules, block: Block, slot: int, values: Floats, output: int) -> None:
+    """From a network's outputs to the slot's actions, in every lane."""
     flag = 0
-    for action in range(len(rules.options)):
-        taken, best = load(values, output) if rules.options[action] == 0 else spread(0.0), spread(-np.inf)
-        for option in range(rules.options[action]):
+    for action in range(len(rules.controls)):
+        options = rules.controls[action].options
+        taken = load(values, output) if options == 0 else spread(0.0)
+        best = spread(-np.inf)
+        for option in range(options):
             score = maximum(load(values, output + option), -3e38)  # never NaN, which would lose to a forbidden option
             score = where(load(block.allowed, flag + option) > 0.0, score, -np.inf)
-            taken, best = where(score > best, option, taken), maximum(score, best)
-        store(block.actions, role * len(rules.options) + action, taken)
-        output, flag = output + max(rules.options[action], 1), flag + rules.options[action]
+            taken = where(score > best, option, taken)
+            best = maximum(score, best)
+        store(block.actions, slot * len(rules.controls) + action, taken)
+        output += max(options, 1)
+        flag += options
 
 
 @inlined
-def _think(rules: Rules, blocks: Block, role: int, networks: Networks) -> None:
-    """From the blocks' senses to this role's actions."""
-    values = networks.values[role]
+def _think(rules: Rules, blocks: Block, table: Table, slot: int, network: int, networks: Networks) -> None:
+    """From the blocks' senses to the slot's actions. Memory stands still in lanes in which the slot does not act."""
+    values = networks.values[slot]
+    held = len(networks.memory) if rules.entries[ACTING] else 0
     for group in range(len(values)):
-        for sense in range(blocks.senses.shape[1]):
-            store(values[group], sense, load(blocks.senses[group], sense))
-    forward_in_turns(networks.plan, networks.genomes, networks.chosen[role], values)
+        own: Group = table.groups[group]
+        networks.chosen[group] = own.member * networks.per_member + network if own.is_asked else -1
+        if own.is_asked:
+            for sense in range(blocks.senses.shape[1]):
+                store(values[group], sense, load(blocks.senses[group], sense))
+            for row in range(held):
+                store(networks.kept[group], row, load(values[group], networks.memory[row]))
+    forward_in_turns(networks.plan, networks.genomes, networks.chosen, values)
     for group in range(len(values)):
-        _choose(rules, _block(blocks, group), role, values[group], networks.plan.first_output)
-
-
-@inlined
-def _allowed_option(block: Block, lane: int, flag: int, options: int, skipped: int) -> int:
-    """The one after so many other allowed ones; 0 if there is none."""
-    for option in range(options):
-        skipped -= block.allowed[flag + option, lane] > 0
-        if skipped < 0:
-            return option
-    return 0
-
-
-@inlined
-def _move_at_random(rules: Rules, block: Block, lane: int, role: int) -> None:
-    dice, flag = block.players_dice[lane:], 0
-    for action in range(len(rules.options)):
-        options, allowed = rules.options[action], 0
-        for option in range(options):
-            allowed += block.allowed[flag + option, lane] > 0
-        taken = _allowed_option(block, lane, flag, options, below(dice, allowed)) if options else signed(dice)
-        block.actions[role * len(rules.options) + action, lane], flag = taken, flag + options
-
-
-@inlined
-def _keep_within_rules(rules: Rules, block: Block, lane: int, role: int) -> None:
-    """As `Episode.within_rules` does."""
-    flag = 0
-    for action in range(len(rules.options)):
-        options, asked = rules.options[action], block.actions[role * len(rules.options) + action, lane]
-        if options == 0:
-            taken = min(asked, 1.0) if asked >= -1.0 else -1.0
-        elif 0 <= asked < options and block.allowed[flag + int(asked), lane] > 0:
-            taken = int(asked)
-        else:
-            taken = _allowed_option(block, lane, flag, options, 0)
-        block.actions[role * len(rules.options) + action, lane], flag = taken, flag + options
+        if table.groups[group].is_asked:
+            _choose(rules, _block(blocks, group), slot, values[group], networks.plan.first_output)
+            acts = load(blocks.acting[group], slot) > 0.0
+            for row in range(held):
+                memory = where(acts, load(values[group], networks.memory[row]), load(networks.kept[group], row))
+                store(values[group], networks.memory[row], memory)
 
 
 @kernel
-def _move_by_lane(rules: Rules, blocks: Block, table: Table, role: int, who: int) -> None:
-    """A scripted or a random player's moves, or an opponent's noise."""
+def _move_by_lane(rules: Rules, blocks: Block, table: Table, slot: int, who: int) -> None:
+    """A scripted or a random player's moves, or an opposing network's noise."""
+    count = len(rules.controls)
     for group in range(len(table.groups)):
         block = _block(blocks, group)
         for lane in range(table.groups[group].lanes):
+            if not block.acting[slot, lane]:
+                continue
+            dice = block.players_dice[slot, lane:]
+            actions = block.actions[slot * count : (slot + 1) * count, lane]
             if who >= 0:
-                _enter(rules, blocks, table, group, FIRST_SCRIPT + who, lane, role)
-                _keep_within_rules(rules, block, lane, role)
-            elif who == RANDOM or uniform(block.players_dice[lane:]) < table.lanes[group, lane].noise:
-                _move_at_random(rules, block, lane, role)
+                _enter(rules, blocks, table, group, FIRST_SCRIPT + who, lane, slot)
+                within_rules(rules.controls, block.allowed[:, lane], actions, actions)
+            elif who == RANDOM or uniform(dice) < table.lanes[group, lane].noise:
+                random_move(rules.controls, block.allowed[:, lane], dice, actions)
 
 
 @inlined
-def _begin(rules: Rules, blocks: Block, table: Table, group: int, lane: int, episode: int, start: Start) -> None:
+def _step(
+    rules: Rules, blocks: Block, table: Table, slots: NDArray[Any], tested: Networks, opponents: Networks
+) -> bool:
+    """Gives whether any group is now due."""
+    for slot in range(len(slots)):
+        who = slots[slot].who
+        for group in range(len(table.groups)):
+            lanes = table.groups[group].lanes
+            has_to_ask = lanes and rules.entries[ACTING]
+            table.groups[group].is_asked = (
+                _enter(rules, blocks, table, group, ACTING, lanes, slot) if has_to_ask else lanes
+            )
+        if rules.entries[LEGAL]:
+            _enter_asked(rules, blocks, table, LEGAL, slot)
+        if who <= OPPONENT:
+            _enter_asked(rules, blocks, table, SENSE, slot)
+            if who == TESTED:
+                _think(rules, blocks, table, slot, slots[slot].network, tested)
+            else:
+                _think(rules, blocks, table, slot, slots[slot].network, opponents)
+        if who != TESTED:
+            _move_by_lane(rules, blocks, table, slot, who)
+    now = table.marker[CALLS] + 1
+    is_any_due = False
+    for group in range(len(table.groups)):
+        own: Group = table.groups[group]
+        if own.lanes and (_enter(rules, blocks, table, group, ACT, own.lanes, 0) or own.due_at == now):
+            own.due_at = now
+            is_any_due = True
+    table.marker[CALLS] = now
+    return is_any_due
+
+
+@inlined
+def _begin(rules: Rules, blocks: Block, table: Table, group: int, lane: int, slots: NDArray[Any], start: Start) -> None:
     block = _block(blocks, group)
     own: Lane = table.lanes[group, lane]
-    own.episode, own.begun_at, own.noise = episode, table.marker[CALLS], start.noise
+    own.column = start.column
+    own.begun_at = table.marker[CALLS]
+    own.noise = start.noise
     state = block.states[lane]
     for byte in range(len(state)):
         state[byte] = rules.first_state[byte]
-    for role in range(len(block.returns)):
-        block.returns[role, lane] = 0
-    block.seats[lane], block.is_over[lane] = start.seat, False
-    block.dice[lane], block.players_dice[lane] = start.seed, keyed(np.uint64(start.seed), start.seat)
+    for slot in range(len(slots)):
+        block.returns[slot, lane] = 0
+        block.players_dice[slot, lane] = keyed(np.uint64(start.seed), start.seat + slots[slot].dice_number)
+    block.seats[lane] = start.seat
+    block.is_over[lane] = False
+    block.dice[lane] = start.seed
     _enter(rules, blocks, table, group, RESET, lane, 0)
 
 
@@ -202,52 +268,70 @@ def _move_lane(block: Block, lanes: NDArray[Any], lane: int, last: int) -> None:
     for byte in range(len(target)):
         target[byte] = source[byte]
     _move_column(block.returns, lane, last)
-    block.seats[lane], block.is_over[lane] = block.seats[last], block.is_over[last]
-    block.dice[lane], block.players_dice[lane] = block.dice[last], block.players_dice[last]
+    _move_column(block.players_dice, lane, last)
+    block.seats[lane] = block.seats[last]
+    block.is_over[lane] = block.is_over[last]
+    block.dice[lane] = block.dice[last]
+
+
+@inlined
+def _retire(
+    rules: Rules,
+    blocks: Block,
+    table: Table,
+    group: int,
+    slots: NDArray[Any],
+    tested: Networks,
+    opponents: Networks,
+    results: Results,
+) -> None:
+    """Note the results of the group's episodes that are over, and free their lanes."""
+    own: Group = table.groups[group]
+    block, lanes = _block(blocks, group), table.lanes[group]
+    for lane in range(own.lanes - 1, -1, -1):
+        taken = table.marker[CALLS] - lanes[lane].begun_at
+        if not block.is_over[lane] and taken < rules.max_steps:
+            continue
+        column = lanes[lane].column
+        results.steps[own.member, column] = taken
+        if rules.entries[WINNER]:
+            results.winners[own.member, column] = _enter(rules, blocks, table, group, WINNER, lane, 0)
+        own.lanes -= 1
+        table.progress[0].unplayed -= 1
+        seat = block.seats[lane]
+        for slot in range(len(slots)):
+            results.returns[own.member, column, seat] = block.returns[slot, lane]
+            seat = seat + 1 if seat + 1 < len(slots) else 0
+            networks = tested if slots[slot].who == TESTED else opponents
+            for row in networks.memory:
+                networks.values[slot, group, row, lane] = networks.values[slot, group, row, own.lanes]
+        _move_lane(block, lanes, lane, own.lanes)
 
 
 @inlined
 def _fill(
-    rules: Rules, blocks: Block, table: Table, group: int, tested: Networks, opponents: Networks, starts: NDArray[Any]
+    rules: Rules,
+    blocks: Block,
+    table: Table,
+    group: int,
+    slots: NDArray[Any],
+    tested: Networks,
+    opponents: Networks,
+    starts: NDArray[Any],
 ) -> None:
     """Begin the member's next episodes in the free lanes."""
     own: Group = table.groups[group]
     while own.lanes < WIDTH and own.begun < len(starts):
-        _begin(rules, blocks, table, group, own.lanes, own.begun, starts[own.begun])
-        for role in range(len(opponents.values)):
-            forget((opponents if role else tested).values[role, group], lane_numbers() == own.lanes)
-        own.lanes, own.begun = own.lanes + 1, own.begun + 1
+        _begin(rules, blocks, table, group, own.lanes, slots, starts[own.begun])
+        for slot in range(len(slots)):
+            networks = tested if slots[slot].who == TESTED else opponents
+            if len(networks.memory):
+                forget(networks.values[slot, group], lane_numbers() == own.lanes)
+        own.lanes += 1
+        own.begun += 1
     own.due_at = table.marker[CALLS] + rules.max_steps
     for lane in range(own.lanes):
         own.due_at = min(own.due_at, table.lanes[group, lane].begun_at + rules.max_steps)
-    tested.chosen[0, group] = own.member if own.lanes else -1
-    for role in range(len(opponents.values)):
-        opponents.chosen[role, group] = role if own.lanes else -1
-
-
-@inlined
-def _step(
-    rules: Rules, blocks: Block, table: Table, roles: NDArray[np.int64], tested: Networks, opponents: Networks
-) -> bool:
-    """Gives whether any group is now due."""
-    for role in range(len(roles)):
-        if rules.entries[LEGAL]:
-            _enter_all(rules, blocks, table, LEGAL, role)
-        if roles[role] == NETWORK:
-            _enter_all(rules, blocks, table, SENSE, role)
-            if role:
-                _think(rules, blocks, role, opponents)
-            else:
-                _think(rules, blocks, 0, tested)
-        if role or roles[role] != NETWORK:
-            _move_by_lane(rules, blocks, table, role, roles[role])
-    now, is_any_due = table.marker[CALLS] + 1, False
-    for group in range(len(table.groups)):
-        own: Group = table.groups[group]
-        if own.lanes and (_enter(rules, blocks, table, group, ACT, own.lanes, 0) or own.due_at == now):
-            own.due_at, is_any_due = now, True
-    table.marker[CALLS] = now
-    return is_any_due
 
 
 @entry_point
@@ -255,36 +339,28 @@ def play_round(
     rules: Rules,
     blocks: Block,
     table: Table,
-    roles: NDArray[np.int64],
+    slots: NDArray[Any],
     tested: Networks,
     opponents: Networks,
     starts: NDArray[Any],
-    returns: NDArray[np.float64],
-    steps: NDArray[np.int64],
-) -> None:
-    """Play every episode with each of the tested genomes. `returns` is (genomes, episodes, roles)."""
-    members, unplayed = 0, len(returns) * len(starts)
-    for group in range(len(table.groups)):
-        table.groups[group].begun, table.groups[group].due_at = len(starts), table.marker[CALLS]
-    while True:
+    results: Results,
+    stride: int,
+) -> bool:
+    """Play every episode with each tested member. Gives False after `stride` steps, to be called again."""
+    progress: Progress = table.progress[0]
+    pause_at = table.marker[CALLS] + stride
+    while progress.unplayed and table.marker[CALLS] < pause_at:
         for group in range(len(table.groups)):
             own: Group = table.groups[group]
-            if own.due_at != table.marker[CALLS]:
-                continue
-            block, lanes = _block(blocks, group), table.lanes[group]
-            for lane in range(own.lanes - 1, -1, -1):
-                episode, taken = lanes[lane].episode, table.marker[CALLS] - lanes[lane].begun_at
-                if block.is_over[lane] or taken >= rules.max_steps:
-                    steps[own.member, episode], own.lanes, unplayed = taken, own.lanes - 1, unplayed - 1
-                    for role in range(len(roles)):
-                        returns[own.member, episode, role] = block.returns[role, lane]
-                        _move_column((opponents if role else tested).values[role, group], lane, own.lanes)
-                    _move_lane(block, lanes, lane, own.lanes)
-            if own.lanes == 0 and own.begun == len(starts) and members < len(returns):
-                own.member, own.begun, members = members, 0, members + 1
-            _fill(rules, blocks, table, group, tested, opponents, starts)
-        if not unplayed:
-            break
-        while not _step(rules, blocks, table, roles, tested, opponents):
-            pass
+            if own.due_at == table.marker[CALLS]:
+                _retire(rules, blocks, table, group, slots, tested, opponents, results)
+                if own.lanes == 0 and own.begun == len(starts) and progress.members < len(results.steps):
+                    own.member = progress.members
+                    own.begun = 0
+                    progress.members += 1
+                _fill(rules, blocks, table, group, slots, tested, opponents, starts)
+        is_due = not progress.unplayed
+        while not is_due and table.marker[CALLS] < pause_at:
+            is_due = _step(rules, blocks, table, slots, tested, opponents)
     table.marker[FUNCTION] = 0
+    return not progress.unplayed

@@ -1,4 +1,4 @@
-/* The interface of a game for evoarena, version 1. It is C99 and C++, and MIT licensed.
+/* The interface of a game for evoarena, version 2. It is C99 and C++, and MIT licensed.
  *
  * Define `evoarena_get_game`, and build a shared library:
  *
@@ -15,7 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define EVOARENA_VERSION 1
+#define EVOARENA_VERSION 2
 
 /* A random number from 0 up to 1, by SplitMix64: the same as `custom.uniform` gives in Python. */
 static inline double evoarena_uniform(uint64_t *dice) {
@@ -28,6 +28,7 @@ static inline double evoarena_uniform(uint64_t *dice) {
 typedef struct {
     const char *name;
     const char *const *options; /* ending in NULL, for a choice; NULL for a value from -1 to 1 */
+    int count;                  /* in place of `options`: a choice among this many, up to 8,192 */
 } evoarena_action;
 
 typedef struct {
@@ -48,7 +49,7 @@ typedef struct {
     int version; /* EVOARENA_VERSION */
     const char *name;
     size_t state_size;
-    int players; /* 1 to 8; the one with the highest return wins */
+    int players; /* 1 to 16 */
     int max_steps;
     double decisions_per_second;
     const char *const *senses;      /* ending in NULL */
@@ -61,10 +62,22 @@ typedef struct {
      * whether the episode is over. */
     int (*act)(void *state, const float *actions, double *rewards, uint64_t *dice);
 
-    /* Each of these may be NULL. */
+    /* Each of these may be left out. */
     void (*legal)(const void *state, int player, bool *allowed); /* a flag for each option, all true before */
     const evoarena_scripted *scripted;                           /* ending in one without a name */
     void (*draw)(const void *state, const evoarena_canvas *canvas);
+    /* Whether that seat decides now. A seat that does not is not sensed or asked, and its actions are 0. */
+    int (*acting)(const void *state, int player);
+    const int *teams;         /* for each seat, a team from 0 up; without them, each seat is its own */
+    const char *const *roles; /* for each seat, a name; each role has its own network */
+    /* The team that has won an episode that is over, or -1 for a draw. Without it, the highest return wins. */
+    int (*winner)(const void *state);
+    /* Whether the state hides nothing from a player, so that a search may copy it. */
+    bool perfect_information;
+    /* Or else: draws anew all that the player cannot see. */
+    void (*redeal)(void *state, int player, uint64_t *dice);
+    /* The option under that point of the drawing, counted through all choices as in `allowed`, or -1. */
+    int (*click)(const void *state, double x, double y);
 } evoarena_game;
 
 #ifdef __cplusplus

@@ -4,19 +4,13 @@ import hashlib
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.base import Evaluator
 from evoarena.files import MEGABYTE, reading
-from evoarena.games.canvas import Canvas
-from evoarena.games.machine.block import Rules
 from evoarena.games.machine.game import MachineGame
 from evoarena.games.native.library import loaded
 from evoarena.games.native.rules import NativeRules, native_rules
 from evoarena.games.spec import Spec
-from evoarena.kernels.records import aligned_zeros
 
 SIZE_LIMIT = 2048 * MEGABYTE
 
@@ -42,20 +36,10 @@ class NativeGame(MachineGame):
         notify(f"Loading {source}.")
         return cls(Path(source))
 
-    def load(self, evaluator: Evaluator) -> None:
+    def load(self, evaluator: Evaluator, notify: Notify) -> None:
         if not hasattr(self, "spec"):
             (self.spec,) = evaluator.map(_spec_of, [self.source])
 
     @property
-    def _native_rules(self) -> NativeRules:
-        library = loaded(self.source)
-        return native_rules(library.spec, library.state_size, tuple(library.functions))
-
-    @property
-    def rules(self) -> Rules:
-        return self.rules_of(self._native_rules.addresses, self._native_rules.first_state)
-
-    def draw(self, state: NDArray[np.uint8], canvas: Canvas) -> bool:
-        aligned = aligned_zeros(state.shape, np.uint8)
-        aligned[:] = state
-        return loaded(self.source).draw(aligned.ctypes.data + self._native_rules.state_offset, canvas)
+    def rules(self) -> NativeRules:
+        return native_rules(self.source)

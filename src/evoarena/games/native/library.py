@@ -1,21 +1,22 @@
-"""evoarena.h as ctypes has it. Only worker processes load a library, since anything in it may crash."""
+"""evoarena.h as ctypes has it. Commands load a library only in worker processes, since it may crash."""
 
 import contextlib
 import ctypes
 import functools
 import itertools
 from collections.abc import Callable, Iterator
-from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any, ClassVar
 
-from evoarena.brains.controls import Choice
+from evoarena.brains.controls import MAX_OUTPUTS, Choice, Control
 from evoarena.errors import InputError, naming
 from evoarena.evaluators import whereabouts
 from evoarena.files import MEGABYTE
 from evoarena.games.canvas import Canvas
-from evoarena.games.spec import MAX_SENSES, Spec
+from evoarena.games.machine.entries import KINDS
+from evoarena.games.spec import MAX_PLAYERS, Spec
 
-VERSION = 1
+VERSION = 2
 STATE_LIMIT = 16 * MEGABYTE
 
 _DRAWING = {
@@ -27,8 +28,12 @@ _DRAWING = {
 }
 
 
-class _Action(ctypes.Structure):
+class _ActionOfVersion1(ctypes.Structure):
     _fields_: ClassVar[Any] = [("name", c_char_p), ("options", POINTER(c_char_p))]
+
+
+class _Action(_ActionOfVersion1):
+    _fields_: ClassVar[Any] = [("count", c_int)]
 
 
 class _Scripted(ctypes.Structure):
@@ -39,13 +44,24 @@ class _Canvas(ctypes.Structure):
     _fields_: ClassVar[Any] = list(_DRAWING.items())
 
 
-class _Game(ctypes.Structure):
+class _GameOfVersion1(ctypes.Structure):
     _fields_: ClassVar[Any] = [
         *[("version", c_int), ("name", c_char_p), ("state_size", c_size_t), ("players", c_int), ("max_steps", c_int)],
-        *[("decisions_per_second", c_double), ("senses", POINTER(c_char_p)), ("actions", POINTER(_Action))],
+        *[("decisions_per_second", c_double), ("senses", POINTER(c_char_p)), ("actions", c_void_p)],
         *[(name, c_void_p) for name in ("reset", "sense", "act", "legal")],
         *[("scripted", POINTER(_Scripted)), ("draw", CFUNCTYPE(None, c_void_p, POINTER(_Canvas)))],
     ]
+
+
+class _Game(_GameOfVersion1):
+    _fields_: ClassVar[Any] = [
+        *[("acting", c_void_p), ("teams", POINTER(c_int)), ("roles", POINTER(c_char_p)), ("winner", c_void_p)],
+        *[("perfect_information", c_bool), ("redeal", c_void_p)],
+        ("click", CFUNCTYPE(c_int, c_void_p, c_double, c_double)),
+    ]
+
+
+_STRUCTURES: dict[int, tuple[Any, Any]] = {1: (_GameOfVersion1, _ActionOfVersion1), VERSION: (_Game, _Action)}
 
 
 def _text(content: bytes | None) -> str:
@@ -54,8 +70,13 @@ def _text(content: bytes | None) -> str:
 
 def _listed(items: Any) -> list[Any]:
     """Up to the NULL, or the entry without a name, that ends a list."""
-    entries = (items[index] for index in range(MAX_SENSES + 1 if items else 0))
+    entries = (items[index] for index in range(MAX_OUTPUTS + 1 if items else 0))
     return list(itertools.takewhile(lambda entry: getattr(entry, "name", entry) is not None, entries))
+
+
+def _control(action: Any) -> Control:
+    options = [*map(_text, _listed(action.options))] if action.options else getattr(action, "count", 0)
+    return Choice(_text(action.name), options) if action.options or options else _text(action.name)
 
 
 @contextlib.contextmanager
@@ -77,27 +98,39 @@ class Library:
                 raise InputError(f"is no shared library that this machine can load: {error}") from None
             except AttributeError:
                 raise InputError("exports no function evoarena_get_game; see evoarena.h") from None
-            get_game.restype = POINTER(_Game)
-            if not (pointer := get_game()) or pointer[0].version != VERSION:
+            get_game.restype = POINTER(c_int)
+            if not (pointer := get_game()) or pointer[0] not in _STRUCTURES:
                 raise InputError(f"its game must have the version EVOARENA_VERSION, which here is {VERSION}")
-            self._game = game = pointer[0]
+            game_structure, action_structure = _STRUCTURES[pointer[0]]
+            self._game = game = _Game()  # what an earlier version lacks stays NULL
+            ctypes.memmove(ctypes.byref(game), pointer, ctypes.sizeof(game_structure))
             scripted = _listed(game.scripted)
-            self.functions = [game.reset, game.sense, game.legal or 0, game.act, *(one.decide for one in scripted)]
-            if None in self.functions or not 0 < game.state_size <= STATE_LIMIT:
-                raise InputError(f"a game needs reset, sense, act, and a state of up to {STATE_LIMIT // MEGABYTE} MB")
+            if None in (game.reset, game.sense, game.act, *(one.decide for one in scripted)):
+                raise InputError("a game needs reset, sense, act, and a function for each scripted player")
+            if not 0 < game.state_size <= STATE_LIMIT:
+                raise InputError(f"a game needs a state of up to {STATE_LIMIT // MEGABYTE} MB")
+            self.functions = [*(getattr(game, kind) or 0 for kind in KINDS), *(one.decide for one in scripted)]
             self.state_size: int = game.state_size
+            seats = min(max(game.players, 0), MAX_PLAYERS)
             self.spec = Spec(
                 name=_text(game.name) or "game",
                 senses=tuple(map(_text, _listed(game.senses))),
-                actions=tuple(
-                    Choice(_text(one.name), [*map(_text, _listed(one.options))]) if one.options else _text(one.name)
-                    for one in _listed(game.actions)
-                ),
+                actions=tuple(map(_control, _listed(ctypes.cast(game.actions, POINTER(action_structure))))),
                 max_steps=game.max_steps,
                 players=game.players,
                 decisions_per_second=game.decisions_per_second or 1.0,
                 scripted=tuple(_text(one.name) for one in scripted),
+                teams=tuple(game.teams[:seats]) if game.teams else (),
+                roles=tuple(map(_text, game.roles[:seats])) if game.roles else (),
+                has_acting=bool(game.acting),
+                has_winner=bool(game.winner),
+                has_redeal=bool(game.redeal),
+                has_click=bool(game.click),
+                perfect_information=game.perfect_information,
             )
+
+    def click(self, state: int, x: float, y: float) -> int:
+        return int(self._game.click(state, x, y))
 
     def draw(self, state: int, canvas: Canvas) -> bool:
         errors: list[Exception] = []

@@ -2,15 +2,18 @@
 
 import functools
 import hashlib
+import threading
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evoarena.games.machine.block import ACT, FIRST_SCRIPT, LEGAL, RESET, SENSE
+from evoarena.games.canvas import Canvas
+from evoarena.games.machine import entries
+from evoarena.games.machine.batch import MachineRules, State
 from evoarena.games.machine.calls import address_of, call_c
-from evoarena.games.machine.entries import MachineCode, inlined_as
+from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, LEGAL, REDEAL, RESET, SENSE, WINNER, inlined_as
+from evoarena.games.native.library import loaded
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
 
@@ -94,6 +97,18 @@ def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
         check(own, _GUARD_WORDS if is_over else 1)
         return is_over
 
+    def acting(own: Any, player: int) -> bool:
+        return call_c(own.functions[ACTING], address_of(own) + state, player, 0, 0) != 0
+
+    def winner(own: Any) -> int:
+        return call_c(own.functions[WINNER], address_of(own) + state, 0, 0, 0)
+
+    def redeal(own: Any, player: int, chance: Any) -> None:
+        own.dice[0], at = chance[0], address_of(own)
+        call_c(own.functions[REDEAL], at + state, player, at + dice, 0)
+        chance[0] = own.dice[0]
+        check(own, _GUARD_WORDS)
+
     def script_number(number: int) -> Any:
         def script(own: Any, player: int, out: Any, chance: Any) -> None:
             own.dice[0], at, last = chance[0], address_of(own), len(own.actions) - count
@@ -105,28 +120,43 @@ def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
         return inlined_as(script, f"{key}_{number}")
 
     return [
-        *(inlined_as(rule, key) for rule in (reset, sense, legal, act)),
+        *(inlined_as(rule, key) for rule in (reset, sense, legal, act, acting, winner, redeal)),
         *map(script_number, range(len(spec.scripted))),
     ]
 
 
-class NativeRules:
+class NativeRules(MachineRules):
     """The entries depend only on a game's sizes, so a library that is built again needs no new ones."""
 
-    def __init__(self, spec: Spec, state_size: int, functions: tuple[int, ...]) -> None:
-        layout, kinds = _layout(spec, state_size), ["reset", "sense", "legal", "act", *["script"] * len(spec.scripted)]
-        key = hashlib.sha256(f"{_OURS} {layout} {spec.options} {bool(functions[LEGAL])}".encode()).hexdigest()[:16]
-        self._code = MachineCode(spec, layout, key, is_cached=True)
-        self.addresses = [
-            self._code.address(kind, rule) if function else 0
-            for kind, rule, function in zip(kinds, _rules(spec, layout, key), functions, strict=True)
-        ]
-        record = np.zeros(1, layout)
-        record["functions"] = functions
+    def __init__(self, path: str) -> None:
+        self._library = library = loaded(path)
+        self.spec = spec = library.spec
+        self._layout = _layout(spec, library.state_size)
+        facts = _OURS, self._layout, spec.options, spec.team_count, [*map(bool, library.functions)]
+        self._key = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+        self._compiled: dict[entries.Family, tuple[entries.MachineCode, list[int]]] = {}
+        self._compiling = threading.Lock()
+        record = np.zeros(1, self._layout)
+        record["functions"] = library.functions
         for name in _BUFFERS:
             record[f"after_{name}"] = _GUARD
-        self.first_state: NDArray[np.uint8] = record.view(np.uint8)
-        self.state_offset = int(record["state"].ctypes.data - record.ctypes.data)
+        self.first_state = record.view(np.uint8)
+        self._state_offset = int(record["state"].ctypes.data - record.ctypes.data)
+
+    def addresses(self, family: entries.Family) -> list[int]:
+        with self._compiling:
+            if family not in self._compiled:
+                code = entries.MachineCode(family, self.spec, self._layout, self._key, is_cached=True)
+                kinds = [*entries.KINDS, *["script"] * len(self.spec.scripted)]
+                rules = zip(kinds, _rules(self.spec, self._layout, self._key), self._library.functions, strict=True)
+                self._compiled[family] = code, [address and code.address(kind, rule) for kind, rule, address in rules]
+        return self._compiled[family][1]
+
+    def draw(self, state: State, canvas: Canvas) -> bool:
+        return self._library.draw(state.ctypes.data + self._state_offset, canvas)
+
+    def click(self, state: State, x: float, y: float) -> int:
+        return self._library.click(state.ctypes.data + self._state_offset, x, y)
 
 
 native_rules = functools.cache(NativeRules)

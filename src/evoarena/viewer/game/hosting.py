@@ -13,19 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from evoarena import seeds
+from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.choosing import open_evaluator
+from evoarena.games.base import Game
 from evoarena.games.canvas import Canvas
-from evoarena.games.episode import Player
 from evoarena.games.rounds import Numbers
-from evoarena.games.stepped import SteppedGame
+from evoarena.games.spec import RANDOM
 from evoarena.kernels.lanes import Floats
+from evoarena.matches.runner import prepare
+from evoarena.players.player import SeatPlayer
 from evoarena.viewer.stream import Json
 
 _HANG_SECONDS = 120
 _LARGEST_PICTURE = (1280, 1280)
-_LONGEST_REPLAY, _TRIALS, _TRIAL_STEPS = 2000, 8, 4
+_TRIALS, _TRIAL_STEPS = 16, 4
 
 Move = Floats | str
 """A seat's actions, or the name of the scripted player that decides them."""
@@ -46,62 +48,61 @@ class Moment(NamedTuple):
 class _Hosted:
     """On the worker."""
 
-    def __init__(self, game: SteppedGame, seed: int) -> None:
-        self._game, self._seed, self._seats = game, seed, range(game.spec.players)
-        self._episode, self._rng = game.begin(seed, is_drawn=True), seeds.stream(seed, "player")
-        self._history: list[Floats] = []
-        actions = np.zeros((game.spec.players, len(game.spec.actions)), np.float32)
-        self.moment = self._observe(actions, np.zeros(game.spec.players))
+    def __init__(self, game: Game, seed: int) -> None:
+        self._seed = seed
+        self._batch = batch = game.batch(1, is_drawn=True)
+        self._scripts: dict[tuple[str, int], SeatPlayer] = {}
+        batch.reset(np.zeros(1, np.int64), np.array([seed]))
+        self.moment = self._observe()
 
-    def _observe(self, actions: Floats, rewards: Numbers) -> Moment:
+    def _observe(self) -> Moment:
         """As in training, a game that is over is asked nothing more."""
-        episode = self._episode
-        if episode.is_over:
+        batch = self._batch
+        if batch.faults:
+            raise InputError(batch.faults[0])
+        if batch.is_over[0]:
             senses, allowed = self.moment.senses, self.moment.allowed
         else:
-            senses, allowed = [episode.senses(n) for n in self._seats], [episode.allowed(n) for n in self._seats]
-        return Moment(episode.steps, episode.is_over, episode.returns, senses, allowed, actions, rewards)
+            senses, allowed = list(batch.senses()[0].copy()), list(batch.legal()[0].copy())
+        returns, actions, rewards = batch.returns[0].copy(), batch.actions[0].copy(), batch.rewards[0].copy()
+        return Moment(int(batch.steps[0]), bool(batch.is_over[0]), returns, senses, allowed, actions, rewards)
 
     def step(self, moves: Sequence[Move]) -> Moment:
-        rows = [Player(m, n, self._rng).decide(self._episode) if isinstance(m, str) else m for n, m in enumerate(moves)]
-        actions = np.array(rows, np.float32)
-        if not np.isfinite(rewards := self._episode.step(actions)).all():
-            raise InputError(f"the game gave a reward that is not finite at step {self._episode.steps}")
-        if len(self._history) <= _LONGEST_REPLAY:
-            self._history.append(actions)
-        self.moment = self._observe(actions, rewards)
+        batch = self._batch
+        for seat, move in enumerate(moves):
+            if not isinstance(move, str):
+                batch.actions[0, seat] = move
+                continue
+            if (move, seat) not in self._scripts:
+                self._scripts[move, seat] = SeatPlayer(batch, move, seat, self._seed)
+            self._scripts[move, seat].decide(batch, batch.actions)
+        batch.step()
+        if not np.isfinite(batch.rewards).all():
+            raise InputError(f"the game gave a reward that is not finite at step {batch.steps[0]}")
+        self.moment = self._observe()
         return self.moment
 
     def has_say(self, seat: int) -> bool:
-        """Whether the seat's next action matters. A game does not say whose turn it is, so replays try some out."""
-        if len(self._seats) == 1 or len(self._history) > _LONGEST_REPLAY:
-            return True
-        first, *others = self._trials(seat)
-        sequel = self._sequel(seat, first)
-        return any(self._sequel(seat, trial) != sequel for trial in others)
+        """Whether the seat's next action matters. If the game does not say whose turn it is, copies try some out."""
+        spec = self._batch.spec
+        if spec.has_acting or spec.players == 1:
+            return bool(self._batch.acting[0, seat])
+        first = self._sequel(seat, 0)
+        return any(self._sequel(seat, trial) != first for trial in range(1, _TRIALS))
 
-    def _trials(self, seat: int) -> list[Floats]:
-        """Some allowed actions that all differ."""
-        rng = seeds.stream(self._seed, "trial")
-        draws = {(row := self._episode.random(seat, rng)).tobytes(): row for _ in range(8 * _TRIALS)}
-        return list(draws.values())[:_TRIALS]
-
-    def _sequel(self, seat: int, trial: Floats) -> list[bytes]:
-        """All that is sensed and earned in the next few steps, with every other action drawn from one seed."""
-        episode = self._game.begin(self._seed)
-        for actions in self._history:
-            episode.step(actions)
-        rng, seen = seeds.stream(self._seed, "sequel"), list[bytes]()
+    def _sequel(self, seat: int, trial: int) -> list[bytes]:
+        """All that is sensed and earned in a few steps of random play, in which only the seat's first move differs."""
+        batch, seen = self._batch.copy(), list[bytes]()
+        players = [SeatPlayer(batch, RANDOM, n, 0) for n in range(batch.spec.players)]
         for step in range(_TRIAL_STEPS):
-            moves = [trial if (step, n) == (0, seat) else episode.random(n, rng) for n in self._seats]
-            seen.append(episode.step(moves).tobytes())
-            if episode.is_over:
-                break
-            seen += [episode.senses(n).tobytes() for n in self._seats]
+            for player in [*players, SeatPlayer(batch, RANDOM, seat, trial)] if step == 0 else players:
+                player.decide(batch, batch.actions)
+            batch.step()
+            seen += [batch.rewards.tobytes(), batch.senses().tobytes()]
         return seen
 
     def draw(self) -> Json | None:
-        picture = self._episode.draw()
+        picture = self._batch.draw(0)
         if picture is None:
             return None
         if isinstance(picture, Canvas):
@@ -116,7 +117,7 @@ class _Hosted:
 _EPISODES: dict[str, _Hosted] = {}
 
 
-def _begin(game: Callable[[], SteppedGame], key: str, seed: int) -> Moment:
+def _begin(game: Callable[[], Game], key: str, seed: int) -> Moment:
     _EPISODES[key] = _Hosted(game(), seed)
     return _EPISODES[key].moment
 
@@ -138,11 +139,11 @@ def _work(is_process: bool, job: Callable[[], Any]) -> Any:
 class Host:
     """A game on a worker of its own, with one episode at a time. Whatever goes wrong there is an InputError."""
 
-    def __init__(self, game: SteppedGame, notify: Notify) -> None:
+    def __init__(self, game: Game, notify: Notify, agent: Agent | None = None) -> None:
         self._key, self._is_process = secrets.token_hex(), game.needs_processes
         with contextlib.ExitStack() as held, _as_input_error():
             self._evaluator = held.enter_context(open_evaluator(1, None, in_processes=game.needs_processes))
-            game.prepare(self._evaluator, {}, notify)
+            prepare(game, self._evaluator, notify, agent)
             self._game = self._evaluator.broadcast(game)
             self._held = held.pop_all()
 

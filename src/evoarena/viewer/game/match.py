@@ -9,9 +9,9 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, naming
+from evoarena.games.base import Game
 from evoarena.games.rounds import episode_seeds
 from evoarena.games.spec import RANDOM
-from evoarena.games.stepped import SteppedGame
 from evoarena.kernels.lanes import Floats
 from evoarena.viewer.game.champion import Champion
 from evoarena.viewer.game.hosting import Host, Moment, Move
@@ -29,12 +29,10 @@ _SLOW_DECISIONS = 2  # a second; a game as slow as this waits for a person unles
 class Match:
     """Once it is made, a game's error does not raise: it is kept as `failure` until the next episode begins."""
 
-    def __init__(self, game: SteppedGame, agent: Agent | None, seed: int, notify: Notify) -> None:
-        self._game, self._host = game, Host(game, notify)
+    def __init__(self, game: Game, agent: Agent | None, seed: int, notify: Notify) -> None:
+        self._game, self._host = game, Host(game, notify, agent)
         self.spec, self._seeds = game.spec, collections.deque(episode_seeds(seed, "play", _SEEDS).tolist())
         try:
-            if agent:
-                game.check_fits(agent)
             self.moments = collections.deque([self._host.begin(self._seeds[0])], maxlen=_KEPT_MOMENTS)
             has_turns = not all(map(self._host.has_say, range(self.spec.players)))
         except InputError:
@@ -42,8 +40,7 @@ class Match:
             raise
         self.agent = self._newest = agent
         self.waits = has_turns or self.spec.decisions_per_second <= _SLOW_DECISIONS
-        scaled = agent or game.blank_agent(game.settings_model.parse({"preset": self.spec.name}))
-        self.person = Person(self.spec, scaled.outputs)
+        self.person = Person(self.spec, self.spec.output_scaling)
         self.seats: list[str] = []
         self.blind: list[str] = []
         self.champions: dict[int, Champion] = {}

@@ -3,11 +3,11 @@
 import contextlib
 from pathlib import Path
 
+from evoarena import registry
 from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.errors import InputError, Notify
 from evoarena.games.base import Game
 from evoarena.games.loading import game_of, load_game
-from evoarena.games.stepped import SteppedGame
 from evoarena.viewer import mind
 from evoarena.viewer.following import Follower
 from evoarena.viewer.game import commands, scenes
@@ -25,8 +25,8 @@ _NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has o
 _NO_FILE = "This run does not say which file its game is in. To watch it, start evoarena play with --game FILE."
 
 
-def _stepped(game: Game) -> SteppedGame:
-    if not isinstance(game, SteppedGame):
+def _stepped(game: Game) -> Game:
+    if game.world in registry.VIEWS:
         raise InputError(f"{game.spec.name} has a view of its own, and needs no --game")
     return game
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evoarena.brains.agent import Agent
-from evoarena.errors import InputError, Notify
+from evoarena.errors import InputError, Notify, naming
 from evoarena.kernels.lanes import Floats
+from evoarena.learners.evolution.learner import restore_optimizer
+from evoarena.learners.evolution.optimizing import new_optimizer
 from evoarena.optimizers import Optimizer
 from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.loop import restore
-from evoarena.runs.optimizing import new_optimizer
+from evoarena.runs.loop import check_checkpoint
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.kart.garage import garage_of
 from evoarena.viewer.library import RACING, Library
@@ -134,5 +135,7 @@ def _restore(run: Path, epoch: int) -> tuple[Optimizer, Callable[[Floats], Drive
         settings = KartSettings.parse(checkpoint["settings"])
         search = task_for(settings).search_of(settings)
     optimizer = new_optimizer(None, settings, search)
-    restore(optimizer, settings.network, checkpoint, run)
+    with naming(f"{run}: the checkpoint of epoch {epoch}"):
+        check_checkpoint(checkpoint, settings.network, settings.network.genes)
+        restore_optimizer(optimizer, checkpoint)
     return optimizer, lambda genes: Driver.trained(settings.network, search.decode(genes), settings)

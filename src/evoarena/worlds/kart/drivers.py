@@ -9,9 +9,9 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Dense, Network
-from evoarena.brains.sources import AgentSource, load_any_agent
 from evoarena.errors import InputError, Notify
 from evoarena.kernels.lanes import Floats
+from evoarena.runs.agents import AgentSource, load_any_agent
 from evoarena.worlds.kart.kart_settings import GameSettings
 from evoarena.worlds.kart.racer import racer_channels as racing
 from evoarena.worlds.kart.racer.racer_settings import RACER, RacerSettings

@@ -1,23 +1,24 @@
 """The kart as a game. It keeps its own fused kernel, and its own way of training."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of
-from evoarena.errors import Notify
-from evoarena.evaluators.base import Evaluator
+from evoarena.errors import InputError, Notify
 from evoarena.games.base import Game
-from evoarena.games.rounds import Played, Round
+from evoarena.games.batch import Batch
+from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.learners.evolution.task import Recipe
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import sensed_alone
-from evoarena.worlds.kart.kart_settings import PRESETS, GameSettings, KartSettings, presets_for
+from evoarena.worlds.kart.kart_settings import GameSettings, KartSettings, presets_for
 from evoarena.worlds.kart.sim.kart_channels import ACTIONS, SENSE_GROUPS, SENSES
 from evoarena.worlds.kart.sim.scenarios import Scenario, alone
 from evoarena.worlds.kart.tracks.atlas import Atlas
@@ -47,16 +48,19 @@ class KartGame(Game):
 
     def __init__(self, tracks: Sequence[Track] = ()) -> None:
         """`tracks` are those to train on."""
-        self._tracks, self._presets = tracks, PRESETS
+        self.tracks = tracks
 
     @classmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> Self:
         return cls()
 
-    def prepare(self, evaluator: Evaluator, asked: Mapping[str, Any], notify: Notify) -> None:
-        self._presets = presets_for(asked)
+    def batch(self, count: int, *, is_drawn: bool = False) -> Batch:
+        raise InputError(f"{self.world} cannot be stepped")
 
-    def play(self, agent: Agent, genomes: Floats, episodes: Round) -> Played:
+    def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
+        if not isinstance(agent := who, Agent):
+            return None
+        genomes = agent.genome[None] if genomes is None else genomes
         rules = Driver.of(agent).game.model_copy(update={"question_seconds": 0.5, "respawn": False})
         ticks, waves = rules.ticks(_SECONDS), []
         for first in range(0, len(episodes), WIDTH):
@@ -65,21 +69,16 @@ class KartGame(Game):
             scenario = Scenario(Atlas([*map(unseen_track, starts)]), start, rules, rng, ticks=ticks)
             results = results_of(scenario.run(plan_of(agent.network), genomes), KartSettings())
             more = {name: results[name][:, : len(starts)] for name in ("score", "speed", "algebra", "beat")}
-            waves.append(
-                Played(more["score"][..., None], np.full(more["score"].shape, ticks // rules.decision_ticks), more)
-            )
+            steps = np.full(more["score"].shape, ticks // rules.decision_ticks)
+            waves.append(Played((0,), np.zeros(len(starts), np.int64), more["score"][..., None], steps, more=more))
         return Played.joined(waves)
 
     def sensed(self, agent: Agent, seed: int) -> Floats:
         return sensed_alone(Driver.of(agent), unseen_track(seed), seed)
 
-    @property
-    def settings_model(self) -> type[KartSettings]:
-        return KartSettings
 
-    @property
-    def presets(self) -> Mapping[str, Mapping[str, Any]]:
-        return self._presets
+def recipe(game: KartGame) -> Recipe:
+    def task(settings: KartSettings, resumed: Path | None) -> KartTask:
+        return task_for(settings)(settings, game.tracks or (tracks_of_run(resumed) if resumed else ()))
 
-    def task(self, settings: KartSettings, resumed: Path | None) -> KartTask:
-        return task_for(settings)(settings, self._tracks or (tracks_of_run(resumed) if resumed else ()))
+    return Recipe(KartSettings, presets_for, task)

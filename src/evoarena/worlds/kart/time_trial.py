@@ -8,10 +8,10 @@ from pathlib import Path
 
 from evoarena import seeds
 from evoarena.brains.forward import plan_of
-from evoarena.brains.sources import AgentSource
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
+from evoarena.runs.agents import AgentSource
 from evoarena.runs.outputs import Output
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.kart_settings import GameSettings

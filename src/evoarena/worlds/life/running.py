@@ -15,8 +15,8 @@ from evoarena.runs.contents import holds_run
 from evoarena.runs.folder import RunFolder, open_run
 from evoarena.runs.metrics import is_recorded
 from evoarena.runs.recorder import Recorder
+from evoarena.runs.results import Progress
 from evoarena.runs.stopping import Budget, stopping_on_signals
-from evoarena.runs.task import Progress
 from evoarena.settings import gather_overrides
 from evoarena.worlds.life.genetics.species import Species
 from evoarena.worlds.life.life_settings import PRESETS, LifeSettings

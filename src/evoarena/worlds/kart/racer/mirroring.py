@@ -5,7 +5,7 @@ import numpy as np
 from evoarena.brains.encoding import Encoding, Mirror, weight_mirror
 from evoarena.brains.network import Network
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.task import Search
+from evoarena.learners.evolution.task import Search
 from evoarena.worlds.kart.racer.racer_channels import ACTION_COUNT, SENSE_GROUPS, SENSE_MIRROR, RacerSense
 from evoarena.worlds.kart.racer.racer_settings import RacerSettings
 

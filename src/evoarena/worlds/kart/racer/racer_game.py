@@ -1,18 +1,20 @@
 """The racer as a game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of
-from evoarena.errors import Notify
+from evoarena.errors import InputError, Notify
 from evoarena.games.base import Game
-from evoarena.games.rounds import Played, Round
+from evoarena.games.batch import Batch
+from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
+from evoarena.learners.evolution.task import Recipe
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import sensed_alone
 from evoarena.worlds.kart.racer import racer_fitness
@@ -47,13 +49,19 @@ class RacerGame(Game):
 
     def __init__(self, tracks: Sequence[Track] = ()) -> None:
         """`tracks` are those to train on."""
-        self._tracks = tracks
+        self.tracks = tracks
 
     @classmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> Self:
         return cls()
 
-    def play(self, agent: Agent, genomes: Floats, episodes: Round) -> Played:
+    def batch(self, count: int, *, is_drawn: bool = False) -> Batch:
+        raise InputError(f"{self.world} cannot be stepped")
+
+    def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
+        if not isinstance(agent := who, Agent):
+            return None
+        genomes = agent.genome[None] if genomes is None else genomes
         driver, played = Driver.of(agent), []
         for first in range(0, len(episodes), KARTS_PER_RACE // 2):
             tracks = [unseen_track(seed) for seed in episodes.seeds[first : first + KARTS_PER_RACE // 2].tolist()]
@@ -67,19 +75,15 @@ class RacerGame(Game):
                 "passed": racer_fitness.places_gained(waves)[own],
             }
             steps = np.full(more["score"].shape, scenario.ticks // driver.game.decision_ticks)
-            played.append(Played(more["score"][..., None], steps, more))
+            played.append(Played((0,), np.zeros(len(tracks), np.int64), more["score"][..., None], steps, more=more))
         return Played.joined(played)
 
     def sensed(self, agent: Agent, seed: int) -> Floats:
         return sensed_alone(Driver.of(agent), unseen_track(seed), seed)
 
-    @property
-    def settings_model(self) -> type[RacerSettings]:
-        return RacerSettings
 
-    @property
-    def presets(self) -> Mapping[str, Mapping[str, Any]]:
-        return {RACER: PRESET}
+def recipe(game: RacerGame) -> Recipe:
+    def task(settings: RacerSettings, resumed: Path | None) -> RacerTask:
+        return RacerTask(settings, game.tracks or (tracks_of_run(resumed) if resumed else ()))
 
-    def task(self, settings: RacerSettings, resumed: Path | None) -> RacerTask:
-        return RacerTask(settings, self._tracks or (tracks_of_run(resumed) if resumed else ()))
+    return Recipe(RacerSettings, lambda _: {RACER: PRESET}, task)

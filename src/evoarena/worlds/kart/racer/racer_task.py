@@ -13,11 +13,12 @@ from evoarena.brains.forward import plan_of
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
+from evoarena.learners.evolution.task import Measures, Scores, Task
 from evoarena.optimizers.ranking import centred_ranks
 from evoarena.runs.drawing import EpochDraws
 from evoarena.runs.folder import RunFolder
 from evoarena.runs.forms import Form, Genome, validated
-from evoarena.runs.task import Measures, Scores, Task
+from evoarena.runs.learner import Judge
 from evoarena.worlds.kart.racer import racer_fitness, starts
 from evoarena.worlds.kart.racer.mirroring import search_of
 from evoarena.worlds.kart.racer.racer_channels import ACTIONS, SENSES
@@ -53,13 +54,14 @@ class _Heat(NamedTuple):
     who: np.typing.NDArray[np.int64]
 
 
-class RacerTask(Task):
+class RacerTask(Task, Judge):
     """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
 
     def __init__(self, settings: RacerSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network, self._tracks = settings, settings.network, tracks
         self.search, self.simulated_seconds = search_of(settings), settings.epoch_seconds
         self._plan, self._game, self._pool = plan_of(self.network), settings.game, list[Floats]()
+        self.judge = self
         self._heats = EpochDraws(self._draw_heats)
         self._atlas = Atlas(
             tracks or racing_tracks(settings.seed, "training track", settings.generated_tracks), racing=True
@@ -80,10 +82,9 @@ class RacerTask(Task):
         selves = [*self._pool, best]
         return _Conditions(epoch, selves[epoch % len(selves)])
 
-    def advance(self, epoch: int, best: Floats, results: dict[str, float] | None) -> bool:
+    def advance(self, epoch: int, best: Floats) -> None:
         if epoch % _POOL_EPOCHS == 0:
             self._pool = [*self._pool, best][-_POOL_SIZE:]
-        return False
 
     def state(self) -> dict[str, Any]:
         return {"pool": self._pool}
@@ -167,7 +168,8 @@ class RacerTask(Task):
     def validations(self) -> list[str]:
         return sorted(self._validation, key="traffic".__ne__)  # the longest first
 
-    def validate(self, genome: Floats, part: str) -> dict[str, float]:
+    def validate(self, agent: Agent, part: str) -> dict[str, float]:
+        genome = agent.genome
         waves = np.concatenate([scenario.run(self._plan, genome[None]) for scenario in self._validation[part]])
         race, drive = (
             waves["race"],

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evoarena.brains.sources import AgentSource
 from evoarena.errors import InputError
+from evoarena.runs.agents import AgentSource
 from evoarena.worlds.kart.drivers import Driver, load_agent
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.sim.wave_state import DT

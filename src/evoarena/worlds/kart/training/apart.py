@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from evoarena import seeds
+from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
+from evoarena.learners.evolution.task import Search
 from evoarena.runs.drawing import EpochDraws
-from evoarena.runs.task import Search, Validated
+from evoarena.runs.learner import Validated
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.sim.kart_channels import Sense, sight_without
 from evoarena.worlds.kart.sim.scenarios import Scenario, StartingGrid, alone
@@ -129,10 +131,10 @@ class ApartTask(KartTask):
         bonus = 0.7 * parts["melody"] + 0.5 * parts["variety"] + 0.5 * entropy(player["pitches"]).clip(max=_RICH_BITS)
         return np.asarray((playing + bonus * (player["notes"] > 1)).mean(axis=-1))
 
-    def validate(self, genome: Floats, part: int) -> dict[str, float]:
+    def validate(self, agent: Agent, part: int) -> dict[str, float]:
         """Wrong answers cost too, and so does answering when the equation cannot be seen."""
-        waves = self._validation[part].run(self._plan, genome[None])
-        unseen = self._blind.run(self._plan, genome[None])["quiz"]
+        waves = self._validation[part].run(self._plan, agent.genome[None])
+        unseen = self._blind.run(self._plan, agent.genome[None])["quiz"]
         results = results_of(waves, self.settings) | {
             "wrong": waves["quiz"]["wrong"] / np.maximum(waves["quiz"]["asked"], 1),
             "answered_blind": (unseen["correct"] + unseen["wrong"]) / np.maximum(unseen["asked"], 1),

@@ -10,10 +10,11 @@ from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
 from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.learners.evolution.task import Measures, Scores, Search, Task
 from evoarena.optimizers.ranking import centred_ranks, z_scores
 from evoarena.runs.drawing import EpochDraws
 from evoarena.runs.folder import RunFolder
-from evoarena.runs.task import Measures, Scores, Search, Task
+from evoarena.runs.learner import Judge
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.sim.kart_channels import ACTIONS, SENSES
 from evoarena.worlds.kart.sim.scenarios import Scenario, StartingGrid, grid, scattered
@@ -32,13 +33,14 @@ _VALIDATION_WAVES = 2
 GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
-class KartTask(Task):
+class KartTask(Task, Judge):
     """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
 
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network, self._tracks = settings, settings.network, tracks
         self._short_waves = EpochDraws(self._draw_short_waves)
         self.search, self.simulated_seconds = self.search_of(settings), settings.epoch_seconds
+        self.judge = self
         self._plan = plan_of(self.network)
         self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
         self._validation = self._validation_scenarios(self.atlas if tracks else Atlas(validation_tracks()))
@@ -59,7 +61,7 @@ class KartTask(Task):
     def begin(self, folder: RunFolder[Any]) -> None:
         keep_tracks(folder, self._tracks)
 
-    def groups(self, members: int) -> list[slice] | None:
+    def groups(self, members: int, workers: int | None) -> list[slice] | None:
         if self.settings.waves == "copies":
             return None
         return [slice(wave[0], wave[-1] + 1) for wave in np.array_split(range(members), self.settings.waves_per_epoch)]
@@ -131,8 +133,8 @@ class KartTask(Task):
     def validations(self) -> range:
         return range(_VALIDATION_WAVES)
 
-    def validate(self, genome: Floats, part: int) -> dict[str, float]:
-        waves = self._validation[part].run(self._plan, genome[None])
+    def validate(self, agent: Agent, part: int) -> dict[str, float]:
+        waves = self._validation[part].run(self._plan, agent.genome[None])
         return {name: float(values.mean()) for name, values in results_of(waves, self.settings).items()}
 
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:

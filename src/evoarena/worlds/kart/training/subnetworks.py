@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from evoarena.brains.encoding import Encoding, Mirror, weight_mirror
 from evoarena.brains.network import Dense, Lstm, Network
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.task import Search
+from evoarena.learners.evolution.task import Search
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.sim.kart_channels import (
     ACTION_ACTIVATIONS,

@@ -1,16 +1,16 @@
 """`kart.train`."""
 
-import threading
-from collections.abc import Callable, Iterable, Mapping
+import dataclasses
+import math
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from evoarena.errors import InputError, Notify, log
+from evoarena.errors import InputError
 from evoarena.files import StrPath
-from evoarena.runs import training
+from evoarena.learners.training import train_game
 from evoarena.runs.contents import SETTINGS_FILE, holds_run, read_settings
-from evoarena.runs.optimizing import OptimizerSource
-from evoarena.runs.task import Progress, TrainResult
+from evoarena.runs.results import TrainResult
+from evoarena.runs.training import RunOptions, taking_run_options
 from evoarena.settings import read_toml
 from evoarena.worlds.kart.kart_game import KartGame
 from evoarena.worlds.kart.racer.racer_game import RacerGame
@@ -19,26 +19,15 @@ from evoarena.worlds.kart.sim.car import CarSource, load_car
 from evoarena.worlds.kart.tracks.track_files import TrackSource, load_tracks
 
 
+@taking_run_options
 def train(
+    options: RunOptions,
     *,
     preset: str | None = None,
     tracks: TrackSource | Iterable[TrackSource] = (),
     scale: float = 1.0,
     car: CarSource | None = None,
-    optimizer: OptimizerSource | None = None,
-    epochs: int | None = None,
-    duration: str | float | None = None,
-    run: StrPath | None = None,
-    fresh: bool = False,
-    seed: int | None = None,
-    config: StrPath | None = None,
-    settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
     realtime: bool = False,
-    on_epoch: Callable[[Progress], None] | None = None,
-    notify: Notify = log,
-    stop: threading.Event | None = None,
 ) -> TrainResult:
     """Evolve a kart, resuming the `run` folder, or else the newest run of the `preset` unless `fresh`.
 
@@ -47,13 +36,17 @@ def train(
     given no limit has none. With a `car` (a Car, its file or its values), the preset is "racer", and it trains for that
     car alone. The other arguments are as for `evoarena.train`.
     """
-    chosen = preset or (settings or {}).get("preset") or _stored_preset(config, None if fresh else run)
+    resumed = None if options.fresh else options.run
+    chosen = preset or (options.settings or {}).get("preset") or _stored_preset(options.config, resumed)
     if car is not None:
         if chosen not in (None, RACER):
             raise InputError(f"only the preset '{RACER}' can be trained for another car, and this is '{chosen}'")
-        chosen, settings = RACER, {**settings_for(load_car(car)), **(settings or {})}
-    game = (RacerGame if chosen == RACER else KartGame)(load_tracks(tracks, scale=scale, notify=notify))
-    return training.train(game, optimizer, training.RunOptions.among(locals()))
+        chosen = RACER
+        options = dataclasses.replace(options, settings={**settings_for(load_car(car)), **(options.settings or {})})
+    if realtime and options.duration is None:
+        options = dataclasses.replace(options, duration=math.inf)
+    game = (RacerGame if chosen == RACER else KartGame)(load_tracks(tracks, scale=scale, notify=options.notify))
+    return train_game(game, options.with_settings(preset=preset), is_paced=realtime)
 
 
 def _stored_preset(config: StrPath | None, run: StrPath | None) -> object:

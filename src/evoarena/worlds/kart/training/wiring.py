@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evoarena.brains.network import Lstm
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.task import Search
+from evoarena.learners.evolution.task import Search
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT, SENSE_COUNT, SENSE_GROUPS, KartAction, Sense
 

@@ -16,8 +16,8 @@ from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
-from evoarena.games.ratings import fit_ratings
 from evoarena.intervals import Interval
+from evoarena.matches.ratings import fit_ratings
 from evoarena.runs.locking import locked
 from evoarena.runs.stopping import stopping_on_signals
 from evoarena.worlds.pods.arena.pairs import Duel, Fixture, GameOutcome, draw_fixtures, duels_of

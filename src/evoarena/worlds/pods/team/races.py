@@ -133,7 +133,7 @@ def _play(table: RaceBatch, tested: Side, opponent: Side) -> None:
 def _new_table(episodes: Round) -> RaceBatch:
     count, maps = len(episodes), [map_of(seed) for seed in episodes.seeds.tolist()]
     lanes, points = np.zeros(count, dtype_of(RaceLane)), np.zeros((count, _MOST_CHECKPOINTS, 2))
-    lanes["checkpoints"], lanes["seat"], lanes["noise"] = [*map(len, maps)], episodes.seats, episodes.noise
+    lanes["checkpoints"], lanes["seat"], lanes["noise"] = [*map(len, maps)], episodes.teams, episodes.noise
     lanes["winner"], routes = GOING_ON, np.zeros((count, 3, _COLUMNS), np.float32)
     for lane, checkpoints in enumerate(maps):
         route = route_of(checkpoints, LAPS * len(checkpoints) + 1)
@@ -149,7 +149,7 @@ def _new_table(episodes: Round) -> RaceBatch:
         orders=orders,
         seated=orders.copy(),
         commands=np.array([new_commands()] * count),
-        dice=(2 * episodes.seeds + episodes.seats).astype(np.uint64),
+        dice=(2 * episodes.seeds + episodes.teams).astype(np.uint64),
         route=np.concatenate(list(routes), axis=1),
         flyers=np.zeros((PODS,), dtype_of(Flyer)),
         parameters=HeuristicParameters(),

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from evoarena.brains.sources import AgentSource
 from evoarena.errors import InputError, Notify, log
 from evoarena.exports import portable
 from evoarena.exports.base import CODE_MARK
 from evoarena.exports.c_translation import in_c
 from evoarena.exports.classes import PortableClass
 from evoarena.files import StrPath
+from evoarena.runs.agents import AgentSource
 from evoarena.runs.outputs import Output
 from evoarena.worlds.pods.sim.maps import MAX_CHECKPOINTS
 from evoarena.worlds.pods.team import flying

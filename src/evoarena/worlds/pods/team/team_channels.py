@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Dense, Network
-from evoarena.brains.sources import AgentSource
 from evoarena.errors import InputError, naming
 from evoarena.kernels.lanes import Floats
+from evoarena.runs.agents import AgentSource
 from evoarena.runs.contents import holds_run, read_settings
 
 WORLD = "pod-team"

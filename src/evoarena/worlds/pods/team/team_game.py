@@ -1,21 +1,20 @@
 """Pod racing as a game of two players, each of them a team."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.errors import Notify, naming
-from evoarena.games.rounds import Opponent, Played, Round
-from evoarena.games.settings import EpisodeSettings
+from evoarena.games.base import Game
+from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.games.spec import RANDOM, Spec
-from evoarena.games.stepped import SteppedGame
 from evoarena.kernels.lanes import Floats
+from evoarena.learners.evolution.task import Recipe
+from evoarena.learners.settings import settings_model
 from evoarena.worlds.pods.sim.rule_numbers import MAX_TURNS
 from evoarena.worlds.pods.team import races
+from evoarena.worlds.pods.team.team_batch import TeamBatch
 from evoarena.worlds.pods.team.team_channels import (
     SENSE_GROUPS,
     TEAM_ACTIONS,
@@ -24,15 +23,13 @@ from evoarena.worlds.pods.team.team_channels import (
     places,
     role_network,
     roles_of,
-    team_genome,
     team_network,
 )
-from evoarena.worlds.pods.team.team_episode import TeamEpisode
 from evoarena.worlds.pods.team.team_settings import PRESET, TeamSettings
 from evoarena.worlds.pods.team.team_task import TeamTask
 
 
-class TeamGame(SteppedGame):
+class TeamGame(Game):
     """An episode is a race of the Legend league on a map as the server draws it. A win gives 1, and a loss −1."""
 
     world = WORLD
@@ -56,42 +53,24 @@ class TeamGame(SteppedGame):
         with naming("the agent"):
             roles_of(agent)
 
-    def begin(self, seed: int, *, is_drawn: bool = False) -> TeamEpisode:
-        return TeamEpisode(self.spec, races.map_of(seed))
+    def batch(self, count: int, *, is_drawn: bool = False) -> TeamBatch:
+        return TeamBatch(self.spec, count)
 
-    def play(self, agent: Agent, genomes: Floats, episodes: Round) -> Played:
+    def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played:
         """Weights between the two roles, which a random genome has, are left out."""
-        return _played([_side(agent, genome) for genome in genomes], episodes)
-
-    def play_script(self, name: str, episodes: Round) -> Played:
-        return _played([_side(name)], episodes)
-
-    @property
-    def settings_model(self) -> type[TeamSettings]:
-        return TeamSettings
-
-    @property
-    def presets(self) -> Mapping[str, Mapping[str, Any]]:
-        return {WORLD: PRESET}
-
-    def task(self, settings: TeamSettings, resumed: Path | None) -> TeamTask:
-        return TeamTask(self, settings)
-
-    def blank_agent(self, settings: EpisodeSettings) -> Agent:
-        network = team_network(settings.dense_layers)
-        settings.check_size(network)
-        genome = network.random_genome(seeds.stream(settings.seed, "start", 0))
-        return Agent(
-            world=WORLD,
-            network=network,
-            genome=team_genome(network, genome[places(network)]),
-            senses=TEAM_SENSES,
-            actions=TEAM_ACTIONS,
-            decisions_per_second=self.spec.decisions_per_second,
-        )
+        tested = [_side(who)] if genomes is None else [_side(who, genome) for genome in genomes]
+        has_won, turns = races.play_races(tested, _side(episodes.opponents[0]), episodes)
+        first_has_won = has_won == (episodes.teams == 0)
+        return Played(self.spec.teams, episodes.teams, np.where(first_has_won, 1.0, -1.0)[..., None] * [1, -1], turns)
 
 
-def _side(who: Opponent, genome: Floats | None = None) -> races.Side:
+def recipe(game: TeamGame) -> Recipe:
+    return Recipe(
+        settings_model(TeamSettings, game), lambda _: {WORLD: PRESET}, lambda chosen, _: TeamTask(game, chosen)
+    )
+
+
+def _side(who: Contestant, genome: Floats | None = None) -> races.Side:
     if isinstance(who, Agent):
         weights = (who.genome if genome is None else genome)[places(who.network)]
         return races.Side.of(races.NETWORK, role_network(who.network), weights)
@@ -99,8 +78,3 @@ def _side(who: Opponent, genome: Floats | None = None) -> races.Side:
     return races.Side.of(
         races.RANDOM if who == RANDOM else races.HEURISTIC, role, np.zeros((2, role.genes), np.float32)
     )
-
-
-def _played(tested: list[races.Side], episodes: Round) -> Played:
-    has_won, turns = races.play_races(tested, _side(episodes.opponents[0]), episodes)
-    return Played(np.where(has_won, 1.0, -1.0)[..., None] * [1, -1], turns)

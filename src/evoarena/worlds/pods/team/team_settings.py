@@ -4,15 +4,16 @@ from typing import Any
 
 from pydantic import Field
 
-from evoarena.games.settings import SelfPlaySettings
+from evoarena.learners.evolution.game_settings import GameEvolutionSettings
 
-_UNUSED = "lstm_layers", "lstm_hidden", "episodes", "scripted_share", "random_share", "opponent_noise"
+_UNUSED = ["lstm_layers", "lstm_hidden", "activation", "objective"]
+_UNUSED += ["episodes", "scripted_share", "random_share", "opponent_noise"]
 
 
-class TeamSettings(SelfPlaySettings):
+class TeamSettings(GameEvolutionSettings):
     """`dense_layers` are those of each role."""
 
-    CHANGEABLE = SelfPlaySettings.CHANGEABLE | {"turns"}
+    CHANGEABLE = GameEvolutionSettings.CHANGEABLE | {"turns"}
 
     turns: int = Field(default=70, ge=5, le=100)
 

@@ -1,34 +1,45 @@
 """Evolving a team: members spar against its past selves, and whole races rate the result."""
 
+import dataclasses
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from evoarena import seeds
-from evoarena.games.self_play import SelfPlayTask
+from evoarena.brains.agent import Agent
+from evoarena.games.base import Game
 from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.runs.task import Measures, Scores, Search
+from evoarena.learners.evolution.task import Measures, Scores, Search, Task
+from evoarena.learners.judges import RatingJudge
+from evoarena.learners.pool import Pool
 from evoarena.worlds.pods.team.sparring import Heats, draw_heats, spar
-from evoarena.worlds.pods.team.team_channels import ROLES, places, role_network, team_genome
+from evoarena.worlds.pods.team.team_channels import ROLES, places, role_network, team_genome, team_network
 from evoarena.worlds.pods.team.team_settings import TeamSettings
-
-if TYPE_CHECKING:
-    from evoarena.worlds.pods.team.team_game import TeamGame
 
 _SHAPED_EPOCHS = 400  # in which the blocker is also paid for being near the foe's way
 _SHAPING = 0.1
 _SHARED_CREDIT = 0.3  # how much a role's weights answer for the other's score
 
 
-class TeamTask(SelfPlayTask):
+class TeamTask(Task):
     """The optimizer's genes are the racer's weights and then the blocker's."""
 
-    settings: TeamSettings
-    anchor_noise = 0.0
-
-    def __init__(self, game: "TeamGame", settings: TeamSettings) -> None:
-        super().__init__(game, settings)
+    def __init__(self, game: Game, settings: TeamSettings) -> None:
+        self.settings = settings
+        self.network = network = team_network(settings.dense_layers)
+        settings.check_size(network)
+        genome = network.random_genome(seeds.stream(settings.seed, "start", 0))
+        self._blank = Agent(
+            world=game.world,
+            network=network,
+            genome=team_genome(network, genome[places(network)]),
+            senses=game.spec.senses,
+            actions=game.spec.outputs,
+            decisions_per_second=game.spec.decisions_per_second,
+        )
+        self.judge = RatingJudge(game, self._blank, settings.validation_episodes, is_for_wins=True, noise=0.0)
+        self._pool = Pool(settings.pool_every, settings.pool_size)
         self._role = role_network(self.network)
         self.search = Search(
             self._start,
@@ -46,7 +57,7 @@ class TeamTask(SelfPlayTask):
             best.reshape(len(ROLES), -1),
             self.settings.opponents,
         )
-        past = [genome[places(self.network)] for genome in self._pool.values()] or [team]
+        past = [genome[places(self.network)] for genome in self._pool.genomes] or [team]
         older = [past[rng.integers(len(past) // 4, len(past))] for _ in range(count // 2)]
         return draw_heats(rng, self._role, team, np.array([team] * (count - len(older)) + older))
 
@@ -61,5 +72,14 @@ class TeamTask(SelfPlayTask):
         steps = len(ours) * self.settings.opponents * WIDTH * self.settings.turns
         return Scores(np.array([ours, blocking]), {"speed": ours, "held_back": -theirs}, steps, {})
 
-    def advance(self, epoch: int, best: Floats, results: dict[str, float] | None) -> bool:
-        return super().advance(epoch, self.search.decode(best), results)
+    def advance(self, epoch: int, best: Floats) -> None:
+        self._pool.offer(epoch, self.search.decode(best))
+
+    def state(self) -> dict[str, Any]:
+        return self._pool.state()
+
+    def restore(self, state: Any) -> None:
+        self._pool.restore(state, self.network.genes)
+
+    def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:
+        return dataclasses.replace(self._blank, genome=genome, about=about)

@@ -14,8 +14,9 @@ from evoarena.brains.network import Dense, Network
 from evoarena.evaluators.threads import give_way
 from evoarena.games.rounds import episode_seeds
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.settings import EvolutionSettings
-from evoarena.runs.task import Measures, Scores, Search, Task
+from evoarena.learners.evolution.settings import EvolutionSettings
+from evoarena.learners.evolution.task import Measures, Scores, Search, Task
+from evoarena.runs.learner import Judge
 from evoarena.worlds.pods.arena.single_game import PlayedGame, Terms, play_game, prepare
 from evoarena.worlds.pods.bots.effort import Effort
 from evoarena.worlds.pods.sim.leagues import LEGEND
@@ -82,11 +83,12 @@ def _standings(race: Race) -> list[float]:
     return [max(own[: race.league.pods]), max(own[race.league.pods :])]
 
 
-class TuningTask(Task):
+class TuningTask(Task, Judge):
     """Its agent is a network that ignores its one sense, and whose actions are the constants."""
 
     def __init__(self, settings: TuningSettings, against: str) -> None:
         self._settings, self._against, self._constants = settings, against, parse_constants(settings.params)
+        self.judge = self
         count = len(self._constants)
         self.network = Network(1, [Dense(count, "linear")])
         self.search = Search(self._start, decode=_as_biases)
@@ -102,7 +104,7 @@ class TuningTask(Task):
         lead, wins = np.mean([(lead, game.trace["winner"] == side) for side, game, lead in played], axis=0)
         return lead, wins
 
-    def groups(self, members: int) -> list[slice]:
+    def groups(self, members: int, workers: int | None) -> list[slice]:
         return [slice(member, member + 1) for member in range(members)]
 
     def conditions(self, epoch: int, best: Floats) -> list[int]:
@@ -121,8 +123,8 @@ class TuningTask(Task):
     def validations(self) -> Sequence[int]:
         return list(episode_seeds(0, "validation", self._settings.validation_games // 2).tolist())
 
-    def validate(self, genome: Floats, part: Any) -> dict[str, float]:
-        lead, wins = self._play(genome[len(self._constants) :], [part])
+    def validate(self, agent: Agent, part: Any) -> dict[str, float]:
+        lead, wins = self._play(agent.genome[len(self._constants) :], [part])
         return {"score": float(lead), "wins": float(wins)}
 
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:

@@ -1,1 +1,0 @@
-"""Showing that an agent has really learned something."""

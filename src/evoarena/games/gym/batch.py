@@ -1,0 +1,229 @@
+"""A batch of episodes of somebody's environment, each in a copy of its own."""
+
+import copy
+import math
+import time
+import traceback
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from evoarena.errors import InputError
+from evoarena.games.batch import Batch, Indices, Picture
+from evoarena.games.gym.actions import Actions
+from evoarena.games.gym.environments import OLD_API, Environment, borrow, discard, give_back, watchdog
+from evoarena.games.gym.observations import Observations
+from evoarena.games.rounds import redrawn_seed
+from evoarena.games.spec import Spec
+
+_DRAWS = 20  # of a start, before the environment counts as broken
+_LOOKS = 10  # at the episodes' times, within episode_seconds
+_BAD_OBSERVATION = "the environment gave an observation that is not finite"
+_BAD_REWARD = "the environment gave a reward that is not finite"
+
+
+class _FailedEpisodeError(Exception):
+    """The environment gave something that cannot be used."""
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, _FailedEpisodeError):
+        return str(error)
+    cause = f"the environment raised {type(error).__name__}: {error!s:.300}"
+    raiser = traceback.extract_tb(error.__traceback__)[-1].filename
+    is_misshapen = "unpack" in str(error) and Path(raiser).parent.name in ("gym", "wrappers")  # ours, or Gymnasium's
+    return f"{cause}; {OLD_API}" if is_misshapen else cause
+
+
+def _reward_number(reward: Any) -> float:
+    """A reward as one number, which may come in an array or a list."""
+    if not isinstance(reward, float | int):
+        try:
+            numbers = [float(number) for number in np.ravel(reward).tolist()]
+        except (TypeError, ValueError):
+            raise _FailedEpisodeError(f"its reward is {reward!r:.80}, and must be a number") from None
+        if len(numbers) != 1:
+            raise _FailedEpisodeError(
+                f"its reward has {len(numbers)} numbers, and must be one; return their sum, or a weighted sum"
+            )
+        reward = numbers[0]
+    if not math.isfinite(reward):
+        raise _FailedEpisodeError(_BAD_REWARD)
+    return float(reward)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """All that it takes to play an environment."""
+
+    environment: Environment
+    spec: Spec
+    observations: Observations
+    actions: Actions
+    heeds_masks: bool
+
+
+class GymBatch(Batch):
+    """An episode in which the environment raises, or gives something that is not finite, fails by itself.
+
+    The senses of an episode that is over stay those of its last observation. `has_ended` says that the environment
+    ended an episode, which it may also do by a limit of its own.
+    """
+
+    def __init__(self, wiring: Wiring, count: int, *, is_drawn: bool = False) -> None:
+        super().__init__(wiring.spec, count)
+        self._wiring = wiring
+        self._is_drawn = is_drawn
+        self.has_ended = np.zeros(count, bool)
+        self._rows = np.zeros((count, len(wiring.spec.actions)))
+        self._seconds = np.zeros(count)  # that each episode has taken
+        self._looked_at = math.inf  # when those were last brought up to date, while the batch is watched
+        self._envs: list[Any] = [None] * count
+        self._connect_all()
+        self._closing: Callable[[], Any] = weakref.finalize(
+            self, _give_all_back, wiring.environment, self._envs, is_drawn
+        )
+
+    def _connect_all(self) -> None:
+        self._build = self._wiring.actions.builder(self._rows)
+        self._writers = [self._wiring.observations.writer(row[0]) for row in self._senses]
+        self._mask_writers = [None if env is None else self._mask_writer(env, n) for n, env in enumerate(self._envs)]
+
+    def _mask_writer(self, env: Any, episode: int) -> Any:
+        has_masks = self._wiring.heeds_masks and self.spec.options
+        return self._wiring.actions.mask_writer(env, self._legal[episode, 0]) if has_masks else None
+
+    def _detach(self) -> None:
+        try:
+            self._envs = copy.deepcopy(self._envs)
+        except Exception as error:
+            raise InputError(f"{self.spec.name} cannot be copied: {type(error).__name__}: {error}") from None
+        self._closing = weakref.finalize(self, self._envs.clear)
+        self._connect_all()
+
+    def close(self) -> None:
+        self._closing()
+
+    def _see(self, episode: int, observation: Any, info: Any) -> None:
+        self._writers[episode](observation)
+        if write_mask := self._mask_writers[episode]:
+            write_mask(observation, info)
+
+    def _reset(self, episodes: Indices) -> None:
+        for episode in episodes.tolist():
+            if self._envs[episode] is None:
+                self._envs[episode] = env = borrow(self._wiring.environment, is_drawn=self._is_drawn)
+                self._mask_writers[episode] = self._mask_writer(env, episode)
+            self.has_ended[episode] = False
+            self._seconds[episode] = 0
+            self._begin(episode, int(self.seeds[episode]))
+            self._keep_time()
+
+    def _begin(self, episode: int, seed: int) -> None:
+        """A start that fails is drawn again, by a seed that follows from this one."""
+        cause = ""
+        for draw in range(_DRAWS):
+            try:
+                observation, info = self._envs[episode].reset(seed=redrawn_seed(seed, draw) if draw else seed)
+                self._see(episode, observation, info)
+                if not np.isfinite(self._senses[episode]).all():
+                    raise _FailedEpisodeError(_BAD_OBSERVATION)
+            except Exception as error:
+                cause = cause or _cause_of(error)
+            else:
+                if cause:
+                    self.remarks["redrawn"] = f"An episode that cannot be started is drawn again: {cause}."
+                return
+        self.fail(episode, cause)
+
+    def _act(self) -> None:
+        actions, rows = self._wiring.actions, self._rows
+        rows[:] = self.actions[:, 0]
+        if actions.scaling:
+            np.minimum(np.maximum(rows, actions.low, out=rows), actions.high, out=rows)
+        chosen, steps, rewards = self._build(), self.steps.tolist(), [0.0] * self.count
+        for episode, is_over in enumerate(self.is_over.tolist()):
+            if is_over:
+                continue
+            try:
+                observation, reward, terminated, truncated, info = self._envs[episode].step(chosen[episode])
+                rewards[episode] = _reward_number(reward)
+                steps[episode] += 1
+                if terminated or truncated or steps[episode] >= self.max_steps:
+                    self._end(episode, observation, bool(terminated), bool(truncated))
+                else:
+                    self._see(episode, observation, info)
+            except Exception as error:
+                self.fail(episode, _cause_of(error))
+        self.steps[:], self.rewards[:, 0] = steps, rewards
+        self.returns += self.rewards
+        if not math.isfinite(self._senses.sum(dtype=float)):
+            for episode in np.flatnonzero(~np.isfinite(self._senses).all(axis=(1, 2))).tolist():
+                self._senses[episode] = 0
+                if not self.is_over[episode]:
+                    self.fail(episode, _BAD_OBSERVATION)
+        self._keep_time()
+
+    def _end(self, episode: int, observation: Any, terminated: bool, truncated: bool) -> None:
+        self.conclude(episode, is_cut=not terminated)
+        self.has_ended[episode] = terminated or truncated
+        self._legal[episode] = True
+        if not self.has_ended[episode] and self.max_steps == self.spec.max_steps:
+            self.remarks["cut"] = (
+                f"max_steps cut episodes off after {self.max_steps:,} steps, before the environment ended them, "
+                "and their returns count only that far."
+            )
+        try:
+            self._writers[episode](observation)
+        except Exception:  # no decision rests on the last observation
+            self._senses[episode] = 0
+
+    def fail(self, episode: int, cause: str) -> None:
+        """The copy of the environment may be broken, so the next episode gets another."""
+        super().fail(episode, cause)
+        self._senses[episode] = 0
+        discard(self._envs[episode])
+        self._envs[episode] = None
+
+    def draw(self, episode: int) -> Picture:
+        env = self._envs[episode]
+        try:
+            return np.asarray(env.render(), np.uint8) if getattr(env, "render_mode", None) == "rgb_array" else None
+        except Exception as error:
+            raise InputError(_cause_of(error)) from None
+
+    def __enter__(self) -> Self:
+        self._allowed_before = watchdog.seconds
+        watchdog.set(self._wiring.environment.seconds * (1 + 1 / _LOOKS))
+        self._looked_at = time.perf_counter()
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self._looked_at = math.inf
+        watchdog.set(self._allowed_before)
+        self.close()
+
+    def _keep_time(self) -> None:
+        """Now and then, share the time that has passed among the episodes that are under way."""
+        environment, now = self._wiring.environment, time.perf_counter()
+        if now - self._looked_at < environment.seconds / _LOOKS**2:
+            return
+        is_playing = ~self.is_over
+        self._seconds[is_playing] += (now - self._looked_at) / max(is_playing.sum(), 1)
+        self._looked_at = now
+        if (self._seconds[is_playing] > environment.seconds).any():
+            raise InputError(
+                f"an episode of {environment.name} took over episode_seconds ({environment.seconds:g}); raise "
+                "that, or lower max_steps. A run goes on from its last checkpoint"
+            )
+        watchdog.set(watchdog.seconds)
+
+
+def _give_all_back(environment: Environment, envs: list[Any], is_drawn: bool) -> None:
+    for env in envs:
+        if env is not None:
+            give_back(environment, env, is_drawn=is_drawn)

@@ -1,0 +1,171 @@
+"""A batch of episodes of a game of machine code."""
+
+import numbers
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.errors import InputError
+from evoarena.evaluators import whereabouts
+from evoarena.games.batch import Batch, Flags, Indices, Picture
+from evoarena.games.canvas import Canvas
+from evoarena.games.machine.batch_entries import HEADER, batch_entry
+from evoarena.games.machine.calls import call_marked
+from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, KINDS, LEGAL, REDEAL, RESET, SENSE, WINNER, Family
+from evoarena.games.spec import Spec
+from evoarena.kernels.dice import Dice
+from evoarena.kernels.lanes import Floats
+from evoarena.kernels.records import aligned_zeros
+
+State = NDArray[np.uint8]
+
+
+class MachineRules(ABC):
+    """A game's functions in this process, whichever language they came from."""
+
+    spec: Spec
+
+    first_state: State
+    """What `reset` is given."""
+
+    stale_state: State | None = None
+    """A state that `reset` must cope with as well as with the usual one."""
+
+    @abstractmethod
+    def addresses(self, family: Family) -> list[int]:
+        """Those of the family's entries, in the order of KINDS; 0 for a function that the game lacks."""
+
+    @abstractmethod
+    def draw(self, state: State, canvas: Canvas) -> bool:
+        """False if the game does not draw."""
+
+    @abstractmethod
+    def click(self, state: State, x: float, y: float) -> Any:
+        """Whatever the game's `click` returns."""
+
+    def marker(self) -> NDArray[np.int64]:
+        return whereabouts.marker(function_names(self.spec))
+
+    def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
+        """The error to raise for one that came from the function that the marker names."""
+        function, spec = marker[whereabouts.FUNCTION], self.spec
+        marker[whereabouts.FUNCTION] = 0
+        if not function:
+            return error
+        sizes = f" (the game has {len(spec.senses)} senses, {len(spec.actions)} actions and {spec.options} options)"
+        return InputError(
+            f"{function_names(spec)[function - 1]} fails at step {steps + 1} of an episode: "
+            f"{str(error) or type(error).__name__}{sizes if isinstance(error, IndexError) else ''}"
+        )
+
+
+def function_names(spec: Spec) -> list[str]:
+    """The names of a game's entries for messages, and then those of the two functions that Python calls."""
+    return [*KINDS, *(f"the scripted player '{name}'" for name in spec.scripted), "draw", "click"]
+
+
+class MachineBatch(Batch):
+    def __init__(self, rules: MachineRules, count: int) -> None:
+        super().__init__(rules.spec, count, len(rules.first_state))
+        self._rules = rules
+        self._entries = rules.addresses(batch_entry)
+        self._first_state = rules.first_state
+        self.states = aligned_zeros((count, len(rules.first_state)), np.uint8)
+        self.dice = np.zeros(count, np.uint64)
+        self._chosen = np.zeros(count, np.int64)
+        self._header = np.zeros(1, HEADER)
+        self._detach()
+
+    def _detach(self) -> None:
+        self._marker = self._rules.marker()
+        self._address = self._header.ctypes.data
+        self._header["max_steps"] = self.max_steps
+        for name in (
+            "steps",
+            "is_over",
+            "is_cut",
+            "winners",
+            "rewards",
+            "returns",
+            "acting",
+            "actions",
+            "states",
+            "dice",
+        ):
+            self._point(**{name: getattr(self, name)})
+        self._point(senses=self._senses, legal=self._legal, first_state=self._first_state, chosen=self._chosen)
+
+    def _point(self, **tables: NDArray[Any]) -> None:
+        for name, table in tables.items():
+            assert table.flags.c_contiguous
+            self._header[name] = table.ctypes.data
+
+    def enter(self, entry: int, count: int) -> None:
+        """Call one of the game's entries for the first `count` episodes."""
+        if address := self._entries[entry]:
+            try:
+                call_marked(self._marker, entry, address, self._address, count)
+            except Exception as error:
+                raise self._rules.failure(self._marker, self.steps[self._header["current"][0]], error) from None
+
+    def _reset(self, episodes: Indices) -> None:
+        self._header["max_steps"] = self.max_steps
+        self._chosen[: len(episodes)] = episodes
+        self.dice[episodes] = self.seeds[episodes]
+        self.enter(RESET, len(episodes))
+        self.enter(ACTING, self.count)
+
+    def _sense(self) -> None:
+        self.enter(SENSE, self.count)
+
+    def _find_legal(self) -> None:
+        self.enter(LEGAL, self.count)
+
+    def _act(self) -> None:
+        self.enter(ACT, self.count)
+        if self.spec.has_acting:
+            self.enter(ACTING, self.count)
+        if self.spec.has_winner:
+            self.enter(WINNER, self.count)
+
+    def script(self, name: str, seats: Flags, dice: Dice, actions: Floats) -> None:
+        self._point(asked_seats=seats, asked_dice=dice, asked_actions=actions)
+        self.enter(FIRST_SCRIPT + self.spec.scripted.index(name), self.count)
+
+    def redeal(self, seats: Flags, dice: Dice) -> None:
+        self._point(asked_seats=seats, asked_dice=dice)
+        self._has_sensed = self._knows_legal = False
+        self.enter(REDEAL, self.count)
+
+    def draw(self, episode: int) -> Picture:
+        canvas = Canvas()
+        return canvas if self._in_python("draw", episode, canvas) else None
+
+    def click(self, episode: int, x: float, y: float) -> int:
+        option = self._in_python("click", episode, x, y) if self.spec.has_click else -1
+        if not isinstance(option, numbers.Real) or not -1 <= float(option) < self.spec.options or option % 1:
+            raise InputError(
+                f"click must return an option from 0 to {self.spec.options - 1}, or −1, and gave {option!r:.40}"
+            )
+        return int(float(option))
+
+    def _in_python(self, function: str, episode: int, *arguments: Any) -> Any:
+        """Call `draw` or `click` with a copy of the episode's state."""
+        state = aligned_zeros(self._first_state.shape, np.uint8)
+        state[:] = self.states[episode]
+        self._marker[whereabouts.FUNCTION] = function_names(self.spec).index(function) + 1
+        self._marker[whereabouts.CALLS] += 1
+        try:
+            result = getattr(self._rules, function)(state, *arguments)
+        except Exception as error:
+            raise self._rules.failure(self._marker, self.steps[episode], error) from None
+        self._marker[whereabouts.FUNCTION] = 0
+        return result
+
+    def expose_faults(self, *, has_stale_state: bool) -> None:
+        self._header["unwritten"] = np.nan
+        if has_stale_state and self._rules.stale_state is not None:
+            self._first_state = self._rules.stale_state
+            self._point(first_state=self._first_state)

@@ -1,0 +1,125 @@
+"""Setting a round up for the driver, and calling it in strides between which the work can be cancelled."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.brains.forward import memory_rows, plan_of
+from evoarena.brains.network import Dense, Network
+from evoarena.evaluators import whereabouts
+from evoarena.evaluators.threads import give_way
+from evoarena.games.machine import driver
+from evoarena.games.machine.batch import MachineRules
+from evoarena.games.machine.block import new_blocks
+from evoarena.games.machine.lane_entries import lane_entry
+from evoarena.games.moves import controls_of
+from evoarena.games.rounds import Contestant, Played, Round, Seated, dice_numbers, lineup
+from evoarena.games.spec import RANDOM, Spec
+from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.kernels.records import aligned_zeros, dtype_of
+
+_STRIDE = 4000  # steps of the driver between chances to be interrupted
+_MOST_GROUPS, _CACHE_BYTES = 8, 32_000  # members play side by side while all that they use fits the first cache
+_NO_NETWORK = Network(1, [Dense(1)])
+
+
+def play_fused(rules: MachineRules, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
+    """None unless all opposing agents have networks of one shape."""
+    spec = rules.spec
+    if len({(one.network, bool(one.outputs)) for one in episodes.opponents if isinstance(one, Agent)}) > 1:
+        return None
+    played = Played.blank(spec, genomes, episodes)
+    for columns in _columns_by_lineup(spec, who, episodes):
+        _play(rules, who, genomes, episodes, columns, played)
+    is_finite = np.isfinite(played.returns).all(axis=-1)
+    played.returns[~is_finite] = np.nan
+    return played if is_finite.all() else played.with_notice("act gave a reward that is not finite")
+
+
+def _slots(spec: Spec, who: Contestant, opponents: Sequence[Contestant], team: int) -> tuple[Seated, ...]:
+    seats, first = lineup(spec, who, opponents, team), spec.teams.index(team)
+    return (*seats[first:], *seats[:first])
+
+
+def _columns_by_lineup(spec: Spec, who: Contestant, episodes: Round) -> list[np.typing.NDArray[np.int64]]:
+    """The driver plays episodes together if each slot has the same player in all of them."""
+    teams: dict[tuple[Seated, ...], list[int]] = {}
+    for team in np.unique(episodes.teams).tolist():
+        teams.setdefault(_slots(spec, who, episodes.opponents, team), []).append(team)
+    if len(teams) == 1:
+        return [np.arange(len(episodes))]
+    return [np.flatnonzero(np.isin(episodes.teams, alike)) for alike in teams.values()]
+
+
+def _play(
+    rules: MachineRules,
+    who: Contestant,
+    genomes: Floats | None,
+    episodes: Round,
+    columns: np.typing.NDArray[np.int64],
+    played: Played,
+) -> None:
+    spec, state_size = rules.spec, len(rules.first_state)
+    seated = _slots(spec, who, episodes.opponents, int(episodes.teams[columns[0]]))
+    network, weights = _unscaled(who, genomes)
+    members = len(played.steps)
+    used = weights.nbytes // members + WIDTH * (state_size + spec.players * 4 * plan_of(network).rows)
+    groups = max(min(_MOST_GROUPS, _CACHE_BYTES // used, members), 1)
+    slots, rival_network, rival_weights = _encoded(spec, seated)
+    tested = _networks(network, weights, len(weights) // members, spec.players, groups)
+    opponents = _networks(rival_network, rival_weights, 0, spec.players, groups)
+
+    starts = np.zeros(len(columns), dtype_of(driver.Start))
+    starts["column"], starts["seed"], starts["noise"] = columns, episodes.seeds[columns], episodes.noise[columns]
+    starts["seat"] = np.array([*map(spec.teams.index, range(spec.team_count))])[episodes.teams[columns]]
+    slots["dice_number"] = dice_numbers(spec.players, 0)
+
+    limit = min(spec.max_steps, episodes.max_steps or spec.max_steps)
+    game = driver.Rules(np.array(rules.addresses(lane_entry)), limit, controls_of(spec), rules.first_state)
+    blocks = new_blocks(spec, state_size, groups)
+    table = driver.new_table(groups, rules.marker(), members, len(starts))
+    results = driver.Results(played.returns, played.steps, played.steps if played.winners is None else played.winners)
+    try:
+        while not driver.play_round(game, blocks, table, slots, tested, opponents, starts, results, _STRIDE):
+            give_way()
+    except Exception as error:
+        group = table.progress[0]["group"]
+        begun_at = table.lanes[group, blocks.current[group, 0]]["begun_at"]
+        raise rules.failure(table.marker, table.marker[whereabouts.CALLS] - begun_at, error) from None
+
+
+def _unscaled(who: Contestant, genomes: Floats | None) -> tuple[Network, Floats]:
+    """The network without any scaling, and a row of weights for each role of each genome."""
+    if isinstance(who, str):
+        return _NO_NETWORK, np.zeros((1, _NO_NETWORK.genes), np.float32)
+    return who.unscaled_networks(genomes)
+
+
+def _encoded(spec: Spec, seated: Sequence[Seated]) -> tuple[np.typing.NDArray[np.void], Network, Floats]:
+    """The slots as the driver reads them, with the network and the weights of the opposing agents."""
+    slots, network = np.zeros(len(seated), dtype_of(driver.Slot)), _NO_NETWORK
+    rivals: list[Floats] = []
+    for slot, (who, role, is_tested) in zip(slots, seated, strict=True):
+        if isinstance(who, str):
+            slot["who"] = driver.RANDOM if who == RANDOM else spec.scripted.index(who)
+        elif is_tested:
+            slot["who"], slot["network"] = driver.TESTED, role
+        else:
+            slot["who"], slot["network"] = driver.OPPONENT, len(rivals)
+            network, weights = who.unscaled_networks()
+            rivals.append(weights[role])
+    return slots, network, np.array(rivals or np.zeros((1, network.genes)), np.float32)
+
+
+def _networks(network: Network, weights: Floats, per_member: int, players: int, groups: int) -> driver.Networks:
+    plan, memory = plan_of(network), memory_rows(network)
+    return driver.Networks(
+        plan=plan,
+        genomes=weights,
+        per_member=per_member,
+        values=aligned_zeros((players, groups, plan.rows, WIDTH)),
+        chosen=np.zeros(groups, np.int64),
+        memory=memory,
+        kept=aligned_zeros((groups, len(memory), WIDTH)),
+    )

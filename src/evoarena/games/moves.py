@@ -1,0 +1,114 @@
+"""Kernels that make a seat's move at random, or bring one within the rules."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.controls import option_counts
+from evoarena.games.spec import Spec
+from evoarena.kernels.compiler import entry_point, inlined
+from evoarena.kernels.dice import Dice, below, signed, uniform
+from evoarena.kernels.lanes import Floats
+from evoarena.kernels.records import dtype_of
+
+Controls = NDArray[Any]
+"""A `ControlRange` for each action."""
+
+ALTERED, NOT_FINITE = 1, 2
+"""Bits of what `keep_within_rules` has found."""
+
+
+class ControlRange:
+    options: int  # 0 for a continuous action
+    low: float
+    high: float
+
+
+def controls_of(spec: Spec) -> Controls:
+    rows = [(count, *bounds) for count, bounds in zip(option_counts(spec.actions), spec.ranges, strict=True)]
+    return np.array(rows, dtype_of(ControlRange))
+
+
+@inlined
+def _allowed_option(allowed: NDArray[Any], flag: int, options: int, skipped: int) -> int:
+    """The allowed option that comes after `skipped` other allowed ones; 0 if there is none."""
+    for option in range(options):
+        skipped -= allowed[flag + option] > 0
+        if skipped < 0:
+            return option
+    return 0
+
+
+@inlined
+def random_move(controls: Controls, allowed: NDArray[Any], dice: Dice, actions: Floats) -> None:
+    """Fill one seat's actions. A value without bounds is drawn from −1 to 1."""
+    flag = 0
+    for action in range(len(controls)):
+        control: ControlRange = controls[action]
+        if control.options:
+            count = 0
+            for option in range(control.options):
+                count += allowed[flag + option] > 0
+            actions[action] = _allowed_option(allowed, flag, control.options, below(dice, count))
+        elif math.isfinite(control.high - control.low):
+            actions[action] = (control.low + control.high) / 2 + (control.high - control.low) / 2 * signed(dice)
+        else:
+            actions[action] = min(max(signed(dice), control.low), control.high)
+        flag += control.options
+
+
+@inlined
+def within_rules(controls: Controls, allowed: NDArray[Any], asked: Floats, actions: Floats) -> int:
+    """Copy one seat's actions. A value is cut off at its range, and a forbidden option becomes the first allowed one.
+
+    An action of −0 counts as not given, so it is changed without the bit ALTERED.
+    """
+    flag = found = 0
+    for action in range(len(controls)):
+        control: ControlRange = controls[action]
+        value = asked[action]
+        if control.options == 0:
+            taken = min(value, control.high) if value >= control.low else control.low
+        elif 0 <= value < control.options and allowed[flag + int(value)] > 0:
+            taken = int(value)
+        else:
+            taken = _allowed_option(allowed, flag, control.options, 0)
+        if not math.isfinite(value):
+            found |= NOT_FINITE
+        elif taken != value and (value != 0 or math.copysign(1, value) > 0):
+            found |= ALTERED
+        actions[action] = taken
+        flag += control.options
+    return found
+
+
+@entry_point
+def keep_within_rules(
+    controls: Controls, legal: NDArray[np.bool_], seats: NDArray[np.bool_], asked: Floats, actions: Floats
+) -> int:
+    """`within_rules` for some seats of a batch. Every table is by episode and seat."""
+    found = 0
+    for episode in range(len(seats)):
+        for seat in range(seats.shape[1]):
+            if seats[episode, seat]:
+                found |= within_rules(controls, legal[episode, seat], asked[episode, seat], actions[episode, seat])
+    return found
+
+
+@entry_point
+def move_at_random(
+    controls: Controls,
+    legal: NDArray[np.bool_],
+    seats: NDArray[np.bool_],
+    noise: NDArray[np.float64],
+    dice: Dice,
+    actions: Floats,
+) -> None:
+    """`random_move` for some seats of a batch: always if `noise` is empty, else with each episode's chance in it."""
+    for episode in range(len(seats)):
+        for seat in range(seats.shape[1]):
+            own = dice[episode, seat:]
+            if seats[episode, seat] and (len(noise) == 0 or uniform(own) < noise[episode]):
+                random_move(controls, legal[episode, seat], own, actions[episode, seat])

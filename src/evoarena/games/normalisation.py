@@ -1,0 +1,78 @@
+"""The centre and spread by which each sense is scaled before the network sees it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.agent import Scaling
+from evoarena.games.rounds import Numbers
+from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.lanes import Floats
+
+_LEAST_SPREAD, _LARGEST = 1e-9, 1e29
+
+
+def fixed_scaling(observations: Numbers) -> Scaling:
+    """A one-hot sense needs no scaling, and one that hardly moved gives no scale to go by."""
+    mean, spread = observations.mean(axis=0), observations.std(axis=0)
+    is_scaled = (spread > 1e-4 * np.maximum(np.abs(mean), 1e-3)) & ~np.isin(observations, (0, 1)).all(axis=0)
+    return Scaling(np.where(is_scaled | (np.abs(mean) > 1), mean, 0).tolist(), np.where(is_scaled, spread, 1).tolist())
+
+
+class Moments(NamedTuple):
+    """The running mean and variance of each sense over `steps` observations, and the least spread to scale it by."""
+
+    steps: float
+    mean: Numbers
+    variance: Numbers
+    floor: Numbers
+
+    @classmethod
+    def of(cls, observations: Numbers, half_ranges: Numbers) -> "Moments":
+        """From random play.
+
+        A sense that mostly keeps one value there, such as a score, has a spread that says nothing of how far a better
+        player will move it. Its floor is its own size, or half its declared range up to 1.
+        """
+        mean, usual = observations.mean(axis=0), np.median(observations, axis=0)
+        is_still = (observations == usual).mean(axis=0) > 0.5
+        declared = np.where(half_ranges < _LARGEST, np.minimum(half_ranges, 1), 0)
+        size = np.maximum(np.abs(observations).max(axis=0), declared)
+        floor = np.where(is_still, np.where(size > 0, size, 1), 1e-4 * np.abs(mean))
+        return cls(float(len(observations)), mean, observations.var(axis=0), floor)
+
+    @property
+    def scaling(self) -> Scaling:
+        """In float32, as a champion keeps it."""
+        spread = np.clip(np.maximum(np.sqrt(self.variance), self.floor), _LEAST_SPREAD, _LARGEST)
+        return Scaling(*np.array([np.clip(self.mean, -_LARGEST, _LARGEST), spread], np.float32).tolist())
+
+    def updated(self, steps: float, sums: Numbers, squares: Numbers) -> "Moments":
+        """With more observations, given as the sums of their distances from `scaling.centre`, and of the squares."""
+        if not steps:
+            return self
+        total, offset = self.steps + steps, sums / steps
+        shift, variance = self.scaling.centre + offset - self.mean, np.maximum(squares / steps - offset**2, 0)
+        pooled = (self.steps * self.variance + steps * variance + shift**2 * self.steps * steps / total) / total
+        return Moments(total, self.mean + shift * steps / total, pooled, self.floor)
+
+
+@entry_point
+def tally(
+    senses: Floats, acting: NDArray[np.bool_], jobs: NDArray[np.int64], episodes: int, centre: Numbers, sums: Numbers
+) -> None:
+    """Add a batch's senses to the row of `sums` of each member, if it is in the first of its `episodes`.
+
+    A row has the number of decisions, the sums of the senses' distances from `centre`, and the sums of their squares.
+    """
+    count = len(centre)
+    for place in range(len(jobs)):
+        for seat in range(acting.shape[1]):
+            if acting[place, seat] and jobs[place] % episodes == 0:
+                own = sums[jobs[place] // episodes]
+                own[0] += 1
+                for sense in range(count):
+                    distance = senses[place, seat, sense] - centre[sense]
+                    own[1 + sense] += distance
+                    own[1 + count + sense] += distance * distance

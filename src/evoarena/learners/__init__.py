@@ -1,0 +1,1 @@
+"""Learners: the ways of making an agent from a game."""

@@ -1,0 +1,1 @@
+"""The learner that evolves a population of genomes."""

@@ -1,0 +1,61 @@
+"""The settings and presets of evolution in users' games. docs/your-game.md says what each one means."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from evoarena.games.base import Game
+from evoarena.learners.evolution.settings import EvolutionSettings
+from evoarena.learners.settings import GameRunSettings
+from evoarena.optimizers.mirrored_es import ESSettings
+from evoarena.runs.settings import Share
+
+_SELF_PLAY = "opponents", "pool_size", "pool_every", "scripted_share", "random_share", "opponent_noise"
+
+_ALONE = {"population_size": 128, "episodes": 16, "validation_episodes": 256, "validate_every": 20}
+_TOGETHER = _ALONE | {
+    "population_size": 192,
+    "sigma": 0.12,
+    "learning_rate": 0.04,
+    "half_life": 500,
+    "weight_decay": 0.05,
+    "dense_layers": [24],
+    "validation_episodes": 512,
+}
+_STEPS_A_MEMBER, _EPISODES = 5000, (16, 128)  # a win says little, so a short game is played more often
+
+_THRIFTY = {"optimizer": "cma", "sigma": 1.0, "episodes": 1, "activation": "relu", "dense_layers": (8,)}
+"""For a game whose steps are costly. These were chosen together, so they all give way to another optimizer."""
+
+
+class GameEvolutionSettings(EvolutionSettings, GameRunSettings):
+    CHANGEABLE = EvolutionSettings.CHANGEABLE | GameRunSettings.CHANGEABLE | {"episodes", *_SELF_PLAY}
+
+    population_size: int = Field(default=32, ge=2, le=100_000)
+    sigma: float = Field(default=0.2, gt=0, le=100)
+    learning_rate: float = Field(default=0.08, gt=0, le=100)
+    half_life: int = Field(default=200, ge=0)
+    validate_every: int = Field(default=5, ge=1)
+    activation: Literal["tanh", "relu"] = "tanh"
+    episodes: int = Field(default=2, ge=1, le=10_000)
+
+    opponents: int = Field(default=3, ge=1, le=256)
+    pool_size: int = Field(default=24, ge=2, le=256)
+    pool_every: int = Field(default=10, ge=1)
+    scripted_share: Share = 0.25
+    random_share: Share = 0.4
+    opponent_noise: Share = 0.6
+
+    def unused(self) -> dict[str, str]:
+        is_self_play = len(self.trained_teams) > 1
+        return super().unused() | ({} if is_self_play else dict.fromkeys(_SELF_PLAY, "a run without self-play"))
+
+
+def preset_for(game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
+    if game.has_cheap_steps:
+        episodes = int(np.clip(_STEPS_A_MEMBER // game.spec.max_steps, *_EPISODES))
+        return {**game.preset, **(_ALONE if game.spec.team_count == 1 else _TOGETHER | {"episodes": episodes})}
+    implied = "es" if asked.keys() & ESSettings.model_fields.keys() else _THRIFTY["optimizer"]
+    return {**game.preset, **(_THRIFTY if asked.get("optimizer", implied) == _THRIFTY["optimizer"] else {})}

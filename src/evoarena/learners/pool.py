@@ -1,0 +1,56 @@
+"""The past selves that self-play draws its opponents from."""
+
+from typing import Annotated, Any
+
+import pydantic
+
+from evoarena.errors import InputError
+from evoarena.kernels.lanes import Floats
+from evoarena.runs.checkpoints import most_redundant
+from evoarena.runs.forms import Count, Form, Genome, Number, validated
+
+
+class PastSelf(Form):
+    """A stored genome of an earlier epoch. Only a judge's anchor has a rating."""
+
+    epoch: Annotated[Count, pydantic.Field(gt=0)]
+    genome: Genome
+    rating: Number = 0.0
+
+    def checked_genome(self, genes: int) -> Floats:
+        if len(self.genome) != genes:
+            raise InputError(f"the opponent of epoch {self.epoch} has {len(self.genome)} weights, and needs {genes}")
+        genome: Floats = self.genome
+        return genome
+
+
+class _Stored(Form):
+    pool: list[PastSelf]
+
+
+class Pool:
+    """Takes a genome in `every` so many epochs, and thins itself to `size` genomes that are spread over the run."""
+
+    def __init__(self, every: int, size: int) -> None:
+        self._every = every
+        self._size = size
+        self._genomes: dict[int, Floats] = {}  # by epoch
+
+    @property
+    def genomes(self) -> list[Floats]:
+        """The oldest first."""
+        return list(self._genomes.values())
+
+    def offer(self, epoch: int, genome: Floats) -> None:
+        if epoch % self._every == 0:
+            self._genomes[epoch] = genome
+            while len(self._genomes) > self._size:
+                del self._genomes[most_redundant(list(self._genomes))]
+
+    def state(self) -> dict[str, Any]:
+        return {"pool": [{"epoch": epoch, "genome": genome} for epoch, genome in self._genomes.items()]}
+
+    def restore(self, state: Any, genes: int) -> None:
+        self._genomes = {
+            one.epoch: one.checked_genome(genes) for one in validated(_Stored, state, "its opponents").pool
+        }

@@ -1,0 +1,95 @@
+"""The settings that every learner has in a user's game. docs/your-game.md says what each one means."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, TypeVar, cast
+
+from pydantic import Field, field_validator
+
+from evoarena.errors import InputError, suggestion
+from evoarena.evaluators.base import Evaluator
+from evoarena.games.base import Game
+from evoarena.games.spec import RANDOM, Spec
+from evoarena.matches.runner import Runner
+from evoarena.runs.settings import RunSettings
+from evoarena.settings import Settings
+
+Model = TypeVar("Model", bound="GameRunSettings")
+
+
+class GameRunSettings(RunSettings):
+    """`preset` is the game's name. The defaults here are for runs that were stored without a setting."""
+
+    CHANGEABLE = RunSettings.CHANGEABLE | {"validation_episodes", "objective"}
+    spec: ClassVar[Spec]
+
+    validation_episodes: int = Field(default=24, ge=1, le=10_000)
+    objective: Literal["return", "wins"] = "wins"
+    stand_ins: str = Field(default="", max_length=10_000)  # as in "hero=bot, guard=idle", since settings are flat
+
+    @field_validator("stand_ins", mode="before")
+    @classmethod
+    def _as_text(cls, given: Any) -> Any:
+        if isinstance(given, Mapping):
+            return ", ".join(f"{role}={script}" for role, script in given.items())
+        return ", ".join(map(str, given)) if isinstance(given, list | tuple) else given
+
+    @field_validator("stand_ins")
+    @classmethod
+    def _of_this_game(cls, text: str) -> str:
+        pairs, players = _pairs(text), [*cls.spec.scripted, RANDOM]
+        for role, script in pairs.items():
+            if not cls.spec.roles:
+                raise InputError("a stand-in plays a role, and the game declares no roles")
+            if role not in cls.spec.role_names:
+                raise InputError(
+                    f"it should be role=script, and '{role}' is no role{suggestion(role, cls.spec.role_names)}"
+                )
+            if script not in players:
+                raise InputError(f"'{script}' is no scripted player{suggestion(script, players)}")
+        if pairs and len(pairs) == len(cls.spec.role_names):
+            raise InputError("it leaves no role to train")
+        return ", ".join(f"{role}={pairs[role]}" for role in cls.spec.role_names if role in pairs)
+
+    @property
+    def scripts_by_role(self) -> dict[str, str]:
+        return _pairs(self.stand_ins)
+
+    @property
+    def trained_teams(self) -> list[int]:
+        return self.spec.teams_without(self.scripts_by_role)
+
+    def unused(self) -> dict[str, str]:
+        unused = {} if self.spec.roles else {"stand_ins": "a game without roles"}
+        return super().unused() | unused | ({} if self.spec.is_contest else {"objective": "a game that nobody wins"})
+
+
+def _pairs(text: str) -> dict[str, str]:
+    parts = (part.partition("=") for part in text.split(",") if part.strip())
+    return {role.strip(): script.strip() for role, _, script in parts}
+
+
+def settings_model(base: type[Model], game: Game) -> type[Model]:
+    """A learner's settings together with the game's own, which also know the game's spec."""
+    return cast(type[Model], _combined(base, game.settings_model, game.spec))
+
+
+@functools.cache
+def _combined(base: type[GameRunSettings], own: type[Settings], spec: Spec) -> type[GameRunSettings]:
+    def reduce(self: Settings) -> tuple[Any, ...]:
+        return _rebuilt, (base, own, spec, self.model_dump())
+
+    names = {"__module__": __name__, "CHANGEABLE": base.CHANGEABLE | own.CHANGEABLE, "spec": spec, "__reduce__": reduce}
+    return type(base.__name__, (base,) if own is Settings else (base, own), names)
+
+
+def _rebuilt(base: type[GameRunSettings], own: type[Settings], spec: Spec, values: dict[str, Any]) -> GameRunSettings:
+    return _combined(base, own, spec).model_construct(**values)
+
+
+def usual_objective(game: Game, evaluator: Evaluator) -> str:
+    """The return, except in a game that names a winner and gives random play no reward at all."""
+    if not (game.spec.has_winner and game.spec.is_contest):
+        return "return"
+    runner = Runner(game, evaluator)
+    return "return" if runner.play(RANDOM, runner.fresh_round(RANDOM, 0, "objective", 64)).returns.any() else "wins"

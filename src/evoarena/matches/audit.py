@@ -1,0 +1,194 @@
+"""`audit`: showing that an agent has really learned something."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena import seeds
+from evoarena.brains import variants
+from evoarena.brains.agent import Agent
+from evoarena.display import displayed
+from evoarena.errors import InputError, Notify, log
+from evoarena.games.loading import GameSource, game_of
+from evoarena.games.rounds import Contestant, Numbers, Round, episode_seeds, teams_of
+from evoarena.games.spec import RANDOM, Spec
+from evoarena.intervals import Estimate, mean_estimate
+from evoarena.kernels.lanes import Floats
+from evoarena.matches.runner import Runner, running
+from evoarena.runs.agents import AgentSource, load_any_agent
+
+_RIVALS, _TRIAL_SHARE = 30, 5
+_LEAST_CHANGE = 1e-3
+_TOO_EASY, _NOISE = 0.9, 0.1
+_RESERVED = "random", "constant", "all senses", "memory"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    detail: str
+
+
+@displayed
+@dataclass(frozen=True)
+class Audit:
+    """`results` has each measure of the whole agent, and `losses` what it loses of each without a group or memory.
+
+    `opponent` played the other teams: "random", "itself" with a tenth of its moves at random, or its stand-ins' names.
+    """
+
+    passed: bool
+    checks: list[Check]
+    results: dict[str, Estimate]
+    losses: dict[str, dict[str, Estimate]]
+    opponent: str | None = None
+
+
+def audit(
+    agent: AgentSource,
+    *,
+    game: GameSource | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    notify: Notify = log,
+) -> Audit:
+    """Test an agent on unseen episodes of its own game, or of `game`. Raises InputError for bad input.
+
+    The opponent is chosen once, on other episodes than the test's, and the result names it. Roles that nobody wins with
+    are each tested by themselves, and their checks and results begin with the role's name.
+    """
+    loaded = load_any_agent(agent)
+    with running(game_of(loaded, game, notify), loaded, workers, notify) as runner:
+        spec = runner.game.spec
+        opponent = _opponent(loaded, runner, seed, notify)
+        teams = teams_of(spec, loaded)
+        sides = spec.sides(teams) if not spec.is_contest and len(spec.sides(teams)) > 1 else {(): teams}
+        parts = {roles: _audit(loaded, runner, seed, opponent, side) for roles, side in sides.items()}
+    report = Audit(all(part.passed for part in parts.values()), [], {}, {}, _name(opponent, loaded, spec))
+    for roles, part in parts.items():
+        prefix = f"{' and '.join(roles)}: " if roles else ""
+        report.checks.extend(dataclasses.replace(check, name=prefix + check.name) for check in part.checks)
+        report.results.update({prefix + measure: value for measure, value in part.results.items()})
+        for name, loss in part.losses.items():
+            report.losses.setdefault(name, {}).update({prefix + measure: value for measure, value in loss.items()})
+    return report
+
+
+def _opponent(agent: Agent, runner: Runner, seed: int, notify: Notify) -> Contestant:
+    """Stand-ins if the agent has any. Else random play, unless that is too easy to tell one agent from another."""
+    spec = runner.game.spec
+    if agent.stand_ins or spec.team_count == 1:
+        return agent
+    if spec.is_contest:
+        played = runner.play(agent, runner.fresh_round(agent, seed, "audit opponent", runner.game.audit_episodes))
+        if (wins := float((played.outcomes > 0).mean())) < _TOO_EASY:
+            return RANDOM
+        notify(f"It wins {wins:.0%} of games against random play, so it is tested against a noisy copy of itself.")
+    return agent
+
+
+def _name(opponent: Contestant, agent: Agent, spec: Spec) -> str | None:
+    if spec.team_count == 1:
+        return None
+    if isinstance(opponent, str):
+        return opponent
+    return ", ".join(dict.fromkeys(agent.stand_ins.values())) if len(teams_of(spec, agent)) == 1 else "itself"
+
+
+def _results(runner: Runner, agents: list[Agent], episodes: Round) -> dict[str, Numbers]:
+    """By measure, the one that counts first: a row an agent, and a column a start with the mean of its episodes."""
+    played = runner.play(agents[0], episodes, np.array([agent.genome for agent in agents]))
+    if np.isnan(played.own).all():
+        raise InputError(f"the game failed in every episode: {played.notice}")
+    results = played.more or {"return": played.own}
+    if runner.game.spec.is_contest:
+        contest = {"margin": played.margins, "wins": played.points}
+        results = (contest if played.winners is None else dict(reversed(contest.items()))) | results
+    turn = len(np.unique(episodes.teams))
+    return {  # a failure counts as the worst result
+        name: np.nan_to_num(table, nan=np.nanmin(table)).reshape(len(agents), -1, turn).mean(axis=2)
+        for name, table in results.items()
+    }
+
+
+def _audit(agent: Agent, runner: Runner, seed: int, opponent: Contestant, teams: list[int]) -> Audit:
+    """Test the agent in those teams."""
+    game, rng = runner.game, seeds.stream(seed, "audit")
+
+    def episodes(purpose: str, count: int) -> Round:
+        starts = episode_seeds(seed, purpose, max(count // len(teams), 2) * len(teams))
+        return Round.of(starts, [opponent] * (game.spec.team_count - 1), _NOISE, teams)
+
+    # Rivals are picked on other episodes than they are judged on, so that their luck does not count.
+    rivals = [
+        *(variants.random_twin(agent, rng) for _ in range(_RIVALS)),
+        *variants.constant_twins(agent, _RIVALS, rng),
+    ]
+    trial = _results(runner, rivals, episodes("audit trial", game.audit_episodes // _TRIAL_SHARE))
+    randoms, constants = next(iter(trial.values())).mean(axis=1).reshape(2, -1)
+    others = {
+        "random": rivals[np.argsort(randoms)[-1 - _RIVALS // 10]],
+        "constant": rivals[_RIVALS + constants.argmax()],
+        "all senses": variants.blinded(agent),
+        **{
+            f"sense '{group}'" if group in _RESERVED else group: variants.blinded(agent, senses)
+            for group, senses in game.spec.groups.items()
+        },
+        **({"memory": variants.amnesic(agent)} if agent.network.program.memory else {}),
+    }
+    results = _results(runner, [agent, *others.values()], episodes("audit", game.audit_episodes))
+    losses = {
+        name: {measure: mean_estimate((table[0] - table[row]).tolist()) for measure, table in results.items()}
+        for row, name in enumerate(others, 1)
+    }
+    main = next(iter(results))
+    if not (traces := runner.traces(agent, episodes("audit", 4))):
+        raise InputError("the game failed in every episode that was watched")
+    roles = np.repeat(
+        [game.spec.roles[one.seat] if agent.roles else "" for one in traces], [len(one.senses) for one in traces]
+    )
+    senses = np.concatenate([one.senses for one in traces])
+
+    def beats(name: str, rival: str, whom: str, margin: float = 0.0) -> Check:
+        needed = f", where {margin:.2g} is needed" if margin else ""
+        return Check(
+            name, losses[rival][main].low > margin, f"{main} is {losses[rival][main]:+.3g} over {whom}{needed}"
+        )
+
+    # One random genome in ten beats that rival too, but hardly by as much as the rival beats the median.
+    luck = max(float(np.sort(randoms)[-1 - _RIVALS // 10] - np.median(randoms)), game.least_gain)
+    changes = [_changes(agent.role(role), senses[roles == role], rng) for role in np.unique(roles).tolist()]
+    by_senses, by_weights = np.min(changes, axis=0)
+    checks = [
+        Check(
+            "actions depend on the senses",
+            bool(by_senses > _LEAST_CHANGE),
+            f"shuffling them moves an action by {by_senses:.2g}",
+        ),
+        Check(
+            "actions depend on the weights",
+            bool(by_weights > _LEAST_CHANGE),
+            f"shaking them moves an action by {by_weights:.2g}",
+        ),
+        beats("beats random genomes", "random", f"one that beats nine in ten of {_RIVALS}", luck),
+        beats("beats constant actions", "constant", f"the best of {_RIVALS}"),
+        beats("gains from its senses", "all senses", "itself without any"),
+    ]
+    own = {measure: mean_estimate(table[0].tolist()) for measure, table in results.items()}
+    ablations = {name: loss for name, loss in losses.items() if name not in ("random", "constant")}
+    return Audit(all(check.passed for check in checks), checks, own, ablations)
+
+
+def _changes(agent: Agent, senses: Floats, rng: np.random.Generator) -> tuple[float, float]:
+    """How far an output moves on average when the rows of senses are shuffled, and when the weights are shaken."""
+    usual = _outputs(agent, senses)
+    shuffled, shaken = _outputs(agent, rng.permutation(senses)), _outputs(variants.shaken(agent, rng), senses)
+    return float(np.abs(usual - shuffled).mean()), float(np.abs(usual - shaken).mean())
+
+
+def _outputs(agent: Agent, senses: Floats) -> NDArray[np.float32]:
+    brain = agent.brain()
+    return np.array([brain.step(row) for row in senses])

@@ -1,0 +1,214 @@
+"""`evaluate`, for any game."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.display import displayed
+from evoarena.errors import InputError, Notify, log
+from evoarena.games.base import Game
+from evoarena.games.loading import GameSource, game_of, load_game
+from evoarena.games.rounds import Contestant, Numbers, Played, Round, teams_of
+from evoarena.games.spec import RANDOM, Spec
+from evoarena.intervals import Estimate, clustered_share
+from evoarena.matches.runner import Runner, running, usual_opponent
+from evoarena.players.player import contestant_of
+from evoarena.runs.agents import AgentSource
+
+MAX_EPISODES = 10**6
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    """How the tested player did in a seat, or in the seats of a role, over the `episodes` in which it had them.
+
+    `wins`, `draws` and `losses` are those of its team, and None where nobody wins. `par` is the mean return there when
+    the opponent plays every seat, and `par_wins` is the share of those games that are won there. For a seat that an
+    agent leaves to a stand-in, `is_tested` is false and the figures are the opponent's.
+    """
+
+    role: str | None
+    is_tested: bool
+    episodes: int
+    mean_return: float | None
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+    par: float | None = None
+    par_wins: float | None = None
+
+
+@displayed
+@dataclass(frozen=True)
+class EvalResult:
+    """How a player did. `returns` has its team's for each episode, NaN if the game `failed`; the means leave those out.
+
+    With an opponent, `against_return` is the opponent's mean. `wins` are the player's and then the opponent's, and are
+    None in a game that nobody wins. `win_share` has a 95% interval, for which the episodes of one start are a single
+    observation. `starts` counts those observations: it is 1 if the same games were only repeated.
+    """
+
+    game: str
+    episodes: int
+    mean_return: float | None
+    returns: list[float]
+    failed: int
+    against: str | None = None
+    against_return: float | None = None
+    wins: tuple[int, int] | None = None
+    draws: int | None = None
+    win_share: Estimate | None = None
+    starts: int = 0
+    seats: list[SeatResult] = field(default_factory=list)
+    roles: dict[str, SeatResult] = field(default_factory=dict)
+
+
+def evaluate(
+    agent: AgentSource,
+    *,
+    against: AgentSource | None = None,
+    game: GameSource | None = None,
+    episodes: int = 100,
+    seed: int = 0,
+    workers: int | None = None,
+    notify: Notify = log,
+) -> EvalResult:
+    """Play fresh episodes with an agent (an Agent, a run folder or a file), in its own game or in `game`.
+
+    With `game`, the agent may also be a scripted player's name, or "random". `against` is any of these too. It takes
+    every other team, by default as "random" or as the agent's stand-in, and each start is played from every team. In a
+    game of one team, it plays the same episodes. Raises InputError for bad input.
+    """
+    if not 1 <= episodes <= MAX_EPISODES:
+        raise InputError(f"episodes must be 1 to a million, not {episodes}")
+    tested = contestant_of(agent)
+    with running(_game_for(tested, game, notify), tested, workers, notify) as runner:
+        spec = runner.game.spec
+        tested = contestant_in(runner.game, tested, "agent")
+        opponent = usual_opponent(tested) if against is None else contestant_in(runner.game, against, "opponent")
+        turn = len(teams_of(spec, tested))
+        if episodes % turn:
+            whom = "seats" if spec.team_count == spec.players else "teams"
+            notify(f"{episodes} episodes do not divide among {turn} {whom}, so the first {whom} get one more.")
+        fresh = runner.fresh_round(tested, seed, "evaluation", episodes, opponent)
+        played = runner.play(tested, fresh)
+        has_opponent = against is not None or spec.team_count > 1
+        par = runner.play(opponent, fresh) if has_opponent else None
+        is_repeated = _repeats(runner, tested, opponent, fresh, played, par)
+    for remark in played.remarks.values():
+        notify(remark)
+    if played.notice:
+        notify(f"Some episodes failed: {played.notice}.")
+    if is_repeated:
+        notify("Nothing is left to chance: every start repeats the same play, so the repeats are not counted.")
+    own = played.own[0]
+    result = EvalResult(
+        game=spec.name,
+        episodes=episodes,
+        mean_return=_mean(own),
+        returns=own.tolist(),
+        failed=int(np.isnan(own).sum()),
+        starts=1 if is_repeated else -(-episodes // turn),
+        seats=[seat_result(spec, tested, played, par, [seat]) for seat in range(spec.players)],
+        roles=role_results(spec, tested, played, par),
+    )
+    if par is None:
+        return result
+    name = opponent if isinstance(opponent, str) else "its stand-ins" if against is None else "another agent"
+    result = dataclasses.replace(result, against=str(against) if isinstance(against, str | Path) else name)
+    return _compared(result, spec, played if spec.team_count > 1 else _side_by_side(played, par), turn)
+
+
+def _game_for(tested: Contestant, game: GameSource | None, notify: Notify) -> Game:
+    if isinstance(tested, Agent):
+        return game_of(tested, game, notify)
+    if game is None:
+        raise InputError(
+            f"{tested}: no such agent; expected a run folder or an agent file. For a scripted player, name its game "
+            "with --game"
+        )
+    return load_game(game, notify)
+
+
+def contestant_in(game: Game, source: AgentSource, what: str) -> Contestant:
+    """A scripted player of the game, or an agent that fits it. `what` says which one is meant, for errors."""
+    names = (RANDOM, *game.spec.scripted)
+    if isinstance(source, str) and source in names:
+        return source
+    try:
+        if isinstance(who := contestant_of(source), Agent):
+            game.check_fits(who)
+            return who
+    except InputError as error:
+        raise InputError(f"the {what} must be {', '.join(names)} or an agent of this game ({error})") from None
+    raise InputError(f"{source}: no such {what}; expected {', '.join(names)}, a run folder or an agent file")
+
+
+def _repeats(
+    runner: Runner, tested: Contestant, opponent: Contestant, episodes: Round, played: Played, par: Played | None
+) -> bool:
+    is_compared = par is not None and runner.game.spec.team_count == 1
+    if par is not None and is_compared and not runner.repeats(opponent, episodes, par):
+        return False
+    return runner.repeats(tested, episodes, played)
+
+
+def _side_by_side(played: Played, other: Played) -> Played:
+    """Two players' results in the same episodes of a game of one team, as if they had met."""
+    return Played((0, 1), played.teams, np.dstack([played.own, other.own]), played.steps)
+
+
+def _compared(result: EvalResult, spec: Spec, played: Played, turn: int) -> EvalResult:
+    result = dataclasses.replace(result, against_return=_mean(played.others))
+    if spec.team_count > 1 and not spec.is_contest:
+        return result
+    outcomes = played.outcomes[0]
+    return dataclasses.replace(
+        result,
+        wins=(int((outcomes > 0).sum()), int((outcomes < 0).sum())),
+        draws=int((outcomes == 0).sum()),
+        win_share=win_share(outcomes[: result.starts * turn], turn),
+    )
+
+
+def win_share(outcomes: Numbers, turn: int) -> Estimate | None:
+    """The share of wins, where each start was played in `turn` episodes. None if all of them failed."""
+    starts, is_sound = np.arange(len(outcomes)) // turn, np.isfinite(outcomes)
+    wins, games = np.bincount(starts, outcomes > 0), np.bincount(starts, is_sound)
+    return clustered_share(wins[games > 0].tolist(), games[games > 0].tolist()) if is_sound.any() else None
+
+
+def role_results(spec: Spec, tested: Contestant, played: Played, par: Played | None) -> dict[str, SeatResult]:
+    seats = {role: [seat for seat, its in enumerate(spec.roles) if its == role] for role in spec.role_names}
+    return {role: seat_result(spec, tested, played, par, own) for role, own in seats.items()}
+
+
+def seat_result(spec: Spec, tested: Contestant, played: Played, par: Played | None, seats: Sequence[int]) -> SeatResult:
+    role = spec.roles[seats[0]] if spec.roles else None
+    teams = sorted({spec.teams[seat] for seat in seats})
+
+    def figures(results: Played, *, is_in_all: bool) -> tuple[Numbers, Numbers]:
+        """The seats' returns and their teams' outcomes: when theirs was the tested team, or in all episodes."""
+        views = {team: results.seen_by(team) if is_in_all else results.of_teams([team]) for team in teams}
+        returns = np.concatenate([views[spec.teams[seat]].returns[0, :, seat] for seat in seats])
+        outcomes = [view.outcomes[0] if spec.is_contest else view.own[0] for view in views.values()]
+        return returns, np.concatenate(outcomes)
+
+    returns, outcomes = figures(played, is_in_all=not set(teams) & set(teams_of(spec, tested)))
+    result = SeatResult(role, isinstance(tested, str) or role not in tested.stand_ins, len(outcomes), _mean(returns))
+    if spec.is_contest:
+        wins, draws, losses = (int((outcomes == outcome).sum()) for outcome in (1, 0, -1))
+        result = dataclasses.replace(result, wins=wins, draws=draws, losses=losses)
+    if par is None:
+        return result
+    returns, outcomes = figures(par, is_in_all=True)
+    wins_share = _mean(np.where(np.isnan(outcomes), np.nan, outcomes > 0)) if spec.is_contest else None
+    return dataclasses.replace(result, par=_mean(returns), par_wins=wins_share)
+
+
+def _mean(values: Numbers) -> float | None:
+    return float(np.nanmean(values)) if np.isfinite(values).any() else None

@@ -1,0 +1,1 @@
+"""Players: whatever decides for seats of a batch of episodes."""

@@ -1,0 +1,86 @@
+"""The kernel with which networks decide for any seats of a batch, eight seats with one forward pass."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.forward import Plan, forward
+from evoarena.games.moves import Controls
+from evoarena.kernels.compiler import entry_point, inlined
+from evoarena.kernels.lanes import WIDTH, Floats
+
+_LOWEST = -3e38
+
+
+class Minds(NamedTuple):
+    """Networks of one shape in the seats of a batch. A row counts those seats through all episodes."""
+
+    plan: Plan
+    genomes: Floats
+    networks: NDArray[np.int64]  # for each row, the genome that plays it; −1 for none
+    memory_rows: NDArray[np.int64]  # of `values`
+    memory: Floats  # for each row
+    values: Floats
+    lanes: NDArray[np.int64]  # the row in each lane of `values`
+
+
+@inlined
+def _choose(
+    controls: Controls, values: Floats, output: int, lane: int, allowed: NDArray[np.bool_], actions: Floats
+) -> None:
+    """One seat's actions: each value, and for each choice the allowed option with the highest output."""
+    flag = 0
+    for action in range(len(controls)):
+        options = controls[action].options
+        actions[action] = 0 if options else values[output, lane]
+        highest = -np.inf
+        for option in range(options):
+            score = values[output + option, lane] if values[output + option, lane] > _LOWEST else _LOWEST
+            if allowed[flag + option] and score > highest:
+                actions[action], highest = option, score
+        output += max(options, 1)
+        flag += options
+
+
+@inlined
+def _decide_lanes(
+    minds: Minds, count: int, controls: Controls, senses: Floats, legal: NDArray[np.bool_], actions: Floats
+) -> None:
+    values = minds.values
+    for lane in range(count):
+        row = minds.lanes[lane]
+        for sense in range(senses.shape[1]):
+            values[sense, lane] = senses[row, sense]
+        for cell in range(len(minds.memory_rows)):
+            values[minds.memory_rows[cell], lane] = minds.memory[row, cell]
+    output = forward(minds.plan, minds.genomes[minds.networks[minds.lanes[0]]], values)
+    for lane in range(count):
+        row = minds.lanes[lane]
+        for cell in range(len(minds.memory_rows)):
+            minds.memory[row, cell] = values[minds.memory_rows[cell], lane]
+        _choose(controls, values, output, lane, legal[row], actions[row])
+
+
+@entry_point
+def decide(
+    minds: Minds,
+    controls: Controls,
+    acting: NDArray[np.bool_],
+    senses: Floats,
+    legal: NDArray[np.bool_],
+    actions: Floats,
+    players: int,
+) -> None:
+    """Fill the actions of the rows that act and have a network. Seat by seat, since neighbours then share one."""
+    count = 0
+    for seat in range(players):
+        for row in range(seat, len(acting), players):
+            if acting[row] and minds.networks[row] >= 0:
+                if count == WIDTH or (count and minds.networks[row] != minds.networks[minds.lanes[0]]):
+                    _decide_lanes(minds, count, controls, senses, legal, actions)
+                    count = 0
+                minds.lanes[count] = row
+                count += 1
+    if count:
+        _decide_lanes(minds, count, controls, senses, legal, actions)

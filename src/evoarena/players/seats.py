@@ -1,0 +1,101 @@
+"""A contestant in some seats of a batch: an agent's networks, a scripted player, or random play."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evoarena.brains.agent import Agent
+from evoarena.brains.forward import memory_rows, plan_of
+from evoarena.errors import InputError
+from evoarena.games.batch import Batch, Flags, Indices
+from evoarena.games.moves import keep_within_rules, move_at_random
+from evoarena.games.rounds import Contestant, Numbers
+from evoarena.games.spec import RANDOM, Spec
+from evoarena.kernels.dice import keys_of
+from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.players.deciding import Minds, decide
+
+NOBODY = -1
+_ALWAYS = np.zeros(0)
+
+
+class Seats(ABC):
+    """`networks[episode, seat]` is NOBODY for a seat that is another's. For an agent, it says which network plays."""
+
+    def __init__(self, spec: Spec, count: int) -> None:
+        self.networks = np.full((count, spec.players), NOBODY, np.int64)
+        self.dice = np.zeros((count, spec.players), np.uint64)
+
+    def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
+        """Sit down in some episodes that begin. Each seat's dice follow from the episode's seed and its own number."""
+        self.networks[episodes] = networks
+        self.dice[episodes] = keys_of(seeds[:, None], dice_numbers)
+
+    @abstractmethod
+    def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
+        """Write the actions of its seats among those that are `acting`. Gives what `keep_within_rules` has found."""
+
+
+class RandomSeats(Seats):
+    def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
+        move_at_random(batch.controls, batch.legal(), acting & (self.networks >= 0), _ALWAYS, self.dice, actions)
+        return 0
+
+
+class ScriptedSeats(Seats):
+    def __init__(self, spec: Spec, count: int, name: str) -> None:
+        if name not in spec.scripted:
+            raise InputError(f"{spec.name} has no player called '{name}'; it has {', '.join([RANDOM, *spec.scripted])}")
+        super().__init__(spec, count)
+        self._name = name
+
+    def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
+        if not (own := acting & (self.networks >= 0)).any():
+            return 0
+        batch.script(self._name, own, self.dice, actions)
+        return keep_within_rules(batch.controls, batch.legal(), own, actions, actions)
+
+
+class NetworkSeats(Seats):
+    """Networks are counted by role, and then through `genomes`, which stand in for the agent's own.
+
+    With `noise`, an array by episode, it moves at random in that share of its decisions.
+    """
+
+    def __init__(
+        self, spec: Spec, count: int, agent: Agent, genomes: Floats | None = None, noise: Numbers | None = None
+    ) -> None:
+        super().__init__(spec, count)
+        network, weights = agent.unscaled_networks(genomes)
+        plan, rows = plan_of(network), memory_rows(network)
+        self._noise = noise
+        self._memory = np.zeros((count, spec.players, len(rows)), np.float32)
+        memory = self._memory.reshape(self.networks.size, len(rows))
+        lanes = np.zeros(WIDTH, np.int64)
+        self._minds = Minds(plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes)
+
+    def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
+        self._memory[episodes] = 0
+        if self._noise is None:
+            self.networks[episodes] = networks
+        else:
+            super().take(episodes, networks, seeds, dice_numbers)
+
+    def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
+        rows, legal = acting.size, batch.legal()
+        senses, flags = batch.senses().reshape(rows, -1), legal.reshape(rows, legal.shape[2])
+        decide(
+            self._minds, batch.controls, acting.reshape(rows), senses, flags, actions.reshape(rows, -1), acting.shape[1]
+        )
+        if self._noise is not None:
+            move_at_random(batch.controls, legal, acting & (self.networks >= 0), self._noise, self.dice, actions)
+        return 0
+
+
+def seats_for(
+    spec: Spec, count: int, who: Contestant, genomes: Floats | None = None, noise: Numbers | None = None
+) -> Seats:
+    if isinstance(who, Agent):
+        return NetworkSeats(spec, count, who, genomes, noise)
+    return RandomSeats(spec, count) if who == RANDOM else ScriptedSeats(spec, count, who)

@@ -1,1 +1,0 @@
-"""Levels of difficulty from one run."""
