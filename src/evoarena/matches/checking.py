@@ -20,7 +20,7 @@ from evoarena.games.moves import ALTERED, NOT_FINITE
 from evoarena.games.rounds import Round, episode_seeds
 from evoarena.games.spec import RANDOM
 from evoarena.kernels.compiler import cache_folder, source_digest
-from evoarena.matches.playing import play
+from evoarena.matches.playing import play_plainly
 from evoarena.matches.seat_advice import seat_advice
 from evoarena.players.seats import seats_for
 
@@ -90,7 +90,7 @@ def _check_rules(game: Game) -> list[str]:
         raise InputError("the senses never change")
     return [
         *_overruled_scripts(game),
-        *seat_advice(game.spec, play(game, RANDOM, None, _round(game, _SAMPLED_EPISODES))),
+        *seat_advice(game.spec, play_plainly(game, RANDOM, None, _round(game, _SAMPLED_EPISODES))),
     ]
 
 
@@ -134,8 +134,8 @@ def _networks_differ(game: Game) -> bool:
     agent = game.new_agent([Dense(16)], rng)
     genomes = np.array([3 * agent.network.random_genome(rng) for _ in range(_NETWORKS)])
     for name in game.spec.scripted:
-        play(game, name, None, _round(game, 8, name))
-    return bool(np.ptp(play(game, agent, genomes, episodes).returns, axis=0).any())
+        play_plainly(game, name, None, _round(game, 8, name))
+    return bool(np.ptp(play_plainly(game, agent, genomes, episodes).returns, axis=0).any())
 
 
 def _overruled_scripts(game: Game) -> Iterator[str]:

@@ -37,7 +37,10 @@ def batch_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: s
     rule = checked_winner(rule, spec, name) if kind == "winner" else rule
 
     def reset(at: Any, state: Any, episode: int) -> None:
-        _row(at.states, episode, stride, np.uint8, stride)[:] = _row(at.first_state, 0, stride, np.uint8, stride)
+        own = _row(at.states, episode, stride, np.uint8, stride)
+        first = _row(at.first_state, 0, stride, np.uint8, stride)
+        for byte in range(stride):  # a slice would take seconds to compile
+            own[byte] = first[byte]
         rule(state, _row(at.dice, episode, 1, np.uint64, 8))
 
     def acting(at: Any, state: Any, episode: int) -> None:

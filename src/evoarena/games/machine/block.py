@@ -54,6 +54,7 @@ def block_dtype(spec: Spec) -> np.dtype[Any]:
 
 
 def new_blocks(spec: Spec, state_size: int, count: int) -> Block:
+    count = max(count, 2)  # the views of a single block would be contiguous, and need a second compilation
     tables = block_dtype(spec)
     states = slice(tables.itemsize, tables.itemsize + WIDTH * state_size)
     memory = aligned_zeros((count, -(-states.stop // CACHE_LINE) * CACHE_LINE), np.uint8)

@@ -112,9 +112,12 @@ def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
     def script_number(number: int) -> Any:
         def script(own: Any, player: int, out: Any, chance: Any) -> None:
             own.dice[0], at, last = chance[0], address_of(own), len(own.actions) - count
-            own.actions[last:] = out
+            for action in range(count):
+                own.actions[last + action] = out[action]
             call_c(own.functions[FIRST_SCRIPT + number], at + state, player, at + actions + 4 * last, at + dice)
-            out[:], chance[0] = own.actions[last:], own.dice[0]
+            for action in range(count):
+                out[action] = own.actions[last + action]
+            chance[0] = own.dice[0]
             check(own, 1)
 
         return inlined_as(script, f"{key}_{number}")
