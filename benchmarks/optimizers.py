@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from evoarena import kart
-from evoarena.runs.metrics import Metrics
+from evoarena.runs.storage.metrics import Metrics
 from evoarena.worlds.kart.skills.beats import markov_score
 
 CONTENDERS = {

@@ -9,7 +9,7 @@ from PIL import Image
 from support import FIXTURES
 
 from evoarena import Agent, InputError, files
-from evoarena.runs.sealed import read_sealed
+from evoarena.runs.storage.sealed import read_sealed
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 

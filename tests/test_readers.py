@@ -13,8 +13,8 @@ from support import FIXTURES, rounds
 
 from evoarena import Agent, InputError, kart, life, lightbot, pods
 from evoarena.files import MEGABYTE, decode
-from evoarena.runs.metrics import Metrics, MetricsTail
-from evoarena.runs.sealed import read_sealed, write_sealed
+from evoarena.runs.storage.metrics import Metrics, MetricsTail
+from evoarena.runs.storage.sealed import read_sealed, write_sealed
 from evoarena.settings import gather_overrides
 from evoarena.viewer.life.colouring import Colouring
 from evoarena.viewer.life.scenes import creature_scene

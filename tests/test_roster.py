@@ -7,7 +7,7 @@ from support import CORRIDOR, EXAMPLES, FIXTURES, SMALL_GAME, cli
 
 import evoarena
 from evoarena import Agent, InputError
-from evoarena.runs import past
+from evoarena.runs.storage import past
 
 pytestmark = pytest.mark.slow
 

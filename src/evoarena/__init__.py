@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from evoarena.matches.evaluation import EvalResult, evaluate
     from evoarena.matches.roster import Roster, roster
     from evoarena.players.player import Player
-    from evoarena.runs.plot import plot
+    from evoarena.runs.plots.plot import plot
     from evoarena.runs.results import Progress, TrainResult
     from evoarena.viewer.server import play
 
@@ -74,7 +74,7 @@ _HOMES = {
     "learners.evolution.fitness": ("Fitness",),
     "learners.training": ("check", "train"),
     "viewer.server": ("play",),
-    "runs.plot": ("plot",),
+    "runs.plots.plot": ("plot",),
     "runs.results": ("Progress", "TrainResult"),
 }
 

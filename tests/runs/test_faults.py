@@ -15,8 +15,8 @@ from support import CORRIDOR, EXAMPLES, SMALL_WORLD, TINY, rounds, rows_without_
 
 import evoarena
 from evoarena import Agent, InputError, custom, gym, kart, life, pods
-from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.locking import locked
+from evoarena.runs.storage.checkpoints import Checkpoints
+from evoarena.runs.storage.locking import locked
 
 pytestmark = [
     pytest.mark.slow,

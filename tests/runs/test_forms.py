@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evoarena import InputError
-from evoarena.runs.forms import Count, Form, Number, arrays_like, finite_array, validated
+from evoarena.runs.storage.forms import Count, Form, Number, arrays_like, finite_array, validated
 
 
 class Saved(Form):

@@ -7,8 +7,8 @@ import pytest
 from support import FIXTURES
 
 from evoarena import InputError, kart
-from evoarena.runs.metrics import Metrics, MetricsTail
-from evoarena.runs.plot import plot
+from evoarena.runs.plots.plot import plot
+from evoarena.runs.storage.metrics import Metrics, MetricsTail
 
 FILE, METRICS = Path("run.csv"), Metrics(Path())
 OURS = "epoch,steps,sigma\n1,640,0.5\n2,1280,1.125\n"

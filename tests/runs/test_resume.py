@@ -10,9 +10,9 @@ from numba.core import event
 from support import circle, rows_without_timings, train
 
 from evoarena import InputError, kart
-from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.metrics import Metrics
-from evoarena.runs.sealed import read_sealed, write_sealed
+from evoarena.runs.storage.checkpoints import Checkpoints
+from evoarena.runs.storage.metrics import Metrics
+from evoarena.runs.storage.sealed import read_sealed, write_sealed
 from evoarena.worlds.kart.training.apart import ApartTask
 from evoarena.worlds.kart.training.kart_task import KartTask
 

@@ -14,8 +14,8 @@ from support import EVOARENA, TINY_FLAGS, cli, train
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 import evoarena
-from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.metrics import Metrics
+from evoarena.runs.storage.checkpoints import Checkpoints
+from evoarena.runs.storage.metrics import Metrics
 from evoarena.viewer.library import Library
 from evoarena.viewer.stream import MESSAGE_LIMIT
 

@@ -166,8 +166,8 @@ def signals(
     json: options.Json = False,
 ) -> None:
     """Test whether creatures communicate, say what the evidence supports, and draw what their marks mean."""
-    from evoarena.runs.folder import new_run_path
-    from evoarena.runs.pictures import picture_output
+    from evoarena.runs.plots.pictures import picture_output
+    from evoarena.runs.storage.folder import new_run_path
 
     picture = picture_output(out or new_run_path(Path("runs/life"), "signals", ".png"), force=force).path
     with compiling_notice(), status_line() as show:

@@ -72,7 +72,7 @@ def match(
     json: options.Json = False,
 ) -> None:
     """Find out which bot is better. With more than two, every pair plays."""
-    from evoarena.runs.folder import new_run_path
+    from evoarena.runs.storage.folder import new_run_path
     from evoarena.worlds.pods.sim.maps import load_maps
 
     is_counted = getattr(context.get_parameter_source("games"), "name", "") != "DEFAULT"

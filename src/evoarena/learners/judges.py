@@ -18,8 +18,8 @@ from evoarena.matches.diagnosis import diagnose
 from evoarena.matches.playing import play
 from evoarena.matches.ratings import rating_from
 from evoarena.matches.runner import Runner
-from evoarena.runs.forms import Form, Number, validated
 from evoarena.runs.learner import Judge, Validated
+from evoarena.runs.storage.forms import Form, Number, validated
 
 FAILED = -1e30  # the score of a validation that failed; JSON has no infinity
 _PARTS = 4

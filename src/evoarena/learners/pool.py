@@ -6,8 +6,8 @@ import pydantic
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.checkpoints import most_redundant
-from evoarena.runs.forms import Count, Form, Genome, Number, validated
+from evoarena.runs.storage.checkpoints import most_redundant
+from evoarena.runs.storage.forms import Count, Form, Genome, Number, validated
 
 
 class PastSelf(Form):

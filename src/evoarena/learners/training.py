@@ -12,9 +12,9 @@ from evoarena.games.spec import Spec
 from evoarena.learners.evolution.learner import plan_evolution, recipe_of
 from evoarena.matches.checking import check_thoroughly
 from evoarena.matches.runner import prepare
-from evoarena.runs.folder import peek
 from evoarena.runs.results import TrainResult
 from evoarena.runs.settings import RunSettings
+from evoarena.runs.storage.folder import peek
 from evoarena.runs.training import RunOptions, carry_out, taking_run_options
 
 

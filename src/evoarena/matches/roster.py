@@ -22,7 +22,7 @@ from evoarena.matches.ladder import LEAST_WINS, Candidate, Ladder, unnormalised
 from evoarena.matches.runner import Runner, running
 from evoarena.runs.agents import AgentSource, load_any_agent
 from evoarena.runs.outputs import FORCE_ADVICE, Output
-from evoarena.runs.past import past_champions
+from evoarena.runs.storage.past import past_champions
 
 MAX_LEVELS = 10
 _USUAL_EPISODES, _LEAST_EPISODES = 420, 10

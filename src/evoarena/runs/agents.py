@@ -7,7 +7,7 @@ from evoarena import registry
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError
 from evoarena.files import StrPath
-from evoarena.runs.checkpoints import Checkpoints
+from evoarena.runs.storage.checkpoints import Checkpoints
 
 AgentSource = Agent | StrPath
 

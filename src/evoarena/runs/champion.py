@@ -12,9 +12,9 @@ from evoarena.errors import InputError
 from evoarena.evaluators.base import Evaluator
 from evoarena.files import read_bytes, write_atomically
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.checkpoints import set_aside
-from evoarena.runs.folder import RunFolder
 from evoarena.runs.learner import Judge, Learner, Validated
+from evoarena.runs.storage.checkpoints import set_aside
+from evoarena.runs.storage.folder import RunFolder
 
 
 class _Candidate(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evoarena.brains.agent import Agent
 from evoarena.evaluators.base import Evaluator
 from evoarena.kernels.lanes import Floats
-from evoarena.runs.folder import RunFolder
+from evoarena.runs.storage.folder import RunFolder
 
 
 class Validated(NamedTuple):

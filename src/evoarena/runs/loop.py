@@ -10,14 +10,14 @@ from evoarena.errors import InputError, naming
 from evoarena.evaluators.base import Evaluator
 from evoarena.kernels.compiler import timing_compilation
 from evoarena.runs.champion import Champion, keep_earlier_champion
-from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import Count, Form, Genome, validated
 from evoarena.runs.hints import Hints
 from evoarena.runs.learner import Learner
-from evoarena.runs.past import Past
 from evoarena.runs.recorder import Recorder
 from evoarena.runs.results import Progress, TrainResult
 from evoarena.runs.stopping import Budget, stopping_on_signals
+from evoarena.runs.storage.folder import RunFolder
+from evoarena.runs.storage.forms import Count, Form, Genome, validated
+from evoarena.runs.storage.past import Past
 from evoarena.runs.waiting import Waiting
 
 _ROWS_IN_FULL = 50_000

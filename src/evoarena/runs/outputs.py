@@ -16,7 +16,7 @@ import platformdirs
 
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath, write_atomically, writing
-from evoarena.runs.contents import RUN_FILES, holds_run, is_among
+from evoarena.runs.storage.contents import RUN_FILES, holds_run, is_among
 
 FORCE_ADVICE = "name another, or replace it with --force (in Python, force=True)"
 

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from evoarena.runs.folder import RunFolder
-from evoarena.runs.metrics import is_recorded
 from evoarena.runs.results import Progress
 from evoarena.runs.stopping import Budget
+from evoarena.runs.storage.folder import RunFolder
+from evoarena.runs.storage.metrics import is_recorded
 
 
 class Recorder:

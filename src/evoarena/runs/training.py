@@ -12,12 +12,12 @@ from evoarena.errors import Notify, log
 from evoarena.evaluators.base import Evaluator
 from evoarena.files import StrPath
 from evoarena.optimizers import Optimizer
-from evoarena.runs.folder import RunFolder, open_run
 from evoarena.runs.learner import Learner
 from evoarena.runs.loop import Run
 from evoarena.runs.results import Progress, TrainResult
 from evoarena.runs.settings import RunSettings
 from evoarena.runs.stopping import Budget
+from evoarena.runs.storage.folder import RunFolder, open_run
 from evoarena.settings import Settings, copied_keys, gather_overrides
 
 Result = TypeVar("Result")

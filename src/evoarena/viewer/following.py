@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from evoarena.runs.contents import SETTINGS_FILE
-from evoarena.runs.metrics import MetricsTail, Row
+from evoarena.runs.storage.contents import SETTINGS_FILE
+from evoarena.runs.storage.metrics import MetricsTail, Row
 from evoarena.viewer.stream import Json
 from evoarena.viewer.trainer import Trainer
 

@@ -14,9 +14,9 @@ from evoarena import registry
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
-from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.contents import SETTINGS_FILE, read_settings
-from evoarena.runs.metrics import Metrics
+from evoarena.runs.storage.checkpoints import Checkpoints
+from evoarena.runs.storage.contents import SETTINGS_FILE, read_settings
+from evoarena.runs.storage.metrics import Metrics
 
 MAX_RUNS, MAX_REPLAYS = 200, 1000
 RACING = "kart", "racer"

@@ -25,8 +25,8 @@ from evoarena.learners.pool import Pool
 from evoarena.learners.settings import settings_model, usual_objective
 from evoarena.matches.playing import play, play_plainly
 from evoarena.optimizers.ranking import z_scores
-from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import Form, Number, finite_array, validated
+from evoarena.runs.storage.folder import RunFolder
+from evoarena.runs.storage.forms import Form, Number, finite_array, validated
 
 _MEASURES = "return", "rival_return", "rival_points", "rival_margin", "random_return", "random_points"
 _LONG_WAIT = 3.0  # seconds

@@ -16,9 +16,9 @@ from evoarena.learners.evolution.optimizing import new_optimizer, settings_for
 from evoarena.learners.evolution.scoring import Scorer
 from evoarena.learners.evolution.task import Recipe, Scores, Task
 from evoarena.optimizers import Optimizer
-from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import arrays_like, validated
 from evoarena.runs.learner import Learner, Lesson
+from evoarena.runs.storage.folder import RunFolder
+from evoarena.runs.storage.forms import arrays_like, validated
 from evoarena.runs.training import RunOptions, RunPlan
 
 _ALL_ALIKE = (

@@ -14,8 +14,8 @@ from evoarena.brains.network import Network
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.settings import EvolutionSettings
 from evoarena.optimizers.base import Start
-from evoarena.runs.folder import RunFolder
 from evoarena.runs.learner import Judge
+from evoarena.runs.storage.folder import RunFolder
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.learner import restore_optimizer
 from evoarena.learners.evolution.optimizing import new_optimizer
 from evoarena.optimizers import Optimizer
-from evoarena.runs.checkpoints import Checkpoints
 from evoarena.runs.loop import check_checkpoint
+from evoarena.runs.storage.checkpoints import Checkpoints
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.kart.garage import garage_of
 from evoarena.viewer.library import RACING, Library

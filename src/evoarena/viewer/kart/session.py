@@ -8,7 +8,7 @@ import numpy as np
 
 from evoarena.errors import InputError, naming
 from evoarena.files import decode
-from evoarena.runs.folder import new_run_path
+from evoarena.runs.storage.folder import new_run_path
 from evoarena.viewer.following import Follower
 from evoarena.viewer.kart import commands, scenes
 from evoarena.viewer.kart.entrants import Entrant, Entrants, as_rivals, newest_epoch, population_wave, with_person

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, TypeAdapter
 
 from evoarena.errors import InputError
-from evoarena.runs.metrics import MetricsTail, Row
+from evoarena.runs.storage.metrics import MetricsTail, Row
 from evoarena.viewer.library import Library
 from evoarena.viewer.life import scenes
 from evoarena.viewer.life.colouring import COLOURS, Colouring

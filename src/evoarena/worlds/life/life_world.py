@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from evoarena import seeds
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
-from evoarena.runs.contents import read_settings
 from evoarena.runs.outputs import Output
+from evoarena.runs.storage.contents import read_settings
 from evoarena.worlds.life.genetics import lineage
 from evoarena.worlds.life.genetics.species import Species
 from evoarena.worlds.life.life_settings import settings_of

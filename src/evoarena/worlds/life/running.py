@@ -11,12 +11,12 @@ from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.threads import Threads
 from evoarena.files import StrPath
-from evoarena.runs.contents import holds_run
-from evoarena.runs.folder import RunFolder, open_run
-from evoarena.runs.metrics import is_recorded
 from evoarena.runs.recorder import Recorder
 from evoarena.runs.results import Progress
 from evoarena.runs.stopping import Budget, stopping_on_signals
+from evoarena.runs.storage.contents import holds_run
+from evoarena.runs.storage.folder import RunFolder, open_run
+from evoarena.runs.storage.metrics import is_recorded
 from evoarena.settings import gather_overrides
 from evoarena.worlds.life.genetics.species import Species
 from evoarena.worlds.life.life_settings import PRESETS, LifeSettings

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from evoarena.errors import InputError
 from evoarena.evaluators.threads import Threads
 from evoarena.files import DamagedFileError
-from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.sealed import digest_of
+from evoarena.runs.storage.checkpoints import Checkpoints
+from evoarena.runs.storage.sealed import digest_of
 from evoarena.worlds.life.census import take_census, totals_of
 from evoarena.worlds.life.genetics import lineage
 from evoarena.worlds.life.genetics.sparse_brain import new_buffers

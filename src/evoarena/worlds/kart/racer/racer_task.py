@@ -13,12 +13,12 @@ from evoarena.brains.forward import plan_of
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
+from evoarena.learners.evolution.epoch_draws import EpochDraws
 from evoarena.learners.evolution.task import Measures, Scores, Task
 from evoarena.optimizers.ranking import centred_ranks
-from evoarena.runs.drawing import EpochDraws
-from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import Form, Genome, validated
 from evoarena.runs.learner import Judge
+from evoarena.runs.storage.folder import RunFolder
+from evoarena.runs.storage.forms import Form, Genome, validated
 from evoarena.worlds.kart.racer import racer_fitness, starts
 from evoarena.worlds.kart.racer.mirroring import search_of
 from evoarena.worlds.kart.racer.racer_channels import ACTIONS, SENSES

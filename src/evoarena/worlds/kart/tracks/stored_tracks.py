@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from evoarena.errors import naming
-from evoarena.runs.folder import RunFolder
-from evoarena.runs.forms import Form, finite_array, validated
-from evoarena.runs.sealed import read_sealed, write_sealed
+from evoarena.runs.storage.folder import RunFolder
+from evoarena.runs.storage.forms import Form, finite_array, validated
+from evoarena.runs.storage.sealed import read_sealed, write_sealed
 from evoarena.worlds.kart.tracks.track import Doubles, Track, is_same_road
 from evoarena.worlds.kart.tracks.track_files import MAX_TRACKS
 

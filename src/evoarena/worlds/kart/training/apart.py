@@ -11,8 +11,8 @@ from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
+from evoarena.learners.evolution.epoch_draws import EpochDraws
 from evoarena.learners.evolution.task import Search
-from evoarena.runs.drawing import EpochDraws
 from evoarena.runs.learner import Validated
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.sim.kart_channels import Sense, sight_without

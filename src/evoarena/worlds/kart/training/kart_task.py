@@ -10,11 +10,11 @@ from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
 from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.learners.evolution.epoch_draws import EpochDraws
 from evoarena.learners.evolution.task import Measures, Scores, Search, Task
 from evoarena.optimizers.ranking import centred_ranks, z_scores
-from evoarena.runs.drawing import EpochDraws
-from evoarena.runs.folder import RunFolder
 from evoarena.runs.learner import Judge
+from evoarena.runs.storage.folder import RunFolder
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.sim.kart_channels import ACTIONS, SENSES
 from evoarena.worlds.kart.sim.scenarios import Scenario, StartingGrid, grid, scattered

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from evoarena.runs.panels import Layout
+from evoarena.runs.plots.panels import Layout
 from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
 
 

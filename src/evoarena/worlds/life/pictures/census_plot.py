@@ -1,6 +1,6 @@
 """Life in `evoarena plot`."""
 
-from evoarena.runs.panels import Layout, Panel
+from evoarena.runs.plots.panels import Layout, Panel
 
 _ACTIONS = ("move_ahead", "attack", "grow", "asexual_birth", "sexual_birth")
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from evoarena.runs.pictures import COLOURS, Picture
+from evoarena.runs.plots.pictures import COLOURS, Picture
 from evoarena.worlds.life.experiments.signal_codes import SignalCode
 
 _MOST_ROWS = 40

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from evoarena.errors import InputError
-from evoarena.runs.pictures import Picture
+from evoarena.runs.plots.pictures import Picture
 from evoarena.worlds.life.genetics.lineage import pruned
 from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.storage.species_log import read_species_log

@@ -12,8 +12,8 @@ from pydantic import Field
 
 from evoarena.errors import InputError, Notify, naming
 from evoarena.files import MEGABYTE, StrPath, check_version, read_document
-from evoarena.runs.forms import Form, Number, validated
 from evoarena.runs.outputs import Output
+from evoarena.runs.storage.forms import Form, Number, validated
 from evoarena.worlds.life.genetics.variation import mutate_newborns
 from evoarena.worlds.life.life_settings import LifeSettings, settings_of
 from evoarena.worlds.life.rules.lifecycle import introduce

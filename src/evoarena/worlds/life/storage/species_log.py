@@ -10,9 +10,9 @@ from pydantic import Field
 
 from evoarena.errors import InputError, Notify
 from evoarena.files import MEGABYTE, read_bytes, write_atomically, writing
-from evoarena.runs.checkpoints import set_aside
-from evoarena.runs.contents import SPECIES_FILE
-from evoarena.runs.forms import Count, Form
+from evoarena.runs.storage.checkpoints import set_aside
+from evoarena.runs.storage.contents import SPECIES_FILE
+from evoarena.runs.storage.forms import Count, Form
 from evoarena.worlds.life.genetics.lineage import ancestors
 from evoarena.worlds.life.simulation import Simulation
 

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from evoarena.errors import InputError
 from evoarena.kernels.records import columns, dtype_of
-from evoarena.runs.forms import Count, Form, Number, arrays_like, finite_array, table_of, validated
+from evoarena.runs.storage.forms import Count, Form, Number, arrays_like, finite_array, table_of, validated
 from evoarena.worlds.life.genetics.lineage import ROWS_A_CREATURE
 from evoarena.worlds.life.life_settings import LifeSettings
 from evoarena.worlds.life.storage.packing import COHORTS, LATER_TOTALS

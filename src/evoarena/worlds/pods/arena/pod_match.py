@@ -18,8 +18,8 @@ from evoarena.evaluators.choosing import open_evaluator
 from evoarena.files import StrPath
 from evoarena.intervals import Interval
 from evoarena.matches.ratings import fit_ratings
-from evoarena.runs.locking import locked
 from evoarena.runs.stopping import stopping_on_signals
+from evoarena.runs.storage.locking import locked
 from evoarena.worlds.pods.arena.pairs import Duel, Fixture, GameOutcome, draw_fixtures, duels_of
 from evoarena.worlds.pods.arena.single_game import PlayedGame, Terms, play_game, prepare
 from evoarena.worlds.pods.arena.verdicts import EVEN, clear_winner, doubt, sequential_verdict, win_rate_interval

@@ -13,7 +13,7 @@ from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError, naming
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.agents import AgentSource
-from evoarena.runs.contents import holds_run, read_settings
+from evoarena.runs.storage.contents import holds_run, read_settings
 
 WORLD = "pod-team"
 ROLES = ("racer", "blocker")

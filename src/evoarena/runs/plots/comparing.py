@@ -11,9 +11,9 @@ import numpy as np
 
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE, read_text
-from evoarena.runs.contents import CHANGES_FILE, read_settings
-from evoarena.runs.metrics import Metrics
-from evoarena.runs.panels import Layout, Table, layout_of
+from evoarena.runs.plots.panels import Layout, Table, layout_of
+from evoarena.runs.storage.contents import CHANGES_FILE, read_settings
+from evoarena.runs.storage.metrics import Metrics
 
 _STORAGE = ("checkpoint_dir", "checkpoint_seconds", "keep_checkpoints")  # settings that change no result
 

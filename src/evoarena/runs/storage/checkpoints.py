@@ -9,8 +9,8 @@ from typing import Any
 
 from evoarena.errors import InputError, Notify
 from evoarena.files import DamagedFileError, writing
-from evoarena.runs.forms import Count, Form, Number, validated
-from evoarena.runs.sealed import read_sealed, write_sealed
+from evoarena.runs.storage.forms import Count, Form, Number, validated
+from evoarena.runs.storage.sealed import read_sealed, write_sealed
 
 VERSION = 2
 _SINCE_2 = {"game", "task"}

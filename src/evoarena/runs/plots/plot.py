@@ -14,9 +14,9 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from evoarena.errors import InputError
 from evoarena.files import StrPath
-from evoarena.runs.comparing import Curves, grouped, read_curves
-from evoarena.runs.panels import Panel, panels_of
-from evoarena.runs.pictures import COLOURS, Picture, picture_output
+from evoarena.runs.plots.comparing import Curves, grouped, read_curves
+from evoarena.runs.plots.panels import Panel, panels_of
+from evoarena.runs.plots.pictures import COLOURS, Picture, picture_output
 
 _ACROSS, _MOST_PANELS, _BAND_POINTS = 3, 90, 2000
 _DASHES = ("-", "--", ":", "-.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evoarena.brains.agent import Agent
 from evoarena.files import writing
-from evoarena.runs.checkpoints import most_redundant
+from evoarena.runs.storage.checkpoints import most_redundant
 
 MOST_KEPT = 16
 _SPACING = 1.8  # each is from at least this many times as late as the last

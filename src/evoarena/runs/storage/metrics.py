@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import write_atomically, writing
-from evoarena.runs.checkpoints import set_aside
-from evoarena.runs.metrics_table import COUNTERS, as_line, read_metrics
+from evoarena.runs.storage.checkpoints import set_aside
+from evoarena.runs.storage.metrics_table import COUNTERS, as_line, read_metrics
 
 METRICS_FILE = "run.csv"
 _LONGEST_LINE = 8192

@@ -10,8 +10,9 @@ from typing import Any, Generic, TypeVar
 
 from evoarena.errors import InputError, Notify
 from evoarena.files import StrPath, write_atomically, writing
-from evoarena.runs.checkpoints import Checkpoints, set_aside, unused
-from evoarena.runs.contents import (
+from evoarena.runs.settings import RunSettings
+from evoarena.runs.storage.checkpoints import Checkpoints, set_aside, unused
+from evoarena.runs.storage.contents import (
     CHANGES_FILE,
     RUN_FILES,
     SETTINGS_FILE,
@@ -20,9 +21,8 @@ from evoarena.runs.contents import (
     holds_run,
     read_settings,
 )
-from evoarena.runs.locking import locked
-from evoarena.runs.metrics import Metrics
-from evoarena.runs.settings import RunSettings
+from evoarena.runs.storage.locking import locked
+from evoarena.runs.storage.metrics import Metrics
 
 Chosen = TypeVar("Chosen", bound=RunSettings)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from evoarena.errors import InputError
 from evoarena.files import PARTIAL_SUFFIX, check_version
-from evoarena.runs.checkpoints import Checkpoints
-from evoarena.runs.locking import LOCK_FILE
+from evoarena.runs.storage.checkpoints import Checkpoints
+from evoarena.runs.storage.locking import LOCK_FILE
 from evoarena.settings import read_toml, without_header
 
 SETTINGS_FILE = "settings.toml"
