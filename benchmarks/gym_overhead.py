@@ -13,8 +13,8 @@ import numpy as np
 
 from evoarena import seeds
 from evoarena.evaluators.threads import Threads
-from evoarena.games.gym.game import GymGame
-from evoarena.learners.evolution.learner import recipe_of
+from evoarena.games.gym.gym_game import GymGame
+from evoarena.learners.evolution.evolving import recipe_of
 
 ROUNDS, BARE_STEPS = 9, 6400
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from evoarena.filming.recording import record
     from evoarena.games.env import Env
     from evoarena.learners.evolution.fitness import Fitness
-    from evoarena.learners.training import check, train
+    from evoarena.learners.game_training import check, train
     from evoarena.matches.audit import Audit, audit
     from evoarena.matches.evaluation import EvalResult, evaluate
     from evoarena.matches.roster import Roster, roster
@@ -72,7 +72,7 @@ _HOMES = {
     "matches.roster": ("Roster", "roster"),
     "matches.evaluation": ("EvalResult", "evaluate"),
     "learners.evolution.fitness": ("Fitness",),
-    "learners.training": ("check", "train"),
+    "learners.game_training": ("check", "train"),
     "viewer.server": ("play",),
     "runs.plots.plot": ("plot",),
     "runs.results": ("Progress", "TrainResult"),

@@ -6,7 +6,7 @@ from evoarena.files import StrPath
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled.world import World, uniform
 from evoarena.games.loading import load_game
-from evoarena.learners import training
+from evoarena.learners import game_training
 from evoarena.matches import evaluation
 from evoarena.runs.results import TrainResult
 from evoarena.runs.training import RunOptions, taking_run_options
@@ -17,12 +17,12 @@ __all__ = ["Canvas", "Choice", "World", "check", "evaluate", "train", "uniform"]
 @taking_run_options
 def train(options: RunOptions, world: World) -> TrainResult:
     """Check a world, and train an agent in it. The arguments are as for `evoarena.train`."""
-    return training.train_game(load_game(world, options.notify), options)
+    return game_training.train_game(load_game(world, options.notify), options)
 
 
 def check(world: World) -> None:
     """Play some episodes. Raises InputError, naming the fault, if the world has one."""
-    training.check(world)
+    game_training.check(world)
 
 
 def evaluate(world: World, agent: Agent | StrPath, *, episodes: int = 100, seed: int = 0) -> list[float]:

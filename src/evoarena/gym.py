@@ -7,10 +7,10 @@ from typing import cast
 from evoarena.brains.agent import Agent
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.files import StrPath
-from evoarena.games.gym.game import GymGame
-from evoarena.learners.training import train_game
+from evoarena.games.gym.gym_game import GymGame
+from evoarena.learners.game_training import train_game
 from evoarena.matches import evaluation
 from evoarena.matches.runner import Runner
 from evoarena.runs.results import TrainResult

@@ -7,9 +7,9 @@ GAMES = {
     "kart": "worlds.kart.kart_game:KartGame",
     "racer": "worlds.kart.racer.racer_game:RacerGame",
     "pod-team": "worlds.pods.team.team_game:TeamGame",
-    "custom": "games.compiled.game:CompiledGame",
-    "native": "games.native.game:NativeGame",
-    "gym": "games.gym.game:GymGame",
+    "custom": "games.compiled.compiled_game:CompiledGame",
+    "native": "games.native.native_game:NativeGame",
+    "gym": "games.gym.gym_game:GymGame",
 }
 """By the `world` that runs and agents name: the kind of `Game` that they belong to."""
 

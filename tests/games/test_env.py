@@ -9,7 +9,7 @@ from seat_games import DOUBLES, RAID
 from support import begun, play_out, random_agents
 
 from evoarena import Agent, Env, InputError, Player, custom
-from evoarena.games.compiled.game import CompiledGame
+from evoarena.games.compiled.compiled_game import CompiledGame
 from evoarena.games.rounds import Round
 from evoarena.matches.playing import play_plainly
 

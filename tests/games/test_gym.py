@@ -18,8 +18,8 @@ import evoarena
 from evoarena import Agent, Dense, InputError, Lstm, gym, seeds
 from evoarena.evaluators.threads import Threads
 from evoarena.games.gym import environments, survey
-from evoarena.games.gym.game import GymGame
-from evoarena.games.gym.settings import PRESET
+from evoarena.games.gym.gym_game import GymGame
+from evoarena.games.gym.gym_settings import PRESET
 from evoarena.games.normalisation import Moments
 from evoarena.games.rounds import Round
 from evoarena.learners.judges import ReturnJudge

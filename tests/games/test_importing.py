@@ -10,7 +10,7 @@ from support import FIXTURES
 from evoarena import Agent, InputError
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled import drawing
-from evoarena.games.compiled.files import import_world
+from evoarena.games.compiled.importing import import_world
 from evoarena.games.loading import game_of
 
 GAME = """from evoarena import custom

@@ -11,7 +11,7 @@ import evoarena
 from evoarena import InputError
 from evoarena.evaluators import whereabouts
 from evoarena.games.loading import load_game
-from evoarena.games.native.library import Library
+from evoarena.games.native.shared_library import Library
 from evoarena.games.starters import write_starter
 
 pytestmark = pytest.mark.slow

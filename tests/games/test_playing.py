@@ -10,7 +10,7 @@ from support import EXAMPLES, begun, play_out, random_agents
 
 import evoarena
 from evoarena import InputError, custom
-from evoarena.games.compiled.game import CompiledGame
+from evoarena.games.compiled.compiled_game import CompiledGame
 from evoarena.games.loading import load_game
 from evoarena.games.rounds import Round
 from evoarena.matches.playing import play

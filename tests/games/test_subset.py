@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evoarena import Env, custom
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 
 
 class Weapon(NamedTuple):
@@ -120,5 +120,5 @@ class PartlyGiven:
 
 @pytest.mark.parametrize("declaration", [Initialised, PartlyGiven])
 def test_defaults_are_found_in_slots_and_in_init(declaration):
-    layout = Layout(declaration)
+    layout = StateLayout(declaration)
     assert layout.view(layout.first()).lives == 7

@@ -10,7 +10,7 @@ from support import FIXTURES, SMALL_GAME, random_agents, rows_without_timings
 
 import evoarena
 from evoarena import InputError, Player
-from evoarena.games.compiled.game import CompiledGame
+from evoarena.games.compiled.compiled_game import CompiledGame
 from evoarena.intervals import clustered_share
 
 EVOLVED = {"population_size": 48, "episodes": 24, "validation_episodes": 64}

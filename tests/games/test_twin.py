@@ -14,7 +14,7 @@ import pytest
 import evoarena
 from evoarena import InputError, custom
 from evoarena.games.compiled.chance import hidden_chance
-from evoarena.games.compiled.game import CompiledGame
+from evoarena.games.compiled.compiled_game import CompiledGame
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 START = np.ones(2)

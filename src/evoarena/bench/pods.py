@@ -19,13 +19,13 @@ from evoarena.worlds.pods.sim.rule_numbers import LAPS, PODS, TURN_MS
 TURNS, GAMES = 250, 200
 
 
-class Recording(NamedTuple):
+class RecordedRace(NamedTuple):
     course: Course
     start: Pods
     commands: Commands  # (turns, 4)
 
 
-def record_games(seed: int) -> list[Recording]:
+def record_games(seed: int) -> list[RecordedRace]:
     """The heuristic bot against itself: as many bounces as real games have, and too many turns to learn by heart."""
     recordings, rng = [], seeds.stream(seed, "bench")
     for _ in range(GAMES):
@@ -35,7 +35,7 @@ def record_games(seed: int) -> list[Recording]:
             for team in (0, 1):
                 follow_heuristic(facing_goals(pods, turn), team, course, HeuristicParameters(), commands[turn])
             play_turn(pods, commands[turn], course, turn == 0)
-        recordings.append(Recording(course, starting_grid(course), commands))
+        recordings.append(RecordedRace(course, starting_grid(course), commands))
     return recordings
 
 
@@ -45,7 +45,7 @@ def play_all(pods: Pods, commands: Commands, course: Course) -> None:
         play_turn(pods, commands[turn], course, turn == 0)
 
 
-def replaying(recordings: list[Recording], play: Callable[[Pods, Commands, Course], None]) -> Callable[[], int]:
+def replaying(recordings: list[RecordedRace], play: Callable[[Pods, Commands, Course], None]) -> Callable[[], int]:
     starts = np.array([recording.start for recording in recordings])
 
     def work() -> int:

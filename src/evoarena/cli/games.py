@@ -43,7 +43,7 @@ def new(
 
 def check(game: Game, json: options.Json = False) -> None:
     """Play some episodes of a game, and name what would crash or silently learn nothing."""
-    from evoarena.learners.training import checked_spec
+    from evoarena.learners.game_training import checked_spec
 
     with compiling_notice():
         spec = checked_spec(game, notify)

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 
 from evoarena.errors import needing_extra
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.evaluators.processes import Processes
 from evoarena.evaluators.threads import Threads
 

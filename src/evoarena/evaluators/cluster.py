@@ -16,7 +16,7 @@ import distributed
 
 from evoarena.children import Child, python_environment
 from evoarena.errors import InputError
-from evoarena.evaluators.base import BROADCASTS, Job, Result, Value, received
+from evoarena.evaluators.evaluator import BROADCASTS, Job, Result, Value, received
 from evoarena.evaluators.threads import checked_workers
 
 LOCAL = "local"

@@ -23,7 +23,7 @@ import cloudpickle
 from evoarena.children import Child, listen_to_parent, python_environment
 from evoarena.errors import InputError
 from evoarena.evaluators import whereabouts
-from evoarena.evaluators.base import BROADCASTS, Job, Result, Value, received
+from evoarena.evaluators.evaluator import BROADCASTS, Job, Result, Value, received
 from evoarena.evaluators.threads import Threads
 
 GRACE_SECONDS = 5.0

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Self
 
 from evoarena.errors import InputError
-from evoarena.evaluators.base import Job, Result, Value
+from evoarena.evaluators.evaluator import Job, Result, Value
 
 MAX_WORKERS = 1024
 _FIRST_SHARE = 0.85  # of the work that is left, which a round takes

@@ -9,8 +9,8 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import action_names, option_counts
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
-from evoarena.exports.base import ExportOptions, calling_advice
 from evoarena.exports.classes import PortableClass
+from evoarena.exports.exporter import ExportOptions, calling_advice
 from evoarena.exports.portable import Constant
 from evoarena.exports.recorded import record_game, sensor_of
 

@@ -5,8 +5,8 @@ import re
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import option_counts
 from evoarena.exports.agent_source import sources_of
-from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.c_translation import in_c
+from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
 
 _TEMPLATE = """\
 /* {mark}. Link with -lm.

@@ -2,7 +2,7 @@
 
 from evoarena import registry
 from evoarena.errors import InputError, Notify, log
-from evoarena.exports.base import Exporter, ExportOptions
+from evoarena.exports.exporter import Exporter, ExportOptions
 from evoarena.files import StrPath
 from evoarena.games.loading import GameSource
 from evoarena.runs.agents import AgentSource, load_any_agent

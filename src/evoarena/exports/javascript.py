@@ -2,8 +2,8 @@
 
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
-from evoarena.exports.base import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.classes import Method
+from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Translation, camel, spaced
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from evoarena.brains.agent import Agent
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
 from evoarena.errors import needing_extra
-from evoarena.exports.base import Exporter, ExportOptions, calling_advice
+from evoarena.exports.exporter import Exporter, ExportOptions, calling_advice
 from evoarena.kernels.lanes import Floats
 
 with needing_extra("onnx"):

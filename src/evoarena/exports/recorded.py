@@ -7,7 +7,7 @@ import numpy as np
 from evoarena import registry, seeds
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError
-from evoarena.exports.base import ExportOptions
+from evoarena.exports.exporter import ExportOptions
 from evoarena.exports.portable import Sensor
 from evoarena.games.loading import game_of
 from evoarena.kernels.lanes import Floats

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 from evoarena.errors import InputError
 from evoarena.filming import shapes
-from evoarena.filming.base import FINE, Camera, Pictures, Shot
+from evoarena.filming.camera import FINE, Camera, Pictures, Shot
 from evoarena.runs.agents import load_any_agent
 from evoarena.viewer.game.match import SCRIPT
 from evoarena.viewer.game.recorder import record_episode

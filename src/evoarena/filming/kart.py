@@ -4,7 +4,7 @@ import typing
 from collections.abc import Iterator
 
 from evoarena.errors import InputError
-from evoarena.filming.base import Camera, Pictures, Shot
+from evoarena.filming.camera import Camera, Pictures, Shot
 from evoarena.filming.kart_picture import RacePainter
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.kart.entrants import Entrant, Entrants, as_rivals

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from evoarena.errors import InputError
-from evoarena.filming.base import FINE, Camera, Pictures, Shot, blank, write
+from evoarena.filming.camera import FINE, Camera, Pictures, Shot, blank, write
 from evoarena.viewer.life.colouring import COLOURS, Colouring
 from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation

@@ -1,7 +1,7 @@
 """Filming a Lightbot program from above."""
 
 from evoarena.filming import shapes
-from evoarena.filming.base import Camera, Pictures, Shot
+from evoarena.filming.camera import Camera, Pictures, Shot
 from evoarena.games.canvas import Canvas
 from evoarena.viewer.lightbot.session import trace_of
 from evoarena.viewer.stream import Json

@@ -4,7 +4,7 @@ import itertools
 import math
 
 from evoarena.filming import shapes
-from evoarena.filming.base import Camera, Pictures, Shot
+from evoarena.filming.camera import Camera, Pictures, Shot
 from evoarena.games.canvas import Canvas
 from evoarena.viewer.pods.session import TURN_SECONDS, Play, PodsSession, Watch
 from evoarena.viewer.recording import Recording

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from evoarena.filming.base import FINE, blank, write
+from evoarena.filming.camera import FINE, blank, write
 
 _TEXT_SIZE, _LINE_WIDTH = 1 / 24, 1 / 250  # as shares of the view's longer side
 

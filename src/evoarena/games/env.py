@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from evoarena.brains.controls import Control
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.choosing import open_evaluator
-from evoarena.games.base import Game
 from evoarena.games.batch import Flags, Indices, Picture
+from evoarena.games.game import Game
 from evoarena.games.loading import GameSource, load_game
 from evoarena.games.moves import NOT_FINITE, keep_within_rules
 from evoarena.games.rounds import Numbers, Played, episode_seeds

@@ -8,9 +8,9 @@ from evoarena import registry
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify
 from evoarena.files import StrPath
-from evoarena.games.base import Game
-from evoarena.games.compiled.files import split_source, stop_if_importing
+from evoarena.games.compiled.importing import split_source, stop_if_importing
 from evoarena.games.compiled.world import World
+from evoarena.games.game import Game
 
 GameSource = World | StrPath
 _LIBRARIES = (".so", ".dylib", ".dll")

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoarena.brains.agent import Agent
-from evoarena.evaluators.base import Evaluator
-from evoarena.games.base import Game
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.games.game import Game
 from evoarena.games.rounds import Contestant, Played, Round, episode_seeds, teams_of
 from evoarena.games.spec import RANDOM
 from evoarena.kernels.lanes import Floats
+from evoarena.learners.learner_settings import GameRunSettings
 from evoarena.learners.pool import PastSelf
-from evoarena.learners.settings import GameRunSettings
 from evoarena.matches.diagnosis import diagnose
 from evoarena.matches.playing import play
 from evoarena.matches.ratings import rating_from

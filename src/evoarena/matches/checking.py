@@ -12,10 +12,10 @@ import numpy as np
 from evoarena import seeds
 from evoarena.brains.network import Dense
 from evoarena.errors import InputError, Notify
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.files import write_atomically
-from evoarena.games.base import Game
 from evoarena.games.batch import Batch
+from evoarena.games.game import Game
 from evoarena.games.moves import ALTERED, NOT_FINITE
 from evoarena.games.rounds import Round, episode_seeds
 from evoarena.games.spec import RANDOM

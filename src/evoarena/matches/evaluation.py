@@ -10,7 +10,7 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
-from evoarena.games.base import Game
+from evoarena.games.game import Game
 from evoarena.games.loading import GameSource, game_of, load_game
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, teams_of
 from evoarena.games.spec import RANDOM, Spec

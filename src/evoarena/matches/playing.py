@@ -7,8 +7,8 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.evaluators.threads import give_way
-from evoarena.games.base import Game
 from evoarena.games.batch import Batch, Indices
+from evoarena.games.game import Game
 from evoarena.games.rounds import Contestant, Played, Round, dice_numbers, lineup
 from evoarena.kernels.lanes import Floats
 from evoarena.players.seats import NOBODY, Seats, seats_for

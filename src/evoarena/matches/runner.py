@@ -9,9 +9,9 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import Notify
-from evoarena.evaluators.base import Evaluator
 from evoarena.evaluators.choosing import open_evaluator
-from evoarena.games.base import Game
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.games.game import Game
 from evoarena.games.loading import change_notice
 from evoarena.games.rounds import Contestant, Played, Round, episode_seeds, teams_of
 from evoarena.games.spec import RANDOM

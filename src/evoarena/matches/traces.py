@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoarena.games.base import Game
 from evoarena.games.batch import Batch, Indices
+from evoarena.games.game import Game
 from evoarena.games.rounds import Contestant, Round, lineup
 from evoarena.kernels.lanes import Floats
 from evoarena.matches.playing import play_plainly

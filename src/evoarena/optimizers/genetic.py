@@ -8,7 +8,7 @@ from pydantic import Field
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
-from evoarena.optimizers.base import MAX_SIGMA, Optimizer, Start
+from evoarena.optimizers.optimizer import MAX_SIGMA, Optimizer, Start
 from evoarena.optimizers.ranking import best_first
 from evoarena.settings import Settings
 

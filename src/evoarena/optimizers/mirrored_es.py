@@ -13,8 +13,8 @@ from pydantic import Field
 
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
-from evoarena.optimizers.base import Optimizer, Start
 from evoarena.optimizers.noise import NoiseTable, perturbed, weighted_sum
+from evoarena.optimizers.optimizer import Optimizer, Start
 from evoarena.optimizers.ranking import centred_ranks
 from evoarena.settings import Settings
 

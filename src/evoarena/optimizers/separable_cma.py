@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.kernels.lanes import Floats
-from evoarena.optimizers.base import MAX_SIGMA, Optimizer, Start
 from evoarena.optimizers.noise import NoiseTable, perturbed, weighted_sum
+from evoarena.optimizers.optimizer import MAX_SIGMA, Optimizer, Start
 from evoarena.optimizers.ranking import best_first
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from evoarena.brains.agent import CHAMPION_FILE, SIZE_LIMIT, Agent, Scaling
 from evoarena.errors import InputError
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.files import read_bytes, write_atomically
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.learner import Judge, Learner, Validated

@@ -2,7 +2,7 @@
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import Notify
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.runs.learner import Learner
 
 _LEAST_EPOCHS = 3

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from evoarena.brains.agent import Agent
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.storage.folder import RunFolder
 

@@ -7,7 +7,7 @@ from typing import Any
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
 from evoarena.errors import InputError, naming
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.kernels.compiler import timing_compilation
 from evoarena.runs.champion import Champion, keep_earlier_champion
 from evoarena.runs.hints import Hints
@@ -45,7 +45,7 @@ def check_checkpoint(checkpoint: dict[str, Any], network: Network, genes: int) -
         raise InputError(f"has {stored} weights, and the game's roles need {genes}; add --fresh to start a new run")
 
 
-class Run:
+class RunLoop:
     """A run in memory, taken up from its folder's checkpoint if there is one. `fingerprint` is the game's."""
 
     def __init__(self, learner: Learner, folder: RunFolder[Any], evaluator: Evaluator, fingerprint: str | None) -> None:

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from evoarena.errors import Notify, log
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.files import StrPath
 from evoarena.optimizers import Optimizer
 from evoarena.runs.learner import Learner
-from evoarena.runs.loop import Run
+from evoarena.runs.loop import RunLoop
 from evoarena.runs.results import Progress, TrainResult
-from evoarena.runs.settings import RunSettings
+from evoarena.runs.run_settings import RunSettings
 from evoarena.runs.stopping import Budget
 from evoarena.runs.storage.folder import RunFolder, open_run
 from evoarena.settings import Settings, copied_keys, gather_overrides
@@ -102,5 +102,5 @@ def carry_out(plan: RunPlan, options: RunOptions, evaluator: Evaluator, *, is_pa
         copied=copied_keys(options.config) - set(options.settings or ()),
     ) as folder:
         learner = plan.new_learner(folder, evaluator)
-        run = Run(learner, folder, evaluator, plan.fingerprint)
+        run = RunLoop(learner, folder, evaluator, plan.fingerprint)
         return run.run(options.budget(), epoch_seconds=learner.simulated_seconds * is_paced, on_epoch=options.on_epoch)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from evoarena.errors import Notify
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.kernels.compiler import is_compiling
 
 _NAP, _NOTICE_NAPS, _GRACE_NAPS = 0.25, 20, 8

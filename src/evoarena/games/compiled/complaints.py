@@ -11,7 +11,7 @@ from numba.core.errors import NumbaError
 
 from evoarena.games.compiled.places import Place, place_of, places_in, shown
 from evoarena.games.compiled.references import Missing, instructions_of, scope_of, values_loaded
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 
 _CONSTANT = "compiled code cannot change a global. Keep what changes in a field of the state"
 _FORMAT = 'compiled code cannot format numbers. Give print the values, as in print("x =", round(x, 2))'
@@ -64,7 +64,7 @@ _REWORDINGS = {
 _GENERAL = "Keep to numbers, tuples, arrays, math and the common NumPy functions"
 
 
-def python_error(error: BaseException, functions: Sequence[FunctionType], layout: Layout) -> str:
+def python_error(error: BaseException, functions: Sequence[FunctionType], layout: StateLayout) -> str:
     """What the interpreter raised, with a guess at a misspelt name, and the line."""
     place, name, text = place_of(error, functions), getattr(error, "name", None), f"{type(error).__name__}: {error}"
     if isinstance(error, NameError) and name:
@@ -78,7 +78,7 @@ def python_error(error: BaseException, functions: Sequence[FunctionType], layout
     return text + shown(place)
 
 
-def numba_error(error: Exception, function: FunctionType, layout: Layout) -> str:
+def numba_error(error: Exception, function: FunctionType, layout: StateLayout) -> str:
     """`function` is the innermost one of the user's that could not be compiled."""
     steps = list(zip(instructions_of(function), places_in(function), strict=True))
     for value, place in zip(values_loaded(function), places_in(function), strict=True):
@@ -111,7 +111,7 @@ def _names_at(place: Place | None, functions: Sequence[FunctionType]) -> list[st
     return [name for function in around for name in (*function.__code__.co_varnames, *function.__globals__)]
 
 
-def _no_field(name: str, layout: Layout) -> str:
+def _no_field(name: str, layout: StateLayout) -> str:
     member = getattr(layout.declaration, name, None)
     if callable(member) or isinstance(member, property):
         return f"methods and properties of the state cannot be compiled. Make it a function, {name}(state)."

@@ -11,7 +11,7 @@ from numba.core.errors import TypingError
 from numba.extending import intrinsic, lower_cast, overload, register_model
 
 from evoarena.games.compiled.passes import assign_before, call_before, position, rewriting
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 from evoarena.games.machine.entries import inlined_as
 
 _VIEWING = {"getattr", "getitem", "static_getitem", "call", "build_tuple", "exhaust_iter"}
@@ -37,7 +37,7 @@ def _as_any_array(context: Any, builder: Any, source: Any, target: Any, value: A
     return value
 
 
-def with_flags(rule: Any, layout: Layout, name: str) -> Any:
+def with_flags(rule: Any, layout: StateLayout, name: str) -> Any:
     """`rule`, for a caller whose state has arrays of bytes where the rule expects arrays of flags."""
     if not layout.flags:
         return rule

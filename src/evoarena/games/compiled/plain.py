@@ -15,7 +15,7 @@ from evoarena.brains.controls import decode, spans
 from evoarena.games.compiled.copies import Copies
 from evoarena.games.compiled.kinds import kind_of
 from evoarena.games.compiled.places import Place
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 from evoarena.games.spec import Spec
 
 _EPISODES, _LONGEST = 200, 1000
@@ -62,7 +62,7 @@ class _PlainCopies(Copies):
 class PlainGame:
     """`stores` has the place of the latest assignment to each field."""
 
-    def __init__(self, functions: Mapping[str, Any], spec: Spec, layout: Layout) -> None:
+    def __init__(self, functions: Mapping[str, Any], spec: Spec, layout: StateLayout) -> None:
         self.spec, self.layout = spec, layout
         self.stores: dict[str, Place] = {}
         self._copies, self._work = _PlainCopies(), 0

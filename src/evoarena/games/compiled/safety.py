@@ -17,7 +17,7 @@ from evoarena.games.compiled.passes import call_before, rewriting
 from evoarena.games.compiled.places import MarkedLowering, marking_errors
 from evoarena.games.compiled.references import Fingerprint, explicit_signatures, helper_of
 from evoarena.games.compiled.stand_ins import call_stand_ins, frozen, unify_tables
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 
 MAX_ROUNDS = 30_000_000
 """Of all loops together, in one call of one function."""
@@ -79,7 +79,7 @@ class GuardedCopies(Copies):
     `failures` has the error of each of the user's functions that could not be compiled, the innermost first.
     """
 
-    def __init__(self, mark: str, layout: Layout, fingerprint: Fingerprint, rules: list[Any]) -> None:
+    def __init__(self, mark: str, layout: StateLayout, fingerprint: Fingerprint, rules: list[Any]) -> None:
         super().__init__()
         self._mark, self._layout, self._functions = mark, layout, fingerprint.functions
         self._inlined = [] if fingerprint.can_crash else [helper_of(rule) for rule in rules]

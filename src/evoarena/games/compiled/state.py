@@ -23,7 +23,7 @@ class StateView(np.record):  # type: ignore[misc]
         return self[name] if name in (super().__getattribute__("dtype").names or ()) else super().__getattribute__(name)
 
 
-class Layout:
+class StateLayout:
     """`dtype` stores an array of flags as bytes, since Numba reads no dtype with nested flags. `flags` names them."""
 
     def __init__(self, declaration: type) -> None:

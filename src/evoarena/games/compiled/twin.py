@@ -33,7 +33,7 @@ Values = dict[str, Any]
 """A call's outputs by their names, and the fields as "state.NAME"."""
 
 
-class Machine(Protocol):
+class MachineCalls(Protocol):
     """The machine code's side of an episode, which a call of `reset` begins."""
 
     @property
@@ -67,7 +67,7 @@ class Twin:
     """`names` has each of the game's functions as messages call it, and `functions` has their helpers too."""
 
     def __init__(
-        self, plain: PlainGame, machine: Machine, names: dict[str, str], functions: Sequence[FunctionType]
+        self, plain: PlainGame, machine: MachineCalls, names: dict[str, str], functions: Sequence[FunctionType]
     ) -> None:
         self._plain, self._machine, self._names, self._functions = plain, machine, names, functions
         self._layout = plain.layout

@@ -6,7 +6,7 @@ from typing import Any
 
 from evoarena.brains.controls import Control
 from evoarena.errors import InputError
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 from evoarena.games.spec import Spec
 from evoarena.kernels import dice as kernel_dice
 from evoarena.kernels.compiler import entry_point
@@ -82,7 +82,7 @@ class World:
             raise InputError(
                 "reset, sense, act, legal, draw, acting, winner, redeal, click and each scripted player are functions"
             )
-        Layout(self.state).first()
+        StateLayout(self.state).first()
         if not spec_of(self).options and self.legal:
             raise InputError("legal says which options of a Choice are allowed, and the world has no Choice")
 

@@ -15,10 +15,10 @@ from evoarena import seeds
 from evoarena.brains.agent import Scaling
 from evoarena.errors import InputError, naming
 from evoarena.games.gym.actions import Actions
-from evoarena.games.gym.batch import GymBatch, Wiring
 from evoarena.games.gym.environments import LEAST_SECONDS_TO_MAKE, Environment, borrowed, watchdog
+from evoarena.games.gym.gym_batch import GymBatch, Wiring
+from evoarena.games.gym.gym_settings import GymSettings
 from evoarena.games.gym.observations import Observations
-from evoarena.games.gym.settings import GymSettings
 from evoarena.games.normalisation import Moments, fixed_scaling
 from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec

@@ -27,7 +27,7 @@ TESTED, OPPONENT, RANDOM = -3, -2, -1
 """Who plays a slot: a tested network, an opposing one, or random play. Any other number is a scripted player's."""
 
 
-class Slot:
+class SlotPlayer:
     who: int
     network: int  # a tested member's role, or an opponent's row of weights
     dice_number: int  # less the seat of slot 0
@@ -56,7 +56,7 @@ class Group:
     is_asked: int  # whether the slot at hand acts in any of its lanes
 
 
-class Progress:
+class RoundProgress:
     members: int  # that have begun
     unplayed: int  # episodes
     group: int  # that an entry is in
@@ -81,7 +81,7 @@ class Networks(NamedTuple):
     kept: Floats  # for each group, those rows before the forward pass
 
 
-class Table(NamedTuple):
+class Workspace(NamedTuple):
     """What the driver keeps while it plays."""
 
     groups: NDArray[Any]
@@ -98,11 +98,11 @@ class Results(NamedTuple):
     winners: NDArray[np.int64]
 
 
-def new_table(groups: int, marker: NDArray[np.int64], members: int, episodes: int) -> Table:
-    table = Table(
+def new_table(groups: int, marker: NDArray[np.int64], members: int, episodes: int) -> Workspace:
+    table = Workspace(
         aligned_zeros((groups,), dtype_of(Group)),
         aligned_zeros((groups, WIDTH), dtype_of(Lane)),
-        aligned_zeros((1,), dtype_of(Progress)),
+        aligned_zeros((1,), dtype_of(RoundProgress)),
         marker,
     )
     table.groups["begun"] = episodes
@@ -130,14 +130,14 @@ def _block(blocks: Block, group: int) -> Block:
 
 
 @inlined
-def _enter(rules: Rules, blocks: Block, table: Table, group: int, entry: int, a: int, b: int) -> int:
+def _enter(rules: Rules, blocks: Block, table: Workspace, group: int, entry: int, a: int, b: int) -> int:
     table.marker[FUNCTION] = entry + 1
     table.progress[0].group = group
     return call(rules.entries[entry], blocks.address[group], a, b)
 
 
 @inlined
-def _enter_asked(rules: Rules, blocks: Block, table: Table, entry: int, slot: int) -> None:
+def _enter_asked(rules: Rules, blocks: Block, table: Workspace, entry: int, slot: int) -> None:
     for group in range(len(table.groups)):
         if table.groups[group].is_asked:
             _enter(rules, blocks, table, group, entry, table.groups[group].lanes, slot)
@@ -162,7 +162,7 @@ def _choose(rules: Rules, block: Block, slot: int, values: Floats, output: int) 
 
 
 @inlined
-def _think(rules: Rules, blocks: Block, table: Table, slot: int, network: int, networks: Networks) -> None:
+def _think(rules: Rules, blocks: Block, table: Workspace, slot: int, network: int, networks: Networks) -> None:
     """From the blocks' senses to the slot's actions. Memory stands still in lanes in which the slot does not act."""
     values = networks.values[slot]
     held = len(networks.memory) if rules.entries[ACTING] else 0
@@ -185,7 +185,7 @@ def _think(rules: Rules, blocks: Block, table: Table, slot: int, network: int, n
 
 
 @kernel
-def _move_by_lane(rules: Rules, blocks: Block, table: Table, slot: int, who: int) -> None:
+def _move_by_lane(rules: Rules, blocks: Block, table: Workspace, slot: int, who: int) -> None:
     """A scripted or a random player's moves, or an opposing network's noise."""
     count = len(rules.controls)
     for group in range(len(table.groups)):
@@ -204,7 +204,7 @@ def _move_by_lane(rules: Rules, blocks: Block, table: Table, slot: int, who: int
 
 @inlined
 def _step(
-    rules: Rules, blocks: Block, table: Table, slots: NDArray[Any], tested: Networks, opponents: Networks
+    rules: Rules, blocks: Block, table: Workspace, slots: NDArray[Any], tested: Networks, opponents: Networks
 ) -> bool:
     """Gives whether any group is now due."""
     for slot in range(len(slots)):
@@ -237,7 +237,9 @@ def _step(
 
 
 @inlined
-def _begin(rules: Rules, blocks: Block, table: Table, group: int, lane: int, slots: NDArray[Any], start: Start) -> None:
+def _begin(
+    rules: Rules, blocks: Block, table: Workspace, group: int, lane: int, slots: NDArray[Any], start: Start
+) -> None:
     block = _block(blocks, group)
     own: Lane = table.lanes[group, lane]
     own.column = start.column
@@ -278,7 +280,7 @@ def _move_lane(block: Block, lanes: NDArray[Any], lane: int, last: int) -> None:
 def _retire(
     rules: Rules,
     blocks: Block,
-    table: Table,
+    table: Workspace,
     group: int,
     slots: NDArray[Any],
     tested: Networks,
@@ -312,7 +314,7 @@ def _retire(
 def _fill(
     rules: Rules,
     blocks: Block,
-    table: Table,
+    table: Workspace,
     group: int,
     slots: NDArray[Any],
     tested: Networks,
@@ -338,7 +340,7 @@ def _fill(
 def play_round(
     rules: Rules,
     blocks: Block,
-    table: Table,
+    table: Workspace,
     slots: NDArray[Any],
     tested: Networks,
     opponents: Networks,
@@ -347,7 +349,7 @@ def play_round(
     stride: int,
 ) -> bool:
     """Play every episode with each tested member. Gives False after `stride` steps, to be called again."""
-    progress: Progress = table.progress[0]
+    progress: RoundProgress = table.progress[0]
     pause_at = table.marker[CALLS] + stride
     while progress.unplayed and table.marker[CALLS] < pause_at:
         for group in range(len(table.groups)):

@@ -10,9 +10,9 @@ from evoarena.brains.network import Dense, Network
 from evoarena.evaluators import whereabouts
 from evoarena.evaluators.threads import give_way
 from evoarena.games.machine import driver
-from evoarena.games.machine.batch import MachineRules
 from evoarena.games.machine.block import new_blocks
 from evoarena.games.machine.lane_entries import lane_entry
+from evoarena.games.machine.machine_batch import MachineRules
 from evoarena.games.moves import controls_of
 from evoarena.games.rounds import Contestant, Played, Round, Seated, dice_numbers, lineup
 from evoarena.games.spec import RANDOM, Spec
@@ -98,7 +98,7 @@ def _unscaled(who: Contestant, genomes: Floats | None) -> tuple[Network, Floats]
 
 def _encoded(spec: Spec, seated: Sequence[Seated]) -> tuple[np.typing.NDArray[np.void], Network, Floats]:
     """The slots as the driver reads them, with the network and the weights of the opposing agents."""
-    slots, network = np.zeros(len(seated), dtype_of(driver.Slot)), _NO_NETWORK
+    slots, network = np.zeros(len(seated), dtype_of(driver.SlotPlayer)), _NO_NETWORK
     rivals: list[Floats] = []
     for slot, (who, role, is_tested) in zip(slots, seated, strict=True):
         if isinstance(who, str):

@@ -15,7 +15,7 @@ from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.games.loading import GameSource, load_game
 from evoarena.kernels.lanes import Floats
-from evoarena.learners.evolution.learner import recipe_of
+from evoarena.learners.evolution.evolving import recipe_of
 from evoarena.learners.evolution.scoring import Scorer
 from evoarena.matches.runner import prepare
 

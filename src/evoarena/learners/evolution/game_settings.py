@@ -6,11 +6,11 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from evoarena.games.base import Game
-from evoarena.learners.evolution.settings import EvolutionSettings
-from evoarena.learners.settings import GameRunSettings
+from evoarena.games.game import Game
+from evoarena.learners.evolution.evolution_settings import EvolutionSettings
+from evoarena.learners.learner_settings import GameRunSettings
 from evoarena.optimizers.mirrored_es import ESSettings
-from evoarena.runs.settings import Share
+from evoarena.runs.run_settings import Share
 
 _SELF_PLAY = "opponents", "pool_size", "pool_every", "scripted_share", "random_share", "opponent_noise"
 

@@ -11,9 +11,9 @@ from evoarena import seeds
 from evoarena.brains import variants
 from evoarena.brains.agent import Agent, Scaling
 from evoarena.errors import InputError
-from evoarena.evaluators.base import Evaluator
-from evoarena.games.base import Game
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.batch import Batch, Indices
+from evoarena.games.game import Game
 from evoarena.games.normalisation import Moments, tally
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, episode_seeds, redrawn_seed
 from evoarena.games.spec import RANDOM
@@ -21,8 +21,8 @@ from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.game_settings import GameEvolutionSettings, preset_for
 from evoarena.learners.evolution.task import Measures, Recipe, Scores, Search, Task
 from evoarena.learners.judges import judge_for
+from evoarena.learners.learner_settings import settings_model, usual_objective
 from evoarena.learners.pool import Pool
-from evoarena.learners.settings import settings_model, usual_objective
 from evoarena.matches.playing import play, play_plainly
 from evoarena.optimizers.ranking import z_scores
 from evoarena.runs.storage.folder import RunFolder

@@ -7,7 +7,7 @@ import numpy as np
 
 from evoarena import seeds
 from evoarena.errors import InputError
-from evoarena.learners.evolution.settings import BUILT_IN_OPTIMIZERS, OWN_OPTIMIZER, EvolutionSettings
+from evoarena.learners.evolution.evolution_settings import BUILT_IN_OPTIMIZERS, OWN_OPTIMIZER, EvolutionSettings
 from evoarena.learners.evolution.task import Search
 from evoarena.optimizers import Optimizer
 from evoarena.runs.training import OptimizerSource

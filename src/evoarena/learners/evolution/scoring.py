@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.task import Measures, Scores, Task
 

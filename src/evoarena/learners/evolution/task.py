@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
 from evoarena.kernels.lanes import Floats
-from evoarena.learners.evolution.settings import EvolutionSettings
-from evoarena.optimizers.base import Start
+from evoarena.learners.evolution.evolution_settings import EvolutionSettings
+from evoarena.optimizers.optimizer import Start
 from evoarena.runs.learner import Judge
 from evoarena.runs.storage.folder import RunFolder
 

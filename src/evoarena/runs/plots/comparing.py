@@ -11,7 +11,7 @@ import numpy as np
 
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE, read_text
-from evoarena.runs.plots.panels import Layout, Table, layout_of
+from evoarena.runs.plots.panels import PlotLayout, Table, layout_of
 from evoarena.runs.storage.contents import CHANGES_FILE, read_settings
 from evoarena.runs.storage.metrics import Metrics
 
@@ -24,7 +24,7 @@ class Curves:
 
     folder: Path
     table: Table
-    layout: Layout
+    layout: PlotLayout
     conditions: dict[str, str]
 
     @property
@@ -42,7 +42,7 @@ def read_curves(folder: Path) -> Curves:
     try:
         world, settings = read_settings(folder)
     except InputError:
-        return Curves(folder, table, Layout(), {"settings": f"unreadable in {folder}"})
+        return Curves(folder, table, PlotLayout(), {"settings": f"unreadable in {folder}"})
     layout = layout_of(world)
     conditions = {key: _text(value) for key, value in settings.items() if key not in ("seed", *_STORAGE)}
     more = {"changed": _changes(folder), **layout.conditions(folder)}

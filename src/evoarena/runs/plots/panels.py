@@ -1,4 +1,4 @@
-"""Which panels a plot has. They follow from the columns of run.csv, and from the world's `Layout` if it has one."""
+"""Which panels a plot has. They follow from the columns of run.csv, and from the world's `PlotLayout` if it has one."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PlotLayout:
     """A world's entry in `registry.PLOTS`: `panels` of its own, and columns that are `hidden`.
 
     `conditions` gives what else than its settings tells a run's folder from another's.
@@ -45,12 +45,12 @@ class Layout:
     conditions: Callable[[Path], Mapping[str, str]] = lambda _: {}
 
 
-def layout_of(world: str) -> Layout:
-    layout: Layout = registry.load(registry.PLOTS[world]) if world in registry.PLOTS else Layout()
+def layout_of(world: str) -> PlotLayout:
+    layout: PlotLayout = registry.load(registry.PLOTS[world]) if world in registry.PLOTS else PlotLayout()
     return layout
 
 
-def panels_of(tables: Sequence[Table], layouts: Sequence[Layout]) -> list[Panel]:
+def panels_of(tables: Sequence[Table], layouts: Sequence[PlotLayout]) -> list[Panel]:
     """Validation, the population's raw skills, the world's own panels, the search, and any column that is left."""
     columns = dict.fromkeys(column for table in tables for column in list(table)[1:])
     hidden = {*_BOOKKEEPING, *(f"fitness_{figure}" for figure in _FIGURES), *_repeats_of_the_score(tables)}

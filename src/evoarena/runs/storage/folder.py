@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from evoarena.errors import InputError, Notify
 from evoarena.files import StrPath, write_atomically, writing
-from evoarena.runs.settings import RunSettings
+from evoarena.runs.run_settings import RunSettings
 from evoarena.runs.storage.checkpoints import Checkpoints, set_aside, unused
 from evoarena.runs.storage.contents import (
     CHANGES_FILE,

@@ -16,8 +16,8 @@ from PIL import Image
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.choosing import open_evaluator
-from evoarena.games.base import Game
 from evoarena.games.canvas import Canvas
+from evoarena.games.game import Game
 from evoarena.games.rounds import Numbers
 from evoarena.games.spec import RANDOM
 from evoarena.kernels.lanes import Floats

@@ -9,7 +9,7 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, naming
-from evoarena.games.base import Game
+from evoarena.games.game import Game
 from evoarena.games.rounds import episode_seeds
 from evoarena.games.spec import RANDOM
 from evoarena.kernels.lanes import Floats

@@ -6,7 +6,7 @@ from pathlib import Path
 from evoarena import registry
 from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.errors import InputError, Notify
-from evoarena.games.base import Game
+from evoarena.games.game import Game
 from evoarena.games.loading import game_of, load_game
 from evoarena.viewer import mind
 from evoarena.viewer.following import Follower

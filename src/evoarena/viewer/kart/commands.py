@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from evoarena.runs.settings import Share
+from evoarena.runs.run_settings import Share
 from evoarena.viewer.stream import Command, Name, Upload
 from evoarena.worlds.kart.racer.field import Difficulty
 from evoarena.worlds.kart.sim.kart_channels import CHOICES

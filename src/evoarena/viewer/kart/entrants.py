@@ -7,7 +7,7 @@ from pathlib import Path
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, naming
 from evoarena.kernels.lanes import Floats
-from evoarena.learners.evolution.learner import restore_optimizer
+from evoarena.learners.evolution.evolving import restore_optimizer
 from evoarena.learners.evolution.optimizing import new_optimizer
 from evoarena.optimizers import Optimizer
 from evoarena.runs.loop import check_checkpoint

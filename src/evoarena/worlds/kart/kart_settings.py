@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError
-from evoarena.learners.evolution.settings import EvolutionSettings
-from evoarena.runs.settings import DenseLayers, LstmLayers, Share, Units, Weight
+from evoarena.learners.evolution.evolution_settings import EvolutionSettings
+from evoarena.runs.run_settings import DenseLayers, LstmLayers, Share, Units, Weight
 from evoarena.settings import Settings
 from evoarena.worlds.kart.sim.kart_channels import ACTION_ACTIVATIONS, ACTION_COUNT, CHOICES, SENSE_COUNT
 from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE, TICKS_PER_SECOND

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from evoarena.errors import InputError, suggestion
-from evoarena.runs.settings import RunSettings, Share, Weight
+from evoarena.runs.run_settings import RunSettings, Share, Weight
 
 MAX_MIDDLE = 248
 Side = Annotated[int, Field(ge=8, le=2000)]

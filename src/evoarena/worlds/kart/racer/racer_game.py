@@ -9,8 +9,8 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of
 from evoarena.errors import InputError, Notify
-from evoarena.games.base import Game
 from evoarena.games.batch import Batch
+from evoarena.games.game import Game
 from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats

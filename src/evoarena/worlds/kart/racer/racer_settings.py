@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError
-from evoarena.learners.evolution.settings import EvolutionSettings
-from evoarena.runs.settings import DenseLayers, Weight
+from evoarena.learners.evolution.evolution_settings import EvolutionSettings
+from evoarena.runs.run_settings import DenseLayers, Weight
 from evoarena.worlds.kart.kart_settings import GameSettings
 from evoarena.worlds.kart.racer.racer_channels import ACTION_ACTIVATIONS, ACTION_COUNT, SENSE_COUNT
 from evoarena.worlds.kart.sim.car import Car, ranges_of

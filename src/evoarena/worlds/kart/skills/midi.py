@@ -5,7 +5,7 @@ import itertools
 
 import mido
 
-from evoarena.exports.base import Exporter
+from evoarena.exports.exporter import Exporter
 from evoarena.worlds.kart.skills.beats import VOICES
 from evoarena.worlds.kart.skills.music import Performance, record
 

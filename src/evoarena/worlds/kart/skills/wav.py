@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena import seeds
-from evoarena.exports.base import Exporter
+from evoarena.exports.exporter import Exporter
 from evoarena.worlds.kart.skills.music import Performance, record
 
 RATE = 44_100

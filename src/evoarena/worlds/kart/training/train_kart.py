@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evoarena.errors import InputError
 from evoarena.files import StrPath
-from evoarena.learners.training import train_game
+from evoarena.learners.game_training import train_game
 from evoarena.runs.results import TrainResult
 from evoarena.runs.storage.contents import SETTINGS_FILE, holds_run, read_settings
 from evoarena.runs.training import RunOptions, taking_run_options

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from evoarena.display import displayed
 from evoarena.errors import InputError
-from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
+from evoarena.evaluators.evaluator import counting
 from evoarena.files import StrPath
 from evoarena.intervals import Estimate, difference_estimate, mean_estimate
 from evoarena.worlds.life.experiments.comparison import world_seeds

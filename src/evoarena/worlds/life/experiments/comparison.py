@@ -9,8 +9,8 @@ from typing import Any
 from evoarena import seeds
 from evoarena.display import displayed
 from evoarena.errors import InputError
-from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
+from evoarena.evaluators.evaluator import counting
 from evoarena.intervals import Estimate, difference_estimate, effect_size
 from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation

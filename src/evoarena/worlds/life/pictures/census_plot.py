@@ -1,10 +1,10 @@
 """Life in `evoarena plot`."""
 
-from evoarena.runs.plots.panels import Layout, Panel
+from evoarena.runs.plots.panels import Panel, PlotLayout
 
 _ACTIONS = ("move_ahead", "attack", "grow", "asexual_birth", "sexual_birth")
 
-LAYOUT = Layout(
+LAYOUT = PlotLayout(
     panels=[
         Panel("Population", {"population": "all", "predators": "predators", "growers": "growers"}),
         Panel("Each tick", {"births": "births", "kills": "kills"}),

@@ -13,8 +13,8 @@ import numpy as np
 
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
-from evoarena.evaluators.base import counting
 from evoarena.evaluators.choosing import open_evaluator
+from evoarena.evaluators.evaluator import counting
 from evoarena.files import StrPath
 from evoarena.intervals import Interval
 from evoarena.matches.ratings import fit_ratings

@@ -9,9 +9,9 @@ import numpy as np
 
 from evoarena.errors import InputError, Notify, log
 from evoarena.exports import portable
-from evoarena.exports.base import CODE_MARK
 from evoarena.exports.c_translation import in_c
 from evoarena.exports.classes import PortableClass
+from evoarena.exports.exporter import CODE_MARK
 from evoarena.files import StrPath
 from evoarena.runs.agents import AgentSource
 from evoarena.runs.outputs import Output

@@ -6,12 +6,12 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import Notify, naming
-from evoarena.games.base import Game
+from evoarena.games.game import Game
 from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.task import Recipe
-from evoarena.learners.settings import settings_model
+from evoarena.learners.learner_settings import settings_model
 from evoarena.worlds.pods.sim.rule_numbers import MAX_TURNS
 from evoarena.worlds.pods.team import races
 from evoarena.worlds.pods.team.team_batch import TeamBatch

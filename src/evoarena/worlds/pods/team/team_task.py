@@ -8,7 +8,7 @@ import numpy as np
 
 from evoarena import seeds
 from evoarena.brains.agent import Agent
-from evoarena.games.base import Game
+from evoarena.games.game import Game
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.learners.evolution.task import Measures, Scores, Search, Task
 from evoarena.learners.judges import RatingJudge

@@ -1,6 +1,6 @@
 """`pods.train`."""
 
-from evoarena.learners.training import train_game
+from evoarena.learners.game_training import train_game
 from evoarena.runs.results import TrainResult
 from evoarena.runs.training import RunOptions, taking_run_options
 from evoarena.worlds.pods.team.team_game import TeamGame

@@ -10,9 +10,9 @@ import numpy as np
 from evoarena import seeds
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify
-from evoarena.evaluators.base import Evaluator
 from evoarena.evaluators.choosing import open_evaluator
-from evoarena.learners.evolution.learner import plan_evolution
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.learners.evolution.evolving import plan_evolution
 from evoarena.learners.evolution.task import Recipe
 from evoarena.runs.results import TrainResult
 from evoarena.runs.training import RunOptions, carry_out, taking_run_options

@@ -14,7 +14,7 @@ from evoarena.brains.network import Dense, Network
 from evoarena.evaluators.threads import give_way
 from evoarena.games.rounds import episode_seeds
 from evoarena.kernels.lanes import Floats
-from evoarena.learners.evolution.settings import EvolutionSettings
+from evoarena.learners.evolution.evolution_settings import EvolutionSettings
 from evoarena.learners.evolution.task import Measures, Scores, Search, Task
 from evoarena.runs.learner import Judge
 from evoarena.worlds.pods.arena.single_game import PlayedGame, Terms, play_game, prepare

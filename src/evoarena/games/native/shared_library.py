@@ -89,7 +89,7 @@ def _reading() -> Iterator[None]:
         marker[whereabouts.FUNCTION] = 0
 
 
-class Library:
+class SharedLibrary:
     def __init__(self, path: str) -> None:
         with naming(path), _reading():
             try:
@@ -149,4 +149,4 @@ class Library:
         return bool(self._game.draw)
 
 
-loaded = functools.cache(Library)
+loaded = functools.cache(SharedLibrary)

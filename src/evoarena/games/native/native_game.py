@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Self
 
 from evoarena.errors import InputError, Notify
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.files import MEGABYTE, reading
-from evoarena.games.machine.game import MachineGame
-from evoarena.games.native.library import loaded
-from evoarena.games.native.rules import NativeRules, native_rules
+from evoarena.games.machine.machine_game import MachineGame
+from evoarena.games.native.native_rules import NativeRules, native_rules
+from evoarena.games.native.shared_library import loaded
 from evoarena.games.spec import Spec
 
 SIZE_LIMIT = 2048 * MEGABYTE

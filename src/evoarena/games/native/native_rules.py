@@ -10,10 +10,10 @@ import numpy as np
 
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine import entries
-from evoarena.games.machine.batch import MachineRules, State
 from evoarena.games.machine.calls import address_of, call_c
 from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, LEGAL, REDEAL, RESET, SENSE, WINNER, inlined_as
-from evoarena.games.native.library import loaded
+from evoarena.games.machine.machine_batch import MachineRules, State
+from evoarena.games.native.shared_library import loaded
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
 

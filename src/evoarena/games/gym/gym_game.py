@@ -7,13 +7,13 @@ from typing import Any, Self
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, needing_extra
-from evoarena.evaluators.base import Evaluator
-from evoarena.games.base import Game
-from evoarena.games.gym.settings import PRESET, GymSettings
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.games.game import Game
+from evoarena.games.gym.gym_settings import PRESET, GymSettings
 
 with needing_extra("gym"):
-    from evoarena.games.gym.batch import GymBatch
     from evoarena.games.gym.environments import Environment
+    from evoarena.games.gym.gym_batch import GymBatch
     from evoarena.games.gym.observations import numbered
     from evoarena.games.gym.survey import pace, survey
 

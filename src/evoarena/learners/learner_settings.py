@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Literal, TypeVar, cast
 from pydantic import Field, field_validator
 
 from evoarena.errors import InputError, suggestion
-from evoarena.evaluators.base import Evaluator
-from evoarena.games.base import Game
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.games.game import Game
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.matches.runner import Runner
-from evoarena.runs.settings import RunSettings
+from evoarena.runs.run_settings import RunSettings
 from evoarena.settings import Settings
 
 Model = TypeVar("Model", bound="GameRunSettings")

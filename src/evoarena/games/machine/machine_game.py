@@ -6,9 +6,9 @@ from typing import Self
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify
-from evoarena.games.base import Game
-from evoarena.games.machine.batch import MachineBatch, MachineRules
+from evoarena.games.game import Game
 from evoarena.games.machine.fused import play_fused
+from evoarena.games.machine.machine_batch import MachineBatch, MachineRules
 from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.kernels.lanes import Floats
 

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.games.compiled.plain import Call, Outputs
-from evoarena.games.machine.batch import MachineBatch
 from evoarena.games.machine.entries import ACT, ACTING, LEGAL, SENSE, WINNER
+from evoarena.games.machine.machine_batch import MachineBatch
 from evoarena.games.spec import MAX_STEPS
 
 
 class MachineSide:
-    """A `twin.Machine`, on a batch of one episode. It makes a call for one seat by letting only that seat act."""
+    """A `twin.MachineCalls`, on a batch of one episode. It makes a call for one seat by letting only that seat act."""
 
     def __init__(self, batch: MachineBatch) -> None:
         self._batch = batch

@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 from evoarena.errors import InputError, Notify
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled.chance import hidden_chance
-from evoarena.games.compiled.checking import MachineSide
+from evoarena.games.compiled.compiled_rules import CompiledRules, code_key
 from evoarena.games.compiled.drawing import call_plainly
-from evoarena.games.compiled.files import import_world, source_of
+from evoarena.games.compiled.importing import import_world, source_of
+from evoarena.games.compiled.machine_side import MachineSide
 from evoarena.games.compiled.places import place_of, restore_files, shown
 from evoarena.games.compiled.plain import PlainGame
 from evoarena.games.compiled.references import Fingerprint
-from evoarena.games.compiled.rules import CompiledRules, code_key
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 from evoarena.games.compiled.twin import Findings, Twin
 from evoarena.games.compiled.world import World, spec_of
-from evoarena.games.machine.batch import MachineRules, State, function_names
 from evoarena.games.machine.entries import KINDS, Family
-from evoarena.games.machine.game import MachineGame
+from evoarena.games.machine.machine_batch import MachineRules, State, function_names
+from evoarena.games.machine.machine_game import MachineGame
 from evoarena.kernels.compiler import source_digest
 
 _CODE: dict[object, CompiledRules] = {}
@@ -37,7 +37,7 @@ class CompiledGame(MachineGame):
 
     def __init__(self, declared: World, source: str | None = None) -> None:
         self._declared = declared
-        self._layout = Layout(declared.state)
+        self._layout = StateLayout(declared.state)
         self.spec = spec_of(declared)
         self.source = source or source_of(declared)
         self.first_state = self._layout.first()

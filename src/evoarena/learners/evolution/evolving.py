@@ -8,8 +8,8 @@ import numpy as np
 from evoarena import registry
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, log
-from evoarena.evaluators.base import Evaluator
-from evoarena.games.base import Game
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.games.game import Game
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.game_task import game_recipe
 from evoarena.learners.evolution.optimizing import new_optimizer, settings_for

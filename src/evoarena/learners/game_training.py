@@ -6,14 +6,14 @@ from evoarena import registry
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.choosing import open_evaluator
-from evoarena.games.base import Game
+from evoarena.games.game import Game
 from evoarena.games.loading import GameSource, load_game
 from evoarena.games.spec import Spec
-from evoarena.learners.evolution.learner import plan_evolution, recipe_of
+from evoarena.learners.evolution.evolving import plan_evolution, recipe_of
 from evoarena.matches.checking import check_thoroughly
 from evoarena.matches.runner import prepare
 from evoarena.runs.results import TrainResult
-from evoarena.runs.settings import RunSettings
+from evoarena.runs.run_settings import RunSettings
 from evoarena.runs.storage.folder import peek
 from evoarena.runs.training import RunOptions, carry_out, taking_run_options
 

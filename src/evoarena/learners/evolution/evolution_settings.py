@@ -7,7 +7,7 @@ from pydantic import Field, create_model, model_validator
 from evoarena import registry
 from evoarena.brains.network import Dense, Layer, Lstm, Network
 from evoarena.errors import InputError
-from evoarena.runs.settings import DenseLayers, LstmLayers, RunSettings, Units
+from evoarena.runs.run_settings import DenseLayers, LstmLayers, RunSettings, Units
 from evoarena.settings import Settings
 
 BUILT_IN_OPTIMIZERS: dict[str, Any] = {name: registry.load(entry) for name, entry in registry.OPTIMIZERS.items()}

@@ -9,7 +9,7 @@ import numpy as np
 from evoarena.brains.agent import Agent, Scaling
 from evoarena.brains.network import Dense, Layer, Network
 from evoarena.errors import InputError, Notify
-from evoarena.evaluators.base import Evaluator
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.batch import Batch
 from evoarena.games.normalisation import Moments
 from evoarena.games.rounds import Contestant, Played, Round

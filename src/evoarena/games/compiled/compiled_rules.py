@@ -19,7 +19,7 @@ from evoarena.games.compiled.places import Place, shown
 from evoarena.games.compiled.plain import PlainGame, UsageError
 from evoarena.games.compiled.references import Fingerprint, helper_of
 from evoarena.games.compiled.safety import GuardedCopies, guarding
-from evoarena.games.compiled.state import Layout
+from evoarena.games.compiled.state import StateLayout
 from evoarena.games.machine.entries import KINDS, Family, MachineCode, inlined_as
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
@@ -29,7 +29,7 @@ _BY_TABLE = re.compile(r"[gs]etitem\(array\(float32, 1d, C\), \w*Tuple")
 """Numba's complaint about a scripted player that writes `actions[player, k]`."""
 
 
-def code_key(layout: Layout, fingerprint: Fingerprint) -> str:
+def code_key(layout: StateLayout, fingerprint: Fingerprint) -> str:
     """All that a game's machine code depends on. A fingerprint does not tell arrays of flags from arrays of bytes."""
     return hashlib.sha256(repr((_OURS, layout.flags)).encode()).hexdigest()[:8] + fingerprint.digest
 
@@ -38,7 +38,7 @@ class CompiledRules:
     """Compiles `functions`, which are given by kind, for each family of entries. Raises InputError with one's name."""
 
     def __init__(
-        self, functions: dict[str, Any], names: list[str], spec: Spec, layout: Layout, fingerprint: Fingerprint
+        self, functions: dict[str, Any], names: list[str], spec: Spec, layout: StateLayout, fingerprint: Fingerprint
     ) -> None:
         self._spec, self._layout, self._key = spec, layout, code_key(layout, fingerprint)
         self._is_cached = fingerprint.is_whole
