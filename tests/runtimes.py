@@ -15,7 +15,7 @@ import evoarena
 JS = """
 import { readFileSync } from "node:fs";
 import * as exported from "./my-agent.mjs";
-const agent = new exported.Agent(), say = (values) => console.log(JSON.stringify([...values]));
+const agent = new exported.Agent(/*role*/), say = (values) => console.log(JSON.stringify([...values]));
 const letters = (names) => names.flatMap((name) => [...name].map((letter) => letter.codePointAt(0)));
 let race, allowed = null;
 for (const line of readFileSync("input.txt", "utf8").split("\\n")) {
@@ -45,7 +45,7 @@ class Harness {
     Console.WriteLine("[" + string.Join(",", values.Select(v => v.ToString("R", CultureInfo.InvariantCulture))) + "]");
   }
   static void Main() {
-    var agent = new Agent(); bool[] allowed = null;
+    var agent = new Agent(/*role*/); bool[] allowed = null;
 #if RACE
     Race race = null;
 #endif
@@ -81,7 +81,7 @@ class Harness {
 GDSCRIPT = """extends SceneTree
 func _init():
     var Exported = load("res://my-agent.gd")
-    var agent = Exported.new()
+    var agent = Exported.new(/*role*/)
     var race
     var allowed = null
     var file = FileAccess.open("res://input.txt", FileAccess.READ)
@@ -138,7 +138,7 @@ int main(void) {
     const unsigned char *allowed = NULL;
     char command[20];
     my_agent_agent agent;
-    my_agent_agent_init(&agent);
+    my_agent_agent_init(&agent/*, role*/);
     setlocale(LC_CTYPE, "C.UTF-8");
     while (fscanf(file, "%19s", command) == 1) {
         int count = 0;
@@ -187,12 +187,13 @@ def need(program):
         (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{program} is not installed")
 
 
-def run_export(agent, language, lines):
-    """Give the results of lines such as ("step", senses), a row for each that has one."""
+def run_export(agent, language, lines, role=None, **options):
+    """Give the results of lines such as ("step", senses), a row for each that has one. The agent is made as `role`."""
     export, harness, text, commands = RUNTIMES[language]
     need(commands[0].split()[0])
-    evoarena.export(agent, to=language, out=export)
-    Path(harness).write_text(text)
+    evoarena.export(agent, to=language, out=export, **options)
+    argument = json.dumps(role) if role else ""
+    Path(harness).write_text(text.replace("/*role*/", argument).replace("/*, role*/", argument and f", {argument}"))
     words = ([command, *(f"{n:.10f}" for n in np.ravel(values).astype(float))] for command, *values in lines)
     Path("input.txt").write_text("\n".join(map(" ".join, words)))
     for command in commands:

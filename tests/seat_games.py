@@ -189,3 +189,37 @@ BET = custom.World(
     name="bet", state=Cards, players=2, max_steps=1, senses=["card", "seat"],
     actions=[custom.Choice("answer", ["fold", "call"])], reset=deal, sense=sense_card, act=showdown,
 )  # fmt: skip
+
+
+class Relay:
+    """On its turn a seat sees a colour, and must name the colour of its turn before."""
+
+    shown: np.ndarray = np.zeros(2, np.int64)
+    before: np.ndarray = np.zeros(2, np.int64)
+    moves: int = 0
+
+
+def reset_relay(state, dice):
+    for player in range(2):
+        state.shown[player] = int(2 * custom.uniform(dice))
+
+
+def sense_relay(state, player, senses):
+    senses[0] = 2 * state.shown[player] - 1
+
+
+def recall(state, actions, rewards, dice):
+    player = state.moves % 2
+    if state.moves > 1:
+        rewards[player] += int(actions[player, 0]) == state.before[player]
+    state.before[player] = state.shown[player]
+    state.shown[player] = int(2 * custom.uniform(dice))
+    state.moves += 1
+    return False
+
+
+RELAY = custom.World(
+    name="relay", state=Relay, players=2, max_steps=22, senses=["colour"],
+    actions=[custom.Choice("say", ["red", "blue"])], reset=reset_relay, sense=sense_relay, act=recall,
+    acting=lambda state, player: state.moves % 2 == player,
+)  # fmt: skip

@@ -10,9 +10,10 @@ from evoarena.brains.agent import Agent
 from evoarena.brains.controls import action_names, option_counts
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
 from evoarena.exports.classes import PortableClass
-from evoarena.exports.exporter import ExportOptions, calling_advice
+from evoarena.exports.exporter import ExportOptions, calling_advice, networks_of
 from evoarena.exports.portable import Constant
 from evoarena.exports.recorded import record_game, sensor_of
+from evoarena.kernels.lanes import Floats
 
 _FORMULAS = {"tanh": "tanh({0})", "sigmoid": "0.5 + 0.5 * tanh(0.5 * {0})", "relu": "max({0}, 0.0)"}
 
@@ -24,7 +25,7 @@ class Agent:
     It takes the game's raw senses: their scaling is part of the weights.{advice}
     """
 
-    def __init__(self) -> None:
+    def __init__(self{role_parameter}) -> None:
 {fields}
         self._outputs: Floats = floats({outputs})
         self._actions: Floats = floats({actions})
@@ -77,7 +78,7 @@ class Agent:
         senses: Floats = floats({senses})
         worst = {first_test}
         self.reset()
-        for row in range({rows}):
+        for row in range({test_rows}):
             for i in range({senses}):
                 senses[i] = self._TEST_SENSES[row * {senses} + i]
             worst = max(worst, self._error(self._forward(senses), self._TEST_OUTPUTS, row))
@@ -110,6 +111,16 @@ for i in range({0}):
         refuse(self._SENSE_ERRORS[i])"""
 
 
+_FIND_ROLE = """\
+self._role: int = -1
+for index in range({count}):
+    if role is not None and role == self.ROLES[index]:
+        self._role = index
+require(self._role >= 0, {message!r})"""
+
+_ROLE_ADVICE = "It has a network for each of its roles. Name one of those when you make it."
+
+
 class Sources(NamedTuple):
     """The class Agent and then the classes that it uses, with the capacities of their arrays in C."""
 
@@ -125,15 +136,16 @@ def _weights(affine: Affine) -> str:
     return f"_{affine.target.name.upper()}_WEIGHTS"
 
 
-def _statements(operation: Operation) -> list[str]:
+def _statements(operation: Operation, has_roles: bool) -> list[str]:
     match operation:
         case Affine(sources, target):
             sums, weights = _array(target), f"self.{_weights(operation)}"
-            lines = [f"self._clear({sums})", f"self._add_row({sums}, 1.0, {weights}, {operation.inputs})"]
+            first = f"self._role * {operation.inputs + 1} + " if has_roles else ""
+            lines = [f"self._clear({sums})", f"self._add_row({sums}, 1.0, {weights}, {first}{operation.inputs})"]
             for source in sources:
                 row = f"{source.row - sources[0].row} + i".removeprefix("0 + ")
                 lines += [f"for i in range({source.size}):"]
-                lines += [f"    self._add_row({sums}, {_array(source)}[i], {weights}, {row})"]
+                lines += [f"    self._add_row({sums}, {_array(source)}[i], {weights}, {first}{row})"]
             return lines
         case Activate(target, start, stop, function):
             value = f"{_array(target)}[u]"
@@ -152,14 +164,30 @@ def _body(lines: list[str]) -> str:
     return textwrap.indent("\n".join(lines), " " * 8)
 
 
+def _outputs_of(network: Agent, senses: Floats) -> Floats:
+    brain = network.brain()
+    return np.array([brain.step(row) for row in senses], np.float32)
+
+
 def sources_of(agent: Agent, options: ExportOptions) -> Sources:
-    policy, sensor, brain = agent.policy(), sensor_of(agent), agent.brain()
+    """With several roles, each table of weights and of the self-test holds theirs one after the other."""
+    networks = networks_of(agent, options)
+    has_roles = len(networks) > 1
+    policies = [network.policy() for network in networks]
+    policy, sensor = policies[0], sensor_of(agent)
     program, counts = policy.program, option_counts(policy.controls)
     senses, first_options = record_game(agent, options)
-    if advice := calling_advice(policy):
+    if advice := calling_advice(agent):
         options.notify(advice)
     vectors = [*(affine.target for affine in program.affines), *program.memory]
+    fields = [f"{_array(vector)}: Floats = floats({vector.size})" for vector in vectors]
+    if has_roles:
+        advice = f"{_ROLE_ADVICE} {advice}"
+        message = f"expected one of the roles {', '.join(options.roles)}"
+        fields.insert(0, _FIND_ROLE.format(count=len(networks), message=message))
+    steps = senses.shape[1]
     source = _TEMPLATE.format(
+        role_parameter=", role: str" * has_roles,
         shape=policy.shape.replace("→", "->"),
         rate=policy.decisions_per_second,
         advice="".join(f"\n    {line}" for line in textwrap.wrap(advice, 108)),
@@ -168,25 +196,26 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         outputs=program.outputs.size,
         actions=len(counts),
         options=sum(counts),
-        fields=_body([f"{_array(vector)}: Floats = floats({vector.size})" for vector in vectors]),
+        fields=_body(fields),
         forgetting=_body([f"self._clear({_array(vector)})" for vector in program.memory]),
-        forward=_body([line for operation in program.operations for line in _statements(operation)]),
+        forward=_body([line for operation in program.operations for line in _statements(operation, has_roles)]),
         last=_array(program.outputs),
-        rows=len(senses),
+        test_rows=f"self._role * {steps}, (self._role + 1) * {steps}" if has_roles else steps,
         first_test="self._check_senses()" if sensor else "0.0",
         more=textwrap.indent(sensor.test, "    ") if sensor else "",
     )
     constants: dict[str, Constant] = {
         "DECISIONS_PER_SECOND": policy.decisions_per_second,
+        **({"ROLES": options.roles} if options.roles else {}),
         "SENSES": policy.senses,
         "ACTIONS": action_names(policy.controls),
         "OPTION_COUNTS": np.array(counts, np.int64),
         "FIRST_OPTIONS": np.array(first_options or [0] * len(counts), np.int64),
         "OUTPUTS": policy.outputs,
         "_SENSE_ERRORS": [f"the sense '{name}' is not a finite number" for name in policy.senses],
-        **{_weights(affine): affine.matrix(policy.genome) for affine in program.affines},
+        **{_weights(affine): np.array([affine.matrix(one.genome) for one in policies]) for affine in program.affines},
         "_TEST_SENSES": senses,
-        "_TEST_OUTPUTS": np.array([brain.step(row) for row in senses], np.float32),
+        "_TEST_OUTPUTS": np.array([_outputs_of(*pair) for pair in zip(networks, senses, strict=True)]),
         **(sensor.tables if sensor else {}),
     }
     used = [PortableClass(sensor.source)] if sensor else []

@@ -12,7 +12,7 @@ _TEMPLATE = """\
 /* {mark}. Link with -lm.
  *
  *     {p}_agent agent;
- *     {p}_agent_init(&agent);
+ *     {p}_agent_init(&agent{role});
  *     const float *actions = {p}_agent_decide(&agent, senses, {P}_SENSES, allowed, {P}_OPTIONS);
  *     if (!actions) puts(agent.error);
  */
@@ -36,7 +36,7 @@ static inline const char *{p}_sense_name(int sense) {{ return {p}_sense_names[se
 static inline const char *{p}_action_name(int action) {{ return {p}_action_names[action]; }}
 static inline const char *{p}_control_name(int control) {{ return {p}_agent_ACTIONS[control]; }}
 
-static inline void {p}_reset({p}_state *state) {{ {p}_agent_init(state); }}
+static inline void {p}_reset({p}_state *state{role_parameter}) {{ {p}_agent_init(state{role}); }}
 
 /* If a sense is not finite, every action is NaN and state->error names the sense. */
 static inline void {p}_step({p}_state *state, const float *senses, float *actions) {{
@@ -54,7 +54,10 @@ def to_c(agent: Agent, options: ExportOptions) -> bytes:
     prefix = prefix if prefix[:1].isalpha() else f"agent_{prefix}".rstrip("_")
     classes, capacities = sources_of(agent, options)
     counts = option_counts(agent.controls or agent.actions)
+    has_roles = len(options.roles) > 1
     return _TEMPLATE.format(
+        role=", role" * has_roles,
+        role_parameter=", const char *role" * has_roles,
         mark=CODE_MARK.decode(),
         p=prefix,
         P=prefix.upper(),

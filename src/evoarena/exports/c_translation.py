@@ -58,6 +58,7 @@ class _C(Translation):
         **{"True": "1", "False": "0", "None": "NULL"},
         **{name: f"{name}({{0}})" for name in ("sqrt", "sin", "cos", "tanh", "exp", "log")},
         **{name: f"f{name}({{0}}, {{1}})" for name in ("min", "max")},
+        "strcmp": "strcmp({0}, {1})",
         "abs": "fabs((double)({0}))",
         "floor": "(int)floor({0})",
         "clamp": "fmin(fmax({0}, {1}), {2})",
@@ -107,6 +108,13 @@ class _C(Translation):
             return f"{self._prefix}_is_finite((float)({self.expression(arguments[0])}))"
         is_whole = name in ("abs", "min", "max") and all(self.kind(each) == "int" for each in arguments)
         return "(int)" * is_whole + super().function(name, arguments)
+
+    def _expression(self, node: ast.expr) -> tuple[str, int]:
+        match node:
+            case ast.Compare(left, [operator], [right]) if self.kind(left) == self.kind(right) == "str":
+                order = ast.Call(ast.Name("strcmp"), [left, right], [])
+                node = ast.Compare(order, [operator], [ast.Constant(0)])
+        return super()._expression(node)
 
     def call(self, receiver: ast.expr, method: str, arguments: list[ast.expr]) -> str:
         kind = self.kind(receiver)

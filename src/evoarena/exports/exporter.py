@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evoarena.brains.agent import Agent
-from evoarena.brains.policy import Policy
 from evoarena.errors import Notify
 from evoarena.games.loading import GameSource
 
@@ -17,19 +16,30 @@ class ExportOptions(NamedTuple):
     seed: int
     game: GameSource | None
     notify: Notify
+    roles: tuple[str, ...] = ()  # those of the agent's that the file is to hold
 
 
 class Exporter(NamedTuple):
     suffixes: Sequence[str]  # the usual one first
     content: Callable[[Agent, ExportOptions], bytes]
     mark: bytes = b""  # near the start of every such file
+    has_file_per_role: bool = False
 
 
-def calling_advice(policy: Policy) -> str:
-    """When an agent with memory must be called. For one without, "", since a skipped step changes nothing."""
-    if not policy.program.memory:
+def networks_of(agent: Agent, options: ExportOptions) -> list[Agent]:
+    """An agent with one network for each role in the file, or else the agent itself."""
+    return [agent.role(role) for role in options.roles] or [agent]
+
+
+def calling_advice(agent: Agent) -> str:
+    """When to call an agent so that it plays as in training. Without memory or `acting`, it is no matter."""
+    has_memory = bool(agent.network.program.memory)
+    forgetting = " Clear its memory at each episode's start." * has_memory
+    if agent.about.get("has_acting"):
+        return f"Call this agent only when its seat acts, as the game's `acting` says and as training did.{forgetting}"
+    if not has_memory:
         return ""
     return (
         "This agent has memory, and was trained to sense every step of its game. Call it on every step, also on "
-        "other players' turns, and ignore the actions that you do not need. Clear its memory at each episode's start."
+        f"other players' turns, and ignore the actions that you do not need.{forgetting}"
     )

@@ -1,6 +1,11 @@
 """`export`."""
 
+import functools
+import re
+from pathlib import Path
+
 from evoarena import registry
+from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.exports.exporter import Exporter, ExportOptions
 from evoarena.files import StrPath
@@ -14,22 +19,48 @@ def export(
     *,
     to: str,
     out: StrPath,
+    role: str | None = None,
     seconds: float = 32.0,
     seed: int = 0,
     game: GameSource | None = None,
     force: bool = False,
     notify: Notify = log,
-) -> None:
+) -> list[Path]:
     """Write any agent as "js", "csharp", "gdscript", "c" or "onnx", or `seconds` of a kart's beats as "midi" or "wav".
 
-    The first three import the agent's game, or `game`, to record the steps of their self-test.
-    Only with `force` is a file replaced that is not as evoarena wrote it. Raises InputError for bad input.
+    Code holds all of an agent's roles, and ONNX has a file for each, as in duel-hero.onnx; `role` picks just one.
+    The agent's game, or `game`, is imported to tell whether it has changed, and to record the self-test of code.
+    Only with `force` is a file replaced that is not as evoarena wrote it. Gives the files that it wrote.
+    Raises InputError for bad input.
     """
     if to.lower() not in registry.EXPORTERS:
         raise InputError(f"cannot export to '{to}'; choose {', '.join(registry.EXPORTERS)}")
     if seed < 0:
         raise InputError(f"a seed is 0 or more, not {seed}")
     exporter: Exporter = registry.load(registry.EXPORTERS[to.lower()])
-    output = Output(out, exporter.suffixes, [agent, game], mark=exporter.mark, force=force)
-    options = ExportOptions(output.path.stem, seconds, seed, game, notify)
-    output.write(exporter.content(load_any_agent(agent), options), notify)
+    loaded = load_any_agent(agent)
+    roles = _chosen_roles(loaded, role)
+    files = _file_per_role(Path(out), roles) if exporter.has_file_per_role and len(roles) > 1 else {Path(out): roles}
+    outputs = [Output(path, exporter.suffixes, [agent, game], mark=exporter.mark, force=force) for path in files]
+    notify_once = functools.cache(lambda message: notify(message))  # `notify` itself may not be hashable
+    for output, (path, its_roles) in zip(outputs, files.items(), strict=True):
+        options = ExportOptions(path.stem, seconds, seed, game, notify_once, its_roles)
+        output.write(exporter.content(loaded, options), notify)
+    return list(files)
+
+
+def _chosen_roles(agent: Agent, role: str | None) -> tuple[str, ...]:
+    if role is None:
+        return agent.roles
+    if not agent.roles:
+        raise InputError(f"the agent has one network for every seat, and so no role '{role}' to pick")
+    agent.role(role)  # raises unless it has that role
+    return (role,)
+
+
+def _file_per_role(out: Path, roles: tuple[str, ...]) -> dict[Path, tuple[str, ...]]:
+    endings = [re.sub(r"\W+", "-", role.casefold()) for role in roles]
+    if len(set(endings)) < len(roles):
+        raise InputError(f"the roles {', '.join(roles)} are too alike to name files; export each with --role")
+    paths = [out.parent / f"{out.stem}-{ending}{out.suffix}" for ending in endings]
+    return {path: (role,) for path, role in zip(paths, roles, strict=True)}

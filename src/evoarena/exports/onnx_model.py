@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from evoarena.brains.agent import Agent
 from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
 from evoarena.errors import needing_extra
-from evoarena.exports.exporter import Exporter, ExportOptions, calling_advice
+from evoarena.exports.exporter import Exporter, ExportOptions, calling_advice, networks_of
+from evoarena.exports.recorded import warn_if_changed
 from evoarena.kernels.lanes import Floats
 
 with needing_extra("onnx"):
@@ -81,8 +82,10 @@ class _Graph:
 
 
 def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
-    policy = agent.policy()
-    if advice := calling_advice(policy):
+    (network,) = networks_of(agent, options)
+    policy = network.policy()
+    warn_if_changed(agent, options)
+    if advice := calling_advice(agent):
         options.notify(advice)
     program, graph = policy.program, _Graph(policy.genome)
     for operation in program.operations:
@@ -104,8 +107,9 @@ def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
         ir_version=_IR_VERSION,
     )
     facts = {"senses": policy.senses, "actions": policy.outputs, "decisions_per_second": policy.decisions_per_second}
-    helper.set_model_props(model, {"world": policy.world} | {key: json.dumps(fact) for key, fact in facts.items()})
+    names = {"world": policy.world} | ({"role": options.roles[0]} if options.roles else {})
+    helper.set_model_props(model, names | {key: json.dumps(fact) for key, fact in facts.items()})
     return bytes(model.SerializeToString())
 
 
-EXPORTER = Exporter([".onnx"], to_onnx, _PRODUCER_FIELD)
+EXPORTER = Exporter([".onnx"], to_onnx, _PRODUCER_FIELD, has_file_per_role=True)

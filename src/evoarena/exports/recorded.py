@@ -10,10 +10,13 @@ from evoarena.errors import InputError
 from evoarena.exports.exporter import ExportOptions
 from evoarena.exports.portable import Sensor
 from evoarena.games.loading import game_of
+from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.matches.runner import running
+from evoarena.matches.traces import Trace
 
 _STEPS = 12
+_EPISODES_WITH_ROLES = 32  # enough to meet a role that does not act in every episode
 
 
 def sensor_of(agent: Agent) -> Sensor | None:
@@ -21,18 +24,31 @@ def sensor_of(agent: Agent) -> Sensor | None:
 
 
 class Recorded(NamedTuple):
-    senses: Floats  # a few rows from all over an episode, or random ones if the game cannot be played
+    senses: Floats  # by [role, step, sense]: from all over an episode, or random if the game cannot be played
     first_options: tuple[int, ...]  # as in `Spec`
 
 
+def warn_if_changed(agent: Agent, options: ExportOptions) -> None:
+    """For an export that records nothing: tell the user if the game has changed since training."""
+    if options.game is None and not {"rules", "fingerprint"} & set(agent.about):
+        return
+    try:
+        with running(game_of(agent, options.game, options.notify), agent, 1, options.notify):
+            pass
+    except InputError as error:
+        options.notify(f"The game could not be compared with the one that the agent was trained in: {error}.")
+
+
 def record_game(agent: Agent, options: ExportOptions) -> Recorded:
+    """Some senses of each role in the file. This also tells the user if the game has changed since training."""
     first_options: tuple[int, ...] = ()
     try:
         with running(game_of(agent, options.game, options.notify), agent, 1, options.notify) as runner:
-            first_options = runner.game.spec.first_options
-            traces = runner.traces(agent, runner.fresh_round(agent, options.seed, "self-test", 1))
-        if not traces or not np.isfinite(rows := traces[0].senses).all():
-            raise InputError("the episode failed")
+            spec = runner.game.spec
+            first_options = spec.first_options
+            count = _EPISODES_WITH_ROLES if options.roles else 1
+            traces = runner.traces(agent, runner.fresh_round(agent, options.seed, "self-test", count))
+        episodes = [_episode_of(role, spec, traces) for role in options.roles or [None]]
     except InputError as error:
         if agent.world == "gym" and agent.controls and not first_options:
             options.notify(
@@ -40,5 +56,15 @@ def record_game(agent: Agent, options: ExportOptions) -> Recorded:
             )
         options.notify(f"The self-test is on random senses, since no episode could be recorded: {error}.")
         centre, spread = np.array(agent.inputs or [[0], [1]])
-        rows = centre + spread * seeds.stream(options.seed, "self-test").uniform(-1, 1, (_STEPS, len(agent.senses)))
-    return Recorded(np.asarray(rows[:: -(-len(rows) // _STEPS)], np.float32), first_options)
+        shape = max(len(options.roles), 1), _STEPS, len(agent.senses)
+        episodes = list(centre + spread * seeds.stream(options.seed, "self-test").uniform(-1, 1, shape))
+    samples = [rows[:: -(-len(rows) // _STEPS)] for rows in episodes]
+    size = max(map(len, samples)), len(agent.senses)  # a shorter sample is repeated
+    return Recorded(np.array([np.resize(rows, size) for rows in samples], np.float32), first_options)
+
+
+def _episode_of(role: str | None, spec: Spec, traces: list[Trace]) -> Floats:
+    for trace in traces:
+        if (role is None or spec.roles[trace.seat] == role) and np.isfinite(trace.senses).all():
+            return trace.senses
+    raise InputError(f"the role '{role}' never acted" if role and traces else "the episode failed")

@@ -109,7 +109,8 @@ class Game(ABC):
 
     def about(self) -> dict[str, Any]:
         """What an agent remembers of the game, beyond the run's settings."""
-        return {"rules": self.rules_digest} if self.rules_digest else {}
+        facts = {"rules": self.rules_digest, "has_acting": self.spec.has_acting}
+        return {name: fact for name, fact in facts.items() if fact}
 
     def new_agent(
         self, hidden: Sequence[Layer], rng: np.random.Generator, stand_ins: Mapping[str, str] | None = None
