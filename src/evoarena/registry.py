@@ -7,6 +7,7 @@ GAMES = {
     "kart": "worlds.kart.kart_game:KartGame",
     "racer": "worlds.kart.racer.racer_game:RacerGame",
     "pod-team": "worlds.pods.team.team_game:TeamGame",
+    "pods": "worlds.pods.team.team_game:TeamGame",
     "custom": "games.compiled.compiled_game:CompiledGame",
     "native": "games.native.native_game:NativeGame",
     "gym": "games.gym.gym_game:GymGame",

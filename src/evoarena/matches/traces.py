@@ -25,8 +25,6 @@ class Trace(NamedTuple):
 
 def traces(game: Game, who: Contestant, episodes: Round) -> list[Trace]:
     """The first few hundred steps of each tested seat in each episode. An episode that fails leaves no trace."""
-    if hasattr(game, "sensed"):
-        return [Trace(0, rows := game.sensed(who, seed), rows[:, :1]) for seed in episodes.seeds.tolist()]
     steps: list[Sequence[np.typing.NDArray[np.generic]]] = []
 
     def watch(batch: Batch, jobs: Indices) -> None:

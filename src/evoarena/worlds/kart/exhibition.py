@@ -22,7 +22,6 @@ from evoarena.worlds.kart.tracks.atlas import Atlas
 from evoarena.worlds.kart.tracks.track import Track
 
 _DECK_SECONDS = 3600
-_SENSED_STEPS = 300
 
 
 class Seat:
@@ -134,12 +133,3 @@ class Exhibition:
                 seat.brain.reset()
             if seat.driver and tick % seat.driver.game.decision_ticks == 0:
                 seat.decide((wave.racers_senses if seat.driver.is_racer else wave.senses)[:, kart])
-
-
-def sensed_alone(driver: Driver, track: Track, seed: int) -> Floats:
-    """A row for each of the driver's first decisions."""
-    race, rows = Exhibition(track, [driver], question_seconds=0.5, seed=seed), []
-    for _ in range(_SENSED_STEPS):
-        rows.append(race.seats[0].senses)
-        race.step()
-    return np.array(rows)

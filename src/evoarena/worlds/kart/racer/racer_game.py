@@ -8,21 +8,22 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of
-from evoarena.errors import InputError, Notify
-from evoarena.games.batch import Batch
+from evoarena.errors import Notify
+from evoarena.games.batch import Indices
 from evoarena.games.game import Game
-from evoarena.games.rounds import Contestant, Played, Round
+from evoarena.games.rounds import Contestant, Numbers, Played, Round
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.task import Recipe
 from evoarena.worlds.kart.drivers import Driver
-from evoarena.worlds.kart.exhibition import sensed_alone
 from evoarena.worlds.kart.racer import racer_fitness
 from evoarena.worlds.kart.racer.racer_channels import ACTIONS, SENSE_GROUPS, SENSES
 from evoarena.worlds.kart.racer.racer_settings import PRESET, RACER, RacerSettings
 from evoarena.worlds.kart.racer.racer_task import RacerTask
 from evoarena.worlds.kart.racer.starts import Staged, Who
-from evoarena.worlds.kart.sim.scenarios import StartingGrid
+from evoarena.worlds.kart.sim.scenarios import Scenario, StartingGrid
+from evoarena.worlds.kart.sim.simulator import Waves
+from evoarena.worlds.kart.sim.wave_batch import WaveBatch
 from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE
 from evoarena.worlds.kart.tracks.atlas import Atlas
 from evoarena.worlds.kart.tracks.generator import unseen_track
@@ -33,53 +34,81 @@ _SECONDS, _USUAL = 60, RacerSettings()
 _PAIR, _IS_AHEAD = np.divmod(np.arange(KARTS_PER_RACE), 2)
 
 
+def _spec(rate: int) -> Spec:
+    return Spec(
+        name=RACER,
+        senses=SENSES,
+        actions=ACTIONS,
+        max_steps=_SECONDS * rate,
+        decisions_per_second=rate,
+        groups=SENSE_GROUPS,
+    )
+
+
+def _scenario(seeds: list[int], driver: Driver) -> Scenario:
+    """A wave with a racer and a teacher for each seed."""
+    start = StartingGrid(track=_PAIR % len(seeds), station=4 * _IS_AHEAD, heat=_PAIR, car=dict(driver.car))
+    staged = Staged(start, np.where(_IS_AHEAD, Who.TEACHER, Who.LEARNER))
+    return staged.scenario(Atlas([*map(unseen_track, seeds)], racing=True), driver.game, _SECONDS)
+
+
+def _score(waves: Waves) -> Numbers:
+    return np.asarray(racer_fitness.racing(waves, _USUAL) / _SECONDS)
+
+
+class RacerBatch(WaveBatch):
+    """A wave holds four episodes, since each has a teacher too. `driver` gives the rules and the car."""
+
+    def __init__(self, spec: Spec, count: int, driver: Driver) -> None:
+        super().__init__(spec, count, np.flatnonzero(_IS_AHEAD == 0)[:, None], driver.game.decision_ticks)
+        self._driver = driver
+
+    def _scenario(self, seeds: list[int]) -> Scenario:
+        return _scenario(seeds, self._driver)
+
+    def _earned(self, waves: Waves, seeds: Indices, *, is_final: bool) -> Numbers:
+        return _score(waves)
+
+
 class RacerGame(Game):
     """An episode is a minute on a new track, from behind a teacher. Its return is the fitness in traffic, a second."""
 
     world = RACER
     least_gain = 5.0
-    spec = Spec(
-        name=RACER,
-        senses=SENSES,
-        actions=ACTIONS,
-        max_steps=_SECONDS * _USUAL.decisions_per_second,
-        decisions_per_second=_USUAL.decisions_per_second,
-        groups=SENSE_GROUPS,
-    )
+    spec = _spec(_USUAL.decisions_per_second)
 
-    def __init__(self, tracks: Sequence[Track] = ()) -> None:
-        """`tracks` are those to train on."""
+    def __init__(self, tracks: Sequence[Track] = (), driver: Driver | None = None) -> None:
+        """`tracks` are those to train on. Batches have the rules and the car of `driver`, or of the shipped racer."""
         self.tracks = tracks
+        self._driver = driver
+        if driver:
+            self.spec = _spec(driver.game.decisions_per_second)
 
     @classmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> Self:
-        return cls()
+        return cls(driver=Driver.of(agent))
 
-    def batch(self, count: int, *, is_drawn: bool = False) -> Batch:
-        raise InputError(f"{self.world} cannot be stepped")
+    def batch(self, count: int, *, is_drawn: bool = False) -> RacerBatch:
+        return RacerBatch(self.spec, count, self._driver or Driver.of(RACER))
 
     def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
-        if not isinstance(agent := who, Agent):
+        """An agent plays under the rules and in the car that it was trained with."""
+        if not isinstance(agent := who, Agent) or episodes.max_steps:
             return None
         genomes = agent.genome[None] if genomes is None else genomes
         driver, played = Driver.of(agent), []
         for first in range(0, len(episodes), KARTS_PER_RACE // 2):
-            tracks = [unseen_track(seed) for seed in episodes.seeds[first : first + KARTS_PER_RACE // 2].tolist()]
-            start = StartingGrid(track=_PAIR % len(tracks), station=4 * _IS_AHEAD, heat=_PAIR, car=dict(driver.car))
-            staged = Staged(start, np.where(_IS_AHEAD, Who.TEACHER, Who.LEARNER))
-            scenario = staged.scenario(Atlas(tracks, racing=True), driver.game, _SECONDS)
-            waves, own = scenario.run(plan_of(agent.network), genomes), np.s_[:, : 2 * len(tracks) : 2]
+            seeds = episodes.seeds[first : first + KARTS_PER_RACE // 2].tolist()
+            scenario = _scenario(seeds, driver)
+            waves, own = scenario.run(plan_of(agent.network), genomes), np.s_[:, : 2 * len(seeds) : 2]
             more = {
-                "score": racer_fitness.racing(waves, _USUAL)[own] / _SECONDS,
+                "score": _score(waves)[own],
                 "speed": waves["race"]["progress"][own].astype(float) / _SECONDS,
                 "passed": racer_fitness.places_gained(waves)[own],
             }
             steps = np.full(more["score"].shape, scenario.ticks // driver.game.decision_ticks)
-            played.append(Played((0,), np.zeros(len(tracks), np.int64), more["score"][..., None], steps, more=more))
+            played.append(Played((0,), np.zeros(len(seeds), np.int64), more["score"][..., None], steps, more=more))
         return Played.joined(played)
-
-    def sensed(self, agent: Agent, seed: int) -> Floats:
-        return sensed_alone(Driver.of(agent), unseen_track(seed), seed)
 
 
 def recipe(game: RacerGame) -> Recipe:

@@ -152,6 +152,11 @@ class Scenario:
         self.state["quiz"]["choice"] = -1
         self.state["player"]["since_note"] = STEPS_PER_BAR
 
+    def deal_questions(self, lane: int, game: GameSettings, rng: np.random.Generator) -> None:
+        """Put in one kart's deck the questions that `rng` would give the first kart of a wave of its own."""
+        deck = self.questions.deck
+        deck[..., lane] = draw_questions(rng, len(deck), **game.ranges, shared=False).deck[..., 0]
+
     def set_authority(self, share: ArrayLike) -> None:
         """Give the teacher all of the controls that the drivers' actions do not have."""
         self.state["rules"]["authority"] = share

@@ -34,6 +34,11 @@ _MELODY_BITS = 2.0  # four pitches, evenly used, are a melody
 _SPARSE, _BUSY = 1 / 8, 1 / 2  # notes a step
 
 
+def scales_of(voices: NDArray[np.int64]) -> NDArray[np.bool]:
+    """For `beat_parts`, from a number for each kart that counts round through VOICES."""
+    return np.moveaxis(_IN_SCALE[:, voices % len(VOICES)], 0, -2)
+
+
 def entropy(counts: Numbers) -> Numbers:
     """In bits, of histograms that run along the axis before the karts."""
     shares = counts / np.maximum(counts.sum(axis=-2, keepdims=True), 1)

@@ -20,7 +20,7 @@ from evoarena.worlds.kart.sim.kart_channels import ACTIONS, SENSES
 from evoarena.worlds.kart.sim.scenarios import Scenario, StartingGrid, grid, scattered
 from evoarena.worlds.kart.sim.simulator import Waves
 from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE
-from evoarena.worlds.kart.skills.beats import Numbers
+from evoarena.worlds.kart.skills.beats import Numbers, beat_score
 from evoarena.worlds.kart.tracks.atlas import Atlas
 from evoarena.worlds.kart.tracks.generator import practice_tracks, validation_tracks
 from evoarena.worlds.kart.tracks.stored_tracks import keep_tracks
@@ -149,8 +149,11 @@ class KartTask(Task, Judge):
         )
 
 
-def results_of(waves: Waves, settings: KartSettings) -> dict[str, NDArray[np.float64]]:
-    """For each kart of each wave, as validation reports it."""
+def results_of(
+    waves: Waves, settings: KartSettings, scale: NDArray[np.bool] | None = None
+) -> dict[str, NDArray[np.float64]]:
+    """For each kart of each wave, as validation reports it. `scale` is as for `beat_parts`."""
+    beats = skill_fitness.beat_measures(waves, scale)
     race, quiz, seconds = waves["race"], waves["quiz"], waves["tick"][:, None] * DT
     results = {
         "drive": skill_fitness.driving(waves, settings) / seconds,
@@ -158,7 +161,7 @@ def results_of(waves: Waves, settings: KartSettings) -> dict[str, NDArray[np.flo
         "off_road": race["off_road_ticks"] * DT / seconds,
         "barrier_hits": race["barrier_hits"],
         "algebra": quiz["correct"] / np.maximum(quiz["asked"], 1),
-        "beat": skill_fitness.beat(waves),
+        "beat": beat_score(beats),
     }
-    playing = skill_fitness.playing(waves, settings.stray_note_cost)
+    playing = skill_fitness.playing(waves, settings.stray_note_cost, beats)
     return results | {"score": results["drive"] / GOOD_SPEED + results["algebra"] + playing / 3}

@@ -11,65 +11,73 @@ from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec
 from evoarena.kernels.dice import Dice
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.pods.bots.built_in import Bot
+from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.sim.maps import Checkpoints
-from evoarena.worlds.pods.sim.race import Race
-from evoarena.worlds.pods.sim.rule_numbers import CHECKPOINT_RADIUS, POD_RADIUS
+from evoarena.worlds.pods.sim.race import Race, pods_to_steer
+from evoarena.worlds.pods.sim.records import new_commands, new_course
+from evoarena.worlds.pods.sim.rule_numbers import BOOST, CHECKPOINT_RADIUS, MAX_THRUST, MAX_TURN, POD_RADIUS, SHIELD
 from evoarena.worlds.pods.team.flying import as_lines
 from evoarena.worlds.pods.team.pilot import Pilot
 from evoarena.worlds.pods.team.races import map_of
-from evoarena.worlds.pods.team.team_channels import TEAM_ACTIONS
 
 _COLORS = "#4cc9f0", "#ff9f43"
+_FIELD = 16_000, 9000
+_SURROUNDINGS = 1000
+
+
+def draw_race(race: Race) -> Canvas:
+    canvas = Canvas()
+    left, top = np.minimum(np.min(race.checkpoints, axis=0), 0) - _SURROUNDINGS
+    right, bottom = np.maximum(np.max(race.checkpoints, axis=0), _FIELD) + _SURROUNDINGS
+    canvas.view(left, top, right - left, bottom - top)
+    for number, goal in enumerate(race.checkpoints):
+        canvas.circle(*goal, CHECKPOINT_RADIUS, "#ffffff26")
+        canvas.text(goal[0] - 140, goal[1] - 250, number, "silver", 500)
+    for pod, (x, y, _, _, degrees, _) in enumerate(race.pods):
+        if race.shields[pod]:
+            canvas.circle(x, y, POD_RADIUS + 90, "white")
+        canvas.circle(x, y, POD_RADIUS, _COLORS[pod // 2])
+        nose = POD_RADIUS * math.cos(math.radians(degrees)), POD_RADIUS * math.sin(math.radians(degrees))
+        canvas.line(x, y, x + nose[0], y + nose[1], "black", 110)
+    for team, color in enumerate(_COLORS):
+        passed = int(max(pod[5] for pod in race.pods[2 * team : 2 * team + 2])) - 1
+        canvas.text(left + 300, top + 200 + 600 * team, f"{passed} of {race.laps * len(race.checkpoints)}", color, 450)
+    return canvas
 
 
 class _TeamRace:
-    """The scripted player's actions are all 0: its own moves are played in their place."""
-
     def __init__(self, checkpoints: Checkpoints) -> None:
-        self._race = race = Race(checkpoints)
+        self.race = race = Race(checkpoints)
+        self._course = new_course(race.checkpoints, race.laps)
         self._pilots = [Pilot(np.ravel(checkpoints).astype(float), race.laps) for _ in range(2)]
-        self._scripts, self._scripted = [Bot("heuristic", race) for _ in range(2)], dict[int, list[str]]()
         self._sense()
 
     def _sense(self) -> None:
         for team, pilot in enumerate(self._pilots):
-            for pod, numbers in enumerate(self._race.observe(team)):
+            for pod, numbers in enumerate(self.race.observe(team)):
                 pilot.see(pod, *numbers)
-        self._senses = [pilot.sense().astype(np.float32) for pilot in self._pilots]
+        self.senses = [pilot.sense().astype(np.float32) for pilot in self._pilots]
 
-    def senses(self, player: int) -> Floats:
-        return self._senses[player]
-
-    def scripted(self, name: str, player: int) -> Floats:
-        if player not in self._scripted:
-            self._scripted[player] = self._scripts[player].answer(self._race.observe(player))
-        return np.zeros(len(TEAM_ACTIONS), np.float32)
+    def heuristic(self, team: int) -> list[float]:
+        """The heuristic's moves as the actions that `Pilot.steer` turns back into them."""
+        pods, commands, pilot = pods_to_steer(self.race), new_commands(), self._pilots[team]
+        follow_heuristic(pods, team, self._course, HeuristicParameters(), commands)
+        actions = []
+        for own in (pilot._racer, 1 - pilot._racer):
+            pod = pods[2 * team + own]
+            x, y, thrust, kind = commands[2 * team + own].tolist()
+            turn = math.remainder(math.atan2(y - pod["y"], x - pod["x"]) - pod["heading"], math.tau) / MAX_TURN
+            actions += [min(max(turn, -1), 1) * pilot._mirror[own], thrust / MAX_THRUST - 1]
+            actions += [1 if kind == special else -1 for special in (SHIELD, BOOST)]
+        return actions
 
     def act(self, actions: Floats) -> tuple[Numbers, bool]:
-        race, moves = self._race, [as_lines(self._pilots[n].steer(actions[n].astype(float))) for n in range(2)]
-        race.step([move for team in range(2) for move in self._scripted.pop(team, moves[team])])
+        race = self.race
+        race.step([move for n in range(2) for move in as_lines(self._pilots[n].steer(actions[n].astype(float)))])
         if race.winner is not None:
             return np.where(np.arange(2) == race.winner, 1.0, -1.0), True
         self._sense()
         return np.zeros(2), False
-
-    def draw(self) -> Canvas:
-        race, canvas = self._race, Canvas()
-        canvas.view(-1000, -1000, 18_000, 11_000)
-        for number, goal in enumerate(race.checkpoints):
-            canvas.circle(*goal, CHECKPOINT_RADIUS, "#ffffff26")
-            canvas.text(goal[0] - 140, goal[1] - 250, number, "silver", 500)
-        for pod, (x, y, _, _, degrees, _) in enumerate(race.pods):
-            if race.shields[pod]:
-                canvas.circle(x, y, POD_RADIUS + 90, "white")
-            canvas.circle(x, y, POD_RADIUS, _COLORS[pod // 2])
-            nose = POD_RADIUS * math.cos(math.radians(degrees)), POD_RADIUS * math.sin(math.radians(degrees))
-            canvas.line(x, y, x + nose[0], y + nose[1], "black", 110)
-        for team, color in enumerate(_COLORS):
-            passed = int(max(pod[5] for pod in race.pods[2 * team : 2 * team + 2])) - 1
-            canvas.text(-700, 600 * team - 800, f"{passed} of {race.laps * len(race.checkpoints)}", color, 450)
-        return canvas
 
 
 class TeamBatch(Batch):
@@ -83,7 +91,7 @@ class TeamBatch(Batch):
     def _sense(self) -> None:
         self._senses[:] = 0
         for episode, seat in np.argwhere(self.acting).tolist():
-            self._senses[episode, seat] = self._races[episode].senses(seat)
+            self._senses[episode, seat] = self._races[episode].senses[seat]
 
     def _act(self) -> None:
         self.rewards[:] = 0
@@ -99,7 +107,7 @@ class TeamBatch(Batch):
 
     def script(self, name: str, seats: Flags, dice: Dice, actions: Floats) -> None:
         for episode, seat in np.argwhere(seats).tolist():
-            actions[episode, seat] = self._races[episode].scripted(name, seat)
+            actions[episode, seat] = self._races[episode].heuristic(seat)
 
     def draw(self, episode: int) -> Canvas:
-        return self._races[episode].draw()
+        return draw_race(self._races[episode].race)

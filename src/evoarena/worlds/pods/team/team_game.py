@@ -1,5 +1,6 @@
 """Pod racing as a game of two players, each of them a team."""
 
+import math
 from typing import Self
 
 import numpy as np
@@ -43,6 +44,7 @@ class TeamGame(Game):
         decisions_per_second=8,
         scripted=("heuristic",),
         groups=SENSE_GROUPS,
+        ranges=((-math.inf, math.inf),) * len(TEAM_ACTIONS),  # the pilot cuts them off
     )
 
     @classmethod

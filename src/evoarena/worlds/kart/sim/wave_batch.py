@@ -1,0 +1,155 @@
+"""Episodes of karts as a batch. Those that begin together share waves, whose lanes all have the same tick."""
+
+import copy
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from evoarena.games.batch import Batch, Indices
+from evoarena.games.canvas import Canvas
+from evoarena.games.rounds import Numbers
+from evoarena.games.spec import Spec
+from evoarena.kernels.lanes import WIDTH
+from evoarena.kernels.records import aligned_zeros
+from evoarena.worlds.kart.sim.kart_channels import SENSE_COUNT
+from evoarena.worlds.kart.sim.scenarios import Scenario
+from evoarena.worlds.kart.sim.simulator import Waves, advance, observe
+
+_COLORS = "gold", "tomato", "deepskyblue", "limegreen", "violet", "orange", "turquoise", "pink"
+_EDGE_POINTS = 1000  # at most, in a drawing
+_MARGIN = 0.08  # around the track, as a share of its size
+_LEAST_RADIUS = 1 / 150  # of a kart, as a share of the track's size
+
+
+class _Cohort:
+    """The waves of one reset. `episodes` are those that it still holds, and `wave` and `lanes` say where each is."""
+
+    def __init__(self, scenarios: list[Scenario], seeds: Indices, episodes: Indices, layout: Indices) -> None:
+        self.scenarios = scenarios
+        self.seeds = seeds
+        self.episodes = episodes
+        wave, place = np.divmod(np.arange(len(episodes)), len(layout))
+        self.wave = wave[:, None]
+        self.lanes = layout[place]
+        self.steps = 0
+        self._allot(b"".join(scenario.state.tobytes() for scenario in scenarios))
+
+    def _allot(self, state: bytes) -> None:
+        self.waves = aligned_zeros((len(self.scenarios),), self.scenarios[0].state.dtype)
+        self.waves.view(np.uint8)[:] = np.frombuffer(state, np.uint8)
+        self.senses = aligned_zeros((len(self.scenarios), SENSE_COUNT, WIDTH))
+        self._list_arguments()
+
+    def _list_arguments(self) -> None:
+        self._arguments = [
+            (self.waves[n : n + 1], self.scenarios[n].atlas.table, self.scenarios[n].questions.deck, self.senses[n])
+            for n in np.unique(self.wave).tolist()
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A plain copy would lose the alignment of the waves, and cut the kernels' arguments loose from them."""
+        return vars(self) | {"waves": self.waves.tobytes(), "senses": None, "_arguments": None}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        vars(self).update(stored)
+        self._allot(stored["waves"])
+
+    def drop(self, episodes: Indices) -> None:
+        kept = ~np.isin(self.episodes, episodes)
+        self.episodes, self.wave, self.lanes = self.episodes[kept], self.wave[kept], self.lanes[kept]
+        self._list_arguments()
+
+    def advance(self, ticks: int) -> None:
+        self.steps += 1
+        for waves, atlas, deck, _ in self._arguments:
+            advance(waves, atlas, deck, ticks)
+
+    def observe(self) -> None:
+        for arguments in self._arguments:
+            observe(*arguments)
+
+
+class WaveBatch(Batch):
+    """An episode ends only by its time, and then keeps its last senses, as one of a Gymnasium environment does.
+
+    `layout` has a row for each episode of a full wave, with the lane of each seat.
+    """
+
+    def __init__(self, spec: Spec, count: int, layout: Indices, decision_ticks: int) -> None:
+        super().__init__(spec, count)
+        self._layout = layout
+        self._decision_ticks = decision_ticks
+        self._cohorts: list[_Cohort] = []
+
+    @abstractmethod
+    def _scenario(self, seeds: list[int]) -> Scenario:
+        """A wave with an episode for each seed, in the order of `layout`."""
+
+    @abstractmethod
+    def _earned(self, waves: Waves, seeds: Indices, *, is_final: bool) -> Numbers:
+        """The return so far, by wave and lane. `seeds` go by wave and row of `layout`."""
+
+    def _reset(self, episodes: Indices) -> None:
+        if not len(episodes):
+            return
+        for cohort in self._cohorts:
+            cohort.drop(episodes)
+        seeds, size = self.seeds[episodes], len(self._layout)
+        scenarios = [self._scenario(seeds[first : first + size].tolist()) for first in range(0, len(seeds), size)]
+        fresh = _Cohort(scenarios, np.resize(seeds, (len(scenarios), size)), np.array(episodes), self._layout)
+        self._cohorts = [cohort for cohort in (*self._cohorts, fresh) if len(cohort.episodes)]
+        self._observe(fresh)
+
+    def _observe(self, cohort: _Cohort) -> None:
+        cohort.observe()
+        self._senses[cohort.episodes] = cohort.senses[cohort.wave, : len(self.spec.senses), cohort.lanes]
+
+    def _act(self) -> None:
+        self.rewards[:] = 0
+        for cohort in self._cohorts:
+            if cohort.steps < self.max_steps:
+                self._step(cohort)
+
+    def _step(self, cohort: _Cohort) -> None:
+        episodes, waves = cohort.episodes, cohort.waves
+        waves["actions"][cohort.wave, : len(self.spec.actions), cohort.lanes] = self.actions[episodes]
+        cohort.advance(self._decision_ticks)
+        earned = self._earned(waves, cohort.seeds, is_final=cohort.steps == self.spec.max_steps)
+        returns = earned[cohort.wave, cohort.lanes]
+        self.rewards[episodes] = returns - self.returns[episodes]
+        self.returns[episodes] = returns
+        self.steps[episodes] = cohort.steps
+        self._observe(cohort)  # only after the score, since it may ask the next question
+        if cohort.steps >= self.max_steps:
+            self.is_over[episodes] = self.is_cut[episodes] = True
+            self.acting[episodes] = False
+
+    def _detach(self) -> None:
+        self._cohorts = [copy.copy(cohort) for cohort in self._cohorts]
+
+    def draw(self, episode: int) -> Canvas:
+        """The episode's track from above, with every kart that is on it."""
+        cohort = next(cohort for cohort in self._cohorts if episode in cohort.episodes)
+        row = cohort.episodes.tolist().index(episode)
+        wave, lane = cohort.wave[row, 0], cohort.lanes[row, 0]
+        atlas, state = cohort.scenarios[wave].atlas, cohort.waves[wave]
+        place, body = state["place"], state["body"]
+        track = atlas.tracks[np.abs(atlas.first - place["first"][lane]).argmin()]
+        edges = (np.array(track.edges()) - track.origin) * [1, -1]
+        low, sides = edges.min(axis=(0, 1)), np.ptp(edges, axis=(0, 1))
+        size = sides.max()
+        canvas = Canvas()
+        left, top = low - _MARGIN * size
+        width, height = sides + 2 * _MARGIN * size
+        canvas.view(left, top, width, height)
+        for edge in edges[:, :: -(-edges.shape[1] // _EDGE_POINTS)]:
+            for (x1, y1), (x2, y2) in zip(edge.tolist(), np.roll(edge, -1, axis=0).tolist(), strict=True):
+                canvas.line(x1, y1, x2, y2, "gray", size / 500)
+        is_there = (place["heat"] == place["heat"][lane]) & (cohort.scenarios[wave].state["race"]["alive"] > 0)
+        for kart, color in zip(np.flatnonzero(is_there), _COLORS, strict=False):
+            x, y = body["x"][kart], -body["y"][kart]
+            radius = max(body["width"][kart], _LEAST_RADIUS * size)
+            canvas.circle(x, y, radius, color)
+            canvas.line(x, y, x + 2 * radius * body["heading_x"][kart], y - 2 * radius * body["heading_y"][kart])
+        return canvas
