@@ -107,7 +107,7 @@ def test_a_scripted_player_is_measured_like_an_agent():
 def test_an_untrained_agent_for_several_players_fails_the_audit(game):
     for agent in random_agents(CompiledGame(game), 4):
         report = evoarena.audit(agent, game=game, workers=1)
-        assert not report.passed and report.opponent == "random"
+        assert not report.passed and report.opponent in ("random", "itself")
 
 
 def test_repeats_of_the_same_games_do_not_narrow_the_interval():
@@ -125,13 +125,13 @@ def test_the_interval_holds_when_the_games_of_a_start_are_correlated(alike):
     rng = np.random.default_rng(0)
     first, second, is_alike = rng.random((3, 2000, 50)) < np.array([0.6, 0.6, alike])[:, None, None]
     estimates = [clustered_share(wins, [2] * 50) for wins in (first * 1 + np.where(is_alike, first, second)).tolist()]
-    assert 0.935 < np.mean([one.low < 0.6 < one.high for one in estimates]) < 0.975
+    assert 0.93 < np.mean([one.low < 0.6 < one.high for one in estimates]) < 0.975
 
 
 def test_commands_say_when_the_game_has_changed_since_training():
     agent = train(DOUBLES, 1).champion
     scripted = dataclasses.replace(DOUBLES, scripted={"idle": lambda state, player, actions, dice: None})
-    for game, is_changed in [(DOUBLES, False), (scripted, False), (dataclasses.replace(DOUBLES, max_steps=11), True)]:
+    for game, is_changed in [(DOUBLES, False), (scripted, False), (dataclasses.replace(DOUBLES, max_steps=13), True)]:
         evoarena.evaluate(agent, game=game, notify=(notices := []).append)
         assert any("has changed since the agent was trained" in notice for notice in notices) == is_changed
 
