@@ -62,8 +62,10 @@ def _class(cls):
     for name in _member_names(cls):
         if inner := _held_names(fields.get(name)):
             members[name] = {"members": {each: {} for each in inner}}
+        elif name not in fields and _is_our_method(cls, name):
+            members[name] = describe(getattr(cls, name))
         else:
-            members[name] = describe(member) if name not in fields and callable(member := getattr(cls, name, 0)) else {}
+            members[name] = {}
     bases = [
         base.__name__ for base in cls.__mro__[:-1] if not _is_ours(base) and base.__name__ not in ("ABC", "Generic")
     ]
@@ -73,6 +75,11 @@ def _class(cls):
 
 def _is_ours(cls):
     return cls.__module__.startswith("evoarena.")
+
+
+def _is_our_method(cls, name):
+    """The parameters of one that is inherited from a library change with that library's version."""
+    return callable(getattr(cls, name, None)) and any(name in vars(base) for base in filter(_is_ours, cls.__mro__))
 
 
 def _member_names(cls):
