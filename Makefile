@@ -24,7 +24,7 @@ test-install: setup
 	$(BIN)/python tools/check_install.py
 
 # The quick tests in Windows' Python. It needs wine and micromamba, and is not part of CI.
-test-wine:
+test-wine: $(if $(shell command -v npm),$(PAGE))
 	tools/test_on_wine.sh -m "not slow"
 
 check: setup
