@@ -61,6 +61,12 @@ VIEWS = {
 }
 """The viewer's sessions, by their names in web/src/worlds.ts. "game" shows every game that has no entry of its own."""
 
+AGENT_VIEWS = {"champion": "kart", "teacher": "kart", "racer": "racer"}
+"""For each of AGENTS, the view that it opens in."""
+
+REPLAYS = {"pods": (".jsonl", ".jsonl.gz")}
+"""By view: how the names of its saved games end. Each match is a folder in runs/VIEW."""
+
 CAMERAS = {
     **{view: f"filming.{view}:CAMERA" for view in ("kart", "game", "pods", "life", "lightbot")},
     "racer": "filming.kart:RACERS_CAMERA",

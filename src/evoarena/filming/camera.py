@@ -1,11 +1,10 @@
 """What filming a view takes and gives."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from evoarena.files import StrPath
 from evoarena.viewer.library import Library
 from evoarena.viewer.recording import Recording
 
@@ -16,19 +15,12 @@ Pictures = Iterator[tuple[Image.Image, float]]
 """Each with the seconds that it is shown for."""
 
 
-class Shot(NamedTuple):
-    """What `record` was asked for."""
+class RecordRequest(NamedTuple):
+    """What `record` was asked for. `options` has its arguments that only some views take, each None unless given."""
 
     library: Library
     seconds: float
-    against: str | None
-    track: str | None
-    car: StrPath | None
-    laps: int | None
-    difficulty: str | None
-    ticks: int | None
-    board: str | None
-    program: str | None
+    options: Mapping[str, Any]
 
     @property
     def start(self) -> dict[str, str]:
@@ -36,11 +28,11 @@ class Shot(NamedTuple):
 
 
 class Camera(NamedTuple):
-    """`options` are the fields of a Shot that it heeds."""
+    """How a view is filmed. `options` names the options of a request that the view takes."""
 
     options: tuple[str, ...]
-    pictures: Callable[[Shot], Pictures]
-    recording: Callable[[Shot], Recording] | None = None
+    pictures: Callable[[RecordRequest], Pictures]
+    recording: Callable[[RecordRequest], Recording] | None = None
 
 
 def blank(width: int, height: int, colour: str = NIGHT) -> tuple[Image.Image, ImageDraw.ImageDraw]:

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 from evoarena.errors import InputError
 from evoarena.filming import shapes
-from evoarena.filming.camera import FINE, Camera, Pictures, Shot
+from evoarena.filming.camera import FINE, Camera, Pictures, RecordRequest
 from evoarena.runs.agents import load_any_agent
 from evoarena.viewer.game.match import SCRIPT
 from evoarena.viewer.game.recorder import record_episode
@@ -19,22 +19,24 @@ from evoarena.viewer.recording import Recording
 _LEAST_SECONDS, _LAST_SECONDS = 0.04, 1.5  # that a picture is shown for
 
 
-def _recording(shot: Shot) -> Recording:
-    library = shot.library
+def _recording(request: RecordRequest) -> Recording:
+    library = request.library
     agent = load_any_agent(library.opened_run) if library.opened_run else library.agent
     match, _ = match_of(agent, library.game, library.seed, library.notify)
     with contextlib.closing(match):
         best, *others, _ = match.players
         names = {player.removeprefix(SCRIPT): player for player in [*others, best]}
-        if shot.against is not None and (shot.against not in names or match.spec.players == 1):
+        if request.options["against"] is not None and (
+            request.options["against"] not in names or match.spec.players == 1
+        ):
             whom = f"choose {', '.join(names)}" if match.spec.players > 1 else "it is a game for one"
-            raise InputError(f"{match.spec.name} has no opponent '{shot.against}'; {whom}")
-        match.seat([best] + [names.get(shot.against or "", best)] * (match.spec.players - 1))
-        return record_episode(match, shot.seconds, library.notify)
+            raise InputError(f"{match.spec.name} has no opponent '{request.options['against']}'; {whom}")
+        match.seat([best] + [names.get(request.options["against"] or "", best)] * (match.spec.players - 1))
+        return record_episode(match, request.seconds, library.notify)
 
 
-def _pictures(shot: Shot) -> Pictures:
-    frames = _recording(shot._replace(seconds=shot.seconds + 1)).frames()
+def _pictures(request: RecordRequest) -> Pictures:
+    frames = _recording(request._replace(seconds=request.seconds + 1)).frames()
     apart = frames[1]["time"] - frames[0]["time"] if len(frames) > 1 else _LAST_SECONDS
     stride = math.ceil(_LEAST_SECONDS / apart - 1e-6)
     pictures = [frame["picture"] for frame in [*frames[:-1:stride], frames[-1]]]

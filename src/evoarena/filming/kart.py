@@ -4,7 +4,7 @@ import typing
 from collections.abc import Iterator
 
 from evoarena.errors import InputError
-from evoarena.filming.camera import Camera, Pictures, Shot
+from evoarena.filming.camera import Camera, Pictures, RecordRequest
 from evoarena.filming.kart_picture import RacePainter
 from evoarena.viewer.kart.commands import Entry
 from evoarena.viewer.kart.entrants import Entrant, Entrants, as_rivals
@@ -23,25 +23,26 @@ _PICTURE_TICKS = 6
 _FOLLOWED = 5  # far enough back to have others to pass
 
 
-def _race(shot: Shot) -> tuple[Exhibition, list[Entrant]]:
+def _race(request: RecordRequest) -> tuple[Exhibition, list[Entrant]]:
     """Racers are eight rivals. Any other agent starts six times, behind two teachers."""
-    library, start = shot.library, shot.start
+    library, start = request.library, request.start
     entry = Entry(run=start["run"]) if "run" in start else Entry(agent=start.get("agent", CHAMPION))
     (entrant,), (teacher,) = (Entrants(library, library.notify).of([each]) for each in (entry, Entry(agent=TEACHER)))
     difficulties: dict[str, Difficulty] = {name: name for name in typing.get_args(Difficulty)}
     if entrant.driver and entrant.driver.is_racer:
-        if (difficulty := difficulties.get(shot.difficulty or "expert")) is None:
-            raise InputError(f"the difficulty is one of {', '.join(difficulties)}, not '{shot.difficulty}'")
+        wanted = request.options["difficulty"] or "expert"
+        if (difficulty := difficulties.get(wanted)) is None:
+            raise InputError(f"the difficulty is one of {', '.join(difficulties)}, not '{wanted}'")
         entrants = as_rivals([entrant] * KARTS_PER_RACE, difficulty)
     else:
         entrants = [teacher] * 2 + [entrant] * (KARTS_PER_RACE - 2)
-    if not 1 <= (laps := 2 if shot.laps is None else shot.laps) <= 100:
+    if not 1 <= (laps := 2 if request.options["laps"] is None else request.options["laps"]) <= 100:
         raise InputError(f"a race has 1 to 100 laps, not {laps}")
-    own = tracks_of_run(library.opened_run)[:1] if library.opened_run and not shot.track else []
-    track, *others = own or load_tracks(shot.track or DEFAULT_TRACK, notify=library.notify)
+    own = tracks_of_run(library.opened_run)[:1] if library.opened_run and not request.options["track"] else []
+    track, *others = own or load_tracks(request.options["track"] or DEFAULT_TRACK, notify=library.notify)
     if others:
-        raise InputError(f"{shot.track}: holds {len(others) + 1} tracks, and a race takes one")
-    car = entrant.driver.car_for(shot.car, library.notify) if entrant.driver else None
+        raise InputError(f"{request.options['track']}: holds {len(others) + 1} tracks, and a race takes one")
+    car = entrant.driver.car_for(request.options["car"], library.notify) if entrant.driver else None
     drivers = [each.driver for each in entrants]
     return Exhibition(
         track, drivers, question_seconds=QUESTION_SECONDS, seed=library.seed, laps=laps, car=car
@@ -56,17 +57,17 @@ def _steps(race: Exhibition) -> Iterator[float]:
         yield race.tick * DT
 
 
-def _recording(shot: Shot) -> Recording:
-    race, entrants = _race(shot)
-    recorder = RaceRecorder(race, entrants, _FOLLOWED, shot.seconds)
+def _recording(request: RecordRequest) -> Recording:
+    race, entrants = _race(request)
+    recorder = RaceRecorder(race, entrants, _FOLLOWED, request.seconds)
     for _ in _steps(race):
         if recorder.watch().is_cut:
             break
     return recorder.recording
 
 
-def _pictures(shot: Shot) -> Pictures:
-    race, entrants = _race(shot)
+def _pictures(request: RecordRequest) -> Pictures:
+    race, entrants = _race(request)
     painter = RacePainter(race, [entrant.name for entrant in entrants], _FOLLOWED)
     ticks = max(_PICTURE_TICKS // race.game.decision_ticks, 1) * race.game.decision_ticks
     return ((painter.paint(), ticks * DT) for _ in _steps(race) if race.tick % ticks == 0)

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from evoarena.errors import InputError
-from evoarena.filming.camera import FINE, Camera, Pictures, Shot, blank, write
+from evoarena.filming.camera import FINE, Camera, Pictures, RecordRequest, blank, write
 from evoarena.viewer.life.colouring import COLOURS, Colouring
 from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
@@ -34,19 +34,20 @@ def _paint(world: Simulation, colouring: Colouring) -> Image.Image:
     return image
 
 
-def _pictures(shot: Shot) -> Pictures:
-    if not 1 <= (ticks := _USUAL_TICKS if shot.ticks is None else shot.ticks) <= _MOST_TICKS:
+def _pictures(request: RecordRequest) -> Pictures:
+    ticks = _USUAL_TICKS if request.options["ticks"] is None else request.options["ticks"]
+    if not 1 <= ticks <= _MOST_TICKS:
         raise InputError(f"ticks must be 1 to {_MOST_TICKS:,}, not {ticks}")
-    run = shot.library.opened_run
+    run = request.library.opened_run
     world, colouring = (
-        Simulation.load(run) if run else Simulation(settings_of({"seed": shot.library.seed})),
+        Simulation.load(run) if run else Simulation(settings_of({"seed": request.library.seed})),
         Colouring(),
     )
     if not run:
         while world.status == "seeding" and world.tick < _LONGEST_SEEDING:
             world.step(_SEEDING_STRIDE)
-        shot.library.notify(f"The time-lapse begins after {world.tick:,} ticks of seeding.")
-    count = min(max(int(shot.seconds / _PICTURE_SECONDS + 1e-6), 1), ticks)
+        request.library.notify(f"The time-lapse begins after {world.tick:,} ticks of seeding.")
+    count = min(max(int(request.seconds / _PICTURE_SECONDS + 1e-6), 1), ticks)
     for step in np.diff(np.linspace(0, ticks, count + 1).round().astype(int)):
         world.step(int(step))
         colouring.update([species.id for species in world.species()[:COLOURS]])

@@ -1,7 +1,7 @@
 """Filming a Lightbot program from above."""
 
 from evoarena.filming import shapes
-from evoarena.filming.camera import Camera, Pictures, Shot
+from evoarena.filming.camera import Camera, Pictures, RecordRequest
 from evoarena.games.canvas import Canvas
 from evoarena.viewer.lightbot.session import trace_of
 from evoarena.viewer.stream import Json
@@ -43,9 +43,9 @@ def _canvas(board: Board, program: str, step: Json) -> Canvas:
     return canvas
 
 
-def _pictures(shot: Shot) -> Pictures:
-    board = load_board(shot.board or _USUAL_BOARD, notify=shot.library.notify)
-    program = shot.program or evolve(board, duration=_SEARCH_SECONDS, seed=shot.library.seed).program
+def _pictures(request: RecordRequest) -> Pictures:
+    board = load_board(request.options["board"] or _USUAL_BOARD, notify=request.library.notify)
+    program = request.options["program"] or evolve(board, duration=_SEARCH_SECONDS, seed=request.library.seed).program
     trace = trace_of(board, machine_of(board), parse_program(program, LightbotSettings(recursion=True)))
     steps = [{"slots": [], "pose": board.poses[0], "lit": []}, *trace["steps"]]
     for number, step in enumerate(steps, 1):

@@ -4,9 +4,9 @@ import itertools
 import math
 
 from evoarena.filming import shapes
-from evoarena.filming.camera import Camera, Pictures, Shot
+from evoarena.filming.camera import Camera, Pictures, RecordRequest
 from evoarena.games.canvas import Canvas
-from evoarena.viewer.pods.session import TURN_SECONDS, Play, PodsSession, Watch
+from evoarena.viewer.pods.session import TURN_SECONDS, Play, PodsSession, WatchReplay
 from evoarena.viewer.recording import Recording
 from evoarena.viewer.stream import Json
 from evoarena.viewer.trainer import Trainer
@@ -16,19 +16,20 @@ _BOUNDS = -1200, -1400, 18400, 11400
 _TRAIL_TURNS, _GIF_SECONDS = 8, 0.06  # a turn, so that a whole game fits
 
 
-def _recording(shot: Shot) -> Recording:
-    session = PodsSession(shot.library, Trainer())
-    if "replay" in shot.start:
-        session.handle(Watch(type="watch", replay=shot.start["replay"]))
+def _recording(request: RecordRequest) -> Recording:
+    session = PodsSession(request.library, Trainer())
+    if "replay" in request.start:
+        session.handle(WatchReplay(type="watch", replay=request.start["replay"]))
     else:
         session.handle(
             Play(type="play", bots=("champion", "genetic"), human=False, map=None, think_ms=5, collisions=True)
         )
     while not session.frame()["ending"]:
         session.step()
-    if session.outbox[0]["races"] > 1 or sum(name.startswith("opened/") for name in shot.library.replays()) > 1:
-        shot.library.notify("Of several games, only the first is recorded.")
-    return session.recording(shot.seconds)
+    files = sum(name.startswith("opened/") for name in request.library.replays("pods"))
+    if session.outbox[0]["races"] > 1 or files > 1:
+        request.library.notify("Of several games, only the first is recorded.")
+    return session.recording(request.seconds)
 
 
 def _canvas(game: Json, turns: list[Json]) -> Canvas:
@@ -52,8 +53,8 @@ def _canvas(game: Json, turns: list[Json]) -> Canvas:
     return canvas
 
 
-def _pictures(shot: Shot) -> Pictures:
-    recording = _recording(shot._replace(seconds=shot.seconds * TURN_SECONDS / _GIF_SECONDS + 1))
+def _pictures(request: RecordRequest) -> Pictures:
+    recording = _recording(request._replace(seconds=request.seconds * TURN_SECONDS / _GIF_SECONDS + 1))
     turns = recording.frames()
     for turn in range(len(turns)):
         canvas = _canvas(recording.opening["game"], turns[max(turn - _TRAIL_TURNS, 0) : turn + 1])

@@ -10,7 +10,7 @@ from PIL import Image
 from evoarena import registry
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
-from evoarena.filming.camera import FINE, Camera, Pictures, Shot
+from evoarena.filming.camera import FINE, Camera, Pictures, RecordRequest
 from evoarena.runs.outputs import Output
 from evoarena.viewer.library import Library
 from evoarena.viewer.recording import LONGEST_SECONDS, MARK
@@ -54,20 +54,30 @@ def record(
             f"expected up to {_MOST_SECONDS[kind]:g} seconds and no negative seed; got {seconds=}, {seed=}"
         )
     library = Library(Path("runs"), target, (), seed, game=game, notify=notify)
-    shot = Shot(library, seconds, against, track, car, laps, difficulty, ticks, board, program)
-    if (view := shot.start["world"]) not in registry.CAMERAS:
+    options = {
+        "against": against,
+        "track": track,
+        "car": car,
+        "laps": laps,
+        "difficulty": difficulty,
+        "ticks": ticks,
+        "board": board,
+        "program": program,
+    }
+    request = RecordRequest(library, seconds, options)
+    if (view := request.start["world"]) not in registry.CAMERAS:
         raise InputError(f"{target}: is of the world '{view}', which cannot be recorded")
     camera: Camera = registry.load(registry.CAMERAS[view])
-    for option in Shot._fields[2:]:
-        if getattr(shot, option) is not None and option not in camera.options:
+    for option, value in options.items():
+        if value is not None and option not in camera.options:
             raise InputError(
                 f"{option} does not apply to {target}, which takes {', '.join(['seconds', *camera.options])}"
             )
     with library.explaining_target():
         if kind == ".gif":
-            content = _gif(camera.pictures(shot), seconds, notify)
+            content = _gif(camera.pictures(request), seconds, notify)
         elif camera.recording:
-            content = camera.recording(shot).as_html(notify).encode()
+            content = camera.recording(request).as_html(notify).encode()
         else:
             raise InputError(f"{view} can be recorded only as a GIF")
     output.write(content, notify)

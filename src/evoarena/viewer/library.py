@@ -19,8 +19,6 @@ from evoarena.runs.storage.contents import SETTINGS_FILE, read_settings
 from evoarena.runs.storage.metrics import Metrics
 
 MAX_RUNS, MAX_REPLAYS = 200, 1000
-RACING = "kart", "racer"
-"""The worlds whose agents race one another. Each has a view of that name."""
 
 _GAME_SUFFIXES = {".py", ".so", ".dylib", ".dll", ".c", ".cc", ".cpp"}
 
@@ -45,7 +43,7 @@ class Library:
         self.agent: Agent | None = None
         self.opened_run: Path | None = None
         self._given: dict[str, Path] = {}
-        self._given_replays: dict[str, Path] = {}
+        self._given_replays: dict[str, dict[str, Path]] = {}  # by view
         self.opens_game = False
         """Whether `game` is the target, rather than the game of a run or an agent."""
         self.start = self._open(os.fspath(target)) if target is not None else {"world": "game"} if game else None
@@ -59,14 +57,15 @@ class Library:
             run = next((run for run, folder in self.runs().items() if folder == path), f"opened/{path.name}")
             self._given[run] = path
             return {"world": view_of(read_settings(path)[0]), "run": run}
-        if replays := _replays_at(path):
-            self._given_replays = {f"opened/{file.name}": file for file in replays}
-            return {"world": "pods", "replay": next(iter(self._given_replays))}
+        for view in registry.REPLAYS:
+            if replays := {f"opened/{file.name}": file for file in _replays_at(path, view)}:
+                self._given_replays[view] = replays
+                return {"world": view, "replay": next(iter(replays))}
         if target in registry.AGENTS:
-            return {"world": target if target in registry.VIEWS else "kart", "agent": target}
+            return {"world": registry.AGENT_VIEWS[target], "agent": target}
         if path.exists() and (path.is_dir() or path.suffix.lower() not in _GAME_SUFFIXES):
             self.agent = Agent.load(path)
-            if self.agent.world in RACING:
+            if has_own_view(self.agent.world):
                 return {"world": self.agent.world, "agent": f"file {path.resolve().name}"}
             return {"world": "game"}
         if target in registry.VIEWS:
@@ -106,13 +105,11 @@ class Library:
             return all(path.resolve().is_relative_to(self.root) for path in (folder, *links))
         return False
 
-    def replays(self) -> dict[str, Path]:
-        """Saved pod games by id, the newest match first."""
-        matches = [
-            folder for folder in sorted(self.root.glob("pods/*/"), reverse=True)[:MAX_RUNS] if self._encloses(folder)
-        ]
-        files = itertools.islice((file for folder in matches for file in _replays_at(folder)), MAX_REPLAYS)
-        return self._given_replays | {file.relative_to(self.root).as_posix(): file for file in files}
+    def replays(self, view: str) -> dict[str, Path]:
+        """A view's saved games by id, the newest match first."""
+        matches = filter(self._encloses, sorted(self.root.glob(f"{view}/*/"), reverse=True)[:MAX_RUNS])
+        files = itertools.islice((file for folder in matches for file in _replays_at(folder, view)), MAX_REPLAYS)
+        return self._given_replays.get(view, {}) | {file.relative_to(self.root).as_posix(): file for file in files}
 
     def path(self, run: str) -> Path:
         if (path := self.runs().get(run)) is None:
@@ -144,14 +141,19 @@ class Library:
         return [self.describe(run, path) for run, path in self.runs().items()]
 
 
+def has_own_view(world: str) -> bool:
+    """Whether the world is a game whose agents open in a view of the same name."""
+    return world in registry.GAMES and world in registry.VIEWS
+
+
 def view_of(world: str) -> str:
     """A game that has no view of its own is shown in the one for any game."""
     return "game" if world in registry.GAMES and world not in registry.VIEWS else world
 
 
-def _replays_at(path: Path) -> list[Path]:
-    files = sorted(path.glob("*.jsonl*")) if path.is_dir() else [path] if path.exists() else []
-    return [file.resolve() for file in files if file.name.endswith((".jsonl", ".jsonl.gz"))][:MAX_REPLAYS]
+def _replays_at(path: Path, view: str) -> list[Path]:
+    files = sorted(path.glob("*")) if path.is_dir() else [path] if path.exists() else []
+    return [file.resolve() for file in files if file.name.endswith(registry.REPLAYS[view])][:MAX_REPLAYS]
 
 
 def _written_at(run: Path) -> float:

@@ -46,7 +46,7 @@ class CompiledGame(MachineGame):
         self.fingerprint = self._hash.digest
         self.needs_processes = self._hash.can_crash
         self.is_repeatable = self._hash.is_whole
-        restore_files(self._hash.functions)
+        restore_files([*self._hash.functions, declared.draw, declared.click])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledGame, (self._declared, self.source)

@@ -33,9 +33,14 @@ def shown(place: Place | None) -> str:
     return f"\n  {place.file}, line {place.line}: {place.text}".removesuffix(": ") if place else ""
 
 
-def restore_files(functions: Sequence[FunctionType]) -> None:
-    """cloudpickle drops the file's name from the code that it sends to a worker process."""
-    for function in functions:
+def restore_files(functions: Sequence[object]) -> None:
+    """cloudpickle drops the file's name from the code that it sends to a worker process.
+
+    The name is given back to the functions, and to all others in their modules.
+    """
+    given = [function for function in functions if isinstance(function, FunctionType)]
+    others = [value for function in given for value in function.__globals__.values() if isinstance(value, FunctionType)]
+    for function in [*given, *others]:
         if function.__code__.co_filename == "<dynamic-code>" and (file := function.__globals__.get("__file__")):
             function.__code__ = _in_file(function.__code__, file)
 

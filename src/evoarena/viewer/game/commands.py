@@ -13,7 +13,7 @@ Seat = Annotated[int, Field(ge=0, lt=MAX_PLAYERS)]
 Players = Annotated[list[str], Field(max_length=MAX_PLAYERS)]
 
 
-class Open(Command):
+class OpenGame(Command):
     """A run's game, or else that of the command line. `seats` that do not suit it give way to the usual ones."""
 
     type: Literal["open"]
@@ -21,7 +21,7 @@ class Open(Command):
     seats: Players = Field(default=[])
 
 
-class Seats(Command):
+class FillSeats(Command):
     """Start an episode with these players."""
 
     type: Literal["seats"]
@@ -39,13 +39,13 @@ class Wait(Command):
     waits: bool
 
 
-class Watch(Command):
+class WatchSeat(Command):
     type: Literal["watch"]
     seat: Seat
     mind: bool
 
 
-class Blind(Command):
+class KnockOut(Command):
     type: Literal["blind"]
     groups: list[str] = Field(max_length=MAX_SENSES)
 
@@ -78,5 +78,8 @@ class Go(Command):
 
 
 COMMANDS: TypeAdapter[Any] = TypeAdapter(
-    Annotated[Open | Seats | Restart | Wait | Watch | Blind | Press | Release | Rest | Go, Field(discriminator="type")]
+    Annotated[
+        OpenGame | FillSeats | Restart | Wait | WatchSeat | KnockOut | Press | Release | Rest | Go,
+        Field(discriminator="type"),
+    ]
 )

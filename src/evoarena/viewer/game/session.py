@@ -13,14 +13,14 @@ from evoarena.viewer.following import Follower
 from evoarena.viewer.game import commands, scenes
 from evoarena.viewer.game.match import IDLE_SECONDS, Match
 from evoarena.viewer.game.recorder import record_episode
-from evoarena.viewer.library import RACING, Library
+from evoarena.viewer.library import Library, has_own_view
 from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
 
 _CURVES = ("epoch", "agent_steps", "seconds", "return_mean", "return_best", "validation_*", "champion_score")
 _WORLDS_IN_FILES = "custom", "native"
-_NOTHING_NAMED = "Open a run of your game from Home, or name the game: evoarena play my_game.py"
+_NOTHING_NAMED = "OpenGame a run of your game from Home, or name the game: evoarena play my_game.py"
 _NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has one."
 _NO_FILE = "This run does not say which file its game is in. To watch it, start evoarena play with --game FILE."
 
@@ -39,7 +39,7 @@ class GameSession(Session):
         self._library, self._trainer = library, trainer
         self._match: Match | None = None
         self._follower: Follower | None = None
-        self._order = commands.Open(type="open")
+        self._order = commands.OpenGame(type="open")
         self._champion_version: object = None
         self._watched, self._mind_is_open, self._is_closed = 0, False, False
         self._described: Agent | None = None  # the agent whose network the page has
@@ -53,7 +53,7 @@ class GameSession(Session):
                 match_of(agent, library.game, library.seed, library.notify)[0].close()
 
     def handle(self, command: Command) -> None:
-        if isinstance(command, commands.Open):
+        if isinstance(command, commands.OpenGame):
             self._open(command)
         elif self._match:
             self._steer(self._match, command)
@@ -63,15 +63,15 @@ class GameSession(Session):
 
     def _steer(self, match: Match, command: Command) -> None:
         match command:
-            case commands.Seats():
+            case commands.FillSeats():
                 match.seat(command.seats)
             case commands.Restart():
                 match.begin()
             case commands.Wait():
                 match.set_waiting(command.waits)
-            case commands.Watch():
+            case commands.WatchSeat():
                 self._watched, self._mind_is_open = command.seat % match.spec.players, command.mind
-            case commands.Blind():
+            case commands.KnockOut():
                 match.knock_out(command.groups)
             case commands.Press():
                 match.press(command.action, command.value)
@@ -82,7 +82,7 @@ class GameSession(Session):
             case commands.Go():
                 match.go()
 
-    def _open(self, order: commands.Open) -> None:
+    def _open(self, order: commands.OpenGame) -> None:
         run = order.run
         self._follower = None if run is None else Follower(run, self._library.path(run), self._trainer, _CURVES)
         if self._match:
@@ -113,7 +113,7 @@ class GameSession(Session):
             named = named if follower.path == library.opened_run or (is_nameless and not library.opens_game) else None
             if named is None and (is_nameless or not agent):
                 raise InputError(_NO_FILE if agent else _NO_CHAMPION)
-        elif agent and agent.world in RACING:
+        elif agent and has_own_view(agent.world):
             agent = None
         return match_of(agent, named, library.seed, self._announce)
 

@@ -43,13 +43,13 @@ class StartRace(Command):
     difficulty: Difficulty | None = None
 
 
-class Watch(Command):
+class FollowKart(Command):
     type: Literal["watch"]
     kart: Kart
     mind: bool
 
 
-class Blind(Command):
+class BlindKart(Command):
     type: Literal["blind"]
     kart: Kart
     groups: list[Name] = Field(max_length=16)
@@ -86,5 +86,7 @@ class Catalogue(Command):
 
 
 COMMANDS: TypeAdapter[Any] = TypeAdapter(
-    Annotated[StartRace | Watch | Blind | Drive | Answer | Train | Stop | Catalogue, Field(discriminator="type")]
+    Annotated[
+        StartRace | FollowKart | BlindKart | Drive | Answer | Train | Stop | Catalogue, Field(discriminator="type")
+    ]
 )

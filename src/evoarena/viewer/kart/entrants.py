@@ -13,8 +13,8 @@ from evoarena.optimizers import Optimizer
 from evoarena.runs.loop import check_checkpoint
 from evoarena.runs.storage.checkpoints import Checkpoints
 from evoarena.viewer.kart.commands import Entry
-from evoarena.viewer.kart.garage import garage_of
-from evoarena.viewer.library import RACING, Library
+from evoarena.viewer.kart.garage import RACING, garage_of
+from evoarena.viewer.library import Library
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.racer.field import Difficulty, Rival, middle_pace, rivals

@@ -6,13 +6,16 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from evoarena.viewer.library import RACING, Library
+from evoarena.viewer.library import Library
 from evoarena.worlds.kart.drivers import CHAMPION, TEACHER, Driver
 from evoarena.worlds.kart.racer.racer_settings import RACER
 from evoarena.worlds.kart.sim.car import Car, load_car
 from evoarena.worlds.kart.tracks.generator import BUILT_IN
 from evoarena.worlds.kart.tracks.track import Track, is_same_road
 from evoarena.worlds.kart.tracks.track_files import load_tracks
+
+RACING = "kart", "racer"
+"""The worlds whose agents race one another. Each has a view of that name."""
 
 
 class Garage(NamedTuple):

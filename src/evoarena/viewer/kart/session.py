@@ -12,9 +12,9 @@ from evoarena.runs.storage.folder import new_run_path
 from evoarena.viewer.following import Follower
 from evoarena.viewer.kart import commands, scenes
 from evoarena.viewer.kart.entrants import Entrant, Entrants, as_rivals, newest_epoch, population_wave, with_person
-from evoarena.viewer.kart.garage import garage_of, named_apart
+from evoarena.viewer.kart.garage import RACING, garage_of, named_apart
 from evoarena.viewer.kart.recorder import RaceRecorder
-from evoarena.viewer.library import RACING, Library
+from evoarena.viewer.library import Library
 from evoarena.viewer.recording import Recording
 from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
@@ -78,10 +78,10 @@ class KartSession(Session):
     def _steer_race(self, race: Exhibition, command: Command) -> None:
         people = [seat for seat in race.seats if seat.driver is None]
         match command:
-            case commands.Watch():
+            case commands.FollowKart():
                 self._watched, self._mind_is_open = command.kart % len(race.seats), command.mind
                 self._send_network()
-            case commands.Blind() if driver := (seat := race.seats[command.kart % len(race.seats)]).driver:
+            case commands.BlindKart() if driver := (seat := race.seats[command.kart % len(race.seats)]).driver:
                 seat.sight = driver.sight_without(*command.groups)
                 seat.reconsider()
             case commands.Drive():

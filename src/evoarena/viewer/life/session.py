@@ -43,7 +43,7 @@ class Create(Command):
         return Simulation(settings_of({"seed": usual_seed} | chosen))
 
 
-class Open(Command):
+class OpenWorld(Command):
     type: Literal["open"]
     run: Name
 
@@ -75,7 +75,7 @@ class Keep(Command):
     whole_species: bool
 
 
-_Commands = Create | Open | Look | Pick | Scramble | Keep
+_Commands = Create | OpenWorld | Look | Pick | Scramble | Keep
 
 
 @dataclasses.dataclass
@@ -104,7 +104,7 @@ class LifeSession(Session):
     def handle(self, command: _Commands) -> None:
         if isinstance(command, Create):
             self._begin(command.world(self._library.seed), [])
-        elif isinstance(command, Open):
+        elif isinstance(command, OpenWorld):
             world = Simulation.load(path := self._library.path(command.run))
             self._begin(world, [row for row in MetricsTail(path, _POINTS).rows() if row.get("tick", 0) <= world.tick])
         elif isinstance(command, Look):

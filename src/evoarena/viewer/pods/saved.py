@@ -49,7 +49,7 @@ def _summary(file: Path, _written: int) -> str:
 
 def matches(library: Library) -> list[Json]:
     """Home's row for each folder of games. Only its first game is read, so that Home opens quickly."""
-    files = library.replays()
+    files = library.replays("pods")
     folders = collections.defaultdict(list)
     for replay in files:
         folders[replay.rpartition("/")[0]].append(replay)

@@ -50,7 +50,7 @@ class Play(Command):
     seed: int | None = Field(default=None, ge=0)
 
 
-class Watch(Command):
+class WatchReplay(Command):
     type: Literal["watch"]
     replay: Name | Upload
     race: int = Field(default=0, ge=0, le=1_000_000)
@@ -71,7 +71,7 @@ class Fly(Command):
 
 
 class PodsSession(Session):
-    COMMANDS = TypeAdapter(Annotated[Play | Watch | ListReplays | Fly, Field(discriminator="type")])
+    COMMANDS = TypeAdapter(Annotated[Play | WatchReplay | ListReplays | Fly, Field(discriminator="type")])
 
     def __init__(self, library: Library, _: Trainer) -> None:
         super().__init__()
@@ -89,20 +89,20 @@ class PodsSession(Session):
     def saved_games(cls, library: Library) -> list[Json]:
         return saved.matches(library)
 
-    def handle(self, command: Play | Watch | ListReplays | Fly) -> None:
+    def handle(self, command: Play | WatchReplay | ListReplays | Fly) -> None:
         if isinstance(command, Play):
             self._play(command)
-        elif isinstance(command, Watch):
+        elif isinstance(command, WatchReplay):
             self._watch(command)
         elif isinstance(command, ListReplays):
-            summaries = {replay: saved.summary(file) for replay, file in self._library.replays().items()}
+            summaries = {replay: saved.summary(file) for replay, file in self._library.replays("pods").items()}
             self.outbox.append({"type": "replays", "summaries": summaries, **self._on_disk()})
         elif self._stick:
             self._stick = command
             self._special = {"boost": BOOST, "shield": SHIELD}.get(command.special or "", self._special)
 
     def _on_disk(self) -> Json:
-        return {"replays": list(self._library.replays()), "teams": sorted(self._library.runs_of(WORLD))}
+        return {"replays": list(self._library.replays("pods")), "teams": sorted(self._library.runs_of(WORLD))}
 
     def _bot(self, name: str) -> str:
         """The page names a team by its run, and never by a path."""
@@ -127,10 +127,10 @@ class PodsSession(Session):
         ]
         self._announce(race, names, [_scene(race, {})], None, {"races": 0, "seed": seed})
 
-    def _watch(self, order: Watch) -> None:
+    def _watch(self, order: WatchReplay) -> None:
         if isinstance(order.replay, Upload):
             name, content = order.replay.name, order.replay.content()
-        elif path := self._library.replays().get(order.replay):
+        elif path := self._library.replays("pods").get(order.replay):
             name, content = order.replay, read_bytes(path, limit=replays.SIZE_LIMIT)
         else:
             raise InputError(f"there is no replay '{order.replay}'")
