@@ -1,13 +1,24 @@
-"""Our worlds for other learners. Importing this registers Kart-v0 with Gymnasium. See docs/gymnasium.md."""
+"""Any game for other learners. Importing this registers Kart-v0 with Gymnasium. See docs/gymnasium.md."""
 
 from evoarena.errors import needing_extra
 
 with needing_extra("gym"):
     import gymnasium
 
-    from evoarena.interop.envs.kart import KartEnv, KartParallelEnv, KartVectorEnv
-    from evoarena.interop.envs.pods import PodsParallelEnv
+    from evoarena.interop.gymnasium_envs import GameEnv, GameVectorEnv
+    from evoarena.interop.kart_envs import KartEnv, KartParallelEnv, KartVectorEnv
+    from evoarena.interop.pettingzoo_envs import GameAECEnv, GameParallelEnv
+    from evoarena.interop.pod_envs import PodsParallelEnv
 
-__all__ = ["KartEnv", "KartParallelEnv", "KartVectorEnv", "PodsParallelEnv"]
+__all__ = [
+    "GameAECEnv",
+    "GameEnv",
+    "GameParallelEnv",
+    "GameVectorEnv",
+    "KartEnv",
+    "KartParallelEnv",
+    "KartVectorEnv",
+    "PodsParallelEnv",
+]
 
 gymnasium.register("Kart-v0", entry_point=f"{__name__}:KartEnv", vector_entry_point=f"{__name__}:KartVectorEnv")

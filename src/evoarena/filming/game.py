@@ -7,9 +7,10 @@ import math
 
 from PIL import Image, ImageOps
 
+from evoarena import painting
 from evoarena.errors import InputError
-from evoarena.filming import shapes
-from evoarena.filming.camera import FINE, Camera, Pictures, RecordRequest
+from evoarena.filming.camera import Camera, Pictures, RecordRequest
+from evoarena.painting import FINE
 from evoarena.runs.agents import load_any_agent
 from evoarena.viewer.game.match import SCRIPT
 from evoarena.viewer.game.recorder import record_episode
@@ -40,14 +41,14 @@ def _pictures(request: RecordRequest) -> Pictures:
     apart = frames[1]["time"] - frames[0]["time"] if len(frames) > 1 else _LAST_SECONDS
     stride = math.ceil(_LEAST_SECONDS / apart - 1e-6)
     pictures = [frame["picture"] for frame in [*frames[:-1:stride], frames[-1]]]
-    bounds = shapes.around(shape for picture in pictures for shape in picture.get("shapes", ()))
+    bounds = painting.around(shape for picture in pictures for shape in picture.get("shapes", ()))
     size = None
     for number, picture in enumerate(pictures, 1):
         if "png" in picture:
             image = Image.open(io.BytesIO(base64.b64decode(picture["png"]))).convert("RGB")
             image = image.resize((FINE * image.width, FINE * image.height), Image.Resampling.NEAREST)
         else:
-            image = shapes.paint(picture["shapes"], picture["bounds"] or bounds)
+            image = painting.paint(picture["shapes"], picture["bounds"] or bounds)
         size = size or image.size
         yield ImageOps.pad(image, size), _LAST_SECONDS if number == len(pictures) else stride * apart
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
-from evoarena.filming.camera import FINE, blank, write
+from evoarena.painting import FINE, blank, write
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.sim.dynamics import VERGE
 from evoarena.worlds.kart.tracks.track import Doubles

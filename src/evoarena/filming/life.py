@@ -4,7 +4,8 @@ import numpy as np
 from PIL import Image
 
 from evoarena.errors import InputError
-from evoarena.filming.camera import FINE, Camera, Pictures, RecordRequest, blank, write
+from evoarena.filming.camera import Camera, Pictures, RecordRequest
+from evoarena.painting import FINE, blank, write
 from evoarena.viewer.life.colouring import COLOURS, Colouring
 from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation

@@ -1,6 +1,6 @@
 """Filming a Lightbot program from above."""
 
-from evoarena.filming import shapes
+from evoarena import painting
 from evoarena.filming.camera import Camera, Pictures, RecordRequest
 from evoarena.games.canvas import Canvas
 from evoarena.viewer.lightbot.session import trace_of
@@ -50,7 +50,10 @@ def _pictures(request: RecordRequest) -> Pictures:
     steps = [{"slots": [], "pose": board.poses[0], "lit": []}, *trace["steps"]]
     for number, step in enumerate(steps, 1):
         drawn = _canvas(board, trace["program"], step).shapes
-        yield shapes.paint(drawn, shapes.around(drawn), 440), _LAST_SECONDS if number == len(steps) else _STEP_SECONDS
+        yield (
+            painting.paint(drawn, painting.around(drawn), 440),
+            _LAST_SECONDS if number == len(steps) else _STEP_SECONDS,
+        )
 
 
 CAMERA = Camera(("board", "program"), _pictures)

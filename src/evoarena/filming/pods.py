@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from evoarena.filming import shapes
+from evoarena import painting
 from evoarena.filming.camera import Camera, Pictures, RecordRequest
 from evoarena.games.canvas import Canvas
 from evoarena.viewer.pods.session import TURN_SECONDS, Play, PodsSession, WatchReplay
@@ -58,7 +58,7 @@ def _pictures(request: RecordRequest) -> Pictures:
     turns = recording.frames()
     for turn in range(len(turns)):
         canvas = _canvas(recording.opening["game"], turns[max(turn - _TRAIL_TURNS, 0) : turn + 1])
-        yield shapes.paint(canvas.shapes, _BOUNDS, 640), _GIF_SECONDS
+        yield painting.paint(canvas.shapes, _BOUNDS, 640), _GIF_SECONDS
 
 
 CAMERA = Camera((), _pictures, _recording)

@@ -10,7 +10,8 @@ from PIL import Image
 from evoarena import registry
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
-from evoarena.filming.camera import FINE, Camera, Pictures, RecordRequest
+from evoarena.filming.camera import Camera, Pictures, RecordRequest
+from evoarena.painting import FINE
 from evoarena.runs.outputs import Output
 from evoarena.viewer.library import Library
 from evoarena.viewer.recording import LONGEST_SECONDS, MARK

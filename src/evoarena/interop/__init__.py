@@ -1,1 +1,1 @@
-"""Our worlds as environments for other learners."""
+"""Any game as a Gymnasium or PettingZoo environment."""

@@ -1,6 +1,7 @@
 """A contestant in some seats of a batch: an agent's networks, a scripted player, or random play."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,6 +75,13 @@ class NetworkSeats(Seats):
         memory = self._memory.reshape(self.networks.size, len(rows))
         lanes = np.zeros(WIDTH, np.int64)
         self._minds = Minds(plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes)
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        """A copy of `_minds` has lost its views of the other tables, and the alignment of its values."""
+        vars(self).update(stored)
+        minds = self._minds
+        memory = self._memory.reshape(minds.memory.shape)
+        self._minds = minds._replace(networks=self.networks.reshape(-1), memory=memory, values=minds.plan.new_values())
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
         self._memory[episodes] = 0

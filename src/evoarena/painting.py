@@ -4,13 +4,25 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
-from evoarena.filming.camera import FINE, blank, write
-
+FINE = 2  # pictures are drawn this many times as large and then shrunk, which smooths their edges
+NIGHT, INK = "#0a0e19", "#f2f5fb"
 _TEXT_SIZE, _LINE_WIDTH = 1 / 24, 1 / 250  # as shares of the view's longer side
 
 Shapes = Iterable[Sequence[Any]]
+
+
+def blank(width: int, height: int, colour: str = NIGHT) -> tuple[Image.Image, ImageDraw.ImageDraw]:
+    """To draw on, FINE times as large."""
+    image = Image.new("RGB", (FINE * width, FINE * height), colour)
+    return image, ImageDraw.Draw(image, "RGBA")
+
+
+def write(
+    pen: ImageDraw.ImageDraw, x: float, y: float, text: str, size: float, colour: str = INK, anchor: str = "la"
+) -> None:
+    pen.text((x, y), " ".join(text.splitlines()), colour, ImageFont.load_default(min(max(size, 1), 2000)), anchor)
 
 
 def around(shapes: Shapes) -> list[float]:

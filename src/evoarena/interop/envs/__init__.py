@@ -1,1 +1,0 @@
-"""Our worlds as Gymnasium and PettingZoo environments."""
