@@ -38,6 +38,36 @@ def test_a_new_game_passes_its_check_trains_and_is_found_again_after_a_move(play
     assert sum(result["wins"]) + result["draws"] == 24 and result["wins"][1] > result["wins"][0]
 
 
+def test_a_new_game_of_turns_is_the_same_in_python_and_in_c_and_is_played_by_clicks():
+    games = [report("new", "mine", "--turns", f"--language={language}")["files"][0] for language in ("python", "c")]
+    games[1] = build(games[1], "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
+    for game in games:
+        facts = report("check", game)
+        assert facts["players"] == 2 and facts["has_acting"] and facts["perfect_information"]
+        result = report("eval", "greedy", f"--game={game}", "--workers=1")
+        assert result["wins"][0] > 80
+    python, c = map(evoarena.Env, games)
+    while not python.is_over()[0]:
+        assert python.draw().shapes == c.draw().shapes and python.senses().tolist() == c.senses().tolist()
+        column = python.legal()[python.acting()][0].argmax()
+        assert [env._batch.click(0, x, 1.5) for env in (python, c) for x in (column + 0.5, -0.5)] == [column, -1] * 2
+        assert python.step([[[column]] * 2])[0].tolist() == c.step([[[column]] * 2])[0].tolist()
+    assert c.is_over()[0] and python.returns().min() > 0
+
+
+@pytest.mark.parametrize("language", ["python", "c"])
+@pytest.mark.parametrize("kind", [[], ["--turns"]])
+def test_a_new_game_draws_sixteen_players_in_their_own_colors(kind, language):
+    game = report("new", "crowd", "--players=16", f"--language={language}", *kind)["files"][0]
+    shapes = evoarena.Env(build(game) if language == "c" else game).draw().shapes
+    assert len({color for _, color, *_ in shapes}) >= 16 + 2
+
+
+def test_a_game_of_turns_is_not_for_one():
+    with pytest.raises(InputError, match="2 to 16 players"):
+        report("new", "mine", "--turns", "--players=1")
+
+
 def test_new_replaces_no_file():
     Path("mine.py").write_text("mine")
     with pytest.raises(InputError, match="exists already"):

@@ -12,7 +12,7 @@ import evoarena
 from evoarena.cli import options
 from evoarena.cli.output import clock, compiling_notice, notify, print_json, report_training, say
 from evoarena.cli.seat_results import print_seats
-from evoarena.cli.training import training_options
+from evoarena.cli.training import TrainingOptions, training_command
 
 if TYPE_CHECKING:
     from evoarena import Progress, TrainResult
@@ -26,15 +26,20 @@ class Language(enum.StrEnum):
 
 
 def new(
+    context: typer.Context,
     name: Annotated[str, Argument(help="The game's name, which is also its file's.")],
-    players: Annotated[int, Option(help="From 1 to 16.")] = 1,
+    players: Annotated[int, Option(help="From 1 to 16; with --turns, from 2.")] = 1,
+    turns: Annotated[bool, Option("--turns", help="A game of turns, by default for two.")] = False,
     language: Annotated[Language, Option(case_sensitive=False, help="C also serves for C++.")] = Language.PYTHON,
     json: options.Json = False,
 ) -> None:
     """Write a small working game, to edit into your own."""
     from evoarena.games.starters import write_starter
 
-    files, commands = write_starter(name, players, language.value)
+    source = context.get_parameter_source("players")
+    if turns and source and source.name == "DEFAULT":
+        players = 2
+    files, commands = write_starter(name, players, language.value, has_turns=turns)
     if json:
         print_json({"files": files, "next": commands})
     else:
@@ -58,25 +63,18 @@ def check(game: Game, json: options.Json = False) -> None:
         say(f"{spec.name} passes: {facts}{''.join(f', the scripted player {name}' for name in spec.scripted)}.")
 
 
+@training_command
 def train(
+    training: TrainingOptions,
     game: Game,
-    epochs: options.Epochs = None,
-    seed: options.Seed = None,
     json: options.Json = False,
-    run: options.Run = None,
-    fresh: options.Fresh = False,
-    duration: options.For = None,
-    config: options.Config = None,
-    assignments: options.Set = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
     stand_ins: Annotated[
         list[str] | None,
         Option("--stand-in", metavar="ROLE=SCRIPTED", help="Leave a role to a scripted player; repeatable."),
     ] = None,
 ) -> None:
     """Evolve an agent, by self-play if need be; for a minute, unless told otherwise. Ctrl-C saves and stops."""
-    with training_options(locals(), status) as chosen:
+    with training.arguments(status) as chosen:
         chosen["settings"] |= {"stand_ins": stand_ins} if stand_ins else {}
         result = evoarena.train(game, **chosen)
     report(result, json)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 import evoarena
 from evoarena.cli import games, options
 from evoarena.cli.output import compiling_notice, notify, print_json, say
-from evoarena.cli.training import training_options
+from evoarena.cli.training import TrainingOptions, training_command
 
 app = typer.Typer(
     help="Evolve a policy for any Gymnasium environment.",
@@ -20,21 +20,14 @@ app = typer.Typer(
 
 
 @app.command(epilog="Example: evoarena gym train my_game:MyGame-v0 --for 5m --set lstm_layers=1")
+@training_command
 def train(
+    training: TrainingOptions,
     env_id: Annotated[str, Argument(help="Such as CartPole-v1, or module:Env-v0 for a module that registers one.")],
-    epochs: options.Epochs = None,
-    seed: options.Seed = None,
     json: options.Json = False,
-    run: options.Run = None,
-    fresh: options.Fresh = False,
-    duration: options.For = None,
-    config: options.Config = None,
-    assignments: options.Set = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
 ) -> None:
     """Evolve a policy; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
-    with training_options(locals(), games.status) as chosen:
+    with training.arguments(games.status) as chosen:
         result = evoarena.gym.train(env_id, **chosen)
     games.report(result, json)
 

@@ -11,7 +11,7 @@ from typer import Argument, Option
 import evoarena
 from evoarena.cli import options
 from evoarena.cli.output import clock, compiling_notice, notify, print_json, print_table, report_training, say
-from evoarena.cli.training import training_options
+from evoarena.cli.training import TrainingOptions, training_command
 from evoarena.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,27 +30,20 @@ _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed", "contacts")
 
 
 @app.command(epilog="Example: evoarena kart train --track circuits/ --for 5m --fresh --set population_size=256")
+@training_command
 def train(
+    training: TrainingOptions,
     preset: Annotated[
         str | None, Option(metavar="fast|classic|racer", help="fast by default. A racer only drives.")
     ] = None,
     car: options.Car = None,
     tracks: options.Tracks = None,
     scale: options.Scale = 1.0,
-    epochs: options.Epochs = None,
     realtime: Annotated[bool, Option("--realtime", help="Pace epochs to the wall clock.")] = False,
-    seed: options.Seed = None,
     json: options.Json = False,
-    run: options.Run = None,
-    fresh: options.Fresh = False,
-    duration: options.For = None,
-    config: options.Config = None,
-    assignments: options.Set = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
 ) -> None:
     """Evolve a kart; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
-    with training_options(locals(), _status) as chosen:
+    with training.arguments(_status) as chosen:
         result = evoarena.kart.train(
             preset=preset, car=car, tracks=tracks or (), scale=scale, realtime=realtime, **chosen
         )

@@ -12,7 +12,7 @@ import evoarena
 from evoarena.cli import games, options
 from evoarena.cli.output import clock, notify, report_training, report_written, say
 from evoarena.cli.pod_reports import report_match
-from evoarena.cli.training import training_options
+from evoarena.cli.training import TrainingOptions, training_command
 
 if TYPE_CHECKING:
     from evoarena import Progress
@@ -21,20 +21,13 @@ app = typer.Typer()
 
 
 @app.command(epilog="Example: evoarena pods train --for 10m --run runs/team")
+@training_command
 def train(
-    epochs: options.Epochs = None,
-    seed: options.Seed = None,
+    training: TrainingOptions,
     json: options.Json = False,
-    run: options.Run = None,
-    fresh: options.Fresh = False,
-    duration: options.For = None,
-    config: options.Config = None,
-    assignments: options.Set = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
 ) -> None:
     """Evolve a team of pods by self-play; for a minute, unless told otherwise. Its run is then a BOT."""
-    with training_options(locals(), _team_status) as chosen:
+    with training.arguments(_team_status) as chosen:
         result = evoarena.pods.train(**chosen)
     games.report(result, json)
 
@@ -64,7 +57,9 @@ def export(
 @app.command(
     epilog="Example: evoarena pods tune examples/pod_bot.py --param DRIFT=0:6 --param EASE_ANGLE=10:180:int --for 2m"
 )
+@training_command
 def tune(
+    training: TrainingOptions,
     bot: Annotated[str, Argument(metavar="BOT", help="A script, or a command in quotes.")],
     params: Annotated[
         list[str],
@@ -73,19 +68,10 @@ def tune(
     against: Annotated[str | None, Option(metavar="BOT", help="The opponent; by default the bot as it is.")] = None,
     league: Annotated[str | None, Option(metavar="bronze|silver|legend", help="legend by default.")] = None,
     check_games: Annotated[int, Option(help="Fresh games of the result against the bot as it is.")] = 100,
-    epochs: options.Epochs = None,
-    seed: options.Seed = None,
     json: options.Json = False,
-    run: options.Run = None,
-    fresh: options.Fresh = False,
-    duration: options.For = None,
-    config: options.Config = None,
-    assignments: options.Set = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
 ) -> None:
     """Evolve the constants of your own bot; for a minute, unless told otherwise. Ctrl-C saves and stops."""
-    with training_options(locals(), _tuning_status) as chosen:
+    with training.arguments(_tuning_status) as chosen:
         result = evoarena.pods.tune(bot, params, against=against, league=league, check_games=check_games, **chosen)
     check = result.check
     if not json:

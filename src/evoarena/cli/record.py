@@ -34,7 +34,22 @@ def record(
     json: options.Json = False,
 ) -> None:
     """Write a race, a game or a world as one file that anyone can watch, without Python."""
-    chosen = {name: value for name, value in locals().items() if name not in ("target", "seed", "json")}
     with compiling_notice():
-        evoarena.record(target, **chosen, seed=seed or 0, notify=notify)
+        evoarena.record(
+            target,
+            out=out,
+            seconds=seconds,
+            against=against,
+            game=game,
+            track=track,
+            car=car,
+            laps=laps,
+            difficulty=difficulty,
+            ticks=ticks,
+            board=board,
+            program=program,
+            force=force,
+            seed=seed or 0,
+            notify=notify,
+        )
     report_written(out, json, target=target)

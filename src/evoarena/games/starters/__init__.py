@@ -13,9 +13,14 @@ from evoarena.games.spec import MAX_PLAYERS
 
 _HEADER = Path(__file__).parents[1] / "native" / "evoarena.h"
 _LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+# One for each seat, as the items of a list in Python or in C.
+_COLORS = """\
+    "deepskyblue", "tomato", "limegreen", "orchid", "orange", "white", "turquoise", "pink",
+    "royalblue", "crimson", "olivedrab", "blueviolet", "peru", "gray", "teal", "khaki",\
+"""
 
 
-def write_starter(name: str, players: int, language: str) -> tuple[list[Path], list[str]]:
+def write_starter(name: str, players: int, language: str, *, has_turns: bool = False) -> tuple[list[Path], list[str]]:
     """The files that were written, and the commands to go on with. Raises InputError rather than replace a file."""
     suffix = {"python": ".py", "c": ".c"}[language]
     path = Path(name.removesuffix(suffix) + suffix)
@@ -25,13 +30,18 @@ def write_starter(name: str, players: int, language: str) -> tuple[list[Path], l
         raise InputError(f"{path} would hide the Python module of that name; choose another")
     if not 1 <= players <= MAX_PLAYERS:
         raise InputError(f"a game has 1 to {MAX_PLAYERS} players, not {players}")
-    template = "game.c" if language == "c" else "alone.py" if players == 1 else "together.py"
-    text = Template(Path(__file__).with_name(f"{template}.txt").read_text(encoding="utf-8"))
-    files = {path: text.substitute(name=json.dumps(path.stem, ensure_ascii=False), players=players).encode()}
+    if has_turns and players == 1:
+        raise InputError(f"a game of turns has 2 to {MAX_PLAYERS} players")
+    kind = "turns" if has_turns else "game" if language == "c" else "alone" if players == 1 else "together"
+    template = Template(Path(__file__).with_name(f"{kind}{suffix}.txt").read_text(encoding="utf-8"))
+    text = template.substitute(name=json.dumps(path.stem, ensure_ascii=False), players=players, colors=_COLORS)
+    files = {path: text.encode()}
     header = path.with_name(_HEADER.name)
     if language == "c" and not (header.is_file() and header.read_bytes() == _HEADER.read_bytes()):
         files[header] = _HEADER.read_bytes()
     for file in filter(Path.exists, files):
+        if file == header:
+            raise InputError(f"{file}: exists already, and is not this release's; move it, or choose another folder")
         raise InputError(f"{file}: exists already; choose another name or folder")
     for file, content in files.items():
         write_atomically(file, content)
@@ -44,6 +54,6 @@ def write_starter(name: str, players: int, language: str) -> tuple[list[Path], l
     return list(files), [
         *build,
         f"evoarena train {game} --for 20s --run {run}",
-        f"evoarena eval {run} --against chaser",
+        f"evoarena eval {run} --against {'greedy' if has_turns else 'chaser'}",
         f"evoarena play {run}",
     ]
