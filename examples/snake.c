@@ -86,7 +86,7 @@ const evoarena_game *evoarena_get_game(void) {
     static const char *const senses[] = {"blocked_left", "blocked_ahead", "blocked_right", "room_left", "room_ahead",
                                          "room_right",   "apple_ahead",   "apple_right",   NULL};
     static const char *const turns[] = {"left", "straight", "right", NULL};
-    static const evoarena_action actions[] = {{"turn", turns}, {NULL, NULL}};
+    static const evoarena_action actions[] = {{"turn", turns, 0}, {NULL, NULL, 0}};
     static const evoarena_game game = {
         .version = EVOARENA_VERSION,
         .name = "snake",

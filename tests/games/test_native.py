@@ -11,7 +11,7 @@ import evoarena
 from evoarena import InputError
 from evoarena.evaluators import whereabouts
 from evoarena.games.loading import load_game
-from evoarena.games.native.shared_library import Library
+from evoarena.games.native.shared_library import SharedLibrary
 from evoarena.games.starters import write_starter
 
 pytestmark = pytest.mark.slow
@@ -25,7 +25,7 @@ def test_snake_in_c_is_its_python_twin_bit_for_bit_and_draws_the_same():
     c, python = (evoarena.train(game, epochs=6, settings=SMALL_GAME, workers=1) for game in games)
     assert (c.digest, c.agent_steps) == (python.digest, python.agent_steps)
     native, compiled = (load_game(game, print) for game in games)
-    native.spec = Library(native.source).spec
+    native.spec = SharedLibrary(native.source).spec
     assert sorted(begun(native, 3).draw().shapes) == sorted(begun(compiled, 3).draw().shapes)
 
 
@@ -66,4 +66,4 @@ def test_a_game_in_cpp_exports_its_entry_even_with_hidden_symbols():
     write_starter("game", 2, "c")
     flags = ["-x", "c++", "-std=c++20", "-fvisibility=hidden", "-Wall", "-Werror", "-shared", "-fPIC"]
     subprocess.run(["c++", *flags, "game.c", "-o", "game.so"], check=True)
-    assert Library(str(Path("game.so").resolve())).spec.scripted == ("chaser",)
+    assert SharedLibrary(str(Path("game.so").resolve())).spec.scripted == ("chaser",)
