@@ -2,6 +2,7 @@
 
 evoarena train examples/connect_four.py --run runs/four
 evoarena eval runs/four --against random
+evoarena play runs/four
 """
 
 import numpy as np
@@ -44,6 +45,10 @@ def drop(state, column):
     return line(state, row, column, disc) == 4
 
 
+def acting(state, player):
+    return player == state.moves % 2
+
+
 def sense(state, player, senses):
     for column in range(COLUMNS):
         row = state.heights[column]
@@ -73,6 +78,10 @@ def draw(state, canvas):
         canvas.text(column + 0.4, ROWS + 0.1, column + 1, size=0.4)
 
 
+def click(state, x, y):
+    return int(x) if 0 <= x < COLUMNS else -1
+
+
 WORLD = custom.World(
     name="connect_four",
     state=State,
@@ -85,5 +94,8 @@ WORLD = custom.World(
     sense=sense,
     act=act,
     legal=legal,
+    acting=acting,
+    perfect_information=True,
     draw=draw,
+    click=click,
 )

@@ -64,7 +64,55 @@ def test_a_person_plays_a_gymnasium_game_and_then_a_runs_champion_from_home(tab,
         expect(verdict).to_have_text("Your move.")
         expect(page.get_by_label("Seat 2")).to_have_value("you")
         expect(page.get_by_role("button", name="my_line")).to_have_attribute("aria-pressed", "false")
+        page.get_by_text("Keys and buttons").click()
         tab.click("7")
         tab.until(lambda: tab.frame["steps"] == 3)
         assert tab.cut_off() == []
+        page.goto("about:blank")
+
+
+def place_of(tab, x, y=3):
+    """On the screen, of a point of connect four's board. The drawing is centred, and higher than the board."""
+    box = tab.page.locator(".screen").bounding_box()
+    scale = min(box["width"] / 7.28, box["height"] / 6.78)
+    return box["x"] + box["width"] / 2 + (x - 3.5) * scale, box["y"] + box["height"] / 2 + (y - 3.25) * scale
+
+
+def test_two_people_play_on_the_board_with_the_mouse_and_each_sees_their_side(tab, game_runs):
+    page, verdict = tab.page, tab.page.locator(".outcome")
+
+    def drop(column):
+        steps = tab.frame["steps"]
+        page.mouse.click(*place_of(tab, column + 0.5))
+        tab.until(lambda: tab.frame["steps"] > steps)
+
+    with Server("--runs", game_runs) as server:
+        tab.visit(server, "four").until(lambda: tab.frame)
+        page.get_by_label("Seat 2").select_option("You")
+        expect(verdict).to_have_text("Your move.")
+        expect(page.locator(".sides")).to_have_text("You play seat 2")
+        expect(page.locator(".sides .swatch")).to_have_css("background-color", "rgb(255, 99, 71)")
+        page.get_by_label("Seat 1").select_option("You")
+        expect(verdict).to_have_text("Person 1 to move.")
+        tab.reload()
+        expect(verdict).to_have_text("Person 1 to move.")
+        tab.drawn()
+        page.mouse.move(*place_of(tab, 3.9))
+        assert tab.until(lambda: tab.frame["clickArea"])["box"][0] == pytest.approx(3, abs=0.01)
+        drop(3)
+        expect(verdict).to_have_text("Person 2 to move.")
+        while tab.frame["you"]["allowed"][0][3]:
+            drop(3)
+        page.mouse.click(*place_of(tab, 3.5))
+        expect(tab.notices).to_contain_text("column 4 is not allowed now")
+        while not tab.frame["isOver"]:
+            drop(tab.frame["you"]["allowed"][0].index(True))
+        expect(verdict).to_contain_text(f"Person {tab.frame['winner'] + 1} wins.")
+
+        tab.click("Wait for me")
+        tab.click("Restart")
+        expect(page.locator(".person")).to_have_count(2)
+        tab.press(tab.until(lambda: tab.frame["others"])[0]["keys"][0][6][0])
+        tab.until(lambda: tab.frame["others"][0]["upcoming"] == [6])
+        assert tab.frame["you"]["upcoming"] == [0] and tab.cut_off() == []
         page.goto("about:blank")

@@ -87,8 +87,10 @@ def four(game_runs, tmp_path):
 
 
 @pytest.mark.parametrize("seat", [0, 1])
-def test_a_game_of_turns_waits_on_the_persons_turns_only_and_takes_their_move(four, opened, seat):
-    page = opened(run="four")
+@pytest.mark.parametrize("game", [EXAMPLES, FIXTURES / "games"], ids=["with acting", "without"])
+def test_a_game_of_turns_waits_on_the_persons_turns_only_and_takes_their_move(four, opened, seat, game):
+    page = opened(four, run="four", game=game / "connect_four.py")
+    assert page.heard["game"]["sides"]["colours"] == ["#ffd700ff", "#ff6347ff"]
     page.send("seats", seats=["you", "champion"][:: 1 - 2 * seat])
     frame = page.after(5)
     assert frame["waits"] and (frame["steps"], frame["you"]["isAwaited"]) == (seat, True)

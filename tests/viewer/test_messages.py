@@ -31,7 +31,9 @@ MESSAGES = {
     "game": [
         {"type": "seats", "seats": ["you", "random"]},
         {"type": "press", "action": 0, "value": 3},
-        {"type": "release", "action": 0},
+        {"type": "release", "action": 0, "seat": 0},
+        {"type": "hover", "point": [1.5, 2], "bounds": [0, 0, 7, 6]},
+        {"type": "click", "x": 1.5, "y": 2},
         {"type": "rest", "action": 0, "option": 2},
         {"type": "wait", "waits": False},
         {"type": "watch", "seat": 1, "mind": True},

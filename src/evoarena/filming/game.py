@@ -12,7 +12,7 @@ from evoarena.errors import InputError
 from evoarena.filming.camera import Camera, Pictures, RecordRequest
 from evoarena.painting import FINE
 from evoarena.runs.agents import load_any_agent
-from evoarena.viewer.game.match import SCRIPT
+from evoarena.viewer.game.match import CHAMPION, SCRIPT, YOU, Match
 from evoarena.viewer.game.recorder import record_episode
 from evoarena.viewer.game.session import match_of
 from evoarena.viewer.recording import Recording
@@ -20,19 +20,30 @@ from evoarena.viewer.recording import Recording
 _LEAST_SECONDS, _LAST_SECONDS = 0.04, 1.5  # that a picture is shown for
 
 
+def _seats(match: Match, against: str | None) -> list[str]:
+    """The usual players. The first team in which the champion plays keeps them, and `against` takes all others."""
+    spec, usual = match.spec, match.usual_seats
+    if against is None:
+        return usual
+    if spec.team_count == 1:
+        kind = "a game for one" if spec.players == 1 else "a cooperative game"
+        raise InputError(f"{spec.name} has no opponent '{against}'; it is {kind}")
+    own = spec.teams[usual.index(CHAMPION) if CHAMPION in usual else 0]
+    seats = list(usual)
+    for seat in (seat for seat, team in enumerate(spec.teams) if team != own):
+        names = {player.removeprefix(SCRIPT): player for player in match.players(seat) if player != YOU}
+        if against not in names:
+            raise InputError(f"{spec.name} has no opponent '{against}'; choose {', '.join(names)}")
+        seats[seat] = names[against]
+    return seats
+
+
 def _recording(request: RecordRequest) -> Recording:
     library = request.library
     agent = load_any_agent(library.opened_run) if library.opened_run else library.agent
     match, _ = match_of(agent, library.game, library.seed, library.notify)
     with contextlib.closing(match):
-        best, *others, _ = match.players
-        names = {player.removeprefix(SCRIPT): player for player in [*others, best]}
-        if request.options["against"] is not None and (
-            request.options["against"] not in names or match.spec.players == 1
-        ):
-            whom = f"choose {', '.join(names)}" if match.spec.players > 1 else "it is a game for one"
-            raise InputError(f"{match.spec.name} has no opponent '{request.options['against']}'; {whom}")
-        match.seat([best] + [names.get(request.options["against"] or "", best)] * (match.spec.players - 1))
+        match.seat(_seats(match, request.options["against"]))
         return record_episode(match, request.seconds, library.notify)
 
 

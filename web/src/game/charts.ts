@@ -4,7 +4,6 @@ import { describe, type Training } from "../shell/progress";
 import { figure, type Game, type Plots } from "./protocol";
 
 const COLOURS = ["#6cf09a", "#4fd8ff", "#ffd75e", "#c79bff", "#ff8fc4"];
-const WINS = "validation_wins_against_";
 
 const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
 
@@ -43,7 +42,7 @@ export class StepPlots {
   }
 }
 
-/** A run's curves. Self-play has a rating and wins, where a game for one has returns. */
+/** A run's curves. A contest has a rating and wins, and any other game has returns, by role if it has roles. */
 export class RunCurves {
   private readonly name = el("h3");
   private readonly status = el("p", "status");
@@ -67,21 +66,35 @@ export class RunCurves {
   }
 }
 
+/** A line for each column that fits the pattern, named by the pattern's group. */
+function linesOf(columns: string[], pattern: RegExp) {
+  const named = columns.map((column) => ({ column, name: pattern.exec(column)?.[1] ?? "" })).filter(({ name }) => name);
+  return named.map((line, index) => ({ ...line, colour: COLOURS[(index + 1) % COLOURS.length] }));
+}
+
+/** The columns with each role's return in the last validation. Only a game that nobody wins has them. */
+export const roleReturns = (columns: string[]) => linesOf(columns, /^validation_(.+)_return$/);
+
 function chartsOf(columns: string[]): Chart[] {
   const pair = (title: string, bold: string[], faint: string[], colour: string, format = figure) => {
     const lines = [bold, faint].map(([column, name], line) => ({ column, name, colour, faint: line > 0 }));
     return new Chart(title, "epoch", lines, format);
   };
-  const wins = columns
-    .filter((column) => column.startsWith(WINS))
-    .map((column, line) => ({ column, name: column.slice(WINS.length), colour: COLOURS[(line + 1) % COLOURS.length] }));
+  const wins = linesOf(columns, /^validation_wins_against_(.+)/);
+  const roles = roleReturns(columns);
+  const populations = linesOf(columns, /^(.+)_return_mean$/);
   const score = [
     ["champion_score", "champion"],
     ["validation_score", "latest"],
   ] as [string[], string[]];
   if (!wins.length) {
-    const population = pair("Population's return", ["return_best", "best"], ["return_mean", "mean"], COLOURS[1]);
-    return [pair("Validation return", ...score, COLOURS[0]), population];
+    const validation = roles.length
+      ? new Chart("Validation return", "epoch", roles, figure)
+      : pair("Validation return", ...score, COLOURS[0]);
+    const population = populations.length
+      ? new Chart("Population's mean return", "epoch", populations, figure)
+      : pair("Population's return", ["return_best", "best"], ["return_mean", "mean"], COLOURS[1]);
+    return [validation, population];
   }
   return [
     pair("Elo rating; random has 0", ...score, COLOURS[0], (rating) => rating.toFixed(0)),

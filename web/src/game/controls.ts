@@ -1,19 +1,33 @@
 import { choice, el, field, setPressed } from "../shell/dom";
 import { type Keys, keyName } from "../shell/keys";
-import type { Action, Game, Outgoing, Person } from "./protocol";
+import type { Action, Frame, Game, Outgoing, Person } from "./protocol";
+import { nameOf, swatch } from "./verdict";
 
 interface Row {
   buttons: HTMLButtonElement[];
   rest?: HTMLSelectElement;
 }
 
-/** A button for each option and each direction of an action, with its keys on it. */
+/** A key or a pointer that is down. Without a seat, it is for the person whose turn it is. */
+interface Hold {
+  by: string;
+  seat?: number;
+  action: number;
+  value: number;
+}
+
+/** A button for each option and each direction of an action, with its keys on it. People who play at once each have a set. */
 export class Controls {
-  readonly element = el("section", "controls");
-  private rows: Row[] = [];
+  private readonly sets = el("div", "controls");
+  /** On a board that can be clicked, the buttons are folded away. */
+  private readonly fold = el("details", "", el("summary", "faint", "Keys and buttons"));
+  readonly element = Object.assign(el("section", "moves"), { hidden: true });
+  private rows: Row[][] = [];
   private bound: string[] = [];
-  /** The keys and pointers that are down, the latest last. */
-  private held: { by: string; action: number; value: number }[] = [];
+  private built = "";
+  /** The latest last. */
+  private held: Hold[] = [];
+  private game?: Game;
 
   constructor(
     private readonly keys: Keys,
@@ -22,47 +36,66 @@ export class Controls {
   ) {
     addEventListener("keyup", ({ key }) => this.release(key?.toLowerCase()));
     for (const event of ["pointerup", "pointercancel"]) addEventListener(event, () => this.release("pointer"));
-    addEventListener("blur", () => {
-      for (const { by } of this.held) this.release(by);
+    addEventListener("blur", () => this.releaseAll());
+    // After a mouse click, Space and Enter belong to the game again.
+    this.fold.onclick = ({ detail, target }) => {
+      if (detail && target instanceof HTMLElement && target.matches("summary")) target.blur();
+    };
+  }
+
+  setGame(game: Game): void {
+    [this.game, this.built] = [game, ""];
+  }
+
+  show(frame: Frame): void {
+    const { game } = this;
+    if (!game) return;
+    const people = frame.you ? [frame.you, ...frame.others] : [];
+    const isOnBoard = game.hasClick && Boolean(frame.picture);
+    const built = JSON.stringify([isOnBoard, frame.others.length && people.map(({ seat }) => seat)]);
+    if (built !== this.built) this.build(game, frame, frame.others.length ? people : [], isOnBoard);
+    this.built = built;
+    this.element.hidden = !people.length;
+    this.element.classList.toggle("waits", frame.waits && !game.confirms);
+    for (const [index, person] of people.entries()) showPerson(person, this.rows[index]);
+  }
+
+  /** `owners` are the people who have keys of their own. */
+  private build(game: Game, { seats }: Frame, owners: Person[], isOnBoard: boolean): void {
+    this.releaseAll();
+    this.keys.unbind(this.bound.splice(0));
+    this.sets.replaceChildren();
+    this.rows = (owners.length ? owners : [undefined]).map((owner) => {
+      const name = owner ? nameOf(seats, owner.seat) : "";
+      const set = this.sets.appendChild(el("div", "person"));
+      if (owner) set.append(el("b", "owner", swatch(game.sides, owner.seat), name));
+      return game.actions.map((action, index) => this.addRow(set, action, index, owner, name));
     });
+    this.fold.open = game.confirms || owners.length > 0;
+    if (isOnBoard) this.fold.append(this.sets);
+    this.element.replaceChildren(isOnBoard ? this.fold : this.sets);
   }
 
-  setGame({ actions }: Game): void {
-    this.keys.unbind(this.bound);
-    this.bound = actions.flatMap(({ keys }) => keys.flat());
-    this.element.replaceChildren();
-    this.rows = actions.map((action, index) => this.addRow(action, index));
-  }
-
-  show(person: Person | null): void {
-    this.element.hidden = !person;
-    if (!person) return;
-    for (const [action, { buttons, rest }] of this.rows.entries()) {
-      for (const [slot, button] of buttons.entries()) {
-        button.ariaDisabled = String(!person.canAct || person.allowed[action]?.[slot] === false);
-        setPressed(button, person.upcoming[action] === (rest ? slot : 2 * slot - 1));
-      }
-      if (rest && rest !== document.activeElement) rest.selectedIndex = (person.rests[action] ?? -1) + 1;
-    }
-  }
-
-  private addRow({ name, options, keys }: Action, action: number): Row {
+  private addRow(set: HTMLElement, control: Action, action: number, owner: Person | undefined, whose: string): Row {
+    const { name, options } = control;
+    const keys = owner?.keys?.[action] ?? control.keys;
+    this.bound.push(...keys.flat());
     const buttons = (options ?? ["−", "+"]).map((label, slot) => {
-      const value = options ? slot : 2 * slot - 1;
-      if (keys[slot].length) this.keys.bind(keys[slot], `${name}: ${label}`, (key) => this.press(key, action, value));
+      const move = { seat: owner?.seat, action, value: options ? slot : 2 * slot - 1 };
+      const job = `${whose ? `${whose}, ` : ""}${name}: ${label}`;
+      if (keys[slot].length) this.keys.bind(keys[slot], job, (by) => this.press({ by, ...move }));
       const hints = keys[slot].filter((key) => key !== label).map((key) => el("kbd", "", keyName(key)));
       const button = el("button", "", el("span", "", label), ...hints);
-      button.onpointerdown = () => button.ariaDisabled === "true" || this.press("pointer", action, value);
+      button.onpointerdown = () => button.ariaDisabled === "true" || this.press({ by: "pointer", ...move });
       button.onclick = ({ detail }) => {
         if (detail) return button.blur();
-        this.press("focus", action, value);
+        this.press({ by: "focus", ...move });
         this.release("focus");
       };
       return button;
     });
-    const row = el("div", "action", el("b", "", name), el("div", "options", ...buttons));
-    this.element.append(row);
-    if (!options) return { buttons };
+    const row = set.appendChild(el("div", "action", el("b", "", name), el("div", "options", ...buttons)));
+    if (!options || owner) return { buttons };
     const rest = choice(["as before", ...options]);
     rest.onchange = () => {
       this.send({ type: "rest", action, option: rest.selectedIndex ? rest.selectedIndex - 1 : null });
@@ -72,10 +105,11 @@ export class Controls {
     return { buttons, rest };
   }
 
-  private press(by: string, action: number, value: number): void {
-    this.held = [...this.held.filter((other) => other.by !== by), { by, action, value }];
+  private press(hold: Hold): void {
+    const { by, ...move } = hold;
+    this.held = [...this.held.filter((other) => other.by !== by), hold];
     this.onPress();
-    this.send({ type: "press", action, value });
+    this.send({ type: "press", ...move });
   }
 
   /** Of two directions that are held, the one that is left takes over. */
@@ -83,9 +117,23 @@ export class Controls {
     const released = this.held.find((other) => other.by === by);
     if (!released) return;
     this.held = this.held.filter((other) => other !== released);
-    const { action } = released;
-    const other = this.held.filter((held) => held.action === action).at(-1);
-    if (!other) this.send({ type: "release", action });
-    else if (!this.rows[action].rest) this.send({ type: "press", action, value: other.value });
+    const { seat, action } = released;
+    const other = this.held.filter((held) => held.action === action && held.seat === seat).at(-1);
+    if (!other) this.send({ type: "release", seat, action });
+    else if (!this.game?.actions[action].options) this.send({ type: "press", seat, action, value: other.value });
+  }
+
+  private releaseAll(): void {
+    for (const { by } of this.held) this.release(by);
+  }
+}
+
+function showPerson({ canAct, allowed, upcoming, rests }: Person, rows: Row[]): void {
+  for (const [action, { buttons, rest }] of rows.entries()) {
+    for (const [slot, button] of buttons.entries()) {
+      button.ariaDisabled = String(!canAct || allowed[action]?.[slot] === false);
+      setPressed(button, upcoming[action] === (allowed[action] ? slot : 2 * slot - 1));
+    }
+    if (rest && rest !== document.activeElement) rest.selectedIndex = (rests[action] ?? -1) + 1;
   }
 }

@@ -5,6 +5,7 @@ import type { Connection } from "../shell/connection";
 import type { Training } from "../shell/progress";
 
 export const YOU = "you";
+export const CHAMPION = "champion";
 
 export interface Action {
   name: string;
@@ -12,6 +13,16 @@ export interface Action {
   options: string[] | null;
   /** For each option, or for −1 and 1. */
   keys: string[][];
+}
+
+/** Its lists have an entry for each seat. `roles` is empty in a game without any. */
+export interface Sides {
+  teams: number[];
+  roles: string[];
+  /** The colour that the seat has in the drawing, where the server could tell. */
+  colours: (string | null)[];
+  /** Whether episodes are won and lost. */
+  isContest: boolean;
 }
 
 export interface Game {
@@ -22,6 +33,8 @@ export interface Game {
   actions: Action[];
   /** Whether a move has several parts, which Space confirms if the game waits. */
   confirms: boolean;
+  hasClick: boolean;
+  sides: Sides;
 }
 
 export type Shape =
@@ -30,6 +43,7 @@ export type Shape =
   | ["line", colour: string, x1: number, y1: number, x2: number, y2: number, width: number]
   | ["text", colour: string, x: number, y: number, size: number, text: string];
 
+export type Point = [x: number, y: number];
 export type Bounds = [x: number, y: number, width: number, height: number];
 export type Picture = { shapes: Shape[]; bounds: Bounds | null } | { png: string };
 
@@ -42,11 +56,22 @@ export interface Plots {
 
 /** Its lists have an entry for each action. */
 export interface Person {
+  seat: number;
+  /** The person's own keys, in place of those of the actions. */
+  keys: string[][][] | null;
   isAwaited: boolean;
   canAct: boolean;
   allowed: (boolean[] | null)[];
+  /** The numbers of the actions that the next move still lacks. */
+  unchosen: number[];
   upcoming: number[];
   rests: (number | null)[];
+}
+
+/** Where a click chooses the same option as at the mouse. */
+export interface ClickArea {
+  box: Bounds;
+  isAllowed: boolean;
 }
 
 export interface Frame {
@@ -54,24 +79,31 @@ export interface Frame {
   steps: number;
   isOver: boolean;
   returns: number[];
+  teamReturns: number[];
+  /** A team. */
   winner: number | null;
-  /** All who can take a seat, and who has each. */
-  players: string[];
+  acting: boolean[];
+  /** For each seat: all who can take it, the usual player first, and who has it. */
+  players: string[][];
   seats: string[];
   watched: number;
   epoch: number | null;
-  /** Of the episodes that these players have finished. */
+  /** Of the episodes that these players have finished. `wins` is by team. */
   episodes: number;
   wins: number[];
   meanReturns: number[] | null;
   waits: boolean;
   /** The groups of senses that are switched off. */
   blind: string[];
+  /** The person whose turn it is, or else the first; and any others who play at the same time. */
   you: Person | null;
+  others: Person[];
+  clickArea: ClickArea | null;
   picture: Picture | null;
   plots: Plots | null;
   failure: string | null;
   drawingFailure: string | null;
+  clickFailure: string | null;
   mind: (Activity & { seat: number }) | null;
 }
 
@@ -83,8 +115,10 @@ export type Outgoing =
   | { type: "wait"; waits: boolean }
   | { type: "watch"; seat: number; mind: boolean }
   | { type: "blind"; groups: string[] }
-  | { type: "press"; action: number; value: number }
-  | { type: "release"; action: number }
+  | { type: "press"; action: number; value: number; seat?: number }
+  | { type: "release"; action: number; seat?: number }
+  | { type: "click"; x: number; y: number }
+  | { type: "hover"; point?: Point; bounds?: Bounds }
   | { type: "rest"; action: number; option: number | null }
   | { type: "restart" | "go" };
 

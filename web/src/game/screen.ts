@@ -1,6 +1,6 @@
 import { el, freshContext } from "../shell/dom";
 import { TURN } from "../shell/maths";
-import type { Bounds, Picture, Shape } from "./protocol";
+import type { Bounds, ClickArea, Picture, Point, Shape } from "./protocol";
 
 // As shares of the view's longer side.
 const TEXT_SIZE = 1 / 24;
@@ -11,6 +11,9 @@ export class Screen {
   readonly element = Object.assign(el("canvas", "screen"), { role: "img", ariaLabel: "The game" });
   private picture?: Picture;
   private image?: HTMLImageElement;
+  private area: ClickArea | null = null;
+  /** Of what was last drawn, in the game's units. */
+  bounds?: Bounds;
   private isDue = false;
   private shown = 0;
   private received = 0;
@@ -21,8 +24,10 @@ export class Screen {
     }).observe(this.element);
   }
 
-  show(picture: Picture): void {
+  show(picture: Picture, area: ClickArea | null = null): void {
     this.picture = picture;
+    this.area = area;
+    this.element.style.cursor = area ? (area.isAllowed ? "pointer" : "not-allowed") : "";
     this.isDue = true;
     if (!("png" in picture)) return;
     const [image, number] = [new Image(), ++this.received];
@@ -46,12 +51,32 @@ export class Screen {
       pen.imageSmoothingEnabled = this.fit(pen, [0, 0, image.width, image.height]) < 2;
       pen.drawImage(image, 0, 0);
     }
+    if (!this.area) return;
+    pen.fillStyle = this.area.isAllowed ? "#ffffff38" : "#ff3b4d38";
+    pen.fillRect(...this.area.box);
+  }
+
+  /** The point of the drawing under the mouse, in the game's units; none if the mouse is beside the drawing. */
+  pointAt({ offsetX, offsetY }: MouseEvent): Point | undefined {
+    if (!this.bounds) return undefined;
+    const [x, y, width, height] = this.bounds;
+    const { clientWidth, clientHeight } = this.element;
+    const scale = this.scaleFor(this.bounds);
+    const [right, down] = [(offsetX - clientWidth / 2) / scale, (offsetY - clientHeight / 2) / scale];
+    const isInside = Math.abs(right) < width / 2 && Math.abs(down) < height / 2;
+    return isInside ? [x + width / 2 + right, y + height / 2 + down] : undefined;
+  }
+
+  private scaleFor([, , width, height]: Bounds): number {
+    return Math.min(this.element.clientWidth / width, this.element.clientHeight / height);
   }
 
   /** Make the pen measure in the game's units. Gives the pixels that one of them takes. */
-  private fit(pen: CanvasRenderingContext2D, [x, y, width, height]: Bounds): number {
+  private fit(pen: CanvasRenderingContext2D, bounds: Bounds): number {
+    this.bounds = bounds;
+    const [x, y, width, height] = bounds;
     const { clientWidth, clientHeight } = this.element;
-    const scale = Math.min(clientWidth / width, clientHeight / height);
+    const scale = this.scaleFor(bounds);
     pen.translate(clientWidth / 2, clientHeight / 2);
     pen.scale(scale, scale);
     pen.translate(-x - width / 2, -y - height / 2);

@@ -7,12 +7,13 @@ import { addPacing } from "../shell/pacing";
 import { Place } from "../shell/place";
 import { addRecording } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
-import { RunCurves, StepPlots } from "./charts";
+import { RunCurves, roleReturns, StepPlots } from "./charts";
 import { Controls } from "./controls";
 import { MindPane } from "./mind-pane";
-import { type Frame, figure, type Game, type GameStream, type Outgoing, YOU } from "./protocol";
+import { CHAMPION, type Frame, figure, type Game, type GameStream, type Outgoing, YOU } from "./protocol";
 import { Screen } from "./screen";
-import { Seats, seating, verdict } from "./seats";
+import { SeatList } from "./seats";
+import { ownSides, Verdict } from "./verdict";
 import { welcome } from "./welcome";
 
 /** What outlasts a reload. */
@@ -20,6 +21,7 @@ interface Choices {
   seats: string[];
   waits?: boolean;
   mind: boolean;
+  watched?: number;
   blind: string[];
   rests: Record<number, number | null>;
 }
@@ -31,7 +33,8 @@ class GameView {
   private readonly choices: Choices;
   private readonly name = el("h1", "", "Your game");
   private readonly source = el("p", "faint source");
-  private readonly verdict = el("p", "outcome");
+  private readonly verdict = new Verdict();
+  private readonly sides = el("p", "sides");
   private readonly trouble = Object.assign(el("p", "trouble"), { role: "alert", hidden: true });
   private readonly blindSenses = el("span");
   private readonly blindness = el(
@@ -43,7 +46,10 @@ class GameView {
   private readonly screen = new Screen();
   private readonly plots = new StepPlots();
   private readonly curves = new RunCurves();
-  private readonly seats = new Seats((seat, player) => this.seat(seat, player));
+  private readonly seats = new SeatList(
+    (seat, player) => this.seat(seat, player),
+    (seat) => this.toggleMindOf(seat),
+  );
   private readonly controls: Controls;
   private readonly centre = el("div", "centre", this.screen.element, this.plots.element);
   private readonly inset = el("div", "details inset");
@@ -55,7 +61,9 @@ class GameView {
   private game?: Game;
   private frame?: Frame;
   private isFresh = false;
-  private watched = 0;
+  private shownSeats = "";
+  /** The mouse's place, until it is sent with the next frame of the screen. */
+  private hover?: Outgoing;
 
   constructor(
     private readonly shell: Shell,
@@ -68,11 +76,19 @@ class GameView {
       (message) => this.send(message),
       () => this.advise(),
     );
-    this.controls.show(null);
     this.blindness.hidden = true;
     const heading = el("header", "", this.name, this.source);
     shell.stage.append(
-      el("div", "arena", this.verdict, this.trouble, this.blindness, this.centre, this.controls.element),
+      el(
+        "div",
+        "arena",
+        this.verdict.element,
+        this.sides,
+        this.trouble,
+        this.blindness,
+        this.centre,
+        this.controls.element,
+      ),
       el("aside", "sidebar", heading, this.seats.element, this.inset, this.curves.element),
     );
     this.playButton = shell.tools.appendChild(button("Play", () => this.toggleSeat()));
@@ -89,21 +105,38 @@ class GameView {
     this.setPace = addPacing(shell, this.stream);
     shell.keys.bind([" "], "Move with what is chosen, or go on", () => this.send({ type: "go" }));
     shell.keys.bind(["[", "]"], "The mind and plots of another seat", (key) => {
-      this.watched = wrap(this.watched + (key === "]" ? 1 : -1), this.frame?.seats.length ?? 1);
+      this.keep({ watched: this.nextWatched(key === "]" ? 1 : -1) });
       this.watch();
     });
     this.showMind(this.choices.mind);
+    this.followMouse();
     this.listen();
     eachFrame(() => this.draw());
+  }
+
+  private followMouse(): void {
+    const { screen } = this;
+    screen.element.onclick = (event) => {
+      const point = screen.pointAt(event);
+      if (!point || !this.game?.hasClick) return;
+      if (this.frame?.you) this.advise();
+      this.send({ type: "click", x: point[0], y: point[1] });
+    };
+    screen.element.onpointermove = (event) => {
+      this.hover = { type: "hover", point: screen.pointAt(event), bounds: screen.bounds };
+    };
+    screen.element.onpointerleave = () => {
+      this.hover = { type: "hover" };
+    };
   }
 
   private listen(): void {
     const { stream } = this;
     stream.describeReset = () => "The episode has started again.";
     stream.onOpen = () => {
-      setText(this.verdict, "Opening the game…");
+      this.verdict.say("Opening the game…");
       stream.request({ type: "open", run: this.run, seats: this.choices.seats }).then((isAccepted) => {
-        if (!isAccepted) setText(this.verdict, "Choose a run in Home.");
+        if (!isAccepted) this.verdict.say("Choose a run in Home.");
       });
     };
     stream.start({
@@ -113,7 +146,7 @@ class GameView {
       training: (news) => this.curves.show(news),
       unplayable: ({ text, isUnnamed }) => {
         [this.game, this.frame] = [undefined, undefined];
-        setText(this.verdict, "");
+        this.verdict.say("");
         this.report(isUnnamed ? "" : text);
         if (isUnnamed) this.shell.stage.replaceChildren(welcome(game));
       },
@@ -130,6 +163,8 @@ class GameView {
     setText(this.source, this.source.title.replace(/^.*[\\/]/, ""));
     this.plots.clear();
     this.controls.setGame(game);
+    this.seats.setSides(game.sides);
+    this.shownSeats = "";
     const { waits, blind, rests } = this.choices;
     Object.assign(this.choices, { blind: [], rests: {} });
     if (waits !== undefined) this.send({ type: "wait", waits });
@@ -153,13 +188,16 @@ class GameView {
 
   private seat(seat: number, player: string): void {
     if (!this.frame) return;
-    this.send({ type: "seats", seats: seating(this.frame.seats, seat, player) });
+    this.send({ type: "seats", seats: this.frame.seats.map((who, other) => (other === seat ? player : who)) });
     if (player === YOU) this.setPace({ paused: false, speed: 1 });
   }
 
+  /** Take the first seat, or if any people play, give their seats back to the usual players. */
   private toggleSeat(): void {
-    const mine = this.frame?.seats.indexOf(YOU) ?? -1;
-    if (this.frame) this.seat(Math.max(mine, 0), mine < 0 ? YOU : this.frame.players[0]);
+    if (!this.frame) return;
+    const { you, seats, players } = this.frame;
+    if (!you) this.seat(0, YOU);
+    else this.send({ type: "seats", seats: seats.map((who, seat) => (who === YOU ? players[seat][0] : who)) });
   }
 
   private advise(): void {
@@ -168,7 +206,19 @@ class GameView {
   }
 
   private watch(): void {
-    this.stream.send({ type: "watch", seat: this.watched, mind: this.choices.mind });
+    this.stream.send({ type: "watch", seat: this.choices.watched ?? 0, mind: this.choices.mind });
+  }
+
+  /** While the mind is shown, seats without one are skipped. */
+  private nextWatched(step: number): number {
+    const { seats = [], mind = null, watched = 0 } = this.frame ?? {};
+    const order = seats.map((_, turn) => wrap((mind?.seat ?? watched) + step * (turn + 1), seats.length));
+    return order.find((seat) => !mind || seats[seat] === CHAMPION) ?? 0;
+  }
+
+  private toggleMindOf(seat: number): void {
+    this.keep({ watched: seat });
+    this.showMind(this.frame?.mind?.seat !== seat);
   }
 
   /** The mind takes the centre, and the drawing moves to the side. */
@@ -192,28 +242,34 @@ class GameView {
   }
 
   private receive(frame: Frame): void {
+    const { game } = this;
+    if (!game) return;
     [this.frame, this.isFresh] = [frame, true];
-    setText(this.verdict, frame.failure ? "The game has failed." : verdict(frame, Boolean(this.game?.confirms)));
-    this.verdict.classList.toggle("news", frame.isOver || Boolean(frame.you?.isAwaited));
+    if (frame.failure) this.verdict.say("The game has failed.");
+    else this.verdict.show(frame, game.sides, game);
+    if (this.shownSeats !== String(frame.seats)) this.sides.replaceChildren(...ownSides(frame.seats, game.sides));
+    this.shownSeats = String(frame.seats);
     const failure = frame.failure && `${frame.failure}\nR starts another episode, and a reload reads the game again.`;
     const drawing = frame.drawingFailure && `The game cannot be drawn: ${frame.drawingFailure}`;
-    this.report([drawing, failure].filter(Boolean).join("\n"));
+    const click = frame.clickFailure && `The game's click fails: ${frame.clickFailure}`;
+    this.report([drawing, click, failure].filter(Boolean).join("\n"));
     this.blindness.hidden = !frame.blind.length;
     setText(this.blindSenses, `The champion plays with these senses switched off: ${frame.blind.join(", ")}`);
-    this.seats.show(frame);
-    this.controls.show(frame.you);
-    this.controls.element.classList.toggle("waits", frame.waits && !this.game?.confirms);
+    this.seats.show(frame, game.sides);
+    this.controls.show(frame);
     setPressed(this.playButton, Boolean(frame.you));
     setPressed(this.waitButton, frame.waits);
     this.screen.element.hidden = !frame.picture;
     this.plots.element.hidden = !frame.plots;
-    if (frame.picture) this.screen.show(frame.picture);
+    if (frame.picture) this.screen.show(frame.picture, frame.clickArea);
     this.pane?.ask();
   }
 
   private draw(): void {
     const { game, frame } = this;
     if (!game || !frame) return;
+    if (this.hover && game.hasClick) this.stream.send(this.hover);
+    this.hover = undefined;
     this.screen.draw();
     if (this.choices.mind) this.pane?.draw(frame);
     else if (this.isFresh && frame.plots) this.plots.show(game, frame.plots);
@@ -224,7 +280,9 @@ class GameView {
 function summarise({ latest }: Run): string {
   if (!latest.epoch) return "no epoch yet";
   const score = latest.champion_score ?? 0;
-  const measure = "validation_wins_against_random" in latest ? `Elo ${score.toFixed(0)}` : `return ${figure(score)}`;
+  const roles = roleReturns(Object.keys(latest)).map(({ column, name }) => `${name} ${figure(latest[column] ?? 0)}`);
+  const returns = roles.length ? `returns: ${roles.join(", ")}` : `return ${figure(score)}`;
+  const measure = "validation_wins_against_random" in latest ? `Elo ${score.toFixed(0)}` : returns;
   return `epoch ${latest.epoch} · ${measure}`;
 }
 

@@ -1,21 +1,27 @@
 import "../game/style.css";
 import { MindPane } from "../game/mind-pane";
-import { type Frame, figure, type Picture, playerName } from "../game/protocol";
+import { type Frame, figure, type Picture, type Sides } from "../game/protocol";
 import { Screen } from "../game/screen";
-import { verdict } from "../game/seats";
+import { nameOf, sideOf, swatch, Verdict } from "../game/verdict";
 import type { Network } from "../mind/protocol";
 import { el, setPressed, setText } from "../shell/dom";
 import type { Recording, Theatre } from "./theatre";
 
-type GameRecording = Recording<Frame & { picture: Picture }> & { seats: string[]; network: Network | null };
+type GameRecording = Recording<Frame & { picture: Picture }> & {
+  seats: string[];
+  sides: Sides;
+  network: Network | null;
+};
 
-export function playGame(theatre: Theatre, { seats, network, frames }: GameRecording): void {
-  const [screen, outcome, inset] = [new Screen(), el("p", "outcome"), el("div", "details inset")];
+export function playGame(theatre: Theatre, { seats, sides, network, frames }: GameRecording): void {
+  const [screen, outcome, inset] = [new Screen(), new Verdict(), el("div", "details inset")];
   const [centre, scores] = [el("div", "centre", screen.element), seats.map(() => el("output", "score"))];
-  const label = (player: string, seat: number) =>
-    `${seats.length > 1 ? `Seat ${seat + 1}: ` : ""}${playerName(player)}`;
-  const rows = seats.map((player, seat) => el("div", "spread", label(player, seat), scores[seat]));
-  theatre.stage.append(el("div", "arena", outcome, centre), el("aside", "sidebar", ...rows, inset));
+  const label = (seat: number) => {
+    const place = [`Seat ${seat + 1}`, sideOf(sides, seat)].filter(Boolean).join(" · ");
+    return el("span", "", swatch(sides, seat), `${seats.length > 1 ? `${place}: ` : ""}${nameOf(seats, seat)}`);
+  };
+  const rows = scores.map((score, seat) => el("div", "spread", label(seat), score));
+  theatre.stage.append(el("div", "arena", outcome.element, centre), el("aside", "sidebar", ...rows, inset));
   let [pane, isMinded, shown]: [MindPane | undefined, boolean, number] = [undefined, false, -1];
   if (network) {
     theatre.tool("Mind", "m", "Show or hide the mind", (tool) => {
@@ -32,7 +38,7 @@ export function playGame(theatre: Theatre, { seats, network, frames }: GameRecor
     if (shown !== theatre.index) {
       shown = theatre.index;
       screen.show(frame.picture);
-      setText(outcome, verdict(frame, false));
+      outcome.show(frame, sides);
       for (const [seat, score] of scores.entries()) setText(score, figure(frame.returns[seat]));
       pane?.ask();
     }

@@ -10,6 +10,8 @@ from evoarena.viewer.stream import Command, Name
 
 Index = Annotated[int, Field(ge=0, lt=MAX_OUTPUTS)]
 Seat = Annotated[int, Field(ge=0, lt=MAX_PLAYERS)]
+Place = Annotated[float, Field(ge=-1e30, le=1e30)]
+Side = Annotated[float, Field(ge=1e-30, le=1e30)]
 Players = Annotated[list[str], Field(max_length=MAX_PLAYERS)]
 
 
@@ -51,16 +53,34 @@ class KnockOut(Command):
 
 
 class Press(Command):
-    """`value` is from −1 to 1, or an option's index."""
+    """`value` is from −1 to 1, or an option's index. Without a `seat`, it is for the person whose turn it is."""
 
     type: Literal["press"]
     action: Index
     value: float = Field(ge=-1, lt=MAX_OUTPUTS)
+    seat: Seat | None = None
 
 
 class Release(Command):
     type: Literal["release"]
     action: Index
+    seat: Seat | None = None
+
+
+class Click(Command):
+    """At a point of the drawing, in the game's own units."""
+
+    type: Literal["click"]
+    x: Place
+    y: Place
+
+
+class Hover(Command):
+    """Where the mouse is, if it is over the drawing, whose `bounds` are x, y, width and height."""
+
+    type: Literal["hover"]
+    point: tuple[Place, Place] | None = None
+    bounds: tuple[Place, Place, Side, Side] = (0, 0, 1, 1)
 
 
 class Rest(Command):
@@ -77,9 +97,5 @@ class Go(Command):
     type: Literal["go"]
 
 
-COMMANDS: TypeAdapter[Any] = TypeAdapter(
-    Annotated[
-        OpenGame | FillSeats | Restart | Wait | WatchSeat | KnockOut | Press | Release | Rest | Go,
-        Field(discriminator="type"),
-    ]
-)
+_Commands = OpenGame | FillSeats | Restart | Wait | WatchSeat | KnockOut | Press | Release | Click | Hover | Rest | Go
+COMMANDS: TypeAdapter[Any] = TypeAdapter(Annotated[_Commands, Field(discriminator="type")])

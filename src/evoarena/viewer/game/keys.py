@@ -1,5 +1,6 @@
 """Default keys for a game's actions: by what their names mean, and else by their order."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ _UPWARD = [("arrowdown", "arrowup"), ("s", "w")]
 _PAIRS = [_ACROSS[0], _UPWARD[0], _ACROSS[1], _UPWARD[1], ("q", "e"), ("z", "x"), ("j", "l"), ("k", "i"), ("c", "v")]
 _LETTERS = {"arrowleft": "a", "arrowright": "d", "arrowup": "w", "arrowdown": "s"}
 _DIGITS = "1234567890"
+_ARROWS = "arrowup", "arrowleft", "arrowdown", "arrowright"
+_PADS = ["wasd", _ARROWS, "ijkl", "gvbn"]  # for several people, in place of the arrows
+_SPARE = "qezxc12345fuy67890,/;'"  # none has a job in the page
 
 _ACROSS_WORDS = {"x", "dx", "steer", "steering", "turn", "rotate", "yaw", "sidestep", "strafe", "horizontal", "right"}
 _DOWNWARD_WORDS = {"y", "dy", "down"}  # as on the canvas, where y grows downward
@@ -61,6 +65,26 @@ def default_keys(actions: Sequence[Control]) -> list[Keys]:
         for slot in (slot for own in layout for slot in own.keys):
             slot[1:1] = [_LETTERS[key] for key in slot if key in _LETTERS]
     return layout
+
+
+def separate_keys(layout: Sequence[Keys], people: int) -> list[list[list[list[str]]]]:
+    """Keys for people who play at once, by person, action and option. When all keys are taken, a list stays empty.
+
+    The first four people each have a pad in place of the arrows. An option that is taken with no key down gets none.
+    """
+    uses_arrows = any(slot and slot[0] in _ARROWS for own in layout for slot in own.keys)
+    pads = _PADS[:people] if uses_arrows else []
+    spare = iter([*_SPARE, *(key for pad in _PADS[len(pads) :] for key in pad)])
+
+    def keys_for(person: int, slot: list[str]) -> list[str]:
+        if slot[0] in _ARROWS and person < len(pads):
+            return [pads[person][_ARROWS.index(slot[0])]]
+        return list(itertools.islice(spare, 1))
+
+    def keys_of_action(person: int, own: Keys) -> list[list[str]]:
+        return [keys_for(person, slot) if slot and option != own.rest else [] for option, slot in enumerate(own.keys)]
+
+    return [[keys_of_action(person, own) for own in layout] for person in range(people)]
 
 
 def _pairs_meant_by(words: set[str]) -> list[tuple[str, str]]:

@@ -3,19 +3,19 @@
 import collections
 import contextlib
 import copy
-from collections.abc import Iterator, Sequence
-
-import numpy as np
+from collections.abc import Iterator, Mapping, Sequence
 
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, naming
 from evoarena.games.game import Game
-from evoarena.games.rounds import episode_seeds
+from evoarena.games.rounds import Numbers, episode_seeds, seated
 from evoarena.games.spec import RANDOM
 from evoarena.kernels.lanes import Floats
-from evoarena.viewer.game.champion import Champion
-from evoarena.viewer.game.hosting import Host, Moment, Move
-from evoarena.viewer.game.person import Person
+from evoarena.viewer.game import probes
+from evoarena.viewer.game.episode import Episode, Moment
+from evoarena.viewer.game.hosting import Host
+from evoarena.viewer.game.people import People
+from evoarena.viewer.game.seat_mind import SeatMind
 from evoarena.viewer.stream import Json
 
 CHAMPION, YOU, SCRIPT = "champion", "you", "script:"
@@ -33,43 +33,59 @@ class Match:
         self._game, self._host = game, Host(game, notify, agent)
         self.spec, self._seeds = game.spec, collections.deque(episode_seeds(seed, "play", _SEEDS).tolist())
         try:
-            self.moments = collections.deque([self._host.begin(self._seeds[0])], maxlen=_KEPT_MOMENTS)
-            has_turns = not all(map(self._host.has_say, range(self.spec.players)))
+            self._host.begin(self._seeds[0])
+            self.moments = collections.deque([self._host.call(Episode.observe)], maxlen=_KEPT_MOMENTS)
+            has_turns = self._host.call(probes.has_turns)
         except InputError:
             self.close()
             raise
+        self.colours: list[str | None] = [None] * self.spec.players
+        with contextlib.suppress(InputError):  # a fault of the game is reported when play meets it
+            self.colours = self._host.call(probes.seat_colours)
         self.agent = self._newest = agent
-        self.waits = has_turns or self.spec.decisions_per_second <= _SLOW_DECISIONS
-        self.person = Person(self.spec, self.spec.output_scaling)
+        self.people = People(self.spec, waits=has_turns or self.spec.decisions_per_second <= _SLOW_DECISIONS)
         self.seats: list[str] = []
         self.blind: list[str] = []
-        self.champions: dict[int, Champion] = {}
+        self.minds: dict[int, SeatMind] = {}
         self.failure: str | None = None
         self.drawing_failure: str | None = None
-        self.finished: list[list[float]] = []  # the returns of each episode with these players
-        self._has_say, self._shown_seconds = True, 0.0
+        self.click_failure: str | None = None
+        self.finished: list[tuple[Numbers, int | None]] = []  # each episode's returns and winner, with these players
+        self._shown_seconds = 0.0
         self._actions: list[Floats] = []  # of each step of this episode
 
     @property
     def moment(self) -> Moment:
         return self.moments[-1]
 
+    def players(self, seat: int) -> list[str]:
+        """All who can take the seat. The usual one comes first: the champion, or its stand-in for the seat's role."""
+        others = [*(SCRIPT + name for name in self.spec.scripted), RANDOM, YOU]
+        if not self.agent:
+            return others
+        who = seated(self.spec, self.agent, seat).who
+        usual = CHAMPION if isinstance(who, Agent) else RANDOM if who == RANDOM else SCRIPT + who
+        return list(dict.fromkeys([usual, *others]))
+
     @property
-    def players(self) -> list[str]:
-        """All who can take a seat, the best first."""
-        return [*([CHAMPION] if self.agent else []), *(SCRIPT + name for name in self.spec.scripted), RANDOM, YOU]
+    def usual_seats(self) -> list[str]:
+        return [self.players(seat)[0] for seat in range(self.spec.players)]
 
     def objection(self, seats: Sequence[str]) -> str | None:
         if len(seats) != self.spec.players:
             return f"{self.spec.name} has {self.spec.players} seats, not {len(seats)}"
-        if unknown := [player for player in seats if player not in self.players]:
-            return f"{self.spec.name} has no player '{unknown[0].removeprefix(SCRIPT)[:80]}'"
-        return "you can take only one seat" if seats.count(YOU) > 1 else None
+        for seat, player in enumerate(seats):
+            if player == CHAMPION and self.agent and player not in self.players(seat):
+                return f"the champion has no network for the role '{self.spec.roles[seat]}'"
+            if player not in self.players(seat):
+                return f"{self.spec.name} has no player '{player.removeprefix(SCRIPT)[:80]}'"
+        return None
 
     def seat(self, seats: Sequence[str]) -> None:
         if objection := self.objection(seats):
             raise InputError(objection)
         self.seats, self.finished = list(seats), []
+        self.people.sit([seat for seat, player in enumerate(seats) if player == YOU])
         self.begin()
 
     @contextlib.contextmanager
@@ -77,77 +93,108 @@ class Match:
         try:
             yield
         except InputError as error:
-            self.failure = str(error)
+            self.failure, self.people.due = str(error), []
 
     def begin(self) -> None:
-        has_failed, self.failure, self.drawing_failure = self.failure, None, None
-        self.agent, self.champions, self._shown_seconds, self._actions = self._newest, {}, 0.0, []
-        self.person.forget(keeps_held=YOU in self.seats)
+        has_failed = self.failure
+        self.failure = self.drawing_failure = self.click_failure = None
+        self.agent, self.minds, self._shown_seconds, self._actions = self._newest, {}, 0.0, []
+        self.people.forget(keeps_held=True)
         with self._keeping_failure():
             if has_failed:  # its worker may have ended
                 self._host.close()
                 self._host = Host(self._game, lambda _: None)
             self._seeds.rotate(-1)
-            self.moments = collections.deque([self._host.begin(self._seeds[-1])], maxlen=_KEPT_MOMENTS)
-            self._seat_champions()
+            self._host.begin(self._seeds[-1])
+            self.moments = collections.deque([self._host.call(Episode.observe)], maxlen=_KEPT_MOMENTS)
+            scripts = {n: who.removeprefix(SCRIPT) for n, who in enumerate(self.seats) if who not in (CHAMPION, YOU)}
+            self._host.call(Episode.seat, scripts)
+            self._seat_champion()
             self._find_turn()
 
-    def _seat_champions(self) -> None:
+    def _seat_champion(self) -> None:
         if agent := self.agent:
-            self.champions = {n: Champion(agent, self.spec) for n, who in enumerate(self.seats) if who == CHAMPION}
-            self._consider()
+            seats = [seat for seat, who in enumerate(self.seats) if who == CHAMPION]
+            self._host.call(Episode.seat, dict.fromkeys(seats, agent))
+            self.minds = {seat: SeatMind(agent, self.spec, seat) for seat in seats}
+            self._show_senses()
 
-    def _consider(self) -> None:
-        for seat, champion in self.champions.items():
-            champion.consider(self.moment.senses[seat], self.moment.allowed[seat], self.blind)
+    def _acting_minds(self) -> dict[int, SeatMind]:
+        return {seat: mind for seat, mind in self.minds.items() if self.moment.acting[seat]}
+
+    def _show_senses(self) -> None:
+        for seat, mind in self._acting_minds().items():
+            mind.sense(self.moment.senses[seat])
+
+    def mind_seat(self, watched: int) -> int | None:
+        """The seat whose mind is shown: the watched one if the champion has it, and else the champion's first."""
+        return watched if watched in self.minds else next(iter(self.minds), None)
 
     def _find_turn(self) -> None:
-        is_open = self.waits and YOU in self.seats and not (self.moment.is_over or self.failure)
-        self._has_say = not is_open or self._host.has_say(self.seats.index(YOU))
+        people = self.people
+        seats = [] if self.moment.is_over or self.failure else list(people.persons)
+        people.due = [seat for seat in seats if not people.waits or self._is_to_move(seat)]
+
+    def _is_to_move(self, seat: int) -> bool:
+        if self.spec.has_acting or self.spec.players == 1:
+            return bool(self.moment.acting[seat])
+        return self._host.call(probes.move_matters, seat)
 
     def take_up(self, agent: Agent) -> None:
         """A newer champion. One that has a memory to fill, or a person to play, waits for the next episode."""
         with naming("the newest champion does not fit"):
             self._game.check_fits(agent)
+            if self.agent and agent.stand_ins.keys() != self.agent.stand_ins.keys():
+                raise InputError("it leaves other roles to scripts")
         self._newest = agent
-        if not self.agent or not (agent.network.program.memory or YOU in self.seats):
+        if not self.agent or not (agent.network.program.memory or YOU in self.seats or self.failure):
             self.agent = agent
-            self._seat_champions()
+            with self._keeping_failure():
+                self._seat_champion()
 
     def knock_out(self, groups: Sequence[str]) -> None:
         """In every seat that the champion has."""
         if unknown := [group for group in groups if group not in self.spec.groups]:
             raise InputError(f"{self.spec.name} has no senses called '{unknown[0][:80]}'")
         self.blind = list(groups)
-        self._consider()
 
     def set_waiting(self, waits: bool) -> None:
-        self.waits = waits
-        self.person.forget()
+        self.people.waits = waits
+        self.people.forget()
         with self._keeping_failure():
             self._find_turn()
 
     @property
-    def takes_keys(self) -> bool:
-        return YOU in self.seats and self._has_say and not (self.moment.is_over or self.failure)
-
-    @property
     def is_waiting(self) -> bool:
-        """For the person's move. Even a game that does not wait lets them make the first."""
-        is_due = self.takes_keys and (self.waits or not self.moment.steps)
-        return is_due and not self.person.has_moved(waits=self.waits)
+        """For a person's move."""
+        return self.people.are_awaited(self.moment)
 
-    def press(self, action: int, value: float) -> None:
-        if self.takes_keys:
-            self.person.press(action, value, self.moment.allowed[self.seats.index(YOU)], waits=self.waits)
-        elif YOU in self.seats and (self.moment.is_over or self.failure):
-            self.person.hold(action, value, waits=self.waits)
+    def click(self, x: float, y: float) -> None:
+        """Raises InputError, which says why, unless the click chooses an option."""
+        if self.failure:
+            raise InputError("The game has failed. R starts another episode.")
+        seat = self.people.mouse_seat(self.moment)
+        if (option := self._host.call(Episode.click, x, y)) < 0:
+            raise InputError("There is no move at that point.")
+        self.people.persons[seat].click(option, self.moment.allowed[seat], waits=self.people.waits)
+
+    def click_area(self, point: Sequence[float], bounds: Sequence[float]) -> Json | None:
+        """What a click there would choose, while the game waits for a move. After an error, nothing in this episode."""
+        seat = self.people.current
+        if seat is None or seat not in self.people.due or not self.people.waits or self.click_failure:
+            return None
+        try:
+            option, box = self._host.call(probes.click_area, point, bounds)
+        except InputError as error:
+            self.click_failure = str(error)
+            return None
+        return None if option < 0 else {"box": box, "isAllowed": bool(self.moment.allowed[seat][option])}
 
     def go(self) -> None:
         if self.moment.is_over or self.failure:
             self.begin()
-        elif self.takes_keys:
-            self.person.go(waits=self.waits)
+        else:
+            self.people.go()
 
     def step(self) -> float | None:
         """The seconds that it stands for, or None if nothing has happened."""
@@ -160,7 +207,7 @@ class Match:
             self.begin()
         else:
             with self._keeping_failure():
-                self._advance()
+                self._advance(self.people.decide(self.moment))
         return IDLE_SECONDS if self.is_waiting else 1 / self.spec.decisions_per_second
 
     def twin(self) -> "Match":
@@ -168,8 +215,8 @@ class Match:
         twin = copy.copy(self)
         twin._host = Host(self._game, lambda _: None)
         twin._seeds, twin._newest = self._seeds.copy(), self.agent
-        twin.person = copy.deepcopy(self.person)
-        twin.finished, twin.failure, twin.waits = [], None, False
+        twin.people = People(self.spec, waits=False)
+        twin.finished, twin.failure = [], None
         return twin
 
     def replayed(self) -> Iterator[bool]:
@@ -182,46 +229,31 @@ class Match:
         yield False
         with self._keeping_failure():
             for actions in taken:
-                self._advance(actions)
+                self._advance(dict(enumerate(actions)))
                 yield False
             while not (self.moment.is_over or self.failure or YOU in self.seats):
-                self._advance()
+                self._advance({})
                 yield True
 
-    def _advance(self, again: Floats | None = None) -> None:
-        moves = [self._move(seat) for seat in range(len(self.seats))]
-        if again is not None:  # scripted players decide again, so that their dice stand where they stood
-            moves = [move if isinstance(move, str) else taken for move, taken in zip(moves, again, strict=True)]
-        self.moments.append(self._host.step(moves))
+    def _advance(self, given: Mapping[int, Floats]) -> None:
+        for mind in self._acting_minds().values():
+            mind.remember(self.blind)
+        self.moments.append(self._host.call(Episode.step, given, self.blind))
         if len(self._actions) < _KEPT_ACTIONS:
             self._actions.append(self.moment.actions)
         if self.moment.is_over:
-            self.finished.append(self.moment.returns.tolist())
-        else:
-            self._consider()
+            self.finished.append((self.moment.returns, self.moment.winner))
+        self._show_senses()
         self._find_turn()
-
-    def _move(self, seat: int) -> Move:
-        if seat in self.champions:
-            return self.champions[seat].act()
-        if self.seats[seat] == YOU:
-            return self.person.decide(self.moment.allowed[seat])
-        return self.seats[seat].removeprefix(SCRIPT)
 
     def draw(self) -> Json | None:
         """A game whose drawing fails plays on without one."""
         if not (self.failure or self.drawing_failure):
             try:
-                return self._host.draw()
+                return self._host.call(Episode.draw)
             except InputError as error:
                 self.drawing_failure = str(error)
         return None
 
     def close(self) -> None:
         self._host.close()
-
-
-def winner_of(returns: Sequence[float]) -> int | None:
-    """The one seat with the highest return, among several."""
-    best = np.flatnonzero(np.equal(returns, max(returns)))
-    return int(best[0]) if len(best) == 1 < len(returns) else None

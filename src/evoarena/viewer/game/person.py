@@ -34,19 +34,23 @@ class _Action:
         return self.taps[0] if self.taps else self.last if self.rest is None else self.rest
 
 
+def confirms(spec: Spec) -> bool:
+    """Whether a move has several parts, so that a game that waits takes it only at `go`, or at its last click."""
+    return len(spec.actions) > 1 and spec.options > 0
+
+
 class Person:
     """Each press acts for at least one step, however short it is. `scaling` stretches ±1 to the game's own range."""
 
     def __init__(self, spec: Spec, scaling: Scaling | None) -> None:
-        self.layout, self._scaling = default_keys(spec.actions), scaling
+        layout, self._scaling = default_keys(spec.actions), scaling
         self._actions = [
             _Action(control, outputs.start, flags, keys.rest if flags else 0.0)
-            for control, (outputs, flags), keys in zip(spec.actions, spans(spec.actions), self.layout, strict=True)
+            for control, (outputs, flags), keys in zip(spec.actions, spans(spec.actions), layout, strict=True)
         ]
         rate = spec.decisions_per_second
         self._repeat_steps = _REPEAT_SECONDS * rate if rate <= _SLOW_DECISIONS else 0
-        self.confirms = len(self._actions) > 1 and any(action.flags for action in self._actions)
-        """Whether a move has several parts, so that a game that waits takes it only at `go`."""
+        self._confirms = confirms(spec)
         self._goes = False
 
     def _action(self, index: int) -> _Action:
@@ -71,6 +75,21 @@ class Person:
         action.taps.append(value)
         action.held, action.held_steps = None if waits and action.flags else value, 0
 
+    def click(self, option: int, allowed: NDArray[np.bool_], *, waits: bool) -> None:
+        """`option` is counted through all choices. The click that leaves nothing to choose makes the move."""
+        choices = {index: action.flags for index, action in enumerate(self._actions) if action.flags}
+        index = next(index for index, flags in choices.items() if option < flags.stop)
+        self.press(index, option - choices[index].start, allowed, waits=True)
+        self._goes = waits and not self.unchosen(allowed)
+
+    def unchosen(self, allowed: NDArray[np.bool_]) -> list[int]:
+        """The actions that the next move still lacks. A choice with only one allowed option needs no choosing."""
+        return [
+            index
+            for index, action in enumerate(self._actions)
+            if not action.taps and (not action.flags or allowed[action.flags].sum() > 1)
+        ]
+
     def hold(self, index: int, value: float, *, waits: bool) -> None:
         """A key that goes down between episodes acts only if it is still down in the next."""
         action = self._action(index)
@@ -88,11 +107,11 @@ class Person:
 
     def go(self, *, waits: bool) -> None:
         """A lone choice with no resting option has no move but its own keys."""
-        self._goes = not waits or self.confirms or self._actions[0].rest is not None
+        self._goes = not waits or self._confirms or self._actions[0].rest is not None
 
     def has_moved(self, *, waits: bool) -> bool:
         is_pressed = any(action.taps or action.held is not None for action in self._actions)
-        return self._goes or (is_pressed and not (waits and self.confirms))
+        return self._goes or (is_pressed and not (waits and self._confirms))
 
     def forget(self, *, keeps_held: bool = False) -> None:
         """Drop the moves that are pending. With `keeps_held`, a key that is still down acts at the next step."""

@@ -5,25 +5,24 @@ import numpy as np
 from evoarena.brains.controls import action_names
 from evoarena.errors import InputError, Notify
 from evoarena.games.canvas import Canvas
-from evoarena.viewer import mind
 from evoarena.viewer.game.match import Match
-from evoarena.viewer.game.scenes import PLOTTED_ACTIONS, PLOTTED_SENSES, standing_scene
+from evoarena.viewer.game.scenes import PLOTTED_ACTIONS, PLOTTED_SENSES, sides_scene, standing_scene
 from evoarena.viewer.recording import Recording
 from evoarena.viewer.stream import Json, rounded
 
 _LEAST_APART = 1 / 60
 
 
-def record_episode(match: Match, seconds: float, notify: Notify) -> Recording:
-    """To its end, or with a person in it, as far as it has come."""
-    spec, agent = match.spec, match.agent if match.champions else None
-    network = agent and mind.network_scene(agent.network, agent.genome, agent.senses, agent.actions, spec.groups)
-    opening = {"network": network, "seats": match.seats}
+def record_episode(match: Match, seconds: float, notify: Notify, watched: int = 0) -> Recording:
+    """To its end, or with a person in it, as far as it has come. It has one mind, if it can that of `watched`."""
+    spec, seat = match.spec, match.mind_seat(watched)
+    network = None if seat is None else match.minds[seat].network()
+    opening = {"network": network, "seats": match.seats, "sides": sides_scene(match)}
     apart = max(1 / spec.decisions_per_second, _LEAST_APART)
     recording = Recording("game", spec.name, opening, apart=apart, seconds=seconds)
     for is_new in match.replayed():
         recording.add(
-            match.moment.steps / spec.decisions_per_second, lambda: _frame(match), is_last=match.moment.is_over
+            match.moment.steps / spec.decisions_per_second, lambda: _frame(match, seat), is_last=match.moment.is_over
         )
         if recording.is_cut and is_new:
             break
@@ -34,12 +33,12 @@ def record_episode(match: Match, seconds: float, notify: Notify) -> Recording:
     return recording
 
 
-def _frame(match: Match) -> Json:
-    seat = next(iter(match.champions), None)
+def _frame(match: Match, seat: int | None) -> Json:
+    mind = None if seat is None else match.minds.get(seat)
     return {
         **standing_scene(match.moment),
         "picture": match.draw() or _bars(match),
-        "mind": None if seat is None else rounded(match.champions[seat].activity(), 3) | {"seat": seat},
+        "mind": mind and rounded(mind.activity(match.blind), 3) | {"seat": seat},
     }
 
 

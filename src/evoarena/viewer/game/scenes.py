@@ -3,8 +3,10 @@
 import numpy as np
 
 from evoarena.brains.controls import action_names, spans
-from evoarena.viewer.game.hosting import Moment
-from evoarena.viewer.game.match import YOU, Match, winner_of
+from evoarena.viewer.game.episode import Moment
+from evoarena.viewer.game.keys import default_keys
+from evoarena.viewer.game.match import Match
+from evoarena.viewer.game.person import confirms
 from evoarena.viewer.stream import Json, numbers
 
 PLOTTED_SENSES, PLOTTED_ACTIONS = 16, 7
@@ -12,6 +14,7 @@ PLOTTED_SENSES, PLOTTED_ACTIONS = 16, 7
 
 def game_scene(match: Match, source: str | None) -> Json:
     spec = match.spec
+    layout = default_keys(spec.actions)
     return {
         "type": "game",
         "name": spec.name,
@@ -23,10 +26,17 @@ def game_scene(match: Match, source: str | None) -> Json:
                 "options": None if isinstance(action, str) else action.options,
                 "keys": keys.keys,
             }
-            for name, action, keys in zip(action_names(spec.actions), spec.actions, match.person.layout, strict=True)
+            for name, action, keys in zip(action_names(spec.actions), spec.actions, layout, strict=True)
         ],
-        "confirms": match.person.confirms,
+        "confirms": confirms(spec),
+        "hasClick": spec.has_click,
+        "sides": sides_scene(match),
     }
+
+
+def sides_scene(match: Match) -> Json:
+    spec = match.spec
+    return {"teams": spec.teams, "roles": spec.roles, "colours": match.colours, "isContest": spec.is_contest}
 
 
 def standing_scene(moment: Moment) -> Json:
@@ -34,41 +44,50 @@ def standing_scene(moment: Moment) -> Json:
         "steps": moment.steps,
         "isOver": moment.is_over,
         "returns": numbers(moment.returns),
-        "winner": winner_of(moment.returns.tolist()) if moment.is_over else None,
+        "teamReturns": numbers(moment.team_returns),
+        "winner": moment.winner,
+        "acting": moment.acting.tolist(),
     }
 
 
 def match_scene(match: Match, watched: int) -> Json:
     picture = match.draw()
-    winners = [winner_of(returns) for returns in match.finished]
+    winners = [winner for _, winner in match.finished]
+    people = match.people
+    others = [seat for seat in people.persons if people.have_own_keys and seat != people.current]
     epoch = match.agent.about.get("epoch") if match.agent else None
     return {
         **standing_scene(match.moment),
-        "players": match.players,
+        "players": [match.players(seat) for seat in range(match.spec.players)],
         "seats": match.seats,
         "watched": watched,
         "epoch": epoch if isinstance(epoch, int) else None,
         "episodes": len(winners),
-        "wins": [winners.count(seat) for seat in range(match.spec.players)],
-        "meanReturns": numbers(np.mean(match.finished, axis=0)) if winners else None,
-        "waits": match.waits,
+        "wins": [winners.count(team) for team in range(match.spec.team_count)],
+        "meanReturns": numbers(np.mean([returns for returns, _ in match.finished], axis=0)) if winners else None,
+        "waits": people.waits,
         "blind": match.blind,
-        "you": _person_scene(match) if YOU in match.seats else None,
+        "you": None if people.current is None else _person_scene(match, people.current),
+        "others": [_person_scene(match, seat) for seat in others],
         "picture": picture,
         "plots": None if picture else _plots_scene(match, watched),
         "failure": match.failure,
         "drawingFailure": match.drawing_failure,
+        "clickFailure": match.click_failure,
     }
 
 
-def _person_scene(match: Match) -> Json:
-    allowed = match.moment.allowed[match.seats.index(YOU)]
+def _person_scene(match: Match, seat: int) -> Json:
+    person, allowed = match.people.persons[seat], match.moment.allowed[seat]
     return {
+        "seat": seat,
         "isAwaited": match.is_waiting,
-        "canAct": match.takes_keys,
+        "canAct": seat in match.people.due,
+        "keys": match.people.keys_of(seat),
         "allowed": [allowed[flags].tolist() if flags else None for _, flags in spans(match.spec.actions)],
-        "upcoming": match.person.upcoming,
-        "rests": match.person.rests,
+        "unchosen": person.unchosen(allowed),
+        "upcoming": person.upcoming,
+        "rests": person.rests,
     }
 
 

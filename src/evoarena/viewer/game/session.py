@@ -8,7 +8,6 @@ from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.errors import InputError, Notify
 from evoarena.games.game import Game
 from evoarena.games.loading import game_of, load_game
-from evoarena.viewer import mind
 from evoarena.viewer.following import Follower
 from evoarena.viewer.game import commands, scenes
 from evoarena.viewer.game.match import IDLE_SECONDS, Match
@@ -18,7 +17,7 @@ from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
 
-_CURVES = ("epoch", "agent_steps", "seconds", "return_mean", "return_best", "validation_*", "champion_score")
+_CURVES = ("epoch", "agent_steps", "seconds", "*return_mean", "*return_best", "validation_*", "champion_score")
 _WORLDS_IN_FILES = "custom", "native"
 _NOTHING_NAMED = "OpenGame a run of your game from Home, or name the game: evoarena play my_game.py"
 _NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has one."
@@ -42,7 +41,8 @@ class GameSession(Session):
         self._order = commands.OpenGame(type="open")
         self._champion_version: object = None
         self._watched, self._mind_is_open, self._is_closed = 0, False, False
-        self._described: Agent | None = None  # the agent whose network the page has
+        self._described: tuple[Agent | None, str | None] | None = None  # the agent and role whose network the page has
+        self._hover = commands.Hover(type="hover")
 
     @classmethod
     def prepare(cls, library: Library) -> None:
@@ -74,11 +74,15 @@ class GameSession(Session):
             case commands.KnockOut():
                 match.knock_out(command.groups)
             case commands.Press():
-                match.press(command.action, command.value)
+                match.people.press(command.seat, command.action, command.value, match.moment)
             case commands.Release():
-                match.person.release(command.action)
+                match.people.release(command.seat, command.action)
+            case commands.Click():
+                match.click(command.x, command.y)
+            case commands.Hover():
+                self._hover = command
             case commands.Rest():
-                match.person.rest_on(command.action, command.option)
+                match.people.rest_on(command.action, command.option)
             case commands.Go():
                 match.go()
 
@@ -97,7 +101,7 @@ class GameSession(Session):
             return
         if (objection := match.objection(order.seats)) and order.seats:
             self.tell(f"The seats are filled anew, since {objection}.")
-        match.seat(match.players[:1] * match.spec.players if objection else order.seats)
+        match.seat(match.usual_seats if objection else order.seats)
         self._match = match
         self.outbox.append(scenes.game_scene(match, source))
         if self._is_closed:  # while the game was loading
@@ -145,9 +149,14 @@ class GameSession(Session):
     def _refresh(self) -> None:
         """A frame is due, and before it the network if that is new to the page."""
         self.changed = self._match is not None
-        if self._match and self._mind_is_open and (agent := self._match.agent) and agent is not self._described:
-            self._described, groups = agent, self._match.spec.groups
-            self.outbox.append(mind.network_scene(agent.network, agent.genome, agent.senses, agent.actions, groups))
+        if self._match and (seat := self._mind_seat(self._match)) is not None:
+            mind = self._match.minds[seat]
+            if (shown := (self._match.agent, mind.role)) != self._described:
+                self._described = shown
+                self.outbox.append(mind.network())
+
+    def _mind_seat(self, match: Match) -> int | None:
+        return match.mind_seat(self._watched) if self._mind_is_open else None
 
     def step(self) -> float:
         if not self._match or (seconds := self._match.step()) is None:
@@ -156,17 +165,18 @@ class GameSession(Session):
         return seconds
 
     def frame(self) -> Json:
-        assert self._match
-        champions = self._match.champions if self._mind_is_open else {}
-        seat = self._watched if self._watched in champions else next(iter(champions), None)
-        activity = None if seat is None else champions[seat].activity() | {"seat": seat}
-        return scenes.match_scene(self._match, self._watched) | {"mind": activity}
+        match, hover = self._match, self._hover
+        assert match
+        seat = self._mind_seat(match)
+        activity = None if seat is None else match.minds[seat].activity(match.blind) | {"seat": seat}
+        area = match.click_area(hover.point, hover.bounds) if hover.point else None
+        return scenes.match_scene(match, self._watched) | {"mind": activity, "clickArea": area}
 
     def recording(self) -> Recording:
         if not self._match:
             return super().recording()
         with contextlib.closing(self._match.twin()) as twin:
-            return record_episode(twin, LONGEST_SECONDS, self.tell)
+            return record_episode(twin, LONGEST_SECONDS, self.tell, self._watched)
 
     def close(self) -> None:
         self._is_closed = True

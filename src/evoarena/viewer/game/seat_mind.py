@@ -1,0 +1,56 @@
+"""The mind of an agent in one seat, for the page. The seat's moves are decided on the worker, by a `SeatPlayer`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.games.spec import Spec
+from evoarena.kernels.lanes import Floats
+from evoarena.viewer import mind
+from evoarena.viewer.stream import Json
+
+
+def _scaling(agent: Agent) -> Floats:
+    return np.array(agent.inputs or [[0.0], [1.0]], np.float32)
+
+
+def knocked_out(senses: Floats, agent: Agent, spec: Spec, blind: Sequence[str]) -> Floats:
+    """The senses, with those of the groups in `blind` reading as they do in `variants.blinded`."""
+    is_blind = np.zeros(len(senses), bool)
+    is_blind[[sense for group in blind for sense in spec.groups[group]]] = True
+    return np.where(is_blind, _scaling(agent)[0], senses)
+
+
+class SeatMind:
+    """Shows the decision that is due, so that it goes with the picture. While the seat does not act, shows its last."""
+
+    def __init__(self, agent: Agent, spec: Spec, seat: int) -> None:
+        self.role = spec.roles[seat] if agent.roles else None
+        self._agent = agent if self.role is None else agent.role(self.role)
+        self._spec = spec
+        self._brain = self._before = self._agent.brain()  # after all its decisions, and before the one that is shown
+        self._senses: Floats | None = None
+
+    def sense(self, senses: Floats) -> None:
+        """A decision is due."""
+        self._before, self._senses = self._brain, senses
+
+    def remember(self, blind: Sequence[str]) -> None:
+        """The decision has been taken."""
+        assert self._senses is not None
+        self._brain = self._before.copy()
+        self._brain.step(knocked_out(self._senses, self._agent, self._spec, blind))
+
+    def network(self) -> Json:
+        agent = self._agent
+        return mind.network_scene(agent.network, agent.genome, agent.senses, agent.actions, self._spec.groups)
+
+    def activity(self, blind: Sequence[str]) -> Json:
+        """In the network's own units, without the scaling of its senses and actions. All is 0 before any decision."""
+        brain, senses = self._before.copy(), np.zeros(len(self._spec.senses), np.float32)
+        if self._senses is not None:
+            centre, spread = _scaling(self._agent)
+            brain.step(seen := knocked_out(self._senses, self._agent, self._spec, blind))
+            senses = (seen - centre) / spread
+        return mind.activity_scene(senses, brain.activations()[: len(self._agent.network.program.layers)], blind)
