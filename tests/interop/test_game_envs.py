@@ -1,6 +1,7 @@
 """Any game as a Gymnasium or PettingZoo environment."""
 
 import copy
+import dataclasses
 import functools
 import pickle
 
@@ -9,24 +10,25 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
-from seat_games import BET, RAID
+from seat_games import BET, RAID, RELAY
 from support import EXAMPLES, begun, build, play_out, random_agents
 
 from evoarena import InputError, envs
 from evoarena.games.loading import load_game
 
-# The checkers' advice: on spaces without bounds or of other kinds, on senses of 0, and on making by an id.
+# The checkers' advice: on spaces without bounds or of other kinds, on few senses or 0, and on making by an id.
 pytestmark = pytest.mark.filterwarnings(
     "error",
-    "ignore:.*(infinity|symmetric and normalized|probably should be|all zeros|not having a spec)",
+    "ignore:.*(infinity|symmetric and normalized|probably should be|all zeros|single number|not having a spec)",
 )
 
-FOUR = EXAMPLES / "connect_four.py"
+TURNS = dataclasses.replace(RELAY, draw=lambda state, canvas: canvas.circle(state.moves, 0, 1))
+GAMES = {"roles": RAID, "turns": TURNS, "four": EXAMPLES / "connect_four.py"}
 
 
-@pytest.fixture(params=[RAID, FOUR, "C", "kart", "racer", "pods"], ids=["raid", "four", "C", "kart", "racer", "pods"])
+@pytest.fixture(params=[*GAMES, "C", "kart", "racer", "pods"])
 def game(request):
-    return build(EXAMPLES / "snake.c") if request.param == "C" else request.param
+    return build(EXAMPLES / "snake.c") if request.param == "C" else GAMES.get(request.param, request.param)
 
 
 def test_the_checkers_of_gymnasium_and_pettingzoo_pass(game):
