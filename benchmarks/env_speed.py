@@ -19,7 +19,7 @@ import evoarena
 from evoarena.games.machine.calls import call
 from evoarena.games.machine.entries import ACT, ACTING, LEGAL, SENSE
 
-ROUNDS, COUNT = 5, 1024
+ROUNDS, COUNT = 9, 1024
 WITH_ACTING = "    acting=lambda state, player: player == state.moves % 2,\n    legal=legal,\n"
 
 

@@ -84,11 +84,33 @@ def within_rules(controls: Controls, allowed: NDArray[Any], asked: Floats, actio
     return found
 
 
+@inlined
+def _copied_as_they_are(
+    controls: Controls, legal: NDArray[np.bool_], seats: NDArray[np.bool_], asked: Floats, actions: Floats
+) -> bool:
+    """The usual case, in loops without branches: copy the actions, and give whether the seats' are within the rules."""
+    flag = faults = 0
+    for action in range(len(controls)):
+        options, low, high = controls[action].options, controls[action].low, controls[action].high
+        for row in range(seats.size):
+            value = actions.flat[row * len(controls) + action] = asked.flat[row * len(controls) + action]
+            if options:
+                option = min(max(np.int32(value), 0), options - 1)
+                is_sound = (option == value) & legal.flat[row * legal.shape[2] + flag + option]
+            else:
+                is_sound = (low <= value) & (value <= high) & (value - value == 0)
+            faults += seats.flat[row] > is_sound
+        flag += options
+    return faults == 0
+
+
 @entry_point
 def keep_within_rules(
     controls: Controls, legal: NDArray[np.bool_], seats: NDArray[np.bool_], asked: Floats, actions: Floats
 ) -> int:
-    """`within_rules` for some seats of a batch. Every table is by episode and seat."""
+    """`within_rules` for some seats of a batch. The actions of the others may be copied as they are."""
+    if _copied_as_they_are(controls, legal, seats, asked, actions):
+        return 0
     found = 0
     for episode in range(len(seats)):
         for seat in range(seats.shape[1]):

@@ -1,6 +1,7 @@
 """A round of episodes to play, who sits where in them, and their results. Only `Played` says who did better."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -124,32 +125,34 @@ class Played:
         winners = np.zeros(shape, np.int64) if spec.has_winner else None
         return cls(spec.teams, episodes.teams, np.zeros((*shape, spec.players)), np.zeros(shape, np.int64), winners)
 
-    @property
-    def team_returns(self) -> Numbers:
-        """The mean return of each team's seats, with a third axis by team."""
-        seat_teams = np.array(self.seat_teams)
-        means = [self.returns[..., seat_teams == team].mean(axis=-1) for team in range(max(self.seat_teams) + 1)]
-        return np.stack(means, axis=-1)
+    @functools.cached_property
+    def _team_returns(self) -> Numbers:
+        """The mean return of each team's seats, with a first axis for the tested team and then its opponents."""
+        seats = [np.flatnonzero(np.equal(self.seat_teams, team)) for team in range(max(self.seat_teams) + 1)]
+        return self._in_turn([sum(self.returns[..., seat] for seat in own) / len(own) for own in seats])
 
-    def _in_turn(self, by_team: Numbers) -> Numbers:
-        """A table by team, reordered so that the tested team comes first and its opponents follow."""
-        order = (self.teams[:, None] + np.arange(by_team.shape[-1])) % by_team.shape[-1]
-        return np.take_along_axis(by_team, order[None], axis=-1)
+    def _in_turn(self, by_team: Sequence[ArrayLike]) -> Numbers:
+        """A table for each team, reordered so that the tested team's comes first and its opponents' follow."""
+        tables = np.array(by_team, float)
+        ordered = tables.copy()
+        for team in range(1, len(tables)):
+            np.copyto(ordered, np.roll(tables, -team, axis=0), where=self.teams == team)
+        return ordered
 
     @property
     def own(self) -> Numbers:
         """The tested team's return."""
-        return np.ascontiguousarray(self._in_turn(self.team_returns)[..., 0])
+        return np.asarray(self._team_returns[0])
 
     @property
     def others(self) -> Numbers:
         """The return of each opposing team, along a third axis."""
-        return self._in_turn(self.team_returns)[..., 1:]
+        return np.moveaxis(self._team_returns[1:], 0, -1)
 
     @property
     def margins(self) -> Numbers:
         """The tested team's return less that of its best opponent."""
-        return np.asarray(self.own - self.others.max(axis=-1))
+        return np.asarray(self.own - self._team_returns[1:].max(axis=0))
 
     @property
     def duels(self) -> Numbers:
@@ -157,16 +160,15 @@ class Played:
 
         The game's `winner` beats every other team. Without one, the higher return wins.
         """
-        standing = self.team_returns
+        standing = self._team_returns
         if self.winners is not None:
-            standing = (self.winners[..., None] == np.arange(standing.shape[-1])) + 0 * standing  # NaN if it failed
-        standing = self._in_turn(standing)
-        return np.asarray(np.sign(standing[..., :1] - standing[..., 1:]))
+            standing = self._in_turn([self.winners == team for team in range(len(standing))]) + 0 * standing  # or NaN
+        return np.moveaxis(np.sign(standing[0] - standing[1:]), 0, -1)
 
     @property
     def outcomes(self) -> Numbers:
         """1 if the tested team beat all others, −1 if any beat it, and else 0."""
-        return np.asarray(self.duels.min(axis=-1))
+        return np.asarray(np.moveaxis(self.duels, -1, 0).min(axis=0))
 
     @property
     def points(self) -> Numbers:
@@ -198,11 +200,13 @@ class Played:
 
     def of_teams(self, teams: Sequence[int]) -> "Played":
         """Only the episodes in which the tested team was one of these."""
-        return self.columns(np.isin(self.teams, teams))
+        return self if len(teams) > max(self.seat_teams) else self.columns(np.isin(self.teams, teams))
 
     @classmethod
     def joined(cls, parts: Sequence["Played"], axis: int = 1) -> "Played":
         """Several rounds of the same genomes, or along axis 0, several shares of genomes in the same round."""
+        if len(parts) == 1:
+            return parts[0]
         first, winners = parts[0], [part.winners for part in parts if part.winners is not None]
         return cls(
             first.seat_teams,

@@ -29,6 +29,7 @@ class Block(NamedTuple):
     acting: Floats  # a row a slot
     actions: Floats  # a row for each action of each slot
     is_over: NDArray[np.int32]
+    waits: NDArray[np.int32]  # the steps that a lane lets pass before its episode's first
     current: NDArray[np.int64]  # the lane that an entry is in
     states: NDArray[np.uint8]  # a row a lane
     address: Any
@@ -47,6 +48,7 @@ def block_dtype(spec: Spec) -> np.dtype[Any]:
             ("acting", np.float32, (spec.players, WIDTH)),
             ("actions", np.float32, (spec.players * len(spec.actions), WIDTH)),
             ("is_over", np.int32, WIDTH),
+            ("waits", np.int32, WIDTH),
             ("current", np.int64, 4),
         ],
         align=True,

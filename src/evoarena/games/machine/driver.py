@@ -123,6 +123,7 @@ def _block(blocks: Block, group: int) -> Block:
         blocks.acting[group],
         blocks.actions[group],
         blocks.is_over[group],
+        blocks.waits[group],
         blocks.current[group],
         blocks.states[group],
         blocks.address[group],
@@ -190,7 +191,7 @@ def _move_by_lane(rules: Rules, blocks: Block, table: Workspace, slot: int, who:
     count = len(rules.controls)
     for group in range(len(table.groups)):
         block = _block(blocks, group)
-        for lane in range(table.groups[group].lanes):
+        for lane in range(table.groups[group].lanes if table.groups[group].is_asked else 0):
             if not block.acting[slot, lane]:
                 continue
             dice = block.players_dice[slot, lane:]
@@ -209,12 +210,9 @@ def _step(
     """Gives whether any group is now due."""
     for slot in range(len(slots)):
         who = slots[slot].who
-        for group in range(len(table.groups)):
+        for group in range(len(table.groups) if rules.entries[ACTING] else 0):
             lanes = table.groups[group].lanes
-            has_to_ask = lanes and rules.entries[ACTING]
-            table.groups[group].is_asked = (
-                _enter(rules, blocks, table, group, ACTING, lanes, slot) if has_to_ask else lanes
-            )
+            table.groups[group].is_asked = lanes and _enter(rules, blocks, table, group, ACTING, lanes, slot)
         if rules.entries[LEGAL]:
             _enter_asked(rules, blocks, table, LEGAL, slot)
         if who <= OPPONENT:
@@ -252,7 +250,7 @@ def _begin(
         block.returns[slot, lane] = 0
         block.players_dice[slot, lane] = keyed(np.uint64(start.seed), start.seat + slots[slot].dice_number)
     block.seats[lane] = start.seat
-    block.is_over[lane] = False
+    block.is_over[lane] = block.waits[lane] = 0
     block.dice[lane] = start.seed
     _enter(rules, blocks, table, group, RESET, lane, 0)
 
@@ -273,6 +271,7 @@ def _move_lane(block: Block, lanes: NDArray[Any], lane: int, last: int) -> None:
     _move_column(block.players_dice, lane, last)
     block.seats[lane] = block.seats[last]
     block.is_over[lane] = block.is_over[last]
+    block.waits[lane] = block.waits[last]
     block.dice[lane] = block.dice[last]
 
 
@@ -311,6 +310,23 @@ def _retire(
 
 
 @inlined
+def _fall_into_step(rules: Rules, blocks: Block, table: Workspace, group: int, first: int) -> None:
+    """Let the new episodes from lane `first` on wait, so that in a game of turns the same slot acts in all lanes."""
+    block, lanes = _block(blocks, group), table.groups[group].lanes
+    players = len(block.acting)
+    for slot in range(players):
+        _enter(rules, blocks, table, group, ACTING, lanes, slot)
+    for lane in range(first, lanes):
+        actors = actor = 0
+        for slot in range(players):
+            actors += block.acting[slot, lane] > 0
+            actor = slot if block.acting[slot, lane] else actor
+        if actors == 1:
+            block.waits[lane] = (actor - table.marker[CALLS]) % players
+            table.lanes[group, lane].begun_at += block.waits[lane]
+
+
+@inlined
 def _fill(
     rules: Rules,
     blocks: Block,
@@ -323,6 +339,7 @@ def _fill(
 ) -> None:
     """Begin the member's next episodes in the free lanes."""
     own: Group = table.groups[group]
+    first = own.lanes
     while own.lanes < WIDTH and own.begun < len(starts):
         _begin(rules, blocks, table, group, own.lanes, slots, starts[own.begun])
         for slot in range(len(slots)):
@@ -331,6 +348,9 @@ def _fill(
                 forget(networks.values[slot, group], lane_numbers() == own.lanes)
         own.lanes += 1
         own.begun += 1
+    own.is_asked = own.lanes
+    if rules.entries[ACTING] and own.lanes > first:
+        _fall_into_step(rules, blocks, table, group, first)
     own.due_at = table.marker[CALLS] + rules.max_steps
     for lane in range(own.lanes):
         own.due_at = min(own.due_at, table.lanes[group, lane].begun_at + rules.max_steps)

@@ -34,7 +34,7 @@ def lane_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: st
         return False
 
     def acting(wide: Any, narrow: Any, state: Any, lane: int, slot: int) -> bool:
-        acts = bool(rule(state, _seat(wide, lane, slot, players)))
+        acts = narrow.waits[lane] == 0 and bool(rule(state, _seat(wide, lane, slot, players)))
         narrow.acting[slot, lane] = acts
         return acts
 
@@ -61,6 +61,9 @@ def lane_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: st
         return False
 
     def act(wide: Any, narrow: Any, state: Any, lane: int, _: int) -> bool:
+        if has_acting and narrow.waits[lane]:
+            narrow.waits[lane] -= 1
+            return False
         dice = array_at(stack_bytes(8), 1, np.uint64)
         actions = array_at(stack_bytes(action_bytes), (players, count), np.float32)
         rewards = array_at(stack_bytes(reward_bytes), players, np.float64)

@@ -145,12 +145,14 @@ class GameTask(Task):
         first, sums = self._play_first(agent, genomes, conditions.rounds[0])
         rivals = Played.joined([first, *(play(self.game, agent, genomes, one) for one in conditions.rounds[1:])])
         random = conditions.against_random and play(self.game, agent, genomes, conditions.against_random)
-        whole = Played.joined([rivals, random]) if random else rivals
-        rows: list[Any] = [whole.steps.sum(axis=1)]
+        parts = [rivals, random] if random else [rivals]
+        rows: list[Any] = [sum(part.steps.sum(axis=1) for part in parts)]
         for teams in self._sides.values():
-            rows += [whole.of_teams(teams).own.mean(axis=1), *self._means(rivals.of_teams(teams))]
+            returns = np.hstack([part.of_teams(teams).own for part in parts])
+            rows += [returns.mean(axis=1), *self._means(rivals.of_teams(teams))]
             rows += self._means(random.of_teams(teams))[:2] if random else np.zeros((2, len(genomes))).tolist()
-        return Measures(np.vstack([*rows, np.isnan(first.own).T, sums.T]), whole.notice, whole.remarks)
+        values = np.vstack([*rows, np.isnan(first.returns[..., 0]).T, sums.T])
+        return Measures(values, rivals.notice or parts[-1].notice, rivals.remarks)
 
     def _means(self, played: Played) -> list[Numbers]:
         """Each member's mean return, points and margin."""
