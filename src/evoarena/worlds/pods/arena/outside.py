@@ -7,6 +7,7 @@ import select
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import IO
 
@@ -56,6 +57,21 @@ def _output_pipe() -> tuple[int, int]:
     return ours, theirs
 
 
+def _is_readable(pipe: IO[bytes], *, wait: bool) -> bool:
+    """Whether a read would return at once, with bytes or at the end. Windows cannot select on a pipe, so it polls."""
+    if sys.platform != "win32":
+        return bool(select.select([pipe], [], [], None if wait else 0)[0])
+    import _winapi
+    import msvcrt
+
+    with contextlib.suppress(OSError, ValueError):  # the pipe is broken or closed
+        while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe.fileno()))[0]:
+            if not wait:
+                return False
+            time.sleep(0.001)
+    return True
+
+
 class OutsideBot:
     """It answers each question with so many `lines`."""
 
@@ -93,7 +109,7 @@ class OutsideBot:
     def stderr(self) -> str:
         """What it has written there since this was last called."""
         with self._hearing:
-            if self._has_stderr(0):
+            if self._has_stderr():
                 self._hear()
             heard, dropped = self._heard, self._unheard_bytes
             self._heard, self._unheard_bytes = b"", 0
@@ -129,25 +145,23 @@ class OutsideBot:
                 else:
                     self._answers.put(lines)
 
-    def _has_stderr(self, seconds: float | None) -> bool:
-        """Windows cannot tell, so there some of a turn's may come with the next."""
+    def _has_stderr(self, *, wait: bool = False) -> bool:
         pipe = self._process.stderr
-        return bool(pipe and not pipe.closed and sys.platform != "win32" and select.select([pipe], [], [], seconds)[0])
+        return bool(pipe and not pipe.closed and _is_readable(pipe, wait=wait))
 
     def _hear(self) -> bool:
         assert self._process.stderr
-        heard = self._heard + (chunk := self._process.stderr.read(1 << 16))
+        chunk = self._process.stderr.read(1 << 16)
+        heard = (self._heard + chunk).replace(b"\r\n", b"\n")
         self._heard, self._unheard_bytes = heard[-STDERR_LIMIT:], self._unheard_bytes + len(heard[:-STDERR_LIMIT])
         return bool(chunk)
 
     def _overhear(self) -> None:
         assert self._process.stderr
-        while self._has_stderr(None):
+        while self._has_stderr(wait=True):
             with self._hearing:
-                if self._has_stderr(0) and not self._hear():
+                if self._has_stderr() and not self._hear():
                     self._process.stderr.close()
-        while not self._process.stderr.closed and self._hear():
-            pass
 
     def _cause_of_death(self) -> str:
         try:
