@@ -60,7 +60,8 @@ if sys.platform == "win32":
             name = f"evoarena-{secrets.token_hex(8)}"
             environment = {**(options.get("env") or os.environ), _GROUP_VARIABLE: name}
             flags = _APART["creationflags"] | _CREATE_SUSPENDED
-            process = subprocess.Popen(command, **options | {"env": environment, "creationflags": flags})
+            options = options | {"env": environment, "creationflags": flags}
+            process = subprocess.Popen(command, **options)
             handle = int(process._handle)  # type: ignore[attr-defined]
             try:
                 group = cls(name)
