@@ -65,6 +65,21 @@ def test_a_stored_agent_keeps_its_choices():
     assert agent.decode([9, 0, 5, 0, 0, 0, 0], [False] + [True] * 6).tolist() == [2]
 
 
+def test_a_stored_agent_keeps_its_roles_and_stand_ins_and_finds_its_game():
+    agent = Agent.load(FIXTURES / "roles-agent-v3.json")
+    assert (agent.roles, agent.stand_ins) == (("scout", "guard"), {"thief": "sneak"})
+    assert_holds(
+        {role: agent.role(role).brain().step([0.5, 0.5])[0] for role in agent.roles},
+        {"scout": 0.1545, "guard": 0.02146},
+    )
+    result = evoarena.evaluate(agent, episodes=40, workers=1)
+    assert (result.against, result.wins) == ("sneak", (0, 40))
+    assert_holds(
+        {name: role.mean_return for name, role in result.roles.items()},
+        {"scout": 0.2885, "guard": 0.2864, "thief": 1.870},
+    )
+
+
 def test_stored_creatures_and_a_stored_world_with_patches_and_species_open_whole():
     shutil.copytree(FIXTURES / "foragers-run-v1", "run")
     assert life.World.load("run").digest() == json.loads((FIXTURES / "foragers-run-v1.json").read_text())["digest"]
