@@ -43,6 +43,13 @@ def test_an_agent_is_audited_against_itself_where_random_play_is_too_easy():
     assert "a noisy copy of itself" in notices[-1]
 
 
+@pytest.mark.slow
+def test_the_hare_and_the_wolves_both_learn():
+    result = evoarena.train(EXAMPLES / "wolves.py", epochs=20, settings={"population_size": 96})
+    roles = evoarena.evaluate(result.champion, episodes=400).roles.values()
+    assert [role.wins / role.episodes > role.par_wins + 0.3 for role in roles] == [True, True]
+
+
 def test_a_rating_is_elo_s_and_stays_finite():
     assert rating_from([(100, 10 / 11)], 10**6) == pytest.approx(500, abs=1)
     assert rating_from([(0, 0.76), (400, 0.24)], 100) == pytest.approx(200, abs=1)

@@ -1,4 +1,4 @@
-"""The settings that every learner has in a user's game. docs/your-game.md says what each one means."""
+"""The settings that every learner has in a user's game. docs/training.md says what each one means."""
 
 import functools
 from collections.abc import Mapping
