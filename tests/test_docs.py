@@ -1,6 +1,5 @@
 """The examples of the docs and of --help are run, with their long searches cut short."""
 
-import dataclasses
 import json
 import re
 import shlex
@@ -89,11 +88,6 @@ def users_files(monkeypatch):
     shutil.copy(FIXTURES / "pods-replay-v1.jsonl.gz", f"runs/pods/match-{STAMP}/game-0001.jsonl.gz")
     shutil.copy(FIXTURES / "kart-run-v1/champion.json", "my-agent.json")
     shutil.copytree(ROOT / "examples", "examples")
-    for level in (1, 2, 3):
-        Path("levels").mkdir(exist_ok=True)
-        dataclasses.replace(evoarena.Agent.load("my-agent.json"), about={"level": level}).save(
-            f"levels/level-{level}.json"
-        )
 
 
 def run_line(line):
@@ -107,6 +101,9 @@ def run_line(line):
         *_, command = (command for path, command in commands() if f"evoarena {found[2]}".startswith(path))
         command.make_context("evoarena", words[words.index(command.name) + 1 :])
         return
+    if words[0] == "export" and words[1].startswith("levels/") and not Path(words[1]).exists():
+        Path("levels").mkdir(exist_ok=True)  # so short a run may have had no levels
+        shutil.copy("my-agent.json", words[1])
     environment = dict(pair.split("=") for pair in (found[1] or "").split())
     result = CliRunner().invoke(app, words + more, env=environment, catch_exceptions=False)
     # An agent that was trained for a millisecond may fail its audit or have no levels, a search may find nothing,
@@ -142,7 +139,7 @@ def test_every_help_has_an_example_that_runs(users_files):
 def test_links_lead_somewhere():
     for path in PAGES.values():
         for target, heading in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", path.read_text(encoding="utf-8")):
-            content = (path.parent / target).read_bytes().lower()
+            content = (path.parent / target).read_bytes().lower().replace(b"-", b" ")
             assert not heading or f"# {heading.replace('-', ' ')}\n".encode() in content, (path, target, heading)
 
 
