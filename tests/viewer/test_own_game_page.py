@@ -54,7 +54,7 @@ def test_a_new_run_is_offered_with_its_last_score_and_back_leads_home(tab):
         expect(home).to_contain_text("three small networks side by side")
         expect(home).to_contain_text("None yet")
         result = train_coins(duration=1)
-        score = f"{round(result.champion.about['validation']['score'], 2):g}"
+        score = f"{round(result.champion.about['validation']['score'] + 1e-9, 2):g}"  # the page rounds a half up
         expect(home.locator("a.run")).to_contain_text(f"epoch {result.epoch} · return {score}")
         expect(page.locator(".welcome a.run")).to_contain_text("coins")
 

@@ -12,7 +12,7 @@ interface Row {
 
 /** Who takes each seat, and their scores. */
 export class SeatList {
-  private readonly list = el("div", "details");
+  private readonly list = el("div", "details seat-list");
   private readonly tally = el("p", "faint tally");
   readonly element = el("section", "details", this.list, this.tally);
   private rows: Row[] = [];

@@ -96,7 +96,7 @@ export class Verdict {
 export function ownSides(seats: string[], sides: Sides): HTMLElement[] {
   return seatsWhere(seats.length > 1 ? seats : [], YOU).map((seat) => {
     const name = nameOf(seats, seat);
-    const side = [`seat ${seat + 1}`, sideOf(sides, seat)].filter(Boolean).join(", ");
+    const side = [`seat ${seat + 1}`, sideOf(sides, seat)].filter(Boolean).join(": ");
     return el("span", "", `${name} ${name === "You" ? "play" : "plays"} `, swatch(sides, seat), side);
   });
 }
