@@ -72,7 +72,7 @@ class Episode:
             steps=int(batch.steps[0]),
             is_over=bool(batch.is_over[0]),
             returns=batch.returns[0].copy(),
-            team_returns=np.array([played.seen_by(team).own[0, 0] for team in range(batch.spec.team_count)]),
+            team_returns=np.append(played.own, played.others),
             winner=next((team for team in teams if played.seen_by(team).outcomes[0, 0] > 0), None),
             acting=acting,
             senses=self._senses,
