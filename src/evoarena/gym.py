@@ -31,12 +31,12 @@ class GymResult(TrainResult):
 
 
 @taking_run_options
-def train(options: RunOptions, env_id: str) -> GymResult:
+def train(options: RunOptions, env_id: str, *, learner: str | None = None) -> GymResult:
     """Train a policy for a Gymnasium environment, such as "CartPole-v1" or "my_module:MyGame-v0".
 
     The other arguments are as for `evoarena.train`. Raises InputError if the environment cannot be made or used.
     """
-    return cast(GymResult, train_game(GymGame(env_id), options))
+    return cast(GymResult, train_game(GymGame(env_id), options.with_settings(learner=learner)))
 
 
 def _concluded(game: GymGame, result: TrainResult, evaluator: Evaluator, notify: Notify) -> GymResult:

@@ -14,6 +14,12 @@ GAMES = {
 }
 """By the `world` that runs and agents name: the kind of `Game` that they belong to."""
 
+LEARNERS = {
+    "evolution": "learners.evolution.evolving:plan_game_evolution",
+    "gradient": "learners.gradient.ppo:plan_gradient",
+}
+"""By the value of `--learner`: a function from a game, the options and the evaluator to a `RunPlan`."""
+
 RECIPES = {world: f"{GAMES[world].partition(':')[0]}:recipe" for world in ("kart", "racer", "pod-team")}
 """By world, for those that are evolved in a way of their own: a function from the game to its `Recipe`."""
 

@@ -33,7 +33,8 @@ def test_self_play_beats_random_play_and_its_own_past_and_its_rating_says_so():
     assert evoarena.evaluate(late, against=early, episodes=400).wins[0] > 240
     ratings = [float(row["validation_score"]) for row in rows_without_timings("run")]
     assert ratings[-1] > ratings[0] + 100
-    assert evoarena.audit(late).checks[3].passed
+    report = evoarena.audit(late)
+    assert report.checks[2].passed and report.checks[4].passed and report.opponent == "itself"
 
 
 @pytest.mark.slow

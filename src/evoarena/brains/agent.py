@@ -16,6 +16,7 @@ from evoarena.brains.brain import Brain
 from evoarena.brains.controls import Choice, Control, decode, option_counts
 from evoarena.brains.network import Dense, Network
 from evoarena.brains.policy import Policy
+from evoarena.brains.sense_weights import sense_readers
 from evoarena.display import displayed
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE, StrPath, check_version, read_document, write_atomically
@@ -46,6 +47,8 @@ class Agent:
 
     In a game with roles, the agent has a network of the same shape for each of `roles`, and `genome` holds their
     weights one after the other. `stand_ins` names the scripted player of each role that was left to a script.
+
+    If `samples`, the agent draws each choice from the softmax of its outputs, and does not always take the highest.
     """
 
     world: str
@@ -61,6 +64,7 @@ class Agent:
     game: str | None = None
     roles: tuple[str, ...] = ()
     stand_ins: dict[str, str] = field(default_factory=dict)
+    samples: bool = False
 
     def __post_init__(self) -> None:
         with np.errstate(over="ignore"):
@@ -122,6 +126,7 @@ class Agent:
             decisions_per_second=self.decisions_per_second,
             world=self.world,
             shape=str(network),
+            samples=self.samples,
         )
 
     def unscaled(self, genome: Floats | None = None) -> tuple[Network, Floats]:
@@ -132,11 +137,12 @@ class Agent:
                 f"the agent has a network for each of {', '.join(self.roles)}; pick one with agent.role(name)"
             )
         if self.inputs:
-            first, (centre, spread) = network.matrices(genome)[0], np.array(self.inputs)
-            first[: network.inputs] /= spread[:, None]
-            first[-1] -= (centre[:, None] * first[: network.inputs]).sum(axis=0)
+            centre, spread = np.array(self.inputs)
+            for reader in sense_readers(network, genome):
+                reader.weights[:] /= spread[reader.senses, None]
+                reader.biases[:] -= (centre[reader.senses, None] * reader.weights).sum(axis=0)
         if self.outputs:
-            network = Network(network.inputs, [*network.layers, Dense(network.outputs, "linear")])
+            network = Network(network.inputs, [*network.layers, Dense(network.outputs, "linear")], network.encoders)
             genome = np.concatenate(
                 [genome, np.diag(self.outputs.spread).ravel(), self.outputs.centre], dtype=np.float32
             )
@@ -159,10 +165,10 @@ class Agent:
         """The text of the agent's file at `path`, from which it names its game's file."""
         controls = [control if isinstance(control, str) else vars(control) for control in self.controls or ()]
         since_2 = {"controls": controls, "game": self.game and _places(self.game, path)}
-        since_3 = {"roles": self.roles, "stand_ins": self.stand_ins}
+        since_3 = {"roles": self.roles, "stand_ins": self.stand_ins, "samples": self.samples}
         head = {
             "format": "evoarena-agent",
-            "version": 3 if any(since_3.values()) else 2 if any(since_2.values()) else 1,
+            "version": 3 if any(since_3.values()) or self.network.encoders else 2 if any(since_2.values()) else 1,
             "world": self.world,
             "network": self.network.to_json(),
             "senses": self.senses,
@@ -197,6 +203,7 @@ class Agent:
                 game=_find(data["game"], file) if data.get("game") else None,
                 roles=tuple(map(str, data.get("roles", ()))),
                 stand_ins={str(role): str(name) for role, name in dict(data.get("stand_ins", {})).items()},
+                samples=data.get("samples") is True,
             )
         except KeyError as error:
             raise InputError(f"{file}: has no {error}") from None

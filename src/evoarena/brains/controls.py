@@ -74,3 +74,18 @@ def decode(controls: Sequence[Control], outputs: ArrayLike, allowed: ArrayLike |
             finite = np.fmax(scores[own], -3e38)
             actions[action] = (finite if flags is None else np.where(flags[options], finite, -np.inf)).argmax()
     return actions
+
+
+def chances(
+    controls: Sequence[Control], outputs: ArrayLike, allowed: ArrayLike, *, samples: bool
+) -> NDArray[np.float64]:
+    """For each option of each choice: the softmax over the allowed ones, or 1 for the one that `decode` takes."""
+    scores, flags = np.asarray(outputs, float), np.asarray(allowed, bool)
+    found = np.zeros(len(flags))
+    for action, (own, options) in zip(decode(controls, scores, flags).tolist(), spans(controls), strict=True):
+        if options is not None:
+            found[options.start + int(action)] = 1
+            if samples and flags[options].any():
+                weights = np.exp(np.where(flags[options], scores[own] - scores[own][int(action)], -np.inf))
+                found[options] = weights / weights.sum()
+    return found

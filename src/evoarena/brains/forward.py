@@ -4,20 +4,22 @@ All of a network's state is one table of `values`, with a column an agent. Its f
 """
 
 import functools
+import itertools
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.brains.network import Network
-from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells
+from evoarena.brains.operations import Activate, Affine, Convolve, Copy, OneHot, Operation, Pool, UpdateCells
 from evoarena.brains.products import weighted_sums
 from evoarena.kernels.compiler import entry_point, inlined, kernel
-from evoarena.kernels.lanes import WIDTH, Floats, Mask, load, maximum, store, where
-from evoarena.kernels.maths import sigmoid, tanh
+from evoarena.kernels.lanes import WIDTH, Floats, Mask, load, maximum, spread, store, where
+from evoarena.kernels.maths import one_if, sigmoid, tanh
 from evoarena.kernels.records import aligned_zeros, dtype_of
 
-_AFFINE, _UPDATE_CELLS, _TANH, _SIGMOID, _RELU = range(5)
+_AFFINE, _UPDATE_CELLS, _TANH, _SIGMOID, _RELU, _COPY, _ONE_HOT, _POOL = range(8)
 _FUNCTIONS = {"tanh": _TANH, "sigmoid": _SIGMOID, "relu": _RELU}
 
 
@@ -27,9 +29,9 @@ class Instruction:
     kind: int
     target: int
     count: int
-    source: int  # the first row of an affine's inputs, or of the gates, which their cells follow
-    inputs: int
-    gene: int
+    source: int  # the first row that it reads: an LSTM's cells follow its gates, and a copy from −1 gives 0
+    inputs: int  # of an affine; or the number of kinds, or of entities
+    gene: int  # of an affine; or the sense that says whether an entity is present
 
 
 class Plan(NamedTuple):
@@ -45,21 +47,37 @@ class Plan(NamedTuple):
         return aligned_zeros((self.rows, WIDTH))
 
 
-def _encoded(operation: Operation) -> tuple[int, ...]:
+def _encoded(operation: Operation, scratch: int) -> Iterator[tuple[int, ...]]:
+    """Its instructions. A convolution gathers each position's inputs in the rows from `scratch` on."""
     match operation:
         case Affine(sources, target, gene):
-            return _AFFINE, target.row, target.size, sources[0].row, operation.inputs, gene
+            yield _AFFINE, target.row, target.size, sources[0].row, operation.inputs, gene
         case Activate(target, start, stop, function):
-            return _FUNCTIONS[function], target.row + start, stop - start, 0, 0, 0
+            yield _FUNCTIONS[function], target.row + start, stop - start, 0, 0, 0
         case UpdateCells(gates, _, hidden):
-            return _UPDATE_CELLS, hidden.row, hidden.size, gates.row, 0, 0
+            yield _UPDATE_CELLS, hidden.row, hidden.size, gates.row, 0, 0
+        case Copy(source, start, count, target, at):
+            yield _COPY, target.row + at, count, source.row + start, 0, 0
+        case OneHot(source, start, kinds, target):
+            yield _ONE_HOT, target.row, target.size, source.row + start, kinds, 0
+        case Pool(source, target, present):
+            yield _COPY, target.row, target.size, -1, 0, 0
+            for entity, sense in enumerate(present):
+                yield _POOL, target.row, operation.units, source.row + entity * operation.units, len(present), sense
+        case Convolve(target=target, gene=gene, units=units, inputs=inputs):
+            for position, rows in enumerate(operation.input_rows()):
+                runs = itertools.groupby(enumerate(rows), key=lambda pair: pair[1] < 0 or (pair[1] - pair[0],))
+                for (at, row), *others in (list(run) for _, run in runs):
+                    yield _COPY, scratch + at, 1 + len(others), row, 0, 0
+                yield _AFFINE, target.row + position * units, units, scratch, inputs, gene
 
 
 @functools.cache
 def plan_of(network: Network) -> Plan:
     program = network.program
-    instructions = np.array(list(map(_encoded, program.operations)), dtype_of(Instruction))
-    return Plan(instructions, program.rows, program.outputs.row, program.outputs.size)
+    encoded = [instruction for operation in program.operations for instruction in _encoded(operation, program.rows)]
+    scratch = max((one.inputs for one in program.weighted if isinstance(one, Convolve)), default=0)
+    return Plan(np.array(encoded, dtype_of(Instruction)), program.rows + scratch, program.outputs.row, network.outputs)
 
 
 @functools.cache
@@ -87,6 +105,21 @@ def _update_cells(values: Floats, gates: int, hidden: int, units: int) -> None:
         store(values, hidden + unit, load(values, output_gate + unit) * tanh(memory))
 
 
+@kernel
+def _rearrange(step: Instruction, values: Floats) -> None:
+    """The instructions of encoders that have no weights."""
+    for index in range(step.count):
+        row = step.target + index
+        if step.kind == _COPY:
+            store(values, row, load(values, step.source + index) if step.source >= 0 else spread(0.0))
+        elif step.kind == _ONE_HOT:
+            store(values, row, one_if(load(values, step.source + index // step.inputs) == index % step.inputs))
+        else:
+            value = where(load(values, step.gene) > 0.0, load(values, step.source + index), 0.0)
+            store(values, row, maximum(value, load(values, row)))
+            store(values, row + step.count, load(values, row + step.count) + value * (1 / step.inputs))
+
+
 @inlined
 def _carry_out(step: Instruction, weights: Floats, values: Floats) -> None:
     first, count = step.target, step.count
@@ -101,8 +134,10 @@ def _carry_out(step: Instruction, weights: Floats, values: Floats) -> None:
     elif step.kind == _RELU:
         for row in range(first, first + count):
             store(values, row, maximum(load(values, row), 0.0))
-    else:
+    elif step.kind == _UPDATE_CELLS:
         _update_cells(values, step.source, first, count)
+    else:
+        _rearrange(step, values)
 
 
 @kernel

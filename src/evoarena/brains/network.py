@@ -1,5 +1,6 @@
 """The shape of a network, and where each of its weights lies in a genome."""
 
+import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +9,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from evoarena.brains.operations import Activate, Affine, Operation, Program, UpdateCells, Vector
+from evoarena.brains.encoders import Encoder, EntityEncoder, GridEncoder, each_alone
+from evoarena.brains.lowering import Lowering
+from evoarena.brains.operations import Convolve, Copy, Program, UpdateCells, Vector
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 
 ACTIVATIONS = ("linear", "tanh", "sigmoid", "relu")
 MAX_GENES = 2_000_000
 MAX_LAYERS = 64
+_SUMMARY_UNITS, _CELL_UNITS = 8, 16
 
 
 def _check_size(what: str, size: object) -> None:
@@ -49,19 +53,14 @@ class Dense:
         """One row an input and a last row of biases; one column a unit."""
         return inputs + 1, self.units
 
-    def _lower(self, source: Vector, gene: int, number: int, spare_row: int) -> tuple[list[Operation], Vector, int]:
-        """Its operations, the vector that they give, and how many rows they use from `spare_row` on.
+    def _lower(self, lowering: Lowering, sources: Sequence[Vector], number: int, features: Sequence[Vector]) -> Vector:
+        """Add its operations, and give the vector of its results, which follows the sources in the table.
 
-        That vector follows the source in the table, and `number` counts the layers of this kind before it.
+        `number` counts the layers of this kind before it, and `features` has the result of each of the encoders.
         """
-        target = Vector(f"dense{number}", source.row + source.size, self.units)
-        operations: list[Operation] = [Affine((source,), target, gene)]
-        start = 0
-        for function, run in itertools.groupby(self.unit_activations):
-            stop = start + len(list(run))
-            operations += [] if function == "linear" else [Activate(target, start, stop, function)]
-            start = stop
-        return operations, target, 0
+        target = _after(sources, f"dense{number}", self.units)
+        lowering.affine(sources, target, self.unit_activations)
+        return target
 
 
 @dataclass(frozen=True)
@@ -78,18 +77,54 @@ class Lstm:
         """Rows: the inputs, the layer's last output, the biases. Columns: input, forget, candidate, output gates."""
         return inputs + self.units + 1, 4 * self.units
 
-    def _lower(self, source: Vector, gene: int, number: int, spare_row: int) -> tuple[list[Operation], Vector, int]:
+    def _lower(self, lowering: Lowering, sources: Sequence[Vector], number: int, features: Sequence[Vector]) -> Vector:
         units = self.units
-        hidden = Vector(f"h{number}", source.row + source.size, units, is_memory=True)
-        gates = Vector(f"gates{number}", spare_row, 4 * units)
-        operations: list[Operation] = [
-            Affine((source, hidden), gates, gene),
-            Activate(gates, 0, 2 * units, "sigmoid"),
-            Activate(gates, 2 * units, 3 * units, "tanh"),
-            Activate(gates, 3 * units, 4 * units, "sigmoid"),
-            UpdateCells(gates, Vector(f"c{number}", spare_row + 4 * units, units, is_memory=True), hidden),
-        ]
-        return operations, hidden, 5 * units
+        hidden = _after(sources, f"h{number}", units, is_memory=True)
+        gates = lowering.spare(f"gates{number}", 4 * units)
+        lowering.affine([*sources, hidden], gates, ["sigmoid"] * 2 * units + ["tanh"] * units + ["sigmoid"] * units)
+        lowering.add(UpdateCells(gates, lowering.spare(f"c{number}", units, is_memory=True), hidden))
+        return hidden
+
+
+@dataclass(frozen=True)
+class CellChoice(Dense):
+    """A last layer whose outputs from `first` on are `per_cell` for each of a grid's `cells`, by shared weights.
+
+    A cell's outputs come from that cell's features in the network's encoder of that number, and from a summary of the
+    layer before. Any other outputs are those of a dense layer.
+    """
+
+    encoder: int = 0
+    cells: int = 1
+    first: int = 0
+    per_cell: int = 1
+    kind: ClassVar[str] = "cells"
+
+    def _lower(self, lowering: Lowering, sources: Sequence[Vector], number: int, features: Sequence[Vector]) -> Vector:
+        count, alone = self.cells * self.per_cell, each_alone(self.cells)
+        if not 0 <= self.encoder < len(features) or features[self.encoder].size % self.cells or count < 1:
+            raise InputError("the choice of a cell does not fit the network's encoders")
+        if not 0 <= self.first <= self.units - count:
+            raise InputError("the choice of a cell does not fit the network's outputs")
+        grid, target = features[self.encoder], _after(sources, "outputs", self.units)
+        if rest := [*self.unit_activations[: self.first], *self.unit_activations[self.first + count :]]:
+            lowering.affine(sources, others := lowering.spare("other_outputs", len(rest)), rest)
+            for start, stop, at in ((0, self.first, 0), (self.first, len(rest), self.first + count)):
+                if start < stop:
+                    lowering.add(Copy(others, start, stop - start, target, at))
+        lowering.affine(sources, summary := lowering.spare("summary", _SUMMARY_UNITS), ["relu"] * _SUMMARY_UNITS)
+        hidden = lowering.spare("cell_hidden", self.cells * _CELL_UNITS)
+        lowering.add(Convolve(grid, 0, grid.size // self.cells, alone, hidden, lowering.genes, summary))
+        lowering.activate(hidden, ["relu"] * hidden.size)
+        scores = lowering.spare("cell_scores", count) if rest else target
+        lowering.add(Convolve(hidden, 0, _CELL_UNITS, alone, scores, lowering.genes))
+        if rest:
+            lowering.add(Copy(scores, 0, count, target, self.first))
+        return target
+
+
+def _after(sources: Sequence[Vector], name: str, size: int, *, is_memory: bool = False) -> Vector:
+    return Vector(name, sources[-1].row + sources[-1].size, size, is_memory)
 
 
 Layer = Dense | Lstm
@@ -97,82 +132,112 @@ Layer = Dense | Lstm
 
 @dataclass(frozen=True, init=False)
 class Network:
-    """A stack of layers. A genome is their matrices, row by row, one after the other."""
+    """A stack of layers. A genome is their matrices, row by row, one after the other.
+
+    A game's grids and entities have `encoders`, whose matrices come first. The first layer then reads the other senses
+    and the encoders' results.
+    """
 
     inputs: int
     layers: tuple[Layer, ...]
+    encoders: tuple[Encoder, ...]
 
-    def __init__(self, inputs: int, layers: Sequence[Layer]) -> None:
+    def __init__(self, inputs: int, layers: Sequence[Layer], encoders: Sequence[Encoder] = ()) -> None:
         _check_size("a network's inputs", inputs)
         if not 1 <= len(layers) <= MAX_LAYERS:
             raise InputError(f"a network has 1 to {MAX_LAYERS} layers, not {len(layers)}")
+        encoded = [encoder.senses for encoder in encoders]
+        if any(one.stop > later.start for one, later in itertools.pairwise([*encoded, range(inputs, inputs)])):
+            raise InputError(f"the encoders do not fit the network's {inputs} inputs")
+        if (units := sum(layer.units for layer in layers)) > MAX_GENES:
+            raise InputError(f"the network has {units:,} units, and so over the limit of {MAX_GENES:,} weights")
         object.__setattr__(self, "inputs", inputs)
         object.__setattr__(self, "layers", tuple(layers))
+        object.__setattr__(self, "encoders", tuple(encoders))
         if self.genes > MAX_GENES:
             raise InputError(f"the network {self} has {self.genes:,} weights; the limit is {MAX_GENES:,}")
 
     def __str__(self) -> str:
         names = (f"LSTM {layer.units}" if isinstance(layer, Lstm) else str(layer.units) for layer in self.layers)
-        return " → ".join([str(self.inputs), *names])
+        encoded = f" ({', '.join(map(str, self.encoders))})" if self.encoders else ""
+        return " → ".join([f"{self.inputs}{encoded}", *names])
 
     @property
     def outputs(self) -> int:
         return self.layers[-1].units
 
     @cached_property
-    def _shapes(self) -> list[tuple[int, int]]:
-        widths = [self.inputs, *(layer.units for layer in self.layers[:-1])]
-        return [layer.matrix_shape(width) for layer, width in zip(self.layers, widths, strict=True)]
-
-    @property
     def genes(self) -> int:
         """The length of a genome."""
-        return sum(rows * columns for rows, columns in self._shapes)
+        return sum(operation.genes for operation in self.program.weighted)
+
+    @property
+    def plain_senses(self) -> list[range]:
+        """The runs of senses that no encoder reads. Its form may change between releases."""
+        ends = [0, *(end for one in self.encoders for end in (one.senses.start, one.senses.stop)), self.inputs]
+        return [run for run in map(range, ends[::2], ends[1::2]) if run]
 
     @cached_property
     def program(self) -> Program:
         """The network lowered to operations. Its form may change between releases."""
-        vectors, operations = [Vector("senses", 0, self.inputs)], list[Operation]()
-        gene, rows = 0, self.inputs + sum(layer.units for layer in self.layers)
-        for index, (layer, (height, width)) in enumerate(zip(self.layers, self._shapes, strict=True)):
-            number = sum(earlier.kind == layer.kind for earlier in self.layers[:index])
-            own, target, spare_rows = layer._lower(vectors[-1], gene, number, rows)
-            vectors.append(target)
-            operations += own
-            gene, rows = gene + height * width, rows + spare_rows
-        return Program(vectors[0], tuple(operations), tuple(vectors[1:]), rows)
+        return _lowered(self.inputs, self.layers, self.encoders, tuple(self.plain_senses))
 
     def matrices(self, genome: Floats) -> list[Floats]:
-        """Each layer's weights, as a view into the genome, shaped as its `matrix_shape` says."""
+        """Each layer's weights, as a view into the genome, shaped as its `matrix_shape` says. Encoders' come first."""
         if genome.shape != (self.genes,):
             raise InputError(f"the network {self} needs {self.genes} weights, and got an array of shape {genome.shape}")
-        ends = np.cumsum([rows * columns for rows, columns in self._shapes])
-        return [part.reshape(shape) for part, shape in zip(np.split(genome, ends[:-1]), self._shapes, strict=True)]
+        return [operation.matrix(genome) for operation in self.program.weighted]
 
     def random_genome(self, rng: np.random.Generator) -> Floats:
         """Normal weights of variance 1 / inputs and zero biases, except that LSTM cells start out remembering."""
-        genome = np.zeros(self.genes, np.float32)
-        for layer, matrix in zip(self.layers, self.matrices(genome), strict=True):
-            weights, biases = matrix[:-1], matrix[-1]
+        genome, program = np.zeros(self.genes, np.float32), self.program
+        forgetting = {update.gates: update.forget for update in program.cell_updates}
+        for operation in program.weighted:
+            weights, biases = np.split(operation.matrix(genome), [-1])
             weights[:] = rng.standard_normal(weights.shape) / np.sqrt(len(weights))
-            if isinstance(layer, Lstm):
-                biases[layer.units : 2 * layer.units] = 1.0
+            biases[0, forgetting.get(operation.target, slice(0))] = 1.0
         return genome
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for files."""
-        layers = [{"kind": layer.kind, **vars(layer)} for layer in self.layers]
-        return {"inputs": self.inputs, "layers": layers}
+        parts = {"layers": self.layers, "encoders": self.encoders}
+        listed = {key: [{"kind": one.kind, **vars(one)} for one in each] for key, each in parts.items() if each}
+        return {"inputs": self.inputs, **listed}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Network":
         """The reverse of `to_json`. Raises InputError if the data describe no network."""
-        kinds: dict[str, type[Layer]] = {Dense.kind: Dense, Lstm.kind: Lstm}
+
+        def made(entries: Any, *classes: Any) -> list[Any]:
+            kinds = {one.kind: one for one in classes}
+            return [kinds[entry["kind"]](**{k: v for k, v in entry.items() if k != "kind"}) for entry in entries]
+
         try:
-            layers = [
-                kinds[layer["kind"]](**{key: value for key, value in layer.items() if key != "kind"})
-                for layer in data["layers"]
-            ]
-            return cls(data["inputs"], layers)
-        except (KeyError, TypeError, AttributeError) as error:
+            layers = made(data["layers"], Dense, Lstm, CellChoice)
+            return cls(data["inputs"], layers, made(data.get("encoders", ()), GridEncoder, EntityEncoder))
+        except (KeyError, TypeError, AttributeError, ZeroDivisionError) as error:
             raise InputError(f"the network's description is malformed: {error!r}") from None
+
+
+@functools.lru_cache(maxsize=256)
+def _lowered(
+    inputs: int, layers: tuple[Layer, ...], encoders: tuple[Encoder, ...], plain: tuple[range, ...]
+) -> Program:
+    """The table has the senses, then any features, then each layer's results, and then all other vectors."""
+    vectors = [senses := Vector("senses", 0, inputs)]
+    sizes = {"plain": sum(map(len, plain))} if encoders else {}
+    sizes |= {f"{encoder.kind}{number}": encoder.features for number, encoder in enumerate(encoders)}
+    for name, size in sizes.items():
+        vectors += [_after(vectors, name, size)] if size else []
+    features = tuple(vectors[1:] or vectors)
+    lowering = Lowering(senses, sum(vector.size for vector in vectors) + sum(layer.units for layer in layers))
+    for number, run in enumerate(plain if encoders else ()):
+        lowering.add(Copy(senses, run.start, len(run), features[0], sum(map(len, plain[:number]))))
+    encoded = features[len(features) - len(encoders) :]
+    for encoder, vector in zip(encoders, encoded, strict=True):
+        encoder.lower(lowering, vector)
+    results: list[Vector] = []
+    for index, layer in enumerate(layers):
+        number = sum(earlier.kind == layer.kind for earlier in layers[:index])
+        results.append(layer._lower(lowering, results[-1:] or features, number, encoded))
+    return Program(senses, tuple(lowering.operations), tuple(results), lowering.rows, features)

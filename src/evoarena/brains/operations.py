@@ -24,9 +24,32 @@ class Vector:
         return slice(self.row, self.row + self.size)
 
 
+class Weighted:
+    """An operation with a matrix that starts at `gene`: a row for each of its `inputs`, and a last row of biases."""
+
+    gene: int
+
+    @property
+    def inputs(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def units(self) -> int:
+        """The columns of the matrix."""
+        raise NotImplementedError
+
+    @property
+    def genes(self) -> int:
+        return (self.inputs + 1) * self.units
+
+    def matrix(self, genome: "Floats") -> "Floats":
+        """A view into the genome."""
+        return genome[self.gene : self.gene + self.genes].reshape(-1, self.units)
+
+
 @dataclass(frozen=True)
-class Affine:
-    """`target = [*sources, 1] @ matrix`. The sources are neighbours in the table, and the matrix starts at `gene`."""
+class Affine(Weighted):
+    """`target = [*sources, 1] @ matrix`. The sources are neighbours in the table."""
 
     sources: tuple[Vector, ...]
     target: Vector
@@ -37,12 +60,8 @@ class Affine:
         return sum(source.size for source in self.sources)
 
     @property
-    def genes(self) -> int:
-        return (self.inputs + 1) * self.target.size
-
-    def matrix(self, genome: "Floats") -> "Floats":
-        """A view: a row for each input and a last of biases, and a column for each value of the target."""
-        return genome[self.gene : self.gene + self.genes].reshape(-1, self.target.size)
+    def units(self) -> int:
+        return self.target.size
 
     def weights(self, genome: "Floats") -> dict[Vector, "Floats"]:
         """The rows of the matrix that each source is multiplied by."""
@@ -77,17 +96,99 @@ class UpdateCells:
         return slice(self.cell.size, 2 * self.cell.size)
 
 
-Operation = Affine | Activate | UpdateCells
+Neighbours = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Convolve(Weighted):
+    """For each position p: `target[p * units : (p + 1) * units] = [*cells of neighbours[p], *context, 1] @ matrix`.
+
+    Cell c is the `channels` values of the source from `start + c * channels` on. A neighbour of −1 is all 0.
+    """
+
+    source: Vector
+    start: int
+    channels: int
+    neighbours: Neighbours
+    target: Vector
+    gene: int
+    context: Vector | None = None
+
+    @property
+    def inputs(self) -> int:
+        return len(self.neighbours[0]) * self.channels + (self.context.size if self.context else 0)
+
+    @property
+    def units(self) -> int:
+        return self.target.size // len(self.neighbours)
+
+    def input_rows(self) -> list[list[int]]:
+        """For each position, the row of the table that each input is read from; −1 for a 0."""
+        first, channels = self.source.row + self.start, range(self.channels)
+        context = range(self.context.row, self.context.row + self.context.size) if self.context else ()
+        return [
+            [*(-1 if cell < 0 else first + cell * self.channels + n for cell in cells for n in channels), *context]
+            for cells in self.neighbours
+        ]
+
+
+@dataclass(frozen=True)
+class OneHot:
+    """`target[cell * kinds + kind] = 1 if source[start + cell] == kind else 0`."""
+
+    source: Vector
+    start: int
+    kinds: int
+    target: Vector
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The source has `units` values for each entity, none below 0. One counts if its sense in `present` is above 0.
+
+    The target's first half has each unit's maximum, or 0, and its second half the unit's sum divided by `len(present)`.
+    """
+
+    source: Vector
+    target: Vector
+    present: tuple[int, ...]
+
+    @property
+    def units(self) -> int:
+        return self.target.size // 2
+
+
+@dataclass(frozen=True)
+class Copy:
+    """`target[at : at + count] = source[start : start + count]`."""
+
+    source: Vector
+    start: int
+    count: int
+    target: Vector
+    at: int
+
+
+Operation = Affine | Activate | UpdateCells | Convolve | OneHot | Pool | Copy
 
 
 @dataclass(frozen=True)
 class Program:
-    """`layers` are the vectors that the layers give, from the first to the network's outputs."""
+    """`layers` are the vectors that the layers give, from the first to the network's outputs.
+
+    `features` are the vectors that the first layer reads: the senses, or any plain senses and each encoder's result.
+    """
 
     inputs: Vector
     operations: tuple[Operation, ...]
     layers: tuple[Vector, ...]
     rows: int
+    features: tuple[Vector, ...]
+
+    @property
+    def weighted(self) -> list[Affine | Convolve]:
+        """In the order of their matrices in the genome."""
+        return [operation for operation in self.operations if isinstance(operation, Affine | Convolve)]
 
     @property
     def outputs(self) -> Vector:
@@ -95,7 +196,7 @@ class Program:
 
     @property
     def affines(self) -> list[Affine]:
-        """One for each layer."""
+        """One for each dense or LSTM layer."""
         return [operation for operation in self.operations if isinstance(operation, Affine)]
 
     @property

@@ -22,3 +22,4 @@ class Policy:
     decisions_per_second: float
     world: str
     shape: str  # for people to read
+    samples: bool

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.sense_weights import sense_readers
 from evoarena.kernels.lanes import Floats
 
-_SHUT = -100.0
+_SHUT, _SURE = -100.0, 3.0
 
 
 def _with(agent: Agent, genome: np.typing.ArrayLike) -> Agent:
@@ -26,10 +27,11 @@ def random_genome(agent: Agent, rng: np.random.Generator) -> Floats:
 
 
 def blinded(agent: Agent, senses: Sequence[int] | None = None) -> Agent:
-    """Those senses, or all, read as 0, which for a normalised one is its mean."""
-    program, genomes = agent.network.program, _by_role(agent)
+    """Those senses, or all, read as 0, which for a normalised one is its mean. A grid or entities go as a whole."""
+    genomes = _by_role(agent)
     for genome in genomes:
-        program.affines[0].weights(genome)[program.inputs][slice(None) if senses is None else list(senses)] = 0
+        for reader in sense_readers(agent.network, genome):
+            reader.weights[slice(None) if senses is None else np.isin(reader.senses, senses)] = 0
     return _with(agent, genomes)
 
 
@@ -57,8 +59,8 @@ def random_twin(agent: Agent, rng: np.random.Generator) -> Agent:
 
 def constant_twins(agent: Agent, count: int, rng: np.random.Generator) -> list[Agent]:
     """Agents whose outputs never change: nothing, each action alone, and then random mixtures."""
-    outputs, genomes = agent.network.outputs, np.zeros((count, *_by_role(agent).shape), np.float32)
+    outputs, genomes = agent.network.program.weighted[-1].units, np.zeros((count, *_by_role(agent).shape), np.float32)
     plain = 3 * np.eye(min(outputs + 1, count // 2), outputs, k=-1)
     biases = np.vstack([plain, rng.choice([-4, 0, 0.3, 3], (count - len(plain), outputs))])
-    genomes[..., -outputs:] = biases[:, None]
+    genomes[..., -outputs:] = biases[:, None] * (_SURE if agent.samples else 1)
     return [_with(agent, genome) for genome in genomes]

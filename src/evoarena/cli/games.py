@@ -53,7 +53,9 @@ def check(game: Game, json: options.Json = False) -> None:
     with compiling_notice():
         spec = checked_spec(game, notify)
     if json:
-        facts_of_spec = {name: value for name, value in dataclasses.asdict(spec).items() if name != "ranges"}
+        facts_of_spec = {
+            name: value for name, value in dataclasses.asdict(spec).items() if name not in ("ranges", "structures")
+        }
         print_json({"passed": True, **facts_of_spec, "groups": list(spec.groups)})
     else:
         counts = {"players": spec.players, "senses": len(spec.senses), "actions": len(spec.actions)}
@@ -68,15 +70,16 @@ def train(
     training: TrainingOptions,
     game: Game,
     json: options.Json = False,
+    learner: options.Learner = None,
     stand_ins: Annotated[
         list[str] | None,
         Option("--stand-in", metavar="ROLE=SCRIPTED", help="Leave a role to a scripted player; repeatable."),
     ] = None,
 ) -> None:
-    """Evolve an agent, by self-play if need be; for a minute, unless told otherwise. Ctrl-C saves and stops."""
+    """Train an agent, by self-play if need be; for a minute, unless told otherwise. Ctrl-C saves and stops."""
     with training.arguments(status) as chosen:
         chosen["settings"] |= {"stand_ins": stand_ins} if stand_ins else {}
-        result = evoarena.train(game, **chosen)
+        result = evoarena.train(game, learner=learner, **chosen)
     report(result, json)
 
 

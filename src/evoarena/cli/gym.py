@@ -13,7 +13,7 @@ from evoarena.cli.output import compiling_notice, notify, print_json, say
 from evoarena.cli.training import TrainingOptions, training_command
 
 app = typer.Typer(
-    help="Evolve a policy for any Gymnasium environment.",
+    help="Train a policy for any Gymnasium environment.",
     epilog="Example: evoarena gym train CartPole-v1 --for 20s",
     no_args_is_help=True,
 )
@@ -25,10 +25,11 @@ def train(
     training: TrainingOptions,
     env_id: Annotated[str, Argument(help="Such as CartPole-v1, or module:Env-v0 for a module that registers one.")],
     json: options.Json = False,
+    learner: options.Learner = None,
 ) -> None:
-    """Evolve a policy; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
+    """Train a policy; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
     with training.arguments(games.status) as chosen:
-        result = evoarena.gym.train(env_id, **chosen)
+        result = evoarena.gym.train(env_id, learner=learner, **chosen)
     games.report(result, json)
 
 

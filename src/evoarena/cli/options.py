@@ -17,6 +17,10 @@ Seed = Annotated[int | None, Option(help="Where all randomness comes from; 0 by 
 Run = Annotated[
     Path | None, Option(metavar="DIR", help="The run's folder; by default the newest that fits.", rich_help_panel=_RUN)
 ]
+Learner = Annotated[
+    str | None,
+    Option(metavar="auto|evolution|gradient", help="How to learn; by default chosen from the game's shape."),
+]
 Fresh = Annotated[bool, Option("--fresh", help="Start a new run instead of resuming one.", rich_help_panel=_RUN)]
 For = Annotated[
     str | None, Option("--for", metavar="TIME", help="Stop after this long: 90s, 5m, 8h.", rich_help_panel=_RUN)

@@ -16,7 +16,7 @@ import distributed
 
 from evoarena.children import Child, python_environment
 from evoarena.errors import InputError
-from evoarena.evaluators.evaluator import BROADCASTS, Job, Result, Value, received
+from evoarena.evaluators.evaluator import BROADCASTS, Job, Result, Value, received, split_evenly
 from evoarena.evaluators.threads import checked_workers
 
 LOCAL = "local"
@@ -95,9 +95,7 @@ class Cluster:
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
         with self._explaining(), self._client.as_current():
-            # As bytes, since the scheduler would unpack a job, and may be unable to import the game in it.
-            calls = [cloudpickle.dumps(functools.partial(_checked, _fingerprint(), work, job)) for job in jobs]
-            futures = self._client.map(_call, calls, pure=False)
+            futures = self._client.map(_call, [_packed(work, job) for job in jobs], pure=False)
             pending = dict(zip(futures, jobs, strict=True))
             while pending:
                 try:
@@ -121,8 +119,29 @@ class Cluster:
 
     def shares(self, count: int) -> list[slice]:
         """One job a worker, since each costs the scheduler milliseconds."""
-        parts = min(self._threads, count)
-        return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+        return split_evenly(count, self._threads)
+
+    def even_shares(self, count: int) -> list[slice]:
+        with self._explaining():
+            self._pinned = sorted(self._client.nthreads())
+        return split_evenly(count, len(self._pinned))
+
+    def map_pinned(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        if self._is_cancelled:
+            raise CancelledError
+        with self._explaining():
+            futures = [
+                self._client.submit(_call, _packed(work, job), workers=[worker], allow_other_workers=False, pure=False)
+                for job, worker in zip(jobs, self._pinned, strict=False)
+            ]
+            while True:
+                with contextlib.suppress(TimeoutError):
+                    distributed.wait(futures, _POLL_SECONDS)
+                    return list(self._client.gather(futures))
+                if not set(self._pinned[: len(jobs)]) <= self._client.nthreads().keys():
+                    raise InputError(
+                        "a worker has left the cluster with its episodes. A run goes on from its last checkpoint"
+                    )
 
     def broadcast(self, value: Value) -> Callable[[], Value]:
         with self._explaining():
@@ -158,6 +177,12 @@ class Cluster:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+
+def _packed(work: Callable[[Job], Result], job: Job) -> bytes:
+    """As bytes, since the scheduler would unpack a job, and may be unable to import the game in it."""
+    packed: bytes = cloudpickle.dumps(functools.partial(_checked, _fingerprint(), work, job))
+    return packed
 
 
 def _call(call: bytes) -> Any:

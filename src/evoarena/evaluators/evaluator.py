@@ -26,6 +26,12 @@ class Evaluator(Protocol):
         jobs are pickled.
         """
 
+    def even_shares(self, count: int) -> list[slice]:
+        """That many like items as one job for each worker."""
+
+    def map_pinned(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """As `map`, for at most one job a worker. The job in each place goes to the same process in every call."""
+
     def broadcast(self, value: Value) -> Callable[[], Value]:
         """Send something large to each worker once. Jobs then carry only this handle, which gives it."""
 
@@ -36,6 +42,11 @@ class Evaluator(Protocol):
 @functools.lru_cache(maxsize=4)
 def received(key: str) -> Any:
     return pickle.loads(BROADCASTS[key])
+
+
+def split_evenly(count: int, parts: int) -> list[slice]:
+    parts = min(parts, count)
+    return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
 
 
 def counting(total: int, report: Callable[[int, int], None] | None) -> Callable[[Any, Any], None]:

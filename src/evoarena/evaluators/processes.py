@@ -87,6 +87,9 @@ class Processes(Threads):
 
         return super().map(remotely, jobs, on_result)
 
+    def map_pinned(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        return super().map(lambda place: self._all[place].call(work, jobs[place]), range(len(jobs)))
+
     def broadcast(self, value: Value) -> Callable[[], Value]:
         packed = {(key := secrets.token_hex()): cloudpickle.dumps(value)}
         super().map(lambda worker: worker.call(_receive, packed), self._all)

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Self
 
 from evoarena.errors import InputError
-from evoarena.evaluators.evaluator import Job, Result, Value
+from evoarena.evaluators.evaluator import Job, Result, Value, split_evenly
 
 MAX_WORKERS = 1024
 _FIRST_SHARE = 0.85  # of the work that is left, which a round takes
@@ -57,12 +57,13 @@ class Threads:
         self.workers = checked_workers(workers)
         self._pool = ThreadPoolExecutor(self.workers, "evoarena")
         self._failures: list[BaseException] = []
+        self._is_cancelled = False
 
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
         pending, results, reporting = collections.deque(enumerate(jobs)), {}, threading.Lock()
-        failures = self._failures = []
+        failures = self._failures = [CancelledError()] if self._is_cancelled else []
 
         def drain() -> None:
             _this_thread.failures = failures
@@ -90,7 +91,14 @@ class Threads:
             raise failures[0]
         return [results[number] for number in range(len(jobs))]
 
+    def even_shares(self, count: int) -> list[slice]:
+        return split_evenly(count, self.workers)
+
+    def map_pinned(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        return self.map(work, jobs)
+
     def cancel(self) -> None:
+        self._is_cancelled = True
         self._failures.insert(0, CancelledError())
 
     def shares(self, count: int) -> list[slice]:

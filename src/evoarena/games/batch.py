@@ -1,8 +1,10 @@
 """The episodes of an Env as a back end keeps them: tables by episode and seat, which are stepped in place."""
 
+import contextlib
 import copy
 import itertools
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +14,7 @@ from evoarena.errors import InputError
 from evoarena.files import MEGABYTE
 from evoarena.games.canvas import Canvas
 from evoarena.games.moves import controls_of
+from evoarena.games.rounds import Numbers, Played
 from evoarena.games.spec import DRAW, Spec
 from evoarena.kernels.dice import Dice
 from evoarena.kernels.lanes import Floats
@@ -96,6 +99,14 @@ class Batch(ABC):
         self._has_sensed = self._knows_legal = False
         self._act()
 
+    def outcomes(self, episodes: Indices) -> Numbers:
+        """For some episodes of a contest that are over, by team: 1 for a win, 0 for a draw and −1 for a loss."""
+        winners = self.winners[None, episodes] if self.spec.has_winner else None
+        played = Played(
+            self.spec.teams, 0 * episodes, self.returns[None, episodes], self.steps[None, episodes], winners
+        )
+        return np.stack([played.seen_by(team).outcomes[0] for team in range(self.spec.team_count)], axis=1)
+
     def copy(self) -> Self:
         """An independent batch that goes on exactly as this one would."""
         twin = copy.copy(self)
@@ -159,8 +170,11 @@ class Batch(ABC):
     def close(self) -> None:  # noqa: B027
         """Let go of what the episodes hold, without waiting for the batch to be collected. The tables stay."""
 
-    def __enter__(self) -> Self:
+    def watched(self) -> AbstractContextManager[object]:
         """Around a worker's stepping without pause. A back end may then take a long silence for a hang."""
+        return contextlib.nullcontext()
+
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: Any) -> None:

@@ -13,7 +13,7 @@ from evoarena.games.batch import Flags, Indices, Picture
 from evoarena.games.game import Game
 from evoarena.games.loading import GameSource, load_game
 from evoarena.games.moves import NOT_FINITE, keep_within_rules
-from evoarena.games.rounds import Numbers, Played, episode_seeds
+from evoarena.games.rounds import Numbers, episode_seeds
 from evoarena.games.spec import DRAW
 from evoarena.kernels.lanes import Floats
 
@@ -153,11 +153,10 @@ class Env:
         batch, spec = self._batch, self._game.spec
         if spec.has_winner:
             return batch.winners.copy()
-        winners = np.full(self.count, DRAW)
-        for team in range(spec.team_count if spec.is_contest else 0):
-            played = Played(spec.teams, np.full(self.count, team), batch.returns[None], batch.steps[None])
-            winners[batch.is_over & (played.outcomes[0] > 0)] = team
-        return winners
+        if not spec.is_contest:
+            return np.full(self.count, DRAW)
+        has_won = (batch.outcomes(np.arange(self.count)) > 0) & batch.is_over[:, None]
+        return np.where(has_won.any(axis=1), has_won.argmax(axis=1), DRAW)
 
     def draw(self, episode: int = 0) -> Picture:
         """The game's own drawing of an episode, as a `Canvas`; None if it has none."""

@@ -11,6 +11,7 @@ from evoarena.brains.network import Dense, Layer, Network
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.batch import Batch
+from evoarena.games.networks import network_for
 from evoarena.games.normalisation import Moments
 from evoarena.games.rounds import Contestant, Played, Round
 from evoarena.games.spec import Spec
@@ -113,14 +114,13 @@ class Game(ABC):
         return {name: fact for name, fact in facts.items() if fact}
 
     def new_agent(
-        self, hidden: Sequence[Layer], rng: np.random.Generator, stand_ins: Mapping[str, str] | None = None
+        self, layers: Sequence[Layer] | Network, rng: np.random.Generator, stand_ins: Mapping[str, str] | None = None
     ) -> Agent:
-        """An untrained agent with those hidden layers. With `stand_ins`, each other role has its own network."""
+        """An untrained agent with that network or those hidden layers; with `stand_ins`, one for each other role."""
         spec = self.spec
-        is_plain = set(spec.activations) == {"tanh"} and not self.inputs
-        network = Network(
-            len(spec.senses), [*hidden, Dense(len(spec.outputs), "tanh" if is_plain else spec.activations)]
-        )
+        network = layers if isinstance(layers, Network) else network_for(spec, layers)
+        if set(spec.activations) == {"tanh"} and not self.inputs:  # as runs of earlier releases have stored it
+            network = Network(network.inputs, [*network.layers[:-1], Dense(network.outputs)], network.encoders)
         roles = () if stand_ins is None else tuple(role for role in spec.role_names if role not in stand_ins)
         return Agent(
             world=self.world,

@@ -1,9 +1,9 @@
 """The centre and spread by which each sense is scaled before the network sees it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.agent import Scaling
 from evoarena.games.rounds import Numbers
@@ -20,13 +20,27 @@ def fixed_scaling(observations: Numbers) -> Scaling:
     return Scaling(np.where(is_scaled | (np.abs(mean) > 1), mean, 0).tolist(), np.where(is_scaled, spread, 1).tolist())
 
 
+def with_fixed(scaling: ArrayLike, fixed: ArrayLike) -> Scaling:
+    """Those centres and spreads, but with no centre and the `fixed` spread wherever that is above 0."""
+    centre, spread = np.asarray(scaling)
+    is_fixed = np.greater(fixed, 0)
+    return Scaling(np.where(is_fixed, 0, centre).tolist(), np.where(is_fixed, fixed, spread).tolist())
+
+
 class Moments(NamedTuple):
-    """The running mean and variance of each sense over `steps` observations, and the least spread to scale it by."""
+    """The running mean and variance of each sense over `steps` observations, and the least spread to scale it by.
+
+    A sense that has a `fixed` spread above 0 is only divided by that.
+    """
 
     steps: float
     mean: Numbers
     variance: Numbers
     floor: Numbers
+    fixed: ArrayLike = 0.0
+
+    def state(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if name != "fixed"}
 
     @classmethod
     def of(cls, observations: Numbers, half_ranges: Numbers) -> "Moments":
@@ -46,7 +60,11 @@ class Moments(NamedTuple):
     def scaling(self) -> Scaling:
         """In float32, as a champion keeps it."""
         spread = np.clip(np.maximum(np.sqrt(self.variance), self.floor), _LEAST_SPREAD, _LARGEST)
-        return Scaling(*np.array([np.clip(self.mean, -_LARGEST, _LARGEST), spread], np.float32).tolist())
+        return with_fixed(np.array([np.clip(self.mean, -_LARGEST, _LARGEST), spread], np.float32), self.fixed)
+
+    def including(self, observations: Floats) -> "Moments":
+        distances = observations - np.array(self.scaling.centre)
+        return self.updated(len(observations), distances.sum(axis=0), np.square(distances).sum(axis=0))
 
     def updated(self, steps: float, sums: Numbers, squares: Numbers) -> "Moments":
         """With more observations, given as the sums of their distances from `scaling.centre`, and of the squares."""
@@ -55,7 +73,7 @@ class Moments(NamedTuple):
         total, offset = self.steps + steps, sums / steps
         shift, variance = self.scaling.centre + offset - self.mean, np.maximum(squares / steps - offset**2, 0)
         pooled = (self.steps * self.variance + steps * variance + shift**2 * self.steps * steps / total) / total
-        return Moments(total, self.mean + shift * steps / total, pooled, self.floor)
+        return Moments(total, self.mean + shift * steps / total, pooled, self.floor, self.fixed)
 
 
 @entry_point

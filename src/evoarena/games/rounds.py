@@ -163,7 +163,7 @@ class Played:
         standing = self._team_returns
         if self.winners is not None:
             standing = self._in_turn([self.winners == team for team in range(len(standing))]) + 0 * standing  # or NaN
-        return np.moveaxis(np.sign(standing[0] - standing[1:]), 0, -1)
+        return np.asarray(np.moveaxis(np.sign(standing[0] - standing[1:]), 0, -1))
 
     @property
     def outcomes(self) -> Numbers:

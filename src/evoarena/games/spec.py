@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from evoarena.brains.agent import Scaling
 from evoarena.brains.controls import MAX_OUTPUTS, Choice, Control, option_counts, output_names
 from evoarena.errors import InputError
+from evoarena.games.senses import MAX_SENSES, Structure
 
-MAX_PLAYERS, MAX_SENSES, MAX_STEPS = 16, 4096, 2**62
+MAX_PLAYERS, MAX_STEPS = 16, 2**62
 RANDOM = "random"
 """The player that every game has. It takes any allowed option, and any value in an action's range."""
 
@@ -42,6 +43,7 @@ class Spec:
     groups: Mapping[str, Sequence[int]] = field(default_factory=dict, hash=False)
     output_names: tuple[str, ...] = ()  # where they do not follow from the actions
     first_options: tuple[int, ...] = ()  # for each action, the number that exports give its first option; else 0
+    structures: tuple[Structure, ...] = ()  # the grids and entities among the senses
     ranges: tuple[tuple[float, float], ...] = ()
     teams: tuple[int, ...] = ()
     roles: tuple[str, ...] = ()
@@ -73,9 +75,31 @@ class Spec:
             raise InputError("click gives an option of a Choice, and the game has no Choice")
         if self.has_redeal and self.perfect_information:
             raise InputError("a game with perfect_information hides nothing, so it has no redeal; give one of the two")
-        object.__setattr__(self, "groups", self.groups or _groups_of(self.senses))
+        object.__setattr__(self, "groups", self._whole_groups())
         object.__setattr__(self, "teams", tuple(map(int, self.teams or range(self.players))))
         object.__setattr__(self, "ranges", self.ranges or ((-1.0, 1.0),) * len(self.actions))
+
+    def _whole_groups(self) -> dict[str, list[int]]:
+        """Each structure is a group, and the other senses are in the declared groups, or else are grouped by name."""
+        plain = self.plain_senses
+        if any(set(senses) - set(plain) for name, senses in self.groups.items() if name not in self._structure_names):
+            raise InputError("a grid or entities are a group by themselves, and no other group may name their senses")
+        by_name = _groups_of([self.senses[sense] for sense in plain]) if plain and not self.groups else {}
+        return {
+            **{one.shape.name: list(range(len(self.senses)))[one.senses] for one in self.structures},
+            **{name: [plain[place] for place in places] for name, places in by_name.items()},
+            **{name: list(senses) for name, senses in self.groups.items()},
+        }
+
+    @property
+    def _structure_names(self) -> list[str]:
+        return [one.shape.name for one in self.structures]
+
+    @property
+    def plain_senses(self) -> list[int]:
+        """The senses that are in no structure."""
+        within = {sense for one in self.structures for sense in range(one.start, one.senses.stop)}
+        return [sense for sense in range(len(self.senses)) if sense not in within]
 
     def _check_seats(self) -> None:
         for what, entries in (("teams", self.teams), ("roles", self.roles)):

@@ -1,6 +1,9 @@
 """`train` and `check`, for any game."""
 
 import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from evoarena import registry
 from evoarena.brains.agent import Agent
@@ -9,22 +12,23 @@ from evoarena.evaluators.choosing import open_evaluator
 from evoarena.games.game import Game
 from evoarena.games.loading import GameSource, load_game
 from evoarena.games.spec import Spec
-from evoarena.learners.evolution.evolving import plan_evolution, recipe_of
+from evoarena.learners.choosing import MODELS, chosen_learner
 from evoarena.matches.checking import check_thoroughly
 from evoarena.matches.runner import prepare
 from evoarena.runs.results import TrainResult
-from evoarena.runs.run_settings import RunSettings
 from evoarena.runs.storage.folder import peek
 from evoarena.runs.training import RunOptions, carry_out, taking_run_options
+from evoarena.settings import Settings
 
 
 @taking_run_options
-def train(options: RunOptions, game: GameSource) -> TrainResult:
-    """Evolve an agent: for its return if it plays alone or in one team, and by self-play if it has opponents.
+def train(options: RunOptions, game: GameSource, *, learner: str | None = None) -> TrainResult:
+    """Train an agent: for its return if it plays alone or in one team, and by self-play if it has opponents.
 
     `game` is a `custom.World`, "game.py" (its WORLD), "game.py:NAME", a shared library, a Gymnasium id, or "kart".
-    `optimizer` is "es", "ga" or "cma"; or any `Optimizer` class, which is given `start`, `seed`, `population_size`,
-    `sigma` and `scale`; or a new `Optimizer` with as many genes as the network.
+    `learner` is "evolution", "gradient", or by default "auto", which chooses by the game's shape and says why.
+    Evolution's `optimizer` is "es", "ga" or "cma"; or any `Optimizer` class, which is given `start`, `seed`,
+    `population_size`, `sigma` and `scale`; or a new `Optimizer` with as many genes as the network.
 
     It resumes the folder `run`, or else the game's newest run unless `fresh`. It stops when the run has `epochs` in
     total, after `duration` (seconds, or text such as "5m"), or when `stop` is set; given no limit, after a minute.
@@ -32,25 +36,39 @@ def train(options: RunOptions, game: GameSource) -> TrainResult:
     core, and `cluster` is a Dask scheduler's address or "local". `on_epoch` is given each epoch's `Progress`, and
     `notify` is told of resuming, damage, changes and hints. Raises InputError for anything that cannot be used.
     """
-    return train_game(load_game(game, options.notify), options)
+    return train_game(load_game(game, options.notify), options.with_settings(learner=learner))
 
 
 def train_game(game: Game, options: RunOptions, *, is_paced: bool = False) -> TrainResult:
+    asked = _asked(options, game.settings_model, *MODELS.values())
     if game.settings_model.model_fields:
-        _configure(game, options)
+        _configure(game, asked, options)
     with open_evaluator(options.workers, options.cluster, in_processes=game.needs_processes) as evaluator:
         prepare(game, evaluator, options.notify)
-        plan = plan_evolution(game.world, recipe_of(game, evaluator), options, game.fingerprint)
+        resumed = None if game.world in registry.RECIPES else _resumed(game, asked, options)
+        learner, reason = chosen_learner(game, asked, resumed and resumed[1])
+        if reason:
+            options.notify(f"The learner is '{learner}': {reason}.")
+        plan = registry.load(registry.LEARNERS[learner])(game, options, evaluator)
         result = carry_out(plan, options, evaluator, is_paced=is_paced)
         if game.world in registry.CONCLUSIONS:
             result = registry.load(registry.CONCLUSIONS[game.world])(game, result, evaluator, options.notify)
         return result
 
 
-def _configure(game: Game, options: RunOptions) -> None:
+def _asked(options: RunOptions, *models: type[Settings]) -> dict[str, Any]:
+    """The settings that are asked for, for any of the models. An optimizer that is passed counts as one."""
+    asked = {key: value for model in models for key, value in options.asked(model, lambda _: None).items()}
+    return asked | ({} if options.optimizer is None else {"optimizer": options.optimizer})
+
+
+def _resumed(game: Game, asked: Mapping[str, Any], options: RunOptions) -> tuple[Path, dict[str, Any]] | None:
+    return peek(game.world, game.name, asked, run=options.run, fresh=options.fresh)
+
+
+def _configure(game: Game, asked: Mapping[str, Any], options: RunOptions) -> None:
     """Give the game its own settings: those that are asked for, over those of the run that will be resumed."""
-    asked = options.asked(RunSettings, lambda _: None) | options.asked(game.settings_model, lambda _: None)
-    path, stored = peek(game.world, game.name, asked, run=options.run, fresh=options.fresh) or (None, game.preset)
+    path, stored = _resumed(game, asked, options) or (None, game.preset)
     earlier = None
     with contextlib.suppress(InputError):
         earlier = Agent.load(path) if path else None

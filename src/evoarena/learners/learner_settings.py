@@ -2,16 +2,19 @@
 
 import functools
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from evoarena.errors import InputError, suggestion
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.game import Game
+from evoarena.games.normalisation import Moments
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.matches.runner import Runner
 from evoarena.runs.run_settings import RunSettings
+from evoarena.runs.storage.forms import Form, Number, finite_array, validated
 from evoarena.settings import Settings
 
 Model = TypeVar("Model", bound="GameRunSettings")
@@ -93,3 +96,26 @@ def usual_objective(game: Game, evaluator: Evaluator) -> str:
         return "return"
     runner = Runner(game, evaluator)
     return "return" if runner.play(RANDOM, runner.fresh_round(RANDOM, 0, "objective", 64)).returns.any() else "wins"
+
+
+def slow_notice(game: Game, seconds: float) -> str:
+    return (
+        f"{game.name} is slow, so even the shortest run needs {seconds:,.0f} s or more of one worker: no time limit "
+        "cuts off the first epoch and its validation."
+    )
+
+
+class _StoredMoments(Form):
+    steps: Number
+    mean: Annotated[Any, finite_array(np.float64)]
+    variance: Annotated[Any, finite_array(np.float64)]
+    floor: Annotated[Any, finite_array(np.float64)]
+
+
+def restored_moments(state: Any, like: Moments) -> Moments:
+    """The running normalisation in a checkpoint's "task". Raises InputError if it does not fit."""
+    validated(_StoredMoments, state, "the normalisation")
+    moments = like._replace(**{name: state[name] for name in like.state()})
+    if {len(part) for part in moments[1:4]} != {len(like.mean)} or min(moments.steps, *moments.variance) < 0:
+        raise InputError("the normalisation does not fit the senses")
+    return moments

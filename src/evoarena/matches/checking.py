@@ -18,8 +18,10 @@ from evoarena.games.batch import Batch
 from evoarena.games.game import Game
 from evoarena.games.moves import ALTERED, NOT_FINITE
 from evoarena.games.rounds import Round, episode_seeds
-from evoarena.games.spec import RANDOM
+from evoarena.games.senses import Entities, Grid
+from evoarena.games.spec import RANDOM, Spec
 from evoarena.kernels.compiler import cache_folder, source_digest
+from evoarena.kernels.lanes import Floats
 from evoarena.matches.playing import play_plainly
 from evoarena.matches.seat_advice import seat_advice
 from evoarena.players.seats import seats_for
@@ -114,12 +116,30 @@ def _course(game: Game, seed: int, policy: int, has_stale_state: bool = False) -
         batch.expose_faults(has_stale_state=has_stale_state)
         for _ in _steps(game, batch, RANDOM, seed, policy, _LONGEST):
             sensed = batch.senses()[batch.acting]
-            for row, sense in np.argwhere(~(np.abs(sensed) <= _LARGEST_SENSE)):
-                name, value = game.spec.senses[sense], sensed[row, sense]
-                fault = "was left unwritten, or is NaN" if np.isnan(value) else f"is {value:.4g}, far out of scale"
-                raise InputError(f"the sense '{name}' {fault}; sense must write each on every step, at about ±1")
+            _check_senses(game.spec, sensed)
             course.append(([row.tobytes() for row in sensed], batch.returns.tobytes()))
         return [*course, ([], batch.returns.tobytes() + batch.winners.tobytes())]
+
+
+def _check_senses(spec: Spec, sensed: Floats) -> None:
+    """`sensed` has a row for each acting seat."""
+    is_scaled = np.abs(sensed) <= _LARGEST_SENSE
+    for structure in spec.structures:
+        shape, own = structure.shape, sensed[:, structure.senses]
+        if isinstance(shape, Grid) and shape.kinds:
+            is_scaled[:, structure.senses] = True
+            is_wrong, rule = ~np.isin(own, range(shape.kinds)), f"a cell is a whole number from 0 to {shape.kinds - 1}"
+        elif isinstance(shape, Entities):
+            is_flag = np.arange(shape.size) % (1 + len(shape.fields)) == 0
+            is_wrong, rule = is_flag & ~np.isin(own, (0, 1)), "an entity's row begins with 1 if it is present, else 0"
+        else:
+            continue
+        for row, sense in np.argwhere(is_wrong):
+            raise InputError(f"the sense '{spec.senses[structure.start + sense]}' is {own[row, sense]:g}; {rule}")
+    for row, sense in np.argwhere(~is_scaled):
+        name, value = spec.senses[sense], sensed[row, sense]
+        fault = "was left unwritten, or is NaN" if np.isnan(value) else f"is {value:.4g}, far out of scale"
+        raise InputError(f"the sense '{name}' {fault}; sense must write each on every step, at about ±1")
 
 
 def _round(game: Game, count: int, opponent: str = RANDOM) -> Round:

@@ -35,7 +35,8 @@ def diagnose(runner: Runner, champion: Agent, untrained: Floats, episodes: int) 
     if not (own := runner.traces(champion, traced)):
         return [f"The champion's episodes fail: {played.notice or 'see `evoarena eval`'}."]
     senses = np.concatenate([one.senses for one in (*own, *runner.traces(RANDOM, traced))])
-    hints = [] if champion.inputs else list(_scales(spec.senses, senses))
+    plain = [spec.senses[sense] for sense in spec.plain_senses]
+    hints = [] if champion.inputs else list(_scales(plain, senses[:, spec.plain_senses]))
     sides = {(): teams} if spec.is_contest else spec.sides(teams)
     lagging = {roles: rival for roles, side in sides.items() if (rival := _unbeaten(spec, played.of_teams(side)))}
     if not lagging:
@@ -43,7 +44,9 @@ def diagnose(runner: Runner, champion: Agent, untrained: Floats, episodes: int) 
 
     names = {roles: f"The champion's {' and '.join(roles)}" if roles else "The champion" for roles in lagging}
     hints[:0] = [f"{names[roles]} does not clearly do better than {rival}." for roles, rival in lagging.items()]
-    if constant := _among(spec.senses, np.ptp(senses, axis=0) == 0):
+    varies = np.ptp(senses, axis=0) > 0
+    is_varied = [*varies[spec.plain_senses], *(varies[one.senses].any() for one in spec.structures)]
+    if constant := _among([*plain, *(one.shape.name for one in spec.structures)], np.logical_not(is_varied)):
         hints.append(f"These senses never vary: {constant}. Check that they are written from the state.")
     hints += _stuck_actions(spec, own)
     if played.steps[0].mean() < _AT_ONCE < spec.max_steps:

@@ -64,7 +64,7 @@ def play_plainly(
     played, notice = Played.blank(game.spec, genomes, episodes), ""
     total = played.steps.size
     jobs = np.arange(begun := min(game.batch_size, total))
-    with game.batch(begun) as batch:
+    with game.batch(begun) as batch, batch.watched():
         batch.max_steps = min(batch.max_steps, episodes.max_steps or batch.max_steps)
         seating = _Seating(batch, who, genomes, episodes)
         seating.begin(jobs, jobs)

@@ -1,5 +1,6 @@
 """The kernel with which networks decide for any seats of a batch, eight seats with one forward pass."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from evoarena.brains.forward import Plan, forward
 from evoarena.games.moves import Controls
 from evoarena.kernels.compiler import entry_point, inlined
+from evoarena.kernels.dice import Dice, uniform
 from evoarena.kernels.lanes import WIDTH, Floats
 
 _LOWEST = -3e38
@@ -23,22 +25,46 @@ class Minds(NamedTuple):
     memory: Floats  # for each row
     values: Floats
     lanes: NDArray[np.int64]  # the row in each lane of `values`
+    dice: Dice  # for each row; empty unless the networks sample their choices
 
 
 @inlined
-def _choose(
-    controls: Controls, values: Floats, output: int, lane: int, allowed: NDArray[np.bool_], actions: Floats
-) -> None:
-    """One seat's actions: each value, and for each choice the allowed option with the highest output."""
-    flag = 0
+def _best_option(scores: Floats, allowed: NDArray[np.bool_]) -> int:
+    """The allowed option with the highest score; 0 if none is allowed."""
+    best, highest = 0, -np.inf
+    for option in range(len(allowed)):
+        score = scores[option] if scores[option] > _LOWEST else _LOWEST
+        if allowed[option] and score > highest:
+            best, highest = option, score
+    return best
+
+
+@inlined
+def _drawn_option(scores: Floats, allowed: NDArray[np.bool_], best: int, dice: Dice) -> int:
+    """An allowed option, by the softmax of the scores."""
+    total = 0.0
+    for option in range(len(allowed)):
+        total += math.exp(scores[option] - scores[best]) if allowed[option] else 0.0
+    left = uniform(dice) * total
+    for option in range(len(allowed)):
+        left -= math.exp(scores[option] - scores[best]) if allowed[option] else 0.0
+        if left < 0:
+            return option
+    return best
+
+
+@inlined
+def _choose(controls: Controls, outputs: Floats, allowed: NDArray[np.bool_], dice: Dice, actions: Floats) -> None:
+    """One seat's actions. With dice, its choices are drawn."""
+    output = flag = 0
     for action in range(len(controls)):
         options = controls[action].options
-        actions[action] = 0 if options else values[output, lane]
-        highest = -np.inf
-        for option in range(options):
-            score = values[output + option, lane] if values[output + option, lane] > _LOWEST else _LOWEST
-            if allowed[flag + option] and score > highest:
-                actions[action], highest = option, score
+        if options:
+            own = allowed[flag : flag + options]
+            best = _best_option(outputs[output:], own)
+            actions[action] = _drawn_option(outputs[output:], own, best, dice) if len(dice) else best
+        else:
+            actions[action] = outputs[output]
         output += max(options, 1)
         flag += options
 
@@ -59,7 +85,7 @@ def _decide_lanes(
         row = minds.lanes[lane]
         for cell in range(len(minds.memory_rows)):
             minds.memory[row, cell] = values[minds.memory_rows[cell], lane]
-        _choose(controls, values, output, lane, legal[row], actions[row])
+        _choose(controls, values[output:, lane], legal[row], minds.dice[row : row + 1], actions[row])
 
 
 @entry_point

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoarena import registry, seeds
 from evoarena.brains.agent import Agent
-from evoarena.brains.controls import option_counts
+from evoarena.brains.controls import chances, option_counts
 from evoarena.errors import InputError
 from evoarena.games.batch import Batch
 from evoarena.games.env import Env
@@ -79,17 +79,16 @@ class Player:
         if not isinstance(self._who, Agent):
             raise InputError(f"only an agent has probabilities, and '{self._who}' is no agent's file or run")
         agent = self._who if role is None else self._who.role(role)
-        counts = np.array(option_counts(agent.controls or agent.actions))
+        controls = agent.controls or agent.actions
         rows = np.asarray(senses, np.float32)
         if rows.shape[-1:] != (len(agent.senses),):
             raise InputError(f"expected {len(agent.senses)} senses, and got an array of shape {rows.shape}")
-        chances = np.zeros((*rows.shape[:-1], counts.sum()))
-        flags = np.ones(chances.shape, bool) if allowed is None else np.asarray(allowed, bool)
-        if flags.shape != chances.shape:
-            raise InputError(f"expected `allowed` of shape {chances.shape}, a flag for each option, not {flags.shape}")
+        found = np.zeros((*rows.shape[:-1], sum(option_counts(controls))))
+        flags = np.ones(found.shape, bool) if allowed is None else np.asarray(allowed, bool)
+        if flags.shape != found.shape:
+            raise InputError(f"expected `allowed` of shape {found.shape}, a flag for each option, not {flags.shape}")
         brain = agent.brain()
         for index in np.ndindex(rows.shape[:-1]):
             brain.reset()
-            actions = agent.decode(brain.step(rows[index]), flags[index])
-            chances[index][(counts.cumsum() - counts + actions.astype(int))[counts > 0]] = 1
-        return chances
+            found[index] = chances(controls, brain.step(rows[index]), flags[index], samples=agent.samples)
+        return found

@@ -74,7 +74,8 @@ class NetworkSeats(Seats):
         self._memory = np.zeros((count, spec.players, len(rows)), np.float32)
         memory = self._memory.reshape(self.networks.size, len(rows))
         lanes = np.zeros(WIDTH, np.int64)
-        self._minds = Minds(plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes)
+        dice = self.dice.reshape(-1)[: None if agent.samples else 0]
+        self._minds = Minds(plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes, dice)
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         """A copy of `_minds` has lost its views of the other tables, and the alignment of its values."""
@@ -85,7 +86,7 @@ class NetworkSeats(Seats):
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
         self._memory[episodes] = 0
-        if self._noise is None:
+        if self._noise is None and not len(self._minds.dice):
             self.networks[episodes] = networks
         else:
             super().take(episodes, networks, seeds, dice_numbers)

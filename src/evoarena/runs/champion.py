@@ -52,11 +52,12 @@ class Champion:
             epoch = filed.about.get("epoch")
             self._saved = _identity(filed, epoch, filed.about.get("validation"))
             if not np.array_equal(filed.genome, self.agent.genome) or filed.inputs != self.agent.inputs:
-                agent = dataclasses.replace(learner.agent(filed.genome, {}), inputs=filed.inputs)
+                agent = dataclasses.replace(learner.agent(filed.genome, {}), inputs=filed.inputs, samples=filed.samples)
                 self._ahead = _Candidate(agent, epoch if isinstance(epoch, int) else 0, self._validate(agent))
 
     def _restored(self, stored: dict[str, Any]) -> Agent:
-        agent = self._learner.agent(np.array(stored["genome"]), {})
+        agents = self._learner.candidates(np.array(stored["genome"]))
+        agent = next((one for one in agents if one.samples == stored.get("samples", False)), agents[-1])
         if "pinned" not in stored or not agent.inputs:
             return agent
         scaling = np.asarray(stored["pinned"])
@@ -95,11 +96,11 @@ class Champion:
         return candidate
 
     def _take_if_better(self, genome: Floats, epoch: int) -> dict[str, float]:
-        agent = self._learner.agent(genome, {})
-        results = self._validate(agent)
-        if results["score"] >= self.results["score"]:
-            self.agent, self.epoch, self.results = agent, epoch, results
-        return results
+        candidates = [_Candidate(agent, epoch, self._validate(agent)) for agent in self._learner.candidates(genome)]
+        best = max(reversed(candidates), key=lambda candidate: candidate.results["score"])
+        if best.results["score"] >= self.results["score"] or self._learner.takes_latest:
+            self.agent, self.epoch, self.results = best
+        return best.results
 
     def judge_again(self) -> None:
         """Validate anew when the opponents have changed, so that the next candidate meets it on equal terms."""
@@ -122,12 +123,15 @@ class Champion:
     def _best(self) -> _Candidate:
         """The agent that belongs in champion.json."""
         own, ahead = _Candidate(self.agent, self.epoch, self.results), self._ahead
+        if ahead and self._learner.takes_latest:
+            return ahead if ahead.epoch > own.epoch else own
         return ahead if ahead and (ahead.results["score"], ahead.epoch) > (own.results["score"], own.epoch) else own
 
     def state(self) -> dict[str, Any]:
         """The key "pinned" holds the agent's normalisation: the centres, and then the spreads."""
         scaling = {"pinned": np.ravel(self.agent.inputs)} if self.agent.inputs else {}
-        return {"genome": self.agent.genome, "epoch": self.epoch, "latest": self._latest, **scaling}
+        sampling = {"samples": True} if self.agent.samples else {}
+        return {"genome": self.agent.genome, "epoch": self.epoch, "latest": self._latest, **scaling, **sampling}
 
     def save(self) -> None:
         best = self._best()

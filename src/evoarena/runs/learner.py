@@ -75,6 +75,9 @@ class Learner(ABC):
     simulated_seconds = 0.0
     """The game time of an epoch, for a run that is paced to the wall clock."""
 
+    takes_latest = False
+    """Whether the newest agent is the champion whatever it scores, since a high score may be of an exploitable one."""
+
     @property
     @abstractmethod
     def epoch(self) -> int:
@@ -88,6 +91,10 @@ class Learner(ABC):
     @abstractmethod
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:
         """The agent with that genome, and with the normalisation of the senses as it is now."""
+
+    def candidates(self, genome: Floats) -> list[Agent]:
+        """The agents with that genome that are worth validating. Of equals, the last wins."""
+        return [self.agent(genome, {})]
 
     def begin(self, folder: RunFolder[Any]) -> None:  # noqa: B027
         """The run has been accepted, so files of the learner's own may be written."""

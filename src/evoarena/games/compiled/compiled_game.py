@@ -67,6 +67,7 @@ class CompiledGame(MachineGame):
         facts = repr((spec.senses, spec.actions, spec.max_steps, spec.players, tuple(scripts)))
         functions = world.reset, world.sense, world.legal, world.act, *scripts.values()
         optional = [(name, getattr(world, name)) for name in ("acting", "winner", "redeal", "teams", "roles")]
+        optional.append(("structures", spec.structures and repr(spec.structures)))
         declared = [pair for pair in optional if pair[1]]
         return Fingerprint([facts, self._layout.dtype, self.first_state, *functions, *declared])
 

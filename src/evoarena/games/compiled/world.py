@@ -7,6 +7,7 @@ from typing import Any
 from evoarena.brains.controls import Control
 from evoarena.errors import InputError
 from evoarena.games.compiled.state import StateLayout
+from evoarena.games.senses import Sense, flattened
 from evoarena.games.spec import Spec
 from evoarena.kernels import dice as kernel_dice
 from evoarena.kernels.compiler import entry_point
@@ -23,9 +24,9 @@ def uniform(dice: Dice) -> float:
 class World:
     """A game, as plain Python functions that Numba can compile. docs/your-game.md has the whole contract.
 
-    `state` is a class whose fields are `int`, `float`, `bool`, or arrays with a default. `senses` is a list of names,
-    which `groups` may gather for the audit and the mind view. Each of `actions` is a name, for a value from −1 to 1,
-    or a `Choice`.
+    `state` is a class whose fields are `int`, `float`, `bool`, or arrays with a default. Each of `senses` is a name, a
+    `Grid` or `Entities`; `groups` may gather the names for the audit and the mind view. Each of `actions` is a name,
+    for a value from −1 to 1, or a `Choice`.
 
     For one player, `reset(state, dice)` begins an episode, `sense(state, senses)` writes every sense, and
     `act(state, actions, dice)` returns the reward and whether the episode is over. It is cut off after `max_steps`.
@@ -43,7 +44,7 @@ class World:
 
     name: str
     state: type
-    senses: Sequence[str]
+    senses: Sequence[Sense]
     actions: Sequence[Control]
     max_steps: int
     reset: Callable[..., None]
@@ -88,12 +89,13 @@ class World:
 
 
 def spec_of(world: World) -> Spec:
-    senses = tuple(world.senses)
+    senses, structures = flattened(world.senses)
     if unknown := [name for names in world.groups.values() for name in names if name not in senses]:
         raise InputError(f"a group names {unknown[0]!r}, which is not among the senses")
     return Spec(
         name=world.name,
         senses=senses,
+        structures=structures,
         actions=tuple(world.actions),
         max_steps=world.max_steps,
         players=world.players,

@@ -1,14 +1,15 @@
 """A batch of episodes of somebody's environment, each in a copy of its own."""
 
+import contextlib
 import copy
 import math
 import time
 import traceback
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -196,16 +197,14 @@ class GymBatch(Batch):
         except Exception as error:
             raise InputError(_cause_of(error)) from None
 
-    def __enter__(self) -> Self:
-        self._allowed_before = watchdog.seconds
-        watchdog.set(self._wiring.environment.seconds * (1 + 1 / _LOOKS))
-        self._looked_at = time.perf_counter()
-        return self
-
-    def __exit__(self, *_: Any) -> None:
-        self._looked_at = math.inf
-        watchdog.set(self._allowed_before)
-        self.close()
+    @contextlib.contextmanager
+    def watched(self) -> Iterator[None]:
+        with watchdog.allowing(self._wiring.environment.seconds * (1 + 1 / _LOOKS)):
+            self._looked_at = time.perf_counter()
+            try:
+                yield
+            finally:
+                self._looked_at = math.inf
 
     def _keep_time(self) -> None:
         """Now and then, share the time that has passed among the episodes that are under way."""

@@ -66,7 +66,7 @@ class GymGame(Game):
         self.spec = found.wiring.spec
         self.fingerprint = found.fingerprint
         self.batch_size = found.copies
-        if settings.normalisation == "running":
+        if settings.normalisation == "running" and self.spec.plain_senses:
             self.inputs, self.moments = found.moments.scaling, found.moments
         else:
             self.inputs = (earlier.inputs if earlier and earlier.senses == self.spec.senses else None) or found.fixed

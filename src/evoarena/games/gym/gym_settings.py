@@ -18,6 +18,7 @@ PRESET: Mapping[str, Any] = {
     "normalisation": "running",
     "named_senses": True,
     "action_mask": True,
+    "most_entities": 16,
 }
 """What a new run has. The model's own defaults are for runs that were stored without these settings."""
 
@@ -32,6 +33,7 @@ class GymSettings(Settings):
     normalisation: Literal["fixed", "running"] = "fixed"
     named_senses: bool = False
     action_mask: bool = False
+    most_entities: int = Field(default=0, ge=0, le=1024)  # 0 also leaves images flat
 
     @field_validator("env_kwargs", mode="before")
     @classmethod

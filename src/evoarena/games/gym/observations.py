@@ -1,6 +1,7 @@
 """From an observation to a row of senses, by a plan that is made once from its space."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -9,7 +10,8 @@ import numpy as np
 from gymnasium import spaces
 
 from evoarena.errors import InputError
-from evoarena.games.spec import MAX_SENSES
+from evoarena.games.gym.structures import Mapped, structure_of
+from evoarena.games.senses import MAX_SENSES, Structure
 from evoarena.kernels.lanes import Floats
 
 Keys = tuple[Any, ...]
@@ -55,28 +57,46 @@ def numbered(kind: str, count: int) -> tuple[str, ...]:
 
 
 class Observations:
-    """`names` and `half_ranges` have an entry for each sense. `left_out` names the parts that are not numbers."""
+    """`names`, `half_ranges` and `fixed_spreads` have an entry for each sense. `notices` are for the user.
 
-    def __init__(self, space: Any, *, is_named: bool) -> None:
-        sized = [(leaf, _size(leaf.space, takes_text=not is_named)) for leaf in leaves(space, "observation")]
-        self.left_out = [leaf.name for leaf, size in sized if size is None]
-        self._parts: list[tuple[Leaf, slice]] = []
-        count = 0
-        for leaf, size in sized:
-            if size:
-                self._parts.append((leaf, slice(count, count := count + size)))
+    With `most_entities`, an image becomes a grid and a sequence becomes entities, which `structures` lists. Their
+    senses are divided by `fixed_spreads`, which is 0 for any other sense.
+    """
+
+    def __init__(self, space: Any, *, is_named: bool, most_entities: int = 0) -> None:
+        self._parts: list[tuple[Leaf, slice, Mapped | None]] = []
+        self.notices: list[str] = []
+        count, left_out = 0, []
+        for leaf in leaves(space, "observation"):
+            mapped = structure_of(leaf.name, leaf.space, most_entities) if most_entities else None
+            size = mapped.shape.size if mapped else _size(leaf.space, takes_text=not is_named)
+            if size is None:
+                left_out.append(leaf.name)
+            elif size:
+                self._parts.append((leaf, slice(count, count := count + size), mapped))
         if not 0 < count <= MAX_SENSES:
             raise InputError(f"observations must be 1 to {MAX_SENSES} numbers, and {space!s:.200} has {count:,}")
-        self.names, self.half_ranges = numbered("observation", count), np.full(count, 0.5)
-        if is_named and not isinstance(space, spaces.Box):
-            self.names = tuple(name for leaf, _ in self._parts for name in _names(leaf))
-        for leaf, span in self._parts:
-            if isinstance(leaf.space, spaces.Box):
+        if left_out:
+            self.notices.append(f"Left out of the senses, since they are not numbers: {', '.join(left_out)}.")
+        self.structures = tuple(Structure(span.start, mapped.shape) for _, span, mapped in self._parts if mapped)
+        self.names = numbered("observation", count)
+        if self.structures or (is_named and not isinstance(space, spaces.Box)):
+            parts = (mapped.shape.sense_names() if mapped else _names(leaf) for leaf, _, mapped in self._parts)
+            self.names = tuple(name for names in parts for name in names)
+        self.half_ranges, self.fixed_spreads = np.full(count, 0.5), np.zeros(count)
+        for leaf, span, mapped in self._parts:
+            if mapped:
+                self.fixed_spreads[span] = np.resize(mapped.spreads, mapped.shape.size)
+                self.notices.append(mapped.notice)
+            elif isinstance(leaf.space, spaces.Box):
                 self.half_ranges[span] = np.ravel(leaf.space.high.astype(float) / 2 - leaf.space.low / 2)
 
     def writer(self, row: Floats) -> Callable[[Any], None]:
         """A function that flattens an observation into this row."""
-        parts = [(leaf.keys, _leaf_writer(leaf.space, row[span])) for leaf, span in self._parts]
+        parts = [
+            (leaf.keys, functools.partial(mapped.write, row[span]) if mapped else _leaf_writer(leaf.space, row[span]))
+            for leaf, span, mapped in self._parts
+        ]
         if not parts[0][0]:
             return parts[0][1]
 

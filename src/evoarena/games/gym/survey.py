@@ -19,7 +19,7 @@ from evoarena.games.gym.environments import LEAST_SECONDS_TO_MAKE, Environment, 
 from evoarena.games.gym.gym_batch import GymBatch, Wiring
 from evoarena.games.gym.gym_settings import GymSettings
 from evoarena.games.gym.observations import Observations
-from evoarena.games.normalisation import Moments, fixed_scaling
+from evoarena.games.normalisation import Moments, fixed_scaling, with_fixed
 from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
@@ -84,13 +84,16 @@ def pace(settings: GymSettings, environment: Environment) -> Pace:
 
 def _wiring(settings: GymSettings, known_limit: int | None, environment: Environment) -> Wiring:
     with _looking_at(environment) as env, naming(environment.name):
-        observations = Observations(env.observation_space, is_named=settings.named_senses)
+        observations = Observations(
+            env.observation_space, is_named=settings.named_senses, most_entities=settings.most_entities
+        )
         actions = Actions(env.action_space)
         spec = Spec(
             name=environment.name,
             senses=observations.names,
             actions=actions.controls,
             output_names=actions.names,
+            structures=observations.structures,
             first_options=actions.starts,
             ranges=actions.ranges,
             max_steps=_limit(settings, known_limit, env) or _PROBE_STEPS,
@@ -109,15 +112,14 @@ def survey(settings: GymSettings, known_limit: int | None, environment: Environm
     with _looking_at(environment) as env:
         limit, fingerprint = _limit(settings, known_limit, env), _fingerprint(env)
         can_draw = "rgb_array" in env.metadata.get("render_modes", ())
-    notices: list[str] = []
-    if left_out := wiring.observations.left_out:
-        notices.append(f"Left out of the senses, since they are not numbers: {', '.join(left_out)}.")
+    notices = list(wiring.observations.notices)
     rows, unended = _trials(wiring)
     limit = limit or max(_USUAL_LIMIT, 2 * _own_length(wiring, unended))
     copies = _copies(wiring, settings.environments, notices)
     wiring = dataclasses.replace(wiring, spec=dataclasses.replace(wiring.spec, max_steps=limit))
-    moments = Moments.of(rows, wiring.observations.half_ranges)
-    return Survey(wiring, copies, can_draw, fixed_scaling(rows), moments, fingerprint, notices, len(rows) / _EPISODES)
+    moments = Moments.of(rows, wiring.observations.half_ranges)._replace(fixed=wiring.observations.fixed_spreads)
+    fixed = with_fixed(fixed_scaling(rows), moments.fixed)
+    return Survey(wiring, copies, can_draw, fixed, moments, fingerprint, notices, len(rows) / _EPISODES)
 
 
 def _trials(wiring: Wiring) -> tuple[Numbers, int | None]:

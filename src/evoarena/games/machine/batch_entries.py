@@ -10,11 +10,12 @@ from evoarena.games.machine.entries import Entry, checked_winner, inlined_as
 from evoarena.games.spec import Spec
 
 TABLES = ["steps", "is_over", "is_cut", "winners", "rewards", "returns", "acting", "actions", "senses", "legal"]
-TABLES += ["states", "dice", "first_state", "chosen", "asked_seats", "asked_dice", "asked_actions"]
+TABLES += ["states", "dice", "first_state", "unwritten", "chosen", "asked_seats", "asked_dice", "asked_actions"]
 
-HEADER = np.dtype([*((name, np.int64) for name in (*TABLES, "max_steps", "current")), ("unwritten", np.float64)])
-"""The address of each table, the step limit, the episode that an entry is in, and what senses are before `sense`.
+HEADER = np.dtype([*((name, np.int64) for name in (*TABLES, "max_steps", "current"))])
+"""The address of each table, the step limit, and the episode that an entry is in.
 
+`unwritten` is what a seat's senses are before `sense`, and
 `chosen` lists the episodes to reset. The `asked_` tables are the arguments of a script or of `redeal`.
 """
 
@@ -54,7 +55,7 @@ def batch_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: s
             own = array_at(stack_bytes(sense_bytes), senses, np.float32)
             acts = _row(at.acting, episode, players, np.bool_, players)[seat]
             for index in range(senses):
-                own[index] = at.unwritten if acts else 0
+                own[index] = _row(at.unwritten, 0, senses, np.float32, 0)[index] if acts else 0
             if acts:
                 rule(state, seat, own)
             row = _row(at.senses, episode * players + seat, senses, np.float32, sense_bytes)

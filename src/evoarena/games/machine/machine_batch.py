@@ -74,6 +74,7 @@ class MachineBatch(Batch):
         self._first_state = rules.first_state
         self.states = aligned_zeros((count, len(rules.first_state)), np.uint8)
         self.dice = np.zeros(count, np.uint64)
+        self._unwritten = np.zeros(len(rules.spec.senses), np.float32)
         self._chosen = np.zeros(count, np.int64)
         self._header = np.zeros(1, HEADER)
         self._detach()
@@ -95,6 +96,7 @@ class MachineBatch(Batch):
             "dice",
         ):
             self._point(**{name: getattr(self, name)})
+        self._point(unwritten=self._unwritten)
         self._point(senses=self._senses, legal=self._legal, first_state=self._first_state, chosen=self._chosen)
 
     def _point(self, **tables: NDArray[Any]) -> None:
@@ -165,7 +167,7 @@ class MachineBatch(Batch):
         return result
 
     def expose_faults(self, *, has_stale_state: bool) -> None:
-        self._header["unwritten"] = np.nan
+        self._unwritten[self.spec.plain_senses] = np.nan
         if has_stale_state and self._rules.stale_state is not None:
             self._first_state = self._rules.stale_state
             self._point(first_state=self._first_state)

@@ -112,12 +112,17 @@ def recipe_of(game: Game, evaluator: Evaluator) -> Recipe:
     return recipe
 
 
+def plan_game_evolution(game: Game, options: RunOptions, evaluator: Evaluator) -> RunPlan:
+    return plan_evolution(game.world, recipe_of(game, evaluator), options, game.fingerprint)
+
+
 def plan_evolution(world: str, recipe: Recipe, options: RunOptions, fingerprint: str | None = None) -> RunPlan:
     def new_learner(folder: RunFolder[Any], evaluator: Evaluator) -> Evolution:
         task = recipe.task(folder.settings, None if folder.is_replacing else folder.path)
         return Evolution(task, new_optimizer(options.optimizer, folder.settings, task.search), evaluator)
 
     asked = settings_for(options.optimizer, options.asked(recipe.settings_model))
+    asked.pop("learner", None)  # a run that names none is evolution's
     return RunPlan(
         world=world,
         settings_model=recipe.settings_model,

@@ -3,30 +3,28 @@
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evoarena import seeds
 from evoarena.brains import variants
 from evoarena.brains.agent import Agent, Scaling
-from evoarena.errors import InputError
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.batch import Batch, Indices
 from evoarena.games.game import Game
-from evoarena.games.normalisation import Moments, tally
+from evoarena.games.normalisation import tally
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, episode_seeds, redrawn_seed
 from evoarena.games.spec import RANDOM
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.game_settings import GameEvolutionSettings, preset_for
 from evoarena.learners.evolution.task import Measures, Recipe, Scores, Search, Task
 from evoarena.learners.judges import judge_for
-from evoarena.learners.learner_settings import settings_model, usual_objective
+from evoarena.learners.learner_settings import restored_moments, settings_model, slow_notice, usual_objective
 from evoarena.learners.pool import Pool
 from evoarena.matches.playing import play, play_plainly
 from evoarena.optimizers.ranking import z_scores
 from evoarena.runs.storage.folder import RunFolder
-from evoarena.runs.storage.forms import Form, Number, finite_array, validated
 
 _MEASURES = "return", "rival_return", "rival_points", "rival_margin", "random_return", "random_points"
 _LONG_WAIT = 3.0  # seconds
@@ -38,13 +36,6 @@ class Conditions(NamedTuple):
     rounds: list[Round]
     against_random: Round | None
     inputs: Scaling | None
-
-
-class _StoredMoments(Form):
-    steps: Number
-    mean: Annotated[Any, finite_array(np.float64)]
-    variance: Annotated[Any, finite_array(np.float64)]
-    floor: Annotated[Any, finite_array(np.float64)]
 
 
 def game_recipe(game: Game, evaluator: Evaluator) -> Recipe:
@@ -88,10 +79,7 @@ class GameTask(Task):
         self._is_run = True
         episodes = self.settings.population_size * self.settings.episodes + 2 * self.settings.validation_episodes
         if (seconds := self.game.seconds_for(episodes)) > _LONG_WAIT:
-            folder.notify(
-                f"{self.game.name} is slow, so even the shortest run needs {seconds:,.0f} s or more of one worker: no "
-                "time limit cuts off the first epoch and its validation."
-            )
+            folder.notify(slow_notice(self.game, seconds))
 
     def groups(self, members: int, workers: int | None) -> list[slice] | None:
         """In a game with small batches: enough members to fill one, unless that would leave a worker idle."""
@@ -210,19 +198,13 @@ class GameTask(Task):
             self._pool.offer(epoch, best)
 
     def state(self) -> dict[str, Any]:
-        return (self._pool.state() if self._pool else {}) | (self._moments._asdict() if self._moments else {})
+        return (self._pool.state() if self._pool else {}) | (self._moments.state() if self._moments else {})
 
     def restore(self, state: Any) -> None:
         if self._pool:
             self._pool.restore(state, len(self.blank.genome))
         if self._moments:
-            validated(_StoredMoments, state, "the normalisation")
-            moments = Moments(*(state[name] for name in Moments._fields))
-            if {len(part) for part in moments[1:]} != {self.network.inputs} or min(
-                moments.steps, *moments.variance
-            ) < 0:
-                raise InputError("the normalisation does not fit the senses")
-            self._moments = self._next_moments = moments
+            self._moments = self._next_moments = restored_moments(state, self._moments)
 
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:
         return dataclasses.replace(self.blank, genome=genome, inputs=self._inputs, about=about | self.blank.about)

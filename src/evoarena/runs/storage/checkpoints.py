@@ -12,8 +12,8 @@ from evoarena.files import DamagedFileError, writing
 from evoarena.runs.storage.forms import Count, Form, Number, validated
 from evoarena.runs.storage.sealed import read_sealed, write_sealed
 
-VERSION = 2
-_SINCE_2 = {"game", "task"}
+VERSION = 3
+_SINCE_2, _SINCE_3 = {"game", "task"}, {"gradient"}
 _NAME = re.compile(r"epoch_(\d+)\.chk")
 
 
@@ -62,7 +62,7 @@ class Checkpoints:
         return time.time()
 
     def write(self, epoch: int, content: Mapping[str, Any], *, keep: int, zipped: bool = False) -> None:
-        version = VERSION if _SINCE_2 & content.keys() else 1
+        version = 3 if _SINCE_3 & content.keys() else 2 if _SINCE_2 & content.keys() else 1
         write_sealed(
             self._folder / f"epoch_{epoch:04d}.chk", content, kind="checkpoint", version=version, zipped=zipped
         )

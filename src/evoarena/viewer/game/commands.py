@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from evoarena.brains.controls import MAX_OUTPUTS
-from evoarena.games.spec import MAX_PLAYERS, MAX_SENSES
+from evoarena.games.senses import MAX_SENSES
+from evoarena.games.spec import MAX_PLAYERS
 from evoarena.viewer.stream import Command, Name
 
 Index = Annotated[int, Field(ge=0, lt=MAX_OUTPUTS)]

@@ -1,0 +1,39 @@
+"""The weights by which a network's senses are multiplied, for scaling senses or knocking them out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.encoders import GridEncoder
+from evoarena.brains.network import Network
+from evoarena.brains.operations import Convolve
+from evoarena.kernels.lanes import Floats
+
+
+class SenseReader(NamedTuple):
+    """Views of a matrix that reads senses. `senses` has the sense that each row of `weights` multiplies.
+
+    An encoder's rows multiply many senses, and name those of the first cell or entity. So a scaling must treat all
+    cells alike, and have no centre; a grid of kinds must not be scaled at all.
+    """
+
+    weights: Floats
+    biases: Floats
+    senses: NDArray[np.int64]
+
+
+def sense_readers(network: Network, genome: Floats) -> list[SenseReader]:
+    program, readers = network.program, []
+    if plain := [sense for run in network.plain_senses for sense in run]:
+        for first in (one for one in program.affines if one.sources[0] == program.features[0]):
+            readers.append(SenseReader(first.matrix(genome)[: len(plain)], first.matrix(genome)[-1], np.array(plain)))
+    convolutions = [one for one in program.weighted if isinstance(one, Convolve)]
+    firsts = [one for one in convolutions if one.source == program.inputs or one.source.name.endswith("_planes")]
+    for encoder, convolution in zip(network.encoders, firsts, strict=True):
+        has_kinds = isinstance(encoder, GridEncoder) and encoder.has_kinds
+        channels = np.arange(convolution.inputs) % (1 if has_kinds else encoder.channels)
+        readers.append(
+            SenseReader(convolution.matrix(genome)[:-1], convolution.matrix(genome)[-1], encoder.start + channels)
+        )
+    return readers

@@ -1,0 +1,46 @@
+"""The network that suits a game: encoders for its grids and entities, and an output layer for its actions."""
+
+from collections.abc import Sequence
+
+from evoarena.brains.controls import spans
+from evoarena.brains.encoders import Encoder, EntityEncoder, GridEncoder
+from evoarena.brains.network import CellChoice, Dense, Layer, Network
+from evoarena.games.senses import Grid
+from evoarena.games.spec import Spec
+
+_MOST_PER_CELL, _MOST_OTHERS, _LEAST_CELLS = 64, 2, 9
+_FILTERS, _BOARD_FILTERS, _ENTITY_UNITS = (8,), (16, 16), (24,)
+
+
+def network_for(
+    spec: Spec, hidden: Sequence[Layer], filters: Sequence[int] = (), entity_units: Sequence[int] = ()
+) -> Network:
+    """Without `filters` or `entity_units`, the encoders have their usual sizes."""
+    head = _cell_choice(spec)
+    encoders: list[Encoder] = []
+    for number, (start, shape) in enumerate(spec.structures):
+        if isinstance(shape, Grid):
+            is_chosen_from = head is not None and head.encoder == number
+            own = tuple(filters or (_BOARD_FILTERS if is_chosen_from else _FILTERS))
+            channels, has_kinds = shape.kinds or shape.planes or 1, shape.kinds is not None
+            encoders.append(GridEncoder(start, shape.rows, shape.columns, channels, has_kinds, own, is_chosen_from))
+        else:
+            encoders.append(
+                EntityEncoder(start, shape.most, 1 + len(shape.fields), tuple(entity_units or _ENTITY_UNITS))
+            )
+    return Network(len(spec.senses), [*hidden, head or Dense(len(spec.outputs), spec.activations)], encoders)
+
+
+def _cell_choice(spec: Spec) -> CellChoice | None:
+    """For the first choice with as many options for each cell of a grid, and up to two more, such as a pass."""
+    for outputs, options in spans(spec.actions):
+        for number, (_, shape) in enumerate(spec.structures):
+            if (
+                options is not None
+                and isinstance(shape, Grid)
+                and (cells := shape.rows * shape.columns) >= _LEAST_CELLS
+            ):
+                per_cell, others = divmod(options.stop - options.start, cells)
+                if 1 <= per_cell <= _MOST_PER_CELL and others <= _MOST_OTHERS:
+                    return CellChoice(len(spec.outputs), spec.activations, number, cells, outputs.start, per_cell)
+    return None

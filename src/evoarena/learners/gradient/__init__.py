@@ -1,0 +1,1 @@
+"""The learner that follows the policy gradient, by PPO."""

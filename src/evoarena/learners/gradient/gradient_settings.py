@@ -1,0 +1,96 @@
+"""The settings and presets of the gradient learner. docs/learners.md says what each one means."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from evoarena.games.game import Game
+from evoarena.games.spec import Spec
+from evoarena.learners.gradient.samples import sample_width
+from evoarena.learners.learner_settings import GameRunSettings
+from evoarena.runs.run_settings import DenseLayers, Share
+
+_SELF_PLAY = "pool_share", "pool_size", "pool_every", "scripted_share"
+_MOST_NUMBERS = 16_000_000  # in the samples of one rollout, by default
+
+
+class GradientSettings(GameRunSettings):
+    CHANGEABLE = GameRunSettings.CHANGEABLE | {
+        *("validate_every", "parallel_episodes", "rollout_steps", "passes", "minibatch", "learning_rate", "half_life"),
+        *(
+            "discount",
+            "gae_lambda",
+            "clip",
+            "entropy",
+            "magnet",
+            "magnet_rollouts",
+            "averaging_share",
+            "sampling",
+            *_SELF_PLAY,
+        ),
+    }
+
+    learner: Literal["gradient"] = "gradient"
+    validate_every: int = Field(default=10, ge=1)
+    dense_layers: DenseLayers = (64, 64)
+    activation: Literal["tanh", "relu"] = "relu"
+    sampling: Literal["best", "always", "never"] = "best"
+
+    parallel_episodes: int = Field(default=256, ge=1, le=65_536)
+    rollout_steps: int = Field(default=64, ge=2, le=100_000)
+    passes: int = Field(default=2, ge=1, le=1000)
+    minibatch: int = Field(default=1536, ge=2, le=10**7)
+    learning_rate: float = Field(default=0.002, gt=0, le=10)
+    half_life: int = Field(default=300, ge=0)
+    discount: Share = 0.99
+    gae_lambda: Share = 0.95
+    clip: float = Field(default=0.2, gt=0, le=100)
+    entropy: float = Field(default=0.01, ge=0, le=100)
+    magnet: float = Field(default=0, ge=0, le=100)
+    magnet_rollouts: int = Field(default=20, ge=1)
+    deviation: float = Field(default=0.8, gt=0, le=100)
+    averaging_share: Share = 0.05
+
+    pool_share: Share = 0.15
+    scripted_share: Share = 0.1
+    pool_size: int = Field(default=24, ge=2, le=256)
+    pool_every: int = Field(default=2, ge=1)
+
+    def unused(self) -> dict[str, str]:
+        unused = {} if len(self.trained_teams) > 1 else dict.fromkeys(_SELF_PLAY, "a run without self-play")
+        unused |= (
+            {}
+            if self.spec.options
+            else dict.fromkeys(["sampling", "entropy", "magnet", "magnet_rollouts"], "a game without a Choice")
+        )
+        has_values = any(isinstance(action, str) for action in self.spec.actions)
+        return super().unused() | unused | ({} if has_values else {"deviation": "a game with only Choices"})
+
+
+def must_mix(spec: Spec) -> bool:
+    """Whether an opponent could exploit fixed choices: the game has opponents, and may hide something from them."""
+    return bool(spec.options) and spec.team_count > 1 and not spec.perfect_information
+
+
+def gradient_preset(game: Game) -> dict[str, Any]:
+    spec = game.spec
+    preset: dict[str, Any] = {"learner": "gradient", "validation_episodes": 256 if spec.team_count == 1 else 512}
+    preset["discount"] = round(min(max(1 - 3 / spec.max_steps, 0.99), 0.997), 4)
+    if spec.team_count > 1:
+        preset |= {"sampling": "always" if must_mix(spec) else "never", "entropy": 0.03}
+        preset |= {"discount": 1.0} if spec.max_steps <= 100 and spec.is_contest else {}
+    if must_mix(spec):
+        preset |= {"entropy": 0.1, "magnet": 0.3, "half_life": 60, "averaging_share": 0.2}
+    if spec.structures:
+        preset |= {"dense_layers": (64,), "learning_rate": 0.001, "minibatch": 768}
+    if game.has_cheap_steps:
+        seats = spec.players if not spec.has_acting else max(spec.players // 2, 1)
+        fitting = _MOST_NUMBERS // (64 * spec.players * sample_width(spec))
+        episodes = min(256 // seats, fitting, game.batch_size)
+        return {**game.preset, **preset, "parallel_episodes": max(episodes, 1)}
+    episodes = 24 if game.batch_size > 1 else 1
+    preset |= {"parallel_episodes": episodes, "rollout_steps": 2304 // episodes, "validation_episodes": 16}
+    if spec.structures:
+        return {**game.preset, **preset, "passes": 2, "minibatch": 384, "half_life": 1000}
+    thrifty = {"passes": 8, "minibatch": 192, "learning_rate": 0.001, "activation": "tanh", "half_life": 200}
+    return {**game.preset, **preset, **thrifty}

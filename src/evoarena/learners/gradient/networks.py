@@ -1,0 +1,95 @@
+"""One role's policy and critic between kernels: their shapes, their weights and the optimizer's state."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from evoarena.brains.agent import Scaling
+from evoarena.brains.network import Dense, Network
+from evoarena.games.moves import controls_of
+from evoarena.games.spec import Spec
+from evoarena.kernels.lanes import Floats
+from evoarena.learners.gradient.backprop import new_tape
+from evoarena.learners.gradient.samples import Model
+
+_FIRST_OUTPUTS = 0.01  # times the usual size of a policy's last weights, so that it begins by trying everything
+_VALUE_MEMORY = 0.9
+
+
+def critic_for(policy: Network) -> Network:
+    return Network(policy.inputs + 1, [*policy.layers[:-1], Dense(1, "linear")], policy.encoders)
+
+
+def new_model(spec: Spec, policy: Network) -> Model:
+    """With tapes of its own, and as yet without weights."""
+    nothing, genes = np.zeros(0, np.float32), policy.genes
+    ones = np.ones(policy.inputs + 1, np.float32)
+    tapes = new_tape(policy), new_tape(critic_for(policy))
+    return Model(*tapes, nothing, nothing, genes, genes + len(spec.actions), controls_of(spec), ones, ones, 0.0, 1.0)
+
+
+@dataclass
+class Weights:
+    """`values` are laid out as in `Model`. `average` is a running mean of the policy's genome, which makes the agent,
+    and `magnet` is a running mean over fewer rollouts.
+
+    `value_scale` is the centre and spread of the critic's targets, and `moments` and `steps` are Adam's.
+    """
+
+    values: Floats
+    average: Floats
+    magnet: Floats
+    value_scale: np.typing.NDArray[np.float64]
+    moments: Floats
+    steps: int = 0
+
+    @classmethod
+    def first(cls, spec: Spec, policy: Network, deviation: float, rng: np.random.Generator) -> Self:
+        genomes = []
+        for network in (policy, critic_for(policy)):
+            genome = network.random_genome(rng)
+            *hidden, last = network.matrices(genome)
+            for matrix in hidden:
+                matrix *= np.sqrt(2)
+            last *= _FIRST_OUTPUTS
+            genomes.append(genome)
+        values = np.concatenate(
+            [genomes[0], np.full(len(spec.actions), np.log(deviation)), genomes[1]], dtype=np.float32
+        )
+        return cls(values, genomes[0], genomes[0].copy(), np.array([0.0, 1.0]), np.zeros((2, len(values)), np.float32))
+
+    def copy(self) -> Self:
+        arrays: dict[str, Any] = {name: np.copy(value) for name, value in vars(self).items()}
+        return type(self)(**arrays | {"steps": int(self.steps)})
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {"steps": np.array(self.steps)}
+
+    def rescale_critic(self, policy: Network, targets: Floats) -> None:
+        """Let the critic's scale follow its targets, and change its last layer so that its values stay (PopArt)."""
+        share = 1 - _VALUE_MEMORY if self.steps else 1.0
+        centre, spread = self.value_scale
+        new_centre = centre + share * (targets.mean(dtype=float) - centre)
+        variance = (1 - share) * spread**2 + share * np.square(targets - np.float32(new_centre)).mean(dtype=float)
+        new_spread = max(np.sqrt(variance), 0.1 * spread if self.steps else 1e-3, 1e-6)
+        if self.steps:
+            last = self.values[-critic_for(policy).program.weighted[-1].genes :]
+            last *= spread / new_spread
+            last[-1] += (centre - new_centre) / new_spread
+        self.value_scale = np.array([new_centre, new_spread])
+
+
+def with_weights(model: Model, values: Floats, magnet: Floats, value_scale: Any, inputs: Scaling | None) -> Model:
+    centres, spreads = np.zeros_like(model.centres), np.ones_like(model.centres)
+    if inputs:
+        centres[:-1], spreads[:-1] = inputs
+    value_centre, value_spread = map(float, value_scale)
+    return model._replace(
+        weights=values,
+        magnet=magnet,
+        centres=centres,
+        factors=1 / spreads,
+        value_centre=value_centre,
+        value_spread=value_spread,
+    )

@@ -1,0 +1,267 @@
+"""PPO as a learner, with GAE, legal moves, roles and self-play.
+
+An epoch begins all its episodes anew, and then alternates rollouts and updates until every place of the batch has ended
+an episode. So no episode is under way between epochs, and a checkpoint needs no state of the game.
+"""
+
+import dataclasses
+import functools
+import hashlib
+import math
+import secrets
+import weakref
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena import seeds
+from evoarena.brains.agent import Agent, Scaling
+from evoarena.brains.network import Dense
+from evoarena.errors import InputError, Notify, log
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.evaluators.threads import Threads, available_cores
+from evoarena.files import MEGABYTE
+from evoarena.games.game import Game
+from evoarena.games.normalisation import Moments
+from evoarena.games.rounds import Contestant
+from evoarena.kernels.lanes import Floats
+from evoarena.learners.gradient import objective, rollouts
+from evoarena.learners.gradient.acting import EPISODES, RETURN
+from evoarena.learners.gradient.gradient_settings import GradientSettings, gradient_preset, must_mix
+from evoarena.learners.gradient.networks import Weights
+from evoarena.learners.gradient.samples import SENSES, sample_width
+from evoarena.learners.gradient.updating import MOST_SHARES, Schedule, Updater
+from evoarena.learners.judges import judge_for
+from evoarena.learners.learner_settings import restored_moments, settings_model, slow_notice, usual_objective
+from evoarena.learners.pool import Pool
+from evoarena.runs.learner import Learner, Lesson
+from evoarena.runs.storage.folder import RunFolder
+from evoarena.runs.storage.forms import Count, Form, arrays_like, validated
+from evoarena.runs.training import RunOptions, RunPlan
+
+_LEAST_ROLLOUTS, _MOST_STEPS = 4, 16_384  # of an epoch
+_POOL_OPPONENTS = 2
+_SIZE_LIMIT = 2048 * MEGABYTE
+_LONG_WAIT = 3.0  # seconds
+
+
+class _Stored(Form):
+    rollouts: Count
+    roles: list[dict[str, Any]]
+
+
+class _Epoch(NamedTuple):
+    """The learner's state after an epoch, and what that epoch reports."""
+
+    weights: list[Weights]
+    moments: Moments | None
+    rollouts: int
+    lesson: Lesson
+    remarks: dict[str, str]
+
+
+class PolicyGradient(Learner):
+    def __init__(self, game: Game, settings: GradientSettings, evaluator: Evaluator) -> None:
+        spec, rng = game.spec, seeds.stream(settings.seed, "start", 0)
+        size = 4 * settings.parallel_episodes * settings.rollout_steps * spec.players * sample_width(spec)
+        if size > _SIZE_LIMIT:
+            raise InputError(f"parallel_episodes × rollout_steps needs over {_SIZE_LIMIT // MEGABYTE:,} MB; lower one")
+        if game.batch_size == 1 < settings.parallel_episodes:
+            raise InputError(f"{game.name} can play only one episode at a time, so parallel_episodes must be 1")
+        self._game = game
+        self._settings = settings
+        self._evaluator = evaluator
+        blank = game.new_agent(
+            [Dense(n, settings.activation) for n in settings.dense_layers], rng, settings.scripts_by_role
+        )
+        self._weights = [Weights.first(spec, blank.network, settings.deviation, rng) for _ in blank.roles or [None]]
+        samples = settings.sampling == "always" and bool(spec.options)
+        self._blank = dataclasses.replace(blank, genome=self.best, samples=samples)
+        self._moments = game.moments
+        self._epoch = self._rollouts = 0
+        self._pool = Pool(settings.pool_every, settings.pool_size) if len(settings.trained_teams) > 1 else None
+        self._threads = Threads(min(getattr(evaluator, "workers", available_cores()), MOST_SHARES))
+        self._updater = Updater(spec, blank.network, self._threads)
+        self._sent = evaluator.broadcast(game)
+        self._run = secrets.token_hex()
+        self._notify: Notify = log
+        self._said: set[str] = set()
+        weakref.finalize(self, rollouts.dismiss, self._run)
+        self.judge = judge_for(game, self._blank, settings)
+        self.takes_latest = bool(self._pool) and samples and must_mix(spec)
+        self.workload = f"{settings.parallel_episodes:,} episodes of up to {min(spec.max_steps, _MOST_STEPS):,} steps"
+
+    @property
+    def epoch(self) -> int:
+        return self._epoch
+
+    @property
+    def best(self) -> Floats:
+        return np.concatenate([weights.average for weights in self._weights])
+
+    def _inputs(self, moments: Moments | None) -> Scaling | None:
+        return moments.scaling if moments else self._blank.inputs
+
+    def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:
+        inputs = self._inputs(self._moments)
+        return dataclasses.replace(self._blank, genome=genome, inputs=inputs, about=about | self._blank.about)
+
+    def candidates(self, genome: Floats) -> list[Agent]:
+        """Unless the settings decide it, validation says whether the agent does better when it samples its choices."""
+        agent, is_open = self.agent(genome, {}), self._settings.sampling == "best" and self._game.spec.options
+        return [dataclasses.replace(agent, samples=True), agent] if is_open else [agent]
+
+    def begin(self, folder: RunFolder[Any]) -> None:
+        self._notify = folder.notify
+        episodes = _LEAST_ROLLOUTS * self._settings.parallel_episodes + 2 * self._settings.validation_episodes
+        if (seconds := self._game.seconds_for(episodes)) > _LONG_WAIT:
+            folder.notify(slow_notice(self._game, seconds))
+
+    def _terms(self, rng: np.random.Generator) -> rollouts.EpochTerms:
+        """In self-play, some places have an opponent from the pool's newer half, or a scripted one."""
+        settings, spec = self._settings, self._game.spec
+        count, teams = settings.parallel_episodes, settings.trained_teams
+        opponents: list[Contestant] = []
+        shares: list[float] = []
+        if self._pool and (past := self._pool.genomes):
+            opponents += [self.agent(past[n], {}) for n in rng.integers(len(past) // 2, len(past), _POOL_OPPONENTS)]
+            shares += [settings.pool_share / _POOL_OPPONENTS] * _POOL_OPPONENTS
+        if self._pool and spec.scripted:
+            opponents += spec.scripted
+            shares += [settings.scripted_share / len(spec.scripted)] * len(spec.scripted)
+        rivals = np.searchsorted(np.cumsum(shares), (np.arange(count) + rng.random()) / count, "right")
+        order = rng.permutation(count)
+        return rollouts.EpochTerms(
+            run=self._run,
+            key=int(rng.integers(2**62)),
+            blank=self._blank,
+            opponents=tuple(opponents),
+            rivals=np.where(rivals < len(opponents), rivals, -1)[order],
+            teams=np.resize(teams, count)[order],
+            steps=settings.rollout_steps,
+            discount=settings.discount,
+            smoothing=settings.gae_lambda,
+            is_for_wins=spec.is_contest and settings.objective == "wins",
+        )
+
+    def _schedule(self, rollouts_done: int) -> Schedule:
+        """The learning rate and the entropy bonus fall as 1 / √(1 + 3 × rollouts / half_life)."""
+        settings = self._settings
+        share = 1 / math.sqrt(1 + 3 * rollouts_done / settings.half_life) if settings.half_life else 1.0
+        rate, entropy = share * settings.learning_rate, share * settings.entropy
+        return Schedule(settings.passes, settings.minibatch, rate, settings.clip, entropy, settings.magnet)
+
+    def play(self) -> _Epoch:
+        settings, rng = self._settings, seeds.stream(self._settings.seed, "gradient", self._epoch)
+        weights, moments, done = [one.copy() for one in self._weights], self._moments, self._rollouts
+        terms, steps, decisions = self._terms(rng), 0, 0
+        shares = self._evaluator.even_shares(settings.parallel_episodes)
+        tallies = np.zeros((len(weights), objective.TALLIES))
+        while True:
+            inputs = self._inputs(moments)
+            sent = [(one.values, one.magnet[: None if settings.magnet else 0], one.value_scale) for one in weights]
+            orders = [rollouts.Order(self._run, places, None if steps else terms, sent, inputs) for places in shares]
+            parts = self._evaluator.map_pinned(functools.partial(rollouts.roll_out, self._sent), orders)
+            schedule = self._schedule(done)
+            steps += settings.rollout_steps
+            done += 1
+            for role, own in enumerate(weights):
+                samples = (
+                    np.concatenate([part.samples[role] for part in parts]) if parts[1:] else parts[0].samples[role]
+                )
+                if len(samples) > 1:
+                    tallies[role] = self._update(own, samples, inputs, schedule, done, rng)
+                    moments = moments and moments.including(samples[:, SENSES : SENSES + len(moments.mean)])
+                    decisions += len(samples)
+            has_ended = all(part.ended.all() for part in parts)
+            if steps >= _MOST_STEPS or (has_ended and steps >= _LEAST_ROLLOUTS * settings.rollout_steps):
+                break
+        remarks = {topic: remark for part in parts for topic, remark in part.remarks.items()}
+        if not has_ended:
+            remarks["long"] = f"The gradient learner plays only the first {steps:,} steps of a longer episode."
+        row = {**self._returns(parts), "decisions": decisions, **self._figures(weights, tallies.mean(axis=0), schedule)}
+        return _Epoch(weights, moments, done, Lesson(steps * settings.parallel_episodes, row), remarks)
+
+    def _update(
+        self,
+        own: Weights,
+        samples: Floats,
+        inputs: Scaling | None,
+        schedule: Schedule,
+        done: int,
+        rng: np.random.Generator,
+    ) -> NDArray[np.float64]:
+        """The running mean of the policy has most of its weight on the last `averaging_share` of the run."""
+        tallies = self._updater.update(own, samples, inputs, schedule, rng)
+        if not np.isfinite(own.values).all():
+            is_games = not np.isfinite(samples).all()
+            cause = "the game gave a sense or a reward that is not finite" if is_games else "lower learning_rate"
+            raise InputError(f"the weights are no longer finite in epoch {self._epoch + 1}: {cause}")
+        genome = own.values[: len(own.average)]
+        own.average += (genome - own.average) / max(self._settings.averaging_share * done, 1)
+        own.magnet += (genome - own.magnet) / self._settings.magnet_rollouts
+        return tallies
+
+    def _returns(self, parts: list[rollouts.Rollout]) -> dict[str, float]:
+        """The mean return of the epoch's episodes, for each role."""
+        roles, results = (np.concatenate([getattr(part, name) for part in parts]) for name in ("roles", "results"))
+        names = [f"{role}_return_mean" for role in self._blank.roles] if self._blank.roles[1:] else ["return_mean"]
+        totals = [results[roles == role].sum(axis=0) for role in range(len(names))]
+        means = [float(total[RETURN] / total[EPISODES]) if total[EPISODES] else math.nan for total in totals]
+        return dict(zip(names, means, strict=True))
+
+    def _figures(self, weights: list[Weights], tallies: NDArray[np.float64], schedule: Schedule) -> dict[str, float]:
+        spec, genes = self._game.spec, self._blank.network.genes
+        figures = {"entropy": tallies[objective.ENTROPY]} if spec.options else {}
+        if values := [genes + n for n, action in enumerate(spec.actions) if isinstance(action, str)]:
+            figures["deviation"] = np.exp([one.values[values] for one in weights]).mean()
+        figures |= {"divergence": tallies[objective.DIVERGENCE], "value_loss": tallies[objective.VALUE_LOSS]}
+        return {name: float(value) for name, value in figures.items()} | {"learning_rate": schedule.learning_rate}
+
+    def learn(self, experience: _Epoch) -> Lesson:
+        self._weights, self._moments, self._rollouts, lesson, remarks = experience
+        self._epoch += 1
+        if self._pool:
+            self._pool.offer(self._epoch, self.best)
+        for topic in remarks.keys() - self._said:
+            self._said.add(topic)
+            self._notify(f"Epoch {self._epoch}: {remarks[topic]}")
+        return lesson
+
+    def state(self) -> dict[str, Any]:
+        task = (self._pool.state() if self._pool else {}) | (self._moments.state() if self._moments else {})
+        return {"gradient": {"rollouts": self._rollouts, "roles": [one.state() for one in self._weights]}, "task": task}
+
+    def restore(self, checkpoint: dict[str, Any]) -> None:
+        stored = validated(_Stored, checkpoint.get("gradient"), "its weights")
+        if len(stored.roles) != len(self._weights):
+            raise InputError(f"has the weights of {len(stored.roles)} roles, not {len(self._weights)}")
+        for role in stored.roles:
+            validated(arrays_like(self._weights[0].state()), role, "its weights")
+        self._weights = [
+            Weights(**{name: role[name] for name in vars(self._weights[0])}).copy() for role in stored.roles
+        ]
+        self._epoch, self._rollouts = checkpoint["epoch"], stored.rollouts
+        if self._pool:
+            self._pool.restore(checkpoint.get("task"), len(self._blank.genome))
+        if self._moments:
+            self._moments = restored_moments(checkpoint.get("task"), self._moments)
+
+    def digest(self) -> str:
+        arrays = (array for one in self._weights for array in (one.values, one.average, one.magnet, one.moments))
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+
+
+def plan_gradient(game: Game, options: RunOptions, evaluator: Evaluator) -> RunPlan:
+    if options.optimizer is not None:
+        raise InputError("an optimizer is evolution's, and the learner is 'gradient'")
+    model = settings_model(GradientSettings, game)
+    return RunPlan(
+        world=game.world,
+        settings_model=model,
+        presets={game.name: gradient_preset(game) | {"objective": usual_objective(game, evaluator)}},
+        asked=options.asked(model) | {"learner": "gradient"},
+        new_learner=lambda folder, evaluator: PolicyGradient(game, folder.settings, evaluator),
+        fingerprint=game.fingerprint,
+    )
