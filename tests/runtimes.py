@@ -15,9 +15,9 @@ import evoarena
 JS = """
 import { readFileSync } from "node:fs";
 import * as exported from "./my-agent.mjs";
-const agent = new exported.Agent(/*role*/), say = (values) => console.log(JSON.stringify([...values]));
+const say = (values) => console.log(JSON.stringify([...values]));
 const letters = (names) => names.flatMap((name) => [...name].map((letter) => letter.codePointAt(0)));
-let race, allowed = null;
+let agent = new exported.Agent(/*role*/), race, allowed = null;
 for (const line of readFileSync("input.txt", "utf8").split("\\n")) {
   const [command, ...words] = line.split(" "), n = words.map(Number);
   if (command === "step") say(agent.step(n));
@@ -27,6 +27,8 @@ for (const line of readFileSync("input.txt", "utf8").split("\\n")) {
   }
   if (command === "allow") allowed = n.map(Boolean);
   if (command === "decide") say(agent.decide(n, allowed));
+  if (command === "seed") agent.setSeed(n[0]);
+  if (command === "new") agent = new exported.Agent(/*role*/);
   if (command === "reset") agent.reset();
   if (command === "test") say([agent.selfTest(), exported.Agent.DECISIONS_PER_SECOND]);
   if (command === "names") say(letters(exported.Agent.SENSES));
@@ -61,6 +63,8 @@ class Harness {
       }
       if (command == "allow") allowed = n.Select(value => value > 0).ToArray();
       if (command == "decide") Say(agent.Decide(floats, allowed));
+      if (command == "seed") agent.SetSeed(n[0]);
+      if (command == "new") agent = new Agent(/*role*/);
       if (command == "reset") agent.Reset();
       if (command == "test") Say(new[] { (float)agent.SelfTest(), (float)Agent.DecisionsPerSecond });
       if (command == "names") {
@@ -99,6 +103,8 @@ func _init():
                     print(JSON.stringify(Array(agent.error.to_utf8_buffer())))
             "allow": allowed = n
             "decide": print(JSON.stringify(agent.decide(n, allowed)))
+            "seed": agent.set_seed(n[0])
+            "new": agent = Exported.new(/*role*/)
             "reset": agent.reset()
             "test": print(JSON.stringify([agent.self_test(), Exported.DECISIONS_PER_SECOND]))
             "names":
@@ -137,7 +143,7 @@ int main(void) {
     FILE *file = fopen("input.txt", "r");
     const unsigned char *allowed = NULL;
     char command[20];
-    my_agent_agent agent;
+    static my_agent_agent agent;
     my_agent_agent_init(&agent/*, role*/);
     setlocale(LC_CTYPE, "C.UTF-8");
     while (fscanf(file, "%19s", command) == 1) {
@@ -156,6 +162,8 @@ int main(void) {
         }
         if (!strcmp(command, "decide"))
             say(my_agent_agent_decide(&agent, senses, count, allowed, MY_AGENT_OPTIONS), MY_AGENT_CONTROLS);
+        if (!strcmp(command, "seed")) my_agent_agent_set_seed(&agent, n[0]);
+        if (!strcmp(command, "new")) my_agent_agent_init(&agent/*, role*/);
         if (!strcmp(command, "reset")) my_agent_agent_reset(&agent);
         if (!strcmp(command, "test"))
             printf("[%g,%g]\n", my_agent_agent_self_test(&agent), (double)MY_AGENT_DECISIONS_PER_SECOND);

@@ -2,44 +2,20 @@
 
 import numpy as np
 import pytest
+from shaped_agents import SHAPES, agent_of, random_senses, shaped
 
 from evoarena import Agent, Dense, Scaling
 from evoarena.brains.controls import Choice, spans
 from evoarena.brains.operations import Activate, Affine, Convolve, Copy, OneHot, Pool
 from evoarena.brains.variants import blinded
 from evoarena.games.networks import network_for
-from evoarena.games.senses import Entities, Grid, flattened
+from evoarena.games.senses import Grid, flattened
 from evoarena.games.spec import Spec
 from evoarena.learners.gradient import objective
 from evoarena.learners.gradient.networks import critic_for, new_model, with_weights
 from evoarena.learners.gradient.samples import ADVANTAGE, LOG_CHANCE, SENSES, TARGET, sample_width
 
-SHAPES = {
-    "plain": (["a", "b", "c"], ["steer", Choice("gear", 3), Choice("horn", 2)], "tanh"),
-    "board": (["turn", Grid("board", 3, 4, kinds=3), "clock"], ["aim", Choice("cell", 25), "force"], "relu"),
-    "only cells": ([Grid("board", 3, 3, planes=2)], [Choice("cell", 9)], "relu"),
-    "crowd": ([Entities("people", 4, ["x", "y"]), Grid("view", 5, 17, planes=2)], [Choice("go", 4)], "tanh"),
-    "large": ([Grid("view", 15, 16)], ["go"], "relu"),
-}
 TERMS = objective.Terms(clip=0.2, entropy=0.3, magnet=0.2, advantage_centre=0.1, advantage_spread=1.5)
-
-
-def shaped(name):
-    senses, actions, activation = SHAPES[name]
-    names, structures = flattened(senses)
-    spec = Spec(name=name, senses=names, structures=structures, actions=tuple(actions), max_steps=9)
-    return spec, network_for(spec, [Dense(7, activation), Dense(5, activation)])
-
-
-def random_senses(spec, count, rng):
-    senses = rng.uniform(-1, 1, (count, len(spec.senses)))
-    for structure in spec.structures:
-        own = senses[:, structure.senses]
-        if isinstance(structure.shape, Entities):
-            own[:, ::3] = own[:, ::3] > -0.3
-        elif structure.shape.kinds:
-            own[:] = rng.integers(3, size=own.shape)
-    return senses.astype(np.float32)
 
 
 def outputs_of(network, genome, senses, *, is_activated=False):
@@ -127,14 +103,6 @@ def test_the_gradient_is_that_of_finite_differences(name):
         rise = loss(spec, network, weights + step, samples) - loss(spec, network, weights - step, samples)
         assert gradient @ step * 1e8 == pytest.approx(rise / 2 * 1e8, rel=1e-3, abs=1e-3)
     assert not sums.any()
-
-
-def agent_of(name, rng):
-    spec, network = shaped(name)
-    names = {"senses": spec.senses, "actions": spec.outputs, "controls": spec.actions}
-    return spec, Agent(
-        world="custom", network=network, genome=network.random_genome(rng), decisions_per_second=1, **names
-    )
 
 
 @pytest.mark.parametrize("name", SHAPES)

@@ -8,14 +8,14 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import action_names, option_counts
-from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
 from evoarena.exports.classes import PortableClass
 from evoarena.exports.exporter import ExportOptions, calling_advice, networks_of
+from evoarena.exports.forward_source import ForwardSource, array_of
 from evoarena.exports.portable import Constant
 from evoarena.exports.recorded import record_game, sensor_of
+from evoarena.exports.sampling_source import NO_SAMPLING, SAMPLING
+from evoarena.exports.sense_layout import sense_layout, sense_runs, structure_name
 from evoarena.kernels.lanes import Floats
-
-_FORMULAS = {"tanh": "tanh({0})", "sigmoid": "0.5 + 0.5 * tanh(0.5 * {0})", "relu": "max({0}, 0.0)"}
 
 _TEMPLATE = '''
 class Agent:
@@ -27,13 +27,13 @@ class Agent:
 
     def __init__(self{role_parameter}) -> None:
 {fields}
-        self._outputs: Floats = floats({outputs})
+        self._results: Floats = floats({outputs})
         self._actions: Floats = floats({actions})
 
     def reset(self) -> None:
         """Clear its memory, at the start of each episode."""
 {forgetting}
-        self._clear(self._outputs)
+        self._clear(self._results)
 
     def decide(self, senses: Floats, allowed: Flags = None) -> Floats:
         """Take one step, and give a number for each action: its value, or for a choice the number of the option.
@@ -54,6 +54,7 @@ class Agent:
                 is_allowed: bool = allowed is None or allowed[flag + option]
                 if is_allowed and (best < 0 or outputs[first + option] > outputs[first + best]):
                     best = option
+{choosing}
             if count == 0:
                 self._actions[action] = outputs[first]
             else:
@@ -70,8 +71,8 @@ class Agent:
     def _forward(self, senses: Floats) -> Floats:
 {forward}
         for u in range({outputs}):
-            self._outputs[u] = {last}[u]
-        return self._outputs
+            self._results[u] = {last}[u]
+        return self._results
 
     def self_test(self) -> float:
         """The largest difference from evoarena on some recorded steps, which should be under 0.001. It also resets."""
@@ -95,21 +96,7 @@ class Agent:
     def _clear(self, values: Floats) -> None:
         for i in range(len(values)):
             values[i] = 0.0
-
-    def _add_row(self, sums: Floats, factor: float, weights: Floats, row: int) -> None:
-        first: int = row * len(sums)
-        for u in range(len(sums)):
-            sums[u] += factor * weights[first + u]
 '''
-
-
-_CHECK_SENSES = """\
-if len(senses) != {0}:
-    refuse("expected {0} senses")
-for i in range({0}):
-    if not is_finite(senses[i]):
-        refuse(self._SENSE_ERRORS[i])"""
-
 
 _FIND_ROLE = """\
 self._role: int = -1
@@ -119,6 +106,8 @@ for index in range({count}):
 require(self._role >= 0, {message!r})"""
 
 _ROLE_ADVICE = "It has a network for each of its roles. Name one of those when you make it."
+_SAMPLING_ADVICE = "It draws its choices at random, by the chances that it has learned. Each agent has its own dice."
+_WIDTH = 108
 
 
 class Sources(NamedTuple):
@@ -128,40 +117,35 @@ class Sources(NamedTuple):
     capacities: Mapping[str, int]
 
 
-def _array(vector: Vector) -> str:
-    return vector.name if vector.row == 0 else f"self._{vector.name}"
+def _body(lines: list[str], depth: int = 2) -> str:
+    return textwrap.indent("\n".join(lines), "    " * depth)
 
 
-def _weights(affine: Affine) -> str:
-    return f"_{affine.target.name.upper()}_WEIGHTS"
+def _sense_checks(agent: Agent) -> tuple[list[str], list[str]]:
+    """The statements that check the senses, and their messages. A grid or entities have one for all their senses."""
+    lines = [f"if len(senses) != {len(agent.senses)}:", f'    refuse("expected {len(agent.senses)} senses")']
+    messages: list[str] = []
+    for senses, encoder in sense_runs(agent):
+        if encoder:
+            message = str(len(messages))
+            messages += [f"a sense of '{structure_name(agent, encoder)}' is not a finite number"]
+        else:
+            message = f"i - {senses.start - len(messages)}".removesuffix(" - 0")
+            messages += [f"the sense '{agent.senses[sense]}' is not a finite number" for sense in senses]
+        lines += [f"for i in range({senses.start}, {senses.stop}):", "    if not is_finite(senses[i]):"]
+        lines += [f"        refuse(self._SENSE_ERRORS[{message}])"]
+    return lines, messages
 
 
-def _statements(operation: Operation, has_roles: bool) -> list[str]:
-    match operation:
-        case Affine(sources, target):
-            sums, weights = _array(target), f"self.{_weights(operation)}"
-            first = f"self._role * {operation.inputs + 1} + " if has_roles else ""
-            lines = [f"self._clear({sums})", f"self._add_row({sums}, 1.0, {weights}, {first}{operation.inputs})"]
-            for source in sources:
-                row = f"{source.row - sources[0].row} + i".removeprefix("0 + ")
-                lines += [f"for i in range({source.size}):"]
-                lines += [f"    self._add_row({sums}, {_array(source)}[i], {weights}, {first}{row})"]
-            return lines
-        case Activate(target, start, stop, function):
-            value = f"{_array(target)}[u]"
-            return [f"for u in range({start}, {stop}):", f"    {value} = {_FORMULAS[function].format(value)}"]
-        case UpdateCells(gates, cell, hidden):
-            names = "input_gate", "forget_gate", "candidate", "output_gate"
-            return [
-                f"for u in range({cell.size}):",
-                *(f"    {name} = {_array(gates)}[{n * cell.size} + u]" for n, name in enumerate(names)),
-                f"    {_array(cell)}[u] = forget_gate * {_array(cell)}[u] + input_gate * candidate",
-                f"    {_array(hidden)}[u] = output_gate * tanh({_array(cell)}[u])",
-            ]
-
-
-def _body(lines: list[str]) -> str:
-    return textwrap.indent("\n".join(lines), " " * 8)
+def _header(agent: Agent, has_roles: bool) -> list[str]:
+    """What the class's comment says of this agent in particular."""
+    lines = textwrap.wrap(" ".join([_ROLE_ADVICE] * has_roles + [calling_advice(agent)]), _WIDTH)
+    lines += textwrap.wrap(_SAMPLING_ADVICE * agent.samples, _WIDTH)
+    if layout := sense_layout(agent):
+        lines += ["", "The senses are one flat array:"]
+    for run in layout:
+        lines += textwrap.wrap(run, _WIDTH, initial_indent="  ", subsequent_indent="    ")
+    return lines
 
 
 def _outputs_of(network: Agent, senses: Floats) -> Floats:
@@ -170,7 +154,7 @@ def _outputs_of(network: Agent, senses: Floats) -> Floats:
 
 
 def sources_of(agent: Agent, options: ExportOptions) -> Sources:
-    """With several roles, each table of weights and of the self-test holds theirs one after the other."""
+    """With several roles, each table of the self-test holds theirs one after the other."""
     networks = networks_of(agent, options)
     has_roles = len(networks) > 1
     policies = [network.policy() for network in networks]
@@ -179,10 +163,11 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
     senses, first_options = record_game(agent, options)
     if advice := calling_advice(agent):
         options.notify(advice)
-    vectors = [*(affine.target for affine in program.affines), *program.memory]
-    fields = [f"{_array(vector)}: Floats = floats({vector.size})" for vector in vectors]
+    forward = ForwardSource(program, [one.genome for one in policies])
+    sampling = SAMPLING if policy.samples else NO_SAMPLING
+    fields = [*forward.fields(), *sampling.fields]
+    checks, sense_errors = _sense_checks(agent)
     if has_roles:
-        advice = f"{_ROLE_ADVICE} {advice}"
         message = f"expected one of the roles {', '.join(options.roles)}"
         fields.insert(0, _FIND_ROLE.format(count=len(networks), message=message))
     steps = senses.shape[1]
@@ -190,19 +175,20 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         role_parameter=", role: str" * has_roles,
         shape=policy.shape.replace("→", "->"),
         rate=policy.decisions_per_second,
-        advice="".join(f"\n    {line}" for line in textwrap.wrap(advice, 108)),
-        check_senses=_body([_CHECK_SENSES.format(program.inputs.size)]),
+        advice="".join(f"\n    {line}" for line in _header(agent, has_roles)),
+        check_senses=_body(checks),
+        choosing=_body(sampling.choosing, 3),
         senses=program.inputs.size,
         outputs=program.outputs.size,
         actions=len(counts),
         options=sum(counts),
         fields=_body(fields),
-        forgetting=_body([f"self._clear({_array(vector)})" for vector in program.memory]),
-        forward=_body([line for operation in program.operations for line in _statements(operation, has_roles)]),
-        last=_array(program.outputs),
+        forgetting=_body([f"self._clear({array_of(vector)})" for vector in program.memory]),
+        forward=_body(forward.statements()),
+        last=array_of(program.outputs),
         test_rows=f"self._role * {steps}, (self._role + 1) * {steps}" if has_roles else steps,
         first_test="self._check_senses()" if sensor else "0.0",
-        more=textwrap.indent(sensor.test, "    ") if sensor else "",
+        more=textwrap.indent(sampling.methods + (sensor.test if sensor else "") + forward.methods(), "    "),
     )
     constants: dict[str, Constant] = {
         "DECISIONS_PER_SECOND": policy.decisions_per_second,
@@ -212,8 +198,8 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         "OPTION_COUNTS": np.array(counts, np.int64),
         "FIRST_OPTIONS": np.array(first_options or [0] * len(counts), np.int64),
         "OUTPUTS": policy.outputs,
-        "_SENSE_ERRORS": [f"the sense '{name}' is not a finite number" for name in policy.senses],
-        **{_weights(affine): np.array([affine.matrix(one.genome) for one in policies]) for affine in program.affines},
+        "_SENSE_ERRORS": sense_errors,
+        **forward.constants(),
         "_TEST_SENSES": senses,
         "_TEST_OUTPUTS": np.array([_outputs_of(*pair) for pair in zip(networks, senses, strict=True)]),
         **(sensor.tables if sensor else {}),

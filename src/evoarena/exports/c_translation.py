@@ -26,6 +26,17 @@ static inline int {prefix}_is_finite(float value) {{
     return (bits & 0x7f800000u) != 0x7f800000u;
 }}"""
 
+_FRESH_SEED = """\
+// The count tells apart the agents of one run, and the count's address those of different source files.
+static inline double {prefix}_fresh_seed(void) {{
+    static uint32_t count;
+    return (uint32_t)((uint32_t)time(NULL) * 2654435761u + (uint32_t)(uintptr_t)&count * 40503u + count++);
+}}"""
+_HELPERS = {
+    "is_finite": (_IS_FINITE, ["stdint"]),
+    "fresh_seed": (_FRESH_SEED, ["stdint", "time"]),
+}  # with their headers
+
 
 def in_c(classes: Iterable[PortableClass], prefix: str, capacities: Mapping[str, int]) -> str:
     """The classes, each after those that it uses, with their includes. `prefix` begins every name.
@@ -34,15 +45,16 @@ def in_c(classes: Iterable[PortableClass], prefix: str, capacities: Mapping[str,
     """
     language = _C(prefix, capacities)
     code = "\n".join(spaced(language.translate(classes)))
-    tests_finite = f"{prefix}_is_finite(" in code
-    headers = ["math", "string", *["stdint"] * tests_finite, *["stdio", "stdlib"] * ("abort()" in code)]
+    used = [helper for name, helper in _HELPERS.items() if f"{prefix}_{name}(" in code]
+    needed = dict.fromkeys(header for _, its_headers in used for header in its_headers)
+    headers = ["math", "string", *needed, *["stdio", "stdlib"] * ("abort()" in code)]
     limits = [
         line
         for size, most in capacities.items()
         for line in (f"#ifndef {language.capacity(size)}", f"#define {language.capacity(size)} {most}", "#endif")
     ]
-    helpers = [_IS_FINITE.format(prefix=prefix)] * tests_finite
-    return "\n".join(spaced([[f"#include <{header}.h>" for header in headers], limits, helpers, [code]]))
+    helpers = [[source.format(prefix=prefix)] for source, _ in used]
+    return "\n".join(spaced([[f"#include <{header}.h>" for header in headers], limits, *helpers, [code]]))
 
 
 class _C(Translation):
@@ -106,6 +118,8 @@ class _C(Translation):
             return self._length(arguments[0])
         if name == "is_finite":
             return f"{self._prefix}_is_finite((float)({self.expression(arguments[0])}))"
+        if name == "fresh_seed":
+            return f"{self._prefix}_fresh_seed()"
         is_whole = name in ("abs", "min", "max") and all(self.kind(each) == "int" for each in arguments)
         return "(int)" * is_whole + super().function(name, arguments)
 
@@ -219,6 +233,7 @@ class _C(Translation):
         declared = (re.match(r" *const int (\w+_length) = ", line) for line in body)
         used = [line for line, name in zip(body, declared, strict=True) if not name or _names(body).count(name[1]) > 1]
         names = ["self", *(f"{self.local(each.name)}_length" for each in method.parameters if each.kind in _ELEMENTS)]
+        names += [self.local(each.name) for each in method.parameters]
         return super().function_block(
             method, [*(f"(void){name};" for name in names if name not in _names(used)), *used]
         )

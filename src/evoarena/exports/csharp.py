@@ -35,6 +35,7 @@ class _CSharp(Translation):
         "ints": "new int[{0}]",
         "flags": "new bool[{0}]",
         "is_finite": "(Math.Abs({0}) <= float.MaxValue)",
+        "fresh_seed": "unchecked((uint)global::System.Guid.NewGuid().GetHashCode())",
         "refuse": "throw new ArgumentException({0})",
         "require": "if (!({0})) throw new ArgumentException({1})",
     }

@@ -32,6 +32,7 @@ class _GDScript(Translation):
         "ints": "_filled({0}, 0)",
         "flags": "_filled({0}, false)",
         "is_finite": "({0} != null and abs({0}) <= 3.4028235e38)",
+        "fresh_seed": "randi()",
         "refuse": "error = {0}\npush_error(error)\nreturn null",
         "clear error": 'error = ""',
         "require": "assert({0}, {1})",

@@ -21,6 +21,7 @@ class _JavaScript(Translation):
         "ints": "new Int32Array({0})",
         "flags": "new Array({0}).fill(false)",
         "is_finite": "({0} !== null && Number.isFinite(Math.fround({0})))",
+        "fresh_seed": "Math.floor(Math.random() * 2 ** 32)",
         "refuse": "throw new RangeError({0})",
         "require": "if (!({0})) throw new RangeError({1})",
     }

@@ -1,4 +1,4 @@
-"""An agent as ONNX, in MatMul, Add, Mul and activations alone, which every game engine's runtime has."""
+"""An agent as ONNX. Dense and LSTM layers are MatMul, Add, Mul and activations alone, which every runtime has."""
 
 import functools
 import json
@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.agent import Agent
-from evoarena.brains.operations import Activate, Affine, Operation, UpdateCells, Vector
+from evoarena.brains.controls import option_counts
+from evoarena.brains.operations import Activate, Affine, Convolve, Copy, OneHot, Operation, Pool, UpdateCells, Vector
 from evoarena.errors import needing_extra
 from evoarena.exports.exporter import Exporter, ExportOptions, calling_advice, networks_of
 from evoarena.exports.recorded import warn_if_changed
+from evoarena.exports.sense_layout import sense_layout
 from evoarena.kernels.lanes import Floats
 
 with needing_extra("onnx"):
@@ -21,6 +23,10 @@ with needing_extra("onnx"):
 
 _OPSET, _IR_VERSION = 13, 7
 _PRODUCER_FIELD = b"\x12\x08evoarena"  # producer_name, as protobuf encodes it
+_SAMPLING_ADVICE = (
+    "This agent samples its choices, and the model does not: draw each choice from the softmax of its allowed "
+    "options' outputs. Always taking the highest output is not the play that it has learned."
+)
 
 
 @dataclass
@@ -32,26 +38,68 @@ class _Pending:
     functions: NDArray[Any]  # a unit
 
 
+def _whole(*numbers: ArrayLike) -> NDArray[np.int64]:
+    return np.array(numbers, np.int64)
+
+
 class _Graph:
-    def __init__(self, genome: Floats) -> None:
+    """Each vector is a value of shape [batch, size]."""
+
+    def __init__(self, genome: Floats, senses: Vector) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
-        self._genome, self._values = genome, dict[Vector, str | _Pending]()
+        self._genome = genome
+        self._senses = senses
+        self._values = dict[Vector, str | _Pending]()
+        self._copies = dict[Vector, dict[int, str]]()  # the parts of a vector that is made of copies, by their places
 
-    def apply(self, operator: str, *operands: str | ArrayLike, name: str | None = None) -> str:
-        """Operands are the names of values, or constants."""
+    def apply(self, operator: str, *operands: str | ArrayLike, name: str | None = None, **attributes: Any) -> str:
+        """Operands are the names of values, or constants: floats, unless they come from `_whole`."""
         names = [operand if isinstance(operand, str) else self._constant(operand) for operand in operands]
-        self.nodes.append(helper.make_node(operator, names, [name := name or f"value_{len(self.nodes)}"]))
+        self.nodes.append(helper.make_node(operator, names, [name := name or f"value_{len(self.nodes)}"], **attributes))
         return name
 
     def _constant(self, value: ArrayLike) -> str:
-        self.constants.append(
-            numpy_helper.from_array(np.array(value, np.float32), name := f"weights_{len(self.constants)}")
-        )
+        array = np.array(value, np.int64 if np.asarray(value).dtype == np.int64 else np.float32)
+        self.constants.append(numpy_helper.from_array(array, name := f"weights_{len(self.constants)}"))
         return name
+
+    def _shaped(self, value: str, *shape: int) -> str:
+        """With that shape after the batch."""
+        return self.apply("Reshape", value, _whole(0, *shape))
+
+    def _part(self, vector: Vector, start: int, count: int) -> str:
+        if count == vector.size:
+            return self.read(vector)
+        return self.apply("Slice", self.read(vector), _whole(start), _whole(start + count), _whole(1))
+
+    def _convolved(self, convolve: Convolve) -> str:
+        neighbours, matrix = _whole(*convolve.neighbours), convolve.matrix(self._genome)
+        count, channels = int(neighbours.max()) + 1, convolve.channels
+        cells = self._shaped(self._part(convolve.source, convolve.start, count * channels), count, channels)
+        if (neighbours < 0).any():
+            cells = self.apply("Pad", cells, _whole(0, 0, 0, 0, 1, 0))  # one more cell, which is all 0
+        width = neighbours.shape[1] * channels
+        if not np.array_equal(neighbours, np.arange(count)[:, None]):
+            gathered = self.apply("Gather", cells, np.where(neighbours < 0, count, neighbours), axis=1)
+            cells = self._shaped(gathered, len(neighbours), width)
+        sums = self.apply("Add", self.apply("MatMul", cells, matrix[:width]), matrix[-1])
+        if convolve.context:
+            shared = self.apply("MatMul", self.read(convolve.context), matrix[width:-1])
+            sums = self.apply("Add", sums, self._shaped(shared, 1, convolve.units))
+        return self._shaped(sums, convolve.target.size)
+
+    def _pooled(self, pool: Pool) -> str:
+        flags = self.apply("Gather", self.read(self._senses), _whole(*pool.present)[:, None], axis=1)
+        is_present = self.apply("Cast", self.apply("Greater", flags, 0.0), to=onnx.TensorProto.FLOAT)
+        units = self.apply("Mul", self._shaped(self.read(pool.source), len(pool.present), pool.units), is_present)
+        halves = (self.apply(operator, units, axes=[1], keepdims=0) for operator in ("ReduceMax", "ReduceMean"))
+        return self.apply("Concat", *halves, axis=1)
 
     def read(self, vector: Vector, part: slice = slice(None)) -> str:
         """The name of its value now. Senses and memory begin as the model's inputs."""
+        if parts := self._copies.get(vector):
+            return self.apply("Concat", *(parts[at] for at in sorted(parts)), axis=1)
         if isinstance(value := self._values.get(vector, vector.name), str):
             return value
         sums: str | Floats = value.biases[part]
@@ -70,9 +118,22 @@ class _Graph:
                 linear = np.full(target.size, "linear", object)
                 self._values[target] = _Pending(terms, operation.matrix(self._genome)[-1], linear)
             case Activate(target, start, stop, function):
-                pending = self._values[target]
-                assert isinstance(pending, _Pending)
-                pending.functions[start:stop] = function
+                if isinstance(value := self._values[target], _Pending):
+                    value.functions[start:stop] = function
+                else:
+                    assert stop - start == target.size
+                    self._values[target] = self.apply(function.title(), value)
+            case Convolve(target=target):
+                self._values[target] = self._convolved(operation)
+            case Pool(target=target):
+                self._values[target] = self._pooled(operation)
+            case Copy(source, start, count, target, at):
+                self._copies.setdefault(target, {})[at] = self._part(source, start, count)
+            case OneHot(source, start, kinds, target):
+                cells = self._shaped(self._part(source, start, target.size // kinds), target.size // kinds, 1)
+                is_of_kind = self.apply("Equal", cells, np.arange(kinds, dtype=np.float32))
+                planes = self.apply("Cast", is_of_kind, to=onnx.TensorProto.FLOAT)
+                self._values[target] = self._shaped(planes, target.size)
             case UpdateCells(gates, cell, hidden):
                 parts = (slice(gate * cell.size, (gate + 1) * cell.size) for gate in range(4))
                 input_gate, forget_gate, candidate, output_gate = (self.read(gates, part) for part in parts)
@@ -85,9 +146,9 @@ def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
     (network,) = networks_of(agent, options)
     policy = network.policy()
     warn_if_changed(agent, options)
-    if advice := calling_advice(agent):
+    if advice := f"{calling_advice(agent)} {_SAMPLING_ADVICE * policy.samples}".strip():
         options.notify(advice)
-    program, graph = policy.program, _Graph(policy.genome)
+    program, graph = policy.program, _Graph(policy.genome, policy.program.inputs)
     for operation in program.operations:
         graph.add(operation)
     graph.apply("Identity", graph.read(program.outputs), name="actions")
@@ -106,7 +167,14 @@ def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
     )
-    facts = {"senses": policy.senses, "actions": policy.outputs, "decisions_per_second": policy.decisions_per_second}
+    facts = {
+        "senses": policy.senses,
+        "sense_layout": sense_layout(agent),
+        "actions": policy.outputs,
+        "option_counts": option_counts(policy.controls),
+        "samples": policy.samples,
+        "decisions_per_second": policy.decisions_per_second,
+    }
     names = {"world": policy.world} | ({"role": options.roles[0]} if options.roles else {})
     helper.set_model_props(model, names | {key: json.dumps(fact) for key, fact in facts.items()})
     return bytes(model.SerializeToString())

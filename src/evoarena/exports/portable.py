@@ -11,6 +11,7 @@
   capacity; that of a local array is a number. A local object is static in C, so only a self-test makes one.
 """
 
+import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -61,6 +62,11 @@ def is_finite(value: float) -> bool:
 
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
+
+
+def fresh_seed() -> float:
+    """A whole number below 2^32 that differs from call to call, and from one run of the program to the next."""
+    return float(secrets.randbits(32))
 
 
 def refuse(message: str) -> NoReturn:

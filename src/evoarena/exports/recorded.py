@@ -15,7 +15,8 @@ from evoarena.kernels.lanes import Floats
 from evoarena.matches.runner import running
 from evoarena.matches.traces import Trace
 
-_STEPS = 12
+_MOST_STEPS, _LEAST_STEPS = 12, 2
+_MOST_NUMBERS = 4096  # senses and outputs in a role's self-test, unless that leaves too few steps
 _EPISODES_WITH_ROLES = 32  # enough to meet a role that does not act in every episode
 
 
@@ -42,6 +43,7 @@ def warn_if_changed(agent: Agent, options: ExportOptions) -> None:
 def record_game(agent: Agent, options: ExportOptions) -> Recorded:
     """Some senses of each role in the file. This also tells the user if the game has changed since training."""
     first_options: tuple[int, ...] = ()
+    steps = min(max(_MOST_NUMBERS // (len(agent.senses) + len(agent.actions)), _LEAST_STEPS), _MOST_STEPS)
     try:
         with running(game_of(agent, options.game, options.notify), agent, 1, options.notify) as runner:
             spec = runner.game.spec
@@ -56,9 +58,9 @@ def record_game(agent: Agent, options: ExportOptions) -> Recorded:
             )
         options.notify(f"The self-test is on random senses, since no episode could be recorded: {error}.")
         centre, spread = np.array(agent.inputs or [[0], [1]])
-        shape = max(len(options.roles), 1), _STEPS, len(agent.senses)
+        shape = max(len(options.roles), 1), steps, len(agent.senses)
         episodes = list(centre + spread * seeds.stream(options.seed, "self-test").uniform(-1, 1, shape))
-    samples = [rows[:: -(-len(rows) // _STEPS)] for rows in episodes]
+    samples = [rows[:: -(-len(rows) // steps)] for rows in episodes]
     size = max(map(len, samples)), len(agent.senses)  # a shorter sample is repeated
     return Recorded(np.array([np.resize(rows, size) for rows in samples], np.float32), first_options)
 
