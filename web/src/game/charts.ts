@@ -91,10 +91,15 @@ function chartsOf(columns: string[]): Chart[] {
     const validation = roles.length
       ? new Chart("Validation return", "epoch", roles, figure)
       : pair("Validation return", ...score, COLOURS[0]);
-    const population = populations.length
-      ? new Chart("Population's mean return", "epoch", populations, figure)
-      : pair("Population's return", ["return_best", "best"], ["return_mean", "mean"], COLOURS[1]);
-    return [validation, population];
+    // Only evolution has a population, and a best member of it.
+    const isEvolved = columns.some((column) => column.endsWith("return_best"));
+    const whose = isEvolved ? "Population's" : "Training's";
+    const means = populations.length ? populations : [{ column: "return_mean", name: "mean", colour: COLOURS[1] }];
+    const training =
+      isEvolved && !populations.length
+        ? pair("Population's return", ["return_best", "best"], ["return_mean", "mean"], COLOURS[1])
+        : new Chart(`${whose} mean return`, "epoch", means, figure);
+    return [validation, training];
   }
   return [
     pair("Elo rating; random has 0", ...score, COLOURS[0], (rating) => rating.toFixed(0)),

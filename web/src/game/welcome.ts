@@ -4,7 +4,7 @@ import type { World } from "../shell/shell";
 
 const STEPS = [
   ["evoarena new my_game", "writes a small game for you to edit"],
-  ["evoarena train my_game.py", "evolves an agent for it; its run appears below"],
+  ["evoarena train my_game.py", "trains an agent for it; its run appears below"],
   ["evoarena play my_game.py", "lets you play it yourself, without an agent"],
   ["evoarena play CartPole-v1", "does the same for a Gymnasium environment"],
 ];

@@ -2,15 +2,18 @@ import "./style.css";
 import * as THREE from "three";
 import { discard } from "../shell/discard";
 import { el, freshContext, setText } from "../shell/dom";
+import { percent, sizeOf } from "./blocks";
 import { Glow } from "./glow";
-import { drawLabels } from "./labels";
-import { layOut, type Neuron, stateOf } from "./layout";
+import { chanceOf, drawBlocks, drawLabels } from "./labels";
+import { type Layout, layOut, stateOf } from "./layout";
 import { MindPanel } from "./panel";
 import type { Activity, Network } from "./protocol";
 
 const DISTANCE = 7;
 /** In pixels, below the lowest neuron. */
 const LEAST_BOTTOM = 10;
+/** Of the canvas's width, for a margin that holds a grid or entities. */
+const BLOCK_SHARE = 0.27;
 
 /** The part of the canvas that the neurons take. Margins are in pixels, and hold the labels. */
 interface Margins {
@@ -20,13 +23,24 @@ interface Margins {
   heightShare: number;
 }
 
+const hasBlocks = ({ blocks }: Network) => Object.values(blocks).some((column) => column.length);
+
+/** A frame can be older than the network. */
+function fits(network: Network, activity: Activity): boolean {
+  const features = network.blocks.feature.reduce((count, block) => count + sizeOf(block), 0);
+  const hasLayers = network.layers.every(({ units }, layer) => activity.layers[layer]?.output.length === units);
+  return hasLayers && activity.features.length === features;
+}
+
 /** A live network, drawn in front of a camera and over whatever the renderer has drawn. */
 export class Mind {
   readonly panel: MindPanel;
   readonly labels = el("canvas", "fill mind-labels");
   readonly readout = el("output", "readout");
   readonly scene = new THREE.Scene();
-  private drawn?: { network: Network; neurons: Neuron[]; glow: Glow };
+  private drawn?: Layout & { network: Network; glow: Glow };
+  /** Of the canvas, when it was last drawn. */
+  private readonly size = new THREE.Vector2();
   private activity: Activity | null = null;
   private pointed?: number;
 
@@ -49,10 +63,16 @@ export class Mind {
   setNetwork(network: Network): void {
     this.panel.setNetwork(network);
     if (this.drawn?.network.shape !== network.shape) this.pointed = undefined;
-    const [old, neurons] = [this.drawn?.glow, layOut(network)];
-    this.drawn = { network, neurons, glow: new Glow(network.edges, neurons) };
-    this.scene.add(this.drawn.glow);
     this.activity = null;
+    this.build(network);
+  }
+
+  private build(network: Network): void {
+    const { left, right, width, height } = this.box(network);
+    const layout = layOut(network, { pixel: new THREE.Vector2(2 / width, 2 / height), left, right });
+    const old = this.drawn?.glow;
+    this.drawn = { ...layout, network, glow: new Glow(network.edges, layout.neurons) };
+    this.scene.add(this.drawn.glow);
     this.chooseEdges();
     // Later, so that the shaders that both use are not compiled again.
     if (old) requestAnimationFrame(() => requestAnimationFrame(() => discard(old)));
@@ -66,34 +86,42 @@ export class Mind {
 
   /** `turn` is in radians. `underlay` draws beneath the labels. */
   draw(mind: Activity | null, time: number, turn = 0, underlay?: (pen: CanvasRenderingContext2D) => void): void {
+    const size = new THREE.Vector2(this.labels.clientWidth, this.labels.clientHeight);
+    const isResized = !size.equals(this.size);
+    this.size.copy(size);
+    // A block's cells are square on the screen, so its place depends on the canvas.
+    if (isResized && this.drawn?.blocks.length) this.build(this.drawn.network);
     const [pen, { drawn }] = [freshContext(this.labels), this];
-    // A frame can be older than the network.
-    const fits = drawn?.network.layers.every(({ units }, layer) => mind?.layers[layer]?.output.length === units);
-    this.activity = fits ? mind : null;
+    this.activity = drawn && mind && fits(drawn.network, mind) ? mind : null;
     this.read();
     if (!drawn || !this.activity) return;
     const { activity } = this;
     const states = drawn.neurons.map((neuron) => stateOf(neuron, activity));
-    this.hover(drawn.glow, turn);
+    this.hover(drawn.network, drawn.glow, turn);
     drawn.glow.show(states, time);
     this.renderer.render(this.scene, this.camera);
     underlay?.(pen);
-    const outputs = states.map(([output]) => output);
-    drawLabels(pen, drawn.network, drawn.neurons, outputs, activity.blind, (place) => this.project(place));
+    drawBlocks(pen, drawn.network, drawn, activity, (place) => this.project(place));
+    drawLabels(pen, drawn.network, drawn, activity, (place) => this.project(place));
   }
 
-  /** Fill the free part of the screen, turned a little so that the layers show their depth. */
-  private hover(glow: Glow, turn: number): void {
-    const [camera, margins, { clientWidth, clientHeight }] = [this.camera, this.margins, this.labels];
-    const pixel = (2 * DISTANCE * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2))) / clientHeight;
-    const [width, height] = [
-      Math.max(clientWidth - margins.left - margins.right, 200),
-      Math.min(margins.heightShare * clientHeight, clientHeight - margins.top - LEAST_BOTTOM),
-    ];
-    const centre = [margins.left + (width - clientWidth) / 2, (clientHeight - height) / 2 - margins.top];
+  /** The free part of the canvas and the margins beside it, in pixels. */
+  private box({ blocks }: Network): Record<"left" | "right" | "width" | "height", number> {
+    const [margins, { x: wide, y: high }] = [this.margins, this.size];
+    const left = Math.max(margins.left, blocks.sense.length ? BLOCK_SHARE * wide : 0);
+    const right = Math.max(margins.right, blocks.action.length ? BLOCK_SHARE * wide : 0);
+    const height = Math.min(margins.heightShare * high, high - margins.top - LEAST_BOTTOM);
+    return { left, right, width: Math.max(wide - left - right, 200), height: Math.max(height, 1) };
+  }
+
+  /** Fill the free part of the screen. Without flat blocks, it is turned a little so that the layers show their depth. */
+  private hover(network: Network, glow: Glow, turn: number): void {
+    const [{ camera, margins, size }, { left, width, height }] = [this, this.box(network)];
+    const pixel = (2 * DISTANCE * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2))) / size.y;
+    const centre = [left + (width - size.x) / 2, (size.y - height) / 2 - margins.top];
     glow.position.copy(camera.localToWorld(new THREE.Vector3(centre[0] * pixel, centre[1] * pixel, -DISTANCE)));
     glow.quaternion.copy(camera.quaternion);
-    glow.rotateY(0.04 + turn);
+    glow.rotateY(hasBlocks(network) ? 0 : 0.04 + turn);
     glow.scale.set(width, height, height).multiplyScalar(pixel / 2);
     glow.updateMatrixWorld();
   }
@@ -104,7 +132,7 @@ export class Mind {
 
   onScreen(point: THREE.Vector3): THREE.Vector2 {
     const { x, y } = point.project(this.camera);
-    return new THREE.Vector2(((1 + x) * this.labels.clientWidth) / 2, ((1 - y) * this.labels.clientHeight) / 2);
+    return new THREE.Vector2(((1 + x) * this.size.x) / 2, ((1 - y) * this.size.y) / 2);
   }
 
   private point(x: number, y: number): void {
@@ -127,8 +155,10 @@ export class Mind {
   private read(): void {
     const neuron = this.drawn?.neurons[this.pointed ?? -1];
     this.readout.hidden = !neuron || !this.activity;
-    if (!neuron || !this.activity) return;
+    if (!neuron || !this.activity || !this.drawn) return;
     const [h, c, forget] = stateOf(neuron, this.activity).map((value) => value.toFixed(3));
-    setText(this.readout, `${neuron.name}: ${neuron.role === "lstm" ? `h ${h}, c ${c}, forget ${forget}` : h}`);
+    const chance = chanceOf(neuron, this.drawn.network, this.activity);
+    const plain = chance === null ? h : `${h}, chance ${percent(chance)}`;
+    setText(this.readout, `${neuron.name}: ${neuron.role === "lstm" ? `h ${h}, c ${c}, forget ${forget}` : plain}`);
   }
 }

@@ -11,6 +11,8 @@ export class MindPanel {
   private readonly edges = el("p", "faint edge-count");
   private readonly switches = el("div", "switches");
   private readonly rings = el("span", "", "An LSTM cell's rings, from the inside: output h, memory c, forget gate.");
+  private readonly sharing = el("span", "", "Weights that cells or entities share are not drawn. ");
+  private readonly sampling = el("span", "", "It draws each choice at random, by the chances in yellow. ");
   private network?: Network;
   private blind: string[] = [];
 
@@ -23,7 +25,7 @@ export class MindPanel {
       this.switches,
       field("Edges", this.threshold),
       this.edges,
-      el("p", "faint", ...signs, this.rings),
+      el("p", "faint", ...signs, this.sampling, this.sharing, this.rings),
     );
     this.element = el("section", "mind-panel", this.shape, this.details);
   }
@@ -37,6 +39,8 @@ export class MindPanel {
     const isKnown = JSON.stringify(network.groups) === JSON.stringify(this.network?.groups);
     this.network = network;
     this.rings.hidden = !network.layers.some(({ hasCells }) => hasCells);
+    this.sharing.hidden = !network.blocks.feature.length;
+    this.sampling.hidden = !network.samples;
     if (isKnown) return;
     const toggle = (group: string) => () =>
       this.setBlind(this.blind.includes(group) ? this.blind.filter((g) => g !== group) : [...this.blind, group]);

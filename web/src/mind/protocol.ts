@@ -1,5 +1,18 @@
 /** The messages of viewer/mind.py. */
 
+/** Neurons from `first` on, counted within their column of the mind, in the order of row, column and plane. */
+export interface Block {
+  name: string;
+  first: number;
+  rows: number;
+  columns: number;
+  planes: number;
+  /** If there are any, a cell's value is a whole number below that. */
+  kinds: number | null;
+  /** Of entities, which have a row each. */
+  fields: string[] | null;
+}
+
 export interface Network {
   type: "network";
   shape: string;
@@ -7,13 +20,20 @@ export interface Network {
   actions: string[];
   groups: { name: string; senses: number[] }[];
   layers: { units: number; hasCells: boolean }[];
+  /** Grids and entities, what the encoders make of them, and a choice among a grid's cells. */
+  blocks: Record<"sense" | "feature" | "action", Block[]>;
+  /** Whether the agent draws its choices at random. */
+  samples: boolean;
   edgeCount: number;
-  /** The strongest first. Neurons are numbered from the first input to the last output. */
+  /** The strongest first. Neurons are numbered from the first sense, through the features, to the last output. */
   edges: Record<"from" | "to" | "weight", number[]>;
 }
 
 export interface Activity {
   senses: number[];
+  features: number[];
+  /** For each output: the chance of its option, or null for a value. */
+  chances?: (number | null)[] | null;
   layers: { output: number[]; cell?: number[]; forget?: number[] }[];
   /** The groups that are knocked out. */
   blind: string[];

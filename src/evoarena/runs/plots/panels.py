@@ -11,8 +11,13 @@ from evoarena import registry
 
 Table = Mapping[str, NDArray[np.float64]]
 
-_BOOKKEEPING = ("epoch", "agent_steps", "seconds", "non_finite", "champion_epoch")
+_BOOKKEEPING = ("epoch", "agent_steps", "seconds", "non_finite", "champion_epoch", "decisions")
 _FIGURES = ("mean", "best", "worst")
+_TITLES = {
+    "entropy": "Entropy of the choices",
+    "deviation": "Deviation of the values' noise",
+    "divergence": "KL divergence of an update",
+}
 
 
 @dataclass(frozen=True)
@@ -51,19 +56,22 @@ def layout_of(world: str) -> PlotLayout:
 
 
 def panels_of(tables: Sequence[Table], layouts: Sequence[PlotLayout]) -> list[Panel]:
-    """Validation, the population's raw skills, the world's own panels, the search, and any column that is left."""
+    """Validation, the population's raw skills or training's returns, the world's own panels, the search, and any column that is left."""
     columns = dict.fromkeys(column for table in tables for column in list(table)[1:])
     hidden = {*_BOOKKEEPING, *(f"fitness_{figure}" for figure in _FIGURES), *_repeats_of_the_score(tables)}
     hidden.update(*(layout.hidden for layout in layouts))
     measures = [column.removeprefix("validation_") for column in columns if column.startswith("validation_")]
     skills = [column.removesuffix("_best") for column in columns if column.endswith("_best")]
     hidden.update(f"{name}_worst" for name in skills)
+    # A learner without a population has a mean return for each role, and no best.
+    means = [column.removesuffix("_mean") for column in columns if column.endswith("return_mean")]
     wanted = [
         *map(_validation, measures),
         *map(_population, skills),
+        *(Panel(f"Training: {_words(name)}", {f"{name}_mean": "mean"}) for name in means),
         *(panel for layout in layouts for panel in layout.panels),
         Panel("Search", {"sigma": "σ", "diversity": "gene variance"}, "sigma"),
-        *(Panel(_words(column).capitalize(), {column: _words(column)}) for column in columns),
+        *(Panel(_TITLES.get(column, _words(column).capitalize()), {column: _words(column)}) for column in columns),
     ]
     panels, left = [], columns.keys() - hidden
     for panel in wanted:

@@ -124,7 +124,7 @@ class Match:
 
     def _show_senses(self) -> None:
         for seat, mind in self._acting_minds().items():
-            mind.sense(self.moment.senses[seat])
+            mind.sense(self.moment.senses[seat], self.moment.allowed[seat])
 
     def mind_seat(self, watched: int) -> int | None:
         """The seat whose mind is shown: the watched one if the champion has it, and else the champion's first."""

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.brain import Brain
+from evoarena.brains.controls import chances, spans
+from evoarena.games.batch import Flags
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.viewer import mind
-from evoarena.viewer.stream import Json
+from evoarena.viewer.mind_blocks import feature_blocks
+from evoarena.viewer.stream import Json, numbers
 
 
 def _scaling(agent: Agent) -> Floats:
@@ -31,10 +35,13 @@ class SeatMind:
         self._spec = spec
         self._brain = self._before = self._agent.brain()  # after all its decisions, and before the one that is shown
         self._senses: Floats | None = None
+        self._allowed = np.ones(spec.options, bool)
+        self._features = feature_blocks(agent.network, agent.senses)
 
-    def sense(self, senses: Floats) -> None:
+    def sense(self, senses: Floats, allowed: Flags) -> None:
         """A decision is due."""
         self._before, self._senses = self._brain, senses
+        self._allowed = allowed
 
     def remember(self, blind: Sequence[str]) -> None:
         """The decision has been taken."""
@@ -43,14 +50,29 @@ class SeatMind:
         self._brain.step(knocked_out(self._senses, self._agent, self._spec, blind))
 
     def network(self) -> Json:
-        agent = self._agent
-        return mind.network_scene(agent.network, agent.genome, agent.senses, agent.actions, self._spec.groups)
+        agent, spec = self._agent, self._spec
+        return mind.network_scene(
+            agent.network, agent.genome, agent.senses, agent.actions, spec.groups, spec.structures, samples=agent.samples
+        )
 
     def activity(self, blind: Sequence[str]) -> Json:
         """In the network's own units, without the scaling of its senses and actions. All is 0 before any decision."""
         brain, senses = self._before.copy(), np.zeros(len(self._spec.senses), np.float32)
+        shares = None
         if self._senses is not None:
             centre, spread = _scaling(self._agent)
-            brain.step(seen := knocked_out(self._senses, self._agent, self._spec, blind))
+            outputs = brain.step(seen := knocked_out(self._senses, self._agent, self._spec, blind))
             senses = (seen - centre) / spread
-        return mind.activity_scene(senses, brain.activations()[: len(self._agent.network.program.layers)], blind)
+            shares = self._chances(outputs) if self._spec.options else None
+        layers = brain.activations()[: len(self._agent.network.program.layers)]
+        return mind.activity_scene(senses, layers, blind, self._strongest_filters(brain)) | {"chances": shares}
+
+    def _strongest_filters(self, brain: Brain) -> list[float]:
+        """The value of each neuron among the features."""
+        tables = (brain._values[vector.rows, 0].reshape(block.size, -1) for vector, block in self._features.items())
+        return [value for table in tables for value in table.max(axis=1).tolist()]
+
+    def _chances(self, outputs: Floats) -> list[float | None]:
+        """For each output: the chance of its option, or None for a value."""
+        found = numbers(chances(self._spec.actions, outputs, self._allowed, samples=self._agent.samples), 4)
+        return [share for _, options in spans(self._spec.actions) for share in (found[options] if options else [None])]
