@@ -71,7 +71,7 @@ const evoarena_game *evoarena_get_game(void) {
     static const evoarena_scripted scripted[] = {{"lunge", lunge}, {NULL, NULL}};
     static const evoarena_game game = {
         EVOARENA_VERSION, "raid", sizeof(Raid), 3, 8, 1, senses, actions, reset, sense, act, legal, scripted, draw,
-        acting, teams, roles, winner, false, redeal, click,
+        acting, teams, roles, winner, false, redeal, click, NULL, NULL,
     };
     return &game;
 }

@@ -31,6 +31,20 @@ typedef struct {
     int count;                  /* in place of `options`: a choice among this many, up to 8,192 */
 } evoarena_action;
 
+/* Senses in the order of row, column and plane. A cell is one whole number below `kinds`, or else `planes` numbers at
+ * about -1 to 1. Leave the other of the two at 0; without either, a cell is one number. */
+typedef struct {
+    const char *name;
+    int rows, columns, kinds, planes;
+} evoarena_grid;
+
+/* Up to `most` things of one kind, in any order. Each is a row of senses: 1 if it is present, and then its fields. */
+typedef struct {
+    const char *name;
+    int most;
+    const char *const *fields; /* ending in NULL */
+} evoarena_entities;
+
 typedef struct {
     const char *name;
     void (*decide)(const void *state, int player, float *actions, uint64_t *dice); /* fills in its own actions */
@@ -56,7 +70,7 @@ typedef struct {
     const evoarena_action *actions; /* ending in one without a name */
 
     void (*reset)(void *state, uint64_t *dice);
-    /* Writes every sense, at about -1 to 1. */
+    /* Writes every sense, at about -1 to 1. Those of grids and entities are all 0 before. */
     void (*sense)(const void *state, int player, float *senses);
     /* Reads actions[player * count + k], where a choice is its option's index. Adds to rewards[player], and returns
      * whether the episode is over. */
@@ -78,6 +92,9 @@ typedef struct {
     void (*redeal)(void *state, int player, uint64_t *dice);
     /* The option under that point of the drawing, counted through all choices as in `allowed`, or -1. */
     int (*click)(const void *state, double x, double y);
+    /* Each list ends in an entry without a name. Where `senses` has an entry's name, that stands for all its senses. */
+    const evoarena_grid *grids;
+    const evoarena_entities *entities;
 } evoarena_game;
 
 #ifdef __cplusplus

@@ -14,6 +14,7 @@ from evoarena.evaluators import whereabouts
 from evoarena.files import MEGABYTE
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine.entries import KINDS
+from evoarena.games.senses import Entities, Grid, Sense, flattened
 from evoarena.games.spec import MAX_PLAYERS, Spec
 
 VERSION = 2
@@ -34,6 +35,14 @@ class _ActionOfVersion1(ctypes.Structure):
 
 class _Action(_ActionOfVersion1):
     _fields_: ClassVar[Any] = [("count", c_int)]
+
+
+class _Grid(ctypes.Structure):
+    _fields_: ClassVar[Any] = [("name", c_char_p), *((size, c_int) for size in ("rows", "columns", "kinds", "planes"))]
+
+
+class _Entities(ctypes.Structure):
+    _fields_: ClassVar[Any] = [("name", c_char_p), ("most", c_int), ("fields", POINTER(c_char_p))]
 
 
 class _Scripted(ctypes.Structure):
@@ -58,6 +67,7 @@ class _Game(_GameOfVersion1):
         *[("acting", c_void_p), ("teams", POINTER(c_int)), ("roles", POINTER(c_char_p)), ("winner", c_void_p)],
         *[("perfect_information", c_bool), ("redeal", c_void_p)],
         ("click", CFUNCTYPE(c_int, c_void_p, c_double, c_double)),
+        *[("grids", POINTER(_Grid)), ("entities", POINTER(_Entities))],
     ]
 
 
@@ -77,6 +87,23 @@ def _listed(items: Any) -> list[Any]:
 def _control(action: Any) -> Control:
     options = [*map(_text, _listed(action.options))] if action.options else getattr(action, "count", 0)
     return Choice(_text(action.name), options) if action.options or options else _text(action.name)
+
+
+def _senses(game: _Game) -> list[Sense]:
+    """Each grid and each list of entities takes the place of its name."""
+    names = [*map(_text, _listed(game.senses))]
+    declared: list[Grid | Entities] = [
+        *(Grid(_text(g.name), g.rows, g.columns, g.kinds or None, g.planes or None) for g in _listed(game.grids)),
+        *(Entities(_text(e.name), e.most, [*map(_text, _listed(e.fields))]) for e in _listed(game.entities)),
+    ]
+    shapes: dict[str, Sense] = {}
+    for shape in declared:
+        if shape.name in shapes:
+            raise InputError(f"two grids or entities are called '{shape.name}'")
+        if names.count(shape.name) != 1:
+            raise InputError(f"'{shape.name}' must be in senses once, to say where its senses lie")
+        shapes[shape.name] = shape
+    return [shapes.get(name, name) for name in names]
 
 
 @contextlib.contextmanager
@@ -112,9 +139,11 @@ class SharedLibrary:
             self.functions = [*(getattr(game, kind) or 0 for kind in KINDS), *(one.decide for one in scripted)]
             self.state_size: int = game.state_size
             seats = min(max(game.players, 0), MAX_PLAYERS)
+            senses, structures = flattened(_senses(game))
             self.spec = Spec(
                 name=_text(game.name) or "game",
-                senses=tuple(map(_text, _listed(game.senses))),
+                senses=senses,
+                structures=structures,
                 actions=tuple(map(_control, _listed(ctypes.cast(game.actions, POINTER(action_structure))))),
                 max_steps=game.max_steps,
                 players=game.players,

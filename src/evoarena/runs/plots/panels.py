@@ -56,7 +56,7 @@ def layout_of(world: str) -> PlotLayout:
 
 
 def panels_of(tables: Sequence[Table], layouts: Sequence[PlotLayout]) -> list[Panel]:
-    """Validation, the population's raw skills or training's returns, the world's own panels, the search, and any column that is left."""
+    """Validation, raw skills or returns, the world's own panels, the search, and any column that is left."""
     columns = dict.fromkeys(column for table in tables for column in list(table)[1:])
     hidden = {*_BOOKKEEPING, *(f"fitness_{figure}" for figure in _FIGURES), *_repeats_of_the_score(tables)}
     hidden.update(*(layout.hidden for layout in layouts))

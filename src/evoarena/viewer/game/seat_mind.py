@@ -52,7 +52,13 @@ class SeatMind:
     def network(self) -> Json:
         agent, spec = self._agent, self._spec
         return mind.network_scene(
-            agent.network, agent.genome, agent.senses, agent.actions, spec.groups, spec.structures, samples=agent.samples
+            agent.network,
+            agent.genome,
+            agent.senses,
+            agent.actions,
+            spec.groups,
+            spec.structures,
+            samples=agent.samples,
         )
 
     def activity(self, blind: Sequence[str]) -> Json:
