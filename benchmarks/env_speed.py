@@ -5,21 +5,33 @@ python benchmarks/env_speed.py ../released-0.2
 """
 
 import argparse
+import os
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numba
 import numpy as np
-from earlier import import_released, renamed
 from game_speed import SWING_UP
 
 import evoarena
 from evoarena.games.machine.calls import call
 from evoarena.games.machine.entries import ACT, ACTING, LEGAL, SENSE
 
-ROUNDS, COUNT = 9, 1024
+ROUNDS, COUNT = 5, 1024
+TIMED_RUN = """
+import sys, tempfile, time
+import evoarena
+
+marks = []
+with tempfile.TemporaryDirectory() as run:
+    mark = lambda progress: marks.append((progress.row["agent_steps"], time.process_time()))
+    evoarena.train(sys.argv[1], run=run, epochs=int(sys.argv[2]), optimizer="es", workers=1, on_epoch=mark)
+print((marks[-1][0] - marks[0][0]) / (marks[-1][1] - marks[0][1]))
+"""
 WITH_ACTING = "    acting=lambda state, player: player == state.moves % 2,\n    legal=legal,\n"
 
 
@@ -32,40 +44,28 @@ def compare(what: str, ours, theirs, baseline: str) -> None:
     print(f"{what}: {own:.2f} million steps a second, and {baseline} {other:.2f}: {ratio:.2f}", flush=True)
 
 
-def evolving(package, game, epochs: int, folder: str):
-    """The rate of a whole run with validation, in CPU time from the end of its first epoch."""
-    settings = {"optimizer": "es"} | ({"objective": "wins"} if package is evoarena and "four" in str(game) else {})
+def evolving(source: Path, game: object, epochs: int):
+    """The rate of a whole run with validation, from the end of its first epoch, with the package in `source`.
+
+    Each run has a process of its own: within one, where the machine code happens to lie changes its speed by a fifth.
+    """
 
     def rate() -> float:
-        marks = []
-
-        def mark(progress) -> None:
-            marks.append((progress.row["agent_steps"], time.process_time()))
-
-        package.train(
-            game, run=tempfile.mkdtemp(dir=folder), epochs=epochs, settings=settings, workers=1, on_epoch=mark
-        )
-        steps, seconds = np.subtract(marks[-1], marks[0])
-        return steps / seconds
+        command = [sys.executable, "-c", TIMED_RUN, str(game), str(epochs)]
+        return float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(source)}))
 
     return rate
 
 
 def against_release(checkout: Path, folder: str) -> None:
     """Both versions play the release's own examples."""
-    released = import_released(checkout, folder)
-    for name, epochs in {"snake": 30, "sumo": 15, "connect_four": 10, "kart": 30}.items():
-        ours = theirs = name
-        if name != "kart":
-            ours, theirs = checkout / f"examples/{name}.py", Path(folder, f"{name}.py")
-            theirs.write_text(renamed(ours.read_text()))
-        baseline = evolving(released, theirs, epochs, folder)
-        compare(name, evolving(evoarena, ours, epochs, folder), baseline, "0.2.0")
+    ours, theirs = Path(evoarena.__file__).parents[1], checkout / "src"
+    for name, epochs in {"snake": 30, "sumo": 15, "connect_four": 10, "kart": 40}.items():
+        game = name if name == "kart" else checkout / f"examples/{name}.py"
+        compare(name, evolving(ours, game, epochs), baseline := evolving(theirs, game, epochs), "0.2.0")
         if name == "connect_four":
-            Path(folder, "four.py").write_text(ours.read_text().replace("    legal=legal,\n", WITH_ACTING))
-            compare(
-                f"{name} with acting", evolving(evoarena, Path(folder, "four.py"), epochs, folder), baseline, "0.2.0"
-            )
+            (changed := Path(folder, "four.py")).write_text(game.read_text().replace("    legal=legal,\n", WITH_ACTING))
+            compare(f"{name} with acting", evolving(ours, changed, epochs), baseline, "0.2.0")
 
 
 @numba.njit

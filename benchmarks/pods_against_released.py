@@ -5,13 +5,25 @@ python benchmarks/pods_against_released.py ../released --games 200 --think-ms 10
 """
 
 import argparse
+import importlib
+import re
+import shutil
+import sys
 import tempfile
 from pathlib import Path
 
-from earlier import import_released
-
 from evoarena import pods
 from evoarena.worlds.pods.team.races import map_of
+
+
+def import_released(checkout: Path, folder: str):
+    """Under another name, so that both versions fit in one process."""
+    for file in Path(shutil.copytree(checkout / "src/evoarena", Path(folder, "released"))).rglob("*.py"):
+        file.write_text(re.sub(r"\bevoarena(?=[. \n\\])", "released", file.read_text()))
+    sys.path.append(folder)
+    old = importlib.import_module("released.pods")
+    assert old.Bot.__module__.startswith("released.")
+    return old
 
 
 def is_won(old, game: int, think_ms: float) -> bool:
@@ -33,7 +45,7 @@ def main() -> None:
     parser.add_argument("--think-ms", type=float, default=10)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        old, wins = import_released(options.released, folder, "pods"), 0
+        old, wins = import_released(options.released, folder), 0
         for played in range(1, options.games + 1):
             wins += is_won(old, options.first_game + played - 1, options.think_ms)
             print(f"{wins} of {played} won", flush=True)
