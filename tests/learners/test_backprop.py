@@ -15,7 +15,9 @@ from evoarena.learners.gradient import objective
 from evoarena.learners.gradient.networks import critic_for, new_model, with_weights
 from evoarena.learners.gradient.samples import ADVANTAGE, LOG_CHANCE, SENSES, TARGET, sample_width
 
-TERMS = objective.Terms(clip=0.2, entropy=0.3, magnet=0.2, advantage_centre=0.1, advantage_spread=1.5)
+TERMS = objective.Terms(
+    clip=0.2, entropy=0.3, magnet=0.2, deviation_bonus=0.1, advantage_centre=0.1, advantage_spread=1.5
+)
 
 
 def outputs_of(network, genome, senses, *, is_activated=False):
@@ -57,7 +59,7 @@ def loss_parts(spec, network, weights, samples):
         if options is None:
             mean = outputs[:, own.start]
             log_chance -= 0.5 * ((drawn[:, action] - mean) / np.exp(deviations[action])) ** 2 + deviations[action]
-            rest += 0.01 * (np.abs(mean) - 2).clip(min=0) ** 2
+            rest += 0.01 * (np.abs(mean) - 2).clip(min=0) ** 2 - TERMS.deviation_bonus * deviations[action]
         else:
             logs = np.where(flags[:, options] > 0, outputs[:, own], -1e3)
             logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))

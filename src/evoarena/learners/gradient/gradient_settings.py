@@ -49,6 +49,7 @@ class GradientSettings(GameRunSettings):
     magnet: float = Field(default=0, ge=0, le=100)
     magnet_rollouts: int = Field(default=20, ge=1)
     deviation: float = Field(default=0.8, gt=0, le=100)
+    deviation_bonus: float = Field(default=0.01, ge=0, le=100)
     averaging_share: Share = 0.05
 
     pool_share: Share = 0.15
@@ -64,7 +65,11 @@ class GradientSettings(GameRunSettings):
             else dict.fromkeys(["sampling", "entropy", "magnet", "magnet_rollouts"], "a game without a Choice")
         )
         has_values = any(isinstance(action, str) for action in self.spec.actions)
-        return super().unused() | unused | ({} if has_values else {"deviation": "a game with only Choices"})
+        return (
+            super().unused()
+            | unused
+            | ({} if has_values else dict.fromkeys(["deviation", "deviation_bonus"], "a game with only Choices"))
+        )
 
 
 def must_mix(spec: Spec) -> bool:

@@ -1,10 +1,12 @@
 """PPO's loss and its gradient, and Adam's step.
 
-A choice is drawn from the softmax of its allowed options. A value is drawn from a normal distribution around the
+A choice is drawn from the softmax of its allowed options. A value is drawn from a normal distribution of deviation σ
+around the
 network's output, before the tanh that bounds it. With r the ratio of a sample's chance now to its chance when it was
 drawn, A its advantage, H the entropy of its choices and K their divergence from the magnet's, the loss of a sample is
 
-    −min(r A, clip(r, 1 − ε, 1 + ε) A) − α H + β K + 0.01 Σ max(|output of a bounded value| − 2, 0)² + ½ (V − target)²
+    −min(r A, clip(r, 1 − ε, 1 + ε) A) − α H + β K − δ Σ log σ
+    + 0.01 Σ max(|output of a bounded value| − 2, 0)² + ½ (V − target)²
 """
 
 import math
@@ -28,11 +30,12 @@ _TINY = np.float32(1e-30)  # keeps an idle weight's moments from subnormal numbe
 
 
 class Terms(NamedTuple):
-    """ε, α and β, and the mean and standard deviation by which advantages are normalised."""
+    """ε, α, β and δ, and the mean and standard deviation by which advantages are normalised."""
 
     clip: float
     entropy: float
     magnet: float
+    deviation_bonus: float
     advantage_centre: float
     advantage_spread: float
 
@@ -115,8 +118,8 @@ def _policy_gradients(model: Model, terms: Terms, sample: Floats, column: int, t
             is_bounded = math.isfinite(model.controls[action].high - model.controls[action].low)
             excess = math.copysign(max(abs(outputs[output]) - _SATURATED, 0.0), outputs[output]) * is_bounded
             gradients[output] = pull * distance * precision + 2 * _SATURATION_COST * excess
-            totals[model.first_deviation + action] += pull * (distance * distance - 1)
-            loss += _SATURATION_COST * excess * excess
+            totals[model.first_deviation + action] += pull * (distance * distance - 1) - terms.deviation_bonus
+            loss += _SATURATION_COST * excess * excess + terms.deviation_bonus * np.log(precision)
         output += max(options, 1)
         flag += options
     tallies[LOSS] += loss

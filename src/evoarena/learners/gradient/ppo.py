@@ -146,11 +146,19 @@ class PolicyGradient(Learner):
         )
 
     def _schedule(self, rollouts_done: int) -> Schedule:
-        """The learning rate and the entropy bonus fall as 1 / √(1 + 3 × rollouts / half_life)."""
+        """The learning rate and the bonuses fall as 1 / √(1 + 3 × rollouts / half_life)."""
         settings = self._settings
         share = 1 / math.sqrt(1 + 3 * rollouts_done / settings.half_life) if settings.half_life else 1.0
         rate, entropy = share * settings.learning_rate, share * settings.entropy
-        return Schedule(settings.passes, settings.minibatch, rate, settings.clip, entropy, settings.magnet)
+        return Schedule(
+            settings.passes,
+            settings.minibatch,
+            rate,
+            settings.clip,
+            entropy,
+            settings.magnet,
+            share * settings.deviation_bonus,
+        )
 
     def play(self) -> _Epoch:
         settings, rng = self._settings, seeds.stream(self._settings.seed, "gradient", self._epoch)

@@ -31,6 +31,7 @@ class Schedule(NamedTuple):
     clip: float
     entropy: float
     magnet: float
+    deviation_bonus: float
 
 
 class Updater:
@@ -51,7 +52,14 @@ class Updater:
         weights.rescale_critic(self._policy, np.ascontiguousarray(samples[:, TARGET]))
         advantages = np.ascontiguousarray(samples[:, ADVANTAGE])
         spread = max(float(advantages.std(dtype=float)), 1e-6 * weights.value_scale[1])
-        terms = Terms(schedule.clip, schedule.entropy, schedule.magnet, float(advantages.mean(dtype=float)), spread)
+        terms = Terms(
+            schedule.clip,
+            schedule.entropy,
+            schedule.magnet,
+            schedule.deviation_bonus,
+            float(advantages.mean(dtype=float)),
+            spread,
+        )
         minibatches = max(round(len(samples) / schedule.minibatch), 1)
         worth = min(self._products * len(samples) // minibatches // _LEAST_SHARE, MOST_SHARES)
         models = self._ready(1 << max(worth.bit_length() - 1, 0), weights, inputs)
