@@ -1,6 +1,7 @@
 """What the gradient learner learns, how it resumes, and when it is chosen."""
 
 import dataclasses
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from support import rows_without_timings
 
 import evoarena
 from evoarena import Env, InputError, Player, custom
+from evoarena.runs.hints import Hints
 
 SMALL = {"parallel_episodes": 48, "rollout_steps": 16, "minibatch": 192, "validation_episodes": 64}
 
@@ -119,3 +121,13 @@ def test_a_bad_structure_is_refused(make, fault):
 def test_a_cell_that_is_no_kind_is_named():
     with pytest.raises(InputError, match=r"'board\[\d,\d\]' is 2; a cell is a whole number from 0 to 1"):
         evoarena.check(dataclasses.replace(PRIZE, senses=["wind", custom.Grid("board", 4, 4, kinds=2)]))
+
+
+@pytest.mark.parametrize(("late_score", "is_said"), [(11.5, True), (13.0, False)])
+def test_a_long_plateau_gets_a_hint(late_score, is_said):
+    learner = SimpleNamespace(remedies="resting", judge=SimpleNamespace(diagnose=lambda *_: []))
+    hints = Hints(learner, None, (notices := []).append)
+    for second in range(1, 61):
+        hints.watch(None, 1.0 if second < 10 else 11.0 if second < 30 else late_score, second)
+    assert len(notices) == len(hints.give(None)) == is_said
+    assert all("hardly risen" in notice and "try resting" in notice for notice in notices)

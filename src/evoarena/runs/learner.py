@@ -75,6 +75,9 @@ class Learner(ABC):
     simulated_seconds = 0.0
     """The game time of an epoch, for a run that is paced to the wall clock."""
 
+    remedies = ""
+    """What the user might try on a plateau. Without any, a plateau gets no hint."""
+
     takes_latest = False
     """Whether the newest agent is the champion whatever it scores, since a high score may be of an exploitable one."""
 

@@ -112,7 +112,7 @@ class RunLoop:
                 if on_epoch:
                     on_epoch(progress)
                 with self._waiting.on("the hints", learner.judge.workload):
-                    self._hints.watch(self._champion.agent, budget.elapsed)
+                    self._hints.watch(self._champion.agent, self._champion.results["score"], budget.elapsed)
             budget.pace(epoch, epoch_seconds)
 
     def _conclude(self, budget: Budget, recorder: Recorder) -> float:

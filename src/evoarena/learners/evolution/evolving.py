@@ -31,6 +31,7 @@ class Evolution(Learner):
     def __init__(self, task: Task, optimizer: Optimizer, evaluator: Evaluator) -> None:
         self.judge = task.judge
         self.workload = task.workload
+        self.remedies = task.remedies
         self.simulated_seconds = task.simulated_seconds
         self._task = task
         self._optimizer = optimizer

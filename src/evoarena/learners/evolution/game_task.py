@@ -53,6 +53,8 @@ class GameTask(Task):
     round, and what `tally` makes of its senses.
     """
 
+    remedies = "a new run with --learner gradient, larger dense_layers, or lstm_layers=1 if the game needs memory"
+
     def __init__(self, game: Game, settings: GameEvolutionSettings) -> None:
         self.game = game
         self.settings = settings

@@ -66,7 +66,8 @@ class Task(ABC):
     network: Network
     search: Search
     judge: Judge
-    workload = ""  # as a learner's
+    workload = ""  # these three as a learner's
+    remedies = ""
     simulated_seconds = 0.0
 
     def begin(self, folder: RunFolder[Any]) -> None:  # noqa: B027

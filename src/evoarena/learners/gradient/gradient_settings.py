@@ -24,6 +24,7 @@ class GradientSettings(GameRunSettings):
             "entropy",
             "magnet",
             "magnet_rollouts",
+            "deviation_bonus",
             "averaging_share",
             "sampling",
             *_SELF_PLAY,
@@ -85,9 +86,9 @@ def gradient_preset(game: Game) -> dict[str, Any]:
         preset |= {"sampling": "always" if must_mix(spec) else "never", "entropy": 0.03}
         preset |= {"discount": 1.0} if spec.max_steps <= 100 and spec.is_contest else {}
     if must_mix(spec):
-        preset |= {"entropy": 0.1, "magnet": 0.3, "half_life": 60, "averaging_share": 0.2}
+        preset |= {"entropy": 0.2, "magnet": 0.3, "magnet_rollouts": 40, "half_life": 60, "averaging_share": 0.25}
     if spec.structures:
-        preset |= {"dense_layers": (64,), "learning_rate": 0.001, "minibatch": 768}
+        preset |= {"dense_layers": (64,), "learning_rate": 0.002, "minibatch": 768}
     if game.has_cheap_steps:
         seats = spec.players if not spec.has_acting else max(spec.players // 2, 1)
         fitting = _MOST_NUMBERS // (64 * spec.players * sample_width(spec))
@@ -96,6 +97,15 @@ def gradient_preset(game: Game) -> dict[str, Any]:
     episodes = 24 if game.batch_size > 1 else 1
     preset |= {"parallel_episodes": episodes, "rollout_steps": 2304 // episodes, "validation_episodes": 16}
     if spec.structures:
-        return {**game.preset, **preset, "passes": 2, "minibatch": 384, "half_life": 1000}
+        return {
+            **game.preset,
+            **preset,
+            "passes": 2,
+            "minibatch": 384,
+            "half_life": 1000,
+            "discount": 0.99,
+            "entropy": 0.03,
+        }
     thrifty = {"passes": 8, "minibatch": 192, "learning_rate": 0.001, "activation": "tanh", "half_life": 200}
+    thrifty |= {"discount": round(min(max(1 - 0.5 / spec.max_steps, 0.99), 0.9995), 4), "gae_lambda": 0.97}
     return {**game.preset, **preset, **thrifty}

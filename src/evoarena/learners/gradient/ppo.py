@@ -42,6 +42,8 @@ from evoarena.runs.training import RunOptions, RunPlan
 
 _LEAST_ROLLOUTS, _MOST_STEPS = 4, 16_384  # of an epoch
 _POOL_OPPONENTS = 2
+_LEAST_BONUS = 0.2  # of their first size; with much less entropy, self-play goes in circles again
+_REMEDIES = "rewards for progress, more entropy, or a new run with --learner evolution, which can also have memory"
 _SIZE_LIMIT = 2048 * MEGABYTE
 _LONG_WAIT = 3.0  # seconds
 
@@ -90,6 +92,7 @@ class PolicyGradient(Learner):
         weakref.finalize(self, rollouts.dismiss, self._run)
         self.judge = judge_for(game, self._blank, settings)
         self.takes_latest = bool(self._pool) and samples and must_mix(spec)
+        self.remedies = "" if self.takes_latest else _REMEDIES
         self.workload = f"{settings.parallel_episodes:,} episodes of up to {min(spec.max_steps, _MOST_STEPS):,} steps"
 
     @property
@@ -149,15 +152,15 @@ class PolicyGradient(Learner):
         """The learning rate and the bonuses fall as 1 / √(1 + 3 × rollouts / half_life)."""
         settings = self._settings
         share = 1 / math.sqrt(1 + 3 * rollouts_done / settings.half_life) if settings.half_life else 1.0
-        rate, entropy = share * settings.learning_rate, share * settings.entropy
+        bonus = max(share, _LEAST_BONUS)
         return Schedule(
-            settings.passes,
-            settings.minibatch,
-            rate,
-            settings.clip,
-            entropy,
-            settings.magnet,
-            share * settings.deviation_bonus,
+            passes=settings.passes,
+            minibatch=settings.minibatch,
+            learning_rate=share * settings.learning_rate,
+            clip=settings.clip,
+            entropy=bonus * settings.entropy,
+            magnet=settings.magnet,
+            deviation_bonus=bonus * settings.deviation_bonus,
         )
 
     def play(self) -> _Epoch:
