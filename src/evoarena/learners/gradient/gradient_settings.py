@@ -1,4 +1,4 @@
-"""The settings and presets of the gradient learner. docs/learners.md says what each one means."""
+"""The settings and presets of the gradient learner. docs/gradient.md says what each one means."""
 
 from typing import Any, Literal
 
@@ -26,7 +26,6 @@ class GradientSettings(GameRunSettings):
             "magnet_rollouts",
             "deviation_bonus",
             "averaging_share",
-            "sampling",
             *_SELF_PLAY,
         ),
     }
