@@ -29,7 +29,7 @@ def test_ratings_explain_the_wins_even_where_the_better_bot_always_won(games):
 
 
 def test_importing_the_statistics_does_not_load_scipy():
-    modules = "evoarena.intervals, evoarena.games.ratings, evoarena.worlds.life.experiments.probes"
+    modules = "evoarena.intervals, evoarena.matches.ratings, evoarena.worlds.life.experiments.probes"
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'scipy.special' not in sys.modules"], check=True
     )

@@ -152,7 +152,7 @@ def test_a_game_is_checked_once_however_often_it_is_evaluated(monkeypatch):
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
-        ({"players": 9}, "1 to 8 players"),
+        ({"players": 17}, "1 to 16 players"),
         ({"state": type("State", (), {"__annotations__": {"grid": np.ndarray}})}, "'grid' .* with a default"),
         ({"legal": forgets}, "has no Choice"),
         ({"scripted": {"random": forgets}}, "another name"),

@@ -59,7 +59,7 @@ def test_games_in_two_folders_each_get_their_own_module_of_one_name():
 def test_a_drawing_that_fails_or_never_ends_is_reported_with_its_line(statement, cause, monkeypatch):
     monkeypatch.setattr(drawing, "DRAW_SECONDS", 0.5)
     with pytest.raises(InputError, match=f"^game.py, line 6: {cause}"):
-        drawing.call_draw(world(write("a", 5, statement)).draw, None, Canvas())
+        drawing.call_plainly(world(write("a", 5, statement)).draw, None, Canvas())
 
 
 def test_only_a_game_that_is_gone_is_said_to_have_moved():

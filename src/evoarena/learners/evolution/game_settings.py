@@ -1,4 +1,4 @@
-"""The settings and presets of evolution in users' games. docs/training.md says what each one means."""
+"""The settings and presets of evolution in users' games. docs/evolution.md says what each one means."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
