@@ -2,13 +2,14 @@
 
 import dataclasses
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from runtimes import RUNTIMES, run_export
+from runtimes import RUNTIMES, need, run_export
 from shaped_agents import SHAPES, agent_of, random_senses
 
 import evoarena
@@ -116,3 +117,14 @@ def test_the_export_of_the_largest_grid_is_mostly_its_weights():
     outputs = run_export(dataclasses.replace(agent, samples=True), "js", [("step", row) for row in rows])
     assert np.array(outputs) == outputs_of(agent, rows)
     assert Path("my-agent.mjs").stat().st_size < 14 * agent.network.genes + 300_000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiler", ["cc -std=c99 -pedantic -Wshadow", "c++ -x c++ -O2 -ffast-math"])
+def test_the_c_of_an_agent_that_samples_from_every_operation_also_suits_strict_compilers(compiler):
+    need(compiler.split()[0])
+    evoarena.export(dataclasses.replace(with_every_operation()[1], samples=True), to="c", out="all.h")
+    main = "int main(void) { static all_agent a; all_agent_init(&a); return all_agent_self_test(&a) > 0.001; }"
+    Path("main.c").write_text(f'#include "all.h"\n{main}\n')
+    subprocess.run([*compiler.split(), "-Wall", "-Wextra", "-Werror", "main.c", "-o", "main", "-lm"], check=True)
+    assert subprocess.run(["./main"]).returncode == 0

@@ -21,6 +21,7 @@ export interface PlacedBlock extends Block {
 }
 
 const GAP = 0.7;
+const MOST_LARGE_CELLS = 400;
 /** In pixels. */
 const [TITLE, FIELDS, LARGEST_CELL, WIDEST_FIELD, TALLEST_ROW] = [20, 14, 40, 56, 20];
 const KIND_COLOURS = ["#182136", "#4fd8ff", "#ffd75e", "#6cf09a", "#ff8fc4", "#c79bff", "#ff9a6e", "#f2f5fb"];
@@ -102,6 +103,54 @@ function looks(block: PlacedBlock, { values, chances, samples }: Contents): (ind
   };
 }
 
+/** Where a block is on the canvas, and the size of a cell, in pixels. */
+type Cells = Record<"x" | "y" | "width" | "height", number>;
+
+function drawLargeCells(
+  pen: CanvasRenderingContext2D,
+  block: PlacedBlock,
+  cells: Cells,
+  look: (index: number) => Look,
+): void {
+  const [{ width, height }, light] = [cells, pen.globalAlpha];
+  const hasText = height >= 11 && width >= (block.kinds ? 11 : 22);
+  for (const index of range(sizeOf(block))) {
+    const [[column, row], { colour, level, text }] = [cellOf(block, index), look(index)];
+    const [x, y] = [cells.x + column * width, cells.y + row * height];
+    Object.assign(pen, { fillStyle: GROUND, globalAlpha: light }).fillRect(x, y, width - 1, height - 1);
+    Object.assign(pen, { fillStyle: colour, globalAlpha: level * light }).fillRect(x, y, width - 1, height - 1);
+    Object.assign(pen, { fillStyle: level > 0.6 ? "#0a0e19" : "#f2f5fb", globalAlpha: light });
+    if (hasText && text) pen.fillText(text, x + width / 2, y + height / 2, width - 2);
+  }
+}
+
+/** As a picture with a pixel for each cell, since thousands of rectangles are slow. Its planes lie one below another. */
+function drawSmallCells(
+  pen: CanvasRenderingContext2D,
+  block: PlacedBlock,
+  cells: Cells,
+  look: (index: number) => Look,
+): void {
+  const { rows, columns, planes } = block;
+  const image = new ImageData(columns, rows * planes);
+  const pixels = new DataView(image.data.buffer);
+  for (const index of range(sizeOf(block))) {
+    const { colour, level } = look(index);
+    const pixel = (index % planes) * rows * columns + Math.floor(index / planes);
+    pixels.setUint32(4 * pixel, 256 * Number.parseInt(colour.slice(1), 16) + Math.round(255 * level));
+  }
+  const picture = new OffscreenCanvas(image.width, image.height);
+  picture.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
+  Object.assign(pen, { fillStyle: GROUND, imageSmoothingEnabled: false });
+  for (const plane of range(planes)) {
+    const [column, row] = cellOf(block, plane);
+    const corner = [cells.x + column * cells.width, cells.y + row * cells.height] as const;
+    const size = [columns * cells.width, rows * cells.height] as const;
+    pen.fillRect(...corner, ...size);
+    pen.drawImage(picture, 0, plane * rows, columns, rows, ...corner, ...size);
+  }
+}
+
 export function drawBlock(
   pen: CanvasRenderingContext2D,
   block: PlacedBlock,
@@ -112,28 +161,11 @@ export function drawBlock(
   const { area, cell } = block;
   const corner = project(new Vector3(area.left, area.top, 0));
   const { x: width, y: height } = project(new Vector3(area.left + cell.width, area.top - cell.height, 0)).sub(corner);
-  const [gap, light, look] = [Math.min(width, height) > 5 ? 1 : 0, contents.isBlind ? 0.3 : 1, looks(block, contents)];
-  const hasText = height >= 11 && width >= (block.kinds ? 11 : 22);
   Object.assign(pen, { font: "600 10px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
-  Object.assign(pen, { fillStyle: GROUND, globalAlpha: light });
-  // Small cells share one ground for each plane, so that a large grid costs only its lit cells.
-  for (const index of range(gap ? sizeOf(block) : block.planes)) {
-    const [[column, row], [wide, high]] = [cellOf(block, index), gap ? [1, 1] : [block.columns, block.rows]];
-    pen.fillRect(corner.x + column * width, corner.y + row * height, wide * width - gap, high * height - gap);
-  }
-  for (const index of range(sizeOf(block))) {
-    const [[column, row], { colour, level, text }] = [cellOf(block, index), look(index)];
-    const [x, y] = [corner.x + column * width, corner.y + row * height];
-    if (level > 0.01 && colour !== GROUND) {
-      Object.assign(pen, { fillStyle: colour, globalAlpha: level * light });
-      pen.fillRect(x, y, width - gap, height - gap);
-    }
-    if (hasText && text) {
-      Object.assign(pen, { fillStyle: level > 0.6 ? "#0a0e19" : "#f2f5fb", globalAlpha: light });
-      pen.fillText(text, x + width / 2, y + height / 2, width - 2);
-    }
-  }
-  Object.assign(pen, { fillStyle: colour, globalAlpha: light });
+  pen.globalAlpha = contents.isBlind ? 0.3 : 1;
+  const drawCells = Math.min(width, height) > 5 && sizeOf(block) <= MOST_LARGE_CELLS ? drawLargeCells : drawSmallCells;
+  drawCells(pen, block, { x: corner.x, y: corner.y, width, height }, looks(block, contents));
+  pen.fillStyle = colour;
   for (const [column, field] of (width >= 16 && block.fields ? block.fields : []).entries()) {
     pen.fillText(field, corner.x + (column + 0.5) * width, corner.y - FIELDS / 2, width - 2);
   }

@@ -88,6 +88,8 @@ export class Glow extends THREE.Group {
   private readonly bulbs: THREE.Mesh<THREE.InstancedBufferGeometry>;
   private readonly lines: THREE.Line<THREE.InstancedBufferGeometry, THREE.ShaderMaterial>;
   private readonly strong: number;
+  /** The numbers of the neurons that are bulbs, and no cells of a block. */
+  private readonly singles: number[];
   private lit?: Set<number>;
 
   constructor(
@@ -95,8 +97,10 @@ export class Glow extends THREE.Group {
     private readonly neurons: Neuron[],
   ) {
     super();
-    const quads = instanced(new THREE.PlaneGeometry(3.6, 3.6), neurons.length, { place: 4, tint: 4, state: 4 });
-    for (const [index, { place, radius, colour, role }] of neurons.entries()) {
+    this.singles = [...neurons.keys()].filter((neuron) => neurons[neuron].radius);
+    const quads = instanced(new THREE.PlaneGeometry(3.6, 3.6), this.singles.length, { place: 4, tint: 4, state: 4 });
+    for (const [index, neuron] of this.singles.entries()) {
+      const { place, radius, colour, role } = neurons[neuron];
       const { r, g, b } = new THREE.Color(colour ?? "white").convertLinearToSRGB();
       quads.attributes.place.setXYZW(index, place.x, place.y, place.z, radius);
       quads.attributes.tint.setXYZW(index, r, g, b, role === "lstm" ? 2 : Number(role === "sense"));
@@ -128,13 +132,15 @@ export class Glow extends THREE.Group {
     }
     start.needsUpdate = end.needsUpdate = true;
     geometry.instanceCount = this.shown.length;
-    material.uniforms.gain.value = Math.min(20 / Math.sqrt(this.shown.length + 1), 3);
+    // Edges that leave a block of features lie close together, and would add up to white.
+    const light = this.neurons.some(({ role }) => role === "feature") ? 7 : 20;
+    material.uniforms.gain.value = Math.min(light / Math.sqrt(this.shown.length + 1), 3);
   }
 
   show(states: [number, number, number][], now: number): void {
     const [{ state }, { signal }] = [this.bulbs.geometry.attributes, this.lines.geometry.attributes];
-    for (const [index, values] of states.entries()) {
-      state.setXYZW(index, ...values, this.lit?.has(index) === false ? 0.25 : 1);
+    for (const [index, neuron] of this.singles.entries()) {
+      state.setXYZW(index, ...states[neuron], this.lit?.has(neuron) === false ? 0.25 : 1);
     }
     for (const [index, edge] of this.shown.entries()) {
       signal.setX(index, (states[this.edges.from[edge]][0] * this.edges.weight[edge]) / this.strong);

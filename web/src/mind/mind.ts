@@ -148,7 +148,10 @@ export class Mind {
 
   private chooseEdges(): void {
     if (!this.drawn) return;
-    this.drawn.glow.choose(this.panel.edgeShare, this.pointed);
+    // The cells of the senses and of a choice have only shared weights, and so no edges of their own.
+    const neuron = this.drawn.neurons[this.pointed ?? -1];
+    const hasEdges = neuron && (neuron.radius > 0 || neuron.role === "feature");
+    this.drawn.glow.choose(this.panel.edgeShare, hasEdges ? this.pointed : undefined);
     this.panel.countEdges(this.drawn.glow.shown, this.drawn.network);
   }
 
