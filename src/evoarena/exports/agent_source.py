@@ -173,7 +173,7 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
     steps = senses.shape[1]
     source = _TEMPLATE.format(
         role_parameter=", role: str" * has_roles,
-        shape=policy.shape.replace("→", "->"),
+        shape=policy.shape.replace("→", "->").replace("×", "x"),
         rate=policy.decisions_per_second,
         advice="".join(f"\n    {line}" for line in _header(agent, has_roles)),
         check_senses=_body(checks),

@@ -98,8 +98,8 @@ class _Graph:
 
     def read(self, vector: Vector, part: slice = slice(None)) -> str:
         """The name of its value now. Senses and memory begin as the model's inputs."""
-        if parts := self._copies.get(vector):
-            return self.apply("Concat", *(parts[at] for at in sorted(parts)), axis=1)
+        if copies := self._copies.get(vector):
+            return self.apply("Concat", *(copies[at] for at in sorted(copies)), axis=1)
         if isinstance(value := self._values.get(vector, vector.name), str):
             return value
         sums: str | Floats = value.biases[part]
