@@ -36,7 +36,7 @@ def test_a_check_says_what_a_game_should_declare(game, advice):
 
 
 def test_partners_win_together_and_pass_the_audit():
-    result = train(DOUBLES, 40)
+    result = evoarena.train(DOUBLES, run="run", epochs=4, workers=1)
     measured = evoarena.evaluate(result.champion, game=DOUBLES, episodes=400)
     assert measured.wins[0] >= 396 and result.hints == []
     assert [(seat.wins + seat.draws + seat.losses, seat.episodes) for seat in measured.seats] == [(200, 200)] * 4

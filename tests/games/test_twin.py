@@ -92,6 +92,7 @@ def findings(number):
     """The probe is chosen once the game has its fingerprint, so that all share their machine code."""
     game = CompiledGame(WORLD)
     game._layout.defaults["probe"] = number
+    game.first_state = game._layout.first()
     return game.self_check()
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from seat_games import DOUBLES, RAID, TAG
+from seat_games import RAID, TAG
 from shaped_games import CROWD, HANDS, PRIZE
 from support import rows_without_timings
 
@@ -52,9 +52,7 @@ def test_turns_and_roles_resume_exactly_with_any_workers(settings):
 
 
 @pytest.mark.slow
-def test_teams_and_roles_are_learned():
-    doubles = evoarena.train(DOUBLES, run="doubles", epochs=10).champion
-    assert evoarena.evaluate(doubles, game=DOUBLES, episodes=400).wins[0] >= 396
+def test_roles_with_values_are_learned():
     tag = evoarena.train(TAG, run="tag", epochs=30, learner="gradient").champion
     assert evoarena.evaluate(tag, game=TAG).roles["hunter"].mean_return > 0.95
 
