@@ -58,9 +58,14 @@ def random_twin(agent: Agent, rng: np.random.Generator) -> Agent:
 
 
 def constant_twins(agent: Agent, count: int, rng: np.random.Generator) -> list[Agent]:
-    """Agents whose outputs never change: nothing, each action alone, and then random mixtures."""
-    outputs, genomes = agent.network.program.weighted[-1].units, np.zeros((count, *_by_role(agent).shape), np.float32)
-    plain = 3 * np.eye(min(outputs + 1, count // 2), outputs, k=-1)
-    biases = np.vstack([plain, rng.choice([-4, 0, 0.3, 3], (count - len(plain), outputs))])
-    genomes[..., -outputs:] = biases[:, None] * (_SURE if agent.samples else 1)
+    """Agents whose outputs never change: nothing, each action alone, and then random mixtures.
+
+    A choice of cells has no bias for each cell, so its twins always take the first cell that is allowed.
+    """
+    program, genomes = agent.network.program, np.zeros((count, *_by_role(agent).shape), np.float32)
+    last = next((one for one in program.affines if one.target.name == "other_outputs"), program.weighted[-1])
+    plain = 3 * np.eye(min(last.units + 1, count // 2), last.units, k=-1)
+    biases = np.vstack([plain, rng.choice([-4, 0, 0.3, 3], (count - len(plain), last.units))])
+    end = last.gene + last.genes
+    genomes[..., end - last.units : end] = biases[:, None] * (_SURE if agent.samples else 1)
     return [_with(agent, genome) for genome in genomes]

@@ -80,4 +80,4 @@ def _write_entities(space: Any, most: int, senses: Floats, value: Any) -> None:
     rows = senses.reshape(most, -1)
     rows[:] = 0
     for row, item in zip(rows, iterate(space.stacked_feature_space, value) if space.stack else value, strict=False):
-        row[0], row[1:] = 1, spaces.flatten(space.feature_space, item)
+        row[0], row[1:] = 1, np.asarray(spaces.flatten(space.feature_space, item))

@@ -58,7 +58,7 @@ class Moment(NamedTuple):
 @inlined
 def _normal(dice: Dice) -> float:
     """By Box and Muller."""
-    return math.sqrt(-2 * math.log(1 - uniform(dice))) * np.cos(np.float32(2 * math.pi * uniform(dice)))
+    return math.sqrt(-2 * math.log(1 - uniform(dice))) * math.cos(np.float32(2 * math.pi * uniform(dice)))
 
 
 @inlined

@@ -1,16 +1,23 @@
 """The settings and presets of the gradient learner. docs/gradient.md says what each one means."""
 
+import dataclasses
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field
 
+from evoarena.evaluators.evaluator import Evaluator
+from evoarena.games.batch import Batch, Indices
 from evoarena.games.game import Game
-from evoarena.games.spec import Spec
+from evoarena.games.rounds import Round, episode_seeds
+from evoarena.games.spec import RANDOM, Spec
 from evoarena.learners.gradient.samples import sample_width
 from evoarena.learners.learner_settings import GameRunSettings
+from evoarena.matches.playing import play_plainly
 from evoarena.runs.run_settings import DenseLayers, Share
 
 _SELF_PLAY = "pool_share", "pool_size", "pool_every", "scripted_share"
+_SURVEYED = 32
 _MOST_NUMBERS = 16_000_000  # in the samples of one rollout, by default
 
 
@@ -47,7 +54,7 @@ class GradientSettings(GameRunSettings):
     clip: float = Field(default=0.2, gt=0, le=100)
     entropy: float = Field(default=0.01, ge=0, le=100)
     magnet: float = Field(default=0, ge=0, le=100)
-    magnet_rollouts: int = Field(default=20, ge=1)
+    magnet_rollouts: int = Field(default=40, ge=1)
     deviation: float = Field(default=0.8, gt=0, le=100)
     deviation_bonus: float = Field(default=0.01, ge=0, le=100)
     averaging_share: Share = 0.05
@@ -77,7 +84,23 @@ def must_mix(spec: Spec) -> bool:
     return bool(spec.options) and spec.team_count > 1 and not spec.perfect_information
 
 
-def gradient_preset(game: Game) -> dict[str, Any]:
+def stake_of_a_decision(game: Game) -> float:
+    """How much rests on one decision in random play: from 1, as in poker, down towards 0 in a game of real time.
+
+    The regularisation that keeps self-play from going in circles would drown a small stake, so it is scaled by this.
+    """
+    spec, counts = game.spec, np.zeros(2)
+
+    def watch(batch: Batch, _: Indices) -> None:
+        counts[:] += batch.acting.sum() / spec.team_count, (batch.rewards.any(axis=1) & ~batch.is_over).sum()
+
+    episodes = Round.of(episode_seeds(0, "stake", _SURVEYED), [RANDOM] * (spec.team_count - 1))
+    play_plainly(game, RANDOM, None, dataclasses.replace(episodes, max_steps=1000), watch)
+    decisions, rewards = counts / _SURVEYED + [0, 1]  # a team's, in an episode; the last step counts as rewarded
+    return float(min(1, 2.5 * rewards / decisions, np.sqrt(40 / decisions)))
+
+
+def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
     spec = game.spec
     preset: dict[str, Any] = {"learner": "gradient", "validation_episodes": 256 if spec.team_count == 1 else 512}
     preset["discount"] = round(min(max(1 - 3 / spec.max_steps, 0.99), 0.997), 4)
@@ -85,7 +108,9 @@ def gradient_preset(game: Game) -> dict[str, Any]:
         preset |= {"sampling": "always" if must_mix(spec) else "never", "entropy": 0.03}
         preset |= {"discount": 1.0} if spec.max_steps <= 100 and spec.is_contest else {}
     if must_mix(spec):
-        preset |= {"entropy": 0.2, "magnet": 0.3, "magnet_rollouts": 40, "half_life": 60, "averaging_share": 0.25}
+        (stake,) = evaluator.map(stake_of_a_decision, [game])
+        preset |= {"entropy": round(max(0.2 * stake, 0.01), 3), "magnet": round(0.3 * stake, 3) * (stake > 0.1)}
+        preset |= {"half_life": round(60 / max(stake, 0.2)), "averaging_share": 0.25 if stake > 0.5 else 0.1}
     if spec.structures:
         preset |= {"dense_layers": (64,), "learning_rate": 0.002, "minibatch": 768}
     if game.has_cheap_steps:

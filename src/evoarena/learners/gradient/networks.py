@@ -61,7 +61,8 @@ class Weights:
 
     def copy(self) -> Self:
         arrays: dict[str, Any] = {name: np.copy(value) for name, value in vars(self).items()}
-        return type(self)(**arrays | {"steps": int(self.steps)})
+        arrays["steps"] = int(self.steps)
+        return type(self)(**arrays)
 
     def state(self) -> dict[str, Any]:
         return vars(self) | {"steps": np.array(self.steps)}
@@ -89,7 +90,7 @@ def with_weights(model: Model, values: Floats, magnet: Floats, value_scale: Any,
         weights=values,
         magnet=magnet,
         centres=centres,
-        factors=1 / spreads,
+        factors=np.reciprocal(spreads),
         value_centre=value_centre,
         value_spread=value_spread,
     )

@@ -271,7 +271,7 @@ def plan_gradient(game: Game, options: RunOptions, evaluator: Evaluator) -> RunP
     return RunPlan(
         world=game.world,
         settings_model=model,
-        presets={game.name: gradient_preset(game) | {"objective": usual_objective(game, evaluator)}},
+        presets={game.name: gradient_preset(game, evaluator) | {"objective": usual_objective(game, evaluator)}},
         asked=options.asked(model) | {"learner": "gradient"},
         new_learner=lambda folder, evaluator: PolicyGradient(game, folder.settings, evaluator),
         fingerprint=game.fingerprint,

@@ -71,6 +71,7 @@ class _Actor:
         self._ended = np.zeros(count, np.int64)
         self._next_seeds = np.zeros(count, np.int64)
         keys = keys_of(terms.key, numbers)
+        starts = (keys >> np.uint64(33)).astype(np.int64)
         dice_numbers = 1 + np.arange(spec.players)
 
         roles = np.full((count, spec.players), NOBODY)
@@ -82,7 +83,7 @@ class _Actor:
                 table[place, seat] = one.network
         self._others: list[Seats] = [seats_for(spec, count, who) for who in tables]
         for seats, table in zip(self._others, tables.values(), strict=True):
-            seats.take(every, table, keys, dice_numbers)
+            seats.take(every, table, starts, dice_numbers)
 
         room, tracks = terms.steps + 1, roles.size
         self._tracks = acting.Tracks(
@@ -95,7 +96,7 @@ class _Actor:
             results=np.zeros((tracks, 2)),
             seeds=keys,
         )
-        batch.reset(every, (keys >> np.uint64(33)).astype(np.int64))
+        batch.reset(every, starts)
 
     def roll_out(self, order: Order) -> Rollout:
         batch, terms, tracks = self._batch, self._terms, self._tracks

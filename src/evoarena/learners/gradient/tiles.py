@@ -5,6 +5,8 @@ as vectors of eight columns, so row r begins at vector r × VECTORS. Both produc
 takes to keep the processor's multiply-add units busy.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -55,7 +57,7 @@ def _so_far(table: Floats, first: int, is_added: np.bool_) -> _Three:
 @kernel
 def combine_rows(
     weights: Floats,
-    strides: tuple[int, int],
+    strides: tuple[Any, Any],
     table: Floats,
     sources: Rows,
     targets: Rows,
