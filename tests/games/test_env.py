@@ -125,6 +125,26 @@ def test_a_player_forgets_an_episode_that_is_reset():
     assert np.array_equal(player.decide(env, 0), first)
 
 
+def test_a_player_can_go_on_to_another_game():
+    player = Player("random")
+    player.decide(Env(RAID, count=4))
+    assert np.array_equal(player.decide(Env(DOUBLES, count=4)), Player("random").decide(Env(DOUBLES, count=4)))
+
+
+def test_a_bad_seed_or_seat_is_refused_and_the_env_goes_on():
+    env = Env(RAID)
+    for mistake, fault in [
+        (lambda: Env(RAID, seed=None), "seed must be a whole number, not None"),
+        (lambda: env.reset(seed=1.5), "seed must be a whole number, not 1.5"),
+        (lambda: Player("random").decide(env, "hero"), "seat must be 0 to 2, not 'hero'"),
+        (lambda: Player("random").decide(env.senses()), "decides for an Env"),
+    ]:
+        with pytest.raises(InputError, match=fault):
+            mistake()
+    env.reset()
+    assert np.array_equal(env.senses(), Env(RAID).senses())
+
+
 def test_probabilities_are_those_of_the_player_s_choice():
     (agent,) = random_agents(CompiledGame(RAID), 1)
     env = Env(RAID, count=20)

@@ -81,6 +81,12 @@ def test_a_role_can_be_left_to_a_script():
         train(RAID, 11, opponents=2)
 
 
+def test_levels_against_a_stand_in_have_the_champion_s_result_as_par():
+    result = train(RAID, 10, stand_ins={"hero": "lunge"})
+    easy, hard = (level.roles["guard"] for level in evoarena.roster(result, game=RAID, levels=2, out="levels").levels)
+    assert easy.mean_return < easy.par == hard.par == hard.mean_return
+
+
 def test_roles_resume_exactly_with_any_workers():
     whole = evoarena.train(RAID, run="whole", epochs=12, workers=1, settings=SMALL_GAME)
     evoarena.train(RAID, run="run", epochs=5, workers=2, settings=SMALL_GAME)

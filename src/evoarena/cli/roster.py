@@ -20,7 +20,7 @@ def roster(
     run: Annotated[str, Argument(help="A run folder. An agent file works too, but has no past to choose from.")],
     out: Annotated[Path, Option(metavar="DIR", help="For level-1.json (the easiest) to level-N.json.")],
     levels: Annotated[int, Option(help="From 2 to 10.")] = 3,
-    episodes: Annotated[int | None, Option(help="For each agent or pair; by default as many as are cheap.")] = None,
+    episodes: Annotated[int | None, Option(help="For each agent or pair; by default at most 420.")] = None,
     game: options.OtherGame = None,
     force: options.Force = False,
     workers: options.Workers = None,
@@ -43,8 +43,7 @@ def roster(
     if json:
         print_json(dataclasses.asdict(result))
     elif result.levels:
-        measures = ["mean return"] if result.levels[0].mean_return else ["rating", "wins against the level below"]
-        print_table(["file", "epoch", *measures], map(_row, result.levels))
+        print_table(["file", "epoch", *_measures(result.levels[-1])], map(_row, result.levels))
         say(f"Measured on {result.episodes} fresh episodes each; in brackets is the 95% interval.")
         for level in result.levels if len(result.levels[0].seats) > 1 else ():
             say(f"\n{level.file}:")
@@ -52,6 +51,13 @@ def roster(
     if result.shortfall:
         notify(result.shortfall)
         raise typer.Exit(1)
+
+
+def _measures(level: "Level") -> list[str]:
+    if not level.mean_return:
+        return ["rating", "wins against the level below"]
+    has_no_rewards = all(seat.wins is not None and not seat.mean_return for seat in level.seats)
+    return ["points (a win is 1, a draw 0.5)" if has_no_rewards else "mean return"]
 
 
 def _row(level: "Level") -> list[str]:

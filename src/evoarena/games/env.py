@@ -41,7 +41,8 @@ class Env:
         self._batch = self._game.batch(int(count))
         self._notify = notify
         self._has_overruled = False
-        self.reset(seed=seed)
+        self._seed, self._resets = seed, 0
+        self.reset()
         self._resets = 0  # so that a first `reset()` begins the same episodes
 
     def __repr__(self) -> str:
@@ -79,11 +80,10 @@ class Env:
 
     def reset(self, episodes: ArrayLike | None = None, *, seed: int | None = None) -> None:
         """Begin fresh episodes: all, or those that `episodes` picks by numbers or flags. `seed` starts over from it."""
-        if seed is not None:
-            self._seed, self._resets = seed, 0
+        seed, resets = (self._seed, self._resets) if seed is None else (seed, 0)
         chosen = self._picked(slice(None) if episodes is None else np.asarray(episodes))
-        self._batch.reset(chosen, episode_seeds(self._seed, "env", len(chosen), self._resets))
-        self._resets += 1
+        self._batch.reset(chosen, episode_seeds(seed, "env", len(chosen), resets))
+        self._seed, self._resets = seed, resets + 1
         self._raise_any_fault()
 
     def _picked(self, episodes: Any) -> Indices:

@@ -1,4 +1,4 @@
-"""`roster`."""
+"""`roster`: levels of difficulty, chosen among the past agents of a run."""
 
 import dataclasses
 import itertools
@@ -36,11 +36,12 @@ _NO_CHANCE = (
 class Level:
     """`epoch` lies between two where the agent is a blend of theirs.
 
-    Unless agents of the game compete, a level has its `mean_return`. Else it has its Elo `rating`, on which an
-    untrained network has 0, and the share of games that it `wins` against the level below.
+    Where agents of the game compete, a level has its Elo `rating`, on which an untrained network has 0, and the share
+    of games that it `wins` against the level below. Any other level has its `mean_return`. Against stand-ins in a game
+    without rewards, that holds the mean points: 1 for a win and ½ for a draw.
 
     `seats` and `roles` are as in `EvalResult`. The opponent is the level below, which for the first is an untrained
-    network; in a game that nobody wins, it is the champion.
+    network; for a level with a `mean_return`, it is the champion with any stand-ins.
     """
 
     file: Path
@@ -163,7 +164,7 @@ def _measure(ladder: Ladder, runner: Runner, chosen: list[int], files: list[Path
     for file, rung, below in zip(files, chosen, [0, *chosen], strict=False):
         agent, opponent = ladder.agent(rung), below if ladder.is_contest else None
         played, episodes = ladder.play(agent.genome[None], opponent, "roster"), ladder.round(opponent, "roster")
-        par = runner.play(episodes.opponents[0], episodes) if ladder.turn > 1 else None
+        par = runner.play(episodes.opponents[0], episodes) if spec.team_count > 1 else None
         seats = [seat_result(spec, agent, played, par, [seat]) for seat in range(spec.players)]
         level = Level(file, ladder.rungs[rung].epoch, seats=seats, roles=role_results(spec, agent, played, par))
         if ladder.is_contest:

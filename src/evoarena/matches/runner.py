@@ -1,4 +1,4 @@
-"""A game at work on an evaluator."""
+"""`Runner`: playing a game's rounds on the workers of an evaluator."""
 
 import contextlib
 import functools

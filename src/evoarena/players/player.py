@@ -1,6 +1,5 @@
 """`Player`: an agent, a scripted player or random play, for the seats of an `Env`."""
 
-import operator
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from evoarena.errors import InputError
 from evoarena.games.batch import Batch
 from evoarena.games.env import Env
 from evoarena.games.rounds import Contestant, seated
+from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.players.seats import NOBODY, seats_for
 from evoarena.runs.agents import AgentSource, load_any_agent
@@ -54,14 +54,16 @@ class Player:
     def __init__(self, agent: AgentSource, *, seed: int = 0) -> None:
         self._who = contestant_of(agent)
         self._seed = seed
-        self._seats: dict[tuple[int, int], SeatPlayer] = {}
+        self._seats: dict[tuple[Spec, int, int], SeatPlayer] = {}
 
     def decide(self, env: Env, seat: int = 0) -> Floats:
         """The seat's actions, by [episode, k]. They are 0 where it does not act, and its memory then stands still."""
-        batch, seat = env._batch, operator.index(seat)
-        if not 0 <= seat < env.players:
-            raise InputError(f"seat must be 0 to {env.players - 1}, not {seat}")
-        if (key := (env.count, seat)) not in self._seats:
+        if not isinstance(env, Env):
+            raise InputError(f"a player decides for an Env, and got a {type(env).__name__}")
+        if not isinstance(seat, int | np.integer) or not 0 <= seat < env.players:
+            raise InputError(f"seat must be 0 to {env.players - 1}, not {seat!r}")
+        batch = env._batch
+        if (key := (batch.spec, env.count, seat)) not in self._seats:
             if isinstance(self._who, Agent):
                 env._game.check_fits(self._who)
             self._seats[key] = SeatPlayer(batch, self._who, seat, self._seed)
