@@ -142,6 +142,24 @@ def test_commands_say_when_the_game_has_changed_since_training():
         assert any("has changed since the agent was trained" in notice for notice in notices) == is_changed
 
 
+@pytest.mark.slow
+def test_a_run_from_before_its_game_had_roles_is_measured_and_told_to_start_afresh():
+    agent = train(UNDECLARED_TAG, 1).champion
+    measured = evoarena.evaluate(agent, game=TAG, notify=(notices := []).append)
+    assert set(measured.roles) == {"hunter", "prey"} and "--fresh to give each role its own" in notices[0]
+    with pytest.raises(InputError, match="add --fresh"):
+        train(TAG, 2)
+
+
+@pytest.mark.slow
+def test_a_run_goes_on_when_a_role_is_renamed():
+    train(TAG, 1)
+    renamed = dataclasses.replace(TAG, roles=["chaser", "prey"])
+    result = evoarena.train(renamed, run="run", epochs=2, workers=1, notify=(notices := []).append)
+    assert (result.resumed_from, result.champion.roles) == (1, ("chaser", "prey"))
+    assert any("has the roles ['hunter', 'prey'], not ['chaser', 'prey']" in notice for notice in notices)
+
+
 def test_a_run_of_the_last_release_knows_its_rules_from_its_checkpoint():
     run, notices = FIXTURES / "self-play-run-v2", []
     assert "rules" not in json.loads((run / "champion.json").read_text())["about"]

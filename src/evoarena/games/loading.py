@@ -63,7 +63,10 @@ def change_notice(game: Game, agent: Agent) -> str | None:
     is_comparable = isinstance(then, str) and now and then.rpartition(":")[0] == now.rpartition(":")[0]
     if not is_comparable or then == now or agent.world != game.world:
         return None
+    advice = "Training its run again goes on under the new rules."
+    if len(game.spec.role_names) > 1 and not agent.roles:
+        advice = "Its one network plays every role; train with --fresh to give each role its own."
     return (
         f"Warning: {game.spec.name} has changed since the agent was trained, so the agent may play worse than it did. "
-        "Training its run again goes on under the new rules."
+        + advice
     )

@@ -77,8 +77,10 @@ class Champion:
             return None
         try:
             agent = Agent.load(self._path)
-            if (agent.network, agent.roles) != (self.agent.network, self.agent.roles):
+            if agent.network != self.agent.network:
                 raise InputError(f"{self._path}: has the network {agent.network}, not {self.agent.network}")
+            if agent.roles != self.agent.roles:
+                raise InputError(f"{self._path}: has the roles {list(agent.roles)}, not {list(self.agent.roles)}")
         except InputError as error:
             self._folder.notify(f"{error}. It is set aside as {set_aside(self._path).name}.")
             return None
