@@ -9,7 +9,7 @@ from support import EXAMPLES, SMALL_GAME, begun, build, rows_without_timings
 
 import evoarena
 from evoarena import InputError
-from evoarena.evaluators import whereabouts
+from evoarena.evaluators import breadcrumbs
 from evoarena.games.loading import load_game
 from evoarena.games.native.shared_library import SharedLibrary
 from evoarena.games.starters import write_starter
@@ -56,7 +56,7 @@ def test_a_fault_in_c_is_named(old, new, message):
 
 def test_a_function_that_never_returns_is_named():
     Path("game.c").write_text(SNAKE.replace("(void)player;", "for (volatile int i = player; !i;);"))
-    with pytest.raises(InputError, match=f"sense has not returned after {whereabouts.HANG_SECONDS} s"):
+    with pytest.raises(InputError, match=f"sense has not returned after {breadcrumbs.HANG_SECONDS} s"):
         evoarena.check(build("game.c"))
 
 

@@ -22,7 +22,7 @@ import cloudpickle
 
 from evoarena.children import Child, listen_to_parent, python_environment
 from evoarena.errors import InputError
-from evoarena.evaluators import whereabouts
+from evoarena.evaluators import breadcrumbs
 from evoarena.evaluators.evaluator import BROADCASTS, Job, Result, Value, received
 from evoarena.evaluators.threads import Threads
 
@@ -37,7 +37,7 @@ class _Worker:
     def __init__(self, folder: str) -> None:
         self._note = Path(folder, secrets.token_hex(8))
         with contextlib.suppress(OSError):  # on a full disk, a crash goes without the function's name
-            self._note.write_bytes(bytes(whereabouts.SIZE))
+            self._note.write_bytes(bytes(breadcrumbs.SIZE))
         command = [sys.executable, "-c", f"from {__name__} import serve; serve()", str(self._note)]
         pipe = subprocess.PIPE
         self.child = Child(command, grace=GRACE_SECONDS, stdin=pipe, stdout=pipe, env=python_environment())
@@ -50,7 +50,7 @@ class _Worker:
             process.stdin.flush()
             result, error = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            cause = whereabouts.cause_of_end(self._note, process.wait())
+            cause = breadcrumbs.cause_of_end(self._note, process.wait())
             raise InputError(f"{cause}. A run goes on from its last checkpoint") from None
         if error:
             raise error
@@ -145,7 +145,7 @@ def serve() -> None:
     _is_serving = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     listen_to_parent()
-    whereabouts.note_in(Path(sys.argv.pop()))
+    breadcrumbs.note_in(Path(sys.argv.pop()))
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

@@ -20,6 +20,7 @@ from evoarena.matches.runner import Runner, running
 from evoarena.runs.agents import AgentSource, load_any_agent
 
 _RIVALS, _TRIAL_SHARE = 30, 5
+_MOST_OF_ROOM = 0.7
 _LEAST_CHANGE = 1e-3
 _TOO_EASY, _NOISE = 0.9, 0.1
 _RESERVED = "random", "constant", "all senses", "memory"
@@ -159,7 +160,10 @@ def _audit(agent: Agent, runner: Runner, seed: int, opponent: Contestant, teams:
         )
 
     # One random genome in ten beats that rival too, but hardly by as much as the rival beats the median.
-    luck = max(float(np.sort(randoms)[-1 - _RIVALS // 10] - np.median(randoms)), game.least_gain)
+    luck = float(np.sort(randoms)[-1 - _RIVALS // 10] - np.median(randoms))
+    # Where results have a ceiling, so much may be out of reach. Coming near the best that any has done will then do.
+    room = max(trial[main].max(), results[main].max()) - results[main][1].mean()
+    luck = max(min(luck, _MOST_OF_ROOM * float(room)), game.least_gain)
     changes = [_changes(agent.role(role), senses[roles == role], rng) for role in np.unique(roles).tolist()]
     by_senses, by_weights = np.min(changes, axis=0)
     checks = [

@@ -36,39 +36,39 @@ def unnormalised(agent: Agent) -> Agent:
 
 
 class Ladder:
-    """`rungs` begins with the untrained agent and then the champion. `blank` is any of them as an agent."""
+    """`candidates` begins with the untrained agent and then the champion. `blank` is any of them as an agent."""
 
-    def __init__(self, runner: Runner, blank: Agent, rungs: Sequence[Candidate], episodes: int, seed: int) -> None:
+    def __init__(self, runner: Runner, blank: Agent, candidates: Sequence[Candidate], episodes: int, seed: int) -> None:
         self._runner, self._blank, self._episodes, self._seed = runner, blank, episodes, seed
         self.turn = len(teams_of(runner.game.spec, blank))
         """The number of episodes that are played from one start."""
         self.is_contest = runner.game.spec.is_contest and self.turn > 1
         self.has_chance = not self.is_contest
         """Whether any two agents have been seen to play more than the same few games."""
-        self.rungs: list[Candidate] = []
+        self.candidates: list[Candidate] = []
         self._returns, self._wins = np.zeros((0, episodes // self.turn)), np.zeros((0, 0))
-        self._add(rungs)
+        self._add(candidates)
         for _ in range(_ROUNDS):
             self._add(self._blends())
 
-    def agent(self, rung: int) -> Agent:
-        return dataclasses.replace(self._blank, genome=self.rungs[rung].genome)
+    def agent(self, candidate: int) -> Agent:
+        return dataclasses.replace(self._blank, genome=self.candidates[candidate].genome)
 
-    def _add(self, rungs: Sequence[Candidate]) -> None:
-        known, genomes = len(self.rungs), np.array([rung.genome for rung in rungs])
-        self.rungs += rungs
+    def _add(self, candidates: Sequence[Candidate]) -> None:
+        known, genomes = len(self.candidates), np.array([candidate.genome for candidate in candidates])
+        self.candidates += candidates
         if not self.is_contest:
             self._returns = np.vstack([self._returns, self.returns(self.play(genomes, None, "ladder"))])
             return
-        self._wins = np.pad(self._wins, (0, len(rungs)))
-        for other in range(len(self.rungs) - 1):
+        self._wins = np.pad(self._wins, (0, len(candidates)))
+        for other in range(len(self.candidates) - 1):
             first = max(known, other + 1)
             duels = self.play(genomes[first - known :], other, "ladder").duels
             self._wins[first:, other] = (duels > 0).mean(axis=(1, 2))
             self._wins[other, first:] = (duels < 0).mean(axis=(1, 2))
 
     def round(self, opponent: int | None, purpose: str) -> Round:
-        """Episodes against a rung. Without one, against stand-ins, or the champion's other roles with some noise."""
+        """Episodes against a candidate. Without one, against stand-ins, or the champion's other roles with noise."""
         rival, noise = (self.agent(1), _NOISE) if opponent is None else (self.agent(opponent), 0.0)
         return self._runner.fresh_round(self._blank, self._seed, purpose, self._episodes, rival, noise)
 
@@ -101,13 +101,13 @@ class Ladder:
 
     def _blends(self) -> list[Candidate]:
         """Halfway between neighbours in training, where their strengths are furthest apart."""
-        order = np.argsort([rung.epoch for rung in self.rungs], kind="stable")
+        order = np.argsort([candidate.epoch for candidate in self.candidates], kind="stable")
         widest = np.argsort(-np.abs(np.diff(self.strengths[order])), kind="stable")[:_BLENDS]
-        pairs = ((self.rungs[order[gap]], self.rungs[order[gap + 1]]) for gap in widest)
+        pairs = ((self.candidates[order[gap]], self.candidates[order[gap + 1]]) for gap in widest)
         return [Candidate((a.epoch + b.epoch) / 2, (a.genome + b.genome) / 2) for a, b in pairs]
 
     def _orders(self) -> list[NDArray[np.bool]]:
-        """Which rung is better than which, by ever laxer standards: where luck is great, none wins most games."""
+        """Which candidate is better than which, by ever laxer standards: where luck is great, none wins most games."""
         if self.is_contest:
             reach = _CLEAR_GAP * Z_95 * np.sqrt((self._wins + self._wins.T) / self._episodes)
             return [self._wins >= _CLEAR_WINS, self._wins >= LEAST_WINS, self._wins - self._wins.T > reach]
@@ -115,7 +115,7 @@ class Ladder:
         return [(self.strengths - reach)[:, None] > self.strengths + reach]
 
     def climb(self, levels: int) -> list[int]:
-        """Rungs up to the champion, each better than the last, spread most evenly. Empty if there are none."""
+        """Candidates up to the champion, each better than the last, spread most evenly. Empty if there are none."""
         return next(filter(None, (self._climb(levels, order) for order in self._orders())), [])
 
     def _climb(self, levels: int, is_better: NDArray[np.bool]) -> list[int]:
@@ -125,8 +125,10 @@ class Ladder:
         @functools.cache
         def best(top: int, level: int) -> tuple[float, list[int]]:
             weaker = np.flatnonzero(is_better[top] & (strengths < strengths[top])).tolist()
-            error, below = min((best(rung, level - 1) for rung in weaker), default=(np.inf, [])) if level else (0.0, [])
+            error, below = (
+                min((best(candidate, level - 1) for candidate in weaker), default=(np.inf, [])) if level else (0.0, [])
+            )
             return error + (strengths[top] - targets[level]) ** 2, [*below, top]
 
-        error, rungs = best(1, levels - 1)
-        return rungs if np.isfinite(error) else []
+        error, candidates = best(1, levels - 1)
+        return candidates if np.isfinite(error) else []

@@ -93,9 +93,9 @@ def roster(
     with running(game_of(champion, game, notify), champion, workers, notify) as runner:
         count = episodes or min(runner.game.audit_episodes, _USUAL_EPISODES)
         count += -count % len(teams_of(runner.game.spec, champion))  # so that each start is played in every team
-        rungs = [*_ends(champion, seed), *_past(run, champion, notify)]
+        candidates = [*_ends(champion, seed), *_past(run, champion, notify)]
         notify(f"Measuring the run's past agents in {count} episodes each.")
-        ladder = Ladder(runner, unnormalised(champion), rungs, count, seed)
+        ladder = Ladder(runner, unnormalised(champion), candidates, count, seed)
         if not ladder.has_chance:
             notify(_NO_CHANCE)
         if not (chosen := ladder.climb(levels)):
@@ -106,8 +106,8 @@ def roster(
             return Roster([], count, f"This run gives only {most} of {levels} distinct levels. {advice}.")
         measured = list(_measure(ladder, runner, chosen, [output.path for output in outputs]))
     kept = {key: value for key, value in champion.about.items() if key not in ("epoch", "validation")}
-    for number, (rung, level) in enumerate(zip(chosen, measured, strict=True), 1):
-        agent = champion if number == levels else ladder.agent(rung)
+    for number, (candidate, level) in enumerate(zip(chosen, measured, strict=True), 1):
+        agent = champion if number == levels else ladder.agent(candidate)
         agent = dataclasses.replace(agent, about=kept | {"epoch": round(level.epoch), "level": number})
         outputs[number - 1].write(agent.file_text(level.file), notify)
     if (stale := Path(out, f"level-{levels + 1}.json")).exists():
@@ -161,16 +161,18 @@ def _past(run: AgentSource, champion: Agent, notify: Notify) -> Iterator[Candida
 
 def _measure(ladder: Ladder, runner: Runner, chosen: list[int], files: list[Path]) -> Iterator[Level]:
     spec = runner.game.spec
-    for file, rung, below in zip(files, chosen, [0, *chosen], strict=False):
-        agent, opponent = ladder.agent(rung), below if ladder.is_contest else None
+    for file, candidate, below in zip(files, chosen, [0, *chosen], strict=False):
+        agent, opponent = ladder.agent(candidate), below if ladder.is_contest else None
         played, episodes = ladder.play(agent.genome[None], opponent, "roster"), ladder.round(opponent, "roster")
         par = runner.play(episodes.opponents[0], episodes) if spec.team_count > 1 else None
         seats = [seat_result(spec, agent, played, par, [seat]) for seat in range(spec.players)]
-        level = Level(file, ladder.rungs[rung].epoch, seats=seats, roles=role_results(spec, agent, played, par))
+        level = Level(
+            file, ladder.candidates[candidate].epoch, seats=seats, roles=role_results(spec, agent, played, par)
+        )
         if ladder.is_contest:
             duels = played.duels[0]
-            wins = win_share(duels.ravel(), ladder.turn * duels.shape[1]) if rung != chosen[0] else None
-            yield dataclasses.replace(level, rating=float(ladder.strengths[rung]), wins=wins)
+            wins = win_share(duels.ravel(), ladder.turn * duels.shape[1]) if candidate != chosen[0] else None
+            yield dataclasses.replace(level, rating=float(ladder.strengths[candidate]), wins=wins)
         else:
             yield dataclasses.replace(level, mean_return=mean_estimate(ladder.returns(played)[0].tolist()))
 

@@ -11,7 +11,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from evoarena.evaluators.whereabouts import CALLS, FUNCTION
+from evoarena.evaluators.breadcrumbs import CALLS, FUNCTION
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import rolled_loop
 
@@ -112,7 +112,7 @@ array_at: Callable[[Any, Any, Any], Any] = numba.carray
 
 @entry_point
 def call_marked(marker: NDArray[np.int64], function: int, address: int, header: int, count: int) -> int:
-    """Call a batch entry for the first `count` episodes, with the marker of whereabouts.py saying so meanwhile."""
+    """Call a batch entry for the first `count` episodes, with the marker of breadcrumbs.py saying so meanwhile."""
     marker[FUNCTION] = function + 1
     marker[CALLS] += 1
     result = call(address, header, 0, count)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.brains.forward import Plan, forget, forward_in_turns
-from evoarena.evaluators.whereabouts import CALLS, FUNCTION
+from evoarena.evaluators.breadcrumbs import CALLS, FUNCTION
 from evoarena.games.machine.block import Block
 from evoarena.games.machine.calls import call
 from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, LEGAL, RESET, SENSE, WINNER
@@ -87,7 +87,7 @@ class Workspace(NamedTuple):
     groups: NDArray[Any]
     lanes: NDArray[Any]  # for each group
     progress: NDArray[Any]
-    marker: NDArray[np.int64]  # of whereabouts; its count of calls is the clock, which counts steps
+    marker: NDArray[np.int64]  # of breadcrumbs; its count of calls is the clock, which counts steps
 
 
 class Results(NamedTuple):

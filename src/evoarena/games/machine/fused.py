@@ -7,7 +7,7 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import memory_rows, plan_of
 from evoarena.brains.network import Dense, Network
-from evoarena.evaluators import whereabouts
+from evoarena.evaluators import breadcrumbs
 from evoarena.evaluators.threads import give_way
 from evoarena.games.machine import driver
 from evoarena.games.machine.block import new_blocks
@@ -88,7 +88,7 @@ def _play(
     except Exception as error:
         group = table.progress[0]["group"]
         begun_at = table.lanes[group, blocks.current[group, 0]]["begun_at"]
-        raise rules.failure(table.marker, table.marker[whereabouts.CALLS] - begun_at, error) from None
+        raise rules.failure(table.marker, table.marker[breadcrumbs.CALLS] - begun_at, error) from None
 
 
 def _unscaled(who: Contestant, genomes: Floats | None) -> tuple[Network, Floats]:

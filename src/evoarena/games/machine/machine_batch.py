@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.errors import InputError
-from evoarena.evaluators import whereabouts
+from evoarena.evaluators import breadcrumbs
 from evoarena.games.batch import Batch, Flags, Indices, Picture
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine.batch_entries import HEADER, batch_entry
@@ -46,12 +46,12 @@ class MachineRules(ABC):
         """Whatever the game's `click` returns."""
 
     def marker(self) -> NDArray[np.int64]:
-        return whereabouts.marker(function_names(self.spec))
+        return breadcrumbs.marker(function_names(self.spec))
 
     def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
         """The error to raise for one that came from the function that the marker names."""
-        function, spec = marker[whereabouts.FUNCTION], self.spec
-        marker[whereabouts.FUNCTION] = 0
+        function, spec = marker[breadcrumbs.FUNCTION], self.spec
+        marker[breadcrumbs.FUNCTION] = 0
         if not function:
             return error
         sizes = f" (the game has {len(spec.senses)} senses, {len(spec.actions)} actions and {spec.options} options)"
@@ -157,13 +157,13 @@ class MachineBatch(Batch):
         """Call `draw` or `click` with a copy of the episode's state."""
         state = aligned_zeros(self._first_state.shape, np.uint8)
         state[:] = self.states[episode]
-        self._marker[whereabouts.FUNCTION] = function_names(self.spec).index(function) + 1
-        self._marker[whereabouts.CALLS] += 1
+        self._marker[breadcrumbs.FUNCTION] = function_names(self.spec).index(function) + 1
+        self._marker[breadcrumbs.CALLS] += 1
         try:
             result = getattr(self._rules, function)(state, *arguments)
         except Exception as error:
             raise self._rules.failure(self._marker, self.steps[episode], error) from None
-        self._marker[whereabouts.FUNCTION] = 0
+        self._marker[breadcrumbs.FUNCTION] = 0
         return result
 
     def expose_faults(self, *, has_stale_state: bool) -> None:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from evoarena.brains.controls import MAX_OUTPUTS, Choice, Control
 from evoarena.errors import InputError, naming
-from evoarena.evaluators import whereabouts
+from evoarena.evaluators import breadcrumbs
 from evoarena.files import MEGABYTE
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine.entries import KINDS
@@ -108,12 +108,12 @@ def _senses(game: _Game) -> list[Sense]:
 
 @contextlib.contextmanager
 def _reading() -> Iterator[None]:
-    marker = whereabouts.marker(["evoarena_get_game, or reading its lists, which must each end in NULL,"])
-    marker[whereabouts.FUNCTION] = 1
+    marker = breadcrumbs.marker(["evoarena_get_game, or reading its lists, which must each end in NULL,"])
+    marker[breadcrumbs.FUNCTION] = 1
     try:
         yield
     finally:
-        marker[whereabouts.FUNCTION] = 0
+        marker[breadcrumbs.FUNCTION] = 0
 
 
 class SharedLibrary:
