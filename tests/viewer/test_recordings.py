@@ -20,6 +20,7 @@ def watch(browser):
         tab.page.goto(uri := Path(path).resolve().as_uri())
         opened.append(uri)
         tab.page.get_by_label("Time").wait_for()
+        assert " of " in tab.page.locator(".transport").inner_text()  # or the scrubber has yet to find its place
         return tab
 
     yield open_file

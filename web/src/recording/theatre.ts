@@ -56,6 +56,8 @@ export class Theatre {
       this.stage,
       el("footer", "transport", this.pause, ...steps, this.reading, this.scrubber, ...speeds),
     );
+    // The first frame may be slow to come, and a reading that appeared with it would shift the scrubber.
+    this.showTransport();
   }
 
   private get end(): number {
@@ -83,11 +85,15 @@ export class Theatre {
     eachFrame((seconds) => {
       if (!this.pace.paused) this.time = Math.min(this.time + seconds * this.pace.speed, this.end);
       this.pace.paused ||= this.time === this.end;
-      setPressed(this.pause, this.pace.paused);
-      this.scrubber.valueAsNumber = this.time;
-      setText(this.reading, `${clock(this.time)} of ${clock(this.end)}`);
+      this.showTransport();
       draw(seconds);
     });
+  }
+
+  private showTransport(): void {
+    setPressed(this.pause, this.pace.paused);
+    this.scrubber.valueAsNumber = this.time;
+    setText(this.reading, `${clock(this.time)} of ${clock(this.end)}`);
   }
 
   private seek(time: number): void {
