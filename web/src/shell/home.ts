@@ -90,7 +90,11 @@ export function fillHome(body: HTMLElement, worlds: World[]): void {
     tinted(link({ world: world.name }, "world", el("h2", "", world.title), el("p", "", world.about)), world.colour),
   );
   const runs = el("div", "runs");
-  runs.onclick = () => note({ isHome: true });
+  runs.onclick = ({ target }) => {
+    // A link to the present address keeps this entry of the history, so the note would open Home over the run.
+    const row = (target as Element).closest("a");
+    if (row) note({ isHome: row.href !== location.href });
+  };
   body.replaceChildren(
     el("div", "worlds", ...cards),
     el("p", "faint", KART_NETWORK),
