@@ -66,9 +66,8 @@ def lightbot(tab, url):
     tab.until(lambda: tab.got("ran"))
     tab.press("e")
     tab.until(lambda: tab.frame and tab.frame["done"])
-    tab.press("Enter", "p")
-    tab.until(lambda: len(tab.got("ran")) > 1)
     tab.drawn()
+    tab.press("Enter", "p")
     tab.press(*"." * (len(tab.frame["steps"]) * 3 // 5))
 
 
