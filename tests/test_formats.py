@@ -80,6 +80,14 @@ def test_a_stored_agent_keeps_its_roles_and_stand_ins_and_finds_its_game():
     )
 
 
+def test_a_stored_gradient_run_opens_whole_and_goes_on():
+    run, game = shutil.copytree(FIXTURES / "gradient-run-v3", Path("run")), str(FIXTURES / "games" / "connect_four.py")
+    stored, agent = json.loads((FIXTURES / "gradient-run-v3.json").read_text()), Agent.load(run)
+    assert agent.brain().step(np.ones(len(agent.senses))) == pytest.approx(stored["outputs"], abs=1e-5)
+    assert resume(run, game, 2).digest == stored["digest"]
+    assert resume(run, game, 3).resumed_from == 2
+
+
 def test_stored_creatures_and_a_stored_world_with_patches_and_species_open_whole():
     shutil.copytree(FIXTURES / "foragers-run-v1", "run")
     assert life.World.load("run").digest() == json.loads((FIXTURES / "foragers-run-v1.json").read_text())["digest"]
