@@ -1,11 +1,14 @@
-"""What the examples learn with default settings, from cold, on three seeds. A figure is of 400 fresh episodes.
+"""What each learner makes of the examples with default settings, from cold. A figure is of 400 fresh episodes.
 
-python benchmarks/example_games.py [--seconds 60] [--workers 1]
+python benchmarks/example_games.py [--seconds 60] [--seeds 21 22 23] [--games snake.py ...]
+
+Where agents compete, the two learners' agents also meet each other. The time is CPU time on one worker.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
+
+from training import trained_for
 
 import evoarena
 
@@ -14,23 +17,40 @@ EXAMS = {
     "snake.py": ("snake.py", None),
     "sumo.py": ("sumo.py:EXAM", "wrestler"),
     "connect_four.py": ("connect_four.py", "random"),
+    "wolves.py": ("wolves.py", "instinct"),
 }
+
+
+def figure(agent, exam: str, against) -> str:
+    result = evoarena.evaluate(agent, game=f"{EXAMPLES}/{exam}", against=against, episodes=EPISODES, workers=1)
+    return f"{result.wins[0]} won and {result.wins[1]} lost" if result.wins else f"return {result.mean_return:.1f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seconds", type=int, default=60)
-    parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[21, 22, 23])
+    parser.add_argument("--games", nargs="+", default=list(EXAMS), choices=EXAMS)
     options = parser.parse_args()
-    for game, (exam, against) in EXAMS.items():
-        for seed in range(3):
-            with tempfile.TemporaryDirectory() as run:
-                trained = evoarena.train(
-                    EXAMPLES / game, run=run, seed=seed, duration=f"{options.seconds}s", workers=options.workers
+    for game in options.games:
+        exam, against = EXAMS[game]
+        for seed in options.seeds:
+            agents = {}
+            for learner in ("evolution", "gradient"):
+                settings = [
+                    f"learner={learner}",
+                    *["scripted_share=0"] * bool(against),
+                ]  # so that it never meets its exam
+                (trained,) = trained_for(EXAMPLES / game, seed, [options.seconds], settings)
+                agents[learner] = trained.champion
+                found = figure(trained.champion, exam, against)
+                print(
+                    f"{game}, seed {seed}, {learner}: {found} after {trained.agent_steps / 1e6:.0f} M steps", flush=True
                 )
-            result = evoarena.evaluate(trained.champion, game=f"{EXAMPLES}/{exam}", against=against, episodes=EPISODES)
-            figure = f"wins {result.wins[0] / EPISODES:.1%}" if result.wins else f"return {result.mean_return:.1f}"
-            print(f"{game}, seed {seed}: {figure} after {trained.agent_steps / 1e6:.0f} M steps", flush=True)
+            if against:
+                print(
+                    f"  gradient against evolution: {figure(agents['gradient'], exam, agents['evolution'])}", flush=True
+                )
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def short_action():
         (lambda: dataclasses.replace(CORRIDOR, senses="cue"), "lists of names"),
         (lambda: dataclasses.replace(CORRIDOR, max_steps=1e3), "whole number"),
         (past_the_end, "when an episode has ended"),
-        (short_action, "for pod_1"),
+        (short_action, "pod_1: expected the action's values"),
     ],
 )
 def test_it_raises_an_input_error(misuse, message):

@@ -69,7 +69,8 @@ def test_a_game_of_much_luck_gets_its_levels_with_a_notice():
     cli("new", "duel", "--players=2")
     lucky = "    rewards[int(2 * custom.uniform(dice))] += 100 * (custom.uniform(dice) < 0.007)\n"
     Path("duel.py").write_text(Path("duel.py").read_text().replace("    nearest = 0\n", f"{lucky}    nearest = 0\n"))
-    result = evoarena.roster(evoarena.train("duel.py", epochs=30, settings={"population_size": 32}), out="levels")
+    trained = evoarena.train("duel.py", epochs=30, settings={"population_size": 32, "objective": "wins"})
+    result = evoarena.roster(trained, out="levels")
     assert "under 70%" in result.shortfall
     assert [level.file.exists() for level in result.levels] == [True] * 3
     assert evoarena.evaluate("levels/level-3.json", against="levels/level-1.json", episodes=1000).wins[0] > 550

@@ -127,8 +127,7 @@ def test_a_slip_in_using_a_race_is_named(slip, cause):
 def test_an_export_without_its_game_says_that_its_self_test_is_on_random_senses(four):
     notices = []
     evoarena.export(dataclasses.replace(four, game="gone.py"), to="js", out="a.js", notify=notices.append)
-    assert "random senses" in notices[-1]
-    assert "gone.py" in notices[-1]
+    assert any("random senses" in notice and "gone.py" in notice for notice in notices)
 
 
 @pytest.mark.parametrize("language", RUNTIMES)

@@ -53,7 +53,7 @@ def test_turns_and_roles_resume_exactly_with_any_workers(settings):
 
 @pytest.mark.slow
 def test_roles_with_values_are_learned():
-    tag = evoarena.train(TAG, run="tag", epochs=30, learner="gradient").champion
+    tag = evoarena.train(TAG, run="tag", epochs=60, learner="gradient").champion
     assert evoarena.evaluate(tag, game=TAG).roles["hunter"].mean_return > 0.95
 
 

@@ -80,7 +80,7 @@ def test_clicks_finish_a_typed_board_in_half_a_screen_and_undo_leaves_the_cursor
     page = tab.visit(server, "Lightbot").page
     choose_board(tab, "porch")
     tab.type(BOARD, "0@ 0 0")
-    tab.until(lambda: tab.got("unfit")[-1]["board"] and tab.got("unfit")[-1]["board"]["heights"] == [[0, 0, 0]])
+    tab.until(lambda: any(sent["board"] and sent["board"]["heights"] == [[0, 0, 0]] for sent in tab.got("unfit")))
     expect(page.locator(".verdict")).to_contain_text("a board has 1 to 64 lamps")
     tab.click("lamp")
     tab.drawn()

@@ -135,7 +135,7 @@ class Cluster:
                 for job, worker in zip(jobs, self._pinned, strict=False)
             ]
             while True:
-                with contextlib.suppress(TimeoutError):
+                with contextlib.suppress(TimeoutError), self._client.as_current():
                     distributed.wait(futures, _POLL_SECONDS)
                     return list(self._client.gather(futures))
                 if not set(self._pinned[: len(jobs)]) <= self._client.nthreads().keys():

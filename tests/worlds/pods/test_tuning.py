@@ -22,12 +22,12 @@ while True:
 
 def tune(params, reading='os.environ.get("THRUST", "45")', **options):
     Path("my bot.py").write_text(ONE_POD.format(reading))
-    return pods.tune("my bot.py", params, league="bronze", settings=QUICK, check_games=8, **{"epochs": 1} | options)
+    return pods.tune("my bot.py", params, league="bronze", settings=QUICK, check_games=16, **{"epochs": 1} | options)
 
 
 def test_a_mistuned_bot_is_tuned_and_resumes_as_if_unbroken():
     result = tune(["THRUST=20:100:int", "UNREAD=0:1"], epochs=4, notify=(said := []).append)
-    assert (result.values["THRUST"] > 70, result.check.wins, result.check.better) == (True, [8, 0], 0)
+    assert (result.values["THRUST"] > 70, result.check.wins, result.check.better) == (True, [16, 0], 0)
     assert [text.split()[1] for text in said if "changed no move" in text] == ["UNREAD"]
     assert result.bot.startswith(f"THRUST={result.values['THRUST']} UNREAD=")
 
