@@ -84,7 +84,7 @@ def test_a_slow_environment_says_how_long_it_needs_before_the_first_epoch(monkey
     train("Slow", epochs=1, notify=said.append, on_epoch=lambda _: said.append("EPOCH"), max_steps=5)
     before = " ".join(said).partition("EPOCH")[0]
     assert "takes up to 50 s" in before
-    assert f"so even the shortest run needs {5 * (32 + 2 * 8 + 100)} s" in before
+    assert f"so even the shortest run needs {5 * (32 + 2 * 8)} s" in before
 
 
 def test_an_agent_names_the_parts_of_its_actions():
