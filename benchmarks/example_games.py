@@ -37,10 +37,9 @@ def main() -> None:
         for seed in options.seeds:
             agents = {}
             for learner in ("evolution", "gradient"):
-                settings = [
-                    f"learner={learner}",
-                    *["scripted_share=0"] * bool(against),
-                ]  # so that it never meets its exam
+                settings = [f"learner={learner}"]
+                if against:
+                    settings.append("scripted_share=0")  # so that it never meets its exam
                 (trained,) = trained_for(EXAMPLES / game, seed, [options.seconds], settings)
                 agents[learner] = trained.champion
                 found = figure(trained.champion, exam, against)

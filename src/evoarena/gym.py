@@ -9,6 +9,7 @@ from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.files import StrPath
+from evoarena.games.game import LONG_WAIT
 from evoarena.games.gym.gym_game import GymGame
 from evoarena.learners.game_training import train_game
 from evoarena.matches import evaluation
@@ -19,7 +20,6 @@ from evoarena.runs.training import RunOptions, taking_run_options
 __all__ = ["GymResult", "evaluate", "train"]
 
 _EPISODES = 100
-_LONG_WAIT = 3.0  # seconds; a longer one is announced
 
 
 @displayed
@@ -42,7 +42,7 @@ def train(options: RunOptions, env_id: str, *, learner: str | None = None) -> Gy
 def _concluded(game: GymGame, result: TrainResult, evaluator: Evaluator, notify: Notify) -> GymResult:
     mean, champion = math.nan, result.champion
     if not result.interrupted:
-        if (seconds := game.seconds_for(_EPISODES)) > _LONG_WAIT:
+        if (seconds := game.seconds_for(_EPISODES)) > LONG_WAIT:
             notify(
                 f"Evaluating the champion in {_EPISODES} episodes, which needs {seconds:,.0f} s or more of one worker."
             )

@@ -18,6 +18,8 @@ from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.settings import Settings
 
+LONG_WAIT = 3.0  # seconds; a longer one is announced
+
 
 class Game(ABC):
     """A game says what it is, and makes batches of episodes that can be stepped. Each back end is a subclass.

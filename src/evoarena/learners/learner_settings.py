@@ -7,9 +7,9 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 import numpy as np
 from pydantic import Field, field_validator
 
-from evoarena.errors import InputError, suggestion
+from evoarena.errors import InputError, Notify, suggestion
 from evoarena.evaluators.evaluator import Evaluator
-from evoarena.games.game import Game
+from evoarena.games.game import LONG_WAIT, Game
 from evoarena.games.normalisation import Moments
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.matches.runner import Runner
@@ -98,11 +98,12 @@ def usual_objective(game: Game, evaluator: Evaluator) -> str:
     return "return" if runner.play(RANDOM, runner.fresh_round(RANDOM, 0, "objective", 64)).returns.any() else "wins"
 
 
-def slow_notice(game: Game, seconds: float) -> str:
-    return (
-        f"{game.name} is slow, so even the shortest run needs {seconds:,.0f} s or more of one worker: no time limit "
-        "cuts off the first epoch and its validation."
-    )
+def announce_if_slow(game: Game, episodes: int, notify: Notify) -> None:
+    if (seconds := game.seconds_for(episodes)) > LONG_WAIT:
+        notify(
+            f"{game.name} is slow, so even the shortest run needs {seconds:,.0f} s or more of one worker: no time "
+            "limit cuts off the first epoch and its validation."
+        )
 
 
 class _StoredMoments(Form):

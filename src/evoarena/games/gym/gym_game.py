@@ -8,7 +8,7 @@ from typing import Any, Self
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, needing_extra
 from evoarena.evaluators.evaluator import Evaluator
-from evoarena.games.game import Game
+from evoarena.games.game import LONG_WAIT, Game
 from evoarena.games.gym.gym_settings import PRESET, GymSettings
 
 with needing_extra("gym"):
@@ -18,7 +18,6 @@ with needing_extra("gym"):
     from evoarena.games.gym.survey import pace, survey
 
 _STEP_LIMIT = "step_limit"  # in an agent's `about`: what max_steps = 0 came to
-_LONG_WAIT = 3.0  # seconds; a longer one is announced
 _SLOW_STEP = 0.001  # seconds
 
 
@@ -57,7 +56,7 @@ class GymGame(Game):
             notify(f"Importing {self._name.partition(':')[0]}.")
         environment = Environment.named(self._name, settings.env_kwargs, settings.episode_seconds)
         (self._pace,) = evaluator.map(functools.partial(pace, settings), [environment])
-        if self._pace.step_seconds > _SLOW_STEP and self._pace.trial_seconds > _LONG_WAIT:
+        if self._pace.step_seconds > _SLOW_STEP and self._pace.trial_seconds > LONG_WAIT:
             notify(f"Trying {self._name} with random actions, which takes up to {self._pace.trial_seconds:,.0f} s.")
         limit = earlier.about.get(_STEP_LIMIT) if earlier else None
         surveying = functools.partial(survey, settings, limit if type(limit) is int else None)

@@ -20,14 +20,13 @@ from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.game_settings import GameEvolutionSettings, preset_for
 from evoarena.learners.evolution.task import Measures, Recipe, Scores, Search, Task
 from evoarena.learners.judges import judge_for
-from evoarena.learners.learner_settings import restored_moments, settings_model, slow_notice, usual_objective
+from evoarena.learners.learner_settings import announce_if_slow, restored_moments, settings_model, usual_objective
 from evoarena.learners.pool import Pool
 from evoarena.matches.playing import play, play_plainly
 from evoarena.optimizers.ranking import z_scores
 from evoarena.runs.storage.folder import RunFolder
 
 _MEASURES = "return", "rival_return", "rival_points", "rival_margin", "random_return", "random_points"
-_LONG_WAIT = 3.0  # seconds
 
 
 class Conditions(NamedTuple):
@@ -80,8 +79,7 @@ class GameTask(Task):
     def begin(self, folder: RunFolder[Any]) -> None:
         self._is_run = True
         episodes = self.settings.population_size * self.settings.episodes + 2 * self.settings.validation_episodes
-        if (seconds := self.game.seconds_for(episodes)) > _LONG_WAIT:
-            folder.notify(slow_notice(self.game, seconds))
+        announce_if_slow(self.game, episodes, folder.notify)
 
     def groups(self, members: int, workers: int | None) -> list[slice] | None:
         """In a game with small batches: enough members to fill one, unless that would leave a worker idle."""

@@ -33,7 +33,7 @@ from evoarena.learners.gradient.networks import Weights
 from evoarena.learners.gradient.samples import SENSES, sample_width
 from evoarena.learners.gradient.updating import MOST_SHARES, Schedule, Updater
 from evoarena.learners.judges import judge_for
-from evoarena.learners.learner_settings import restored_moments, settings_model, slow_notice, usual_objective
+from evoarena.learners.learner_settings import announce_if_slow, restored_moments, settings_model, usual_objective
 from evoarena.learners.pool import Pool
 from evoarena.runs.learner import Learner, Lesson
 from evoarena.runs.storage.folder import RunFolder
@@ -45,7 +45,6 @@ _POOL_OPPONENTS = 2
 _LEAST_BONUS = 0.2  # of their first size; with much less entropy, self-play goes in circles again
 _REMEDIES = "rewards for progress, more entropy, or a new run with --learner evolution, which can also have memory"
 _SIZE_LIMIT = 2048 * MEGABYTE
-_LONG_WAIT = 3.0  # seconds
 
 
 class _Stored(Form):
@@ -118,8 +117,7 @@ class PolicyGradient(Learner):
     def begin(self, folder: RunFolder[Any]) -> None:
         self._notify = folder.notify
         episodes = _LEAST_ROLLOUTS * self._settings.parallel_episodes + 2 * self._settings.validation_episodes
-        if (seconds := self._game.seconds_for(episodes)) > _LONG_WAIT:
-            folder.notify(slow_notice(self._game, seconds))
+        announce_if_slow(self._game, episodes, folder.notify)
 
     def _terms(self, rng: np.random.Generator) -> rollouts.EpochTerms:
         """In self-play, some places have an opponent from the pool's newer half, or a scripted one."""
