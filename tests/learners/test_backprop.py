@@ -12,11 +12,18 @@ from evoarena.games.networks import network_for
 from evoarena.games.senses import Grid, flattened
 from evoarena.games.spec import Spec
 from evoarena.learners.gradient import objective
-from evoarena.learners.gradient.networks import critic_for, new_model, with_weights
+from evoarena.learners.gradient.networks import critic_for, new_model, parts_of, with_weights
 from evoarena.learners.gradient.samples import ADVANTAGE, LOG_CHANCE, SENSES, TARGET, sample_width
 
 TERMS = objective.Terms(
-    clip=0.2, entropy=0.3, magnet=0.2, deviation_bonus=0.1, advantage_centre=0.1, advantage_spread=1.5
+    clip=0.2,
+    entropy=0.3,
+    magnet=0.2,
+    deviation_bonus=0.1,
+    advantage_centre=0.1,
+    advantage_spread=1.5,
+    value_centre=0.0,
+    value_spread=1.0,
 )
 
 
@@ -90,21 +97,24 @@ def test_the_gradient_is_that_of_finite_differences(name):
             flags[np.arange(count), options.start + drawn[:, action].astype(int)] = 1
     samples[:, LOG_CHANCE] = loss_parts(spec, network, weights.astype(float), samples)[0] + rng.normal(0, 0.2, count)
 
-    model = with_weights(new_model(spec, network), weights, weights[:0], (0, 1), None)
-    totals, sums = np.ones(len(weights) + objective.TALLIES, np.float32), np.zeros((len(weights), 8), np.float32)
-    objective.loss_gradient(model, TERMS, samples, rng.permutation(count), sums, totals)
-    gradient, tallies = np.split(totals, [len(weights)])
+    gradient, tallies, parts = np.zeros(len(weights)), 0, parts_of(spec, network)
+    for which, part in enumerate(parts):
+        model = with_weights(new_model(spec, network, which), weights[part], None)
+        totals = np.ones(len(model.weights) + objective.TALLIES, np.float32)
+        sums = np.zeros((len(totals), 8), np.float32)
+        objective.loss_gradient(model, TERMS, samples, rng.permutation(count), sums, totals)
+        gradient[part], tallies = totals[: -objective.TALLIES], tallies + totals[-objective.TALLIES :]
+        assert not sums.any()
     assert tallies[objective.LOSS] + tallies[objective.VALUE_LOSS] == pytest.approx(
         loss(spec, network, weights.astype(float), samples), rel=1e-4
     )
     operations = [(one.gene, one.genes) for one in network.program.weighted] + [(network.genes, len(spec.actions))]
-    operations += [(model.first_of_critic + one.gene, one.genes) for one in critic_for(network).program.weighted]
+    operations += [(parts[1].start + one.gene, one.genes) for one in critic_for(network).program.weighted]
     for first, genes in operations:
         step = np.zeros(len(weights))
         step[first : first + genes] = 1e-8 * rng.normal(size=genes)
         rise = loss(spec, network, weights + step, samples) - loss(spec, network, weights - step, samples)
         assert gradient @ step * 1e8 == pytest.approx(rise / 2 * 1e8, rel=1e-3, abs=1e-3)
-    assert not sums.any()
 
 
 @pytest.mark.parametrize("name", SHAPES)

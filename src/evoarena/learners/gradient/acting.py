@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evoarena.games.batch import Indices
+from evoarena.games.rounds import Numbers
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import Dice, keyed, uniform
-from evoarena.kernels.lanes import Floats
+from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.learners.gradient.backprop import forward_tile
 from evoarena.learners.gradient.objective import softmax
 from evoarena.learners.gradient.samples import (
@@ -22,20 +24,20 @@ from evoarena.learners.gradient.samples import (
     Model,
     first_drawn,
     first_flag,
-    load_tile,
+    load_notes,
+    load_senses,
+    log_deviation_of,
 )
 from evoarena.learners.gradient.tiles import TILE, vectors_for
 
-Indices = NDArray[np.int64]
 RETURN, EPISODES = range(2)
 
 
 class Tracks(NamedTuple):
-    """The decisions of every seat of a batch in a rollout. A track is one seat's, and has `room` rows of `samples`."""
+    """The decisions of every seat of a batch in a rollout. A track is one seat's."""
 
     roles: Indices  # by track: the role that is learned there, or −1
     samples: Floats
-    room: int
     lengths: Indices  # by track
     dice: Dice  # by track
     chosen: Indices  # room for a number for each sample
@@ -56,37 +58,42 @@ class Moment(NamedTuple):
 
 
 @inlined
-def _normal(dice: Dice) -> float:
-    """By Box and Muller."""
-    return math.sqrt(-2 * math.log(1 - uniform(dice))) * math.cos(np.float32(2 * math.pi * uniform(dice)))
+def _row(tracks: Tracks, track: int, index: int) -> int:
+    """The decisions of one step lie together, which spares the processor's caches."""
+    return index * len(tracks.roles) + track
 
 
 @inlined
-def _draw(model: Model, column: int, dice: Dice, sample: Floats, actions: Floats) -> None:
-    """Draw one seat's actions from the outputs in that column, and note them and their chance in the sample."""
-    outputs = model.policy.table[model.policy.output :, column]
-    chances = model.policy.gradient_table[model.policy.output :, column]
-    log_chance = 0.0
-    output, flag = 0, first_flag(model)
-    for action in range(len(model.controls)):
-        control = model.controls[action]
+def _normal(dice: Dice) -> np.float32:
+    """By Box and Muller."""
+    radius = np.sqrt(np.float32(-2) * np.log(np.float32(1 - uniform(dice))))
+    return np.float32(radius * np.cos(np.float32(2 * math.pi * uniform(dice))))
+
+
+@inlined
+def _draw(policy: Model, column: int, dice: Dice, sample: Floats, actions: Floats) -> None:
+    """Draw one seat's actions from that column, as `softmax` left it, and note them and their chance in the sample."""
+    outputs, chances = policy.tape.table, policy.tape.gradient_table
+    log_chance, output = np.float32(0), np.uint64(policy.tape.output)
+    for action in range(len(policy.controls)):
+        control = policy.controls[action]
         if control.options:
-            log_total = softmax(outputs[output:], sample[flag : flag + control.options], chances)
-            left, taken = uniform(dice), 0
+            left, taken = np.float32(uniform(dice)), 0
             for option in range(control.options):
-                taken = option if left >= 0 and chances[option] > 0 else taken
-                left -= chances[option]
-            log_chance += outputs[output + taken] - log_total
-            sample[first_drawn(model) + action] = actions[action] = taken
+                chance = chances[output + np.uint64(option), column]
+                taken = option if (left >= 0) & (chance > 0) else taken
+                left -= chance
+            log_chance += outputs[output + np.uint64(taken), column]
+            sample[first_drawn(policy) + action] = actions[action] = taken
         else:
-            log_deviation, distance = model.weights[model.first_deviation + action], _normal(dice)
-            sample[first_drawn(model) + action] = drawn = np.float32(outputs[output] + np.exp(log_deviation) * distance)
-            log_chance -= 0.5 * distance * distance + log_deviation
+            log_deviation, distance = log_deviation_of(policy, action), _normal(dice)
+            drawn = outputs[output, column] + np.exp(log_deviation) * distance
+            sample[first_drawn(policy) + action] = drawn
+            log_chance -= np.float32(0.5) * distance * distance + log_deviation
             half = (control.high - control.low) / 2
             taken_value = control.low + half * (1 + np.tanh(drawn)) if math.isfinite(half) else drawn
             actions[action] = min(max(taken_value, control.low), control.high)
-        output += max(control.options, 1)
-        flag += control.options
+        output += np.uint64(max(control.options, 1))
     sample[LOG_CHANCE] = log_chance
 
 
@@ -110,44 +117,57 @@ def _note(model: Model, moment: Moment, episode: int, seat: int, sample: Floats)
 
 
 @inlined
-def _note_magnet(model: Model, column: int, sample: Floats) -> None:
-    outputs, flags = model.policy.table[model.policy.output :, column], sample[first_flag(model) :]
-    output = flag = 0
-    for action in range(len(model.controls)):
-        options = model.controls[action].options
-        highest = -np.inf
+def _softmax_of_choices(policy: Model, count: int) -> None:
+    for vector in range(-(-count // WIDTH)):
+        output, flag = policy.tape.output, first_flag(policy)
+        for action in range(len(policy.controls)):
+            options = policy.controls[action].options
+            softmax(policy, output, flag, options, vector)
+            output += max(options, 1)
+            flag += options
+
+
+@inlined
+def _note_magnet(policy: Model, column: int, sample: Floats) -> None:
+    output, flag = policy.tape.output, first_flag(policy)
+    for action in range(len(policy.controls)):
+        options = policy.controls[action].options
         for option in range(options):
-            highest = max(highest, outputs[output + option]) if flags[flag + option] else highest
-        for option in range(options):
-            flags[flag + option] *= 1 + highest - outputs[output + option]
+            sample[flag + option] *= 1 - min(policy.tape.table[output + option, column], 0)
         output += max(options, 1)
         flag += options
 
 
 @entry_point
-def decide(model: Model, role: int, tracks: Tracks, moment: Moment) -> None:
-    """Add a sample to the track of each acting seat of the role, and write its actions."""
+def decide(policy: Model, magnet: Floats, role: int, tracks: Tracks, moment: Moment) -> None:
+    """Add a sample to the track of each acting seat of the role, and write its actions.
+
+    `magnet` is a genome that the policy is drawn towards, or is empty.
+    """
     players, count = moment.acting.shape[1], 0
     for episode in range(len(moment.acting)):
         for seat in range(players):
             track = episode * players + seat
             if moment.acting[episode, seat] and tracks.roles[track] == role:
-                tracks.chosen[count] = track * tracks.room + tracks.lengths[track]
-                _note(model, moment, episode, seat, tracks.samples[tracks.chosen[count]])
+                tracks.chosen[count] = _row(tracks, track, tracks.lengths[track])
+                _note(policy, moment, episode, seat, tracks.samples[tracks.chosen[count]])
                 tracks.lengths[track] += 1
                 count += 1
     for first in range(0, count, TILE):
         tile = tracks.chosen[first : min(first + TILE, count)]
-        load_tile(model, model.policy, len(model.centres) - 1, tracks.samples, tile)
-        if len(model.magnet):
-            forward_tile(model.policy, model.magnet, vectors_for(len(tile)))
+        load_senses(policy, tracks.samples, tile)
+        load_notes(policy, tracks.samples, tile, first_flag(policy), tracks.samples.shape[1])
+        if len(magnet):
+            forward_tile(policy.tape, magnet, vectors_for(len(tile)))
+            _softmax_of_choices(policy, len(tile))
             for column in range(len(tile)):
-                _note_magnet(model, column, tracks.samples[tile[column]])
-        forward_tile(model.policy, model.weights, vectors_for(len(tile)))
+                _note_magnet(policy, column, tracks.samples[tile[column]])
+        forward_tile(policy.tape, policy.weights, vectors_for(len(tile)))
+        _softmax_of_choices(policy, len(tile))
         for column in range(len(tile)):
-            track = np.uint32(tile[column]) // np.uint32(tracks.room)
+            track = np.uint32(tile[column]) % np.uint32(len(tracks.roles))
             actions = moment.actions[track // np.uint32(players), track % np.uint32(players)]
-            _draw(model, column, tracks.dice[track:], tracks.samples[tile[column]], actions)
+            _draw(policy, column, tracks.dice[track:], tracks.samples[tile[column]], actions)
 
 
 @entry_point
@@ -176,7 +196,7 @@ def credit(
                     total += returns[episode, other]
                     members += 1
             if tracks.lengths[track]:
-                latest = tracks.samples[track * tracks.room + tracks.lengths[track] - 1]
+                latest = tracks.samples[_row(tracks, track, tracks.lengths[track] - 1)]
                 if not latest[IS_LAST]:
                     latest[REWARD] += reward / members
                     latest[IS_LAST] = is_over[episode]
@@ -192,45 +212,50 @@ def credit(
 
 
 @entry_point
-def estimate(model: Model, role: int, tracks: Tracks, discount: float, smoothing: float, finished: Floats) -> int:
-    """Move the role's samples to `finished`, with advantages by GAE(λ = smoothing), and give their number.
+def estimate(critic: Model, scale: Numbers, role: int, tracks: Tracks, discount: float, smoothing: float) -> int:
+    """List the role's finished samples in `tracks.chosen` and give their number. Advantages are by GAE(λ = smoothing).
 
-    A track's last decision stays as its first if the episode goes on. Its value stands for all that will follow.
+    The critic's output is in units of scale[1] from scale[0]. A track's last decision is not finished if its episode
+    goes on; its value stands for all that will follow.
     """
-    roles, count = tracks.roles, 0
-    for track in range(len(roles)):
-        for index in range(tracks.lengths[track] if roles[track] == role else 0):
-            tracks.chosen[count] = track * tracks.room + index
-            count += 1
-    critic = model.critic
+    samples, count = tracks.samples, 0
+    for index in range(len(samples) // len(tracks.roles)):
+        for track in range(len(tracks.roles)):
+            if tracks.roles[track] == role and index < tracks.lengths[track]:
+                tracks.chosen[count] = _row(tracks, track, index)
+                count += 1
     for first in range(0, count, TILE):
         tile = tracks.chosen[first : min(first + TILE, count)]
-        load_tile(model, critic, len(model.centres), tracks.samples, tile)
-        forward_tile(critic, model.weights[model.first_of_critic :], vectors_for(len(tile)))
+        load_senses(critic, samples, tile)
+        forward_tile(critic.tape, critic.weights, vectors_for(len(tile)))
         for column in range(len(tile)):
-            value = model.value_centre + model.value_spread * critic.table[critic.output, column]
-            tracks.samples[tile[column], VALUE] = value
+            samples[tile[column], VALUE] = scale[0] + scale[1] * critic.tape.table[critic.tape.output, column]
     count = 0
-    for track in range(len(roles)):
+    for track in range(len(tracks.roles)):
         length = tracks.lengths[track]
-        if roles[track] != role or length == 0:
+        if tracks.roles[track] != role or length == 0:
             continue
-        own = tracks.samples[track * tracks.room :]
-        goes_on = own[length - 1, IS_LAST] == 0
-        later_value, advantage = own[length - 1, VALUE], 0.0
-        for index in range(length - 1 - goes_on, -1, -1):
-            weight = discount * (1 - own[index, IS_LAST])
-            advantage = own[index, REWARD] + weight * (later_value + smoothing * advantage) - own[index, VALUE]
-            later_value = own[index, VALUE]
-            own[index, ADVANTAGE], own[index, TARGET] = advantage, advantage + later_value
-            _copy(own[index], finished[count + index])
-        count += length - goes_on
-        _copy(own[length - 1], own[0])
-        tracks.lengths[track] = goes_on
+        last = samples[_row(tracks, track, length - 1)]
+        finished = length - (last[IS_LAST] == 0)
+        later_value, advantage = last[VALUE], 0.0
+        for index in range(finished - 1, -1, -1):
+            tracks.chosen[count + index] = _row(tracks, track, index)
+            own = samples[_row(tracks, track, index)]
+            weight = discount * (1 - own[IS_LAST])
+            advantage = own[REWARD] + weight * (later_value + smoothing * advantage) - own[VALUE]
+            later_value = own[VALUE]
+            own[ADVANTAGE], own[TARGET] = advantage, advantage + later_value
+        count += finished
     return count
 
 
-@inlined
-def _copy(source: Floats, target: Floats) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
+@entry_point
+def carry_over(tracks: Tracks) -> None:
+    """Empty the tracks for the next rollout, except that a decision that is not finished becomes its track's first."""
+    for track in range(len(tracks.roles)):
+        if tracks.lengths[track]:
+            last = tracks.samples[_row(tracks, track, tracks.lengths[track] - 1)]
+            first = tracks.samples[_row(tracks, track, 0)]
+            tracks.lengths[track] = last[IS_LAST] == 0
+            for column in range(len(last)):
+                first[column] = last[column]

@@ -9,9 +9,13 @@ from evoarena.brains.agent import Scaling
 from evoarena.brains.network import Dense, Network
 from evoarena.games.moves import controls_of
 from evoarena.games.spec import Spec
-from evoarena.kernels.lanes import Floats
+from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.kernels.records import aligned_zeros
 from evoarena.learners.gradient.backprop import new_tape
-from evoarena.learners.gradient.samples import Model
+from evoarena.learners.gradient.samples import Model, sample_width
+from evoarena.learners.gradient.tiles import TILE
+
+POLICY, CRITIC = range(2)
 
 _FIRST_OUTPUTS = 0.01  # times the usual size of a policy's last weights, so that it begins by trying everything
 _VALUE_MEMORY = 0.9
@@ -21,18 +25,18 @@ def critic_for(policy: Network) -> Network:
     return Network(policy.inputs + 1, [*policy.layers[:-1], Dense(1, "linear")], policy.encoders)
 
 
-def new_model(spec: Spec, policy: Network) -> Model:
-    """With tapes of its own, and as yet without weights."""
-    nothing, genes = np.zeros(0, np.float32), policy.genes
-    ones = np.ones(policy.inputs + 1, np.float32)
-    tapes = new_tape(policy), new_tape(critic_for(policy))
-    return Model(*tapes, nothing, nothing, genes, genes + len(spec.actions), controls_of(spec), ones, ones, 0.0, 1.0)
+def new_model(spec: Spec, policy: Network, which: int) -> Model:
+    """The POLICY or its CRITIC, with tables of its own, and as yet without weights."""
+    network = critic_for(policy) if which == CRITIC else policy
+    controls = controls_of(spec)[: 0 if which == CRITIC else None]
+    notes, ones = aligned_zeros((sample_width(spec), TILE)), np.ones(network.inputs, np.float32)
+    return Model(new_tape(network), ones[:0], controls, ones, ones, notes.reshape(-1, WIDTH), notes)
 
 
 @dataclass
 class Weights:
-    """`values` are laid out as in `Model`. `average` is a running mean of the policy's genome, which makes the agent,
-    and `magnet` is a running mean over fewer rollouts.
+    """`values` are the policy's weights, as in `Model`, and then the critic's. `average` is a running mean of the
+    policy's genome, which makes the agent, and `magnet` is a running mean over fewer rollouts.
 
     `value_scale` is the centre and spread of the critic's targets, and `moments` and `steps` are Adam's.
     """
@@ -81,16 +85,14 @@ class Weights:
         self.value_scale = np.array([new_centre, new_spread])
 
 
-def with_weights(model: Model, values: Floats, magnet: Floats, value_scale: Any, inputs: Scaling | None) -> Model:
+def with_weights(model: Model, weights: Floats, inputs: Scaling | None) -> Model:
     centres, spreads = np.zeros_like(model.centres), np.ones_like(model.centres)
     if inputs:
-        centres[:-1], spreads[:-1] = inputs
-    value_centre, value_spread = map(float, value_scale)
-    return model._replace(
-        weights=values,
-        magnet=magnet,
-        centres=centres,
-        factors=np.reciprocal(spreads),
-        value_centre=value_centre,
-        value_spread=value_spread,
-    )
+        centres[: len(inputs[0])], spreads[: len(inputs[0])] = inputs
+    return model._replace(weights=weights, centres=centres, factors=np.reciprocal(spreads))
+
+
+def parts_of(spec: Spec, policy: Network) -> tuple[slice, slice]:
+    """Where the policy's weights and the critic's lie in `Weights.values`."""
+    split = policy.genes + len(spec.actions)
+    return slice(0, split), slice(split, None)

@@ -1,9 +1,9 @@
 """PPO's loss and its gradient, and Adam's step.
 
 A choice is drawn from the softmax of its allowed options. A value is drawn from a normal distribution of deviation σ
-around the
-network's output, before the tanh that bounds it. With r the ratio of a sample's chance now to its chance when it was
-drawn, A its advantage, H the entropy of its choices and K their divergence from the magnet's, the loss of a sample is
+around the network's output, before the tanh that bounds it. With r the ratio of a sample's chance now to its chance
+when it was drawn, A its advantage, H the entropy of its choices and K their divergence from the magnet's, the loss of a
+sample is
 
     −min(r A, clip(r, 1 − ε, 1 + ε) A) − α H + β K − δ Σ log σ
     + 0.01 Σ max(|output of a bounded value| − 2, 0)² + ½ (V − target)²
@@ -13,13 +13,25 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evoarena.games.batch import Indices
 from evoarena.kernels.compiler import entry_point, inlined
-from evoarena.kernels.lanes import WIDTH, Floats, load, store
+from evoarena.kernels.lanes import WIDTH, Floats, Lanes, Mask, load, maximum, minimum, spread, store, where
+from evoarena.kernels.maths import clip, decay, log, one_if
 from evoarena.learners.gradient.backprop import backward_tile, clear_gradients, forward_tile
-from evoarena.learners.gradient.samples import ADVANTAGE, LOG_CHANCE, TARGET, Model, first_drawn, first_flag, load_tile
-from evoarena.learners.gradient.tiles import TILE, vectors_for
+from evoarena.learners.gradient.samples import (
+    ADVANTAGE,
+    LOG_CHANCE,
+    TARGET,
+    Model,
+    first_drawn,
+    first_flag,
+    load_notes,
+    load_senses,
+    log_deviation_of,
+    note,
+)
+from evoarena.learners.gradient.tiles import TILE, VECTORS, holds_sample, vectors_for
 
 LOSS, ENTROPY, DIVERGENCE, VALUE_LOSS, TALLIES = range(5)
 """Sums over samples, which follow the gradient in its array."""
@@ -30,7 +42,7 @@ _TINY = np.float32(1e-30)  # keeps an idle weight's moments from subnormal numbe
 
 
 class Terms(NamedTuple):
-    """ε, α, β and δ, and the mean and standard deviation by which advantages are normalised."""
+    """ε, α, β and δ; then the means and standard deviations that normalise advantages and the critic's targets."""
 
     clip: float
     entropy: float
@@ -38,37 +50,55 @@ class Terms(NamedTuple):
     deviation_bonus: float
     advantage_centre: float
     advantage_spread: float
+    value_centre: float
+    value_spread: float
 
 
 @inlined
-def softmax(scores: Floats, allowed: Floats, chances: Floats) -> float:
-    """Fill the chance of each option, and give the logarithm of the sum of the exponentials."""
-    highest = np.float32(-np.inf)
-    for option in range(len(allowed)):
-        highest = max(highest, scores[option]) if allowed[option] else highest
-    total = np.float32(0)
-    for option in range(len(allowed)):
-        chances[option] = np.exp(scores[option] - highest) if allowed[option] else np.float32(0)
-        total += chances[option]
-    for option in range(len(allowed)):
-        chances[option] /= total
-    return float(highest + np.log(total))
+def _add(sums: Floats, index: int, is_used: Mask, value: Lanes) -> None:
+    store(sums, index, load(sums, index) + where(is_used, value, 0.0))
 
 
 @inlined
-def _log_chance(model: Model, sample: Floats, outputs: Floats, gradients: Floats) -> float:
-    """The logarithm of the sample's chance, but for a constant. `gradients` gets the chance of each option."""
-    total = 0.0
-    output, flag = 0, first_flag(model)
-    for action in range(len(model.controls)):
-        drawn = sample[first_drawn(model) + action]
-        options = model.controls[action].options
+def softmax(policy: Model, output: int, flag: int, options: int, vector: int) -> None:
+    """For one choice, whose first output and flag are in those rows: put each option's chance in its gradient's place.
+
+    Its output becomes the logarithm of that chance, or 0 if the option is not allowed.
+    """
+    values, chances = policy.tape.values, policy.tape.gradients
+    first = output * VECTORS + vector
+    highest, total = spread(-np.inf), spread(0.0)
+    for option in range(options):
+        is_allowed = note(policy, flag + option, vector) > 0.0
+        highest = where(is_allowed, maximum(load(values, first + option * VECTORS), highest), highest)
+    for option in range(options):
+        is_allowed = note(policy, flag + option, vector) > 0.0
+        weight = where(is_allowed, decay(maximum(highest - load(values, first + option * VECTORS), 0.0)), 0.0)
+        store(chances, first + option * VECTORS, weight)
+        total += weight
+    factor, log_total = 1.0 / maximum(total, 1.0), highest + log(maximum(total, 1.0))
+    for option in range(options):
+        at = first + option * VECTORS
+        store(chances, at, load(chances, at) * factor)
+        store(values, at, where(note(policy, flag + option, vector) > 0.0, load(values, at) - log_total, 0.0))
+
+
+@inlined
+def _log_chance(policy: Model, vector: int) -> Lanes:
+    """The logarithm of the chance of the drawn actions, but for a constant. It leaves each choice as `softmax` does."""
+    total = spread(0.0)
+    output, flag = policy.tape.output, first_flag(policy)
+    for action in range(len(policy.controls)):
+        drawn = note(policy, first_drawn(policy) + action, vector)
+        options = policy.controls[action].options
         if options:
-            total += outputs[output + int(drawn)]
-            total -= softmax(outputs[output:], sample[flag : flag + options], gradients[output:])
+            softmax(policy, output, flag, options, vector)
+            for option in range(options):
+                total += where(drawn == option, load(policy.tape.values, (output + option) * VECTORS + vector), 0.0)
         else:
-            log_deviation = model.weights[model.first_deviation + action]
-            total -= 0.5 * ((drawn - outputs[output]) * np.exp(-log_deviation)) ** 2 + log_deviation
+            log_deviation = log_deviation_of(policy, action)
+            distance = (drawn - load(policy.tape.values, output * VECTORS + vector)) * np.exp(-log_deviation)
+            total -= 0.5 * distance * distance + log_deviation
         output += max(options, 1)
         flag += options
     return total
@@ -76,115 +106,118 @@ def _log_chance(model: Model, sample: Floats, outputs: Floats, gradients: Floats
 
 @inlined
 def _choice_gradients(
-    drawn: int, pull: float, terms: Terms, outputs: Floats, flags: Floats, chances: Floats, tallies: Floats
-) -> None:
-    """Turn a choice's chances into the gradients of its outputs. K is left without a term that no weight changes."""
-    likeliest, mean_output, mean_flag = 0, 0.0, 0.0
-    for option in range(len(chances)):
-        mean_output += chances[option] * outputs[option]
-        mean_flag += chances[option] * flags[option]
-        likeliest = option if chances[option] > chances[likeliest] else likeliest
-    entropy = outputs[likeliest] - np.log(chances[likeliest]) - mean_output
+    policy: Model, terms: Terms, output: int, flag: int, options: int, vector: int, drawn: Lanes, pull: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Turn a choice's chances into the gradients of its outputs. Gives H, and the choice's part of the loss.
+
+    K is left without a term that no weight changes.
+    """
+    logs, chances = policy.tape.values, policy.tape.gradients
+    first = output * VECTORS + vector
+    entropy = mean_flag = spread(0.0)
+    for option in range(options):
+        chance = load(chances, first + option * VECTORS)
+        entropy -= chance * load(logs, first + option * VECTORS)
+        mean_flag += chance * note(policy, flag + option, vector)
     bonus = terms.entropy + terms.magnet
-    tallies[ENTROPY] += entropy
-    tallies[LOSS] += terms.magnet * mean_flag - bonus * entropy
-    for option in range(len(chances)):
-        cost = bonus * (outputs[option] - mean_output) + terms.magnet * (flags[option] - mean_flag)
-        chances[option] = pull * ((option == drawn) - chances[option]) + chances[option] * cost
+    for option in range(options):
+        at = first + option * VECTORS
+        cost = bonus * (load(logs, at) + entropy) + terms.magnet * (note(policy, flag + option, vector) - mean_flag)
+        store(chances, at, pull * (one_if(drawn == option) - load(chances, at)) + load(chances, at) * cost)
+    return entropy, terms.magnet * mean_flag - bonus * entropy
 
 
 @inlined
-def _policy_gradients(model: Model, terms: Terms, sample: Floats, column: int, totals: Floats) -> None:
-    """Write the gradients of one sample's outputs, and add those of the deviations and the tallies to `totals`."""
-    outputs = model.policy.table[model.policy.output :, column]
-    gradients = model.policy.gradient_table[model.policy.output :, column]
-    tallies = totals[len(model.weights) :]
-    log_ratio = min(_log_chance(model, sample, outputs, gradients) - sample[LOG_CHANCE], 20.0)
-    ratio = np.exp(np.float32(log_ratio))
-    advantage = (sample[ADVANTAGE] - terms.advantage_centre) / terms.advantage_spread
-    clipped = min(max(ratio, 1 - terms.clip), 1 + terms.clip)
-    pull = -ratio * advantage if ratio * advantage <= clipped * advantage else 0.0  # the gradient of the log chance
-    loss = -min(ratio * advantage, clipped * advantage)
-    output, flag = 0, first_flag(model)
-    for action in range(len(model.controls)):
-        drawn = sample[first_drawn(model) + action]
-        options = model.controls[action].options
-        if options:
-            chances = gradients[output : output + options]
-            _choice_gradients(int(drawn), pull, terms, outputs[output:], sample[flag:], chances, tallies)
+def _output_gradients(policy: Model, terms: Terms, vector: int, is_used: Mask, sums: Floats) -> None:
+    """Write the gradients of eight samples' outputs, and add those of the deviations and the tallies to `sums`."""
+    tallies, gradients = len(policy.weights), policy.tape.gradients
+    log_ratio = minimum(_log_chance(policy, vector) - note(policy, LOG_CHANCE, vector), 20.0)
+    ratio = where(log_ratio < 0.0, decay(abs(log_ratio)), 1.0 / decay(abs(log_ratio)))
+    advantage = (note(policy, ADVANTAGE, vector) - terms.advantage_centre) * (1 / terms.advantage_spread)
+    gain, clipped_gain = ratio * advantage, clip(ratio, 1 - terms.clip, 1 + terms.clip) * advantage
+    pull = where(gain <= clipped_gain, -gain, 0.0)  # the gradient of the log chance
+    loss = -minimum(gain, clipped_gain)
+    output, flag = policy.tape.output, first_flag(policy)
+    for action in range(len(policy.controls)):
+        control, drawn = policy.controls[action], note(policy, first_drawn(policy) + action, vector)
+        if control.options:
+            entropy, cost = _choice_gradients(policy, terms, output, flag, control.options, vector, drawn, pull)
+            _add(sums, tallies + ENTROPY, is_used, entropy)
         else:
-            precision = np.exp(-model.weights[model.first_deviation + action])
-            distance = (drawn - outputs[output]) * precision
-            is_bounded = math.isfinite(model.controls[action].high - model.controls[action].low)
-            excess = math.copysign(max(abs(outputs[output]) - _SATURATED, 0.0), outputs[output]) * is_bounded
-            gradients[output] = pull * distance * precision + 2 * _SATURATION_COST * excess
-            totals[model.first_deviation + action] += pull * (distance * distance - 1) - terms.deviation_bonus
-            loss += _SATURATION_COST * excess * excess + terms.deviation_bonus * np.log(precision)
-        output += max(options, 1)
-        flag += options
-    tallies[LOSS] += loss
-    tallies[DIVERGENCE] += ratio - 1 - log_ratio
+            mean, log_deviation = load(policy.tape.values, output * VECTORS + vector), log_deviation_of(policy, action)
+            precision = np.exp(-log_deviation)
+            distance = (drawn - mean) * precision
+            excess = (mean - clip(mean, -_SATURATED, _SATURATED)) * (1.0 * math.isfinite(control.high - control.low))
+            store(gradients, output * VECTORS + vector, pull * distance * precision + 2 * _SATURATION_COST * excess)
+            deviation = tallies - len(policy.controls) + action
+            _add(sums, deviation, is_used, pull * (distance * distance - 1.0) - terms.deviation_bonus)
+            cost = _SATURATION_COST * excess * excess - terms.deviation_bonus * log_deviation
+        loss += cost
+        output += max(control.options, 1)
+        flag += control.options
+    for row in range(policy.tape.output, output):
+        store(gradients, row * VECTORS + vector, where(is_used, load(gradients, row * VECTORS + vector), 0.0))
+    _add(sums, tallies + LOSS, is_used, loss)
+    _add(sums, tallies + DIVERGENCE, is_used, ratio - 1.0 - log_ratio)
+
+
+@inlined
+def _value_gradients(critic: Model, terms: Terms, vector: int, is_used: Mask, sums: Floats) -> None:
+    at = critic.tape.output * VECTORS + vector
+    target = (note(critic, TARGET, vector) - terms.value_centre) * (1 / terms.value_spread)
+    error = where(is_used, load(critic.tape.values, at) - target, 0.0)
+    store(critic.tape.gradients, at, error)
+    _add(sums, len(critic.weights) + VALUE_LOSS, is_used, 0.5 * error * error)
 
 
 @entry_point
-def loss_gradient(
-    model: Model, terms: Terms, samples: Floats, chosen: NDArray[np.int64], sums: Floats, totals: Floats
-) -> None:
+def loss_gradient(model: Model, terms: Terms, samples: Floats, chosen: Indices, sums: Floats, totals: Floats) -> None:
     """Fill `totals` with the gradient of the chosen samples' summed loss, and then the tallies.
 
-    `sums` has a vector of zeros for each weight, and is left so.
+    A model without controls is a critic. `sums` has a vector of zeros for each of the totals, and is left so.
     """
-    policy, critic, senses = model.policy, model.critic, len(model.centres) - 1
-    for index in range(len(totals)):
-        totals[index] = 0
+    is_policy = len(model.controls) > 0
     for first in range(0, len(chosen), TILE):
         tile = chosen[first : first + TILE]
-        vectors = vectors_for(len(tile))
-        load_tile(model, critic, senses + 1, samples, tile)
-        for vector in range(senses * TILE // WIDTH):
-            store(policy.values, vector, load(critic.values, vector))
-
-        forward_tile(policy, model.weights, vectors)
-        clear_gradients(policy, senses)
-        for column in range(len(tile)):
-            _policy_gradients(model, terms, samples[tile[column]], column, totals)
-        backward_tile(policy, model.weights, sums, vectors)
-
-        forward_tile(critic, model.weights[model.first_of_critic :], vectors)
-        clear_gradients(critic, senses)
-        for column in range(len(tile)):
-            target = (samples[tile[column], TARGET] - model.value_centre) / model.value_spread
-            error = critic.gradient_table[critic.output, column] = critic.table[critic.output, column] - target
-            totals[len(model.weights) + VALUE_LOSS] += 0.5 * error * error
-        backward_tile(critic, model.weights[model.first_of_critic :], sums[model.first_of_critic :], vectors)
-    for weight in range(len(model.weights)):
-        lanes = load(sums, weight)
-        totals[weight] += ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + (
+        load_senses(model, samples, tile)
+        load_notes(model, samples, tile, LOG_CHANCE, TARGET + 1)
+        if is_policy:
+            load_notes(model, samples, tile, first_drawn(model), samples.shape[1])
+        forward_tile(model.tape, model.weights, vectors_for(len(tile)))
+        clear_gradients(model.tape, len(model.centres))
+        for vector in range(-(-len(tile) // WIDTH)):
+            if is_policy:
+                _output_gradients(model, terms, vector, holds_sample(vector, len(tile)), sums)
+            else:
+                _value_gradients(model, terms, vector, holds_sample(vector, len(tile)), sums)
+        backward_tile(model.tape, model.weights, sums, vectors_for(len(tile)))
+    for index in range(len(totals)):
+        lanes = load(sums, index)
+        totals[index] = ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + (
             (lanes[4] + lanes[5]) + (lanes[6] + lanes[7])
         )
-        store(sums, weight, 0.0)
+        store(sums, index, 0.0)
 
 
 @entry_point
-def adam_step(weights: Floats, moments: Floats, shares: Floats, split: int, count: int, rate: float, step: int) -> None:
+def adam_step(
+    weights: Floats, first: Floats, second: Floats, shares: Floats, count: int, rate: float, step: int
+) -> None:
     """Move the weights against the mean gradient of `count` samples, which is the sum of the rows of `shares`.
 
-    The gradients before `split` and those after it are each cut to a length of at most 1. The sum is left in shares[0].
+    `first` and `second` are Adam's moments. The gradient is cut to a length of at most 1. The sum is left in shares[0].
     """
     gradient = shares[0]
     for share in range(1, len(shares)):
         for index in range(len(gradient)):
             gradient[index] += shares[share, index]
     size = np.float32(rate * math.sqrt(1 - _MEMORY**step) / (1 - _MOMENTUM**step))
-    for start, stop in ((0, split), (split, len(weights))):
-        own, moved = gradient[start:stop], weights[start:stop]
-        first, second = moments[0, start:stop], moments[1, start:stop]
-        squares = np.float32(0)
-        for index in range(len(own)):
-            squares += own[index] * own[index]
-        factor = np.float32(1 / max(count, math.sqrt(squares)))
-        for index in range(len(own)):
-            value = own[index] * factor
-            first[index] += np.float32(1 - _MOMENTUM) * (value - first[index]) + _TINY
-            second[index] += np.float32(1 - _MEMORY) * (value * value - second[index]) + _TINY
-            moved[index] -= size * first[index] / (np.sqrt(second[index]) + np.float32(_LEAST_ROOT))
+    squares = np.float32(0)
+    for index in range(len(weights)):
+        squares += gradient[index] * gradient[index]
+    factor = np.float32(1 / max(count, math.sqrt(squares)))
+    for index in range(len(weights)):
+        value = gradient[index] * factor
+        first[index] += np.float32(1 - _MOMENTUM) * (value - first[index]) + _TINY
+        second[index] += np.float32(1 - _MEMORY) * (value * value - second[index]) + _TINY
+        weights[index] -= size * first[index] / (np.sqrt(second[index]) + np.float32(_LEAST_ROOT))

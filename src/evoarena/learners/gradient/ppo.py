@@ -20,7 +20,7 @@ from evoarena.brains.agent import Agent, Scaling
 from evoarena.brains.network import Dense
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.evaluator import Evaluator
-from evoarena.evaluators.threads import Threads, available_cores
+from evoarena.evaluators.threads import available_cores
 from evoarena.files import MEGABYTE
 from evoarena.games.game import Game
 from evoarena.games.normalisation import Moments
@@ -31,7 +31,7 @@ from evoarena.learners.gradient.acting import EPISODES, RETURN
 from evoarena.learners.gradient.gradient_settings import GradientSettings, gradient_preset, must_mix
 from evoarena.learners.gradient.networks import Weights
 from evoarena.learners.gradient.samples import SENSES, sample_width
-from evoarena.learners.gradient.updating import MOST_SHARES, Schedule, Updater
+from evoarena.learners.gradient.updating import Schedule, Updater
 from evoarena.learners.judges import judge_for
 from evoarena.learners.learner_settings import announce_if_slow, restored_moments, settings_model, usual_objective
 from evoarena.learners.pool import Pool
@@ -82,8 +82,7 @@ class PolicyGradient(Learner):
         self._moments = game.moments
         self._epoch = self._rollouts = 0
         self._pool = Pool(settings.pool_every, settings.pool_size) if len(settings.trained_teams) > 1 else None
-        self._threads = Threads(min(getattr(evaluator, "workers", available_cores()), MOST_SHARES))
-        self._updater = Updater(spec, blank.network, self._threads)
+        self._updater = Updater(spec, blank.network, getattr(evaluator, "workers", available_cores()))
         self._sent = evaluator.broadcast(game)
         self._run = secrets.token_hex()
         self._notify: Notify = log

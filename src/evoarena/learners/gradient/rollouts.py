@@ -13,7 +13,7 @@ from evoarena.games.rounds import Contestant, lineup
 from evoarena.kernels.dice import keys_of
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.gradient import acting
-from evoarena.learners.gradient.networks import new_model, with_weights
+from evoarena.learners.gradient.networks import CRITIC, POLICY, new_model, parts_of, with_weights
 from evoarena.learners.gradient.samples import sample_width
 from evoarena.players.seats import NOBODY, Seats, seats_for
 
@@ -66,7 +66,8 @@ class _Actor:
         count, every = len(numbers), np.arange(len(numbers))
         self._terms = terms
         self._batch = batch = game.batch(count)
-        self._model = new_model(spec, terms.blank.network)
+        self._policy, self._critic = (new_model(spec, terms.blank.network, which) for which in (POLICY, CRITIC))
+        self._parts = parts_of(spec, terms.blank.network)
         self._seat_teams = np.array(spec.teams)
         self._ended = np.zeros(count, np.int64)
         self._next_seeds = np.zeros(count, np.int64)
@@ -89,7 +90,6 @@ class _Actor:
         self._tracks = acting.Tracks(
             roles=roles.ravel(),
             samples=np.empty((tracks * room, sample_width(spec)), np.float32),
-            room=room,
             lengths=np.zeros(tracks, np.int64),
             dice=keys_of(keys[:, None], dice_numbers).ravel(),
             chosen=np.zeros(tracks * room, np.int64),
@@ -100,22 +100,27 @@ class _Actor:
 
     def roll_out(self, order: Order) -> Rollout:
         batch, terms, tracks = self._batch, self._terms, self._tracks
-        models = [with_weights(self._model, *weights, order.inputs) for weights in order.weights]
+        policies = [
+            (with_weights(self._policy, values[self._parts[POLICY]], order.inputs), magnet)
+            for values, magnet, _ in order.weights
+        ]
         horizon = float(min(batch.max_steps, 1 / max(1 - terms.discount, 1e-9)))
         with batch.watched():
             for _ in range(terms.steps):
                 give_way()
                 tables = batch.acting, batch.senses(), batch.legal(), batch.steps, batch.actions
-                for role, model in enumerate(models):
-                    acting.decide(model, role, tracks, acting.Moment(*tables, batch.max_steps, horizon))
+                for role, (policy, magnet) in enumerate(policies):
+                    acting.decide(policy, magnet, role, tracks, acting.Moment(*tables, batch.max_steps, horizon))
                 for seats in self._others:
                     seats.decide(batch, batch.acting, batch.actions)
                 batch.step()
                 self._credit()
         samples = []
-        for role, model in enumerate(models):
-            finished = np.empty((tracks.lengths[tracks.roles == role].sum(), tracks.samples.shape[1]), np.float32)
-            samples.append(finished[: acting.estimate(model, role, tracks, terms.discount, terms.smoothing, finished)])
+        for role, (values, _, scale) in enumerate(order.weights):
+            critic = with_weights(self._critic, values[self._parts[CRITIC]], order.inputs)
+            count = acting.estimate(critic, scale, role, tracks, terms.discount, terms.smoothing)
+            samples.append(tracks.samples.take(tracks.chosen[:count], axis=0))
+        acting.carry_over(tracks)
         return Rollout(samples, tracks.roles, tracks.results, self._ended, batch.remarks)
 
     def _credit(self) -> None:

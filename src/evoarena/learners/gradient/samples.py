@@ -3,40 +3,37 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evoarena.games.batch import Indices
 from evoarena.games.moves import Controls
 from evoarena.games.spec import Spec
-from evoarena.kernels.compiler import inlined
-from evoarena.kernels.lanes import Floats
+from evoarena.kernels.compiler import inlined, kernel
+from evoarena.kernels.lanes import Floats, Lanes, load, store, where
 from evoarena.learners.gradient.backprop import Tape
+from evoarena.learners.gradient.tiles import VECTORS, holds_sample, vectors_for
 
 LOG_CHANCE, VALUE, REWARD, IS_LAST, ADVANTAGE, TARGET, SENSES = range(7)
 """The first columns. The senses follow, then the nearness of the step limit, the drawn actions and a flag an option.
 
-A flag is 0 for an option that is not allowed. Any other is 1, plus how far the magnet's output is below its highest.
+A flag is 0 for an option that is not allowed. Any other is 1, less the logarithm of the option's chance by the magnet.
 """
 
 
 class Model(NamedTuple):
-    """One role's policy and critic, with the tapes of one thread.
+    """One role's policy or critic, with the tables of one thread.
 
-    `weights` has the policy's genome, the logarithm of each action's standard deviation, and the critic's genome. The
-    critic reads one more input than the policy: how near the step limit is. Its output is in units of `value_spread`
-    from `value_centre`. Senses are multiplied by `factors` after `centres` is taken from them.
+    A policy's `weights` are its genome and then the logarithm of each action's standard deviation. A critic reads one
+    more input than the policy: how near the step limit is. Inputs are multiplied by `factors` after `centres` is taken
+    from them. `notes` is a tile with a row for each column of a sample, of which the senses' rows are unused.
     """
 
-    policy: Tape
-    critic: Tape
+    tape: Tape
     weights: Floats
-    magnet: Floats  # a genome of the policy that the policy is drawn towards; empty for none
-    first_deviation: int
-    first_of_critic: int
     controls: Controls
     centres: Floats
     factors: Floats
-    value_centre: float
-    value_spread: float
+    notes: Floats  # as vectors
+    note_table: Floats  # by row and sample
 
 
 def sample_width(spec: Spec) -> int:
@@ -44,20 +41,46 @@ def sample_width(spec: Spec) -> int:
 
 
 @inlined
-def first_drawn(model: Model) -> int:
+def first_drawn(policy: Model) -> int:
     """The column of the first drawn action."""
-    return SENSES + len(model.centres)
+    return SENSES + len(policy.centres) + 1
 
 
 @inlined
-def first_flag(model: Model) -> int:
-    return first_drawn(model) + len(model.controls)
+def first_flag(policy: Model) -> int:
+    return first_drawn(policy) + len(policy.controls)
 
 
 @inlined
-def load_tile(model: Model, tape: Tape, inputs: int, samples: Floats, chosen: NDArray[np.int64]) -> None:
-    """Put the first `inputs` senses of the chosen samples into the tape's columns, normalised."""
+def log_deviation_of(policy: Model, action: int) -> np.float32:
+    return np.float32(policy.weights[len(policy.weights) - len(policy.controls) + action])
+
+
+@inlined
+def _transpose(samples: Floats, chosen: Indices, start: int, stop: int, table: Floats) -> None:
     for column in range(len(chosen)):
-        sample = samples[chosen[column], SENSES:]
-        for sense in range(inputs):
-            tape.table[sense, column] = (sample[sense] - model.centres[sense]) * model.factors[sense]
+        sample = samples[chosen[column], start:stop]
+        for row in range(len(sample)):
+            table[row, column] = sample[row]
+
+
+@kernel
+def load_senses(model: Model, samples: Floats, chosen: Indices) -> None:
+    """Put the senses of the chosen samples into the tape's columns, normalised. Spare columns of a vector get 0."""
+    values = model.tape.values
+    _transpose(samples, chosen, SENSES, SENSES + len(model.centres), model.tape.table)
+    for sense in range(len(model.centres)):
+        for vector in range(vectors_for(len(chosen))):
+            value = (load(values, sense * VECTORS + vector) - model.centres[sense]) * model.factors[sense]
+            store(values, sense * VECTORS + vector, where(holds_sample(vector, len(chosen)), value, 0.0))
+
+
+@kernel
+def load_notes(model: Model, samples: Floats, chosen: Indices, start: int, stop: int) -> None:
+    """Put some columns of the chosen samples into the same rows of the notes."""
+    _transpose(samples, chosen, start, stop, model.note_table[start:])
+
+
+@inlined
+def note(model: Model, column: int, vector: int) -> Lanes:
+    return load(model.notes, column * VECTORS + vector)

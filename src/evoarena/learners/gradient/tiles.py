@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import inlined, kernel
-from evoarena.kernels.lanes import WIDTH, Floats, Lanes, load, multiply_add, spread, store
+from evoarena.kernels.lanes import WIDTH, Floats, Lanes, Mask, lane_numbers, load, multiply_add, spread, store
 
 VECTORS = 12
 TILE = VECTORS * WIDTH
@@ -26,6 +26,12 @@ _Three = tuple[Lanes, Lanes, Lanes]
 def vectors_for(samples: int) -> int:
     """The vectors of a row that hold so many samples, in whole threes."""
     return (samples + 3 * WIDTH - 1) // (3 * WIDTH) * 3
+
+
+@inlined
+def holds_sample(vector: int, samples: int) -> Mask:
+    """The lanes of a row's vector that are in use, in a tile of so many samples."""
+    return lane_numbers() < samples - vector * WIDTH
 
 
 @inlined
@@ -69,6 +75,7 @@ def combine_rows(
     Targets go in fours, and the last one fills up a four.
     """
     last, step = len(targets) - 1, np.uint64(strides[0])
+    end = step * np.uint64(len(sources))
     for j in range(0, len(targets), 4):
         j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
         w0, w1 = weights[j * strides[1] :], weights[j1 * strides[1] :]
@@ -77,8 +84,8 @@ def combine_rows(
             t0, t1, t2, t3 = targets[j] + vector, targets[j1] + vector, targets[j2] + vector, targets[j3] + vector
             a, b = _so_far(table, t0, is_added), _so_far(table, t1, is_added)
             c, d = _so_far(table, t2, is_added), _so_far(table, t3, is_added)
-            at = np.uint64(0)  # unsigned, which spares the test for a negative index
-            for k in range(len(sources)):
+            at = k = np.uint64(0)  # unsigned, which spares the test for a negative index
+            while at != end:  # LLVM would unroll a loop whose length it knows, and then run out of registers
                 source = sources[k] + vector
                 values = _load(table, source, source + 1, source + 2)
                 a = _plus_product(a, values, spread(w0[at]))
@@ -86,6 +93,7 @@ def combine_rows(
                 c = _plus_product(c, values, spread(w2[at]))
                 d = _plus_product(d, values, spread(w3[at]))
                 at += step
+                k += np.uint64(1)
             _store(table, t0, t0 + 1, t0 + 2, a)
             _store(table, t1, t1 + 1, t1 + 2, b)
             _store(table, t2, t2 + 1, t2 + 2, c)

@@ -1,6 +1,7 @@
 """PPO's update: a few passes over a rollout's samples, in shuffled minibatches that threads share."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +10,17 @@ from numpy.typing import NDArray
 from evoarena.brains.agent import Scaling
 from evoarena.brains.network import Network
 from evoarena.evaluators.threads import Threads
+from evoarena.games.batch import Indices
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
-from evoarena.learners.gradient.networks import Weights, new_model, with_weights
+from evoarena.learners.gradient.networks import Weights, new_model, parts_of, with_weights
 from evoarena.learners.gradient.objective import TALLIES, Terms, adam_step, loss_gradient
 from evoarena.learners.gradient.samples import ADVANTAGE, TARGET, Model
 from evoarena.learners.gradient.tiles import TILE
 
-MOST_SHARES = 4
-_LEAST_SHARE = 20_000_000  # multiplications of a forward pass, below which a share is not worth a thread
+_MOST_SHARES = 4
+_LEAST_SHARE = 10_000_000  # multiplications of a forward pass, below which a share is not worth a thread
 _LEAST_LOG_DEVIATION, _MOST_LOG_DEVIATION = -3.5, 0.5
 
 
@@ -34,16 +36,63 @@ class Schedule(NamedTuple):
     deviation_bonus: float
 
 
-class Updater:
-    """A minibatch is split into shares by its size alone, so that any number of threads gives the same gradient."""
+class _Task(NamedTuple):
+    samples: Floats
+    minibatches: list[Indices]
+    terms: Terms
+    learning_rate: float
 
-    def __init__(self, spec: Spec, policy: Network, threads: Threads) -> None:
-        self._spec = spec
+
+class _Descent:
+    """The steps of one network. A minibatch is split by its size alone, so any number of threads gives one gradient."""
+
+    def __init__(self, new_model: Callable[[], Model], part: slice, products: int, workers: int) -> None:
+        self._new_model = new_model
+        self._part = part
+        self._products = products
+        self._threads = Threads(workers)
+        self._tables: list[tuple[Model, Floats]] = []
+
+    def descend(self, weights: Weights, inputs: Scaling | None, task: _Task) -> Floats:
+        """Gives the tallies of each minibatch."""
+        values, (first, second) = weights.values[self._part], weights.moments[:, self._part]
+        worth = min(self._products * len(task.minibatches[0]) // _LEAST_SHARE, _MOST_SHARES)
+        count = 1 << max(worth.bit_length() - 1, 0)
+        while len(self._tables) < count:
+            self._tables.append((self._new_model(), aligned_zeros((len(values) + TALLIES, WIDTH))))
+        models = [with_weights(model, values, inputs) for model, _ in self._tables[:count]]
+        shares = aligned_zeros((count, len(values) + TALLIES))
+
+        def work(chosen: Indices, share: int) -> None:
+            size = -(-len(chosen) // (count * TILE)) * TILE
+            own = chosen[share * size : (share + 1) * size]
+            loss_gradient(models[share], task.terms, task.samples, own, self._tables[share][1], shares[share])
+
+        tallies = np.zeros((len(task.minibatches), TALLIES), np.float32)
+        for number, chosen in enumerate(task.minibatches):
+            self._threads.map(functools.partial(work, chosen), range(count))
+            adam_step(values, first, second, shares, len(chosen), task.learning_rate, weights.steps + number + 1)
+            tallies[number] = shares[0, -TALLIES:]
+        return tallies
+
+
+class Updater:
+    """The policy and the critic learn side by side, each on half of the workers."""
+
+    def __init__(self, spec: Spec, policy: Network, workers: int) -> None:
+        products = sum(one.genes * one.target.size // one.units for one in policy.program.weighted)
         self._policy = policy
-        self._threads = threads
-        self._products = 2 * sum(one.genes * one.target.size // one.units for one in policy.program.weighted)
-        self._models: list[Model] = []
-        self._sums: list[Floats] = []
+        self._deviations = slice(policy.genes, policy.genes + len(spec.actions))
+        self._threads = Threads(min(workers, 2))
+        self._descents = [
+            _Descent(
+                functools.partial(new_model, spec, policy, which),
+                part,
+                products,
+                min(max(workers // 2, 1), _MOST_SHARES),
+            )
+            for which, part in enumerate(parts_of(spec, policy))
+        ]
 
     def update(
         self, weights: Weights, samples: Floats, inputs: Scaling | None, schedule: Schedule, rng: np.random.Generator
@@ -52,42 +101,15 @@ class Updater:
         weights.rescale_critic(self._policy, np.ascontiguousarray(samples[:, TARGET]))
         advantages = np.ascontiguousarray(samples[:, ADVANTAGE])
         spread = max(float(advantages.std(dtype=float)), 1e-6 * weights.value_scale[1])
-        terms = Terms(
-            schedule.clip,
-            schedule.entropy,
-            schedule.magnet,
-            schedule.deviation_bonus,
-            float(advantages.mean(dtype=float)),
-            spread,
-        )
-        minibatches = max(round(len(samples) / schedule.minibatch), 1)
-        worth = min(self._products * len(samples) // minibatches // _LEAST_SHARE, MOST_SHARES)
-        models = self._ready(1 << max(worth.bit_length() - 1, 0), weights, inputs)
-        shares = aligned_zeros((len(models), len(weights.values) + TALLIES))
-        split = models[0].first_of_critic
-
-        def work(chosen: NDArray[np.int64], share: int) -> None:
-            size = -(-len(chosen) // (len(models) * TILE)) * TILE
-            own = chosen[share * size : (share + 1) * size]
-            loss_gradient(models[share], terms, samples, own, self._sums[share], shares[share])
-
-        for _ in range(schedule.passes):
-            tallies = np.zeros(TALLIES)
-            for chosen in np.array_split(rng.permutation(len(samples)), minibatches):
-                self._threads.map(functools.partial(work, chosen), range(len(models)))
-                weights.steps += 1
-                rate = schedule.learning_rate
-                adam_step(weights.values, weights.moments, shares, split, len(chosen), rate, weights.steps)
-                tallies += shares[0, -TALLIES:]
-        deviations = weights.values[self._policy.genes : split]
+        scales = float(advantages.mean(dtype=float)), spread, *map(float, weights.value_scale)
+        terms = Terms(schedule.clip, schedule.entropy, schedule.magnet, schedule.deviation_bonus, *scales)
+        count = max(round(len(samples) / schedule.minibatch), 1)
+        orders = [rng.permutation(len(samples)) for _ in range(schedule.passes)]
+        minibatches = [chosen for order in orders for chosen in np.array_split(order, count)]
+        task = _Task(samples, minibatches, terms, schedule.learning_rate)
+        tallies = self._threads.map(lambda descent: descent.descend(weights, inputs, task), self._descents)
+        weights.steps += len(minibatches)
+        deviations = weights.values[self._deviations]
         deviations.clip(_LEAST_LOG_DEVIATION, _MOST_LOG_DEVIATION, out=deviations)
-        return tallies / len(samples)
-
-    def _ready(self, count: int, weights: Weights, inputs: Scaling | None) -> list[Model]:
-        while len(self._models) < count:
-            self._models.append(new_model(self._spec, self._policy))
-            self._sums.append(aligned_zeros((len(weights.values), WIDTH)))
-        return [
-            with_weights(model, weights.values, weights.magnet, weights.value_scale, inputs)
-            for model in self._models[:count]
-        ]
+        last_pass: NDArray[np.float64] = np.array(tallies, float)[:, -count:].sum(axis=(0, 1))
+        return last_pass / len(samples)
