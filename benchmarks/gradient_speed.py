@@ -20,7 +20,7 @@ import evoarena
 from evoarena import custom
 
 SENSES, UNITS, OPTIONS, EPISODES, STEPS, PASSES, MINIBATCHES = 12, 64, 3, 256, 64, 2, 11
-ROUNDS, EPOCHS, ROLLOUTS_AN_EPOCH = 5, 10, 4
+ROUNDS, EPOCHS, ROLLOUTS_AN_EPOCH = 5, 30, 4
 
 
 class State:

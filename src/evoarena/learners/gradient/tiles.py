@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import WIDTH, Floats, Lanes, Mask, lane_numbers, load, multiply_add, spread, store
 
-VECTORS = 12
+VECTORS = 24
 TILE = VECTORS * WIDTH
 
 Rows = NDArray[np.int64]
