@@ -128,7 +128,7 @@ def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
             "minibatch": 384,
             "half_life": 1000,
             "discount": 0.99,
-            "entropy": 0.03,
+            "entropy": 0.1,
         }
     thrifty = {"passes": 8, "minibatch": 192, "learning_rate": 0.001, "activation": "tanh", "half_life": 200}
     thrifty |= {"discount": round(min(max(1 - 0.5 / spec.max_steps, 0.99), 0.9995), 4), "gae_lambda": 0.97}

@@ -1,11 +1,13 @@
 """One role's policy and critic between kernels: their shapes, their weights and the optimizer's state."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from evoarena.brains.agent import Scaling
+from evoarena.brains.encoders import GridEncoder
 from evoarena.brains.network import Dense, Network
 from evoarena.games.moves import controls_of
 from evoarena.games.spec import Spec
@@ -19,8 +21,10 @@ POLICY, CRITIC = range(2)
 
 _FIRST_OUTPUTS = 0.01  # times the usual size of a policy's last weights, so that it begins by trying everything
 _VALUE_MEMORY = 0.9
+_MOST_GAIN = 10
 
 
+@functools.cache
 def critic_for(policy: Network) -> Network:
     return Network(policy.inputs + 1, [*policy.layers[:-1], Dense(1, "linear")], policy.encoders)
 
@@ -96,3 +100,23 @@ def parts_of(spec: Spec, policy: Network) -> tuple[slice, slice]:
     """Where the policy's weights and the critic's lie in `Weights.values`."""
     split = policy.genes + len(spec.actions)
     return slice(0, split), slice(split, None)
+
+
+def plane_gains(spec: Spec, policy: Network, senses: Floats, inputs: Scaling | None) -> Floats:
+    """A factor for the first size and the learning rate of each of `Weights.values`; 1 unless it reads a grid's plane.
+
+    A plane that marks one ball would be drowned by a plane of walls, so a plane's gain is 1 / its root mean square.
+    """
+    _, critics = parts_of(spec, policy)
+    gains = np.ones(critics.start + critic_for(policy).genes, np.float32)
+    gene = 0
+    for encoder in policy.encoders:
+        if isinstance(encoder, GridEncoder):
+            cells = senses[:, encoder.senses] / (np.array(inputs.spread)[encoder.senses] if inputs else 1)
+            planes = cells[..., None] == np.arange(encoder.channels) if encoder.has_kinds else cells
+            sizes = np.sqrt(np.square(planes.reshape(-1, encoder.channels)).mean(axis=0))
+            first = next(one for one in policy.program.weighted if one.gene == gene)
+            for genome in (gains, gains[critics]):
+                first.matrix(genome)[:-1] = np.resize(1 / sizes.clip(1 / _MOST_GAIN, 1), first.inputs)[:, None]
+        gene += Network(policy.inputs, [Dense(1)], [encoder]).program.weighted[-1].gene
+    return gains

@@ -201,11 +201,12 @@ def loss_gradient(model: Model, terms: Terms, samples: Floats, chosen: Indices, 
 
 @entry_point
 def adam_step(
-    weights: Floats, first: Floats, second: Floats, shares: Floats, count: int, rate: float, step: int
+    weights: Floats, gains: Floats, first: Floats, second: Floats, shares: Floats, count: int, rate: float, step: int
 ) -> None:
     """Move the weights against the mean gradient of `count` samples, which is the sum of the rows of `shares`.
 
-    `first` and `second` are Adam's moments. The gradient is cut to a length of at most 1. The sum is left in shares[0].
+    A weight's learning rate is `rate` times its gain. `first` and `second` are Adam's moments. The gradient is cut to a
+    length of at most 1. The sum is left in shares[0].
     """
     gradient = shares[0]
     for share in range(1, len(shares)):
@@ -220,4 +221,4 @@ def adam_step(
         value = gradient[index] * factor
         first[index] += np.float32(1 - _MOMENTUM) * (value - first[index]) + _TINY
         second[index] += np.float32(1 - _MEMORY) * (value * value - second[index]) + _TINY
-        weights[index] -= size * first[index] / (np.sqrt(second[index]) + np.float32(_LEAST_ROOT))
+        weights[index] -= size * gains[index] * first[index] / (np.sqrt(second[index]) + np.float32(_LEAST_ROOT))

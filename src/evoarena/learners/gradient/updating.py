@@ -14,13 +14,14 @@ from evoarena.games.batch import Indices
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
-from evoarena.learners.gradient.networks import Weights, new_model, parts_of, with_weights
+from evoarena.learners.gradient.networks import Weights, new_model, parts_of, plane_gains, with_weights
 from evoarena.learners.gradient.objective import TALLIES, Terms, adam_step, loss_gradient
-from evoarena.learners.gradient.samples import ADVANTAGE, TARGET, Model
+from evoarena.learners.gradient.samples import ADVANTAGE, SENSES, TARGET, Model
 from evoarena.learners.gradient.tiles import TILE
 
 _MOST_SHARES = 4
 _LEAST_SHARE = 10_000_000  # multiplications of a forward pass, below which a share is not worth a thread
+_SURVEYED = 256  # samples
 _LEAST_LOG_DEVIATION, _MOST_LOG_DEVIATION = -3.5, 0.5
 
 
@@ -41,6 +42,7 @@ class _Task(NamedTuple):
     minibatches: list[Indices]
     terms: Terms
     learning_rate: float
+    gains: Floats
 
 
 class _Descent:
@@ -71,7 +73,8 @@ class _Descent:
         tallies = np.zeros((len(task.minibatches), TALLIES), np.float32)
         for number, chosen in enumerate(task.minibatches):
             self._threads.map(functools.partial(work, chosen), range(count))
-            adam_step(values, first, second, shares, len(chosen), task.learning_rate, weights.steps + number + 1)
+            step = weights.steps + number + 1
+            adam_step(values, task.gains[self._part], first, second, shares, len(chosen), task.learning_rate, step)
             tallies[number] = shares[0, -TALLIES:]
         return tallies
 
@@ -81,6 +84,7 @@ class Updater:
 
     def __init__(self, spec: Spec, policy: Network, workers: int) -> None:
         products = sum(one.genes * one.target.size // one.units for one in policy.program.weighted)
+        self._spec = spec
         self._policy = policy
         self._deviations = slice(policy.genes, policy.genes + len(spec.actions))
         self._threads = Threads(min(workers, 2))
@@ -106,7 +110,11 @@ class Updater:
         count = max(round(len(samples) / schedule.minibatch), 1)
         orders = [rng.permutation(len(samples)) for _ in range(schedule.passes)]
         minibatches = [chosen for order in orders for chosen in np.array_split(order, count)]
-        task = _Task(samples, minibatches, terms, schedule.learning_rate)
+        gains = plane_gains(self._spec, self._policy, samples[orders[0][:_SURVEYED], SENSES:], inputs)
+        if not weights.steps:
+            weights.values *= gains
+            weights.average[:] = weights.magnet[:] = weights.values[: self._policy.genes]
+        task = _Task(samples, minibatches, terms, schedule.learning_rate, gains)
         tallies = self._threads.map(lambda descent: descent.descend(weights, inputs, task), self._descents)
         weights.steps += len(minibatches)
         deviations = weights.values[self._deviations]
