@@ -5,25 +5,35 @@ python benchmarks/gym_learning.py steps --environments Pendulum-v1 --seeds 31 32
 python benchmarks/gym_learning.py steps --environments MinAtar/Breakout-v1 MinAtar/SpaceInvaders-v1
 python benchmarks/gym_learning.py ours ppo
 
-A figure is the mean return of 100 fresh episodes. PPO is Stable-Baselines3's with its defaults, on eight environments
-with normalised observations and rewards, on one thread. CPU time includes worker processes and our validation.
+A figure is the mean return of 100 fresh episodes, the same for all. PPO is Stable-Baselines3's with its defaults, on
+eight environments with normalised observations and rewards, on one thread. CPU time includes worker processes and our
+validation.
 """
 
 import argparse
 import statistics
 
+import numpy as np
 from training import cpu_seconds, trained_for
 
-from evoarena import gym
+import evoarena
 
 ENVIRONMENTS = ["Pendulum-v1", "LunarLander-v3", "Swimmer-v5", "Hopper-v5", "HalfCheetah-v5"]
 EPISODES = 100
 
 
+def mean_return(name, seed, decide) -> float:
+    """On episodes that are the same for every contender. `decide` gives the actions for an Env."""
+    env = evoarena.Env(name, EPISODES, seed=10**6 + seed)
+    while not env.step(np.reshape(decide(env), (EPISODES, 1, -1)))[1].all():
+        pass
+    return float(env.returns().mean())
+
+
 def ours(name, seed, options, *, in_steps=False):
     steps = options.steps or (10_000_000 if name.startswith("MinAtar") else 500_000)
     (result,) = trained_for(name, seed, [steps if in_steps else options.seconds], options.set, in_steps=in_steps)
-    return statistics.fmean(gym.evaluate(result.champion, episodes=EPISODES, workers=1)), result.agent_steps
+    return mean_return(name, seed, evoarena.Player(result.champion).decide), result.agent_steps
 
 
 def within_steps(name, seed, options):
@@ -35,16 +45,17 @@ def ppo(name, seed, options):
     from stable_baselines3 import PPO
     from stable_baselines3.common.callbacks import ConvertCallback
     from stable_baselines3.common.env_util import make_vec_env
-    from stable_baselines3.common.evaluation import evaluate_policy
     from stable_baselines3.common.vec_env import VecNormalize
 
     torch.set_num_threads(1)
     end, env = cpu_seconds() + options.seconds, VecNormalize(make_vec_env(name, 8, seed=seed))
     model = PPO("MlpPolicy", env, seed=seed, device="cpu")
     model.learn(10**9, ConvertCallback(lambda at, _: at["n_steps"] > 0 or cpu_seconds() < end))
-    env.training = env.norm_reward = False
-    env.seed(10**6 + seed)
-    return evaluate_policy(model, env, EPISODES)[0], model.num_timesteps
+
+    def decide(ours):
+        return model.predict(env.normalize_obs(ours.senses()[:, 0]), deterministic=True)[0]
+
+    return mean_return(name, seed, decide), model.num_timesteps
 
 
 def main() -> None:
