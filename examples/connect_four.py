@@ -1,7 +1,7 @@
-"""Four in a row: a game of turns with legal moves. For each column, the agent sees the line that a disc would make.
+"""Four in a row. The agent senses only the bare board, learns what positions are worth, and searches.
 
 evoarena train examples/connect_four.py --run runs/four
-evoarena eval runs/four --against random
+evoarena eval runs/four --think 10000 --against runs/four --against-think 0
 evoarena play runs/four
 """
 
@@ -10,11 +10,11 @@ import numpy as np
 from evoarena import custom
 
 ROWS, COLUMNS = 6, 7
-WORTH = (0.0, 0.0, 0.25, 0.6, 1.5)  # how a line of each length is sensed
+EMPTY, MINE, THEIRS = range(3)
 
 
 class State:
-    board: np.ndarray = np.zeros((ROWS, COLUMNS), np.int8)  # 1 for the first player and −1 for the second
+    board: np.ndarray = np.zeros((ROWS, COLUMNS), np.int8)  # 1 for the first player and 2 for the second
     heights: np.ndarray = np.zeros(COLUMNS, np.int8)
     moves: int = 0
 
@@ -25,24 +25,21 @@ def reset(state, dice):
         drop(state, int(custom.uniform(dice) * COLUMNS))
 
 
-def line(state, row, column, disc):
-    """The length of the longest line that a disc in this place would be part of."""
-    longest = 1
-    for up, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+def drop(state, column):
+    """Returns whether that made four in a row. Row 0 is at the top."""
+    row = ROWS - 1 - state.heights[column]
+    disc = state.board[row, column] = 1 + state.moves % 2
+    state.heights[column] += 1
+    state.moves += 1
+    for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
         run = 1
         for way in (1, -1):
-            r, c = row + way * up, column + way * right
+            r, c = row + way * down, column + way * right
             while 0 <= r < ROWS and 0 <= c < COLUMNS and state.board[r, c] == disc:
-                run, r, c = run + 1, r + way * up, c + way * right
-        longest = max(longest, run)
-    return min(longest, 4)
-
-
-def drop(state, column):
-    """Returns whether that made four in a row."""
-    row, disc = state.heights[column], 1 - 2 * (state.moves % 2)
-    state.board[row, column], state.heights[column], state.moves = disc, row + 1, state.moves + 1
-    return line(state, row, column, disc) == 4
+                run, r, c = run + 1, r + way * down, c + way * right
+        if run >= 4:
+            return True
+    return False
 
 
 def acting(state, player):
@@ -50,11 +47,10 @@ def acting(state, player):
 
 
 def sense(state, player, senses):
-    for column in range(COLUMNS):
-        row = state.heights[column]
-        for side, disc in enumerate((1 - 2 * player, 2 * player - 1)):
-            senses[side * COLUMNS + column] = WORTH[line(state, row, column, disc)] if row < ROWS else 0
-        senses[2 * COLUMNS + column] = row / ROWS
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            disc = state.board[row, column]
+            senses[row * COLUMNS + column] = EMPTY if disc == 0 else MINE if disc == 1 + player else THEIRS
 
 
 def legal(state, player, allowed):
@@ -73,7 +69,7 @@ def act(state, actions, rewards, dice):
 def draw(state, canvas):
     canvas.rect(0, 0, COLUMNS, ROWS, "#24499c")
     for (row, column), disc in np.ndenumerate(state.board):
-        canvas.circle(column + 0.5, ROWS - row - 0.5, 0.4, ("#10151c", "gold", "tomato")[disc])
+        canvas.circle(column + 0.5, row + 0.5, 0.4, ("#10151c", "gold", "tomato")[disc])
     for column in range(COLUMNS):
         canvas.text(column + 0.4, ROWS + 0.1, column + 1, size=0.4)
 
@@ -88,7 +84,7 @@ WORLD = custom.World(
     players=2,
     max_steps=ROWS * COLUMNS,
     decisions_per_second=2,
-    senses=[f"{what}_{column + 1}" for what in ("my_line", "its_line", "height") for column in range(COLUMNS)],
+    senses=[custom.Grid("board", ROWS, COLUMNS, kinds=3)],
     actions=[custom.Choice("column", [str(column + 1) for column in range(COLUMNS)])],
     reset=reset,
     sense=sense,

@@ -17,6 +17,7 @@ GAMES = {
 LEARNERS = {
     "evolution": "learners.evolution.evolving:plan_game_evolution",
     "gradient": "learners.gradient.ppo:plan_gradient",
+    "value": "learners.value.value_learner:plan_value",
 }
 """By the value of `--learner`: a function from a game, the options and the evaluator to a `RunPlan`."""
 

@@ -24,6 +24,7 @@ from evoarena.kernels.lanes import Floats
 
 VERSION = 3
 SIZE_LIMIT = 64 * MEGABYTE
+MAX_THINK = 2_000_000
 CHAMPION_FILE = "champion.json"
 
 
@@ -49,6 +50,9 @@ class Agent:
     weights one after the other. `stand_ins` names the scripted player of each role that was left to a script.
 
     If `samples`, the agent draws each choice from the softmax of its outputs, and does not always take the highest.
+
+    An agent whose network has a value function searches `think` positions for each move, or until `think_ms` have
+    passed if that is sooner and not 0. With a `think` of 0 it plays by its policy alone.
     """
 
     world: str
@@ -65,6 +69,8 @@ class Agent:
     roles: tuple[str, ...] = ()
     stand_ins: dict[str, str] = field(default_factory=dict)
     samples: bool = False
+    think: int = 0
+    think_ms: float = 0.0
 
     def __post_init__(self) -> None:
         with np.errstate(over="ignore"):
@@ -92,15 +98,28 @@ class Agent:
             raise InputError("a sense's spread must be above 0")
         if self.controls and sum(max(count, 1) for count in option_counts(self.controls)) != len(self.actions):
             raise InputError(f"the controls do not fit the network's {len(self.actions)} outputs")
+        if not isinstance(self.think, int | np.integer) or not 0 <= self.think <= MAX_THINK:
+            raise InputError(f"think must be a whole number of positions from 0 to {MAX_THINK:,}, not {self.think!r}")
+        if not (isinstance(self.think_ms, int | float) and 0 <= self.think_ms < math.inf):
+            raise InputError(f"the time to think must be 0 or more milliseconds, not {self.think_ms!r}")
+        if self.think and not self.network.value:
+            raise InputError("the agent cannot think, since it has no value function; train one with --learner value")
+
+    def thinking(self, positions: int | None = None, milliseconds: float | None = None) -> "Agent":
+        """The same agent with other limits to its search. Given only a time, it searches for all of that time."""
+        if positions is None and not milliseconds:
+            return self
+        think = MAX_THINK if positions is None else positions
+        return dataclasses.replace(self, think=think, think_ms=milliseconds or 0.0)
 
     def role(self, name: str) -> "Agent":
-        """The agent with only that role's network. An agent without roles plays any role."""
+        """The agent with only that role's network, and so without a search. An agent without roles plays any role."""
         if not self.roles:
             return self
         if name not in self.roles:
             raise InputError(f"the agent has no network for the role '{name}'; it has {', '.join(self.roles)}")
         genome = self.genome.reshape(len(self.roles), -1)[self.roles.index(name)]
-        return dataclasses.replace(self, genome=genome, roles=(), stand_ins={})
+        return dataclasses.replace(self, genome=genome, roles=(), stand_ins={}, think=0)
 
     def brain(self) -> Brain:
         """A new brain with an empty memory, which takes the world's senses and gives the world's actions."""
@@ -166,6 +185,7 @@ class Agent:
         controls = [control if isinstance(control, str) else vars(control) for control in self.controls or ()]
         since_2 = {"controls": controls, "game": self.game and _places(self.game, path)}
         since_3 = {"roles": self.roles, "stand_ins": self.stand_ins, "samples": self.samples}
+        since_3 |= {"think": int(self.think), "think_ms": self.think_ms}
         head = {
             "format": "evoarena-agent",
             "version": 3 if any(since_3.values()) or self.network.encoders else 2 if any(since_2.values()) else 1,
@@ -204,6 +224,8 @@ class Agent:
                 roles=tuple(map(str, data.get("roles", ()))),
                 stand_ins={str(role): str(name) for role, name in dict(data.get("stand_ins", {})).items()},
                 samples=data.get("samples") is True,
+                think=data.get("think", 0),
+                think_ms=data.get("think_ms", 0.0),
             )
         except KeyError as error:
             raise InputError(f"{file}: has no {error}") from None

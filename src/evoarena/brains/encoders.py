@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from evoarena.brains.lowering import Lowering
 from evoarena.brains.operations import Convolve, Neighbours, OneHot, Pool, Vector
+from evoarena.brains.tuple_encoder import TupleEncoder
 from evoarena.errors import InputError
 
 _MOST_CELLS = 144  # that a grid's last convolution gives, unless the grid keeps its size
@@ -131,4 +132,4 @@ class EntityEncoder:
         lowering.add(Pool(source, features, tuple(self.senses[:: self.channels])))
 
 
-Encoder = GridEncoder | EntityEncoder
+Encoder = GridEncoder | EntityEncoder | TupleEncoder

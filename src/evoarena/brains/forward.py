@@ -12,14 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.brains.network import Network
-from evoarena.brains.operations import Activate, Affine, Convolve, Copy, OneHot, Operation, Pool, UpdateCells
+from evoarena.brains.operations import (
+    Activate,
+    Affine,
+    Convolve,
+    Copy,
+    Digits,
+    Lookup,
+    OneHot,
+    Operation,
+    Pool,
+    UpdateCells,
+)
 from evoarena.brains.products import weighted_sums
 from evoarena.kernels.compiler import entry_point, inlined, kernel
-from evoarena.kernels.lanes import WIDTH, Floats, Mask, load, maximum, spread, store, where
-from evoarena.kernels.maths import one_if, sigmoid, tanh
+from evoarena.kernels.lanes import WIDTH, Floats, Mask, floor, gather, load, maximum, spread, store, where
+from evoarena.kernels.maths import clip, one_if, sigmoid, tanh
 from evoarena.kernels.records import aligned_zeros, dtype_of
 
-_AFFINE, _UPDATE_CELLS, _TANH, _SIGMOID, _RELU, _COPY, _ONE_HOT, _POOL = range(8)
+_AFFINE, _UPDATE_CELLS, _TANH, _SIGMOID, _RELU, _COPY, _ONE_HOT, _POOL, _DIGIT, _INDEX, _LOOK_UP = range(11)
 _FUNCTIONS = {"tanh": _TANH, "sigmoid": _SIGMOID, "relu": _RELU}
 
 
@@ -30,8 +41,8 @@ class Instruction:
     target: int
     count: int
     source: int  # the first row that it reads: an LSTM's cells follow its gates, and a copy from −1 gives 0
-    inputs: int  # of an affine; or the number of kinds, or of entities
-    gene: int  # of an affine; or the sense that says whether an entity is present
+    inputs: int  # of an affine; or the number of kinds, or of entities; or a digit's `per_unit`, or its stride
+    gene: int  # of a matrix or a row; or the sense that says whether an entity is present; or a digit's `least`
 
 
 class Plan(NamedTuple):
@@ -48,7 +59,7 @@ class Plan(NamedTuple):
 
 
 def _encoded(operation: Operation, scratch: int) -> Iterator[tuple[int, ...]]:
-    """Its instructions. A convolution gathers each position's inputs in the rows from `scratch` on."""
+    """Its instructions. Rows from `scratch` on gather a convolution's inputs, or hold the row that a tuple picks."""
     match operation:
         case Affine(sources, target, gene):
             yield _AFFINE, target.row, target.size, sources[0].row, operation.inputs, gene
@@ -64,6 +75,18 @@ def _encoded(operation: Operation, scratch: int) -> Iterator[tuple[int, ...]]:
             yield _COPY, target.row, target.size, -1, 0, 0
             for entity, sense in enumerate(present):
                 yield _POOL, target.row, operation.units, source.row + entity * operation.units, len(present), sense
+        case Digits(source, digits, target):
+            for n, (per_unit, least, kinds) in enumerate(digits):
+                yield _DIGIT, target.row + n, kinds, source.row + n, per_unit, least
+        case Lookup(source, _, tuples, target, gene):
+            yield _COPY, target.row, target.size, -1, 0, 0
+            for senses, strides, first in zip(
+                [*tuples, ()], [*operation.strides, []], operation.first_rows, strict=True
+            ):
+                yield _COPY, scratch, 1, -1, 0, 0
+                for n, stride in zip(senses, strides, strict=True):
+                    yield _INDEX, scratch, 1, source.row + n, stride, 0
+                yield _LOOK_UP, target.row, target.size, scratch, 0, gene + first * target.size
         case Convolve(target=target, gene=gene, units=units, inputs=inputs):
             for position, rows in enumerate(operation.input_rows()):
                 runs = itertools.groupby(enumerate(rows), key=lambda pair: pair[1] < 0 or (pair[1] - pair[0],))
@@ -76,7 +99,7 @@ def _encoded(operation: Operation, scratch: int) -> Iterator[tuple[int, ...]]:
 def plan_of(network: Network) -> Plan:
     program = network.program
     encoded = [instruction for operation in program.operations for instruction in _encoded(operation, program.rows)]
-    scratch = max((one.inputs for one in program.weighted if isinstance(one, Convolve)), default=0)
+    scratch = max(one.inputs if isinstance(one, Convolve) else int(isinstance(one, Lookup)) for one in program.weighted)
     return Plan(np.array(encoded, dtype_of(Instruction)), program.rows + scratch, program.outputs.row, network.outputs)
 
 
@@ -120,6 +143,21 @@ def _rearrange(step: Instruction, values: Floats) -> None:
             store(values, row + step.count, load(values, row + step.count) + value * (1 / step.inputs))
 
 
+@kernel
+def _look_up(step: Instruction, weights: Floats, values: Floats) -> None:
+    """The instructions of tuples, which only agents that share a genome have. A digit's `count` is its kinds."""
+    source = load(values, step.source)
+    if step.kind == _DIGIT:
+        store(values, step.target, clip(floor(source * step.inputs + 0.5) - step.gene, 0.0, step.count - 1))
+    elif step.kind == _INDEX:
+        store(values, step.target, load(values, step.target) + source * step.inputs)
+    elif weights.ndim == 1:
+        table = weights[step.gene :][None]
+        for unit in range(step.count):
+            picked = gather(table, 0, source * step.count + unit)
+            store(values, step.target + unit, load(values, step.target + unit) + picked)
+
+
 @inlined
 def _carry_out(step: Instruction, weights: Floats, values: Floats) -> None:
     first, count = step.target, step.count
@@ -136,8 +174,10 @@ def _carry_out(step: Instruction, weights: Floats, values: Floats) -> None:
             store(values, row, maximum(load(values, row), 0.0))
     elif step.kind == _UPDATE_CELLS:
         _update_cells(values, step.source, first, count)
-    else:
+    elif step.kind < _DIGIT:
         _rearrange(step, values)
+    else:
+        _look_up(step, weights, values)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from evoarena.brains.operations import Activate, Affine, Convolve, Operation, Vector
+from evoarena.brains.operations import Activate, Affine, Operation, Vector, Weighted
 
 
 class Lowering:
@@ -20,9 +20,9 @@ class Lowering:
         return Vector(name, self.rows - size, size, is_memory)
 
     def add(self, operation: Operation) -> None:
-        """The matrix of an `Affine` or a `Convolve` must start at `genes`."""
+        """The matrix of a `Weighted` one must start at `genes`."""
         self.operations.append(operation)
-        if isinstance(operation, Affine | Convolve):
+        if isinstance(operation, Weighted):
             self.genes += operation.genes
 
     def affine(self, sources: Sequence[Vector], target: Vector, functions: Sequence[str] = ()) -> None:

@@ -12,6 +12,8 @@ import numpy as np
 from evoarena.brains.encoders import Encoder, EntityEncoder, GridEncoder, each_alone
 from evoarena.brains.lowering import Lowering
 from evoarena.brains.operations import Convolve, Copy, Program, UpdateCells, Vector
+from evoarena.brains.tuple_encoder import TupleEncoder
+from evoarena.brains.value_function import ValueFunction
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 
@@ -135,32 +137,39 @@ class Network:
     """A stack of layers. A genome is their matrices, row by row, one after the other.
 
     A game's grids and entities have `encoders`, whose matrices come first. The first layer then reads the other senses
-    and the encoders' results.
+    and the encoders' results. A network that can search also has a `value` function, whose weights come last.
     """
 
     inputs: int
     layers: tuple[Layer, ...]
     encoders: tuple[Encoder, ...]
+    value: ValueFunction | None
 
-    def __init__(self, inputs: int, layers: Sequence[Layer], encoders: Sequence[Encoder] = ()) -> None:
+    def __init__(
+        self, inputs: int, layers: Sequence[Layer], encoders: Sequence[Encoder] = (), value: ValueFunction | None = None
+    ) -> None:
         _check_size("a network's inputs", inputs)
         if not 1 <= len(layers) <= MAX_LAYERS:
             raise InputError(f"a network has 1 to {MAX_LAYERS} layers, not {len(layers)}")
         encoded = [encoder.senses for encoder in encoders]
         if any(one.stop > later.start for one, later in itertools.pairwise([*encoded, range(inputs, inputs)])):
             raise InputError(f"the encoders do not fit the network's {inputs} inputs")
+        if value and len(value.encoder.senses) != inputs:
+            raise InputError(f"the value function does not fit the network's {inputs} inputs")
         if (units := sum(layer.units for layer in layers)) > MAX_GENES:
             raise InputError(f"the network has {units:,} units, and so over the limit of {MAX_GENES:,} weights")
         object.__setattr__(self, "inputs", inputs)
         object.__setattr__(self, "layers", tuple(layers))
         object.__setattr__(self, "encoders", tuple(encoders))
+        object.__setattr__(self, "value", value)
         if self.genes > MAX_GENES:
             raise InputError(f"the network {self} has {self.genes:,} weights; the limit is {MAX_GENES:,}")
 
     def __str__(self) -> str:
         names = (f"LSTM {layer.units}" if isinstance(layer, Lstm) else str(layer.units) for layer in self.layers)
         encoded = f" ({', '.join(map(str, self.encoders))})" if self.encoders else ""
-        return " → ".join([f"{self.inputs}{encoded}", *names])
+        value = f", and a value from {self.value.encoder}" if self.value else ""
+        return " → ".join([f"{self.inputs}{encoded}", *names]) + value
 
     @property
     def outputs(self) -> int:
@@ -169,7 +178,7 @@ class Network:
     @cached_property
     def genes(self) -> int:
         """The length of a genome."""
-        return sum(operation.genes for operation in self.program.weighted)
+        return sum(operation.genes for operation in self.program.weighted) + (self.value.genes if self.value else 0)
 
     @property
     def plain_senses(self) -> list[range]:
@@ -196,13 +205,16 @@ class Network:
             weights, biases = np.split(operation.matrix(genome), [-1])
             weights[:] = rng.standard_normal(weights.shape) / np.sqrt(len(weights))
             biases[0, forgetting.get(operation.target, slice(0))] = 1.0
+        if self.value:
+            genome[-self.value.genes :] = rng.standard_normal(self.value.genes)
         return genome
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for files."""
         parts = {"layers": self.layers, "encoders": self.encoders}
         listed = {key: [{"kind": one.kind, **vars(one)} for one in each] for key, each in parts.items() if each}
-        return {"inputs": self.inputs, **listed}
+        value = {"value": vars(self.value) | {"encoder": vars(self.value.encoder)}} if self.value else {}
+        return {"inputs": self.inputs, **listed, **value}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Network":
@@ -214,7 +226,10 @@ class Network:
 
         try:
             layers = made(data["layers"], Dense, Lstm, CellChoice)
-            return cls(data["inputs"], layers, made(data.get("encoders", ()), GridEncoder, EntityEncoder))
+            encoders = made(data.get("encoders", ()), GridEncoder, EntityEncoder, TupleEncoder)
+            if value := data.get("value"):
+                value = ValueFunction(**value | {"encoder": TupleEncoder(**value["encoder"])})
+            return cls(data["inputs"], layers, encoders, value or None)
         except (KeyError, TypeError, AttributeError, ZeroDivisionError) as error:
             raise InputError(f"the network's description is malformed: {error!r}") from None
 

@@ -3,8 +3,11 @@
 Operations work on named vectors, which all lie in one table of values. A weight matrix lies in the genome.
 """
 
+import functools
+import itertools
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from evoarena.kernels.lanes import Floats
@@ -169,7 +172,55 @@ class Copy:
     at: int
 
 
-Operation = Affine | Activate | UpdateCells | Convolve | OneHot | Pool | Copy
+class Digit(NamedTuple):
+    """How a sense x becomes a whole number: x × `per_unit`, rounded, less `least`, and kept from 0 to `kinds` − 1."""
+
+    per_unit: int
+    least: int
+    kinds: int
+
+
+@dataclass(frozen=True)
+class Digits:
+    """`target[n]` is `source[n]` as `digits[n]`."""
+
+    source: Vector
+    digits: tuple[Digit, ...]
+    target: Vector
+
+
+@dataclass(frozen=True)
+class Lookup(Weighted):
+    """The target is the sum of the biases and of one row of the matrix for each tuple.
+
+    Tuple t picks the row `first_rows[t] + Σ source[tuples[t][k]] × strides[t][k]`. `source[n]` is below `kinds[n]`.
+    """
+
+    source: Vector
+    kinds: tuple[int, ...]
+    tuples: tuple[tuple[int, ...], ...]
+    target: Vector
+    gene: int
+
+    @functools.cached_property
+    def strides(self) -> list[list[int]]:
+        return [[math.prod(self.kinds[n] for n in one[:k]) for k in range(len(one))] for one in self.tuples]
+
+    @functools.cached_property
+    def first_rows(self) -> list[int]:
+        """It has one more entry, which is the row of the biases."""
+        return [0, *itertools.accumulate(math.prod(self.kinds[n] for n in one) for one in self.tuples)]
+
+    @property
+    def inputs(self) -> int:
+        return self.first_rows[-1]
+
+    @property
+    def units(self) -> int:
+        return self.target.size
+
+
+Operation = Affine | Activate | UpdateCells | Convolve | OneHot | Pool | Copy | Digits | Lookup
 
 
 @dataclass(frozen=True)
@@ -186,9 +237,9 @@ class Program:
     features: tuple[Vector, ...]
 
     @property
-    def weighted(self) -> list[Affine | Convolve]:
+    def weighted(self) -> list[Affine | Convolve | Lookup]:
         """In the order of their matrices in the genome."""
-        return [operation for operation in self.operations if isinstance(operation, Affine | Convolve)]
+        return [operation for operation in self.operations if isinstance(operation, Affine | Convolve | Lookup)]
 
     @property
     def outputs(self) -> Vector:

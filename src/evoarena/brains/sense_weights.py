@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from evoarena.brains.encoders import GridEncoder
 from evoarena.brains.network import Network
 from evoarena.brains.operations import Convolve
+from evoarena.brains.tuple_encoder import TupleEncoder
+from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 
 
@@ -25,6 +27,8 @@ class SenseReader(NamedTuple):
 
 def sense_readers(network: Network, genome: Floats) -> list[SenseReader]:
     program, readers = network.program, []
+    if any(isinstance(encoder, TupleEncoder) for encoder in network.encoders):
+        raise InputError("tuples read the senses as they are, so those cannot be scaled")
     if plain := [sense for run in network.plain_senses for sense in run]:
         for first in (one for one in program.affines if one.sources[0] == program.features[0]):
             readers.append(SenseReader(first.matrix(genome)[: len(plain)], first.matrix(genome)[-1], np.array(plain)))

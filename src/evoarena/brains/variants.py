@@ -1,12 +1,15 @@
 """An agent with something taken away or replaced, in each of its networks. Each variant is only another genome."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.encoders import Encoder
 from evoarena.brains.sense_weights import sense_readers
+from evoarena.brains.tuple_encoder import TupleEncoder
 from evoarena.kernels.lanes import Floats
 
 _SHUT, _SURE = -100.0, 3.0
@@ -29,10 +32,30 @@ def random_genome(agent: Agent, rng: np.random.Generator) -> Floats:
 def blinded(agent: Agent, senses: Sequence[int] | None = None) -> Agent:
     """Those senses, or all, read as 0, which for a normalised one is its mean. A grid or entities go as a whole."""
     genomes = _by_role(agent)
+    network, dark = agent.network, range(len(agent.senses)) if senses is None else senses
     for genome in genomes:
-        for reader in sense_readers(agent.network, genome):
-            reader.weights[slice(None) if senses is None else np.isin(reader.senses, senses)] = 0
+        if network.value:
+            for encoder, weights in (
+                (network.encoders[0], genome),
+                (network.value.encoder, genome[-network.value.genes :]),
+            ):
+                _blind_tuples(encoder, weights, set(dark))
+        else:
+            for reader in sense_readers(network, genome):
+                reader.weights[np.isin(reader.senses, dark)] = 0
     return _with(agent, genomes)
+
+
+def _blind_tuples(encoder: Encoder, weights: Floats, dark: set[int]) -> None:
+    """Each row of a tuple becomes the row that it would pick if those senses were 0."""
+    assert isinstance(encoder, TupleEncoder)
+    for senses in encoder.tuples:
+        digits = [encoder.digits[sense] for sense in reversed(senses)]
+        shape = *(digit.kinds for digit in digits), encoder.units
+        table, weights = weights[: math.prod(shape)].reshape(shape), weights[math.prod(shape) :]
+        for axis, sense in enumerate(reversed(senses)):
+            if sense in dark:
+                table[:] = table.take([-digits[axis].least], axis, mode="clip")
 
 
 def amnesic(agent: Agent) -> Agent:

@@ -1,6 +1,6 @@
-"""The two decorators of compiled code, and the disk cache behind them.
+"""The decorators of compiled code, and the disk cache behind them.
 
-Neither kind of kernel can allocate: Numba's memory runtime is off, which also spares the atomic reference counts
+No kind of kernel can allocate: Numba's memory runtime is off, which also spares the atomic reference counts
 that threads would otherwise fight over.
 """
 
@@ -35,6 +35,20 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a small kernel into each of its callers."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def widened(compiled: Function) -> Function:
+    """Let a kernel take every whole number as an int64. Numba would compile it anew for each width and each literal."""
+    dispatcher: Any = compiled
+    template_for = dispatcher.get_call_template
+
+    def widening(given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        return template_for(
+            tuple(numba.int64 if isinstance(kind, numba.types.Integer) else kind for kind in given), named
+        )
+
+    dispatcher.get_call_template = widening
+    return compiled
 
 
 def entry_point(function: Function) -> Function:

@@ -40,6 +40,12 @@ def keyed(key: np.uint64, number: int) -> np.uint64:
 
 
 @inlined
+def dice_at(number: int) -> np.uint64:
+    """The state of dice that began at 0 and have been drawn that many times."""
+    return np.uint64(number) * _STEP
+
+
+@inlined
 def uniform_at(key: np.uint64, number: int) -> float:
     return _as_share(keyed(key, number))
 

@@ -199,6 +199,19 @@ def _emit_gather(builder: Any, table: _Array, row: Any, columns: Any) -> Any:
     return result
 
 
+def _emit_exact_dot(builder: Any, a: Any, b: Any) -> Any:
+    wide = ir.VectorType(ir.DoubleType(), WIDTH)
+    sums = builder.fmul(builder.fpext(a, wide), builder.fpext(b, wide))
+    for half in (4, 2, 1):
+        parts = (ir.VectorType(_I32, half)(list(range(start, start + half))) for start in (0, half))
+        sums = builder.fadd(*(builder.shuffle_vector(sums, sums, part) for part in parts))
+    return builder.extract_element(sums, _I32(0))
+
+
+def _vector_at(builder: Any, base: Any, start: Any) -> Any:
+    return builder.bitcast(builder.gep(base, [start]), VECTOR.as_pointer())
+
+
 def _emit_load(builder: Any, table: _Array, row: Any) -> Any:
     return builder.load(table.row_address(row), align=4)
 
@@ -240,6 +253,9 @@ multiply_add: Callable[[Value, Value, Value], Lanes] = _define(
 sqrt: Callable[[Lanes], Lanes] = _define(LANES, (LANES,), lambda builder, a: emit_call(builder, "sqrt", a))
 floor: Callable[[Lanes], Lanes] = _define(LANES, (LANES,), lambda builder, a: emit_call(builder, "floor", a))
 
+exact_dot: Callable[[Lanes, Lanes], float] = _define(types.float64, (LANES, LANES), _emit_exact_dot)
+"""The sum of the lanes' products, in doubles."""
+
 any_lane: Callable[[Mask], bool] = _define(
     types.boolean, (MASK,), lambda builder, mask: cgutils.is_true(builder, _emit_bits(builder, mask))
 )
@@ -264,6 +280,19 @@ load_span: Callable[[Floats, int, int], Lanes] = _define(LANES, (_ARRAY, types.i
 
 store: Callable[[Floats, int, Value], None] = _define(types.none, (_ARRAY, types.intp, LANES), _emit_store)
 """`table[row] = value`."""
+
+_POINTER = types.CPointer(types.float32)
+
+load_at: Callable[[Floats, int], Lanes] = _define(
+    LANES, (_POINTER, types.intp), lambda builder, base, start: builder.load(_vector_at(builder, base, start), align=4)
+)
+"""`numbers[start : start + 8]`, of a record's field as `with_pointers` gives it."""
+
+store_at: Callable[[Floats, int, Value], None] = _define(
+    types.none,
+    (_POINTER, types.intp, LANES),
+    lambda builder, base, start, value: builder.store(value, _vector_at(builder, base, start), align=4),
+)
 
 gather: Callable[[Floats, int, Lanes], Lanes] = _define(LANES, (_ARRAY, types.intp, LANES), _emit_gather)
 """`table[row, columns]`, with each lane's column as a whole number."""

@@ -1,7 +1,7 @@
 """State with named fields: declared once as an annotated class, used from NumPy and from kernels.
 
-A field is `int`, `float` (32 bits), `Double`, `Int32`, `Byte`, `Lanes`, another such class, or
-`Annotated[Floats, rows]` for a table with a column a lane.
+A field is `bool`, `int`, `float` (32 bits), `Double`, `Int32`, `Byte`, `Lanes`, another such class,
+`Annotated[Floats, rows]` for a table with a column a lane, or an `NDArray` for the address of a flat array elsewhere.
 NumPy sees a `Lanes` field as eight floats; a kernel sees it as one value after `lanewise(record)`.
 """
 
@@ -11,6 +11,7 @@ import typing
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
+import numba
 import numpy as np
 from numba import types
 from numba.extending import intrinsic, models, register_model
@@ -49,9 +50,17 @@ def _field_dtype(hint: Any) -> np.dtype[Any]:
         return np.dtype(scalar)
     if typing.get_origin(hint) is Annotated:
         return np.dtype((np.float32, (hint.__metadata__[0], WIDTH)))
-    if hint in (int, float):
-        return np.dtype(np.int64 if hint is int else np.float32)
-    return dtype_of(hint)
+    if hint in (bool, int, float):
+        return np.dtype({bool: np.bool_, int: np.int64, float: np.float32}[hint])
+    return np.dtype(np.intp) if typing.get_args(hint) else dtype_of(hint)
+
+
+@functools.cache
+def arrays_of(declaration: type) -> dict[str, np.dtype[Any]]:
+    """The type of the elements of each field that is an `NDArray`."""
+    hints = typing.get_type_hints(declaration, include_extras=True)
+    arrays = {name: hint for name, hint in hints.items() if typing.get_origin(hint) not in (None, Annotated)}
+    return {name: np.dtype(typing.get_args(typing.get_args(hint)[1])[0]) for name, hint in arrays.items()}
 
 
 def _round_up(size: int, step: int) -> int:
@@ -71,14 +80,14 @@ def columns(records: NDArray[Any]) -> dict[str, NDArray[Any]]:
     return {name: records[name].copy() for name in records.dtype.names or ()}
 
 
-class _LanewiseRecord(types.Record):  # type: ignore[misc]
+class _KernelRecord(types.Record):  # type: ignore[misc]
     @property
     def dtype(self) -> np.dtype[np.void]:
-        """Opaque, since NumPy has no type for lanes."""
+        """Opaque, since NumPy has no type for lanes or pointers."""
         return np.dtype((np.void, self.size))
 
 
-register_model(_LanewiseRecord)(models.RecordModel)
+register_model(_KernelRecord)(models.RecordModel)
 
 
 def _with_lanes(kind: Any) -> Any:
@@ -86,8 +95,26 @@ def _with_lanes(kind: Any) -> Any:
         fields = [
             (name, {"type": _with_lanes(field.type), "offset": field.offset}) for name, field in kind.fields.items()
         ]
-        return _LanewiseRecord(fields, kind.size, kind.aligned)
+        return _KernelRecord(fields, kind.size, kind.aligned)
     return LANES if isinstance(kind, types.NestedArray) and kind.shape == (WIDTH,) else kind
+
+
+def with_pointers(declaration: type[_Record]) -> Callable[[Any], _Record]:
+    """Make a function for kernels, which gives the same record in memory with its addresses as arrays.
+
+    They have no length and no bounds checks. Kernels that share many arrays then pass one pointer, and compile quickly.
+    """
+    stored = numba.from_dtype(dtype_of(declaration))
+    kinds = dict(stored.members) | {
+        name: types.CPointer(types.uint8 if element == np.bool_ else numba.from_dtype(element))
+        for name, element in arrays_of(declaration).items()
+    }
+    fields = [(name, {"type": kind, "offset": stored.offset(name)}) for name, kind in kinds.items()]
+    pointing = _KernelRecord(fields, stored.size, stored.aligned)
+    converter: Callable[[Any], _Record] = intrinsic(
+        lambda _, record: (pointing(record), lambda context, builder, signature, values: values[0])
+    )
+    return converter
 
 
 def _lanewise(_: Any, record: Any) -> Any:

@@ -5,29 +5,44 @@ from typing import Any
 
 from evoarena import registry
 from evoarena.errors import InputError, suggestion
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.game import Game
 from evoarena.learners.evolution.game_settings import GameEvolutionSettings
 from evoarena.learners.gradient.gradient_settings import GradientSettings, must_mix
+from evoarena.learners.value.survey import survey
+from evoarena.learners.value.value_settings import ValueSettings
+from evoarena.players.search.layout import obstacle
 from evoarena.settings import Settings
 
 AUTO = "auto"
-MODELS: dict[str, type[Settings]] = {"evolution": GameEvolutionSettings, "gradient": GradientSettings}
+MODELS: dict[str, type[Settings]] = {
+    "evolution": GameEvolutionSettings,
+    "gradient": GradientSettings,
+    "value": ValueSettings,
+}
 
 _MANY_SENSES = 24
-_EVOLUTIONS_FIRST = {"learning_rate", "half_life"}  # both learners have these, and earlier releases only evolved
+_EVOLUTIONS_FIRST = {"learning_rate", "half_life"}  # all learners have these, and earlier releases only evolved
 
 
-def chosen_learner(game: Game, asked: Mapping[str, Any], stored: Mapping[str, Any] | None) -> tuple[str, str]:
+def _owners(key: str) -> list[str]:
+    return [learner for learner, model in MODELS.items() if key in model.model_fields and key != "learner"]
+
+
+def chosen_learner(
+    game: Game, asked: Mapping[str, Any], stored: Mapping[str, Any] | None, evaluator: Evaluator
+) -> tuple[str, str]:
     """The learner, and the reason unless the user named it. `stored` has the settings of any run that is resumed."""
-    learner, reason = _choice(game, asked, stored)
-    for other, model in MODELS.items():
-        for key in sorted(asked.keys() & model.model_fields.keys() - MODELS[learner].model_fields.keys() - {"learner"}):
-            if game.world not in registry.RECIPES and key != "optimizer":
-                raise InputError(f"setting '{key}' belongs to the learner '{other}', and this run's is '{learner}'")
+    learner, reason = _choice(game, asked, stored, evaluator)
+    for key in sorted(asked.keys() - {"optimizer"}):
+        if (owners := _owners(key)) and learner not in owners and game.world not in registry.RECIPES:
+            raise InputError(f"setting '{key}' belongs to the learner '{owners[0]}', and this run's is '{learner}'")
     return learner, reason
 
 
-def _choice(game: Game, asked: Mapping[str, Any], stored: Mapping[str, Any] | None) -> tuple[str, str]:
+def _choice(
+    game: Game, asked: Mapping[str, Any], stored: Mapping[str, Any] | None, evaluator: Evaluator
+) -> tuple[str, str]:
     named = asked.get("learner", AUTO)
     if named != AUTO and named not in registry.LEARNERS:
         raise InputError(f"unknown learner '{named}'{suggestion(str(named), [AUTO, *registry.LEARNERS])}")
@@ -44,17 +59,27 @@ def _choice(game: Game, asked: Mapping[str, Any], stored: Mapping[str, Any] | No
         return kept, ""
     if named != AUTO:
         return named, ""
-    for learner, other in (("evolution", "gradient"), ("gradient", "evolution")):
-        own = MODELS[learner].model_fields.keys() - MODELS[other].model_fields.keys() - {"learner"}
-        for key in sorted(asked.keys() & own):
-            return learner, f"'{key}' is its setting"
+    for key in sorted(asked):
+        if len(owners := _owners(key)) == 1:
+            return owners[0], f"'{key}' is its setting"
     for key in sorted(asked.keys() & _EVOLUTIONS_FIRST):
         return "evolution", f"'{key}' is its setting, unless you name the learner"
-    return _by_shape(game)
+    learner, reason = _by_shape(game, asked, evaluator)
+    for key in sorted(asked):
+        if (owners := _owners(key)) and learner not in owners:
+            return owners[0], f"'{key}' is its setting"
+    return learner, reason
 
 
-def _by_shape(game: Game) -> tuple[str, str]:
+def _by_shape(game: Game, asked: Mapping[str, Any], evaluator: Evaluator) -> tuple[str, str]:
     spec = game.spec
+    may_search = (
+        not obstacle(spec)
+        and not asked.get("stand_ins")
+        and all("value" in _owners(key) or not _owners(key) for key in asked)
+    )
+    if may_search and not evaluator.map(survey, [game])[0].obstacle:
+        return "value", "it is a game of turns that a search may copy"
     if spec.structures:
         return "gradient", "the game has a grid or entities, whose layers have many weights"
     if must_mix(spec):

@@ -26,7 +26,7 @@ def train(options: RunOptions, game: GameSource, *, learner: str | None = None) 
     """Train an agent: for its return if it plays alone or in one team, and by self-play if it has opponents.
 
     `game` is a `custom.World`, "game.py" (its WORLD), "game.py:NAME", a shared library, a Gymnasium id, or "kart".
-    `learner` is "evolution", "gradient", or by default "auto", which chooses by the game's shape and says why.
+    `learner` is "evolution", "gradient", "value", or by default "auto", which chooses by the game and says why.
     Evolution's `optimizer` is "es", "ga" or "cma"; or any `Optimizer` class, which is given `start`, `seed`,
     `population_size`, `sigma` and `scale`; or a new `Optimizer` with as many genes as the network.
 
@@ -46,7 +46,7 @@ def train_game(game: Game, options: RunOptions, *, is_paced: bool = False) -> Tr
     with open_evaluator(options.workers, options.cluster, in_processes=game.needs_processes) as evaluator:
         prepare(game, evaluator, options.notify)
         resumed = None if game.world in registry.RECIPES else _resumed(game, asked, options)
-        learner, reason = chosen_learner(game, asked, resumed and resumed[1])
+        learner, reason = chosen_learner(game, asked, resumed and resumed[1], evaluator)
         if reason:
             options.notify(f"The learner is '{learner}': {reason}.")
         plan = registry.load(registry.LEARNERS[learner])(game, options, evaluator)

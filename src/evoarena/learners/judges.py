@@ -46,6 +46,10 @@ class ReturnJudge(Judge):
         self._is_for_wins = is_for_wins and game.spec.is_contest
         self.workload = f"{self._episodes:,} episodes of up to {game.spec.max_steps:,} steps"
 
+    def _play(self, agent: Agent, part: Round) -> Played:
+        """An agent thinks only as long as `blank` does."""
+        return play(self._game, agent.thinking(self._blank.think), None, part)
+
     def _round(self, starts: np.typing.NDArray[np.int64], opponent: Contestant, noise: float = 0.0) -> Round:
         return Round.of(starts, [opponent] * (self._game.spec.team_count - 1), noise, self._teams)
 
@@ -55,7 +59,7 @@ class ReturnJudge(Judge):
 
     def validate(self, agent: Agent, part: Round) -> dict[str, float]:
         """An episode that fails for the untrained agent too is the game's fault, and is left out."""
-        played = play(self._game, agent, None, part)
+        played = self._play(agent, part)
         results = (played.points if self._is_for_wins else played.own)[0]
         if (failed := np.isnan(results)).any():
             untrained = play(self._game, self._blank, None, part[np.flatnonzero(failed)])
@@ -64,7 +68,9 @@ class ReturnJudge(Judge):
         return {"score": float(results[~failed].mean())}
 
     def diagnose(self, champion: Agent, evaluator: Evaluator) -> list[str]:
-        return diagnose(Runner(self._game, evaluator), champion, self._blank.genome, self._episodes)
+        return diagnose(
+            Runner(self._game, evaluator), champion.thinking(self._blank.think), self._blank.genome, self._episodes
+        )
 
 
 class _Anchor(NamedTuple):
@@ -120,7 +126,7 @@ class RatingJudge(_AnchoredJudge):
     """For a contest: the score is an Elo rating, on which random play has 0 and each anchor what it had on joining."""
 
     def validate(self, agent: Agent, part: Round) -> dict[str, float]:
-        played = play(self._game, agent, None, part)
+        played = self._play(agent, part)
         results = {"wins": played.outcomes > 0, "draws": played.outcomes == 0, "return": played.returns}
         return {"points": self._points(played)} | {name: float(values.mean()) for name, values in results.items()}
 
@@ -169,7 +175,7 @@ class RolesJudge(_AnchoredJudge):
         return {"_and_".join(roles): (roles, teams) for roles, teams in self._game.spec.sides(self._teams).items()}
 
     def validate(self, agent: Agent, part: Round) -> dict[str, float]:
-        played = play(self._game, agent, None, part)
+        played = self._play(agent, part)
         return {name: float(played.of_teams(teams).own.mean()) for name, (_, teams) in self._sides.items()}
 
     def summarise(self, parts: list[dict[str, float]]) -> dict[str, float]:

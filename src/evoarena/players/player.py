@@ -25,12 +25,20 @@ def contestant_of(source: AgentSource) -> Contestant:
     return str(source) if is_name and not is_path else load_any_agent(source)
 
 
+def thinking(who: Contestant, positions: int | None, milliseconds: float | None) -> Contestant:
+    if isinstance(who, Agent):
+        return who.thinking(positions, milliseconds)
+    if positions or milliseconds:
+        raise InputError(f"only an agent can think, and '{who}' is no agent's file or run")
+    return who
+
+
 class SeatPlayer:
     """A contestant in one seat of every episode of a batch. It forgets an episode when that is reset."""
 
     def __init__(self, batch: Batch, who: Contestant, seat: int, seed: int) -> None:
         self._seated = seated(batch.spec, who, seat)
-        self._seats = seats_for(batch.spec, batch.count, self._seated.who)
+        self._seats = seats_for(batch.spec, batch.count, self._seated.who, seed=seed)
         self._seat = seat
         self._key = int(seeds.stream(seed, "player", seat).integers(2**62))
         self._serials = np.zeros(batch.count, np.int64)
@@ -49,10 +57,15 @@ class Player:
 
     A player remembers each episode and seat by itself, and forgets an episode when it is reset. So ask it once for each
     step, and give each Env its own. `seed` decides any moves that it makes by chance.
+
+    An agent of the value learner searches as many positions for a move as its file says, or `think` positions. With 0
+    it plays by its policy alone. `think_ms` ends a search after that many milliseconds, so its moves do not repeat.
     """
 
-    def __init__(self, agent: AgentSource, *, seed: int = 0) -> None:
-        self._who = contestant_of(agent)
+    def __init__(
+        self, agent: AgentSource, *, think: int | None = None, think_ms: float | None = None, seed: int = 0
+    ) -> None:
+        self._who = thinking(contestant_of(agent), think, think_ms)
         self._seed = seed
         self._seats: dict[tuple[Spec, int, int], SeatPlayer] = {}
 

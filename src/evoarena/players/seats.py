@@ -1,4 +1,4 @@
-"""A contestant in some seats of a batch: an agent's networks, a scripted player, or random play."""
+"""A contestant in some seats of a batch: an agent's networks or its search, a scripted player, or random play."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -16,6 +16,7 @@ from evoarena.games.spec import RANDOM, Spec
 from evoarena.kernels.dice import keys_of
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.players.deciding import Minds, decide
+from evoarena.players.search.searcher import Searcher
 
 NOBODY = -1
 _ALWAYS = np.zeros(0)
@@ -102,9 +103,46 @@ class NetworkSeats(Seats):
         return 0
 
 
+class SearchSeats(Seats):
+    """An agent that thinks. `genomes` and `noise` are as for `NetworkSeats`. `seed` is that of its search's dice."""
+
+    def __init__(
+        self, spec: Spec, count: int, agent: Agent, genomes: Floats | None, noise: Numbers | None, seed: int
+    ) -> None:
+        super().__init__(spec, count)
+        self._agent = agent
+        self._genomes = agent.genome[None] if genomes is None else genomes
+        self._noise = noise
+        self._seed = seed
+        self._searchers: dict[int, Searcher] = {}  # by genome
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A searcher holds addresses, and remembers nothing that matters."""
+        return vars(self) | {"_searchers": {}}
+
+    def searcher(self, batch: Batch, genome: int = 0) -> Searcher:
+        if genome not in self._searchers:
+            self._searchers[genome] = Searcher(batch, self._agent, self._genomes[genome], self._seed)
+        return self._searchers[genome]
+
+    def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
+        own = acting & (self.networks >= 0)
+        genomes = np.where(own, self.networks // max(len(self._agent.roles), 1), NOBODY)
+        for seat in np.flatnonzero(own.any(axis=0)).tolist():
+            for genome in np.unique(genomes[own[:, seat], seat]).tolist():
+                is_asked = genomes[:, seat] == genome
+                chosen = self.searcher(batch, genome).decide(batch, np.where(is_asked, seat, NOBODY))
+                actions[is_asked, seat, 0] = chosen[is_asked]
+        if self._noise is not None:
+            move_at_random(batch.controls, batch.legal(), own, self._noise, self.dice, actions)
+        return 0
+
+
 def seats_for(
-    spec: Spec, count: int, who: Contestant, genomes: Floats | None = None, noise: Numbers | None = None
+    spec: Spec, count: int, who: Contestant, genomes: Floats | None = None, noise: Numbers | None = None, seed: int = 0
 ) -> Seats:
+    if isinstance(who, Agent) and who.think:
+        return SearchSeats(spec, count, who, genomes, noise, seed)
     if isinstance(who, Agent):
         return NetworkSeats(spec, count, who, genomes, noise)
     return RandomSeats(spec, count) if who == RANDOM else ScriptedSeats(spec, count, who)

@@ -1,7 +1,8 @@
 """A game's rules, compiled into entries, and kept in the disk cache.
 
 An entry is a loop over episodes with one rule inlined and every size a constant, so that most bounds checks cost
-nothing. There are two families: batch_entries.py serves a `Batch`, and lane_entries.py serves evolution's driver.
+nothing. There are three families: batch_entries.py serves a `Batch`, lane_entries.py serves evolution's driver, and
+search_entries.py serves a search.
 """
 
 import warnings

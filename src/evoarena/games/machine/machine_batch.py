@@ -69,7 +69,7 @@ def function_names(spec: Spec) -> list[str]:
 class MachineBatch(Batch):
     def __init__(self, rules: MachineRules, count: int) -> None:
         super().__init__(rules.spec, count, len(rules.first_state))
-        self._rules = rules
+        self.rules = rules
         self._entries = rules.addresses(batch_entry)
         self._first_state = rules.first_state
         self.states = aligned_zeros((count, len(rules.first_state)), np.uint8)
@@ -80,7 +80,7 @@ class MachineBatch(Batch):
         self._detach()
 
     def _detach(self) -> None:
-        self._marker = self._rules.marker()
+        self._marker = self.rules.marker()
         self._address = self._header.ctypes.data
         self._header["max_steps"] = self.max_steps
         for name in (
@@ -110,7 +110,7 @@ class MachineBatch(Batch):
             try:
                 call_marked(self._marker, entry, address, self._address, count)
             except Exception as error:
-                raise self._rules.failure(self._marker, self.steps[self._header["current"][0]], error) from None
+                raise self.rules.failure(self._marker, self.steps[self._header["current"][0]], error) from None
 
     def _reset(self, episodes: Indices) -> None:
         self._header["max_steps"] = self.max_steps
@@ -160,14 +160,14 @@ class MachineBatch(Batch):
         self._marker[breadcrumbs.FUNCTION] = function_names(self.spec).index(function) + 1
         self._marker[breadcrumbs.CALLS] += 1
         try:
-            result = getattr(self._rules, function)(state, *arguments)
+            result = getattr(self.rules, function)(state, *arguments)
         except Exception as error:
-            raise self._rules.failure(self._marker, self.steps[episode], error) from None
+            raise self.rules.failure(self._marker, self.steps[episode], error) from None
         self._marker[breadcrumbs.FUNCTION] = 0
         return result
 
     def expose_faults(self, *, has_stale_state: bool) -> None:
         self._unwritten[self.spec.plain_senses] = np.nan
-        if has_stale_state and self._rules.stale_state is not None:
-            self._first_state = self._rules.stale_state
+        if has_stale_state and self.rules.stale_state is not None:
+            self._first_state = self.rules.stale_state
             self._point(first_state=self._first_state)

@@ -1,0 +1,66 @@
+"""An n-tuple network's first layer: each few senses, read as the digits of one number, pick a row of weights."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+from evoarena.brains.lowering import Lowering
+from evoarena.brains.operations import Digit, Digits, Lookup, Vector
+from evoarena.errors import InputError
+
+UNIT_STEP = 16
+"""A tuple encoder's units come in blocks of this many, which kernels keep in registers."""
+
+_MOST_KINDS, _LARGEST = 256, 2**20
+
+
+@dataclass(frozen=True)
+class TupleEncoder:
+    """Reads all senses. `digits` has an entry for each sense, and each of `tuples` lists some senses.
+
+    The features are the relu of the sum of the rows that the tuples pick, and of a row of biases.
+    """
+
+    digits: tuple[Digit, ...]
+    tuples: tuple[tuple[int, ...], ...]
+    units: int
+    kind: ClassVar[str] = "tuples"
+    start: ClassVar[int] = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "digits", tuple(Digit(*digit) for digit in self.digits))
+        object.__setattr__(self, "tuples", tuple(map(tuple, self.tuples)))
+        numbers = [self.units, *itertools.chain(*self.digits, *self.tuples)]
+        if any(type(number) is not int or abs(number) > _LARGEST for number in numbers):
+            raise InputError("tuples are described by whole numbers")
+        if self.units < 1 or self.units % UNIT_STEP:
+            raise InputError(f"tuples have a multiple of {UNIT_STEP} units, not {self.units}")
+        if not all(1 <= digit.kinds <= _MOST_KINDS for digit in self.digits):
+            raise InputError(f"a digit has 1 to {_MOST_KINDS} kinds")
+        are_sound = (0 < len(one) == len(set(one)) and all(n in self.senses for n in one) for one in self.tuples)
+        if not (self.tuples and all(are_sound)):
+            raise InputError("each tuple lists some of the senses, each once")
+
+    def __str__(self) -> str:
+        return f"{len(self.tuples)} tuples of {self.units}"
+
+    @property
+    def senses(self) -> range:
+        return range(len(self.digits))
+
+    @property
+    def features(self) -> int:
+        return self.units
+
+    def lower(self, lowering: Lowering, features: Vector) -> None:
+        digits = lowering.spare("digits", len(self.digits))
+        lowering.add(Digits(lowering.senses, self.digits, digits))
+        kinds = tuple(digit.kinds for digit in self.digits)
+        lowering.add(Lookup(digits, kinds, self.tuples, features, lowering.genes))
+        lowering.activate(features, ["relu"] * features.size)
+
+    @property
+    def rows(self) -> int:
+        """Of its table, without the biases."""
+        return sum(math.prod(self.digits[sense].kinds for sense in one) for one in self.tuples)

@@ -1,0 +1,142 @@
+"""Stochastic gradient descent for a network of tuples, one position at a time, since each touches few of its rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.tuple_encoder import UNIT_STEP
+from evoarena.games.batch import Indices
+from evoarena.kernels.compiler import entry_point, inlined
+from evoarena.kernels.lanes import WIDTH, Floats, exact_dot, load, maximum, multiply_add, spread, store, where
+from evoarena.learners.value.self_play import Lessons
+from evoarena.players.search.evaluating import SURE
+
+_BLOCK = UNIT_STEP // WIDTH
+_LEAK = 0.02  # of the gradient through a unit that is off, so that none stays off for ever
+_MOST_ERROR = 3.0
+_MOST_TARGET = 0.98
+
+
+class Model(NamedTuple):
+    """One network's weights, as vectors, and room for one position."""
+
+    table: Floats
+    head: Floats
+    biases: Floats
+    members: NDArray[np.uint32]  # [tuple, k]: a sense. The last tuple is empty, and picks the row of biases
+    strides: NDArray[np.uint32]  # [tuple, k], in vectors; 0 beyond a tuple's end
+    first_vectors: NDArray[np.uint32]  # by tuple
+    picked: NDArray[np.uint32]  # by tuple: the first vector of its row
+    features: Floats
+    gradients: Floats
+    listed: NDArray[np.uint32]  # the outputs that count
+    outputs: Floats  # by place in that list: an output, and then its error
+    wanted: Floats
+
+
+class Rates(NamedTuple):
+    table: np.float32  # for all of a position's rows together
+    head: np.float32
+
+
+@inlined
+def _forward(model: Model, digits: NDArray[np.uint8], count: int) -> None:
+    """Fill the first `count` outputs."""
+    for number in range(len(model.picked)):
+        vector = model.first_vectors[number]
+        for k in range(model.members.shape[1]):
+            vector += digits[model.members[number, k]] * model.strides[number, k]
+        model.picked[number] = vector
+    vectors = len(model.features)
+    for vector in range(0, vectors, _BLOCK):
+        first = second = spread(0.0)
+        for number in range(len(model.picked)):
+            first += load(model.table, model.picked[number] + vector)
+            second += load(model.table, model.picked[number] + vector + 1)
+        store(model.features, vector, maximum(first, 0.0))
+        store(model.features, vector + 1, maximum(second, 0.0))
+    for place in range(count):
+        output, total = model.listed[place], spread(0.0)
+        for vector in range(vectors):
+            total = multiply_add(load(model.features, vector), load(model.head, output * vectors + vector), total)
+        model.outputs[place] = model.biases[output] + exact_dot(total, spread(1.0))
+
+
+@inlined
+def _backward(model: Model, count: int, rates: Rates) -> None:
+    """Step against the errors that `outputs` now has."""
+    vectors = len(model.features)
+    for vector in range(vectors):
+        store(model.gradients, vector, 0.0)
+    for place in range(count):
+        output, error = model.listed[place], model.outputs[place]
+        model.biases[output] -= rates.head * error
+        for vector in range(vectors):
+            weights = load(model.head, output * vectors + vector)
+            store(model.gradients, vector, multiply_add(weights, error, load(model.gradients, vector)))
+            step = multiply_add(load(model.features, vector), -rates.head * error, weights)
+            store(model.head, output * vectors + vector, step)
+    rate = -rates.table / len(model.picked)
+    for vector in range(0, vectors, _BLOCK):
+        first = load(model.gradients, vector) * where(load(model.features, vector) > 0.0, rate, _LEAK * rate)
+        second = load(model.gradients, vector + 1) * where(load(model.features, vector + 1) > 0.0, rate, _LEAK * rate)
+        for number in range(len(model.picked)):
+            at = model.picked[number] + vector
+            store(model.table, at, load(model.table, at) + first)
+            store(model.table, at + 1, load(model.table, at + 1) + second)
+
+
+@entry_point
+def learn_values(
+    model: Model, lessons: Lessons, order: Indices, rates: Rates, is_for_wins: bool, centre: float, scale: float
+) -> float:
+    """Gives the sum of the squared errors. An output is in units of `scale` from `centre`, or is squashed for wins."""
+    loss = 0.0
+    for row in order:
+        _forward(model, lessons.digits[row], len(model.biases))
+        for output in range(len(model.biases)):
+            value, target = model.outputs[output], (lessons.targets[row, output] - centre) / scale
+            if is_for_wins:
+                value = SURE * value / np.sqrt(1 + value * value)
+                target = min(max(target, -_MOST_TARGET), _MOST_TARGET)
+            model.outputs[output] = min(max(value - target, -_MOST_ERROR), _MOST_ERROR)
+            loss += (value - target) ** 2
+        _backward(model, len(model.biases), rates)
+    return loss
+
+
+@inlined
+def _softmax(scores: Floats, count: int, sharpness: float) -> int:
+    """In place. Gives the place of the highest."""
+    best = 0
+    for place in range(count):
+        best = place if scores[place] > scores[best] else best
+    highest, total = scores[best], np.float32(0)
+    for place in range(count):
+        scores[place] = np.exp(np.float32(max((scores[place] - highest) * sharpness, -30)))
+        total += scores[place]
+    for place in range(count):
+        scores[place] /= total
+    return best
+
+
+@entry_point
+def learn_policy(model: Model, lessons: Lessons, order: Indices, rates: Rates, sharpness: float) -> float:
+    """By cross-entropy with the softmax of the worths times `sharpness`. Gives how often both have the same best."""
+    agreed = 0.0
+    for row in order:
+        count = 0
+        for option in range(lessons.worths.shape[1]):
+            model.listed[count] = option
+            model.wanted[count] = lessons.worths[row, option]
+            count += lessons.worths[row, option] > -np.inf
+        if count > 1:
+            _forward(model, lessons.digits[row], count)
+            agreed += _softmax(model.outputs, count, 1.0) == _softmax(model.wanted, count, sharpness)
+            for place in range(count):
+                model.outputs[place] -= model.wanted[place]
+            _backward(model, count, rates)
+        else:
+            agreed += 1
+    return agreed

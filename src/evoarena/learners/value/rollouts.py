@@ -1,0 +1,60 @@
+"""Self-play on a worker. A round has a fixed number of shares, so any number of workers gives the same lessons."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.value_function import ValueFunction, ValueWeights
+from evoarena.evaluators.threads import give_way
+from evoarena.games.game import Game
+from evoarena.games.machine.machine_game import MachineGame
+from evoarena.games.spec import Spec
+from evoarena.kernels.dice import keys_of
+from evoarena.learners.value.self_play import DECISIONS, TALLIES, Course, Lessons, Terms, play_episodes
+from evoarena.players.search.workspace import Workspace
+
+SHARES = 8
+_MOST_DECISIONS, _MOST_NUMBERS = 20_000, 8_000_000  # of one episode
+
+
+class Order(NamedTuple):
+    shares: slice
+    key: int
+    value: ValueFunction
+    weights: ValueWeights
+    roles: tuple[str, ...]
+    terms: Terms
+    breadth: int
+
+
+def longest_course(spec: Spec) -> int:
+    return min(spec.max_steps, _MOST_DECISIONS, _MOST_NUMBERS // spec.options)
+
+
+def roll_out(sent: Callable[[], Game], order: Order) -> list[tuple[Lessons, NDArray[np.float64]]]:
+    """The lessons and the tallies of each share."""
+    game = sent()
+    assert isinstance(game, MachineGame)
+    spec, rules, width = game.spec, game.rules, order.value.outputs
+    space = Workspace(rules, order.value, order.weights, order.roles, order.terms.think)
+    space.record["breadth"] = order.breadth
+    longest = longest_course(spec)
+    course = Course(
+        *np.zeros((3, longest, width), np.float32), np.zeros(longest, np.float32), np.zeros(width, np.float32)
+    )
+    rows, found = order.terms.quota + longest, []
+    for share in range(SHARES)[order.shares]:
+        give_way()
+        lessons = Lessons(
+            digits=np.empty((rows, len(spec.senses)), np.uint8),
+            seats=np.empty(rows, np.uint8),
+            targets=np.empty((rows, width), np.float32),
+            worths=np.empty((rows, spec.options), np.float32),
+        )
+        dice, tallies = keys_of([order.key], [share]), np.zeros(TALLIES)
+        with space.calling_rules():
+            play_episodes(space.record, rules.first_state, order.terms, dice, lessons, course, tallies)
+        found.append((Lessons._make(table[: int(tallies[DECISIONS])] for table in lessons), tallies))
+    return found

@@ -1,0 +1,144 @@
+"""Self-play with a short search, and the targets that it gives: λ-returns for values, and options' worths."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.kernels.compiler import entry_point, inlined
+from evoarena.kernels.dice import Dice, below, uniform
+from evoarena.kernels.lanes import Floats
+from evoarena.players.search.evaluating import forget_positions
+from evoarena.players.search.machine import acting_seat, reset, set_dice
+from evoarena.players.search.moving import play_on
+from evoarena.players.search.tables import NOBODY, OVER, Search, as_search
+from evoarena.players.search.thinking import advance, begin
+
+
+class Lessons(NamedTuple):
+    """A row for each decision. Values are as the value function gives them, with the team that acts first."""
+
+    digits: NDArray[np.uint8]
+    seats: NDArray[np.uint8]
+    targets: Floats  # a value; NaN where there is none to learn
+    worths: Floats  # for each option; −inf for one that is not allowed
+
+
+class Course(NamedTuple):
+    """The episode under way, with a row for each decision. Values are as in a search."""
+
+    estimates: Floats  # by the value function alone
+    verdicts: Floats  # by the search; NaN if dice were involved, since the best of some samples is too high
+    gains: Floats  # by the move that was made
+    factors: Floats  # the discount of what came after it; NaN if it was a random move
+    later: Floats  # one value
+
+
+class Terms(NamedTuple):
+    think: int
+    random_share: float
+    smoothing: float  # λ
+    quota: int  # of decisions, after which no episode is begun
+
+
+DECISIONS, STEPS, EPISODES, RETURN, SQUARED_ERROR, TALLIES = range(6)
+
+
+@inlined
+def _start_episode(search: Search, first_state: NDArray[np.uint8], dice: Dice) -> None:
+    for byte in range(len(first_state)):
+        search.states[byte] = first_state[byte]
+    set_dice(search, below(dice, 2**32) << 16)
+    reset(search, 0)
+    search.steps[0] = 0
+    search.seats[0] = acting_seat(search, 0)
+    if search.seats[0] == NOBODY:
+        play_on(search, 0, 0)
+    forget_positions(search)
+
+
+@inlined
+def _random_option(search: Search, dice: Dice) -> int:
+    left = below(dice, search.choices)
+    for option in range(search.option_count):
+        left -= search.is_option[option]
+        if left < 0:
+            return option
+    return 0
+
+
+@inlined
+def _decide(search: Search, terms: Terms, dice: Dice, lessons: Lessons, row: int, course: Course, step: int) -> None:
+    """Search, note what was found, and make a move."""
+    search.seed = below(dice, 2**20)
+    begin(search, terms.think)
+    seat, senses = search.seats[0], search.sense_count
+    lessons.seats[row] = seat
+    for sense in range(senses):
+        lessons.digits[row, sense] = search.digits[seat * senses + sense]
+    advance(search, 2**30)
+    for option in range(search.option_count):
+        is_measured = search.is_option[option] and search.measures[option] > 0
+        lessons.worths[row, option] = search.worths[option] / search.measures[option] if is_measured else -np.inf
+    option = _random_option(search, dice) if uniform(dice) < terms.random_share else search.best
+    set_dice(search, below(dice, 2**32) << 16)
+    play_on(search, 0, option)
+    for entry in range(search.width):
+        course.estimates[step, entry] = search.estimate[entry]
+        course.verdicts[step, entry] = np.nan if search.has_chance else search.verdict[entry]
+        course.gains[step, entry] = search.gains[entry]
+    factor = search.discount if search.is_for_wins else search.factors[0]
+    course.factors[step] = factor if option == search.best else np.nan
+
+
+@inlined
+def _note_targets(search: Search, smoothing: float, course: Course, steps: int, lessons: Lessons, first: int) -> None:
+    """λ-returns, from the last decision to the first. A random move cuts them off, as in Watkins's Q(λ)."""
+    for entry in range(search.width):
+        later = next_estimate = course.later[entry]
+        for step in range(steps - 1, -1, -1):
+            verdict, gain, factor = course.verdicts[step, entry], course.gains[step, entry], course.factors[step]
+            if np.isnan(factor):
+                target = verdict
+            elif np.isnan(verdict):
+                target = gain + factor * (smoothing * later + (1 - smoothing) * next_estimate)
+            else:
+                target = smoothing * (gain + factor * later) + (1 - smoothing) * verdict
+            next_estimate = course.estimates[step, entry]
+            later = next_estimate if np.isnan(target) else target
+            team = search.seat_teams[lessons.seats[first + step]]
+            lessons.targets[first + step, (entry - team) % search.width] = search.signs[team] * target
+
+
+@entry_point
+def play_episodes(
+    record: Any,
+    first_state: NDArray[np.uint8],
+    terms: Terms,
+    dice: Dice,
+    lessons: Lessons,
+    course: Course,
+    tallies: NDArray[np.float64],
+) -> None:
+    """Fill the first rows of `lessons` from whole episodes. One that is longer than `course` is cut off."""
+    search, rows = as_search(record), 0
+    while rows < terms.quota and tallies[EPISODES] < terms.quota:
+        _start_episode(search, first_state, dice)
+        steps = 0
+        while search.seats[0] != OVER and steps < len(course.factors):
+            _decide(search, terms, dice, lessons, rows + steps, course, steps)
+            tallies[RETURN] += course.gains[steps, 0]
+            team = search.seat_teams[lessons.seats[rows + steps]]
+            estimate = search.signs[team] * search.estimate[team % search.width]
+            tallies[SQUARED_ERROR] += (lessons.worths[rows + steps, search.best] - estimate) ** 2
+            steps += 1
+        is_cut = search.seats[0] != OVER
+        if is_cut:
+            begin(search, terms.think)
+        for entry in range(search.width):
+            course.later[entry] = search.estimate[entry] if is_cut else 0
+        _note_targets(search, terms.smoothing, course, steps, lessons, rows)
+        rows += steps
+        tallies[STEPS] += search.steps[0]
+        tallies[EPISODES] += 1
+    tallies[DECISIONS] = rows

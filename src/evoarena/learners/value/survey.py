@@ -1,0 +1,82 @@
+"""What random play shows of a game: how its senses become digits, and what its rewards are like."""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+
+from evoarena.brains.operations import Digit
+from evoarena.games.batch import Batch, Indices
+from evoarena.games.game import Game
+from evoarena.games.machine.machine_game import MachineGame
+from evoarena.games.rounds import Round, episode_seeds
+from evoarena.games.senses import Grid
+from evoarena.games.spec import RANDOM
+from evoarena.kernels.lanes import Floats
+from evoarena.matches.playing import play_plainly
+from evoarena.players.search import layout
+
+_EPISODES, _MOST_STEPS, _MOST_NUMBERS = 128, 1000, 8_000_000
+_MOST_KINDS, _FINEST = 33, 1024
+
+
+class Survey(NamedTuple):
+    """`obstacle` says why the value learner cannot take the game, if so."""
+
+    obstacle: str
+    digits: tuple[Digit, ...] = ()
+    has_scores: bool = False  # rewards before the last step, or last rewards of several sizes
+    has_fixed_length: bool = False
+    has_chance: bool = False  # after `reset`
+
+
+def _digit(values: Floats) -> Digit:
+    """A kind for each value if those lie at even steps, and else even bins. It reaches to ±1, unless it is a flag."""
+    distinct = np.unique(np.nan_to_num(values).clip(-_FINEST, _FINEST)).astype(float)
+    low, high = min(distinct[0], -1.0 if distinct[0] < 0 else 0.0), max(distinct[-1], 1.0)
+    finest = 1 / np.diff(distinct).min(initial=1.0).clip(min=1 / _FINEST)
+    per_unit = round(finest)
+    if (high - low) * per_unit >= _MOST_KINDS:  # then only what was seen, and a margin
+        margin = (distinct[-1] - distinct[0]) / 4
+        low, high = max(low, distinct[0] - margin), min(high, distinct[-1] + margin)
+        per_unit = max(min(per_unit, int((_MOST_KINDS - 1) / max(high - low, 1 / _FINEST))), 1)
+    least = round(low * per_unit)
+    return Digit(per_unit, least, min(round(high * per_unit) - least + 1, 256))
+
+
+def survey(game: Game) -> Survey:
+    spec = game.spec
+    if reason := layout.obstacle(spec) or ("" if isinstance(game, MachineGame) else "it is not compiled"):
+        return Survey(reason)
+    rows: list[Floats] = []
+    found = dict.fromkeys(["crowds", "early_rewards", "chance"], False)
+    dice: list[Indices] = []
+
+    def watch(batch: Batch, _: Indices) -> None:
+        found["crowds"] |= bool((batch.acting.sum(axis=1) > 1).any())
+        found["early_rewards"] |= bool(batch.rewards[~batch.is_over].any())
+        dice.append(vars(batch)["dice"].copy())
+        if len(rows) * batch.count * len(spec.senses) < _MOST_NUMBERS:
+            rows.append(batch.senses()[batch.acting])
+
+    episodes = Round.of(episode_seeds(0, "survey", _EPISODES), [RANDOM] * (spec.team_count - 1))
+    played = play_plainly(game, RANDOM, None, dataclasses.replace(episodes, max_steps=_MOST_STEPS), watch)
+    senses = np.concatenate(rows)
+    if found["crowds"] or not len(senses):
+        return Survey("it is no game of turns, in which one seat acts at a time")
+    digits = [_digit(column) for column in senses.T]
+    for structure in spec.structures:
+        shape, own = structure.shape, senses[:, structure.senses]
+        if isinstance(shape, Grid) and shape.kinds:
+            digits[structure.senses] = [Digit(1, 0, shape.kinds)] * shape.size
+        elif isinstance(shape, Grid):
+            planes = own.reshape(-1, shape.planes or 1).T
+            digits[structure.senses] = [_digit(plane) for plane in planes] * (shape.rows * shape.columns)
+    leads = np.abs(played.margins if spec.team_count > 1 else played.own)
+    return Survey(
+        obstacle="",
+        digits=tuple(digits),
+        has_scores=found["early_rewards"] or len(np.unique(leads[leads > 0])) > 1,
+        has_fixed_length=bool(np.ptp(played.steps) == 0 and played.steps.max() < _MOST_STEPS),
+        has_chance=bool((np.array(dice) != dice[0]).any()),
+    )

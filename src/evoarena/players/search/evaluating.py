@@ -1,0 +1,69 @@
+"""The value function in a search. A position differs from the last in few senses, so only their tuples are looked up.
+
+This is portable code: see exports/search_source.py. An agent's weights are whole numbers of a small unit, so every sum
+is exact, and every language gives the same bits.
+"""
+
+from math import floor, sqrt
+
+from evoarena.players.search.machine import add_row, clear_sums, sense, swap_rows, weighed_sums
+from evoarena.players.search.tables import Search, routine, stage
+
+SURE = 0.99
+"""Where wins are the aim, no estimate is beyond this, and every outcome but a draw is."""
+
+UNSEEN = 3e38
+
+
+@stage
+def forget_positions(search: Search) -> None:
+    """Begin each seat's evaluation anew, as if all its digits were 0."""
+    for seat in range(search.players):
+        first: int = search.seat_networks[seat] * search.table_rows
+        clear_sums(search, seat)
+        add_row(search, seat, first + search.table_rows - 1)
+        for number in range(search.tuple_count):
+            search.rows[seat * search.tuple_count + number] = first + search.first_rows[number]
+            search.wanted_rows[seat * search.tuple_count + number] = first + search.first_rows[number]
+            add_row(search, seat, first + search.first_rows[number])
+        for index in range(search.sense_count):
+            search.seen[seat * search.sense_count + index] = UNSEEN
+            search.digits[seat * search.sense_count + index] = 0
+
+
+@routine
+def _note_sense(search: Search, seat: int, index: int, count: int) -> int:
+    """Move `wanted_rows` by a sense that has changed. Its tuples join the `count` in `changed`; gives the new count."""
+    at: int = seat * search.sense_count + index
+    search.seen[at] = search.senses[index]
+    scaled = 0.5 - search.leasts[index] + search.senses[index] * (1.0 * search.per_units[index])
+    digit: int = floor(min(scaled, search.kinds[index] - 1.0)) if scaled > 0.0 else 0
+    change: int = digit - search.digits[at]
+    if change == 0:
+        return count
+    search.digits[at] = digit
+    for use in range(search.uses_from[index], search.uses_from[index + 1]):
+        place: int = seat * search.tuple_count + search.use_tuples[use]
+        search.changed[count] = place
+        count += 1 if search.wanted_rows[place] == search.rows[place] else 0
+        search.wanted_rows[place] += change * search.use_strides[use]
+    return count
+
+
+@stage
+def evaluate(search: Search, slot: int) -> None:
+    """Fill `outputs`: what the team that acts in that slot's position will yet gain, and then the teams after it."""
+    seat: int = search.seats[slot]
+    sense(search, slot, seat)
+    count: int = 0
+    first: int = seat * search.sense_count
+    for index in range(search.sense_count):
+        if search.senses[index] != search.seen[first + index]:
+            count = _note_sense(search, seat, index, count)
+    swap_rows(search, seat, count)
+    for index in range(count):
+        search.rows[search.changed[index]] = search.wanted_rows[search.changed[index]]
+    for entry in range(search.width):
+        output: int = search.seat_networks[seat] * search.width + entry
+        total = search.biases[output] + weighed_sums(search, seat, output)
+        search.outputs[entry] = SURE * total / sqrt(1.0 + total * total) if search.is_for_wins else total

@@ -1,0 +1,117 @@
+"""Which games can be searched, and the constants and sizes of a search's tables for a game and a value function."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evoarena.brains.network import Dense, Network
+from evoarena.brains.operations import Lookup
+from evoarena.brains.tuple_encoder import TupleEncoder
+from evoarena.brains.value_function import ValueFunction, ValueWeights
+from evoarena.games.spec import Spec
+from evoarena.players.search.tables import SLOTS
+from evoarena.players.search.tree import MOST_SAMPLES
+
+BREADTH, MOST_BREADTH = 9, 100
+EXPLORATION = 1.0
+"""The bonus for few visits, in units of the value function's error."""
+
+NODE_TABLES = "teams", "options", "starts", "children", "siblings", "visits", "samples", "is_closed", "first_worths"
+"""Those with an entry for each node. `values` has `width` entries."""
+
+
+def obstacle(spec: Spec) -> str:
+    """Why the game cannot be searched, or nothing."""
+    if not (spec.perfect_information or spec.has_redeal):
+        return "it declares neither perfect_information nor redeal, so a search might see what a player cannot"
+    if len(spec.actions) > 1 or not spec.options:
+        return "its actions are not one single Choice"
+    if spec.players > 1 and not spec.has_acting:
+        return "it does not declare `acting`, which says whose turn it is"
+    return ""
+
+
+def value_width(spec: Spec) -> int:
+    return 1 if spec.is_contest and spec.team_count == 2 else spec.team_count
+
+
+def stakes_of(spec: Spec) -> np.typing.NDArray[np.float64]:
+    """By [team, seat]: a team gains the mean of its seats' rewards, and in a contest loses that of the other teams."""
+    shares = np.equal.outer(range(spec.team_count), spec.teams) / np.bincount(spec.teams)[:, None]
+    others = (shares.sum(axis=0) - shares) / (spec.team_count - 1) if spec.is_contest else 0
+    return np.asarray(shares - others)[: value_width(spec)]
+
+
+def lookup_of(encoder: TupleEncoder) -> Lookup:
+    lookup = Network(len(encoder.digits), [Dense(1)], [encoder]).program.weighted[0]
+    assert isinstance(lookup, Lookup)
+    return lookup
+
+
+def constants_of(spec: Spec, value: ValueFunction, weights: ValueWeights, roles: Sequence[str]) -> dict[str, Any]:
+    """The fields of `Search` that never change."""
+    lookup = lookup_of(value.encoder)
+    uses = sorted(
+        (sense, number, stride)
+        for number, (senses, strides) in enumerate(zip(lookup.tuples, lookup.strides, strict=True))
+        for sense, stride in zip(senses, strides, strict=True)
+    )
+    used_senses, use_tuples, use_strides = zip(*uses, strict=True)
+    per_units, leasts, kinds = zip(*value.encoder.digits, strict=True)
+    whole = {
+        "seat_teams": spec.teams,
+        "team_sizes": np.bincount(spec.teams),
+        "seat_networks": [roles.index(role) for role in spec.roles] if roles else [0] * spec.players,
+        "per_units": per_units,
+        "leasts": leasts,
+        "kinds": kinds,
+        "uses_from": np.searchsorted(used_senses, np.arange(len(spec.senses) + 1)),
+        "use_tuples": use_tuples,
+        "use_strides": use_strides,
+        "first_rows": lookup.first_rows,
+    }
+    return {
+        "players": spec.players,
+        "team_count": spec.team_count,
+        "sense_count": len(spec.senses),
+        "option_count": spec.options,
+        "max_steps": min(spec.max_steps, 2**31 - 1),
+        "has_redeal": spec.has_redeal,
+        "has_winner": spec.has_winner,
+        "is_for_wins": value.is_for_wins,
+        "discount": value.discount,
+        "exploration": EXPLORATION * weights.error,
+        "breadth": BREADTH,
+        "width": value.outputs,
+        "signs": np.array([1.0, -1.0] if value.outputs < spec.team_count else [1.0] * spec.team_count),
+        "stakes": stakes_of(spec).ravel(),
+        "units": value.encoder.units,
+        "tuple_count": len(lookup.tuples),
+        "table_rows": lookup.inputs + 1,
+        "biases": weights.biases.ravel(),
+        **{name: np.array(numbers, np.int32) for name, numbers in whole.items()},
+    }
+
+
+def spare_nodes(spec: Spec) -> int:
+    """A search of n positions has at most 2 n nodes and these, since it finishes the step that passes its limit."""
+    return 12 * spec.options + MOST_SAMPLES * SLOTS
+
+
+def sizes_of(spec: Spec, value: ValueFunction) -> dict[str, int]:
+    """The lengths of the tables that a search writes, but for those of its nodes."""
+    senses, tuples = len(spec.senses), len(value.encoder.tuples)
+    return {
+        "senses": senses,
+        "rewards": spec.players,
+        "changed": tuples + 1,
+        "totals": spec.team_count,
+        "gains": SLOTS * value.outputs,
+        "path": 2 * SLOTS,
+        **dict.fromkeys(["outputs", "estimate", "verdict"], value.outputs),
+        **dict.fromkeys(["seen", "digits"], spec.players * senses),
+        **dict.fromkeys(["rows", "wanted_rows"], spec.players * tuples),
+        **dict.fromkeys(["seats", "steps", "held", "factors", "line"], SLOTS),
+        **dict.fromkeys(["allowed", "is_option", "worths", "measures"], spec.options),
+    }

@@ -1,0 +1,115 @@
+"""What the search needs from its surroundings: a game's rules, and arithmetic on rows of weights.
+
+These are for games of machine code. An export has methods of the same names, which call the engine's own rules.
+"""
+
+from evoarena.brains.tuple_encoder import UNIT_STEP
+from evoarena.evaluators.breadcrumbs import CALLS, FUNCTION
+from evoarena.games.machine.calls import address_of, call
+from evoarena.games.machine.entries import ACT, ACTING, LEGAL, REDEAL, RESET, SENSE, WINNER
+from evoarena.games.machine.search_entries import OPTION
+from evoarena.kernels.dice import dice_at
+from evoarena.kernels.lanes import WIDTH, exact_dot, load_at, maximum, store_at
+from evoarena.players.search.tables import Search, routine
+
+
+@routine
+def _enter(search: Search, entry: int, slot: int, seat: int) -> int:
+    search.marker[FUNCTION] = entry + 1
+    state = address_of(search.states) + slot * search.state_size
+    return call(search.entries[entry], address_of(search.header), state, seat)
+
+
+@routine
+def copy_state(search: Search, source: int, target: int) -> None:
+    for byte in range(search.state_size):
+        search.states[target * search.state_size + byte] = search.states[source * search.state_size + byte]
+
+
+@routine
+def set_dice(search: Search, start: int) -> None:
+    """The game's next random number will be that one of the one sequence that all searches share."""
+    search.dice[0] = search.dice[1] = dice_at(start)
+
+
+@routine
+def has_drawn(search: Search) -> bool:
+    """Whether the game has drawn a random number since `set_dice`."""
+    return bool(search.dice[0] != search.dice[1])
+
+
+@routine
+def reset(search: Search, slot: int) -> None:
+    _enter(search, RESET, slot, 0)
+
+
+@routine
+def acting_seat(search: Search, slot: int) -> int:
+    return _enter(search, ACTING, slot, 0) if search.entries[ACTING] else 0
+
+
+@routine
+def find_allowed(search: Search, slot: int, seat: int) -> None:
+    if search.entries[LEGAL]:
+        _enter(search, LEGAL, slot, seat)
+
+
+@routine
+def sense(search: Search, slot: int, seat: int) -> None:
+    _enter(search, SENSE, slot, seat)
+
+
+@routine
+def act(search: Search, slot: int, seat: int, option: int) -> bool:
+    """Fills `rewards`, and gives whether the game is over."""
+    search.marker[CALLS] += 1
+    search.header[OPTION] = option
+    return _enter(search, ACT, slot, seat) > 0
+
+
+@routine
+def winner(search: Search, slot: int) -> int:
+    return _enter(search, WINNER, slot, 0)
+
+
+@routine
+def redeal(search: Search, slot: int, seat: int) -> None:
+    _enter(search, REDEAL, slot, seat)
+
+
+@routine
+def clear_sums(search: Search, seat: int) -> None:
+    for unit in range(search.units):
+        search.sums[seat * search.units + unit] = 0
+
+
+@routine
+def add_row(search: Search, seat: int, row: int) -> None:
+    """Add a row of the table to the seat's sums."""
+    for unit in range(search.units):
+        search.sums[seat * search.units + unit] += search.table[row * search.units + unit]
+
+
+@routine
+def swap_rows(search: Search, seat: int, count: int) -> None:
+    """For the first `count` of `changed`: take its entry of `rows` from the seat's sums, and add its wanted row."""
+    for unit in range(0, search.units, UNIT_STEP):
+        at = seat * search.units + unit
+        first, second = load_at(search.sums, at), load_at(search.sums, at + WIDTH)
+        for index in range(count):
+            new = search.wanted_rows[search.changed[index]] * search.units + unit
+            old = search.rows[search.changed[index]] * search.units + unit
+            first += load_at(search.table, new) - load_at(search.table, old)
+            second += load_at(search.table, new + WIDTH) - load_at(search.table, old + WIDTH)
+        store_at(search.sums, at, first)
+        store_at(search.sums, at + WIDTH, second)
+
+
+@routine
+def weighed_sums(search: Search, seat: int, output: int) -> float:
+    """The relu of the seat's sums, times that row of the last layer's weights."""
+    total = 0.0
+    for unit in range(0, search.units, WIDTH):
+        features = maximum(load_at(search.sums, seat * search.units + unit), 0.0)
+        total += exact_dot(features, load_at(search.head, output * search.units + unit))
+    return total

@@ -1,0 +1,78 @@
+"""A move in a search: from the state in one slot to the next decision, with what the teams gain on the way.
+
+This is portable code: see exports/search_source.py.
+"""
+
+from evoarena.players.search.machine import act, acting_seat, copy_state, has_drawn, set_dice, winner
+from evoarena.players.search.tables import NOBODY, OVER, Search, routine, stage
+
+HASTE = 0.0001
+"""An outcome counts less by this for each decision before it, so that a quick win and a slow loss are the best."""
+
+
+@routine
+def _winning_team(search: Search, slot: int) -> int:
+    """By the game's `winner`, or else by the rewards of the last step. −1 is a draw."""
+    if search.has_winner:
+        return winner(search, slot)
+    for team in range(search.team_count):
+        search.totals[team] = 0.0
+    for seat in range(search.players):
+        search.totals[search.seat_teams[seat]] += search.rewards[seat] / search.team_sizes[search.seat_teams[seat]]
+    best: int = 0
+    is_shared: bool = False
+    for other in range(1, search.team_count):
+        if search.totals[other] >= search.totals[best]:
+            is_shared = search.totals[other] == search.totals[best]
+            best = other
+    return -1 if is_shared else best
+
+
+@routine
+def _end(search: Search, slot: int) -> None:
+    search.seats[slot] = OVER
+    if search.is_for_wins:
+        team: int = _winning_team(search, slot)
+        prize = 0.0 if team < 0 else 1.0 - HASTE * (slot - 1)
+        for entry in range(search.width):
+            search.gains[slot * search.width + entry] = prize if entry == team else -prize
+
+
+@stage
+def play_on(search: Search, slot: int, option: int) -> None:
+    """Take the option in that slot's state, and then any steps in which nobody decides."""
+    while True:
+        is_over: bool = act(search, slot, search.seats[slot], option)
+        search.steps[slot] += 1
+        if not search.is_for_wins:
+            for entry in range(search.width):
+                for seat in range(search.players):
+                    gain = search.stakes[entry * search.players + seat] * search.rewards[seat]
+                    search.gains[slot * search.width + entry] += search.factors[slot] * gain
+            search.factors[slot] *= search.discount
+        if is_over or search.steps[slot] >= search.max_steps:
+            _end(search, slot)
+            return
+        search.seats[slot] = acting_seat(search, slot)
+        if search.seats[slot] != NOBODY:
+            return
+
+
+@routine
+def copy_on(search: Search, slot: int) -> None:
+    """Copy all that the slot has into the next one."""
+    copy_state(search, slot, slot + 1)
+    search.seats[slot + 1] = search.seats[slot]
+    search.steps[slot + 1] = search.steps[slot]
+    search.factors[slot + 1] = search.factors[slot]
+    for entry in range(slot * search.width, (slot + 1) * search.width):
+        search.gains[entry + search.width] = search.gains[entry]
+
+
+@routine
+def move(search: Search, slot: int, option: int, start: int) -> None:
+    """Fill the next slot with what the option leads to, by the dice from `start` on."""
+    copy_on(search, slot)
+    set_dice(search, start)
+    play_on(search, slot + 1, option)
+    search.drew_dice = has_drawn(search)

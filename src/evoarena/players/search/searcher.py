@@ -1,0 +1,119 @@
+"""`Searcher`: an agent's search in the episodes of a batch."""
+
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.brains.agent import Agent
+from evoarena.errors import InputError
+from evoarena.evaluators.threads import give_way
+from evoarena.games.batch import Batch, Indices
+from evoarena.games.machine.machine_batch import MachineBatch
+from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.lanes import Floats
+from evoarena.players.search import layout
+from evoarena.players.search.evaluating import forget_positions
+from evoarena.players.search.tables import NOBODY, as_search
+from evoarena.players.search.thinking import advance, begin, conclude
+from evoarena.players.search.tree import STARTS
+from evoarena.players.search.workspace import Workspace
+
+_STRIDE = 100_000  # positions between chances to be interrupted
+_LEAST_STRIDE = 50  # of a search with a time limit
+
+
+@entry_point
+def _decide(
+    record: Any, states: NDArray[np.uint8], steps: Indices, seats: Indices, chosen: Indices, limit: int, stride: int
+) -> bool:
+    """Fill `chosen` for the episodes that have a seat, and clear their seats.
+
+    Gives False after about `stride` positions, to be called again. A stride of 0 ends the search that is under way.
+    """
+    search = as_search(record)
+    for episode in range(len(seats)):
+        if seats[episode] == NOBODY:
+            continue
+        if search.is_done:
+            if not search.positions:
+                forget_positions(search)
+            for byte in range(states.shape[1]):
+                search.states[byte] = states[episode, byte]
+            search.seats[0] = seats[episode]
+            search.steps[0] = steps[episode]
+            begin(search, limit)
+        elif stride == 0:
+            conclude(search)
+        before = search.positions
+        if not advance(search, stride):
+            return False
+        chosen[episode] = search.best
+        seats[episode] = NOBODY
+        stride = max(stride - (search.positions - before), 1)
+    return True
+
+
+class Thoughts(NamedTuple):
+    """What a search has found for one seat.
+
+    `values` has what each option is worth to the seat's team, and NaN for one that is not allowed. That is from −1 for
+    a loss to 1 for a win if `is_for_wins`, and else in rewards. `line` has the options that it expects, its own first.
+    """
+
+    option: int
+    values: NDArray[np.float64]
+    line: list[int]
+    positions: int
+    is_for_wins: bool
+
+
+class Searcher:
+    """`genome` stands in for the agent's own. Raises InputError if the batch's game cannot be searched."""
+
+    def __init__(self, batch: Batch, agent: Agent, genome: Floats | None = None, seed: int = 0) -> None:
+        spec, value = batch.spec, agent.network.value
+        assert value is not None
+        if reason := layout.obstacle(spec) or ("" if isinstance(batch, MachineBatch) else "it is not compiled"):
+            raise InputError(f"{spec.name} cannot be searched, since {reason}; play with --think 0")
+        if value.outputs != layout.value_width(spec) or (value.is_for_wins and not spec.is_contest) or agent.stand_ins:
+            raise InputError(f"the agent's value function is not for the teams of {spec.name}; play with --think 0")
+        assert isinstance(batch, MachineBatch)
+        weights = value.weights((agent.genome if genome is None else genome).reshape(-1, agent.network.genes))
+        self._agent = agent
+        self._space = Workspace(batch.rules, value, weights, agent.roles, agent.think)
+        self._search = self._space.record
+        self._search["seed"] = seed % STARTS
+
+    def decide(self, batch: Batch, seats: Indices) -> Indices:
+        """An option for each episode, for its seat in `seats`; 0 where that is NOBODY."""
+        assert isinstance(batch, MachineBatch)
+        chosen, seats = np.zeros(batch.count, np.int64), seats.copy()
+        self._search["is_done"] = True
+        with self._space.calling_rules():
+            if self._agent.think_ms:
+                for episode in np.flatnonzero(seats != NOBODY):
+                    self._decide_in_time(*(table[episode:][:1] for table in (batch.states, batch.steps, seats, chosen)))
+            else:
+                while not _decide(self._search, batch.states, batch.steps, seats, chosen, self._agent.think, _STRIDE):
+                    give_way()
+        return chosen
+
+    def _decide_in_time(self, states: NDArray[np.uint8], steps: Indices, seats: Indices, chosen: Indices) -> None:
+        """Each call takes about half of the time that is left."""
+        seconds, started, stride = self._agent.think_ms / 1000, time.perf_counter(), _LEAST_STRIDE
+        while not _decide(self._search, states, steps, seats, chosen, self._agent.think, stride):
+            give_way()
+            spent, positions = time.perf_counter() - started, int(self._search["positions"])
+            stride = min(int(positions * (seconds - spent) / spent / 2), _STRIDE)
+            stride = stride if stride > max(positions // 50, _LEAST_STRIDE) else 0
+
+    def thoughts(self, batch: Batch, episode: int, seat: int) -> Thoughts:
+        """Search for a seat that acts in that episode."""
+        search, tables = self._search, self._space.tables
+        option = self.decide(batch, np.where(np.arange(batch.count) == episode, seat, NOBODY))[episode]
+        is_measured = tables["is_option"] & (tables["measures"] > 0)
+        values = np.where(is_measured, tables["worths"] / tables["measures"].clip(min=1), np.nan)
+        line = tables["line"][: search["line_length"]].tolist()
+        return Thoughts(int(option), values, line, int(search["positions"]), bool(search["is_for_wins"]))

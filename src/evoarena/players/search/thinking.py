@@ -1,0 +1,179 @@
+"""One decision of a search, which may be spread over many calls and may take several trees.
+
+Where the game hides something, each tree is of another deal, and an option's worth is its mean over them. Elsewhere one
+tree decides, unless it proves a win: further trees then look for a shorter one.
+This is portable code: see exports/search_source.py.
+"""
+
+from math import floor
+
+from evoarena.players.search.evaluating import evaluate
+from evoarena.players.search.machine import redeal, set_dice
+from evoarena.players.search.moving import HASTE, copy_on
+from evoarena.players.search.tables import CHANCE, MOST_DEPTH, SLOTS, Search, routine, stage
+from evoarena.players.search.tree import STARTS, best_child, find_options, grow, is_won, new_position, worth
+
+DEAL_GROWTH = 2
+"""Each deal gets this many positions more than the one before."""
+
+TRUST = 1.0
+"""How much an option gains in the final choice from having had the most visits, in units of the exploration."""
+
+
+@stage
+def _plant(search: Search) -> None:
+    search.nodes = 0
+    search.tree_began = search.positions
+    for slot in range(SLOTS):
+        search.held[slot] = -1
+    copy_on(search, 0)
+    if search.has_redeal:
+        search.key = (search.key + 7919) % STARTS
+        set_dice(search, search.key)
+        redeal(search, 1, search.seats[0])
+    new_position(search, 1, 0)
+
+
+@routine
+def _trusted_child(search: Search, node: int) -> int:
+    """The child to play. A worth counts for more if many visits are behind it, or a proof."""
+    best: int = best_child(search, node)
+    if search.is_closed[best]:
+        return best
+    highest = 0.0
+    best = 0
+    child: int = search.children[node]
+    while child > 0:
+        share = 0.0 if search.is_closed[child] else 1.0 * search.visits[child] / search.visits[node]
+        score = worth(search, child, search.teams[node]) + TRUST * search.exploration * share
+        if best == 0 or score > highest:
+            best = child
+            highest = score
+        child = search.siblings[child]
+    return best
+
+
+@routine
+def _note_line(search: Search) -> None:
+    """The options that the tree expects, up to the first that dice decide."""
+    search.line_length = 0
+    node: int = 0
+    while search.children[node] > 0 and search.teams[node] != CHANCE:
+        node = _trusted_child(search, node)
+        search.line[search.line_length] = search.options[node]
+        search.line_length += 1
+    search.best = search.line[0]
+    for entry in range(search.width):
+        search.verdict[entry] = search.values[entry]
+
+
+@routine
+def _note_best_mean(search: Search) -> None:
+    best: int = -1
+    for option in range(search.option_count):
+        if search.measures[option] > 0 and search.is_option[option]:
+            mean = search.worths[option] / search.measures[option]
+            if best < 0 or mean > search.worths[best] / search.measures[best]:
+                best = option
+    search.best = search.best if best < 0 else best
+    search.line[0] = search.best
+    search.line_length = 1
+
+
+@stage
+def _harvest(search: Search) -> None:
+    """Take the results of the tree. One that has found no shorter win has none."""
+    team: int = search.teams[0]
+    if search.children[0] == 0:
+        return
+    if search.horizon == MOST_DEPTH:
+        child: int = search.children[0]
+        while child > 0:
+            search.worths[search.options[child]] += worth(search, child, team)
+            search.measures[search.options[child]] += 1
+            child = search.siblings[child]
+        if search.has_redeal:
+            _note_best_mean(search)
+        else:
+            _note_line(search)
+    elif is_won(search, 0, team):
+        _note_line(search)
+        search.worths[search.best] = worth(search, 0, team)
+    search.trees += 1
+
+
+@stage
+def begin(search: Search, limit: int) -> None:
+    """Begin to think about the state in slot 0, whose seat and steps are set, for about `limit` positions.
+
+    The dice follow from the seed and from what the seat senses, and from nothing else.
+    """
+    search.limit = limit
+    search.positions = 0
+    search.trees = 0
+    search.is_done = False
+    search.has_chance = search.has_redeal
+    search.horizon = MOST_DEPTH
+    search.line_length = 0
+    search.choices = find_options(search, 0)
+    search.factors[0] = 1.0
+    for entry in range(search.width):
+        search.gains[entry] = 0.0
+    for option in range(search.option_count):
+        search.best = option if search.allowed[option] else search.best
+        search.is_option[option] = search.allowed[option]
+        search.worths[option] = 0.0
+        search.measures[option] = 0
+    evaluate(search, 0)
+    scrambled = abs(search.outputs[0]) * 65536.0
+    search.key = (search.seed + floor(scrambled - STARTS * 1.0 * floor(min(scrambled / STARTS, 1e9)))) % STARTS
+    _plant(search)
+    for entry in range(search.width):
+        search.estimate[entry] = search.values[entry]
+
+
+@stage
+def conclude(search: Search) -> None:
+    """Stop thinking, and settle on the best option so far."""
+    if not search.is_done:
+        _harvest(search)
+        search.is_done = True
+
+
+@routine
+def _next_deal(search: Search, is_spent: bool) -> None:
+    """There are at least √breadth deals."""
+    is_last: bool = is_spent and (search.trees + 1) * (search.trees + 1) >= search.breadth
+    is_grown: bool = search.positions - search.tree_began > DEAL_GROWTH * search.trees
+    if is_last:
+        conclude(search)
+    elif is_spent or is_grown or search.is_closed[0]:
+        _harvest(search)
+        _plant(search)
+
+
+@routine
+def _seek_shorter_win(search: Search) -> None:
+    depth: int = min(floor((1.0 - worth(search, 0, search.teams[0])) / HASTE + 0.5), search.horizon)
+    if depth > 1:
+        _harvest(search)
+        search.horizon = depth - 1
+        _plant(search)
+    else:
+        conclude(search)
+
+
+@stage
+def advance(search: Search, positions: int) -> bool:
+    """Think for about that many more positions. Gives whether the search is done. How it is split changes nothing."""
+    pause: int = search.positions + positions
+    while not search.is_done and search.positions < pause:
+        grow(search)
+        is_spent: bool = search.positions >= search.limit or search.choices == 1
+        if search.has_redeal:
+            _next_deal(search, is_spent)
+        elif not is_spent and is_won(search, 0, search.teams[0]):
+            _seek_shorter_win(search)
+        elif is_spent or search.is_closed[0]:
+            conclude(search)
+    return search.is_done
