@@ -200,7 +200,8 @@ class Agent:
         }
         lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
         # Nine digits bring every float32 back exactly.
-        lines.append(f' "weights": [{",".join(f"{weight:.9g}" for weight in self.genome.tolist())}]')
+        digits = ",".join(["%.9g"] * len(self.genome)) % tuple(self.genome.tolist())
+        lines.append(f' "weights": [{digits}]')
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @classmethod

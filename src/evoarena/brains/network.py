@@ -1,5 +1,6 @@
 """The shape of a network, and where each of its weights lies in a genome."""
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
@@ -212,8 +213,8 @@ class Network:
     def to_json(self) -> dict[str, Any]:
         """Plain data for files."""
         parts = {"layers": self.layers, "encoders": self.encoders}
-        listed = {key: [{"kind": one.kind, **vars(one)} for one in each] for key, each in parts.items() if each}
-        value = {"value": vars(self.value) | {"encoder": vars(self.value.encoder)}} if self.value else {}
+        listed = {key: [{"kind": one.kind, **_fields(one)} for one in each] for key, each in parts.items() if each}
+        value = {"value": vars(self.value) | {"encoder": _fields(self.value.encoder)}} if self.value else {}
         return {"inputs": self.inputs, **listed, **value}
 
     @classmethod
@@ -232,6 +233,10 @@ class Network:
             return cls(data["inputs"], layers, encoders, value or None)
         except (KeyError, TypeError, AttributeError, ZeroDivisionError) as error:
             raise InputError(f"the network's description is malformed: {error!r}") from None
+
+
+def _fields(part: Any) -> dict[str, Any]:
+    return {field.name: getattr(part, field.name) for field in dataclasses.fields(part)}
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """An n-tuple network's first layer: each few senses, read as the digits of one number, pick a row of weights."""
 
+import functools
 import itertools
 import math
 from dataclasses import dataclass
@@ -60,7 +61,7 @@ class TupleEncoder:
         lowering.add(Lookup(digits, kinds, self.tuples, features, lowering.genes))
         lowering.activate(features, ["relu"] * features.size)
 
-    @property
+    @functools.cached_property
     def rows(self) -> int:
         """Of its table, without the biases."""
         return sum(math.prod(self.digits[sense].kinds for sense in one) for one in self.tuples)

@@ -9,7 +9,7 @@ from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.dice import Dice, below, uniform
 from evoarena.kernels.lanes import Floats
 from evoarena.players.search.evaluating import forget_positions
-from evoarena.players.search.machine import acting_seat, reset, set_dice
+from evoarena.players.search.machine import acting_seat, load_state, reset, set_dice
 from evoarena.players.search.moving import play_on
 from evoarena.players.search.tables import NOBODY, OVER, Search, as_search
 from evoarena.players.search.thinking import advance, begin
@@ -46,8 +46,7 @@ DECISIONS, STEPS, EPISODES, RETURN, SQUARED_ERROR, TALLIES = range(6)
 
 @inlined
 def _start_episode(search: Search, first_state: NDArray[np.uint8], dice: Dice) -> None:
-    for byte in range(len(first_state)):
-        search.states[byte] = first_state[byte]
+    load_state(search, first_state)
     set_dice(search, below(dice, 2**32) << 16)
     reset(search, 0)
     search.steps[0] = 0

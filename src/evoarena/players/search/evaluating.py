@@ -6,8 +6,8 @@ is exact, and every language gives the same bits.
 
 from math import floor, sqrt
 
-from evoarena.players.search.machine import add_row, clear_sums, sense, swap_rows, weighed_sums
-from evoarena.players.search.tables import Search, routine, stage
+from evoarena.players.search.machine import add_row, clear_sums, list_altered, sense, swap_rows, weighed_sums
+from evoarena.players.search.tables import Ints, Search, routine, stage
 
 SURE = 0.99
 """Where wins are the aim, no estimate is beyond this, and every outcome but a draw is."""
@@ -42,11 +42,14 @@ def _note_sense(search: Search, seat: int, index: int, count: int) -> int:
     if change == 0:
         return count
     search.digits[at] = digit
+    first: int = seat * search.tuple_count
+    wanted: Ints = search.wanted_rows
     for use in range(search.uses_from[index], search.uses_from[index + 1]):
-        place: int = seat * search.tuple_count + search.use_tuples[use]
+        place: int = first + search.use_tuples[use]
+        row: int = wanted[place]
+        wanted[place] = row + change * search.use_strides[use]
         search.changed[count] = place
-        count += 1 if search.wanted_rows[place] == search.rows[place] else 0
-        search.wanted_rows[place] += change * search.use_strides[use]
+        count += 1 if row == search.rows[place] else 0
     return count
 
 
@@ -56,13 +59,10 @@ def evaluate(search: Search, slot: int) -> None:
     seat: int = search.seats[slot]
     sense(search, slot, seat)
     count: int = 0
-    first: int = seat * search.sense_count
-    for index in range(search.sense_count):
-        if search.senses[index] != search.seen[first + index]:
-            count = _note_sense(search, seat, index, count)
+    altered: int = list_altered(search, seat)
+    for index in range(altered):
+        count = _note_sense(search, seat, search.altered[index], count)
     swap_rows(search, seat, count)
-    for index in range(count):
-        search.rows[search.changed[index]] = search.wanted_rows[search.changed[index]]
     for entry in range(search.width):
         output: int = search.seat_networks[seat] * search.width + entry
         total = search.biases[output] + weighed_sums(search, seat, output)

@@ -103,7 +103,7 @@ def sizes_of(spec: Spec, value: ValueFunction) -> dict[str, int]:
     """The lengths of the tables that a search writes, but for those of its nodes."""
     senses, tuples = len(spec.senses), len(value.encoder.tuples)
     return {
-        "senses": senses,
+        **dict.fromkeys(["senses", "altered"], senses),
         "rewards": spec.players,
         "changed": tuples + 1,
         "totals": spec.team_count,

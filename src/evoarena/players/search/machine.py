@@ -3,27 +3,40 @@
 These are for games of machine code. An export has methods of the same names, which call the engine's own rules.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from evoarena.brains.tuple_encoder import UNIT_STEP
 from evoarena.evaluators.breadcrumbs import CALLS, FUNCTION
 from evoarena.games.machine.calls import address_of, call
 from evoarena.games.machine.entries import ACT, ACTING, LEGAL, REDEAL, RESET, SENSE, WINNER
 from evoarena.games.machine.search_entries import OPTION
 from evoarena.kernels.dice import dice_at
-from evoarena.kernels.lanes import WIDTH, exact_dot, load_at, maximum, store_at
+from evoarena.kernels.lanes import WIDTH, bits, exact_dot, lane_numbers, load_at, lowest_bit, maximum, store_at
 from evoarena.players.search.tables import Search, routine
+
+_SCAN = 56  # senses, whose flags fit one number
 
 
 @routine
 def _enter(search: Search, entry: int, slot: int, seat: int) -> int:
     search.marker[FUNCTION] = entry + 1
-    state = address_of(search.states) + slot * search.state_size
+    state = address_of(search.states) + 4 * slot * search.slot_size
     return call(search.entries[entry], address_of(search.header), state, seat)
 
 
 @routine
+def load_state(search: Search, state: NDArray[np.uint8]) -> None:
+    """Into slot 0."""
+    for byte in range(len(state)):
+        search.first_slot[byte] = state[byte]
+
+
+@routine
 def copy_state(search: Search, source: int, target: int) -> None:
-    for byte in range(search.state_size):
-        search.states[target * search.state_size + byte] = search.states[source * search.state_size + byte]
+    states, size = search.states, search.slot_size
+    for word in range(0, size, WIDTH):
+        store_at(states, target * size + word, load_at(states, source * size + word))
 
 
 @routine
@@ -78,6 +91,22 @@ def redeal(search: Search, slot: int, seat: int) -> None:
 
 
 @routine
+def list_altered(search: Search, seat: int) -> int:
+    """Fill `altered` with the senses that differ from what the seat has last seen, and count them."""
+    count, total = 0, search.sense_count
+    for first in range(0, total, _SCAN):
+        differing = 0
+        for start in range(first, min(first + _SCAN, total), WIDTH):
+            is_same = load_at(search.senses, start) == load_at(search.seen, seat * total + start)
+            differing |= bits(~is_same & (lane_numbers() < total - start)) << (start - first)
+        while differing:
+            search.altered[count] = first + lowest_bit(differing)
+            differing &= differing - 1
+            count += 1
+    return count
+
+
+@routine
 def clear_sums(search: Search, seat: int) -> None:
     for unit in range(search.units):
         search.sums[seat * search.units + unit] = 0
@@ -92,17 +121,19 @@ def add_row(search: Search, seat: int, row: int) -> None:
 
 @routine
 def swap_rows(search: Search, seat: int, count: int) -> None:
-    """For the first `count` of `changed`: take its entry of `rows` from the seat's sums, and add its wanted row."""
-    for unit in range(0, search.units, UNIT_STEP):
-        at = seat * search.units + unit
+    """For the first `count` of `changed`: its wanted row replaces its entry of `rows`, there and in the seat's sums."""
+    units, changed, rows, wanted = search.units, search.changed, search.rows, search.wanted_rows
+    for unit in range(0, units, UNIT_STEP):
+        at = seat * units + unit
         first, second = load_at(search.sums, at), load_at(search.sums, at + WIDTH)
         for index in range(count):
-            new = search.wanted_rows[search.changed[index]] * search.units + unit
-            old = search.rows[search.changed[index]] * search.units + unit
+            new, old = wanted[changed[index]] * units + unit, rows[changed[index]] * units + unit
             first += load_at(search.table, new) - load_at(search.table, old)
             second += load_at(search.table, new + WIDTH) - load_at(search.table, old + WIDTH)
         store_at(search.sums, at, first)
         store_at(search.sums, at + WIDTH, second)
+    for index in range(count):
+        rows[changed[index]] = wanted[changed[index]]
 
 
 @routine

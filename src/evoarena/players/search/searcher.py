@@ -15,6 +15,7 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import Floats
 from evoarena.players.search import layout
 from evoarena.players.search.evaluating import forget_positions
+from evoarena.players.search.machine import load_state
 from evoarena.players.search.tables import NOBODY, as_search
 from evoarena.players.search.thinking import advance, begin, conclude
 from evoarena.players.search.tree import STARTS
@@ -39,8 +40,7 @@ def _decide(
         if search.is_done:
             if not search.positions:
                 forget_positions(search)
-            for byte in range(states.shape[1]):
-                search.states[byte] = states[episode, byte]
+            load_state(search, states[episode])
             search.seats[0] = seats[episode]
             search.steps[0] = steps[episode]
             begin(search, limit)

@@ -33,8 +33,9 @@ class Search:
     entries: NDArray[np.int64]
     marker: NDArray[np.int64]
     dice: NDArray[np.uint64]  # the dice, and what they were set to
-    states: NDArray[np.uint8]  # by slot
-    state_size: int
+    states: Floats  # by slot; they are bytes, which are copied as vectors
+    first_slot: NDArray[np.uint8]
+    slot_size: int
     table: Floats
     head: Floats
     sums: Floats  # by seat
@@ -98,7 +99,8 @@ class Search:
     digits: Ints
     rows: Ints
     wanted_rows: Ints
-    changed: Ints
+    altered: Ints  # senses
+    changed: Ints  # places in `rows`
 
     # By slot.
     seats: Ints  # that acts

@@ -12,6 +12,7 @@ from evoarena.errors import InputError
 from evoarena.evaluators.breadcrumbs import FUNCTION
 from evoarena.games.machine.machine_batch import MachineRules
 from evoarena.games.machine.search_entries import search_entry
+from evoarena.kernels.lanes import WIDTH
 from evoarena.kernels.records import aligned_zeros, arrays_of, dtype_of
 from evoarena.players.search import layout
 from evoarena.players.search.tables import SLOTS, Search
@@ -23,12 +24,14 @@ class Workspace:
     def __init__(
         self, rules: MachineRules, value: ValueFunction, weights: ValueWeights, roles: Sequence[str], positions: int
     ) -> None:
-        spec, elements, state_size = rules.spec, arrays_of(Search), len(rules.first_state)
+        spec, elements = rules.spec, arrays_of(Search)
+        slot_size = -(-len(rules.first_state) // (4 * WIDTH)) * WIDTH
         nodes = 2 * positions + layout.spare_nodes(spec)
         sizes = layout.sizes_of(spec, value) | dict.fromkeys(layout.NODE_TABLES, nodes)
         sizes |= {"values": nodes * value.outputs, "table": weights.table.size, "head": weights.head.size}
-        sizes |= {"states": SLOTS * state_size, "dice": 2, "sums": spec.players * value.encoder.units}
-        tables = {name: aligned_zeros((size,), elements[name]) for name, size in sizes.items()}
+        sizes |= {"states": SLOTS * slot_size, "dice": 2, "sums": spec.players * value.encoder.units}
+        tables = {name: aligned_zeros((size + WIDTH,), elements[name])[:size] for name, size in sizes.items()}
+        tables["first_slot"] = tables["states"].view(np.uint8)
         tables["allowed"][:] = True
         tables["table"][:] = weights.table.ravel()
         tables["head"][:] = weights.head.ravel()
@@ -39,7 +42,7 @@ class Workspace:
         fields |= {
             "entries": np.array(rules.addresses(search_entry)),
             "marker": rules.marker(),
-            "state_size": state_size,
+            "slot_size": slot_size,
         }
         self._rules = rules
         self.tables: dict[str, NDArray[Any]] = {name: fields[name] for name in elements}
