@@ -211,6 +211,13 @@ class Lookup(Weighted):
         """It has one more entry, which is the row of the biases."""
         return [0, *itertools.accumulate(math.prod(self.kinds[n] for n in one) for one in self.tuples)]
 
+    @functools.cached_property
+    def padded(self) -> tuple[list[list[int]], list[list[int]]]:
+        """The tuples and their strides, each filled up with 0 to the length of the longest."""
+        length = max(map(len, self.tuples))
+        tuples, strides = ([[*row, *[0] * (length - len(row))] for row in rows] for rows in (self.tuples, self.strides))
+        return tuples, strides
+
     @property
     def inputs(self) -> int:
         return self.first_rows[-1]

@@ -120,6 +120,9 @@ def evaluate(
         str | None, Option(metavar="random|SCRIPTED|AGENT", help="The opponent; random where one is needed.")
     ] = None,
     episodes: Annotated[int, Option(help="Fresh ones to play, with the seats taken in turn.")] = 100,
+    think: options.Think = None,
+    think_ms: Annotated[float | None, Option(help="End each search after this time, which does not repeat.")] = None,
+    against_think: Annotated[int | None, Option(metavar="N", help="The same as --think, for the opponent.")] = None,
     game: options.OtherGame = None,
     workers: options.Workers = None,
     seed: options.Seed = None,
@@ -128,7 +131,16 @@ def evaluate(
     """Measure an agent or a scripted player on fresh episodes, alone or against an opponent."""
     with compiling_notice():
         result = evoarena.evaluate(
-            agent, against=against, game=game, episodes=episodes, seed=seed or 0, workers=workers, notify=notify
+            agent,
+            against=against,
+            think=think,
+            think_ms=think_ms,
+            against_think=against_think,
+            game=game,
+            episodes=episodes,
+            seed=seed or 0,
+            workers=workers,
+            notify=notify,
         )
     returns = list(filter(math.isfinite, result.returns))
     if json:

@@ -54,3 +54,7 @@ def gathered(
 
 
 Scale = Annotated[float, Option(metavar="X", help="Multiply the tracks' coordinates and widths: 10 for a 1:10 model.")]
+Think = Annotated[
+    int | None,
+    Option(metavar="N", help="For an agent that can search: the positions that it looks at for a move, or 0 for none."),
+]

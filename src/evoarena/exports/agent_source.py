@@ -14,6 +14,7 @@ from evoarena.exports.forward_source import ForwardSource, array_of
 from evoarena.exports.portable import Constant
 from evoarena.exports.recorded import record_game, sensor_of
 from evoarena.exports.sampling_source import NO_SAMPLING, SAMPLING
+from evoarena.exports.search.search_source import rules_source, search_classes
 from evoarena.exports.sense_layout import sense_layout, sense_runs, structure_name
 from evoarena.kernels.lanes import Floats
 
@@ -107,6 +108,7 @@ require(self._role >= 0, {message!r})"""
 
 _ROLE_ADVICE = "It has a network for each of its roles. Name one of those when you make it."
 _SAMPLING_ADVICE = "It draws its choices at random, by the chances that it has learned. Each agent has its own dice."
+_SEARCH_ADVICE = "This class is its policy, which looks at no move ahead. The class Search is much stronger."
 _WIDTH = 108
 
 
@@ -115,6 +117,10 @@ class Sources(NamedTuple):
 
     classes: list[PortableClass]
     capacities: Mapping[str, int]
+
+    def foreign(self, agent: Agent, suffix: str) -> list[str]:
+        """The lines that are written by hand, for the language whose files have that suffix."""
+        return rules_source(agent, suffix).splitlines() if any(one.is_foreign for one in self.classes) else []
 
 
 def _body(lines: list[str], depth: int = 2) -> str:
@@ -140,6 +146,7 @@ def _sense_checks(agent: Agent) -> tuple[list[str], list[str]]:
 def _header(agent: Agent, has_roles: bool) -> list[str]:
     """What the class's comment says of this agent in particular."""
     lines = textwrap.wrap(" ".join([_ROLE_ADVICE] * has_roles + [calling_advice(agent)]), _WIDTH)
+    lines += textwrap.wrap(_SEARCH_ADVICE * bool(agent.think), _WIDTH)
     lines += textwrap.wrap(_SAMPLING_ADVICE * agent.samples, _WIDTH)
     if layout := sense_layout(agent):
         lines += ["", "The senses are one flat array:"]
@@ -205,4 +212,8 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         **(sensor.tables if sensor else {}),
     }
     used = [PortableClass(sensor.source)] if sensor else []
+    if agent.think and options.roles == agent.roles:
+        return Sources([PortableClass(source, constants), *search_classes(agent, options)], {"think": agent.think})
+    if agent.think:
+        options.notify("The search is left out, since it needs every role; export without --role to have it.")
     return Sources([PortableClass(source, constants), *used], sensor.capacities if sensor else {})

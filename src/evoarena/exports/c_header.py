@@ -52,7 +52,11 @@ def to_c(agent: Agent, options: ExportOptions) -> bytes:
     """The file's name begins every identifier, so that one program can hold several agents."""
     prefix = re.sub(r"[^a-z0-9]+", "_", options.name.lower()).strip("_")
     prefix = prefix if prefix[:1].isalpha() else f"agent_{prefix}".rstrip("_")
-    classes, capacities = sources_of(agent, options)
+    sources = sources_of(agent, options)
+    foreign = [
+        line.replace("prefix_", f"{prefix}_").replace("PREFIX_", f"{prefix.upper()}_")
+        for line in sources.foreign(agent, ".h")
+    ]
     counts = option_counts(agent.controls or agent.actions)
     has_roles = len(options.roles) > 1
     return _TEMPLATE.format(
@@ -66,7 +70,7 @@ def to_c(agent: Agent, options: ExportOptions) -> bytes:
         controls=len(counts),
         outputs=len(agent.actions),
         rate=agent.decisions_per_second,
-        code=in_c(reversed(classes), prefix, capacities),
+        code=in_c(reversed(sources.classes), prefix, sources.capacities, foreign),
     ).encode()
 
 

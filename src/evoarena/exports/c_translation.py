@@ -6,7 +6,7 @@ pointer and then a length.
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -38,10 +38,13 @@ _HELPERS = {
 }  # with their headers
 
 
-def in_c(classes: Iterable[PortableClass], prefix: str, capacities: Mapping[str, int]) -> str:
+def in_c(
+    classes: Iterable[PortableClass], prefix: str, capacities: Mapping[str, int], foreign: Sequence[str] = ()
+) -> str:
     """The classes, each after those that it uses, with their includes. `prefix` begins every name.
 
     `capacities` has the greatest value of each variable in an array's size. Each is a macro that users can define.
+    `foreign` has the lines of any classes that are written by hand.
     """
     language = _C(prefix, capacities)
     code = "\n".join(spaced(language.translate(classes)))
@@ -54,7 +57,9 @@ def in_c(classes: Iterable[PortableClass], prefix: str, capacities: Mapping[str,
         for line in (f"#ifndef {language.capacity(size)}", f"#define {language.capacity(size)} {most}", "#endif")
     ]
     helpers = [[source.format(prefix=prefix)] for source, _ in used]
-    return "\n".join(spaced([[f"#include <{header}.h>" for header in headers], limits, *helpers, [code]]))
+    return "\n".join(
+        spaced([[f"#include <{header}.h>" for header in headers], limits, *helpers, list(foreign), [code]])
+    )
 
 
 class _C(Translation):

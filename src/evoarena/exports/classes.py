@@ -34,12 +34,18 @@ class Method(NamedTuple):
 
 
 class PortableClass:
-    """The one class in `source`. Its methods read the `constants` from `self`."""
+    """The one class in `source`. Its methods read the `constants` from `self`.
 
-    def __init__(self, source: str, constants: Mapping[str, Constant] | None = None) -> None:
+    A class that `is_foreign` is only declared here, and is written by hand in each language.
+    """
+
+    def __init__(
+        self, source: str, constants: Mapping[str, Constant] | None = None, *, is_foreign: bool = False
+    ) -> None:
         (node,) = ast.parse(textwrap.dedent(source)).body
         assert isinstance(node, ast.ClassDef)
         self.name = node.name
+        self.is_foreign = is_foreign
         self.about = ast.get_docstring(node)
         self.constants = constants or {}
         self.methods = {each.name: _method(each) for each in node.body if isinstance(each, ast.FunctionDef)}

@@ -9,7 +9,7 @@ from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Translation, camel, spaced
 
 _TYPES = {
-    **{"float": "double", "None": "void", "str": "string"},
+    **{"float": "double", "None": "void", "str": "string", "Game": "IGame", "Position": "object"},
     **{"Floats": "float[]", "Doubles": "double[]", "Ints": "int[]", "Flags": "bool[]", "Names": "string[]"},
 }
 
@@ -75,10 +75,13 @@ class _CSharp(Translation):
 
 def to_csharp(agent: Agent, options: ExportOptions) -> bytes:
     """The namespace follows the file's name, so that one project can hold several agents."""
-    name, language = _pascal(options.name), _CSharp()
+    name, language, sources = _pascal(options.name), _CSharp(), sources_of(agent, options)
+    foreign = sources.foreign(agent, ".cs")
     parts = [
         [f"using {each} = global::System.{each};" for each in ("ArgumentException", "Math")],
-        *language.translate(sources_of(agent, options).classes),
+        ["using Random = global::System.Func<double>;"] * bool(foreign),
+        *language.translate(sources.classes),
+        foreign,
     ]
     namespace = f"namespace Evoarena.{name if name[:1].isalpha() else f'Agent{name}'}"
     return "\n".join([*language.block(namespace, spaced(parts)), ""]).encode()

@@ -1,7 +1,8 @@
 """A program's operations as portable code: the forward pass of an exported agent."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from evoarena.brains.operations import (
     Affine,
     Convolve,
     Copy,
+    Digits,
+    Lookup,
     OneHot,
     Operation,
     Pool,
@@ -64,7 +67,7 @@ def array_of(vector: Vector) -> str:
     return vector.name if vector.row == 0 else f"self._{_name(vector)}"
 
 
-def _weights(operation: Affine | Convolve) -> str:
+def _weights(operation: Affine | Convolve | Lookup) -> str:
     return f"_{_name(operation.target).upper()}_WEIGHTS"
 
 
@@ -102,16 +105,17 @@ class ForwardSource:
         return {
             **{_weights(one): np.array([one.matrix(genome) for genome in self._genomes]) for one in weighted},
             **{name: np.array(table, np.int64) for table, name in self._neighbours.items()},
+            **{name: np.array(table, np.int64) for one in self._program.operations for name, table in _tables(one)},
         }
 
     def statements(self) -> list[str]:
         return [line for operation in self._program.operations for line in self._statements(operation)]
 
-    def _row(self, operation: Affine | Convolve, row: object) -> str:
+    def _row(self, operation: Affine | Convolve | Lookup, row: object) -> str:
         """A row of the operation's matrix, in the role's part of the table."""
         return f"self._role * {operation.inputs + 1} + {row}" if len(self._genomes) > 1 else str(row)
 
-    def _sums(self, operation: Affine | Convolve, sums: str, sources: Sequence[Vector]) -> list[str]:
+    def _sums(self, operation: Affine | Convolve | Lookup, sums: str, sources: Sequence[Vector]) -> list[str]:
         """The biases, plus the sources times the matrix's last rows before them."""
         weights, row = f"self.{_weights(operation)}", operation.inputs - sum(source.size for source in sources)
         lines = [f"self._clear({sums})"]
@@ -147,10 +151,33 @@ class ForwardSource:
                     f"    for kind in range({kinds}):",
                     f"        {array_of(target)}[cell * {kinds} + kind] = 1.0 if {is_of_kind} else 0.0",
                 ]
+            case Digits(source, _, target):
+                rounded = f"floor(clamp({array_of(source)}[i] * self._PER_UNITS[i] + 0.5, -1e6, 1e6))"
+                digit = f"max(min({rounded} - self._LEASTS[i], self._KINDS[i] - 1), 0)"
+                return [f"for i in range({target.size}):", f"    {array_of(target)}[i] = {digit}"]
+            case Lookup(source, _, tuples, target):
+                length, weights = max(map(len, tuples)), f"self.{_weights(operation)}"
+                return [
+                    *self._sums(operation, array_of(target), []),
+                    f"for number in range({len(tuples)}):",
+                    "    row: int = self._FIRST_ROWS[number]",
+                    f"    for k in range(number * {length}, (number + 1) * {length}):",
+                    f"        row += floor({array_of(source)}[self._MEMBERS[k]]) * self._STRIDES[k]",
+                    f"    self._add_row({array_of(target)}, 1.0, {weights}, {self._row(operation, 'row')})",
+                ]
             case Pool():
                 return _pooling(operation)
             case UpdateCells():
                 return _cell_update(operation)
+
+
+def _tables(operation: Operation) -> Iterable[tuple[str, Sequence[Any]]]:
+    """The whole numbers that describe tuples, of which a network has one set."""
+    if isinstance(operation, Digits):
+        return zip(("_PER_UNITS", "_LEASTS", "_KINDS"), zip(*operation.digits, strict=True), strict=True)
+    if isinstance(operation, Lookup):
+        return zip(("_MEMBERS", "_STRIDES", "_FIRST_ROWS"), (*operation.padded, operation.first_rows), strict=True)
+    return ()
 
 
 def _pooling(pool: Pool) -> list[str]:

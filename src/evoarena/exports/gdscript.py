@@ -79,7 +79,8 @@ class _GDScript(Translation):
 
 
 def to_gdscript(agent: Agent, options: ExportOptions) -> bytes:
-    classes = _GDScript().translate(sources_of(agent, options).classes)
+    sources = sources_of(agent, options)
+    classes = [*_GDScript().translate(sources.classes), sources.foreign(agent, ".gd")]
     return "\n".join([*spaced(classes), ""]).encode()
 
 

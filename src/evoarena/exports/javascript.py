@@ -6,6 +6,8 @@ from evoarena.exports.classes import Method
 from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Translation, camel, spaced
 
+_ARRAYS = {"Ints": "Int32Array", "Doubles": "Float64Array"}
+
 
 class _JavaScript(Translation):
     INDENT = "  "
@@ -44,7 +46,9 @@ class _JavaScript(Translation):
         if isinstance(items, str):
             return [f"{head}{items};"]
         if kind == "Floats":
-            return self.listed(f"{head}new Float32Array([", items, "]);")
+            return self.listed(f"{head}new Float32Array([", [item.removesuffix(".0") for item in items], "]);")
+        if name.startswith("_") and kind in _ARRAYS:
+            return self.listed(f"{head}new {_ARRAYS[kind]}([", items, "]);")
         return self.listed(f"{head}[", items, "];")
 
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
@@ -53,7 +57,8 @@ class _JavaScript(Translation):
 
 
 def to_javascript(agent: Agent, options: ExportOptions) -> bytes:
-    classes = _JavaScript().translate(sources_of(agent, options).classes)
+    sources = sources_of(agent, options)
+    classes = [*_JavaScript().translate(sources.classes), sources.foreign(agent, ".js")]
     return "\n".join([*spaced(classes), ""]).encode()
 
 

@@ -10,7 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import option_counts
-from evoarena.brains.operations import Activate, Affine, Convolve, Copy, OneHot, Operation, Pool, UpdateCells, Vector
+from evoarena.brains.operations import (
+    Activate,
+    Affine,
+    Convolve,
+    Copy,
+    Digits,
+    Lookup,
+    OneHot,
+    Operation,
+    Pool,
+    UpdateCells,
+    Vector,
+)
 from evoarena.errors import needing_extra
 from evoarena.exports.exporter import Exporter, ExportOptions, calling_advice, networks_of
 from evoarena.exports.recorded import warn_if_changed
@@ -96,6 +108,16 @@ class _Graph:
         halves = (self.apply(operator, units, axes=[1], keepdims=0) for operator in ("ReduceMax", "ReduceMean"))
         return self.apply("Concat", *halves, axis=1)
 
+    def _looked_up(self, lookup: Lookup) -> str:
+        matrix, (members, strides) = lookup.matrix(self._genome), lookup.padded
+        digits = self.apply("Gather", self.read(lookup.source), _whole(*members), axis=1)
+        offsets = self.apply("ReduceSum", self.apply("Mul", digits, np.array(strides, float)), _whole(2), keepdims=0)
+        rows = self.apply(
+            "Add", self.apply("Cast", offsets, to=onnx.TensorProto.INT64), _whole(*lookup.first_rows[:-1])
+        )
+        picked = self.apply("Gather", matrix[:-1], rows, axis=0)
+        return self.apply("Add", self.apply("ReduceSum", picked, _whole(1), keepdims=0), matrix[-1])
+
     def read(self, vector: Vector, part: slice = slice(None)) -> str:
         """The name of its value now. Senses and memory begin as the model's inputs."""
         if copies := self._copies.get(vector):
@@ -125,6 +147,14 @@ class _Graph:
                     self._values[target] = self.apply(function.title(), value)
             case Convolve(target=target):
                 self._values[target] = self._convolved(operation)
+            case Digits(source, digits, target):
+                per_units, leasts, kinds = np.array(digits, float).T
+                rounded = self.apply("Floor", self.apply("Add", self.apply("Mul", self.read(source), per_units), 0.5))
+                self._values[target] = self.apply(
+                    "Min", self.apply("Relu", self.apply("Sub", rounded, leasts)), kinds - 1
+                )
+            case Lookup(target=target):
+                self._values[target] = self._looked_up(operation)
             case Pool(target=target):
                 self._values[target] = self._pooled(operation)
             case Copy(source, start, count, target, at):
@@ -148,6 +178,8 @@ def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
     warn_if_changed(agent, options)
     if advice := f"{calling_advice(agent)} {_SAMPLING_ADVICE * policy.samples}".strip():
         options.notify(advice)
+    if agent.think:
+        options.notify("The model is the agent's policy. Its search is only in the exports of code.")
     program, graph = policy.program, _Graph(policy.genome, policy.program.inputs)
     for operation in program.operations:
         graph.add(operation)

@@ -49,7 +49,8 @@ def record_game(agent: Agent, options: ExportOptions) -> Recorded:
             spec = runner.game.spec
             first_options = spec.first_options
             count = _EPISODES_WITH_ROLES if options.roles else 1
-            traces = runner.traces(agent, runner.fresh_round(agent, options.seed, "self-test", count))
+            policy = agent.thinking(0)
+            traces = runner.traces(policy, runner.fresh_round(policy, options.seed, "self-test", count))
         episodes = [_episode_of(role, spec, traces) for role in options.roles or [None]]
     except InputError as error:
         if agent.world == "gym" and agent.controls and not first_options:

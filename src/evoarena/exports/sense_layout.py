@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.encoders import Encoder, EntityEncoder
+from evoarena.brains.tuple_encoder import TupleEncoder
 
 
 class SenseRun(NamedTuple):
@@ -16,6 +17,8 @@ class SenseRun(NamedTuple):
 
 def sense_runs(agent: Agent) -> list[SenseRun]:
     network = agent.network
+    if network.value:
+        return [SenseRun(range(network.inputs))]
     runs = [*map(SenseRun, network.plain_senses), *(SenseRun(one.senses, one) for one in network.encoders)]
     return sorted(runs, key=lambda run: run.senses.start)
 
@@ -33,7 +36,7 @@ def sense_layout(agent: Agent) -> list[str]:
 
 
 def _described(agent: Agent, run: SenseRun) -> str:
-    if (encoder := run.encoder) is None:
+    if (encoder := run.encoder) is None or isinstance(encoder, TupleEncoder):
         return ", ".join(_plain(agent.senses[sense]) for sense in run.senses)
     name, start, channels = structure_name(agent, encoder), encoder.start, encoder.channels
     if isinstance(encoder, EntityEncoder):

@@ -123,7 +123,7 @@ class Translation(ABC):
     def translate(self, classes: Iterable[PortableClass]) -> list[list[str]]:
         """The lines of each class."""
         self.classes = {each.name: each for each in classes}
-        return [self._class(each) for each in self.classes.values()]
+        return [self._class(each) for each in self.classes.values() if not each.is_foreign]
 
     def _class(self, owner: PortableClass) -> list[str]:
         self.owner = owner

@@ -62,6 +62,9 @@ def audit(
     are each tested by themselves, and their checks and results begin with the role's name.
     """
     loaded = load_any_agent(agent)
+    if loaded.think > 1:
+        notify("It is tested with a search of one move, so that its weights count and not its search.")
+        loaded = loaded.thinking(1)
     with running(game_of(loaded, game, notify), loaded, workers, notify) as runner:
         spec = runner.game.spec
         opponent = _opponent(loaded, runner, seed, notify)

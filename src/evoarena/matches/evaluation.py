@@ -16,7 +16,7 @@ from evoarena.games.rounds import Contestant, Numbers, Played, Round, teams_of
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.intervals import Estimate, clustered_share
 from evoarena.matches.runner import Runner, running, usual_opponent
-from evoarena.players.player import contestant_of
+from evoarena.players.player import contestant_of, thinking
 from evoarena.runs.agents import AgentSource
 
 MAX_EPISODES = 10**6
@@ -71,6 +71,9 @@ def evaluate(
     agent: AgentSource,
     *,
     against: AgentSource | None = None,
+    think: int | None = None,
+    think_ms: float | None = None,
+    against_think: int | None = None,
     game: GameSource | None = None,
     episodes: int = 100,
     seed: int = 0,
@@ -81,15 +84,17 @@ def evaluate(
 
     With `game`, the agent may also be a scripted player's name, or "random". `against` is any of these too. It takes
     every other team, by default as "random" or as the agent's stand-in, and each start is played from every team. In a
-    game of one team, it plays the same episodes. Raises InputError for bad input.
+    game of one team, it plays the same episodes. `think` and `think_ms` are as for `Player`, and `against_think` is
+    the opponent's. Raises InputError for bad input.
     """
     if not 1 <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes must be 1 to a million, not {episodes}")
     tested = contestant_of(agent)
     with running(_game_for(tested, game, notify), tested, workers, notify) as runner:
         spec = runner.game.spec
-        tested = contestant_in(runner.game, tested, "agent")
+        tested = thinking(contestant_in(runner.game, tested, "agent"), think, think_ms)
         opponent = usual_opponent(tested) if against is None else contestant_in(runner.game, against, "opponent")
+        opponent = thinking(opponent, against_think, None)
         turn = len(teams_of(spec, tested))
         if episodes % turn:
             whom = "seats" if spec.team_count == spec.players else "teams"

@@ -12,7 +12,7 @@ from evoarena.players.search.evaluating import forget_positions
 from evoarena.players.search.machine import acting_seat, load_state, reset, set_dice
 from evoarena.players.search.moving import play_on
 from evoarena.players.search.tables import NOBODY, OVER, Search, as_search
-from evoarena.players.search.thinking import advance, begin
+from evoarena.players.search.thinking import advance, prepare
 
 
 class Lessons(NamedTuple):
@@ -70,7 +70,7 @@ def _random_option(search: Search, dice: Dice) -> int:
 def _decide(search: Search, terms: Terms, dice: Dice, lessons: Lessons, row: int, course: Course, step: int) -> None:
     """Search, note what was found, and make a move."""
     search.seed = below(dice, 2**20)
-    begin(search, terms.think)
+    prepare(search, terms.think)
     seat, senses = search.seats[0], search.sense_count
     lessons.seats[row] = seat
     for sense in range(senses):
@@ -133,7 +133,7 @@ def play_episodes(
             steps += 1
         is_cut = search.seats[0] != OVER
         if is_cut:
-            begin(search, terms.think)
+            prepare(search, terms.think)
         for entry in range(search.width):
             course.later[entry] = search.estimate[entry] if is_cut else 0
         _note_targets(search, terms.smoothing, course, steps, lessons, rows)

@@ -32,13 +32,13 @@ class ValueSettings(GameRunSettings):
 
     training_think: int = Field(default=1, ge=1, le=100_000)
     training_breadth: int = Field(default=BREADTH, ge=1, le=MOST_BREADTH)
-    random_share: Share = 0.1
-    td_lambda: Share = 0.6
-    learning_rate: float = Field(default=0.2, gt=0, le=100)
-    half_life: int = Field(default=300, ge=0)
+    random_share: Share = 0.15
+    td_lambda: Share = 0.7
+    learning_rate: float = Field(default=0.7, gt=0, le=100)
+    half_life: int = Field(default=60, ge=0)
     averaging_share: Share = 0.05
     policy_share: Share = 0.5
-    policy_learning_rate: float = Field(default=0.2, gt=0, le=100)
+    policy_learning_rate: float = Field(default=1.0, gt=0, le=100)
 
 
 def value_preset(game: Game, found: Survey) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def value_preset(game: Game, found: Survey) -> dict[str, Any]:
         "objective": "wins" if is_for_wins else "return",
         "discount": round(discount, 4),
         "think": int(float(f"{min(max(400_000 / spec.max_steps, 200), 10_000):.0e}")),
-        "random_share": 0.0 if found.has_chance and is_endless else 0.1,
+        "random_share": 0.0 if found.has_chance and is_endless else 0.15,
         "validation_episodes": 32 if spec.max_steps > 1000 else 128,
         "checkpoint_seconds": 30.0,
         "keep_checkpoints": 3,

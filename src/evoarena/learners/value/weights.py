@@ -46,10 +46,7 @@ class Shape:
     def model(self, weights: Floats) -> Model:
         """What a kernel needs to change those weights in place."""
         lookup, vectors = lookup_of(self.encoder), self.encoder.units // WIDTH
-        members, strides = np.zeros((2, len(lookup.tuples) + 1, max(map(len, lookup.tuples))), np.uint32)
-        for number, (senses, own_strides) in enumerate(zip(lookup.tuples, lookup.strides, strict=True)):
-            members[number, : len(senses)] = senses
-            strides[number, : len(senses)] = own_strides
+        members, strides = np.pad(np.array(lookup.padded, np.uint32), [(0, 0), (0, 1), (0, 0)])
         table, head, biases = self.parts(weights)
         return Model(
             table=table.reshape(-1, WIDTH),

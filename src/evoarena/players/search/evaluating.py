@@ -1,6 +1,6 @@
 """The value function in a search. A position differs from the last in few senses, so only their tuples are looked up.
 
-This is portable code: see exports/search_source.py. An agent's weights are whole numbers of a small unit, so every sum
+This is portable code: see exports/search/methods.py. An agent's weights are whole numbers of a small unit, so every sum
 is exact, and every language gives the same bits.
 """
 

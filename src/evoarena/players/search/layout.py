@@ -14,7 +14,7 @@ from evoarena.players.search.tables import SLOTS
 from evoarena.players.search.tree import MOST_SAMPLES
 
 BREADTH, MOST_BREADTH = 9, 100
-EXPLORATION = 1.0
+EXPLORATION = 0.3
 """The bonus for few visits, in units of the value function's error."""
 
 NODE_TABLES = "teams", "options", "starts", "children", "siblings", "visits", "samples", "is_closed", "first_worths"

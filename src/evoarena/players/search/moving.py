@@ -1,6 +1,6 @@
 """A move in a search: from the state in one slot to the next decision, with what the teams gain on the way.
 
-This is portable code: see exports/search_source.py.
+This is portable code: see exports/search/methods.py.
 """
 
 from evoarena.players.search.machine import act, acting_seat, copy_state, has_drawn, set_dice, winner
@@ -18,7 +18,8 @@ def _winning_team(search: Search, slot: int) -> int:
     for team in range(search.team_count):
         search.totals[team] = 0.0
     for seat in range(search.players):
-        search.totals[search.seat_teams[seat]] += search.rewards[seat] / search.team_sizes[search.seat_teams[seat]]
+        own: int = search.seat_teams[seat]
+        search.totals[own] += 1.0 * search.rewards[seat] / search.team_sizes[own]
     best: int = 0
     is_shared: bool = False
     for other in range(1, search.team_count):

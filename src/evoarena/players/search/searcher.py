@@ -17,7 +17,7 @@ from evoarena.players.search import layout
 from evoarena.players.search.evaluating import forget_positions
 from evoarena.players.search.machine import load_state
 from evoarena.players.search.tables import NOBODY, as_search
-from evoarena.players.search.thinking import advance, begin, conclude
+from evoarena.players.search.thinking import advance, conclude, prepare
 from evoarena.players.search.tree import STARTS
 from evoarena.players.search.workspace import Workspace
 
@@ -43,7 +43,7 @@ def _decide(
             load_state(search, states[episode])
             search.seats[0] = seats[episode]
             search.steps[0] = steps[episode]
-            begin(search, limit)
+            prepare(search, limit)
         elif stride == 0:
             conclude(search)
         before = search.positions

@@ -2,7 +2,7 @@
 
 Where the game hides something, each tree is of another deal, and an option's worth is its mean over them. Elsewhere one
 tree decides, unless it proves a win: further trees then look for a shorter one.
-This is portable code: see exports/search_source.py.
+This is portable code: see exports/search/methods.py.
 """
 
 from math import floor
@@ -103,7 +103,7 @@ def _harvest(search: Search) -> None:
 
 
 @stage
-def begin(search: Search, limit: int) -> None:
+def prepare(search: Search, limit: int) -> None:
     """Begin to think about the state in slot 0, whose seat and steps are set, for about `limit` positions.
 
     The dice follow from the seed and from what the seat senses, and from nothing else.

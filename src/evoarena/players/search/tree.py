@@ -1,7 +1,7 @@
 """Best-first minimax: a tree grows where play is likeliest to go, and each node has the value of its best child.
 
 A move that dice decide is a node too. Its children are sampled outcomes, and its value is their mean.
-This is portable code: see exports/search_source.py.
+This is portable code: see exports/search/methods.py.
 """
 
 from math import sqrt

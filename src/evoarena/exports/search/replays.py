@@ -1,0 +1,48 @@
+"""Some of an agent's episodes, step by step, which an exported search replays through an engine's own rules."""
+
+from typing import Any
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.games.game import Game
+from evoarena.games.machine.machine_batch import MachineBatch
+from evoarena.kernels.dice import dice_at
+from evoarena.players.search.searcher import Searcher
+from evoarena.players.search.tables import NOBODY
+
+TEST_THINK = 60
+DICE_APART = 1000
+"""The dice of recorded step n start at n times this, and an episode's `reset` has those half way before its first."""
+
+_EPISODES, _MOST_STEPS, _MOST_NUMBERS = 4, 100, 30_000
+_RANDOM_SHARE = 0.25
+
+
+def _dice(start: int) -> np.typing.NDArray[np.uint64]:
+    with np.errstate(over="ignore"):
+        return np.array([vars(dice_at)["py_func"](start)])
+
+
+def replays(game: Game, agent: Agent, seed: int) -> dict[str, Any]:
+    """The self-test's tables, with a row for each step. Some moves are random, so that more of the rules are met."""
+    spec, batch, rng = game.spec, game.batch(1), np.random.default_rng(seed)
+    searcher = Searcher(batch, agent.thinking(TEST_THINK))
+    assert isinstance(batch, MachineBatch)
+    most = min(max(_MOST_NUMBERS // (_EPISODES * (len(spec.senses) + spec.options)), 2), _MOST_STEPS)
+    rows: list[dict[str, Any]] = []
+    for _ in range(_EPISODES):
+        batch.reset(np.zeros(1, np.int64), _dice(DICE_APART * len(rows) + DICE_APART // 2).view(np.int64))
+        while not batch.is_over[0] and batch.steps[0] < most:
+            seat = int(batch.acting[0].argmax()) if batch.acting[0].any() else NOBODY
+            row = {"STEPS": batch.steps[0], "SEATS": seat, "SENSES": batch.senses()[0, seat].copy()}
+            row["ALLOWED"] = allowed = batch.legal()[0, seat].astype(np.int64)
+            row["CHOICES"] = row["MOVES"] = searcher.decide(batch, np.array([seat]))[0]
+            if rng.random() < _RANDOM_SHARE and allowed.any():
+                row["MOVES"] = rng.choice(np.flatnonzero(allowed))
+            batch.actions[0] = row["MOVES"]
+            batch.dice[:] = _dice(DICE_APART * (len(rows) + 1))
+            batch.step()
+            row |= {"REWARDS": batch.rewards[0].copy(), "ENDS": int(batch.is_over[0] and not batch.is_cut[0])}
+            rows.append(row | {"WINNERS": batch.winners[0]})
+    return {f"_TEST_{name}": np.array([row[name] for row in rows]) for name in rows[0]}
