@@ -20,7 +20,7 @@ def _shapes(grid: Grid, length: int, *, is_rich: bool) -> Iterator[_Shape]:
         room = min(grid.rows if down else length, grid.columns if across else length, length)
         if room > 1:
             yield tuple((down * n, across * n) for n in range(room))
-    if is_rich and length >= len(_SQUARE) and not __import__("os").environ.get("NOSQ"):
+    if is_rich and length >= len(_SQUARE):
         yield _SQUARE
 
 
