@@ -204,10 +204,15 @@ def run_export(agent, language, lines, role=None, **options):
     Path(harness).write_text(text.replace("/*role*/", argument).replace("/*, role*/", argument and f", {argument}"))
     words = ([command, *(f"{n:.10f}" for n in np.ravel(values).astype(float))] for command, *values in lines)
     Path("input.txt").write_text("\n".join(map(" ".join, words)))
-    for command in commands:
-        arguments = command.format("-define:RACE" * any(line[0] == "race" for line in lines)).split()
+    printed = run_harness(language, "-define:RACE" * any(line[0] == "race" for line in lines))
+    return [np.array(json.loads(line)) for line in printed.splitlines() if line.startswith("[")]
+
+
+def run_harness(language, flags=""):
+    for command in RUNTIMES[language][3]:
+        environment = os.environ | {"HOME": str(Path.cwd())}
         done = subprocess.run(
-            arguments, capture_output=True, text=True, timeout=120, env=os.environ | {"HOME": str(Path.cwd())}
+            command.format(flags).split(), capture_output=True, text=True, timeout=120, env=environment
         )
-        assert "SCRIPT ERROR" not in done.stderr and done.returncode == 0, done
-    return [np.array(json.loads(line)) for line in done.stdout.splitlines() if line.startswith("[")]
+        assert "SCRIPT ERROR" not in done.stderr and done.returncode == 0, done.stdout[-3000:] + done.stderr[:3000]
+    return done.stdout

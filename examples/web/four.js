@@ -1,48 +1,52 @@
-// The rules and the senses are those of ../connect_four.py, in which the agents were trained.
-import { Agent as Easy } from "./level-1.js";
-import { Agent as Medium } from "./level-2.js";
-import { Agent as Hard } from "./level-3.js";
+import { Agent, Search } from "./four-agent.js";
+import { COLUMNS, drop, emptyBoard, game, ROWS } from "./four-rules.js";
 
-const [ROWS, COLUMNS] = [6, 7];
-const WORTH = [0, 0, 0.25, 0.6, 1.5];
+const [YOU, AGENT] = [0, 1];
+const POSITIONS_A_FRAME = 2000;
 const [level, board, status] = ["select", "#board", "#status"].map((selector) => document.querySelector(selector));
 
-let agent, columns, isOver;
+let state, search, isOver;
 
-/** The length of the longest line that a disc dropped into a column would be part of. */
-function line(column, disc) {
-  const row = columns[column].length;
-  const run = (right, up, step = 1) =>
-    columns[column + step * right]?.[row + step * up] === disc ? 1 + run(right, up, step + 1) : 0;
-  const ways = [[1, 0], [0, 1], [1, 1], [1, -1]];
-  return Math.min(Math.max(...ways.map(([right, up]) => 1 + run(right, up) + run(-right, -up))), 4);
+/** Easy is the policy alone, which needs no copies of the state. */
+function policysMove() {
+  const [senses, allowed] = [[], []];
+  game.sense(state, AGENT, senses);
+  game.legal(state, AGENT, allowed);
+  return new Agent().decide(senses, allowed)[0];
 }
 
-function agentsMove() {
-  const allowed = columns.map((discs) => discs.length < ROWS);
-  const worths = (disc) => columns.map((_, column) => (allowed[column] ? WORTH[line(column, disc)] : 0));
-  const senses = [...worths("agent"), ...worths("you"), ...columns.map((discs) => discs.length / ROWS)];
-  return agent.decide(senses, allowed)[0];
+/** The search thinks a little in each frame, so the page never stands still. */
+async function agentsMove() {
+  const [own, asked] = [search, state];
+  own?.begin(state, AGENT, state.moves);
+  do await new Promise(requestAnimationFrame);
+  while (own && !own.advance(POSITIONS_A_FRAME));
+  if (asked === state) play(own ? own.bestOption() : policysMove());
 }
 
-function drop(column, disc) {
-  const wins = line(column, disc) === 4;
-  columns[column].push(disc);
-  isOver = wins || columns.every((discs) => discs.length === ROWS);
-  show(wins ? (disc === "you" ? "You win!" : "The agent wins.") : isOver ? "A draw." : "Your move.");
+function play(column) {
+  const isYours = game.acting(state, YOU);
+  const wins = drop(state, column);
+  isOver = wins || state.moves === ROWS * COLUMNS;
+  if (isOver) show(wins ? (isYours ? "You win!" : "The agent wins.") : "A draw.");
+  else show(isYours ? "The agent thinks…" : "Your move.");
+  if (isYours && !isOver) agentsMove();
 }
 
 function show(text) {
   status.textContent = text;
   for (const [column, button] of [...board.children].entries()) {
-    button.disabled = isOver || columns[column].length === ROWS;
-    for (const [row, cell] of [...button.children].entries()) cell.className = columns[column][row] ?? "";
+    button.disabled = isOver || !game.acting(state, YOU) || state.board[column] !== 0;
+    for (const [row, cell] of [...button.children].entries()) {
+      cell.className = ["", "you", "agent"][state.board[row * COLUMNS + column]];
+    }
   }
 }
 
 function newGame() {
-  agent = new [Easy, Medium, Hard][level.selectedIndex]();
-  [columns, isOver] = [Array.from({ length: COLUMNS }, () => []), false];
+  const think = Number(level.value);
+  search = think ? new Search(game, think) : undefined;
+  [state, isOver] = [emptyBoard(), false];
   show("Your move.");
 }
 
@@ -50,10 +54,9 @@ for (let column = 0; column < COLUMNS; column++) {
   const button = board.appendChild(document.createElement("button"));
   button.ariaLabel = `Column ${column + 1}`;
   button.append(...Array.from({ length: ROWS }, () => document.createElement("i")));
-  button.onclick = () => {
-    drop(column, "you");
-    if (!isOver) drop(agentsMove(), "agent");
-  };
+  button.onclick = () => play(column);
 }
 level.onchange = document.querySelector("#again").onclick = newGame;
 newGame();
+const difference = new Search(game, 0).selfTest();
+if (difference) status.textContent = `The page's rules are not those of training: ${difference}`;

@@ -13,6 +13,9 @@ from evoarena.errors import InputError
 UNIT_STEP = 16
 """A tuple encoder's units come in blocks of this many, which kernels keep in registers."""
 
+STEPS_IN_ONE = 256
+"""A trained table holds whole numbers of such steps, which keeps files small and sums exact."""
+
 _MOST_KINDS, _LARGEST = 256, 2**20
 
 

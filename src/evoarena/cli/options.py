@@ -19,7 +19,7 @@ Run = Annotated[
 ]
 Learner = Annotated[
     str | None,
-    Option(metavar="auto|evolution|gradient", help="How to learn; by default chosen from the game's shape."),
+    Option(metavar="auto|evolution|gradient|value", help="How to learn; by default chosen from the game's shape."),
 ]
 Fresh = Annotated[bool, Option("--fresh", help="Start a new run instead of resuming one.", rich_help_panel=_RUN)]
 For = Annotated[

@@ -43,7 +43,9 @@ def roster(
     if json:
         print_json(dataclasses.asdict(result))
     elif result.levels:
-        print_table(["file", "epoch", *_measures(result.levels[-1])], map(_row, result.levels))
+        searches = bool(result.levels[-1].think)
+        rows = ([*_row(level), *[f"{level.think:,}"] * searches] for level in result.levels)
+        print_table(["file", "epoch", *_measures(result.levels[-1]), *["think"] * searches], rows)
         say(f"Measured on {result.episodes} fresh episodes each; in brackets is the 95% interval.")
         for level in result.levels if len(result.levels[0].seats) > 1 else ():
             say(f"\n{level.file}:")

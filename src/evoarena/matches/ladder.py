@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Candidate(NamedTuple):
 
     epoch: float
     genome: Floats
+    think: int = 0
 
 
 def unnormalised(agent: Agent) -> Agent:
@@ -48,22 +50,25 @@ class Ladder:
         self.candidates: list[Candidate] = []
         self._returns, self._wins = np.zeros((0, episodes // self.turn)), np.zeros((0, 0))
         self._add(candidates)
-        for _ in range(_ROUNDS):
+        for _ in range(0 if blank.network.value else _ROUNDS):  # tables of tuples do not blend well
             self._add(self._blends())
 
     def agent(self, candidate: int) -> Agent:
-        return dataclasses.replace(self._blank, genome=self.candidates[candidate].genome)
+        return self._agent_of(self.candidates[candidate])
+
+    def _agent_of(self, candidate: Candidate) -> Agent:
+        return dataclasses.replace(self._blank, genome=candidate.genome, think=candidate.think)
 
     def _add(self, candidates: Sequence[Candidate]) -> None:
-        known, genomes = len(self.candidates), np.array([candidate.genome for candidate in candidates])
+        known = len(self.candidates)
         self.candidates += candidates
         if not self.is_contest:
-            self._returns = np.vstack([self._returns, self.returns(self.play(genomes, None, "ladder"))])
+            self._returns = np.vstack([self._returns, self.returns(self.play(candidates, None, "ladder"))])
             return
         self._wins = np.pad(self._wins, (0, len(candidates)))
         for other in range(len(self.candidates) - 1):
             first = max(known, other + 1)
-            duels = self.play(genomes[first - known :], other, "ladder").duels
+            duels = self.play(candidates[first - known :], other, "ladder").duels
             self._wins[first:, other] = (duels > 0).mean(axis=(1, 2))
             self._wins[other, first:] = (duels < 0).mean(axis=(1, 2))
 
@@ -72,13 +77,15 @@ class Ladder:
         rival, noise = (self.agent(1), _NOISE) if opponent is None else (self.agent(opponent), 0.0)
         return self._runner.fresh_round(self._blank, self._seed, purpose, self._episodes, rival, noise)
 
-    def play(self, genomes: Floats, opponent: int | None, purpose: str) -> Played:
+    def play(self, candidates: Sequence[Candidate], opponent: int | None, purpose: str) -> Played:
         episodes = self.round(opponent, purpose)
-        played = self._runner.play(self._blank, episodes, genomes)
+        groups = (list(alike) for _, alike in itertools.groupby(candidates, key=lambda candidate: candidate.think))
+        parts = [
+            self._runner.play(self._agent_of(own[0]), episodes, np.array([c.genome for c in own])) for own in groups
+        ]
+        played = Played.joined(parts, axis=0)
         if not self.has_chance:
-            self.has_chance = not self._runner.repeats(
-                dataclasses.replace(self._blank, genome=genomes[0]), episodes, played
-            )
+            self.has_chance = not self._runner.repeats(self._agent_of(candidates[0]), episodes, played)
         return played
 
     def returns(self, played: Played) -> Numbers:

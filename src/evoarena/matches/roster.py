@@ -25,7 +25,8 @@ from evoarena.runs.outputs import FORCE_ADVICE, Output
 from evoarena.runs.storage.past import past_champions
 
 MAX_LEVELS = 10
-_USUAL_EPISODES, _LEAST_EPISODES = 420, 10
+_USUAL_EPISODES, _SEARCHED_EPISODES, _LEAST_EPISODES = 420, 100, 10
+_THINKS = 0, 1, 30, 300, 3000, 30_000
 _NO_CHANCE = (
     "The game has no chance, so two agents play the same few games again and again, and the figures say little. "
     "Let `reset` make a random opening, as examples/connect_four.py does."
@@ -34,7 +35,7 @@ _NO_CHANCE = (
 
 @dataclass(frozen=True)
 class Level:
-    """`epoch` lies between two where the agent is a blend of theirs.
+    """`epoch` lies between two where the agent is a blend of theirs. `think` is the positions that it searches.
 
     Where agents of the game compete, a level has its Elo `rating`, on which an untrained network has 0, and the share
     of games that it `wins` against the level below. Any other level has its `mean_return`. Against stand-ins in a game
@@ -51,6 +52,7 @@ class Level:
     wins: Estimate | None = None
     seats: list[SeatResult] = field(default_factory=list)
     roles: dict[str, SeatResult] = field(default_factory=dict)
+    think: int = 0
 
 
 @displayed
@@ -80,8 +82,8 @@ def roster(
 ) -> Roster:
     """Write level-1.json (the easiest) to level-N.json (the champion) into the folder `out`.
 
-    They are chosen among the run's past champions and blends of their weights, by playing `episodes` with each. If the
-    run cannot give so many that differ measurably, nothing is written. Only with `force` are files replaced that are
+    They are chosen among the run's past champions and blends of their weights, by playing `episodes` with each. For a
+    champion that searches, they are chosen among its past policies and its own shorter searches. If the run cannot give so many that differ measurably, nothing is written. Only with `force` are files replaced that are
     not unchanged levels of the same game. Raises InputError for bad input.
     """
     if not 2 <= levels <= MAX_LEVELS:
@@ -91,9 +93,10 @@ def roster(
     champion = load_any_agent(run)
     outputs = _outputs(Path(out), levels, run, champion, force)
     with running(game_of(champion, game, notify), champion, workers, notify) as runner:
-        count = episodes or min(runner.game.audit_episodes, _USUAL_EPISODES)
+        count = episodes or min(runner.game.audit_episodes, _SEARCHED_EPISODES if champion.think else _USUAL_EPISODES)
         count += -count % len(teams_of(runner.game.spec, champion))  # so that each start is played in every team
         candidates = [*_ends(champion, seed), *_past(run, champion, notify)]
+        candidates += [candidates[1]._replace(think=think) for think in _THINKS if 3 * think < champion.think]
         notify(f"Measuring the run's past agents in {count} episodes each.")
         ladder = Ladder(runner, unnormalised(champion), candidates, count, seed)
         if not ladder.has_chance:
@@ -142,12 +145,15 @@ def _ends(champion: Agent, seed: int) -> list[Candidate]:
     untrained = dataclasses.replace(champion, genome=random_genome(champion, seeds.stream(seed, "start", 0)))
     epoch = champion.about.get("epoch")
     last = max(epoch, 1) if isinstance(epoch, int) else 1
-    return [Candidate(0, unnormalised(untrained).genome), Candidate(last, unnormalised(champion).genome)]
+    return [
+        Candidate(0, unnormalised(untrained).genome),
+        Candidate(last, unnormalised(champion).genome, champion.think),
+    ]
 
 
 def _past(run: AgentSource, champion: Agent, notify: Notify) -> Iterator[Candidate]:
     files = {} if isinstance(run, Agent) else past_champions(Path(run))
-    if not files:
+    if not files and not champion.think:
         notify("It has no past champions, so the easier levels are blends of the champion and an untrained network.")
     for epoch, file in files.items():
         try:
@@ -163,12 +169,14 @@ def _measure(ladder: Ladder, runner: Runner, chosen: list[int], files: list[Path
     spec = runner.game.spec
     for file, candidate, below in zip(files, chosen, [0, *chosen], strict=False):
         agent, opponent = ladder.agent(candidate), below if ladder.is_contest else None
-        played, episodes = ladder.play(agent.genome[None], opponent, "roster"), ladder.round(opponent, "roster")
+        played, episodes = (
+            ladder.play([ladder.candidates[candidate]], opponent, "roster"),
+            ladder.round(opponent, "roster"),
+        )
         par = runner.play(episodes.opponents[0], episodes) if spec.team_count > 1 else None
         seats = [seat_result(spec, agent, played, par, [seat]) for seat in range(spec.players)]
-        level = Level(
-            file, ladder.candidates[candidate].epoch, seats=seats, roles=role_results(spec, agent, played, par)
-        )
+        roles = role_results(spec, agent, played, par)
+        level = Level(file, ladder.candidates[candidate].epoch, seats=seats, roles=roles, think=agent.think)
         if ladder.is_contest:
             duels = played.duels[0]
             wins = win_share(duels.ravel(), ladder.turn * duels.shape[1]) if candidate != chosen[0] else None

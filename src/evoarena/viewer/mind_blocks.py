@@ -6,6 +6,7 @@ from typing import NamedTuple
 from evoarena.brains.encoders import GridEncoder
 from evoarena.brains.network import CellChoice, Network
 from evoarena.brains.operations import Convolve, Vector
+from evoarena.brains.tuple_encoder import UNIT_STEP, TupleEncoder
 from evoarena.games.senses import Grid, Structure
 
 
@@ -42,8 +43,10 @@ def feature_blocks(network: Network, senses: Sequence[str]) -> dict[Vector, Bloc
     features, blocks = network.program.features, dict[Vector, Block]()
     for encoder, vector in zip(network.encoders, features[len(features) - len(network.encoders) :], strict=True):
         shape = _positions(network, encoder, vector) if isinstance(encoder, GridEncoder) else (vector.size, 1)
+        shape = (vector.size // UNIT_STEP, UNIT_STEP) if isinstance(encoder, TupleEncoder) else shape
         first = sum(block.size for block in blocks.values())
-        blocks[vector] = Block(senses[encoder.start].rsplit("[", 1)[0], first, *shape)
+        name = "tuples" if isinstance(encoder, TupleEncoder) else senses[encoder.start].rsplit("[", 1)[0]
+        blocks[vector] = Block(name, first, *shape)
     return blocks
 
 

@@ -74,6 +74,28 @@ export interface ClickArea {
   isAllowed: boolean;
 }
 
+/** Where an option is clicked, and how wide that place is. */
+export type OptionPlace = [x: number, y: number, width: number];
+
+/** What a search has found for a seat, at the step `steps`. */
+export interface Thoughts {
+  seat: number;
+  steps: number;
+  positions: number;
+  isHint: boolean;
+  /** Whether values are from −1 for a loss to 1 for a win, and not in rewards. */
+  isForWins: boolean;
+  /** The chosen one first. */
+  options: { option: number; value: number; place: OptionPlace | null }[];
+  line: { seat: number; option: number }[];
+}
+
+export interface Label {
+  text: string;
+  place: OptionPlace;
+  isBest: boolean;
+}
+
 export interface Frame {
   type: "frame";
   steps: number;
@@ -99,6 +121,9 @@ export interface Frame {
   you: Person | null;
   others: Person[];
   clickArea: ClickArea | null;
+  canThink: boolean;
+  canTakeBack: boolean;
+  thoughts: Thoughts | null;
   picture: Picture | null;
   plots: Plots | null;
   failure: string | null;
@@ -107,20 +132,21 @@ export interface Frame {
   mind: (Activity & { seat: number }) | null;
 }
 
-type Incoming = Game | Frame | Network | Training | { type: "unplayable"; text: string; isUnnamed: boolean };
+type Unplayable = { type: "unplayable"; text: string; isUnnamed: boolean; examples: Record<string, string> };
+type Incoming = Game | Frame | Network | Training | Unplayable;
 
 export type Outgoing =
-  | { type: "open"; run?: string; seats: string[] }
+  | { type: "open"; run?: string; example?: string; seats: string[] }
   | { type: "seats"; seats: string[] }
   | { type: "wait"; waits: boolean }
-  | { type: "watch"; seat: number; mind: boolean }
+  | { type: "watch"; seat: number; mind: boolean; thoughts: boolean }
   | { type: "blind"; groups: string[] }
   | { type: "press"; action: number; value: number; seat?: number }
   | { type: "release"; action: number; seat?: number }
   | { type: "click"; x: number; y: number }
   | { type: "hover"; point?: Point; bounds?: Bounds }
   | { type: "rest"; action: number; option: number | null }
-  | { type: "restart" | "go" };
+  | { type: "restart" | "go" | "hint" | "takeBack" };
 
 export type GameStream = Connection<Incoming, Outgoing>;
 

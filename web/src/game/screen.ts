@@ -1,6 +1,6 @@
 import { el, freshContext } from "../shell/dom";
 import { TURN } from "../shell/maths";
-import type { Bounds, ClickArea, Picture, Point, Shape } from "./protocol";
+import type { Bounds, ClickArea, Label, Picture, Point, Shape } from "./protocol";
 
 // As shares of the view's longer side.
 const TEXT_SIZE = 1 / 24;
@@ -12,6 +12,7 @@ export class Screen {
   private picture?: Picture;
   private image?: HTMLImageElement;
   private area: ClickArea | null = null;
+  private labels: Label[] = [];
   /** Of what was last drawn, in the game's units. */
   bounds?: Bounds;
   private isDue = false;
@@ -24,7 +25,8 @@ export class Screen {
     }).observe(this.element);
   }
 
-  show(picture: Picture, area: ClickArea | null = null): void {
+  show(picture: Picture, area: ClickArea | null = null, labels: Label[] = []): void {
+    this.labels = labels;
     this.picture = picture;
     this.area = area;
     this.element.style.cursor = area ? (area.isAllowed ? "pointer" : "not-allowed") : "";
@@ -47,6 +49,7 @@ export class Screen {
       const bounds = picture.bounds ?? around(picture.shapes);
       const scale = this.fit(pen, bounds);
       for (const shape of picture.shapes) paint(pen, shape, Math.max(bounds[2], bounds[3]), scale);
+      for (const label of [...this.labels].reverse()) write(pen, label, scale);
     } else if (image) {
       pen.imageSmoothingEnabled = this.fit(pen, [0, 0, image.width, image.height]) < 2;
       pen.drawImage(image, 0, 0);
@@ -107,6 +110,22 @@ function paint(pen: CanvasRenderingContext2D, shape: Shape, span: number, scale:
     pen.fillText(shape[5], 0, 0);
     pen.restore();
   }
+}
+
+/** A label is as large as fits its place, within what can be read. */
+function write(pen: CanvasRenderingContext2D, { text, place: [x, y, width], isBest }: Label, scale: number): void {
+  const size = Math.min(Math.max((width * scale) / (0.72 * text.length), 9), 18);
+  pen.save();
+  pen.transform(1 / scale, 0, 0, 1 / scale, x, y);
+  Object.assign(pen, { font: `700 ${size}px system-ui`, textAlign: "center", textBaseline: "middle" });
+  const half = pen.measureText(text).width / 2 + 0.15 * size;
+  pen.fillStyle = isBest ? "#5fd4c4" : "#0b0f16d0";
+  pen.beginPath();
+  pen.roundRect(-half, -0.7 * size, 2 * half, 1.4 * size, 0.3 * size);
+  pen.fill();
+  pen.fillStyle = isBest ? "#0b0f16" : "white";
+  pen.fillText(text, 0, 0.05 * size);
+  pen.restore();
 }
 
 /** All that is drawn, with a margin. A text's default size follows from the other shapes. */

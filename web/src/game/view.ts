@@ -13,6 +13,7 @@ import { MindPane } from "./mind-pane";
 import { CHAMPION, type Frame, figure, type Game, type GameStream, type Outgoing, YOU } from "./protocol";
 import { Screen } from "./screen";
 import { SeatList } from "./seats";
+import { labelsOf, ThoughtList } from "./thoughts";
 import { ownSides, Verdict } from "./verdict";
 import { welcome } from "./welcome";
 
@@ -21,6 +22,7 @@ interface Choices {
   seats: string[];
   waits?: boolean;
   mind: boolean;
+  hidesThoughts?: boolean;
   watched?: number;
   blind: string[];
   rests: Record<number, number | null>;
@@ -45,6 +47,7 @@ class GameView {
   );
   private readonly screen = new Screen();
   private readonly plots = new StepPlots();
+  private readonly thoughts = new ThoughtList();
   private readonly curves = new RunCurves();
   private readonly seats = new SeatList(
     (seat, player) => this.seat(seat, player),
@@ -56,6 +59,9 @@ class GameView {
   private readonly waitButton: HTMLElement;
   private readonly playButton: HTMLElement;
   private readonly mindButton: HTMLElement;
+  private readonly thoughtsButton: HTMLElement;
+  private readonly hintButton: HTMLElement;
+  private readonly backButton: HTMLButtonElement;
   private readonly setPace: (change: Partial<Pace>) => void;
   private pane?: MindPane;
   private game?: Game;
@@ -67,7 +73,7 @@ class GameView {
 
   constructor(
     private readonly shell: Shell,
-    private readonly run: string | undefined,
+    private readonly address: { run?: string; example?: string },
   ) {
     this.stream = new Connection(shell, "game");
     this.choices = this.place.state ?? { seats: [], mind: false, blind: [], rests: {} };
@@ -89,7 +95,7 @@ class GameView {
         this.centre,
         this.controls.element,
       ),
-      el("aside", "sidebar", heading, this.seats.element, this.inset, this.curves.element),
+      el("aside", "sidebar", heading, this.seats.element, this.thoughts.element, this.inset, this.curves.element),
     );
     this.playButton = shell.tools.appendChild(button("Play", () => this.toggleSeat()));
     this.playButton.title = "Take a seat (Enter), or leave it";
@@ -100,6 +106,23 @@ class GameView {
       this.send({ type: "wait", waits: !this.frame?.waits }),
     );
     this.mindButton = shell.tool("Mind", "m", "Show or hide the mind", () => this.showMind(!this.choices.mind));
+    this.thoughtsButton = shell.toggle(
+      "Thoughts",
+      "*",
+      "Show the champion's search",
+      !this.choices.hidesThoughts,
+      (isOn) => {
+        this.keep({ hidesThoughts: !isOn });
+        this.watch();
+      },
+    );
+    this.hintButton = shell.tool("Hint", "!", "Let the champion think about your move", () =>
+      this.send({ type: "hint" }),
+    );
+    this.backButton = shell.tool("Take back", "backspace", "Take back your last move", () =>
+      this.send({ type: "takeBack" }),
+    );
+    this.thoughtsButton.hidden = this.hintButton.hidden = this.backButton.hidden = true;
     shell.tool("Restart", "r", "Start another episode", () => this.send({ type: "restart" }));
     addRecording(shell, this.stream, "episode");
     this.setPace = addPacing(shell, this.stream);
@@ -135,7 +158,7 @@ class GameView {
     stream.describeReset = () => "The episode has started again.";
     stream.onOpen = () => {
       this.verdict.say("Opening the game…");
-      stream.request({ type: "open", run: this.run, seats: this.choices.seats }).then((isAccepted) => {
+      stream.request({ type: "open", ...this.address, seats: this.choices.seats }).then((isAccepted) => {
         if (!isAccepted) this.verdict.say("Choose a run in Home.");
       });
     };
@@ -144,11 +167,11 @@ class GameView {
       frame: (frame) => this.receive(frame),
       network: (network) => this.pane?.setNetwork(network),
       training: (news) => this.curves.show(news),
-      unplayable: ({ text, isUnnamed }) => {
+      unplayable: ({ text, isUnnamed, examples }) => {
         [this.game, this.frame] = [undefined, undefined];
         this.verdict.say("");
         this.report(isUnnamed ? "" : text);
-        if (isUnnamed) this.shell.stage.replaceChildren(welcome(game));
+        if (isUnnamed) this.shell.stage.replaceChildren(welcome(game, examples));
       },
     });
   }
@@ -183,7 +206,7 @@ class GameView {
   }
 
   private keep(change: Partial<Choices>): void {
-    this.place.keep(Object.assign(this.choices, change), { run: this.run });
+    this.place.keep(Object.assign(this.choices, change), this.address);
   }
 
   private seat(seat: number, player: string): void {
@@ -206,7 +229,8 @@ class GameView {
   }
 
   private watch(): void {
-    this.stream.send({ type: "watch", seat: this.choices.watched ?? 0, mind: this.choices.mind });
+    const { watched = 0, mind, hidesThoughts } = this.choices;
+    this.stream.send({ type: "watch", seat: watched, mind, thoughts: !hidesThoughts });
   }
 
   /** While the mind is shown, seats without one are skipped. */
@@ -261,7 +285,13 @@ class GameView {
     setPressed(this.waitButton, frame.waits);
     this.screen.element.hidden = !frame.picture;
     this.plots.element.hidden = !frame.plots;
-    if (frame.picture) this.screen.show(frame.picture, frame.clickArea);
+    this.thoughts.show(frame, game);
+    this.thoughtsButton.hidden = !frame.canThink;
+    this.hintButton.hidden = !(frame.canThink && frame.you);
+    this.backButton.hidden = !(frame.you && frame.waits);
+    this.backButton.disabled = !frame.canTakeBack;
+    const labels = frame.thoughts?.steps === frame.steps ? labelsOf(frame.thoughts) : [];
+    if (frame.picture) this.screen.show(frame.picture, frame.clickArea, labels);
     this.pane?.ask();
   }
 
@@ -289,10 +319,10 @@ function summarise({ latest }: Run): string {
 export const game: World = {
   name: "game",
   title: "Your game",
-  about: "Any game that you bring, in Python, C or Gymnasium. Watch its champion, and play against it.",
+  about: "Examples that are ready to play, and any game that you bring, in Python, C or Gymnasium.",
   colour: "#5fd4c4",
   summarise,
   open(shell, opening: Opening) {
-    new GameView(shell, opening.run);
+    new GameView(shell, { run: opening.run, example: opening.example });
   },
 };

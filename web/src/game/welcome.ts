@@ -1,5 +1,5 @@
-import { el } from "../shell/dom";
-import { followRuns } from "../shell/home";
+import { el, tinted } from "../shell/dom";
+import { followRuns, link } from "../shell/home";
 import type { World } from "../shell/shell";
 
 const STEPS = [
@@ -10,12 +10,18 @@ const STEPS = [
 ];
 
 /** In place of a game, when neither the command line nor the address names one. */
-export function welcome(world: World): HTMLElement {
+export function welcome(world: World, examples: Record<string, string>): HTMLElement {
   const runs = el("div", "runs");
   followRuns(runs, [world], "None yet.", ({ view }) => view === world.name);
+  const rows = Object.entries(examples).map(([example, about]) => {
+    const name = example.replace("game_", "").replace("_", " ");
+    return tinted(link({ world: world.name, example }, "run", el("b", "", name), el("span", "", about)), world.colour);
+  });
   return el(
     "div",
     "panel welcome",
+    el("h1", "", "Play an example"),
+    el("div", "runs examples", ...rows),
     el("h1", "", "Bring your own game"),
     ...STEPS.map(([command, effect]) => el("p", "", el("code", "", command), ` ${effect}.`)),
     el("h3", "", "Runs of your games"),

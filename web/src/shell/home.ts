@@ -33,7 +33,7 @@ export async function fetchHome(): Promise<Home | null> {
   }
 }
 
-function link(opening: Record<string, string>, classes: string, ...children: HTMLElement[]): HTMLElement {
+export function link(opening: Record<string, string>, classes: string, ...children: HTMLElement[]): HTMLElement {
   return Object.assign(el("a", classes, ...children), { href: `?${new URLSearchParams(opening)}` });
 }
 

@@ -80,7 +80,7 @@ class Search:
     def best_option(self) -> int:
         return self._best
 
-    def value_of(self, option: int) -> float:
+    def option_value(self, option: int) -> float:
         """What the finished search holds an allowed option to be worth to the player's team."""
         return self._worths[option] / max(self._measures[option], 1)
 

@@ -23,7 +23,7 @@ class ValueSettings(GameRunSettings):
 
     learner: Literal["value"] = "value"
     validate_every: int = Field(default=16, ge=1)
-    think: int = Field(default=10_000, ge=0, le=MAX_THINK)
+    think: int = Field(default=3000, ge=0, le=MAX_THINK)
 
     tuple_cells: int = Field(default=4, ge=1, le=8)
     value_units: _Units = 32
@@ -51,7 +51,7 @@ def value_preset(game: Game, found: Survey) -> dict[str, Any]:
         "learner": "value",
         "objective": "wins" if is_for_wins else "return",
         "discount": round(discount, 4),
-        "think": int(float(f"{min(max(400_000 / spec.max_steps, 200), 10_000):.0e}")),
+        "think": int(float(f"{min(max(400_000 / spec.max_steps, 200), 3000):.0e}")),
         "random_share": 0.0 if found.has_chance and is_endless else 0.15,
         "validation_episodes": 32 if spec.max_steps > 1000 else 128,
         "checkpoint_seconds": 30.0,

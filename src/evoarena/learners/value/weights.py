@@ -5,14 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from evoarena.brains.tuple_encoder import TupleEncoder
+from evoarena.brains.tuple_encoder import STEPS_IN_ONE, TupleEncoder
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.learners.value.descent import Model
 from evoarena.players.search.layout import lookup_of
 
 _FIRST_SPREAD = 0.3  # of a feature
-_STEPS_IN_ONE = 256  # an agent's table holds whole numbers of such steps, which keeps files small and sums exact
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Shape:
     def rounded(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
         """The same parts for an agent, whose table has whole numbers."""
         table, head, biases = self.parts(weights)
-        return np.rint(table * _STEPS_IN_ONE) + 0, head / _STEPS_IN_ONE, biases
+        return np.rint(table * STEPS_IN_ONE) + 0, head / STEPS_IN_ONE, biases
 
     def model(self, weights: Floats) -> Model:
         """What a kernel needs to change those weights in place."""

@@ -1,4 +1,4 @@
-"""What the game page may ask for. It names a run, and never a game's file."""
+"""What the game page may ask for. It names a run or an example, and never a game's file."""
 
 from typing import Annotated, Any, Literal
 
@@ -17,10 +17,11 @@ Players = Annotated[list[str], Field(max_length=MAX_PLAYERS)]
 
 
 class OpenGame(Command):
-    """A run's game, or else that of the command line. `seats` that do not suit it give way to the usual ones."""
+    """A run's game, or an example, or else that of the command line. `seats` that do not suit it give way to the usual ones."""
 
     type: Literal["open"]
     run: Name | None = None
+    example: Name | None = None
     seats: Players = Field(default=[])
 
 
@@ -46,6 +47,7 @@ class WatchSeat(Command):
     type: Literal["watch"]
     seat: Seat
     mind: bool
+    thoughts: bool = True
 
 
 class KnockOut(Command):
@@ -98,5 +100,16 @@ class Go(Command):
     type: Literal["go"]
 
 
-_Commands = OpenGame | FillSeats | Restart | Wait | WatchSeat | KnockOut | Press | Release | Click | Hover | Rest | Go
+class Hint(Command):
+    """Let the champion's search think about the person's move."""
+
+    type: Literal["hint"]
+
+
+class TakeBack(Command):
+    type: Literal["takeBack"]
+
+
+_Moves = Press | Release | Click | Hover | Rest | Go | Hint | TakeBack
+_Commands = OpenGame | FillSeats | Restart | Wait | WatchSeat | KnockOut | _Moves
 COMMANDS: TypeAdapter[Any] = TypeAdapter(Annotated[_Commands, Field(discriminator="type")])

@@ -43,7 +43,8 @@ class Moment(NamedTuple):
 
 class Episode:
     def __init__(self, game: Game, seed: int) -> None:
-        self._seed = seed
+        self.seed = seed
+        self.places: dict[int, dict[int, tuple[float, float, float]]] = {}  # what thoughts.py has found, by seat
         self._players: dict[int, SeatPlayer] = {}
         self._agents: dict[int, Agent] = {}
         self.batch = batch = game.batch(1, is_drawn=True)
@@ -54,7 +55,7 @@ class Episode:
     def seat(self, players: Mapping[int, Contestant]) -> None:
         """Give some seats to new players, whose memories are empty."""
         for seat, who in players.items():
-            self._players[seat] = SeatPlayer(self.batch, who, seat, self._seed)
+            self._players[seat] = SeatPlayer(self.batch, who, seat, self.seed)
             if isinstance(agent := seated(self.batch.spec, who, seat).who, Agent):
                 self._agents[seat] = agent
 

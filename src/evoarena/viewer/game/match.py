@@ -6,6 +6,7 @@ import copy
 from collections.abc import Iterator, Mapping, Sequence
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.variants import blinded
 from evoarena.errors import InputError, Notify, naming
 from evoarena.games.game import Game
 from evoarena.games.rounds import Numbers, episode_seeds, seated
@@ -16,6 +17,7 @@ from evoarena.viewer.game.episode import Episode, Moment
 from evoarena.viewer.game.hosting import Host
 from evoarena.viewer.game.people import People
 from evoarena.viewer.game.seat_mind import SeatMind
+from evoarena.viewer.game.thoughts import thoughts
 from evoarena.viewer.stream import Json
 
 CHAMPION, YOU, SCRIPT = "champion", "you", "script:"
@@ -53,6 +55,8 @@ class Match:
         self.finished: list[tuple[Numbers, int | None]] = []  # each episode's returns and winner, with these players
         self._shown_seconds = 0.0
         self._actions: list[Floats] = []  # of each step of this episode
+        self._persons_steps: list[int] = []  # those in which a person moved
+        self._thoughts: Json | None = None  # the latest in this episode
 
     @property
     def moment(self) -> Moment:
@@ -99,6 +103,7 @@ class Match:
         has_failed = self.failure
         self.failure = self.drawing_failure = self.click_failure = None
         self.agent, self.minds, self._shown_seconds, self._actions = self._newest, {}, 0.0, []
+        self._persons_steps, self._thoughts = [], None
         self.people.forget(keeps_held=True)
         with self._keeping_failure():
             if has_failed:  # its worker may have ended
@@ -115,9 +120,61 @@ class Match:
     def _seat_champion(self) -> None:
         if agent := self.agent:
             seats = [seat for seat, who in enumerate(self.seats) if who == CHAMPION]
-            self._host.call(Episode.seat, dict.fromkeys(seats, agent))
+            self._host.call(Episode.seat, dict.fromkeys(seats, self._as_searching(agent)))
             self.minds = {seat: SeatMind(agent, self.spec, seat) for seat in seats}
             self._show_senses()
+
+    def _as_searching(self, agent: Agent) -> Agent:
+        """A search senses positions of its own, so senses that are knocked out must be so in its weights."""
+        dark = [sense for group in self.blind for sense in self.spec.groups[group]]
+        return blinded(agent, dark) if agent.think and dark else agent
+
+    @property
+    def can_think(self) -> bool:
+        return bool(self.agent and self.agent.network.value)
+
+    def _think(self, seat: int, *, is_hint: bool) -> None:
+        assert self.agent is not None
+        if not self._thoughts or self._thoughts["steps"] != self.moment.steps:
+            self._thoughts = self._host.call(thoughts, self._as_searching(self.agent), seat) | {"isHint": is_hint}
+
+    def thoughts(self, *, of_champion: bool) -> Json | None:
+        """The champion's thoughts about its latest move, or about the one that is due; or else a hint that still holds."""
+        with self._keeping_failure():
+            for seat in (
+                self._acting_minds() if of_champion and self.agent and self.agent.think and not self.failure else ()
+            ):
+                self._think(seat, is_hint=False)
+        latest = self._thoughts
+        return (
+            latest if latest and (latest["steps"] == self.moment.steps if latest["isHint"] else of_champion) else None
+        )
+
+    def hint(self) -> None:
+        if not self.can_think:
+            raise InputError("Only an agent of the value learner can give a hint.")
+        seat = self.people.mouse_seat(self.moment)
+        if not self.moment.acting[seat]:
+            raise InputError("It is not your turn.")
+        self._think(seat, is_hint=True)
+
+    @property
+    def can_take_back(self) -> bool:
+        return bool(self.people.waits and self._persons_steps and len(self._actions) == self.moment.steps)
+
+    def take_back(self) -> None:
+        """Go back to before a person's latest move, by playing the episode again up to there."""
+        if not self.can_take_back:
+            raise InputError("There is no move of yours to take back, or the game does not wait for you.")
+        *earlier, last = self._persons_steps
+        taken = self._actions[:last]
+        del self.finished[len(self.finished) - self.moment.is_over :]
+        self._seeds.rotate(1)
+        self.begin()
+        with self._keeping_failure():
+            for actions in taken:
+                self._advance(dict(enumerate(actions)))
+        self._persons_steps = earlier
 
     def _acting_minds(self) -> dict[int, SeatMind]:
         return {seat: mind for seat, mind in self.minds.items() if self.moment.acting[seat]}
@@ -157,6 +214,10 @@ class Match:
         if unknown := [group for group in groups if group not in self.spec.groups]:
             raise InputError(f"{self.spec.name} has no senses called '{unknown[0][:80]}'")
         self.blind = list(groups)
+        if self.agent and self.agent.think and not self.failure:
+            self._thoughts = None
+            with self._keeping_failure():
+                self._seat_champion()
 
     def set_waiting(self, waits: bool) -> None:
         self.people.waits = waits
@@ -207,7 +268,9 @@ class Match:
             self.begin()
         else:
             with self._keeping_failure():
-                self._advance(self.people.decide(self.moment))
+                if given := self.people.decide(self.moment):
+                    self._persons_steps.append(self.moment.steps)
+                self._advance(given)
         return IDLE_SECONDS if self.is_waiting else 1 / self.spec.decisions_per_second
 
     def twin(self) -> "Match":

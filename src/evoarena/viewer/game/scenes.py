@@ -67,6 +67,8 @@ def match_scene(match: Match, watched: int) -> Json:
         "meanReturns": numbers(np.mean([returns for returns, _ in match.finished], axis=0)) if winners else None,
         "waits": people.waits,
         "blind": match.blind,
+        "canThink": match.can_think,
+        "canTakeBack": match.can_take_back,
         "you": None if people.current is None else _person_scene(match, people.current),
         "others": [_person_scene(match, seat) for seat in others],
         "picture": picture,

@@ -7,6 +7,7 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.brain import Brain
 from evoarena.brains.controls import chances, spans
+from evoarena.brains.tuple_encoder import STEPS_IN_ONE
 from evoarena.games.batch import Flags
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
@@ -76,7 +77,8 @@ class SeatMind:
     def _strongest_filters(self, brain: Brain) -> list[float]:
         """The value of each neuron among the features."""
         tables = (brain._values[vector.rows, 0].reshape(block.size, -1) for vector, block in self._features.items())
-        return [value for table in tables for value in table.max(axis=1).tolist()]
+        unit = STEPS_IN_ONE if self._agent.network.value else 1
+        return [value / unit for table in tables for value in table.max(axis=1).tolist()]
 
     def _chances(self, outputs: Floats) -> list[float | None]:
         """For each output: the chance of its option, or None for a value."""

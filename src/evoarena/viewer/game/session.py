@@ -8,6 +8,7 @@ from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.errors import InputError, Notify
 from evoarena.games.game import Game
 from evoarena.games.loading import game_of, load_game
+from evoarena.viewer.examples import EXAMPLES, example_agent
 from evoarena.viewer.following import Follower
 from evoarena.viewer.game import commands, scenes
 from evoarena.viewer.game.match import IDLE_SECONDS, Match
@@ -19,7 +20,7 @@ from evoarena.viewer.trainer import Trainer
 
 _CURVES = ("epoch", "agent_steps", "seconds", "*return_mean", "*return_best", "validation_*", "champion_score")
 _WORLDS_IN_FILES = "custom", "native"
-_NOTHING_NAMED = "OpenGame a run of your game from Home, or name the game: evoarena play my_game.py"
+_NOTHING_NAMED = "Open a run of your game from Home, or name the game: evoarena play my_game.py"
 _NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has one."
 _NO_FILE = "This run does not say which file its game is in. To watch it, start evoarena play with --game FILE."
 
@@ -43,6 +44,7 @@ class GameSession(Session):
         self._watched, self._mind_is_open, self._is_closed = 0, False, False
         self._described: tuple[Agent | None, str | None] | None = None  # the agent and role whose network the page has
         self._hover = commands.Hover(type="hover")
+        self._shows_thoughts = True
 
     @classmethod
     def prepare(cls, library: Library) -> None:
@@ -71,6 +73,7 @@ class GameSession(Session):
                 match.set_waiting(command.waits)
             case commands.WatchSeat():
                 self._watched, self._mind_is_open = command.seat % match.spec.players, command.mind
+                self._shows_thoughts = command.thoughts
             case commands.KnockOut():
                 match.knock_out(command.groups)
             case commands.Press():
@@ -85,6 +88,10 @@ class GameSession(Session):
                 match.people.rest_on(command.action, command.option)
             case commands.Go():
                 match.go()
+            case commands.Hint():
+                match.hint()
+            case commands.TakeBack():
+                match.take_back()
 
     def _open(self, order: commands.OpenGame) -> None:
         run = order.run
@@ -97,7 +104,10 @@ class GameSession(Session):
         try:
             match, source = self._load()
         except InputError as error:
-            self.outbox.append({"type": "unplayable", "text": str(error), "isUnnamed": str(error) == _NOTHING_NAMED})
+            is_unnamed = str(error) == _NOTHING_NAMED
+            self.outbox.append(
+                {"type": "unplayable", "text": str(error), "isUnnamed": is_unnamed, "examples": EXAMPLES}
+            )
             return
         if (objection := match.objection(order.seats)) and order.seats:
             self.tell(f"The seats are filled anew, since {objection}.")
@@ -110,7 +120,9 @@ class GameSession(Session):
     def _load(self) -> tuple[Match, str | None]:
         library, follower = self._library, self._follower
         agent, named = library.agent, library.game
-        if follower:
+        if self._order.example is not None and not follower:
+            agent, named = example_agent(self._order.example), None
+        elif follower:
             self._champion_version = _version(follower.path)
             agent = Agent.load(follower.path) if self._champion_version else None
             is_nameless = agent is not None and agent.game is None and agent.world in _WORLDS_IN_FILES
@@ -170,7 +182,8 @@ class GameSession(Session):
         seat = self._mind_seat(match)
         activity = None if seat is None else match.minds[seat].activity(match.blind) | {"seat": seat}
         area = match.click_area(hover.point, hover.bounds) if hover.point else None
-        return scenes.match_scene(match, self._watched) | {"mind": activity, "clickArea": area}
+        thoughts = match.thoughts(of_champion=self._shows_thoughts)
+        return scenes.match_scene(match, self._watched) | {"mind": activity, "clickArea": area, "thoughts": thoughts}
 
     def recording(self) -> Recording:
         if not self._match:

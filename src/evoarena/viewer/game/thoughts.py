@@ -1,0 +1,76 @@
+"""What an agent's search thinks of a position, for the page. It is worked out on the episode's worker."""
+
+import collections
+import itertools
+
+import numpy as np
+
+from evoarena import painting
+from evoarena.brains.agent import Agent
+from evoarena.games.canvas import Canvas
+from evoarena.players.search.searcher import Searcher
+from evoarena.viewer.game.episode import Episode
+from evoarena.viewer.stream import Json
+
+_ACROSS, _DOWN = 75, 50  # points of the drawing that are tried
+_LONGEST_LINE = 12
+_LEAST_THINK = 1000  # for an agent that plays by its policy alone
+
+_Place = tuple[float, float, float]
+
+
+def thoughts(episode: Episode, agent: Agent, seat: int) -> Json:
+    """The allowed options, the best first, and the line of play that the search expects."""
+    batch = episode.batch
+    found = Searcher(batch, agent.thinking(agent.think or _LEAST_THINK), seed=episode.seed).thoughts(batch, 0, seat)
+    options = np.flatnonzero(np.isfinite(found.values)).tolist()
+    options.sort(key=lambda option: (option != found.option, -found.values[option]))
+    places = _places(episode, seat, options)
+    return {
+        "seat": seat,
+        "steps": int(batch.steps[0]),
+        "positions": found.positions,
+        "isForWins": found.is_for_wins,
+        "options": [{"option": one, "value": float(found.values[one]), "place": places.get(one)} for one in options],
+        "line": _line(episode, found.line[:_LONGEST_LINE]),
+    }
+
+
+def _line(episode: Episode, options: list[int]) -> list[Json]:
+    """Who makes each move. Only a line's last move can depend on dice, and that one is not carried out."""
+    batch, moves = episode.batch.copy(), list[Json]()
+    for option in options:
+        while (
+            moves and not batch.is_over[0] and (moves[-1].get("steps") == batch.steps[0] or not batch.acting[0].any())
+        ):
+            batch.step()
+        batch.actions[0] = option
+        moves.append({"seat": int(batch.acting[0].argmax()), "option": option, "steps": int(batch.steps[0])})
+    return moves
+
+
+def _places(episode: Episode, seat: int, options: list[int]) -> dict[int, _Place]:
+    """For each option that can be clicked: the middle of its part of the drawing, and how wide that is.
+
+    The places that were found for the seat before are kept for as long as they hold.
+    """
+    known = episode.places.get(seat, {})
+    if not episode.batch.spec.has_click or (
+        known and all(episode.click(*known[n][:2]) == n for n in options if n in known)
+    ):
+        return known
+    picture = episode.batch.draw(0)
+    if not isinstance(picture, Canvas):
+        return {}
+    x, y, width, height = picture.bounds or painting.around(picture.shapes)
+    across, down = x + width * (np.arange(_ACROSS) + 0.5) / _ACROSS, y + height * (np.arange(_DOWN) + 0.5) / _DOWN
+    points = collections.defaultdict(list)
+    for point in itertools.product(across.tolist(), down.tolist()):
+        points[episode.click(*point)].append(point)
+    points.pop(-1, None)
+    episode.places[seat] = {
+        option: (float(np.mean(xs)), float(np.mean(ys)), float(np.ptp(xs)) + width / _ACROSS)
+        for option, own in points.items()
+        for xs, ys in [np.transpose(own)]
+    }
+    return episode.places[seat]
