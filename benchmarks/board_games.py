@@ -5,8 +5,8 @@ python benchmarks/board_games.py connect_four --seeds 41 --games 100
 python benchmarks/board_games.py breakthrough othello hex --seeds 41 --games 40
 
 Each seed trains with default settings for five minutes of CPU time on one worker, and then has 100 ms a move. Each
-opening is two random moves, and is played from both seats. A draw counts half. MCTS has random rollouts, a constant of 2
-and its solver on. It has 10,000 simulations in connect four, and elsewhere 100 ms a move.
+opening is two random moves, and is played from both seats. A draw counts half. MCTS has random rollouts, a constant of
+2 and its solver on. It has 10,000 simulations in connect four, and elsewhere 100 ms a move.
 """
 
 import argparse

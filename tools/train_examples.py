@@ -9,9 +9,9 @@ import evoarena
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 RUNS = {  # seconds of one worker, and settings that keep the file small
-    "connect_four": (40, {"policy_units": 16, "policy_share": 0.2}),
-    "breakthrough": (40, {"policy_units": 16, "policy_share": 0.2, "tuple_cells": 3}),
-    "game_2048": (40, {"policy_units": 16, "policy_share": 0.2, "tuple_cells": 2}),
+    "connect_four": (40, {"policy_units": 16}),
+    "breakthrough": (40, {"policy_units": 16, "tuple_cells": 3}),
+    "game_2048": (40, {"policy_units": 16, "tuple_cells": 2}),
     "sumo": (15, {}),
     "snake": (10, {}),
     "wolves": (20, {}),

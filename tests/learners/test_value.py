@@ -31,7 +31,7 @@ def wins_by(left, take):
 
 def test_auto_chooses_it_for_turns_and_its_policy_alone_learns_perfect_play():
     said = []
-    agent = evoarena.train(PILE, epochs=3, settings=SMALL, notify=said.append).champion
+    agent = evoarena.train(PILE, epochs=3, notify=said.append).champion
     assert "The learner is 'value': it is a game of turns that a search may copy." in said
     for left in filter(wins, range(1, 17)):
         chances = Player(agent, think=0).probabilities([left / 20], [take <= left for take in TAKES])
@@ -91,7 +91,7 @@ ENCODER = TupleEncoder(((1, 0, 3), (1, 0, 2), (1, 0, 4)), ((0, 1), (2,), (2, 0))
 
 
 @pytest.mark.parametrize("is_policy", [False, True])
-def test_a_step_of_descent_follows_finite_differences(is_policy, monkeypatch):
+def test_a_step_of_descent_follows_finite_differences(is_policy):
     shape, rng = Shape(ENCODER, 3), np.random.default_rng(0)
     weights = Weights(*[np.zeros((1, shape.size), np.float32)] * 4, np.zeros(3)).copy().values[0]
     shape.randomise(weights, rng)

@@ -72,8 +72,9 @@ def test_choices_depend_neither_on_what_is_hidden_nor_on_the_games_dice():
 def test_it_weighs_dice_and_secrets_by_their_means():
     env = Env(MARKET)
     states_of(env)["offer"] = 4
+    states_of(env)["moves"] = env._batch.steps[:] = 10  # the last decision
     found = thoughts_in(env, trained(MARKET).thinking(30_000))
-    assert found.values[[ROLL, SECRET]] - found.values[SAFE] == pytest.approx([1 - 4, 2.5 - 4], abs=0.4)
+    assert found.values[[SAFE, ROLL, SECRET]] == pytest.approx([4, 1, 2.5], abs=0.2)
     assert thoughts_in(env, trained(MARKET).thinking(30_000), seed=1).values[ROLL] != found.values[ROLL]
 
 

@@ -56,6 +56,11 @@ class _GDScript(Translation):
     def branch(self, word: str, condition: str) -> str:
         return f"{word} {condition}"
 
+    def number(self, value: float, kind: str) -> str:
+        """Godot can misread the last bit of a long decimal, which would lead a search another way than ours."""
+        above, below = value.as_integer_ratio() if kind == "Doubles" else (0, 1)
+        return f"{above}.0 / {below}.0" if abs(above) < 2**24 and 2**8 < below < 2**53 else super().number(value, kind)
+
     def text(self, value: str) -> str:
         """Godot 3 cannot escape letters beyond 16 bits, and neither version can hold a null."""
         parts = re.split("([\U00010000-\U0010ffff])", re.sub("[\0\ud800-\udfff]", "\ufffd", value))

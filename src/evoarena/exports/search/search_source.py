@@ -84,6 +84,10 @@ class Search:
         """What the finished search holds an allowed option to be worth to the player's team."""
         return self._worths[option] / max(self._measures[option], 1)
 
+    def has_used_dice(self) -> bool:
+        """Whether the search has met chance, so that its result depends on the seed."""
+        return self._has_chance
+
     def positions_seen(self) -> int:
         return self._positions
 
@@ -148,9 +152,9 @@ class Search:
         if is_over > 0 and self._has_winner and self._winner({slots}) != self._TEST_WINNERS[row]:
             return self._rules.describe(episode, step, "the winner", self._winner({slots}), self._TEST_WINNERS[row])
         self._choices_made[row] = self._best if seat >= 0 else 0
-        return self._test_choices() if row == len(self._TEST_STEPS) - 1 else ""
+        return self._compare_choices() if row == len(self._TEST_STEPS) - 1 else ""
 
-    def _test_choices(self) -> str:
+    def _compare_choices(self) -> str:
         episode: int = 0
         for row in range(len(self._TEST_STEPS)):
             step: int = self._TEST_STEPS[row]

@@ -17,7 +17,8 @@ from evoarena.matches.playing import play_plainly
 from evoarena.runs.run_settings import DenseLayers, Share
 
 _SELF_PLAY = "pool_share", "pool_size", "pool_every", "scripted_share"
-_HIGH_STAKES = {"half_life": 150, "averaging_share": 0.25, "magnet_rollouts": 12, "gae_lambda": 0.8, "pool_share": 0.05}
+_HIGH_STAKES: dict[str, Any] = {"half_life": 400, "averaging_share": 0.25, "magnet_rollouts": 12, "gae_lambda": 0.6}
+_HIGH_STAKES |= {"pool_share": 0.05, "activation": "tanh"}
 _SURVEYED = 32
 _MOST_NUMBERS = 16_000_000  # in the samples of one rollout, by default
 
@@ -110,7 +111,7 @@ def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
         preset |= {"discount": 1.0} if spec.max_steps <= 100 and spec.is_contest else {}
     if must_mix(spec):
         (stake,) = evaluator.map(stake_of_a_decision, [game])
-        preset |= {"entropy": round(max(0.3 * stake, 0.01), 3), "magnet": round(0.3 * stake, 3) * (stake > 0.1)}
+        preset |= {"entropy": round(max(0.35 * stake, 0.01), 3), "magnet": round(0.3 * stake, 3) * (stake > 0.1)}
         preset |= _HIGH_STAKES if stake > 0.5 else {"half_life": round(60 / max(stake, 0.2)), "averaging_share": 0.1}
     if spec.structures:
         preset |= {"dense_layers": (64,), "learning_rate": 0.002, "minibatch": 768}

@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import hashlib
 import math
-import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -38,8 +37,8 @@ from evoarena.runs.training import RunOptions, RunPlan
 _ROUNDS = 8  # of an epoch
 _DECISIONS, _MOST_NUMBERS = 2048, 1_000_000  # of a share
 _VALUE_WEIGHTS = 1_150_000
-_HEAD_RATE = float(os.environ.get("HR", 0.01))  # times the table's
-_SHARPNESS = float(os.environ.get("SH", 4))  # of the policy's targets, for a difference of one usual error
+_HEAD_RATE = 0.01  # times the table's
+_SHARPNESS = 3.0  # of the policy's targets, for a difference of one usual error
 _MEMORY = 0.9  # of the scale, in a round
 
 
@@ -178,9 +177,9 @@ class ValueLearner(Learner):
             rows, rates = own[np.isfinite(lessons.targets[own, 0])], _rates(share * settings.learning_rate)
             arguments = self._shapes[0].model(values), lessons, rows, rates, self._value.is_for_wins, centre, spread
             jobs.append((functools.partial(learn_values, *arguments), len(rows)))
-            rows, rates = own[: round(settings.policy_share * len(own))], _rates(share * settings.policy_learning_rate)
-            learning = self._shapes[1].model(policy), lessons, rows, rates, _SHARPNESS / max(error, 1e-9)
-            jobs.append((functools.partial(learn_policy, *learning), len(rows)))
+            rates = _rates(share * settings.policy_learning_rate)
+            learning = self._shapes[1].model(policy), lessons, own, rates, _SHARPNESS / max(error, 1e-9)
+            jobs.append((functools.partial(learn_policy, *learning), len(own)))
         found = self._threads.map(lambda job: (job[0](), job[1]), jobs)
         return np.asarray(np.reshape(found, (-1, 2, 2)).sum(axis=0))
 

@@ -18,7 +18,7 @@ _Units = Annotated[int, Field(ge=UNIT_STEP, le=1024, multiple_of=UNIT_STEP)]
 class ValueSettings(GameRunSettings):
     CHANGEABLE = (GameRunSettings.CHANGEABLE - {"objective"}) | {
         *("validate_every", "think", "training_think", "training_breadth", "random_share", "td_lambda"),
-        *("learning_rate", "half_life", "averaging_share", "policy_share", "policy_learning_rate"),
+        *("learning_rate", "half_life", "averaging_share", "policy_learning_rate"),
     }
 
     learner: Literal["value"] = "value"
@@ -27,7 +27,7 @@ class ValueSettings(GameRunSettings):
 
     tuple_cells: int = Field(default=4, ge=1, le=8)
     value_units: _Units = 32
-    policy_units: _Units = 128
+    policy_units: _Units = 64
     discount: Share = 1.0
 
     training_think: int = Field(default=1, ge=1, le=100_000)
@@ -37,8 +37,7 @@ class ValueSettings(GameRunSettings):
     learning_rate: float = Field(default=0.7, gt=0, le=100)
     half_life: int = Field(default=60, ge=0)
     averaging_share: Share = 0.05
-    policy_share: Share = 0.5
-    policy_learning_rate: float = Field(default=1.0, gt=0, le=100)
+    policy_learning_rate: float = Field(default=1.5, gt=0, le=100)
 
 
 def value_preset(game: Game, found: Survey) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """The games of search_games.py as each engine would have them, in a program that uses an exported search.
 
 It takes the game, a fault to plant, and then positions. It prints the self-test's answer, and for each position the
@@ -45,7 +46,7 @@ search.setSeed(5);
 for (const n of starts) {
   search.begin({ n, secret: 0, turn: 0, moves: 0 }, 0, 0);
   while (!search.advance(50));
-  console.log("move:", search.bestOption(), search.positionsSeen(), search.valueOf(search.bestOption()));
+  console.log("move:", search.bestOption(), search.positionsSeen(), search.optionValue(search.bestOption()));
 }
 """
 CSHARP = """
@@ -93,7 +94,7 @@ class Harness {
     foreach (int n in given.Skip(2)) {
       search.Begin(new State { N = n }, 0, 0);
       while (!search.Advance(50)) { }
-      string value = search.ValueOf(search.BestOption()).ToString("G17", CultureInfo.InvariantCulture);
+      string value = search.OptionValue(search.BestOption()).ToString("G17", CultureInfo.InvariantCulture);
       Console.WriteLine("move: " + search.BestOption() + " " + search.PositionsSeen() + " " + value);
     }
   }
@@ -146,7 +147,7 @@ func _init():
     for n in given.slice(2):
         search.begin({"n": n, "secret": 0, "turn": 0, "moves": 0}, 0, 0)
         while not search.advance(50): pass
-        print("move: %d %d %.15f" % [search.best_option(), search.positions_seen(), search.value_of(search.best_option())])
+        print("move: %d %d %.15f" % [search.best_option(), search.positions_seen(), search.option_value(search.best_option())])
     quit()
 """
 C = r"""
@@ -202,7 +203,7 @@ int main(void) {
     my_agent_search_set_seed(&search, 5);
     while (fscanf(file, "%d", &start.n) == 1) {
         int option = my_agent_search_decide(&search, &start, 0, 0);
-        printf("move: %d %d %.17g\n", option, my_agent_search_positions_seen(&search), my_agent_search_value_of(&search, option));
+        printf("move: %d %d %.17g\n", option, my_agent_search_positions_seen(&search), my_agent_search_option_value(&search, option));
     }
     return 0;
 }
