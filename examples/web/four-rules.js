@@ -1,6 +1,8 @@
 // The rules of ../connect_four.py, in the form that an exported search calls. Row 0 is at the top.
 export const [ROWS, COLUMNS] = [6, 7];
 
+const SEEN = Int8Array.of(0, 1, 2, 0, 2, 1); // by player and disc: 0 for empty, 1 for mine and 2 for theirs
+
 export const emptyBoard = () => ({ board: new Int8Array(ROWS * COLUMNS), moves: 0 });
 
 /** How many of a player's discs lie in a row beyond a cell, in one direction. */
@@ -42,7 +44,7 @@ export const game = {
     for (let column = 0; column < COLUMNS; column++) allowed[column] = board[column] === 0;
   },
   sense({ board }, player, senses) {
-    for (let cell = 0; cell < board.length; cell++) senses[cell] = player ? (3 - board[cell]) % 3 : board[cell];
+    for (let cell = 0; cell < board.length; cell++) senses[cell] = SEEN[3 * player + board[cell]];
   },
   act(state, actions, rewards) {
     const player = state.moves % 2;

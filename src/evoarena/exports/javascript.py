@@ -6,7 +6,7 @@ from evoarena.exports.classes import Method
 from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Translation, camel, spaced
 
-_ARRAYS = {"Ints": "Int32Array", "Doubles": "Float64Array"}
+_ARRAYS = {"Floats": "Float32Array", "Ints": "Int32Array", "Doubles": "Float64Array"}
 
 
 class _JavaScript(Translation):
@@ -29,9 +29,12 @@ class _JavaScript(Translation):
     }
 
     def _name(self, name: str) -> str:
-        return "#" * name.startswith("_") + (name.lstrip("_") if name.isupper() else camel(name))
+        return "#" * name.startswith("_") + (name if name.isupper() else camel(name))
 
     def member(self, name: str) -> str:
+        """A private constant is the module's, which is quicker to reach than a class's."""
+        if name.isupper() and name.startswith("_"):
+            return self.owner.name.upper() + name
         return f"{self.owner.name if name.isupper() else 'this'}.{self._name(name)}"
 
     def declaration(self, name: str, kind: str) -> str:
@@ -42,18 +45,17 @@ class _JavaScript(Translation):
         return f"{'constructor' if method.name == '__init__' else self._name(method.name)}({parameters})"
 
     def constant(self, name: str, kind: str, items: list[str] | str) -> list[str]:
-        head = f"static {self._name(name)} = "
+        head = f"const {self.member(name)} = " if name.startswith("_") else f"static {name} = "
         if isinstance(items, str):
             return [f"{head}{items};"]
-        if kind == "Floats":
-            return self.listed(f"{head}new Float32Array([", [item.removesuffix(".0") for item in items], "]);")
-        if name.startswith("_") and kind in _ARRAYS:
-            return self.listed(f"{head}new {_ARRAYS[kind]}([", items, "]);")
+        if kind == "Floats" or (name.startswith("_") and kind in _ARRAYS):
+            return self.listed(f"{head}new {_ARRAYS[kind]}([", [item.removesuffix(".0") for item in items], "]);")
         return self.listed(f"{head}[", items, "];")
 
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
         fields = [f"{self._name(name)};" for name in self.owner.fields]
-        return self.block(f"export class {self.owner.name}", spaced([fields, *methods, *constants]))
+        public, private = ([one for one in constants if one[0].startswith(word)] for word in ("static", "const"))
+        return spaced([self.block(f"export class {self.owner.name}", spaced([fields, *methods, *public])), *private])
 
 
 def to_javascript(agent: Agent, options: ExportOptions) -> bytes:

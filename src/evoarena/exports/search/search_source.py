@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.tuple_encoder import UNIT_STEP
 from evoarena.errors import InputError
 from evoarena.exports.classes import PortableClass
 from evoarena.exports.exporter import ExportOptions
@@ -21,6 +22,7 @@ from evoarena.players.search import layout
 from evoarena.players.search.tables import SLOTS, Search
 from evoarena.players.search.tree import STARTS
 
+_HIGH = 2**26  # over twice any sum, and two such numbers fit a double
 _KINDS = {"f4": "Floats", "f8": "Doubles", "i4": "Ints", "b1": "Flags"}
 _SCALARS = {"f8": "float", "i8": "int", "b1": "bool"}
 _WRITTEN_OUT = "units", "sense_count", "tuple_count", "option_count", "table_rows"  # so that loops have known lengths
@@ -214,38 +216,41 @@ class Search:
         return count
 
     def _clear_sums(self, seat: int) -> None:
-        for unit in range({units}):
-            self._sums[seat * {units} + unit] = 0
+        for pair in range({pairs}):
+            self._sums[seat * {pairs} + pair] = 0.0
 
     def _add_row(self, seat: int, row: int) -> None:
-        for unit in range({units}):
-            self._sums[seat * {units} + unit] += self._TABLE[row * {units} + unit]
+        for pair in range({pairs}):
+            self._sums[seat * {pairs} + pair] += self._TABLE[row * {pairs} + pair]
 
     def _swap_rows(self, seat: int, count: int) -> None:
-        """Eight sums at a time stay in registers."""
-        table: Ints = self._TABLE
-        sums: Ints = self._sums
+        """A number of the table or the sums holds a pair of units, as low + {high} * high. Eight stay in registers."""
+        table: Doubles = self._TABLE
+        sums: Doubles = self._sums
         rows: Ints = self._rows
         wanted: Ints = self._wanted_rows
         changed: Ints = self._changed
-        for block in range({units} // 8):
-            at: int = seat * {units} + 8 * block
+        for block in range({blocks}):
+            at: int = seat * {pairs} + 8 * block
 {load_sums}
             for index in range(count):
-                added: int = wanted[changed[index]] * {units} + 8 * block
-                removed: int = rows[changed[index]] * {units} + 8 * block
+                added: int = wanted[changed[index]] * {pairs} + 8 * block
+                removed: int = rows[changed[index]] * {pairs} + 8 * block
 {swap_sums}
 {store_sums}
         for index in range(count):
             rows[changed[index]] = wanted[changed[index]]
 
     def _weighed_sums(self, seat: int, output: int) -> float:
-        sums: Ints = self._sums
+        """x + |x| is twice the relu of x, and needs no branch."""
+        sums: Doubles = self._sums
         head: Doubles = self._HEAD
         total = 0.0
-        for unit in range({units}):
-            feature = 1.0 * sums[seat * {units} + unit]
-            total += (feature + abs(feature)) * head[output * {units} + unit]
+        for pair in range({pairs}):
+            high = 1.0 * floor(sums[seat * {pairs} + pair] / {high}.0 + 0.5)
+            low = sums[seat * {pairs} + pair] - {high}.0 * high
+            at: int = 2 * (output * {pairs} + pair)
+            total += (low + abs(low)) * head[at] + (high + abs(high)) * head[at + 1]
         return 0.5 * total
 '''
 
@@ -285,21 +290,23 @@ def search_classes(agent: Agent, options: ExportOptions) -> list[PortableClass]:
         {name: f"self._{name.upper()}" for name in tables} | {name: str(constants[name]) for name in _WRITTEN_OUT}
     )
     fields = _fields(spec, layout.sizes_of(spec, value), constants, kernels)
-    fields += [f"self._sums: Ints = ints({spec.players * value.encoder.units})"]
+    fields += [f"self._sums: Doubles = doubles({spec.players * value.encoder.units // 2})"]
     fields += [f"self._choices_made: Ints = ints({len(tests['_TEST_STEPS'])})"]
     source = _TEMPLATE.format(
         think=agent.think,
         players=spec.players,
         senses=len(spec.senses),
         options=spec.options,
-        units=value.encoder.units,
+        pairs=value.encoder.units // 2,
+        blocks=value.encoder.units // UNIT_STEP,
+        high=_HIGH,
         slots=SLOTS,
         starts=STARTS,
         dice_apart=DICE_APART,
         test_think=TEST_THINK,
         fields=textwrap.indent("\n".join(fields), " " * 8),
         kernels=textwrap.indent(kernels, " " * 4),
-        load_sums=_eight("sum{0}: int = sums[at + {0}]", 3),
+        load_sums=_eight("sum{0} = sums[at + {0}]", 3),
         swap_sums=_eight("sum{0} += table[added + {0}] - table[removed + {0}]", 4),
         store_sums=_eight("sums[at + {0}] = sum{0}", 3),
     )
@@ -309,7 +316,7 @@ def search_classes(agent: Agent, options: ExportOptions) -> list[PortableClass]:
             for name, table in tables.items()
         },
         "_HEAD": weights.head.astype(float),
-        "_TABLE": weights.table.astype(np.int64),
+        "_TABLE": weights.table.reshape(-1, 2).astype(float) @ [1, _HIGH],
         "_SENSE_NAMES": [f"the sense '{name}'" for name in spec.senses],
         "_FLAG_NAMES": [f"whether '{name}' is allowed" for name in spec.outputs],
         **tests,

@@ -44,12 +44,15 @@ def _note_sense(search: Search, seat: int, index: int, count: int) -> int:
     search.digits[at] = digit
     first: int = seat * search.tuple_count
     wanted: Ints = search.wanted_rows
-    for use in range(search.uses_from[index], search.uses_from[index + 1]):
+    rows: Ints = search.rows
+    changed: Ints = search.changed
+    last: int = search.uses_from[index + 1]
+    for use in range(search.uses_from[index], last):
         place: int = first + search.use_tuples[use]
         row: int = wanted[place]
         wanted[place] = row + change * search.use_strides[use]
-        search.changed[count] = place
-        count += 1 if row == search.rows[place] else 0
+        changed[count] = place
+        count += 1 if row == rows[place] else 0
     return count
 
 
