@@ -2,10 +2,11 @@
 
 python benchmarks/example_games.py [--seconds 60] [--seeds 21 22 23] [--games snake.py ...]
 
-Where agents compete, the two learners' agents also meet each other. The time is CPU time on one worker.
+Where agents compete, the learners' agents also meet each other. The time is CPU time on one worker.
 """
 
 import argparse
+import itertools
 from pathlib import Path
 
 from training import trained_for
@@ -19,6 +20,7 @@ EXAMS = {
     "connect_four.py": ("connect_four.py", "random"),
     "wolves.py": ("wolves.py", "instinct"),
 }
+SEARCHED = {"connect_four.py"}
 
 
 def figure(agent, exam: str, against) -> str:
@@ -36,9 +38,9 @@ def main() -> None:
         exam, against = EXAMS[game]
         for seed in options.seeds:
             agents = {}
-            for learner in ("evolution", "gradient"):
+            for learner in ["evolution", "gradient", *["value"] * (game in SEARCHED)]:
                 settings = [f"learner={learner}"]
-                if against:
+                if against and learner != "value":
                     settings.append("scripted_share=0")  # so that it never meets its exam
                 (trained,) = trained_for(EXAMPLES / game, seed, [options.seconds], settings)
                 agents[learner] = trained.champion
@@ -46,10 +48,8 @@ def main() -> None:
                 print(
                     f"{game}, seed {seed}, {learner}: {found} after {trained.agent_steps / 1e6:.0f} M steps", flush=True
                 )
-            if against:
-                print(
-                    f"  gradient against evolution: {figure(agents['gradient'], exam, agents['evolution'])}", flush=True
-                )
+            for earlier, later in itertools.pairwise(agents) if against else ():
+                print(f"  {later} against {earlier}: {figure(agents[later], exam, agents[earlier])}", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,7 @@ from pathlib import Path
 DOCS = Path(__file__).parent
 sys.path.insert(0, str(DOCS.parent / "tests"))
 
-from browsing import EXAMPLES, Server, Tab, chromium  # noqa: E402
-
-import evoarena  # noqa: E402
+from browsing import Server, Tab, chromium  # noqa: E402
 
 
 def paused_at(tab, url, tick):
@@ -31,14 +29,16 @@ def mind(tab, url):
 
 
 def game(tab, url):
-    tab.open(f"{url}?world=game&run=four").press("Enter")
+    tab.open(f"{url}?world=game&example=connect_four").press("Enter")
     tab.notices.get_by_text("Importing").click()
-    for column in "43524":
+    for column in "4352":
         steps = tab.until(lambda: tab.frame["you"] and tab.frame["you"]["isAwaited"] and tab.frame)["steps"]
         tab.press(column)
         tab.until(lambda steps=steps: tab.frame["steps"] > steps + 1 or tab.frame["isOver"])
         if tab.frame["isOver"]:
             break
+    tab.click("Hint")
+    tab.until(lambda: (tab.frame["thoughts"] or {}).get("isHint"))
 
 
 def pods(tab, url):
@@ -75,8 +75,6 @@ def main():
     scenes = {scene.__name__: scene for scene in (race, mind, game, pods, life, lightbot)}
     with tempfile.TemporaryDirectory() as folder, Server("--runs", folder) as server, chromium() as browser:
         for name in sys.argv[1:] or scenes:
-            if name == "game":
-                evoarena.train(EXAMPLES / "connect_four.py", run=Path(folder, "four"), epochs=100)
             tab = Tab(browser, 1440, 810, every_frame=True)
             scenes[name](tab, server.url)
             for _ in range(4):  # for the camera to settle

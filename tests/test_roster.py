@@ -31,7 +31,7 @@ def test_levels_of_a_game_for_one_are_evenly_spread_up_to_the_champion(snake):
 
 
 def test_each_level_of_a_game_for_two_beats_the_one_below():
-    run = evoarena.train(EXAMPLES / "connect_four.py", run="run", epochs=60, settings={"population_size": 64}).run
+    run = evoarena.train(FIXTURES / "games/connect_four.py", run="run", epochs=60, settings={"population_size": 64}).run
     easy, medium, hard = (level.file for level in evoarena.roster(run, out="levels").levels)
     for upper, lower in ((medium, easy), (hard, medium)):
         assert evoarena.evaluate(upper, against=lower, episodes=1000, seed=9).wins[0] >= 700
@@ -44,7 +44,7 @@ def test_a_run_without_enough_levels_says_so_and_writes_nothing():
 
 
 def test_a_game_without_chance_gets_a_notice():
-    Path("four.py").write_text((EXAMPLES / "connect_four.py").read_text().replace("in range(2):", "in range(0):"))
+    Path("four.py").write_text((FIXTURES / "games/connect_four.py").read_text().replace("in range(2):", "in range(0):"))
     evoarena.train("four.py", run="run", epochs=1, settings=SMALL_GAME)
     evoarena.roster("run", levels=2, out="levels", episodes=20, notify=(notices := []).append)
     assert any("no chance" in notice for notice in notices)

@@ -1,4 +1,4 @@
-"""Install evoarena as a user would, read-only and away from the checkout; then train a kart and race it in the viewer.
+"""Install evoarena as a user would, read-only and away from the checkout; then train a kart and use the viewer.
 
 python tools/check_install.py                           # from a wheel
 python tools/check_install.py --git --python python3.13  # from the last commit, by a git URL
@@ -25,7 +25,7 @@ UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if shutil.which("setp
 
 
 def build_wheel(pip, folder):
-    for part in ("src", "web"):
+    for part in ("src", "web", "examples"):
         shutil.copytree(ROOT / part, folder / part, ignore=UNBUILT)
     for part in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / part, folder)
@@ -58,6 +58,10 @@ def race(command, **where):
                 socket.send(json.dumps({"type": "race", "entries": [{"agent": "champion"}]}))
                 while not json.loads(socket.recv(timeout=120)).get("tick"):
                     pass
+            with connect(f"ws://{address}/ws/game", proxy=None) as socket:
+                socket.send(json.dumps({"type": "open", "example": "snake"}))
+                while (message := json.loads(socket.recv(timeout=120)))["type"] != "frame":
+                    assert message["type"] != "unplayable", message
         finally:
             server.terminate()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from runtimes import RUNTIMES, need, run_export
-from support import EXAMPLES, figure_of_eight
+from support import FIXTURES, figure_of_eight
 
 import evoarena
 from evoarena import Agent, Dense, Env, Lstm, Network, Player, Scaling, kart
@@ -25,7 +25,9 @@ ODD_NAMES = ('a"; */ b', "</script>\n${x}", "é\\u0041 😀")
 @pytest.fixture(scope="module")
 def four(tmp_path_factory):
     run = tmp_path_factory.mktemp("four")
-    return evoarena.train(EXAMPLES / "connect_four.py", run=run, epochs=4, settings={"population_size": 16}).champion
+    return evoarena.train(
+        FIXTURES / "games/connect_four.py", run=run, epochs=4, settings={"population_size": 16}
+    ).champion
 
 
 def odd_agent():

@@ -6,7 +6,7 @@ from pathlib import Path
 import cma
 import numpy as np
 import pytest
-from support import CORRIDOR, EXAMPLES, SMALL_GAME, rows_without_timings
+from support import CORRIDOR, EXAMPLES, FIXTURES, SMALL_GAME, rows_without_timings
 
 import evoarena
 from evoarena import InputError, custom
@@ -26,7 +26,7 @@ def test_snake_is_learned_without_hints_and_passes_the_audit():
 
 @pytest.mark.slow
 def test_self_play_beats_random_play_and_its_own_past_and_its_rating_says_so():
-    game, settings = EXAMPLES / "connect_four.py", {"population_size": 128, "episodes": 16}
+    game, settings = FIXTURES / "games/connect_four.py", {"population_size": 128, "episodes": 16}
     early = evoarena.train(game, run="run", epochs=1, settings=settings).champion
     late = evoarena.train(game, run="run", epochs=100).champion
     assert evoarena.evaluate(late, episodes=400).wins[0] > 320

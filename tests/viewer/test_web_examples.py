@@ -26,22 +26,26 @@ def site():
         server.shutdown()
 
 
-def test_a_person_plays_four_in_a_row_against_the_level_that_they_choose(tab, site, game_runs):
-    trained, rng = Agent.load(game_runs / "four"), np.random.default_rng(0)
-    levels = [Agent(**vars(trained) | {"genome": trained.network.random_genome(rng) * 3}) for _ in range(3)]
-    for number, agent in enumerate(levels, 1):
-        evoarena.export(agent, to="js", out=f"web/level-{number}.js")
+def test_a_person_plays_four_in_a_row_against_the_level_that_they_choose(tab, site):
+    game, agent = EXAMPLES / "connect_four.py", Agent.load(EXAMPLES / "agents/connect_four.json")
+    evoarena.export(agent, to="js", out="web/four-agent.js", game=game)
     tab.page.goto(f"{site}/four.html")
-    for name, agent in zip(["Easy", "Medium", "Hard"], levels, strict=True):
+    status = tab.page.get_by_role("status")
+    expect(status).to_have_text("Your move.")  # and not what the self-test has found
+    for name, think in {"Easy": 0, "Medium": 100, "Hard": 50_000}.items():
         tab.page.get_by_label("Level").select_option(name)
-        tab.page.get_by_label("Column 4").click()
-        reply = next(n for n in range(7) if tab.page.get_by_label(f"Column {n + 1}").locator(".agent").count())
-        senses = np.r_[np.zeros(7), np.zeros(7), np.eye(7)[3] / 6]
-        senses[[9, 10, 11]] = 0.25  # a disc beside or on the person's would make two
-        assert reply == agent.decode(agent.brain().step(senses))[0]
-    while tab.page.get_by_role("status").inner_text() == "Your move.":
+        env, player = evoarena.Env(game), evoarena.Player(agent, think=think)
+        env._batch.states[:] = 0
+        for _ in range(3):
+            tab.page.get_by_label("Column 2").click()
+            env.step([[[1], [0]]])
+            env.step([[[0], reply := player.decide(env, 1)[0]]])
+            discs = (env.senses()[0, 0].reshape(6, 7)[:, int(reply[0])] == 2).sum()
+            expect(tab.page.get_by_label(f"Column {int(reply[0]) + 1}").locator(".agent")).to_have_count(discs)
+    while status.inner_text() == "Your move.":
         tab.page.locator("#board button:enabled").first.click()
-    expect(tab.page.locator("#board button:enabled")).to_have_count(0)
+        expect(status).not_to_have_text("The agent thinks…")
+    expect(status).to_have_text("The agent wins.")
     tab.click("New game")
     expect(tab.page.locator("#board .you")).to_have_count(0)
 

@@ -155,8 +155,9 @@ class Network:
         encoded = [encoder.senses for encoder in encoders]
         if any(one.stop > later.start for one, later in itertools.pairwise([*encoded, range(inputs, inputs)])):
             raise InputError(f"the encoders do not fit the network's {inputs} inputs")
-        if value and len(value.encoder.senses) != inputs:
-            raise InputError(f"the value function does not fit the network's {inputs} inputs")
+        tuples = [one for one in (*encoders, value and value.encoder) if isinstance(one, TupleEncoder)]
+        if (value or tuples) and not (value and [len(one.senses) for one in tuples] == [inputs, inputs]):
+            raise InputError(f"a value function goes with a policy of tuples, and each reads all {inputs} inputs")
         if (units := sum(layer.units for layer in layers)) > MAX_GENES:
             raise InputError(f"the network has {units:,} units, and so over the limit of {MAX_GENES:,} weights")
         object.__setattr__(self, "inputs", inputs)

@@ -27,7 +27,7 @@ class SenseReader(NamedTuple):
 
 def sense_readers(network: Network, genome: Floats) -> list[SenseReader]:
     program, readers = network.program, []
-    if any(isinstance(encoder, TupleEncoder) for encoder in network.encoders):
+    if network.value:
         raise InputError("tuples read the senses as they are, so those cannot be scaled")
     if plain := [sense for run in network.plain_senses for sense in run]:
         for first in (one for one in program.affines if one.sources[0] == program.features[0]):
@@ -35,6 +35,7 @@ def sense_readers(network: Network, genome: Floats) -> list[SenseReader]:
     convolutions = [one for one in program.weighted if isinstance(one, Convolve)]
     firsts = [one for one in convolutions if one.source == program.inputs or one.source.name.endswith("_planes")]
     for encoder, convolution in zip(network.encoders, firsts, strict=True):
+        assert not isinstance(encoder, TupleEncoder)
         has_kinds = isinstance(encoder, GridEncoder) and encoder.has_kinds
         channels = np.arange(convolution.inputs) % (1 if has_kinds else encoder.channels)
         readers.append(

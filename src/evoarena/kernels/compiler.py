@@ -20,7 +20,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-COMPILING = "Compiling for this machine. That happens once for each world or game, in up to 15 s."
+COMPILING = "Compiling for this machine. That happens once for each world or game, in up to 30 s."
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from evoarena\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)

@@ -104,10 +104,11 @@ def with_pointers(declaration: type[_Record]) -> Callable[[Any], _Record]:
 
     They have no length and no bounds checks. Kernels that share many arrays then pass one pointer, and compile quickly.
     """
-    stored = numba.from_dtype(dtype_of(declaration))
+    declared: type = declaration
+    stored = numba.from_dtype(dtype_of(declared))
     kinds = dict(stored.members) | {
         name: types.CPointer(types.uint8 if element == np.bool_ else numba.from_dtype(element))
-        for name, element in arrays_of(declaration).items()
+        for name, element in arrays_of(declared).items()
     }
     fields = [(name, {"type": kind, "offset": stored.offset(name)}) for name, kind in kinds.items()]
     pointing = _KernelRecord(fields, stored.size, stored.aligned)

@@ -83,8 +83,9 @@ def roster(
     """Write level-1.json (the easiest) to level-N.json (the champion) into the folder `out`.
 
     They are chosen among the run's past champions and blends of their weights, by playing `episodes` with each. For a
-    champion that searches, they are chosen among its past policies and its own shorter searches. If the run cannot give so many that differ measurably, nothing is written. Only with `force` are files replaced that are
-    not unchanged levels of the same game. Raises InputError for bad input.
+    champion that searches, they are chosen among its past policies and its own shorter searches. If the run cannot give
+    so many that differ measurably, nothing is written. Only with `force` are files replaced that are not unchanged
+    levels of the same game. Raises InputError for bad input.
     """
     if not 2 <= levels <= MAX_LEVELS:
         raise InputError(f"a roster has 2 to {MAX_LEVELS} levels, not {levels}")

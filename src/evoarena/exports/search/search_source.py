@@ -264,7 +264,7 @@ def _fields(spec: Spec, sizes: dict[str, int], constants: dict[str, Any], kernel
     nodes, elements = f"2 * think + {layout.spare_nodes(spec) + 2 * TEST_THINK}", arrays_of(Search)
     lengths = sizes | dict.fromkeys(layout.NODE_TABLES, nodes) | {"values": f"({nodes}) * {constants['width']}"}
     fields = []
-    for name, (dtype, _) in (dtype_of(Search).fields or {}).items():
+    for name, (dtype, *_) in (dtype_of(Search).fields or {}).items():
         if name in lengths:
             kind = _KINDS[elements[name].str[1:]]
             fields.append(f"self._{name}: {kind} = {kind.lower()}({lengths[name]})")

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from evoarena.games.batch import Indices
 from evoarena.games.moves import Controls
 from evoarena.games.spec import Spec
@@ -52,8 +50,9 @@ def first_flag(policy: Model) -> int:
 
 
 @inlined
-def log_deviation_of(policy: Model, action: int) -> np.float32:
-    return np.float32(policy.weights[len(policy.weights) - len(policy.controls) + action])
+def log_deviation_of(policy: Model, action: int) -> float:
+    value: float = policy.weights[len(policy.weights) - len(policy.controls) + action]
+    return value
 
 
 @inlined

@@ -77,7 +77,7 @@ def _backward(model: Model, count: int, rates: Rates) -> None:
             store(model.gradients, vector, multiply_add(weights, error, load(model.gradients, vector)))
             step = multiply_add(load(model.features, vector), -rates.head * error, weights)
             store(model.head, output * vectors + vector, step)
-    rate = -rates.table / len(model.picked)
+    rate = -float(rates.table) / len(model.picked)
     for vector in range(0, vectors, _BLOCK):
         first = load(model.gradients, vector) * where(load(model.features, vector) > 0.0, rate, _LEAK * rate)
         second = load(model.gradients, vector + 1) * where(load(model.features, vector + 1) > 0.0, rate, _LEAK * rate)

@@ -41,9 +41,8 @@ def roll_out(sent: Callable[[], Game], order: Order) -> list[tuple[Lessons, NDAr
     space = Workspace(rules, order.value, order.weights, order.roles, order.terms.think)
     space.record["breadth"] = order.breadth
     longest = longest_course(spec)
-    course = Course(
-        *np.zeros((3, longest, width), np.float32), np.zeros(longest, np.float32), np.zeros(width, np.float32)
-    )
+    estimates, verdicts, gains = np.zeros((3, longest, width), np.float32)
+    course = Course(estimates, verdicts, gains, np.zeros(longest, np.float32), np.zeros(width, np.float32))
     rows, found = order.terms.quota + longest, []
     for share in range(SHARES)[order.shares]:
         give_way()

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import MAX_GENES, Dense, Network
+from evoarena.brains.tuple_encoder import TupleEncoder
 from evoarena.brains.value_function import ValueFunction, ValueWeights
 from evoarena.errors import InputError
 from evoarena.evaluators.evaluator import Evaluator
@@ -68,13 +69,14 @@ class ValueLearner(Learner):
         if spec.is_contest and settings.objective == "wins" and found.has_scores and not spec.has_winner:
             raise InputError("a search can aim for wins in a game with scores only if the game declares `winner`")
         network, rng = network_for(game, settings, found), seeds.stream(settings.seed, "start", 0)
-        assert network.value is not None
+        (policy,) = network.encoders
+        assert network.value and isinstance(policy, TupleEncoder)
         self._game = game
         self._settings = settings
         self._evaluator = evaluator
         self._value = network.value
         self._blank = game.new_agent(network, rng, {})
-        self._shapes = Shape(network.value.encoder, network.value.outputs), Shape(network.encoders[0], spec.options)
+        self._shapes = Shape(network.value.encoder, network.value.outputs), Shape(policy, spec.options)
         roles = len(self._blank.roles) or 1
         tables = [np.zeros((roles, shape.size), np.float32) for shape in self._shapes]
         for shape, table in zip(self._shapes, tables, strict=True):

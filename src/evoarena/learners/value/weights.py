@@ -38,9 +38,9 @@ class Shape:
         head[:] = rng.standard_normal(head.shape) * np.sqrt(2 / self.encoder.units)
 
     def rounded(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """The same parts for an agent, whose table has whole numbers."""
+        """The same parts for an agent, whose table has whole numbers. Adding 0 turns −0 into 0, for its file."""
         table, head, biases = self.parts(weights)
-        return np.rint(table * STEPS_IN_ONE) + 0, head / STEPS_IN_ONE, biases
+        return np.rint(table * STEPS_IN_ONE) + 0, head / np.float32(STEPS_IN_ONE), biases
 
     def model(self, weights: Floats) -> Model:
         """What a kernel needs to change those weights in place."""

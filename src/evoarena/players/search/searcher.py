@@ -94,7 +94,8 @@ class Searcher:
         with self._space.calling_rules():
             if self._agent.think_ms:
                 for episode in np.flatnonzero(seats != NOBODY):
-                    self._decide_in_time(*(table[episode:][:1] for table in (batch.states, batch.steps, seats, chosen)))
+                    own = slice(episode, episode + 1)
+                    self._decide_in_time(batch.states[own], batch.steps[own], seats[own], chosen[own])
             else:
                 while not _decide(self._search, batch.states, batch.steps, seats, chosen, self._agent.think, _STRIDE):
                     give_way()

@@ -19,7 +19,9 @@ MOST_SAMPLES = 64
 
 @routine
 def worth(search: Search, node: int, team: int) -> float:
-    return search.signs[team] * search.values[node * search.width + (team if search.width > 1 else 0)]
+    value: float = search.values[node * search.width + (team if search.width > 1 else 0)]
+    direction: float = search.signs[team]
+    return direction * value
 
 
 @routine

@@ -13,7 +13,7 @@ from evoarena.runs.storage.forms import Count, Form, Number, validated
 from evoarena.runs.storage.sealed import read_sealed, write_sealed
 
 VERSION = 3
-_SINCE_2, _SINCE_3 = {"game", "task"}, {"gradient"}
+_SINCE_2, _SINCE_3 = {"game", "task"}, {"gradient", "value"}
 _NAME = re.compile(r"epoch_(\d+)\.chk")
 
 

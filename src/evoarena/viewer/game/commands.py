@@ -17,7 +17,7 @@ Players = Annotated[list[str], Field(max_length=MAX_PLAYERS)]
 
 
 class OpenGame(Command):
-    """A run's game, or an example, or else that of the command line. `seats` that do not suit it give way to the usual ones."""
+    """A run's game, an example, or the command line's. `seats` that do not suit it give way to the usual ones."""
 
     type: Literal["open"]
     run: Name | None = None

@@ -139,16 +139,14 @@ class Match:
             self._thoughts = self._host.call(thoughts, self._as_searching(self.agent), seat) | {"isHint": is_hint}
 
     def thoughts(self, *, of_champion: bool) -> Json | None:
-        """The champion's thoughts about its latest move, or about the one that is due; or else a hint that still holds."""
-        with self._keeping_failure():
-            for seat in (
-                self._acting_minds() if of_champion and self.agent and self.agent.think and not self.failure else ()
-            ):
-                self._think(seat, is_hint=False)
-        latest = self._thoughts
-        return (
-            latest if latest and (latest["steps"] == self.moment.steps if latest["isHint"] else of_champion) else None
-        )
+        """The champion's thoughts on the move that is due, or else on its latest; or a hint that still holds."""
+        if of_champion and self.agent and self.agent.think and not self.failure:
+            with self._keeping_failure():
+                for seat in self._acting_minds():
+                    self._think(seat, is_hint=False)
+        if (latest := self._thoughts) and latest["isHint"]:
+            return latest if latest["steps"] == self.moment.steps else None
+        return latest if of_champion else None
 
     def hint(self) -> None:
         if not self.can_think:

@@ -40,12 +40,12 @@ def _line(episode: Episode, options: list[int]) -> list[Json]:
     """Who makes each move. Only a line's last move can depend on dice, and that one is not carried out."""
     batch, moves = episode.batch.copy(), list[Json]()
     for option in options:
-        while (
-            moves and not batch.is_over[0] and (moves[-1].get("steps") == batch.steps[0] or not batch.acting[0].any())
-        ):
+        if moves:
+            batch.step()
+        while not (batch.acting[0].any() or batch.is_over[0]):
             batch.step()
         batch.actions[0] = option
-        moves.append({"seat": int(batch.acting[0].argmax()), "option": option, "steps": int(batch.steps[0])})
+        moves.append({"seat": int(batch.acting[0].argmax()), "option": option})
     return moves
 
 
@@ -55,9 +55,8 @@ def _places(episode: Episode, seat: int, options: list[int]) -> dict[int, _Place
     The places that were found for the seat before are kept for as long as they hold.
     """
     known = episode.places.get(seat, {})
-    if not episode.batch.spec.has_click or (
-        known and all(episode.click(*known[n][:2]) == n for n in options if n in known)
-    ):
+    still_hold = all(episode.click(*known[option][:2]) == option for option in options if option in known)
+    if not episode.batch.spec.has_click or (known and still_hold):
         return known
     picture = episode.batch.draw(0)
     if not isinstance(picture, Canvas):
@@ -68,9 +67,8 @@ def _places(episode: Episode, seat: int, options: list[int]) -> dict[int, _Place
     for point in itertools.product(across.tolist(), down.tolist()):
         points[episode.click(*point)].append(point)
     points.pop(-1, None)
-    episode.places[seat] = {
-        option: (float(np.mean(xs)), float(np.mean(ys)), float(np.ptp(xs)) + width / _ACROSS)
-        for option, own in points.items()
-        for xs, ys in [np.transpose(own)]
-    }
-    return episode.places[seat]
+    found = episode.places[seat] = {}
+    for option, own in points.items():
+        xs, ys = np.transpose(own)
+        found[option] = float(xs.mean()), float(ys.mean()), float(np.ptp(xs)) + width / _ACROSS
+    return found
