@@ -1,8 +1,8 @@
 """An n-tuple network's first layer: each few senses, read as the digits of one number, pick a row of weights."""
 
+import dataclasses
 import functools
 import itertools
-import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -60,11 +60,16 @@ class TupleEncoder:
     def lower(self, lowering: Lowering, features: Vector) -> None:
         digits = lowering.spare("digits", len(self.digits))
         lowering.add(Digits(lowering.senses, self.digits, digits))
-        kinds = tuple(digit.kinds for digit in self.digits)
-        lowering.add(Lookup(digits, kinds, self.tuples, features, lowering.genes))
+        lowering.add(dataclasses.replace(self.lookup, source=digits, target=features, gene=lowering.genes))
         lowering.activate(features, ["relu"] * features.size)
 
     @functools.cached_property
+    def lookup(self) -> Lookup:
+        """Its operation by itself, which says which rows the tuples pick."""
+        digits, features = Vector("digits", 0, len(self.digits)), Vector("features", len(self.digits), self.units)
+        return Lookup(digits, tuple(digit.kinds for digit in self.digits), self.tuples, features, 0)
+
+    @property
     def rows(self) -> int:
         """Of its table, without the biases."""
-        return sum(math.prod(self.digits[sense].kinds for sense in one) for one in self.tuples)
+        return self.lookup.inputs

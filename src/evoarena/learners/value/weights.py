@@ -9,7 +9,6 @@ from evoarena.brains.tuple_encoder import STEPS_IN_ONE, TupleEncoder
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.learners.value.descent import Model
-from evoarena.players.search.layout import lookup_of
 
 _FIRST_SPREAD = 0.3  # of a feature
 
@@ -44,7 +43,7 @@ class Shape:
 
     def model(self, weights: Floats) -> Model:
         """What a kernel needs to change those weights in place."""
-        lookup, vectors = lookup_of(self.encoder), self.encoder.units // WIDTH
+        lookup, vectors = self.encoder.lookup, self.encoder.units // WIDTH
         members, strides = np.pad(np.array(lookup.padded, np.uint32), [(0, 0), (0, 1), (0, 0)])
         table, head, biases = self.parts(weights)
         return Model(

@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from evoarena.brains.network import Dense, Network
-from evoarena.brains.operations import Lookup
-from evoarena.brains.tuple_encoder import TupleEncoder
 from evoarena.brains.value_function import ValueFunction, ValueWeights
 from evoarena.games.spec import Spec
 from evoarena.players.search.tables import SLOTS
@@ -43,15 +40,9 @@ def stakes_of(spec: Spec) -> np.typing.NDArray[np.float64]:
     return np.asarray(shares - others)[: value_width(spec)]
 
 
-def lookup_of(encoder: TupleEncoder) -> Lookup:
-    lookup = Network(len(encoder.digits), [Dense(1)], [encoder]).program.weighted[0]
-    assert isinstance(lookup, Lookup)
-    return lookup
-
-
 def constants_of(spec: Spec, value: ValueFunction, weights: ValueWeights, roles: Sequence[str]) -> dict[str, Any]:
     """The fields of `Search` that never change."""
-    lookup = lookup_of(value.encoder)
+    lookup = value.encoder.lookup
     uses = sorted(
         (sense, number, stride)
         for number, (senses, strides) in enumerate(zip(lookup.tuples, lookup.strides, strict=True))
