@@ -80,10 +80,13 @@ def test_a_stored_agent_keeps_its_roles_and_stand_ins_and_finds_its_game():
     )
 
 
-def test_a_stored_gradient_run_opens_whole_and_goes_on():
-    run, game = shutil.copytree(FIXTURES / "gradient-run-v3", Path("run")), str(FIXTURES / "games" / "connect_four.py")
-    stored, agent = json.loads((FIXTURES / "gradient-run-v3.json").read_text()), Agent.load(run)
-    assert agent.brain().step(np.ones(len(agent.senses))) == pytest.approx(stored["outputs"], abs=1e-5)
+@pytest.mark.parametrize(
+    ("fixture", "file", "sense"), [("gradient-run-v3", "connect_four.py", 1), ("value-run-v3", "pile.py", 0.5)]
+)
+def test_a_stored_run_of_another_learner_opens_whole_and_goes_on(fixture, file, sense):
+    run, game = shutil.copytree(FIXTURES / fixture, Path("run")), str(FIXTURES / "games" / file)
+    stored, agent = json.loads((FIXTURES / f"{fixture}.json").read_text()), Agent.load(run)
+    assert agent.brain().step(np.full(len(agent.senses), sense)) == pytest.approx(stored["outputs"], abs=1e-5)
     assert resume(run, game, 2).digest == stored["digest"]
     assert resume(run, game, 3).resumed_from == 2
 
