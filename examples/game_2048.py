@@ -68,7 +68,7 @@ def act(state, actions, dice):
             state.tiles[LINES[way, line, place]] = 0
             if tile and tile == unmerged:
                 state.tiles[LINES[way, line, filled - 1]] = tile + 1
-                points += 2 << tile
+                points += 2 << int(tile)
                 unmerged = 0
             elif tile:
                 state.tiles[LINES[way, line, filled]] = unmerged = tile

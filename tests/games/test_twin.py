@@ -193,7 +193,9 @@ def test_check_refuses_a_game_that_differs_and_training_warns_each_time():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "example", ["snake.py:WORLD", "sumo.py:EXAM", "connect_four.py:WORLD", "memory.py:WORLD", "wolves.py:WORLD"]
+    "example",
+    ["snake.py:WORLD", "sumo.py:EXAM", "connect_four.py:WORLD", "memory.py:WORLD", "wolves.py:WORLD"]
+    + [pytest.param(f"{name}.py:WORLD", marks=pytest.mark.slow) for name in ("breakthrough", "game_2048", "whist")],
 )
 def test_the_examples_mean_what_their_python_says(example):
     file, name = example.split(":")

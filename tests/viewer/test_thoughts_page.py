@@ -4,18 +4,21 @@ import pytest
 from browsing import Server
 from playwright.sync_api import expect
 
+from evoarena.games.loading import game_of
 from evoarena.viewer.examples import EXAMPLES, example_agent
 
 pytestmark = pytest.mark.slow
 
 
 def awaited(tab, steps):
-    return tab.until(lambda: tab.frame["steps"] == steps and (tab.frame["you"] or {}).get("isAwaited") and tab.frame)
+    def frame_if_awaited():
+        frame = tab.frame
+        return frame and frame["steps"] == steps and frame["you"] and frame["you"]["isAwaited"] and frame
+
+    return tab.until(frame_if_awaited)
 
 
 def test_every_example_has_an_agent_that_fits_its_game():
-    from evoarena.games.loading import game_of
-
     for name in EXAMPLES:
         game_of(agent := example_agent(name), None, print).check_fits(agent)
 

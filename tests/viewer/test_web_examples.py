@@ -41,7 +41,7 @@ def test_a_person_plays_four_in_a_row_against_the_level_that_they_choose(tab, si
             env.step([[[1], [0]]])
             env.step([[[0], reply := player.decide(env, 1)[0]]])
             discs = (env.senses()[0, 0].reshape(6, 7)[:, int(reply[0])] == 2).sum()
-            expect(tab.page.get_by_label(f"Column {int(reply[0]) + 1}").locator(".agent")).to_have_count(discs)
+            expect(tab.page.get_by_label(f"Column {int(reply[0]) + 1}").locator(".agent")).to_have_count(int(discs))
     while status.inner_text() == "Your move.":
         tab.page.locator("#board button:enabled").first.click()
         expect(status).not_to_have_text("The agent thinks…")

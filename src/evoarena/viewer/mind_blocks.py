@@ -43,7 +43,7 @@ def feature_blocks(network: Network, senses: Sequence[str]) -> dict[Vector, Bloc
     features, blocks = network.program.features, dict[Vector, Block]()
     for encoder, vector in zip(network.encoders, features[len(features) - len(network.encoders) :], strict=True):
         shape = _positions(network, encoder, vector) if isinstance(encoder, GridEncoder) else (vector.size, 1)
-        shape = (vector.size // UNIT_STEP, UNIT_STEP) if isinstance(encoder, TupleEncoder) else shape
+        shape = (UNIT_STEP, vector.size // UNIT_STEP) if isinstance(encoder, TupleEncoder) else shape
         first = sum(block.size for block in blocks.values())
         name = "tuples" if isinstance(encoder, TupleEncoder) else senses[encoder.start].rsplit("[", 1)[0]
         blocks[vector] = Block(name, first, *shape)

@@ -49,7 +49,8 @@ export class Screen {
       const bounds = picture.bounds ?? around(picture.shapes);
       const scale = this.fit(pen, bounds);
       for (const shape of picture.shapes) paint(pen, shape, Math.max(bounds[2], bounds[3]), scale);
-      for (const label of [...this.labels].reverse()) write(pen, label, scale);
+      const taken: Bounds[] = [];
+      for (const label of this.labels) write(pen, label, scale, taken);
     } else if (image) {
       pen.imageSmoothingEnabled = this.fit(pen, [0, 0, image.width, image.height]) < 2;
       pen.drawImage(image, 0, 0);
@@ -112,21 +113,29 @@ function paint(pen: CanvasRenderingContext2D, shape: Shape, span: number, scale:
   }
 }
 
-/** A label is as large as fits its place, within what can be read. */
-function write(pen: CanvasRenderingContext2D, { text, place: [x, y, width], isBest }: Label, scale: number): void {
-  const size = Math.min(Math.max((width * scale) / (0.72 * text.length), 9), 18);
+/** A label is as large as fits its place. It gives way to the pixels `taken` by better ones, or else is left out. */
+function write(pen: CanvasRenderingContext2D, { text, place, isBest }: Label, scale: number, taken: Bounds[]): void {
+  const [x, y, room] = place.map((length) => length * scale);
+  const size = Math.min(Math.max(room / (0.72 * text.length), 10), 18);
   pen.save();
-  pen.transform(1 / scale, 0, 0, 1 / scale, x, y);
+  pen.scale(1 / scale, 1 / scale);
   Object.assign(pen, { font: `700 ${size}px system-ui`, textAlign: "center", textBaseline: "middle" });
-  const half = pen.measureText(text).width / 2 + 0.15 * size;
-  pen.fillStyle = isBest ? "#5fd4c4" : "#0b0f16d0";
-  pen.beginPath();
-  pen.roundRect(-half, -0.7 * size, 2 * half, 1.4 * size, 0.3 * size);
-  pen.fill();
-  pen.fillStyle = isBest ? "#0b0f16" : "white";
-  pen.fillText(text, 0, 0.05 * size);
+  const [width, height] = [pen.measureText(text).width + 0.3 * size, 1.4 * size];
+  const boxes = [0, -1, 1].map((shift): Bounds => [x - width / 2, y + (1.05 * shift - 0.5) * height, width, height]);
+  const box = boxes.find((own) => !taken.some((other) => overlap(own, other)));
+  if (box) {
+    taken.push(box);
+    pen.fillStyle = isBest ? "#5fd4c4" : "#0b0f16d0";
+    pen.beginPath();
+    pen.roundRect(...box, 0.3 * size);
+    pen.fill();
+    pen.fillStyle = isBest ? "#0b0f16" : "white";
+    pen.fillText(text, x, box[1] + 0.53 * height);
+  }
   pen.restore();
 }
+
+const overlap = (a: Bounds, b: Bounds) => [0, 1].every((n) => a[n] < b[n] + b[n + 2] && b[n] < a[n] + a[n + 2]);
 
 /** All that is drawn, with a margin. A text's default size follows from the other shapes. */
 function around(shapes: Shape[]): Bounds {
