@@ -48,7 +48,7 @@ def test_odd_names_of_roles_stay_text(language):
 
 
 def table(name, path="raid.mjs"):
-    numbers = re.search(rf"#{name} = new Float32Array\(\[(.*?)\]\)", Path(path).read_text(), re.DOTALL)[1]
+    numbers = re.search(rf"AGENT_{name} = new Float32Array\(\[(.*?)\]\)", Path(path).read_text(), re.DOTALL)[1]
     return np.array(numbers.replace(",", " ").split(), float)
 
 

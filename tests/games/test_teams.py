@@ -163,6 +163,6 @@ def test_a_run_goes_on_when_a_role_is_renamed():
 def test_a_run_of_the_last_release_knows_its_rules_from_its_checkpoint():
     run, notices = FIXTURES / "self-play-run-v2", []
     assert "rules" not in json.loads((run / "champion.json").read_text())["about"]
-    world = evoarena.Env(evoarena.Agent.load(run).game)._game._declared
+    world = evoarena.Env(FIXTURES / "games/connect_four.py")._game._declared
     evoarena.evaluate(run, game=dataclasses.replace(world, max_steps=30), notify=notices.append)
     assert any("has changed since" in notice for notice in notices)

@@ -76,7 +76,13 @@ def test_what_it_cannot_take_is_refused_with_the_cause(game, settings, cause):
 
 @pytest.mark.parametrize(
     ("values", "apart"),
-    [([0, 1], [0, 1]), ([-1, 0, 1], [-1, 0, 1]), ([0, 1 / 13, 5 / 13], np.arange(14) / 13), ([0, 3, 4], range(5))],
+    [
+        ([0, 1], [0, 1]),
+        ([-1, 0, 1], [-1, 0, 1]),
+        ([0, 1 / 13, 5 / 13], np.arange(14) / 13),
+        ([0, 3, 4], range(5)),
+        ([0, 0.01, 0.1], np.arange(101) / 100),
+    ],
 )
 def test_each_even_step_of_a_sense_is_a_digit_of_its_own(values, apart):
     per_unit, least, kinds = _digit(np.array(values, np.float32))

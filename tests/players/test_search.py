@@ -122,6 +122,28 @@ def test_a_fault_that_a_search_meets_names_the_games_function():
         Player(trained(PILE)).decide(env, 0)
 
 
+class Lottery:
+    loser: int = 0
+
+
+def act_in_lottery(state, actions, rewards, dice):
+    """Seat 1 chooses: it loses, or seat 0 does, or a coin decides between seats 1 and 2."""
+    option = int(actions[1, 0])
+    rewards[1 if option == 0 else 0 if option == 1 else 1 + int(2 * custom.uniform(dice))] = -1
+    return True
+
+
+def test_among_three_a_shared_lead_is_a_draw_and_a_coin_between_others_is_weighed():
+    world = custom.World(
+        name="lottery", state=Lottery, players=3, max_steps=1, senses=["nothing"], actions=[custom.Choice("way", 3)],
+        reset=lambda state, dice: None, sense=lambda state, player, senses: senses.fill(0), act=act_in_lottery,
+        acting=lambda state, player: player == 1, perfect_information=True,
+    )  # fmt: skip
+    found = thoughts_in(Env(world), trained(world, 1).thinking(1000))
+    assert found.is_for_wins and found.option == 1
+    assert found.values == pytest.approx([-1, 0, -0.5], abs=0.15)
+
+
 class Crowd:
     picked: int = -1
 

@@ -121,7 +121,7 @@ def evaluate(
     ] = None,
     episodes: Annotated[int, Option(help="Fresh ones to play, with the seats taken in turn.")] = 100,
     think: options.Think = None,
-    think_ms: Annotated[float | None, Option(help="End each search after this time, which does not repeat.")] = None,
+    think_ms: options.ThinkMs = None,
     against_think: Annotated[int | None, Option(metavar="N", help="The same as --think, for the opponent.")] = None,
     game: options.OtherGame = None,
     workers: options.Workers = None,

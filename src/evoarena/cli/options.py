@@ -58,3 +58,4 @@ Think = Annotated[
     int | None,
     Option(metavar="N", help="For an agent that can search: the positions that it looks at for a move, or 0 for none."),
 ]
+ThinkMs = Annotated[float | None, Option(help="End each search after so many milliseconds.")]

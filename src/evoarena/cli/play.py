@@ -26,6 +26,8 @@ def play(
     seed: options.Seed = None,
     scale: options.Scale = 1.0,
     car: options.Car = None,
+    think: options.Think = None,
+    think_ms: options.ThinkMs = None,
 ) -> None:
     """Watch, play against and train agents in the browser."""
     with compiling_notice():
@@ -38,6 +40,8 @@ def play(
             tracks=tracks or (),
             scale=scale,
             car=car,
+            think=think,
+            think_ms=think_ms,
             seed=seed or 0,
             notify=notify,
         )

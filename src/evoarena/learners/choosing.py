@@ -1,5 +1,6 @@
 """Which learner trains a game, and why."""
 
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -59,9 +60,9 @@ def _choice(
         return kept, ""
     if named != AUTO:
         return named, ""
-    for key in sorted(asked):
-        if len(owners := _owners(key)) == 1:
-            return owners[0], f"'{key}' is its setting"
+    for learner, key in itertools.product(MODELS, sorted(asked)):
+        if _owners(key) == [learner]:
+            return learner, f"'{key}' is its setting"
     for key in sorted(asked.keys() & _EVOLUTIONS_FIRST):
         return "evolution", f"'{key}' is its setting, unless you name the learner"
     learner, reason = _by_shape(game, asked, evaluator)

@@ -24,7 +24,7 @@ _GAME_SUFFIXES = {".py", ".so", ".dylib", ".dll", ".c", ".cc", ".cpp"}
 
 
 class Library:
-    """`start` is what the page opens on. `game`, `agent`, `tracks`, `scale` and `car` are for the views."""
+    """`start` is what the page opens on. `game`, `agent`, `tracks`, `scale`, `car` and `think` are for the views."""
 
     def __init__(
         self,
@@ -36,10 +36,13 @@ class Library:
         scale: float = 1.0,
         game: StrPath | None = None,
         car: StrPath | None = None,
+        think: int | None = None,
+        think_ms: float | None = None,
         notify: Notify = log,
     ) -> None:
         self.root, self.seed, self.tracks, self.scale, self.notify = root.resolve(), seed, tracks, scale, notify
         self.game, self.car = None if game is None else os.fspath(game), car
+        self.think, self.think_ms = think, think_ms
         self.agent: Agent | None = None
         self.opened_run: Path | None = None
         self._given: dict[str, Path] = {}

@@ -62,6 +62,8 @@ def play(
     tracks: Any = (),
     scale: float = 1.0,
     car: StrPath | None = None,
+    think: int | None = None,
+    think_ms: float | None = None,
     seed: int = 0,
     notify: Notify = log,
 ) -> Viewer | None:
@@ -71,14 +73,25 @@ def play(
     the page's `url`, and `stop()`.
     `game` is a game's file or a Gymnasium id, in place of the one that the target remembers. `tracks` are for the
     karts, as `kart.load_tracks` takes them, and `scale` multiplies their coordinates and widths. All drive
-    the `car` in that file, if one is given.
+    the `car` in that file, if one is given. `think` and `think_ms` are as for `Player`.
     The server reads only what is named here, and the games of the runs that are opened. Raises InputError if one is
     unusable or the port is taken.
     """
     built("main.js")
     with contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
-        library = Library(Path(runs), target, tracks, seed, scale=scale, game=game, car=car, notify=notify)
+        library = Library(
+            Path(runs),
+            target,
+            tracks,
+            seed,
+            scale=scale,
+            game=game,
+            car=car,
+            think=think,
+            think_ms=think_ms,
+            notify=notify,
+        )
         viewer = Viewer(library, listener)
         held.pop_all()
     in_background = _has_running_loop()

@@ -1,5 +1,6 @@
 """Some of an agent's episodes, step by step, which an exported search replays through an engine's own rules."""
 
+import collections
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ TEST_THINK = 60
 DICE_APART = 1000
 """The dice of recorded step n start at n times this, and an episode's `reset` has those half way before its first."""
 
-_EPISODES, _MOST_STEPS, _MOST_NUMBERS = 4, 100, 30_000
+_EPISODES, _MOST_STEPS, _MOST_NUMBERS = 4, 400, 30_000
 _RANDOM_SHARE = 0.25
 
 
@@ -25,24 +26,31 @@ def _dice(start: int) -> np.typing.NDArray[np.uint64]:
 
 
 def replays(game: Game, agent: Agent, seed: int) -> dict[str, Any]:
-    """The self-test's tables, with a row for each step. Some moves are random, so that more of the rules are met."""
+    """The self-test's tables, with a row for each step. Some moves are random, so that more of the rules are met.
+
+    Only the first decisions have senses, flags and the search's choice, in the row of those tables that DETAILS gives.
+    """
     spec, batch, rng = game.spec, game.batch(1), np.random.default_rng(seed)
     searcher = Searcher(batch, agent.thinking(TEST_THINK))
     assert isinstance(batch, MachineBatch)
-    most = min(max(_MOST_NUMBERS // (_EPISODES * (len(spec.senses) + spec.options)), 2), _MOST_STEPS)
-    rows: list[dict[str, Any]] = []
+    most = max(_MOST_NUMBERS // (len(spec.senses) + spec.options), 8)
+    tables = collections.defaultdict[str, list[Any]](list)
     for _ in range(_EPISODES):
-        batch.reset(np.zeros(1, np.int64), _dice(DICE_APART * len(rows) + DICE_APART // 2).view(np.int64))
-        while not batch.is_over[0] and batch.steps[0] < most:
+        batch.reset(np.zeros(1, np.int64), _dice(DICE_APART * len(tables["STEPS"]) + DICE_APART // 2).view(np.int64))
+        while not batch.is_over[0] and batch.steps[0] < _MOST_STEPS:
             seat = int(batch.acting[0].argmax()) if batch.acting[0].any() else NOBODY
-            row = {"STEPS": batch.steps[0], "SEATS": seat, "SENSES": batch.senses()[0, seat].copy()}
-            row["ALLOWED"] = allowed = batch.legal()[0, seat].astype(np.int64)
-            row["CHOICES"] = row["MOVES"] = searcher.decide(batch, np.array([seat]))[0]
+            allowed = batch.legal()[0, seat].astype(np.int64)
+            move = searcher.decide(batch, np.array([seat]))[0]
+            row = {"STEPS": batch.steps[0], "SEATS": seat, "DETAILS": -1}
+            if seat != NOBODY and len(tables["CHOICES"]) < most:
+                row["DETAILS"] = len(tables["CHOICES"])
+                row |= {"CHOICES": move, "SENSES": batch.senses()[0, seat].copy(), "ALLOWED": allowed}
             if rng.random() < _RANDOM_SHARE and allowed.any():
-                row["MOVES"] = rng.choice(np.flatnonzero(allowed))
-            batch.actions[0] = row["MOVES"]
-            batch.dice[:] = _dice(DICE_APART * (len(rows) + 1))
+                move = rng.choice(np.flatnonzero(allowed))
+            batch.actions[0] = row["MOVES"] = move
+            batch.dice[:] = _dice(DICE_APART * (len(tables["STEPS"]) + 1))
             batch.step()
             row |= {"REWARDS": batch.rewards[0].copy(), "ENDS": int(batch.is_over[0] and not batch.is_cut[0])}
-            rows.append(row | {"WINNERS": batch.winners[0]})
-    return {f"_TEST_{name}": np.array([row[name] for row in rows]) for name in rows[0]}
+            for name, entry in (row | {"WINNERS": batch.winners[0]}).items():
+                tables[name].append(entry)
+    return {f"_TEST_{name}": np.array(entries) for name, entries in tables.items()}

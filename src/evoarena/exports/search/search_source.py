@@ -117,17 +117,18 @@ class Search:
         seat: int = self._acting_seat({slots})
         if seat != self._TEST_SEATS[row]:
             return self._rules.describe(episode, step, "the acting seat", seat, self._TEST_SEATS[row])
-        if seat < 0:
+        detail: int = self._TEST_DETAILS[row]
+        if detail < 0:
             return ""
         self._sense({slots}, seat)
         for index in range({senses}):
-            expected = self._TEST_SENSES[row * {senses} + index]
+            expected = self._TEST_SENSES[detail * {senses} + index]
             if not abs(self._senses[index] - expected) <= 0.0001 * (1.0 + abs(expected)):
                 return self._rules.describe(episode, step, self._SENSE_NAMES[index], self._senses[index], expected)
         self._find_allowed({slots}, seat)
         for option in range({options}):
             flag: int = 1 if self._allowed[option] else 0
-            if flag != self._TEST_ALLOWED[row * {options} + option]:
+            if flag != self._TEST_ALLOWED[detail * {options} + option]:
                 return self._rules.describe(episode, step, self._FLAG_NAMES[option], flag, 1 - flag)
         return ""
 
@@ -135,7 +136,7 @@ class Search:
         """The search comes before the step, and is judged after it, since a fault of the rules would mislead it."""
         step: int = self._TEST_STEPS[row]
         seat: int = self._TEST_SEATS[row]
-        if seat >= 0:
+        if self._TEST_DETAILS[row] >= 0:
             self._rules.copy({slots}, 0)
             self._seats[0] = seat
             self._steps[0] = step
@@ -153,7 +154,7 @@ class Search:
                 return self._rules.describe(episode, step, "a reward", self._rewards[player], expected)
         if is_over > 0 and self._has_winner and self._winner({slots}) != self._TEST_WINNERS[row]:
             return self._rules.describe(episode, step, "the winner", self._winner({slots}), self._TEST_WINNERS[row])
-        self._choices_made[row] = self._best if seat >= 0 else 0
+        self._choices_made[row] = self._best
         return self._compare_choices() if row == len(self._TEST_STEPS) - 1 else ""
 
     def _compare_choices(self) -> str:
@@ -161,9 +162,10 @@ class Search:
         for row in range(len(self._TEST_STEPS)):
             step: int = self._TEST_STEPS[row]
             episode += 1 if step == 0 else 0
-            if self._choices_made[row] != self._TEST_CHOICES[row]:
+            detail: int = self._TEST_DETAILS[row]
+            if detail >= 0 and self._choices_made[row] != self._TEST_CHOICES[detail]:
                 what: str = "the search's option, which depends on rules that no episode has met,"
-                return self._rules.describe(episode, step, what, self._choices_made[row], self._TEST_CHOICES[row])
+                return self._rules.describe(episode, step, what, self._choices_made[row], self._TEST_CHOICES[detail])
         return ""
 
 {kernels}
@@ -282,7 +284,7 @@ def search_classes(agent: Agent, options: ExportOptions) -> list[PortableClass]:
             spec = runner.game.spec
             (tests,) = runner.evaluator.map(_replays, [(runner.game, agent, options.seed)])
     except InputError as error:
-        raise InputError(f"a search is exported from its game: {error}. With --think 0, the policy alone is") from None
+        raise InputError(f"a search is exported from its game: {error}. --think 0 exports the policy alone") from None
     weights = value.weights(agent.genome.reshape(-1, agent.network.genes))
     constants = layout.constants_of(spec, value, weights, agent.roles)
     tables = {name: table for name, table in constants.items() if isinstance(table, np.ndarray)}

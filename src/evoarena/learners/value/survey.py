@@ -17,7 +17,7 @@ from evoarena.matches.playing import play_plainly
 from evoarena.players.search import layout
 
 _EPISODES, _MOST_STEPS, _MOST_NUMBERS = 128, 1000, 8_000_000
-_MOST_KINDS, _FINEST = 33, 1024
+_MOST_STEPS_OF_A_SENSE, _BINS, _FINEST = 128, 32, 1024
 
 
 class Survey(NamedTuple):
@@ -30,16 +30,17 @@ class Survey(NamedTuple):
     has_chance: bool = False  # after `reset`
 
 
-def _digit(values: Floats) -> Digit:
-    """A kind for each value if those lie at even steps, and else even bins. It reaches to ±1, unless it is a flag."""
+def _digit(values: Floats, growth: float = 1.0) -> Digit:
+    """A kind for each value if those lie at a few even steps, and else even bins.
+
+    It reaches to 1, and to −1 if a value is below 0. A value beyond those may yet grow by the factor `growth`.
+    """
     distinct = np.unique(np.nan_to_num(values).clip(-_FINEST, _FINEST)).astype(float)
-    low, high = min(distinct[0], -1.0 if distinct[0] < 0 else 0.0), max(distinct[-1], 1.0)
-    finest = 1 / np.diff(distinct).min(initial=1.0).clip(min=1 / _FINEST)
-    per_unit = round(finest)
-    if (high - low) * per_unit >= _MOST_KINDS:  # then only what was seen, and a margin
-        margin = (distinct[-1] - distinct[0]) / 4
-        low, high = max(low, distinct[0] - margin), min(high, distinct[-1] + margin)
-        per_unit = max(min(per_unit, int((_MOST_KINDS - 1) / max(high - low, 1 / _FINEST))), 1)
+    low = growth * distinct[0] if distinct[0] < -1 else -1.0 if distinct[0] < 0 else 0.0
+    high = growth * distinct[-1] if distinct[-1] > 1 else 1.0
+    per_unit = round(1 / np.diff(distinct).min(initial=1.0).clip(min=1 / _FINEST))
+    if (high - low) * per_unit > _MOST_STEPS_OF_A_SENSE:
+        per_unit = max(int(_BINS / (high - low)), 1)
     least = round(low * per_unit)
     return Digit(per_unit, least, min(round(high * per_unit) - least + 1, 256))
 
@@ -64,7 +65,7 @@ def survey(game: Game) -> Survey:
     senses = np.concatenate(rows)
     if found["crowds"] or not len(senses):
         return Survey("it is no game of turns, in which one seat acts at a time")
-    digits = [_digit(column) for column in senses.T]
+    digits = [_digit(column, growth=2.0) for column in senses.T]
     for structure in spec.structures:
         shape, own = structure.shape, senses[:, structure.senses]
         if isinstance(shape, Grid) and shape.kinds:

@@ -11,7 +11,7 @@ from evoarena.games.spec import Spec
 _Shape = tuple[tuple[int, int], ...]
 _STRAIGHT, _DIAGONAL = ((0, 1), (1, 0)), ((1, 1), (1, -1))
 _SQUARE: _Shape = (0, 0), (0, 1), (1, 0), (1, 1)
-_MOST_TUPLES = 400
+_MOST_TUPLES = 1024
 
 
 def _shapes(grid: Grid, length: int, *, is_rich: bool) -> Iterator[_Shape]:

@@ -14,7 +14,7 @@ BREADTH, MOST_BREADTH = 9, 100
 EXPLORATION = 0.3
 """The bonus for few visits, in units of the value function's error."""
 
-NODE_TABLES = "teams", "options", "starts", "children", "siblings", "visits", "samples", "is_closed", "first_worths"
+NODE_TABLES = "teams", "options", "starts", "children", "siblings", "visits", "samples", "is_closed", "marks"
 """Those with an entry for each node. `values` has `width` entries."""
 
 

@@ -11,32 +11,29 @@ HASTE = 0.0001
 
 
 @routine
-def _winning_team(search: Search, slot: int) -> int:
-    """By the game's `winner`, or else by the rewards of the last step. −1 is a draw."""
-    if search.has_winner:
-        return winner(search, slot)
-    for team in range(search.team_count):
-        search.totals[team] = 0.0
-    for seat in range(search.players):
+def _rank_teams(search: Search, slot: int) -> None:
+    """Fill `totals`, where a better team has more: by the game's `winner`, or by the last step's rewards."""
+    team: int = winner(search, slot) if search.has_winner else -1
+    for other in range(search.team_count):
+        search.totals[other] = 1.0 if other == team else 0.0
+    for seat in range(0 if search.has_winner else search.players):
         own: int = search.seat_teams[seat]
         search.totals[own] += 1.0 * search.rewards[seat] / search.team_sizes[own]
-    best: int = 0
-    is_shared: bool = False
-    for other in range(1, search.team_count):
-        if search.totals[other] >= search.totals[best]:
-            is_shared = search.totals[other] == search.totals[best]
-            best = other
-    return -1 if is_shared else best
 
 
 @routine
 def _end(search: Search, slot: int) -> None:
+    """A team wins if it beats all others, and loses if any beats it."""
     search.seats[slot] = OVER
     if search.is_for_wins:
-        team: int = _winning_team(search, slot)
-        prize = 0.0 if team < 0 else 1.0 - HASTE * (slot - 1)
-        for entry in range(search.width):
-            search.gains[slot * search.width + entry] = prize if entry == team else -prize
+        _rank_teams(search, slot)
+        for team in range(search.width):
+            prize = 1.0 - HASTE * (slot - 1)
+            outcome = prize
+            for other in range(search.team_count):
+                if other != team and search.totals[other] >= search.totals[team]:
+                    outcome = min(outcome, -prize if search.totals[other] > search.totals[team] else 0.0)
+            search.gains[slot * search.width + team] = outcome
 
 
 @stage

@@ -119,7 +119,7 @@ class Search:
     samples: Ints  # of a move that dice decide; of one of its outcomes, how many gave that outcome
     is_closed: Flags  # whether nothing below it is left to search
     values: Doubles
-    first_worths: Doubles  # the first entry of its value before it was expanded
+    marks: Doubles  # its value before it was expanded, as one number that tells outcomes apart
     path: Ints
 
     # The results.

@@ -71,7 +71,9 @@ def new_position(search: Search, slot: int, option: int) -> int:
         for output in range(search.width):
             place: int = (team + output) % search.width if search.width > 1 else 0
             search.values[first + place] += search.factors[slot] * search.signs[team] * search.outputs[output]
-    search.first_worths[node] = search.values[first]
+    search.marks[node] = 0.0
+    for entry in range(search.width):
+        search.marks[node] += search.values[first + entry] * sqrt(1.0 + 0.37 * entry)
     return node
 
 
@@ -93,7 +95,7 @@ def _sample(search: Search, node: int, slot: int, chance: int) -> None:
         outcome: int = _try_option(search, node, slot, search.options[chance], search.samples[chance])
         search.samples[chance] += 1
         twin: int = search.children[chance]
-        while twin > 0 and search.first_worths[twin] != search.first_worths[outcome]:
+        while twin > 0 and search.marks[twin] != search.marks[outcome]:
             twin = search.siblings[twin]
         if twin > 0:
             search.samples[twin] += 1

@@ -44,7 +44,7 @@ class Moment(NamedTuple):
 class Episode:
     def __init__(self, game: Game, seed: int) -> None:
         self.seed = seed
-        self.places: dict[int, dict[int, tuple[float, float, float]]] = {}  # what thoughts.py has found, by seat
+        self.places: dict[int, dict[int, tuple[float, float, float] | None]] = {}  # of thoughts.py, by seat
         self._players: dict[int, SeatPlayer] = {}
         self._agents: dict[int, Agent] = {}
         self.batch = batch = game.batch(1, is_drawn=True)
@@ -90,8 +90,9 @@ class Episode:
         batch = self.batch
         for seat, agent in self._agents.items() if blind else ():
             batch.senses()[0, seat] = knocked_out(self._senses[seat], agent, batch.spec, blind)
-        for player in self._players.values():
-            player.decide(batch, batch.actions)
+        for seat, player in self._players.items():
+            if not (seat in given and seat in self._agents and self._agents[seat].think):  # a search has neither
+                player.decide(batch, batch.actions)
         for seat, actions in given.items():
             batch.actions[0, seat] = actions
         batch.step()

@@ -139,7 +139,11 @@ class Match:
             self._thoughts = self._host.call(thoughts, self._as_searching(self.agent), seat) | {"isHint": is_hint}
 
     def thoughts(self, *, of_champion: bool) -> Json | None:
-        """The champion's thoughts on the move that is due, or else on its latest; or a hint that still holds."""
+        """The champion's thoughts on the move that is due, or else on its latest; or a hint that still holds.
+
+        A person who plays a game that hides something does not get the champion's, which would show its cards.
+        """
+        of_champion = of_champion and not (self.spec.has_redeal and YOU in self.seats)
         if of_champion and self.agent and self.agent.think and not self.failure:
             with self._keeping_failure():
                 for seat in self._acting_minds():
@@ -167,8 +171,10 @@ class Match:
         *earlier, last = self._persons_steps
         taken = self._actions[:last]
         del self.finished[len(self.finished) - self.moment.is_over :]
+        newest, self._newest = self._newest, self.agent
         self._seeds.rotate(1)
         self.begin()
+        self._newest = newest
         with self._keeping_failure():
             for actions in taken:
                 self._advance(dict(enumerate(actions)))

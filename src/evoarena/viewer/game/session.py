@@ -51,6 +51,7 @@ class GameSession(Session):
         """A game or an agent that the command line names must work."""
         agent = library.agent if library.start == {"world": "game"} else None
         if agent or library.game:
+            agent = agent and agent.thinking(library.think, library.think_ms)
             with library.explaining_target():
                 match_of(agent, library.game, library.seed, library.notify)[0].close()
 
@@ -131,7 +132,14 @@ class GameSession(Session):
                 raise InputError(_NO_FILE if agent else _NO_CHAMPION)
         elif agent and has_own_view(agent.world):
             agent = None
-        return match_of(agent, named, library.seed, self._announce)
+        return match_of(agent and self._thinking(agent), named, library.seed, self._announce)
+
+    def _thinking(self, agent: Agent) -> Agent:
+        """With the limits of the command line, if the agent can search."""
+        if not agent.network.value and (self._library.think or self._library.think_ms):
+            self.tell("This agent has no search, so --think and --think-ms do not apply to it.")
+            return agent
+        return agent.thinking(self._library.think, self._library.think_ms)
 
     def _announce(self, text: str) -> None:
         self._library.notify(text)
@@ -151,7 +159,7 @@ class GameSession(Session):
         had_none, self._champion_version = self._champion_version is None, version
         if self._match:
             try:
-                self._match.take_up(Agent.load(follower.path))
+                self._match.take_up(self._thinking(Agent.load(follower.path)))
             except InputError as error:
                 self.tell(f"{error}. Reload the page if the game has changed.")
         elif had_none:

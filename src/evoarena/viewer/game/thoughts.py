@@ -1,12 +1,14 @@
 """What an agent's search thinks of a position, for the page. It is worked out on the episode's worker."""
 
 import collections
+import contextlib
 import itertools
 
 import numpy as np
 
 from evoarena import painting
 from evoarena.brains.agent import Agent
+from evoarena.errors import InputError
 from evoarena.games.canvas import Canvas
 from evoarena.players.search.searcher import Searcher
 from evoarena.viewer.game.episode import Episode
@@ -22,10 +24,14 @@ _Place = tuple[float, float, float]
 def thoughts(episode: Episode, agent: Agent, seat: int) -> Json:
     """The allowed options, the best first, and the line of play that the search expects."""
     batch = episode.batch
-    found = Searcher(batch, agent.thinking(agent.think or _LEAST_THINK), seed=episode.seed).thoughts(batch, 0, seat)
+    found = Searcher(batch, agent if agent.think else agent.thinking(_LEAST_THINK), seed=episode.seed).thoughts(
+        batch, 0, seat
+    )
     options = np.flatnonzero(np.isfinite(found.values)).tolist()
     options.sort(key=lambda option: (option != found.option, -found.values[option]))
-    places = _places(episode, seat, options)
+    places = {}
+    with contextlib.suppress(InputError):  # the page reports a fault of `draw` or `click` where it meets one itself
+        places = _places(episode, seat, options)
     return {
         "seat": seat,
         "steps": int(batch.steps[0]),
@@ -49,14 +55,14 @@ def _line(episode: Episode, options: list[int]) -> list[Json]:
     return moves
 
 
-def _places(episode: Episode, seat: int, options: list[int]) -> dict[int, _Place]:
+def _places(episode: Episode, seat: int, options: list[int]) -> dict[int, _Place | None]:
     """For each option that can be clicked: the middle of its part of the drawing, and how wide that is.
 
     The places that were found for the seat before are kept for as long as they hold.
     """
-    known = episode.places.get(seat, {})
-    still_hold = all(episode.click(*known[option][:2]) == option for option in options if option in known)
-    if not episode.batch.spec.has_click or (known and still_hold):
+    known = episode.places.setdefault(seat, {})
+    still_hold = (n in known and ((place := known[n]) is None or episode.click(*place[:2]) == n) for n in options)
+    if not episode.batch.spec.has_click or all(still_hold):
         return known
     picture = episode.batch.draw(0)
     if not isinstance(picture, Canvas):
@@ -67,8 +73,8 @@ def _places(episode: Episode, seat: int, options: list[int]) -> dict[int, _Place
     for point in itertools.product(across.tolist(), down.tolist()):
         points[episode.click(*point)].append(point)
     points.pop(-1, None)
-    found = episode.places[seat] = {}
+    known |= dict.fromkeys(options)
     for option, own in points.items():
         xs, ys = np.transpose(own)
-        found[option] = float(xs.mean()), float(ys.mean()), float(np.ptp(xs)) + width / _ACROSS
-    return found
+        known[option] = float(xs.mean()), float(ys.mean()), float(np.ptp(xs)) + width / _ACROSS
+    return known
