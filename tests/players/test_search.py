@@ -123,7 +123,11 @@ def test_a_fault_that_a_search_meets_names_the_games_function():
 
 
 class Lottery:
-    loser: int = 0
+    weather: float = 0.0
+
+
+def reset_lottery(state, dice):
+    state.weather = custom.uniform(dice)
 
 
 def act_in_lottery(state, actions, rewards, dice):
@@ -135,8 +139,8 @@ def act_in_lottery(state, actions, rewards, dice):
 
 def test_among_three_a_shared_lead_is_a_draw_and_a_coin_between_others_is_weighed():
     world = custom.World(
-        name="lottery", state=Lottery, players=3, max_steps=1, senses=["nothing"], actions=[custom.Choice("way", 3)],
-        reset=lambda state, dice: None, sense=lambda state, player, senses: senses.fill(0), act=act_in_lottery,
+        name="lottery", state=Lottery, players=3, max_steps=1, senses=["weather"], actions=[custom.Choice("way", 3)],
+        reset=reset_lottery, sense=lambda state, player, senses: senses.fill(state.weather), act=act_in_lottery,
         acting=lambda state, player: player == 1, perfect_information=True,
     )  # fmt: skip
     found = thoughts_in(Env(world), trained(world, 1).thinking(1000))
@@ -149,7 +153,7 @@ class Crowd:
 
 
 def act_on_many(state, actions, dice):
-    reward = float(state.picked * 7 % 300 == actions[0] and state.picked == 211)
+    reward = 1.0 if state.picked == 211 and actions[0] == 211 * 7 % 300 else 0.0
     is_over = state.picked >= 0
     state.picked = int(actions[0])
     return reward, is_over
