@@ -159,15 +159,15 @@ def act_on_many(state, actions, dice):
     return reward, is_over
 
 
-def sense_nothing(state, senses):
-    senses[0] = state.picked >= 0
+def sense_pick(state, senses):
+    senses[0] = state.picked / 300
 
 
 @pytest.mark.slow
 def test_alone_it_finds_the_one_reward_among_hundreds_of_options_twice_over():
     world = custom.World(
-        name="needle", state=Crowd, max_steps=2, senses=["has_picked"], actions=[custom.Choice("pick", 300)],
-        reset=lambda state, dice: None, sense=sense_nothing, act=act_on_many, perfect_information=True,
+        name="needle", state=Crowd, max_steps=2, senses=["picked"], actions=[custom.Choice("pick", 300)],
+        reset=lambda state, dice: None, sense=sense_pick, act=act_on_many, perfect_information=True,
     )  # fmt: skip
     found = thoughts_in(Env(world), trained(world, 1).thinking(100_000))
     assert found.line == [211, 211 * 7 % 300] and found.values[211] == 1
