@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+PLAIN_GAMES = Path(__file__).parent / "viewer/games"
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update", "--mute-audio"]
 _KEEP_SOCKET = "WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this } }"
 # Without a graphics card, drawing every frame of a 3D race takes the cores that the server and other tests need.

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from browsing import EXAMPLES, Server, Tab, chromium, chromium_path
+from browsing import PLAIN_GAMES, Server, Tab, chromium, chromium_path
 from playwright.sync_api import expect
 from support import train
 
@@ -32,7 +32,7 @@ def runs(tmp_path_factory):
 @pytest.fixture(scope="package")
 def game_runs(tmp_path_factory):
     root, small = tmp_path_factory.mktemp("games"), {"population_size": 4, "episodes": 8, "validation_episodes": 8}
-    evoarena.train(EXAMPLES / "connect_four.py", run=root / "four", epochs=2, settings=small, workers=1)
+    evoarena.train(PLAIN_GAMES / "connect_four.py", run=root / "four", epochs=2, settings=small, workers=1)
     return root
 
 

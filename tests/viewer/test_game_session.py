@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import EXAMPLES
+from browsing import EXAMPLES, PLAIN_GAMES
 from support import FIXTURES
 
 import evoarena
@@ -87,7 +87,7 @@ def four(game_runs, tmp_path):
 
 
 @pytest.mark.parametrize("seat", [0, 1])
-@pytest.mark.parametrize("game", [EXAMPLES, FIXTURES / "games"], ids=["with acting", "without"])
+@pytest.mark.parametrize("game", [PLAIN_GAMES, FIXTURES / "games"], ids=["with acting", "without"])
 def test_a_game_of_turns_waits_on_the_persons_turns_only_and_takes_their_move(four, opened, seat, game):
     page = opened(four, run="four", game=game / "connect_four.py")
     assert page.heard["game"]["sides"]["colours"] == ["#ffd700ff", "#ff6347ff"]
@@ -133,7 +133,7 @@ def test_a_game_is_imported_only_when_its_run_is_opened_and_has_a_champion(four,
     assert page.said == [] and "no champion yet" in page.heard["unplayable"]["text"]
     (four / "later").rename(four / "champion.json")
     assert page.after(0)["seats"] == ["champion"] * 2
-    assert page.said[0] == f"Importing {EXAMPLES / 'connect_four.py'}."
+    assert page.said[0] == f"Importing {PLAIN_GAMES / 'connect_four.py'}."
     with pytest.raises(InputError, match="there is no run"):
         page.send("open", run=str(EXAMPLES / "snake.py"))
 

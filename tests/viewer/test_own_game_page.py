@@ -56,7 +56,7 @@ def test_a_new_run_is_offered_with_its_last_score_and_back_leads_home(tab):
         result = train_coins(duration=1)
         score = f"{round(result.champion.about['validation']['score'] + 1e-9, 2):g}"  # the page rounds a half up
         expect(home.locator("a.run")).to_contain_text(f"epoch {result.epoch} · return {score}")
-        expect(page.locator(".welcome a.run")).to_contain_text("coins")
+        expect(page.locator(".welcome .runs:not(.examples) a.run")).to_contain_text("coins")
 
         tab.go("coins")
         expect(page.locator(".run-curves")).to_contain_text(f"champion {score}")
