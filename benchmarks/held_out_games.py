@@ -1,4 +1,4 @@
-"""Othello and Hex, as OpenSpiel has them. They played no part in choosing the value learner's defaults."""
+"""Othello and Hex, as OpenSpiel has them. Othello played no part in choosing the value learner's defaults."""
 
 import numpy as np
 

@@ -31,14 +31,14 @@ def mind(tab, url):
 def game(tab, url):
     tab.open(f"{url}?world=game&example=connect_four").press("Enter")
     tab.notices.get_by_text("Importing").click()
-    for column in "4352":
-        steps = tab.until(lambda: tab.frame["you"] and tab.frame["you"]["isAwaited"] and tab.frame)["steps"]
-        tab.press(column)
-        tab.until(lambda steps=steps: tab.frame["steps"] > steps + 1 or tab.frame["isOver"])
-        if tab.frame["isOver"]:
-            break
-    tab.click("Hint")
-    tab.until(lambda: (tab.frame["thoughts"] or {}).get("isHint"))
+    for steps in range(0, 12, 2):
+        tab.until(
+            lambda steps=steps: tab.frame["steps"] == steps and tab.frame["you"] and tab.frame["you"]["isAwaited"]
+        )
+        tab.click("Hint")
+        tab.until(lambda: (tab.frame["thoughts"] or {}).get("isHint"))
+        if steps < 10:
+            tab.press(str(tab.frame["thoughts"]["options"][0]["option"] + 1))
 
 
 def pods(tab, url):
