@@ -1,6 +1,7 @@
 """The settings that every learner has in a user's game. docs/training.md says what each one means."""
 
 import functools
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 
@@ -88,6 +89,11 @@ def _combined(base: type[GameRunSettings], own: type[Settings], spec: Spec) -> t
 
 def _rebuilt(base: type[GameRunSettings], own: type[Settings], spec: Spec, values: dict[str, Any]) -> GameRunSettings:
     return _combined(base, own, spec).model_construct(**values)
+
+
+def annealed(done: int, half_life: int) -> float:
+    """The share of a learning rate that is left: 1 / √(1 + 3 × done / half_life), or 1 if `half_life` is 0."""
+    return 1 / math.sqrt(1 + 3 * done / half_life) if half_life else 1.0
 
 
 def usual_objective(game: Game, evaluator: Evaluator) -> str:

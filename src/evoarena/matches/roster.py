@@ -170,10 +170,8 @@ def _measure(ladder: Ladder, runner: Runner, chosen: list[int], files: list[Path
     spec = runner.game.spec
     for file, candidate, below in zip(files, chosen, [0, *chosen], strict=False):
         agent, opponent = ladder.agent(candidate), below if ladder.is_contest else None
-        played, episodes = (
-            ladder.play([ladder.candidates[candidate]], opponent, "roster"),
-            ladder.round(opponent, "roster"),
-        )
+        played = ladder.play([ladder.candidates[candidate]], opponent, "roster")
+        episodes = ladder.round(opponent, "roster")
         par = runner.play(episodes.opponents[0], episodes) if spec.team_count > 1 else None
         seats = [seat_result(spec, agent, played, par, [seat]) for seat in range(spec.players)]
         roles = role_results(spec, agent, played, par)

@@ -120,7 +120,7 @@ class SearchSeats(Seats):
         """A searcher holds addresses, and remembers nothing that matters."""
         return vars(self) | {"_searchers": {}}
 
-    def searcher(self, batch: Batch, genome: int = 0) -> Searcher:
+    def _searcher(self, batch: Batch, genome: int) -> Searcher:
         if genome not in self._searchers:
             self._searchers[genome] = Searcher(batch, self._agent, self._genomes[genome], self._seed)
         return self._searchers[genome]
@@ -131,7 +131,7 @@ class SearchSeats(Seats):
         for seat in np.flatnonzero(own.any(axis=0)).tolist():
             for genome in np.unique(genomes[own[:, seat], seat]).tolist():
                 is_asked = genomes[:, seat] == genome
-                chosen = self.searcher(batch, genome).decide(batch, np.where(is_asked, seat, NOBODY))
+                chosen = self._searcher(batch, genome).decide(batch, np.where(is_asked, seat, NOBODY))
                 actions[is_asked, seat, 0] = chosen[is_asked]
         if self._noise is not None:
             move_at_random(batch.controls, batch.legal(), own, self._noise, self.dice, actions)

@@ -33,7 +33,13 @@ from evoarena.learners.gradient.networks import Weights
 from evoarena.learners.gradient.samples import SENSES, sample_width
 from evoarena.learners.gradient.updating import Schedule, Updater
 from evoarena.learners.judges import judge_for
-from evoarena.learners.learner_settings import announce_if_slow, restored_moments, settings_model, usual_objective
+from evoarena.learners.learner_settings import (
+    annealed,
+    announce_if_slow,
+    restored_moments,
+    settings_model,
+    usual_objective,
+)
 from evoarena.learners.pool import Pool
 from evoarena.runs.learner import Learner, Lesson
 from evoarena.runs.storage.folder import RunFolder
@@ -146,9 +152,9 @@ class PolicyGradient(Learner):
         )
 
     def _schedule(self, rollouts_done: int) -> Schedule:
-        """The learning rate and the bonuses fall as 1 / √(1 + 3 × rollouts / half_life)."""
+        """The bonuses fall with the learning rate, down to a least share."""
         settings = self._settings
-        share = 1 / math.sqrt(1 + 3 * rollouts_done / settings.half_life) if settings.half_life else 1.0
+        share = annealed(rollouts_done, settings.half_life)
         bonus = max(share, _LEAST_BONUS)
         return Schedule(
             passes=settings.passes,

@@ -21,7 +21,7 @@ from evoarena.evaluators.threads import Threads, available_cores
 from evoarena.games.game import Game
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.judges import judge_for
-from evoarena.learners.learner_settings import settings_model
+from evoarena.learners.learner_settings import annealed, settings_model
 from evoarena.learners.value import rollouts, self_play
 from evoarena.learners.value.descent import Rates, learn_policy, learn_values
 from evoarena.learners.value.self_play import Lessons
@@ -124,7 +124,7 @@ class ValueLearner(Learner):
         settings, rng = self._settings, seeds.stream(self._settings.seed, "value", self._epoch)
         weights, tallies, results = self._weights.copy(), np.zeros(self_play.TALLIES), np.zeros((2, 2))
         terms = self_play.Terms(settings.training_think, settings.random_share, settings.td_lambda, self._quota)
-        share = 1 / math.sqrt(1 + 3 * self._epoch / settings.half_life) if settings.half_life else 1.0
+        share = annealed(self._epoch, settings.half_life)
         for number in range(_ROUNDS):
             sent, key = self._value_weights(weights.values, weights.scale, is_rounded=False), int(rng.integers(2**62))
             orders = [
