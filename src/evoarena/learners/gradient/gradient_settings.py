@@ -19,6 +19,9 @@ from evoarena.runs.run_settings import DenseLayers, Share
 _SELF_PLAY = "pool_share", "pool_size", "pool_every", "scripted_share"
 _HIGH_STAKES: dict[str, Any] = {"half_life": 400, "averaging_share": 0.25, "magnet_rollouts": 12, "gae_lambda": 0.6}
 _HIGH_STAKES |= {"pool_share": 0.05, "activation": "tanh"}
+_LONG_EPISODE = 500  # steps
+_LONG_ROLLOUTS = {"parallel_episodes": 4, "rollout_steps": 1000, "gae_lambda": 0.98}
+"""Short rollouts of many long episodes all show the same phase of an episode, and hide what an action earns later."""
 _SURVEYED = 32
 _MOST_NUMBERS = 16_000_000  # in the samples of one rollout, by default
 
@@ -134,4 +137,6 @@ def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
         }
     thrifty = {"passes": 8, "minibatch": 192, "learning_rate": 0.001, "activation": "tanh", "half_life": 200}
     thrifty |= {"discount": round(min(max(1 - 0.5 / spec.max_steps, 0.99), 0.9995), 4), "gae_lambda": 0.97}
+    if spec.max_steps > _LONG_EPISODE and episodes > 1:
+        thrifty |= _LONG_ROLLOUTS
     return {**game.preset, **preset, **thrifty}
