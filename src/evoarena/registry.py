@@ -10,6 +10,8 @@ GAMES = {
     "pods": "worlds.pods.team.team_game:TeamGame",
     "custom": "games.compiled.compiled_game:CompiledGame",
     "native": "games.native.native_game:NativeGame",
+    "hosted": "games.hosted.hosted_game:HostedGame",
+    "pettingzoo": "games.hosted.python_games:ZooGame",
     "gym": "games.gym.gym_game:GymGame",
 }
 """By the `world` that runs and agents name: the kind of `Game` that they belong to."""
@@ -41,6 +43,7 @@ EXPORTERS = {
     "js": "exports.javascript:EXPORTER",
     "csharp": "exports.csharp:EXPORTER",
     "gdscript": "exports.gdscript:EXPORTER",
+    "python": "exports.python:EXPORTER",
     "onnx": "exports.onnx_model:EXPORTER",
     "c": "exports.c_header:EXPORTER",
     "midi": "worlds.kart.skills.midi:EXPORTER",

@@ -10,7 +10,7 @@ from support import FIXTURES
 from evoarena import Agent, InputError
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled import drawing
-from evoarena.games.compiled.importing import import_world
+from evoarena.games.compiled.importing import import_file, world_in
 from evoarena.games.loading import game_of
 
 GAME = """from evoarena import custom
@@ -34,7 +34,7 @@ def write(folder, steps, drawing="pass"):
 
 
 def world(source):
-    return import_world(source, lambda _: None)[0]
+    return world_in(vars(import_file(source, lambda _: None)), source)
 
 
 def test_an_edit_to_a_module_that_the_game_imports_is_read():

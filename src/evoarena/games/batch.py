@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import itertools
+import numbers
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from typing import Any, Self
@@ -21,13 +22,40 @@ from evoarena.kernels.lanes import Floats
 from evoarena.kernels.records import aligned_zeros
 
 SIZE_LIMIT = 4096 * MEGABYTE
+CANNOT_SEARCH = "its states cannot be copied quickly"
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.int64]
+State = NDArray[np.uint8]
 Picture = Canvas | NDArray[np.uint8] | None
 """Shapes, or pixels as (height, width, 3), or nothing if the game does not draw."""
 
 _resets = itertools.count(1)
+
+
+class SearchRules(ABC):
+    """A game's functions as machine code that a search can call on states of bytes."""
+
+    spec: Spec
+
+    first_state: State
+    """What `reset` is given."""
+
+    @abstractmethod
+    def addresses(self, family: Any) -> list[int]:
+        """Those of the entries of a family of machine/entries.py; 0 for a function that the game lacks."""
+
+    @abstractmethod
+    def states_of(self, batch: "Batch") -> State:
+        """A row for each episode."""
+
+    @abstractmethod
+    def marker(self) -> NDArray[np.int64]:
+        """Where machine code notes which function it is in; see evaluators/breadcrumbs.py."""
+
+    @abstractmethod
+    def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
+        """The error to raise for one that came from the function that the marker names."""
 
 
 class Batch(ABC):
@@ -41,6 +69,9 @@ class Batch(ABC):
     A back end raises InputError, naming the game's function, for a fault that would recur. One that tolerates failed
     episodes ends them with `fail`. It may add sentences to `remarks`, which commands say once.
     """
+
+    dice: Dice
+    """The game's own, by episode, in a back end whose games draw from evoarena's dice."""
 
     def __init__(self, spec: Spec, count: int, state_size: int = 0) -> None:
         size = count * (state_size + spec.players * (4 * len(spec.senses) + spec.options + 64))
@@ -157,12 +188,24 @@ class Batch(ABC):
         """In a game with `redeal`: for one seat of an episode, draw anew all that the seat cannot see."""
         raise InputError(f"{self.spec.name} has no redeal")
 
+    def search_rules(self) -> SearchRules | str:
+        """As for `Game`."""
+        return CANNOT_SEARCH
+
     def draw(self, episode: int) -> Picture:
         return None
 
     def click(self, episode: int, x: float, y: float) -> int:
         """The option under a point of the drawing, counted through all choices; −1 for none."""
         return -1
+
+    def _clicked(self, option: Any) -> int:
+        """From what the game's `click` has returned."""
+        if not isinstance(option, numbers.Real) or not -1 <= float(option) < self.spec.options or option % 1:
+            raise InputError(
+                f"click must return an option from 0 to {self.spec.options - 1}, or −1, and gave {option!r:.40}"
+            )
+        return int(float(option))
 
     def expose_faults(self, *, has_stale_state: bool) -> None:  # noqa: B027
         """For a check: leave unwritten senses as NaN, and if asked, let `reset` meet leftovers of another episode."""

@@ -1,8 +1,10 @@
 """The game interface: all that learners, matches, exports and the viewer know of a game."""
 
+import enum
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from evoarena.brains.agent import Agent, Scaling
 from evoarena.brains.network import Dense, Layer, Network
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.evaluator import Evaluator
-from evoarena.games.batch import Batch
+from evoarena.games.batch import CANNOT_SEARCH, Batch, SearchRules
 from evoarena.games.networks import network_for
 from evoarena.games.normalisation import Moments
 from evoarena.games.rounds import Contestant, Played, Round
@@ -19,6 +21,14 @@ from evoarena.kernels.lanes import Floats
 from evoarena.settings import Settings
 
 LONG_WAIT = 3.0  # seconds; a longer one is announced
+
+
+class StepCost(enum.IntEnum):
+    """What a step of a game costs, beside a small network's decision. Learners choose their defaults by it."""
+
+    LOW = enum.auto()  # no more, as in machine code
+    MEDIUM = enum.auto()  # several times more, as in a host
+    HIGH = enum.auto()  # a hundred times more, as in a physics engine
 
 
 class Game(ABC):
@@ -39,13 +49,15 @@ class Game(ABC):
     is_checked: ClassVar[bool] = False
     """Whether the game must keep the contract of docs/your-game.md, which matches/checking.py tests."""
 
-    has_cheap_steps: ClassVar[bool] = True
-    """Whether a step costs no more than a small network does. Learners then spend steps freely."""
+    must_repeat: ClassVar[bool] = True
+    """Whether it is a fault, and not only a notice, if the same dice and actions give another episode."""
+
+    step_cost: StepCost = StepCost.LOW
 
     least_gain: ClassVar[float] = 0.0
     """The lead in return over a random network that the audit asks for, where returns have a known scale."""
 
-    audit_episodes: ClassVar[int] = 40
+    audit_episodes: int = 40
     """The number of episodes that the audit plays for each comparison."""
 
     spec: Spec
@@ -74,7 +86,7 @@ class Game(ABC):
 
     @classmethod
     @abstractmethod
-    def of_agent(cls, agent: Agent, notify: Notify) -> Self:
+    def of_agent(cls, agent: Agent, notify: Notify) -> "Game":
         """The game that an agent was trained in."""
 
     @property
@@ -95,6 +107,10 @@ class Game(ABC):
     def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
         """A fast path for matches/playing.py, with the players inside the game's own kernel. None if there is none."""
         return None
+
+    def search_rules(self) -> SearchRules | str:
+        """What one search needs to look ahead in this game, or else why it cannot."""
+        return CANNOT_SEARCH
 
     def self_check(self) -> tuple[str | None, str | None]:
         """What checks that only this back end can make have found: a fault and a notice, each None if there is none."""
@@ -156,3 +172,24 @@ class Game(ABC):
             raise InputError(
                 f"the agent has the roles {its_roles}, and {spec.name} has {', '.join(spec.role_names) or 'none'}"
             )
+
+
+class FileGame(Game):
+    """A user's game, which is in a file and keeps the contract of docs/your-game.md."""
+
+    is_checked = True
+
+    @classmethod
+    @abstractmethod
+    def from_file(cls, source: str, notify: Notify) -> Game: ...
+
+    @classmethod
+    def of_agent(cls, agent: Agent, notify: Notify) -> Game:
+        if agent.game is None:
+            raise InputError("the agent does not say which file its game is in; name that with --game")
+        try:
+            return cls.from_file(agent.game, notify)
+        except InputError as error:
+            is_there = Path(agent.game).exists() or Path(agent.game.rpartition(":")[0]).is_file()
+            advice = "" if is_there else ". If it has moved, name it with --game"
+            raise InputError(f"the agent's game: {error}{advice}") from None

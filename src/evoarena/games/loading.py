@@ -11,6 +11,8 @@ from evoarena.files import StrPath
 from evoarena.games.compiled.importing import split_source, stop_if_importing
 from evoarena.games.compiled.world import World
 from evoarena.games.game import Game
+from evoarena.games.hosted.launching import hosted_file
+from evoarena.games.hosted.python_games import is_zoo_module
 
 GameSource = World | StrPath
 _LIBRARIES = (".so", ".dylib", ".dll")
@@ -22,15 +24,19 @@ def _kind(world: str) -> Any:
 
 
 def load_game(source: GameSource, notify: Notify) -> Game:
-    """A World, game.py, game.py:NAME, a shared library, the name of a game that ships, or a Gymnasium id."""
+    """A World, a game's file in any language, a PettingZoo module, a game that ships, or a Gymnasium id."""
     stop_if_importing()
     if not isinstance(source, World | str | os.PathLike):
         raise InputError(f"expected a World, a game's file or a Gymnasium id, and got {source!r:.60}")
     text, game = "" if isinstance(source, World) else os.fspath(source), None
     if isinstance(source, World):
-        game = _kind("custom")(source)
+        game = _kind("custom").of_world(source, notify)
     elif split_source(text)[0].suffix.lower() == ".py":
         game = _kind("custom").from_file(text, notify)
+    elif hosted_file(text):
+        game = _kind("hosted").from_file(text, notify)
+    elif is_zoo_module(text):
+        game = _kind("pettingzoo")(text)
     elif text.lower().endswith(_SOURCES):
         library = Path(text).with_suffix(".so")
         raise InputError(f"{text}: is source code; build it first, as in: cc -O2 -shared -fPIC {text} -o {library} -lm")

@@ -1,7 +1,7 @@
 """Senses with a structure. `sense` still fills one flat array, in the declared order."""
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -105,3 +105,10 @@ def flattened(senses: Sequence[Sense]) -> tuple[tuple[str, ...], tuple[Structure
         else:
             names.append(sense)
     return tuple(names), tuple(structures)
+
+
+def numbered_groups(groups: Mapping[str, Sequence[str]], senses: Sequence[str]) -> dict[str, list[int]]:
+    """Each group with the numbers of its senses in place of their names."""
+    if unknown := [name for names in groups.values() for name in names if name not in senses]:
+        raise InputError(f"a group names {unknown[0]!r}, which is not among the senses")
+    return {str(group): [*map(senses.index, names)] for group, names in groups.items()}

@@ -15,6 +15,7 @@ from evoarena.errors import InputError, log
 from evoarena.games.batch import Batch, Flags, Indices
 from evoarena.games.canvas import Canvas
 from evoarena.games.env import MAX_COUNT, Env
+from evoarena.games.hosted.hosted_batch import HostedBatch
 from evoarena.games.loading import GameSource
 from evoarena.games.machine.machine_batch import MachineBatch
 from evoarena.games.moves import NOT_FINITE, keep_within_rules
@@ -65,8 +66,10 @@ class Episodes:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        if isinstance(self.batch, MachineBatch):
-            raise InputError(f"{self.spec.name} is machine code, so its environment can be copied but not pickled")
+        if isinstance(self.batch, MachineBatch | HostedBatch):
+            raise InputError(
+                f"{self.spec.name} is machine code or has a host, so its environment can be copied but not pickled"
+            )
         return vars(self)
 
     def observation_space(self) -> Space[Any]:

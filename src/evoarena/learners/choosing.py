@@ -7,7 +7,7 @@ from typing import Any
 from evoarena import registry
 from evoarena.errors import InputError, suggestion
 from evoarena.evaluators.evaluator import Evaluator
-from evoarena.games.game import Game
+from evoarena.games.game import Game, StepCost
 from evoarena.learners.evolution.game_settings import GameEvolutionSettings
 from evoarena.learners.gradient.gradient_settings import GradientSettings, must_mix
 from evoarena.learners.value.survey import survey
@@ -85,7 +85,7 @@ def _by_shape(game: Game, asked: Mapping[str, Any], evaluator: Evaluator) -> tup
         return "gradient", "the game has a grid or entities, whose layers have many weights"
     if must_mix(spec):
         return "gradient", "the game may hide something from a player, so an agent must be able to mix its moves"
-    if not game.has_cheap_steps:
+    if game.step_cost > StepCost.LOW:
         return "gradient", "the game's steps are costly, and it learns the most from each"
     if len(spec.senses) > _MANY_SENSES:
         return "gradient", f"the game has {len(spec.senses)} senses, which need a larger network than evolution's"

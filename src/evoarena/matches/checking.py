@@ -29,6 +29,10 @@ from evoarena.players.seats import seats_for
 _EPISODES, _LONGEST, _ENOUGH_STEPS = 20, 2000, 1500
 _LARGEST_SENSE = 100
 _NETWORKS, _DRAWN_STEPS, _SAMPLED_EPISODES = 16, 20, 64
+_NOT_REPEATING = (
+    "Warning: the game does not repeat: the same dice and actions gave another episode. Training works all the same, "
+    "but runs will not repeat or resume exactly. Look for a clock, a generator of its own, or globals that change."
+)
 _OURS = source_digest(Path(__file__))
 _passed: dict[Path, list[str]] = {}
 
@@ -80,7 +84,7 @@ def _check_rules(game: Game) -> list[str]:
     def repeats(policy: int, *, has_stale_state: bool = False) -> bool:
         return all(_course(game, seed, policy, has_stale_state) == course for seed, course in enumerate(plays))
 
-    if not repeats(0, has_stale_state=True):
+    if not (is_repeating := repeats(0, has_stale_state=True)) and game.must_repeat:
         if repeats(0):
             raise InputError("an episode depends on the state before it; reset must set every field")
         raise InputError("the same dice and actions gave another episode; draw all chance from uniform(dice)")
@@ -91,6 +95,7 @@ def _check_rules(game: Game) -> list[str]:
     if len(sensed) == 1:
         raise InputError("the senses never change")
     return [
+        *[_NOT_REPEATING] * (not is_repeating),
         *_overruled_scripts(game),
         *seat_advice(game.spec, play_plainly(game, RANDOM, None, _round(game, _SAMPLED_EPISODES))),
     ]

@@ -7,7 +7,6 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.games.game import Game
-from evoarena.games.machine.machine_batch import MachineBatch
 from evoarena.kernels.dice import dice_at
 from evoarena.players.search.searcher import Searcher
 from evoarena.players.search.tables import NOBODY
@@ -32,7 +31,6 @@ def replays(game: Game, agent: Agent, seed: int) -> dict[str, Any]:
     """
     spec, batch, rng = game.spec, game.batch(1), np.random.default_rng(seed)
     searcher = Searcher(batch, agent.thinking(TEST_THINK))
-    assert isinstance(batch, MachineBatch)
     most = max(_MOST_NUMBERS // (len(spec.senses) + spec.options), 8)
     tables = collections.defaultdict[str, list[Any]](list)
     for _ in range(_EPISODES):

@@ -4,31 +4,39 @@ import functools
 import sys
 import threading
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.errors import InputError, Notify
+from evoarena.games.batch import State
 from evoarena.games.canvas import Canvas
 from evoarena.games.compiled.chance import hidden_chance
 from evoarena.games.compiled.compiled_rules import CompiledRules, code_key
 from evoarena.games.compiled.drawing import call_plainly
-from evoarena.games.compiled.importing import import_world, source_of
+from evoarena.games.compiled.importing import import_file, source_of, split_source, world_in
 from evoarena.games.compiled.machine_side import MachineSide
 from evoarena.games.compiled.places import place_of, restore_files, shown
 from evoarena.games.compiled.plain import PlainGame
 from evoarena.games.compiled.references import Fingerprint
-from evoarena.games.compiled.state import StateLayout
+from evoarena.games.compiled.state import NotCompilableError, StateLayout
 from evoarena.games.compiled.twin import Findings, Twin
 from evoarena.games.compiled.world import World, spec_of
+from evoarena.games.game import Game
+from evoarena.games.hosted.python_games import PlainPythonGame, ZooGame, zoo_name_in
+from evoarena.games.machine.batch_entries import batch_entry
 from evoarena.games.machine.entries import KINDS, Family
-from evoarena.games.machine.machine_batch import MachineRules, State, function_names
+from evoarena.games.machine.machine_batch import MachineRules, function_names
 from evoarena.games.machine.machine_game import MachineGame
 from evoarena.kernels.compiler import source_digest
 
 _CODE: dict[object, CompiledRules] = {}
 _TWIN = source_digest(Path(__file__).with_name("twin.py"))
+_UNCOMPILED = (
+    "So the game runs in plain Python, where a step takes about a hundred times as long. Give the World compiled=False "
+    "if that is what you want."
+)
 _compiling = threading.Lock()
 
 
@@ -52,8 +60,25 @@ class CompiledGame(MachineGame):
         return CompiledGame, (self._declared, self.source)
 
     @classmethod
-    def from_file(cls, source: str, notify: Notify) -> Self:
-        return cls(*import_world(source, notify))
+    def from_file(cls, source: str, notify: Notify) -> Game:
+        file, name = split_source(source)
+        names = vars(import_file(str(file), notify))
+        if zoo_name := zoo_name_in(names, name):
+            return ZooGame(f"{file.resolve()}:{zoo_name}")
+        return cls.of_world(world_in(names, source), notify, f"{file.resolve()}:{name}")
+
+    @classmethod
+    def of_world(cls, declared: World, notify: Notify, source: str | None = None) -> Game:
+        """Compiled if it can be, and else in plain Python. `source` is where it has been imported from."""
+        if declared.compiled:
+            try:
+                game = cls(declared, source)
+                game.rules.addresses(batch_entry)
+            except NotCompilableError as error:
+                notify(f"{error}\n{_UNCOMPILED}")
+            else:
+                return game
+        return PlainPythonGame(declared, source or source_of(declared), is_imported=source is not None)
 
     def _functions(self) -> dict[str, Any]:
         world = self._declared

@@ -19,7 +19,7 @@ from evoarena.games.compiled.places import Place, shown
 from evoarena.games.compiled.plain import PlainGame, UsageError
 from evoarena.games.compiled.references import Fingerprint, helper_of
 from evoarena.games.compiled.safety import GuardedCopies, guarding
-from evoarena.games.compiled.state import StateLayout
+from evoarena.games.compiled.state import NotCompilableError, StateLayout, has_other_member
 from evoarena.games.machine.entries import KINDS, Family, MachineCode, inlined_as
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
@@ -82,11 +82,15 @@ class CompiledRules:
             if isinstance(error, UsageError):
                 return self._misdeclared(call.function, f", and {error}")
             reason = python_error(error, self._used, self._layout)
+            if isinstance(error, AttributeError) and has_other_member(self._layout.declaration, str(error.name)):
+                return NotCompilableError(f"{self._names[call.function]} cannot be compiled: {reason}")
             if call.function == kind:
                 return InputError(f"{self._names[kind]} cannot be compiled: {reason}")
             return InputError(f"{self._names[call.function]} fails at step {call.step} of an episode: {reason}")
         for function, failure in failures.items():
-            return InputError(f"{self._names[kind]} cannot be compiled: {numba_error(failure, function, self._layout)}")
+            reason = numba_error(failure, function, self._layout)
+            is_slip = reason.startswith(("AttributeError", "NameError", "the state has no field"))
+            return (InputError if is_slip else NotCompilableError)(f"{self._names[kind]} cannot be compiled: {reason}")
         return self._misdeclared(kind)
 
     def _misdeclared(self, kind: str, remark: str = "") -> InputError:

@@ -8,8 +8,9 @@ import importlib.util
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from types import ModuleType
 
 import cloudpickle
 
@@ -88,9 +89,9 @@ def _fresh_helpers(folder: str) -> Iterator[None]:
                 _helpers[name] = Path(file_name), _content(Path(file_name))
 
 
-def import_world(source: str, notify: Notify) -> tuple[World, str]:
-    """The world, and its source with the whole path."""
-    given, name = split_source(source)
+def import_file(file: str, notify: Notify) -> ModuleType:
+    """Run a user's file anew. What it prints goes to stderr, since stdout may be for JSON."""
+    given = Path(file)
     if not (path := given.resolve()).is_file():
         raise InputError(f"{given}: no such file")
     notify(f"Importing {given}.")
@@ -99,7 +100,7 @@ def import_world(source: str, notify: Notify) -> tuple[World, str]:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     importing = _importing.set(True)
     try:
-        with _fresh_helpers(str(path.parent)):
+        with _fresh_helpers(str(path.parent)), contextlib.redirect_stdout(sys.stderr):
             exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     except _EnoughError:
         notify(f"{given} is run only up to where it starts to train or play.")
@@ -110,10 +111,16 @@ def import_world(source: str, notify: Notify) -> tuple[World, str]:
     finally:
         _importing.reset(importing)
     cloudpickle.register_pickle_by_value(module)  # workers cannot import it
-    if not isinstance(world := vars(module).get(name), World):
-        others = [f"{given}:{key}" for key, value in vars(module).items() if isinstance(value, World)]
+    return module
+
+
+def world_in(names: Mapping[str, object], source: str) -> World:
+    """The world that the source names, among the globals of its file."""
+    given, name = split_source(source)
+    if not isinstance(world := names.get(name), World):
+        others = [f"{given}:{key}" for key, value in names.items() if isinstance(value, World)]
         raise InputError(f"{given}: has no custom.World called {name}{f'; name {others[0]}' if others else ''}")
-    return world, f"{path}:{name}"
+    return world
 
 
 def source_of(world: World) -> str | None:

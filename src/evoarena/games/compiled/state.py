@@ -10,10 +10,15 @@ from numpy.typing import NDArray
 
 from evoarena.errors import InputError
 from evoarena.files import MEGABYTE
+from evoarena.games.compiled.places import Place, shown
 
 SIZE_LIMIT = 16 * MEGABYTE
 _SCALARS: dict[Any, Any] = {int: np.int64, float: np.float32, bool: np.bool_}
 _STALE = 7
+
+
+class NotCompilableError(InputError):
+    """The game may be sound Python, but is beyond the compiled subset."""
 
 
 class StateView(np.record):  # type: ignore[misc]
@@ -30,12 +35,14 @@ class StateLayout:
         try:
             hints = typing.get_type_hints(declaration)
         except (NameError, TypeError) as error:
-            raise InputError(f"a world's state is a class with annotated fields: {error}") from None
+            raise NotCompilableError(f"a compiled state is a class with annotated fields: {error}") from None
         self.declaration, example = declaration, _example(declaration)
         self.defaults = {name: value for name in hints if (value := _default(example, name)) is not None}
         if not hints:
-            raise InputError("a world's state is a class with at least one field, annotated int, float, bool or array")
-        forms = {name: _form(name, hint, self.defaults.get(name)) for name, hint in hints.items()}
+            raise NotCompilableError(
+                f"a compiled state has fields that are annotated int, float, bool or array{_declared_at(declaration)}"
+            )
+        forms = {name: _form(declaration, name, hint, self.defaults.get(name)) for name, hint in hints.items()}
         self.arrays = tuple(name for name, form in forms.items() if form.shape)
         self.flags = tuple(name for name in self.arrays if forms[name].base == np.bool_)
         as_bytes = {name: np.dtype((np.uint8, forms[name].shape)) for name in self.flags}
@@ -62,6 +69,11 @@ class StateLayout:
         return state.view((StateView, self.declared_dtype))[0]
 
 
+def has_other_member(declaration: type, name: str) -> bool:
+    """Whether the class or its `__init__` gives a state that attribute."""
+    return hasattr(_example(declaration), name)
+
+
 def _example(declaration: type) -> object:
     """An instance of the class, or the class itself if an instance needs arguments."""
     try:
@@ -83,13 +95,23 @@ def _default(example: object, name: str) -> Any:
     return None if hasattr(type(value), "__get__") else value  # a slot is no default
 
 
-def _form(name: str, hint: Any, default: Any) -> np.dtype[Any]:
+def _form(declaration: type, name: str, hint: Any, default: Any) -> np.dtype[Any]:
     if isinstance(default, np.ndarray) and default.dtype.kind in "biufc" and default.size and default.ndim:
         return np.dtype((default.dtype, default.shape))
     if isinstance(hint, type) and (hint in _SCALARS or issubclass(hint, np.integer | np.floating | np.bool_)):
         scalar: np.dtype[Any] = np.dtype(_SCALARS.get(hint, hint))
         return scalar
-    raise InputError(
+    raise NotCompilableError(
         f"the state's field '{name}' must be annotated int, float or bool, or be an array of numbers with a default "
-        f"that gives its shape, as in `{name}: np.ndarray = np.zeros((8, 8), np.int8)`"
+        f"that gives its shape, as in `{name}: np.ndarray = np.zeros((8, 8), np.int8)`{_declared_at(declaration, name)}"
     )
+
+
+def _declared_at(declaration: Any, field: str = "") -> str:
+    """The last line of a message, with the line of a field or else of the class, if the source can be found."""
+    try:
+        lines, first = inspect.getsourcelines(declaration)
+    except (OSError, TypeError):
+        return ""
+    number = next((n for n, line in enumerate(lines) if field and line.strip().startswith(f"{field}:")), 0)
+    return shown(Place(inspect.getfile(declaration), first + number))

@@ -1,13 +1,14 @@
 """How a user declares a game in Python."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from evoarena.brains.controls import Control
 from evoarena.errors import InputError
-from evoarena.games.compiled.state import StateLayout
-from evoarena.games.senses import Sense, flattened
+from evoarena.games.compiled.state import NotCompilableError, StateLayout
+from evoarena.games.senses import Sense, flattened, numbered_groups
 from evoarena.games.spec import Spec
 from evoarena.kernels import dice as kernel_dice
 from evoarena.kernels.compiler import entry_point
@@ -22,7 +23,7 @@ def uniform(dice: Dice) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class World:
-    """A game, as plain Python functions that Numba can compile. docs/your-game.md has the whole contract.
+    """A game, as plain Python functions that Numba compiles. docs/your-game.md has the whole contract.
 
     `state` is a class whose fields are `int`, `float`, `bool`, or arrays with a default. Each of `senses` is a name, a
     `Grid` or `Entities`; `groups` may gather the names for the audit and the mind view. Each of `actions` is a name,
@@ -40,6 +41,9 @@ class World:
     `winner(state)` gives a team, or −1 for a draw. `perfect_information` says that the state hides nothing from a
     player; else `redeal(state, player, dice)` may draw anew all that the player cannot see. `click(state, x, y)` gives
     the option under a point of the drawing, or −1, and is not compiled.
+
+    A world that Numba cannot compile runs in plain Python, with a notice. `compiled=False` asks for that: `state()` may
+    then give any object, and the functions may use any library. See docs/python.md.
     """
 
     name: str
@@ -63,6 +67,7 @@ class World:
     perfect_information: bool = False
     redeal: Callable[..., None] | None = None
     click: Callable[..., Any] | None = None
+    compiled: bool = True
 
     def __post_init__(self) -> None:
         if isinstance(self.senses, str) or isinstance(self.actions, str) or not isinstance(self.max_steps, int):
@@ -83,15 +88,17 @@ class World:
             raise InputError(
                 "reset, sense, act, legal, draw, acting, winner, redeal, click and each scripted player are functions"
             )
-        StateLayout(self.state).first()
+        if not callable(self.state):
+            raise InputError(f"a world's state is a class, not {self.state!r:.60}")
+        if self.compiled:
+            with contextlib.suppress(NotCompilableError):
+                StateLayout(self.state).first()
         if not spec_of(self).options and self.legal:
             raise InputError("legal says which options of a Choice are allowed, and the world has no Choice")
 
 
 def spec_of(world: World) -> Spec:
     senses, structures = flattened(world.senses)
-    if unknown := [name for names in world.groups.values() for name in names if name not in senses]:
-        raise InputError(f"a group names {unknown[0]!r}, which is not among the senses")
     return Spec(
         name=world.name,
         senses=senses,
@@ -101,7 +108,7 @@ def spec_of(world: World) -> Spec:
         players=world.players,
         decisions_per_second=world.decisions_per_second,
         scripted=tuple(world.scripted),
-        groups={str(group): [*map(senses.index, names)] for group, names in world.groups.items()},
+        groups=numbered_groups(world.groups, senses),
         teams=tuple(world.teams or ()),
         roles=tuple(world.roles or ()),
         has_acting=world.acting is not None,

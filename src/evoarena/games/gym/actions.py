@@ -79,11 +79,11 @@ class Actions:
             mask = info.get(MASK) if info else None
             if mask is None:
                 mask = observation[MASK] if is_observed else ask() if callable(ask) else ask
-            allowed[:] = True if mask is None else self._flags(mask, len(allowed))
+            allowed[:] = True if mask is None else self.flags(mask, len(allowed))
 
         return write
 
-    def _flags(self, mask: Any, count: int) -> NDArray[Any]:
+    def flags(self, mask: Any, count: int) -> NDArray[Any]:
         """A mask has a flag for each option, or else the form that `Space.sample` takes."""
         if isinstance(mask, np.ndarray) and mask.shape == (count,):
             return mask

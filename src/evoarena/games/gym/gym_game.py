@@ -8,7 +8,7 @@ from typing import Any, Self
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, needing_extra
 from evoarena.evaluators.evaluator import Evaluator
-from evoarena.games.game import LONG_WAIT, Game
+from evoarena.games.game import LONG_WAIT, Game, StepCost
 from evoarena.games.gym.gym_settings import PRESET, GymSettings
 
 with needing_extra("gym"):
@@ -25,7 +25,7 @@ class GymGame(Game):
     world = "gym"
     settings_model = GymSettings
     preset = PRESET
-    has_cheap_steps = False
+    step_cost = StepCost.HIGH
     needs_processes = True
 
     def __init__(self, name: str) -> None:

@@ -1,7 +1,6 @@
 """A batch of episodes of a game of machine code."""
 
-import numbers
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -9,33 +8,22 @@ from numpy.typing import NDArray
 
 from evoarena.errors import InputError
 from evoarena.evaluators import breadcrumbs
-from evoarena.games.batch import Batch, Flags, Indices, Picture
+from evoarena.games.batch import Batch, Flags, Indices, Picture, SearchRules, State
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine.batch_entries import HEADER, batch_entry
 from evoarena.games.machine.calls import call_marked
-from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, KINDS, LEGAL, REDEAL, RESET, SENSE, WINNER, Family
+from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, KINDS, LEGAL, REDEAL, RESET, SENSE, WINNER
 from evoarena.games.spec import Spec
 from evoarena.kernels.dice import Dice
 from evoarena.kernels.lanes import Floats
 from evoarena.kernels.records import aligned_zeros
 
-State = NDArray[np.uint8]
 
-
-class MachineRules(ABC):
+class MachineRules(SearchRules):
     """A game's functions in this process, whichever language they came from."""
-
-    spec: Spec
-
-    first_state: State
-    """What `reset` is given."""
 
     stale_state: State | None = None
     """A state that `reset` must cope with as well as with the usual one."""
-
-    @abstractmethod
-    def addresses(self, family: Family) -> list[int]:
-        """Those of the family's entries, in the order of KINDS; 0 for a function that the game lacks."""
 
     @abstractmethod
     def draw(self, state: State, canvas: Canvas) -> bool:
@@ -45,11 +33,14 @@ class MachineRules(ABC):
     def click(self, state: State, x: float, y: float) -> Any:
         """Whatever the game's `click` returns."""
 
+    def states_of(self, batch: Batch) -> State:
+        assert isinstance(batch, MachineBatch)
+        return batch.states
+
     def marker(self) -> NDArray[np.int64]:
         return breadcrumbs.marker(function_names(self.spec))
 
     def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
-        """The error to raise for one that came from the function that the marker names."""
         function, spec = marker[breadcrumbs.FUNCTION], self.spec
         marker[breadcrumbs.FUNCTION] = 0
         if not function:
@@ -141,17 +132,15 @@ class MachineBatch(Batch):
         self._has_sensed = self._knows_legal = False
         self.enter(REDEAL, self.count)
 
+    def search_rules(self) -> MachineRules:
+        return self.rules
+
     def draw(self, episode: int) -> Picture:
         canvas = Canvas()
         return canvas if self._in_python("draw", episode, canvas) else None
 
     def click(self, episode: int, x: float, y: float) -> int:
-        option = self._in_python("click", episode, x, y) if self.spec.has_click else -1
-        if not isinstance(option, numbers.Real) or not -1 <= float(option) < self.spec.options or option % 1:
-            raise InputError(
-                f"click must return an option from 0 to {self.spec.options - 1}, or −1, and gave {option!r:.40}"
-            )
-        return int(float(option))
+        return self._clicked(self._in_python("click", episode, x, y)) if self.spec.has_click else -1
 
     def _in_python(self, function: str, episode: int, *arguments: Any) -> Any:
         """Call `draw` or `click` with a copy of the episode's state."""

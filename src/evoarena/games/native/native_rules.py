@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from evoarena.games.batch import State
 from evoarena.games.canvas import Canvas
 from evoarena.games.machine import entries
 from evoarena.games.machine.calls import address_of, call_c
 from evoarena.games.machine.entries import ACT, ACTING, FIRST_SCRIPT, LEGAL, REDEAL, RESET, SENSE, WINNER, inlined_as
-from evoarena.games.machine.machine_batch import MachineRules, State
+from evoarena.games.machine.machine_batch import MachineRules
 from evoarena.games.native.shared_library import loaded
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from evoarena.games.game import Game
+from evoarena.games.game import Game, StepCost
 from evoarena.learners.evolution.evolution_settings import EvolutionSettings
 from evoarena.learners.learner_settings import GameRunSettings
 from evoarena.optimizers.mirrored_es import ESSettings
@@ -54,7 +54,7 @@ class GameEvolutionSettings(EvolutionSettings, GameRunSettings):
 
 
 def preset_for(game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
-    if game.has_cheap_steps:
+    if game.step_cost == StepCost.LOW or game.spec.team_count > 1:
         episodes = int(np.clip(_STEPS_A_MEMBER // game.spec.max_steps, *_EPISODES))
         return {**game.preset, **(_ALONE if game.spec.team_count == 1 else _TOGETHER | {"episodes": episodes})}
     implied = "es" if asked.keys() & ESSettings.model_fields.keys() else _THRIFTY["optimizer"]

@@ -12,7 +12,7 @@ from evoarena.brains import variants
 from evoarena.brains.agent import Agent, Scaling
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.batch import Batch, Indices
-from evoarena.games.game import Game
+from evoarena.games.game import Game, StepCost
 from evoarena.games.normalisation import tally
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, episode_seeds, redrawn_seed
 from evoarena.games.spec import RANDOM
@@ -83,7 +83,7 @@ class GameTask(Task):
 
     def groups(self, members: int, workers: int | None) -> list[slice] | None:
         """In a game with small batches: enough members to fill one, unless that would leave a worker idle."""
-        if workers in (None, 1) or self.game.has_cheap_steps or self.game.batch_size == 1:
+        if workers in (None, 1) or self.game.step_cost == StepCost.LOW or self.game.batch_size == 1:
             return None
         size = min(-(-self.game.batch_size // self.settings.episodes), -(-members // (workers or 1)))
         return [slice(start, min(start + size, members)) for start in range(0, members, size)]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.batch import Batch, Indices
-from evoarena.games.game import Game
+from evoarena.games.game import Game, StepCost
 from evoarena.games.rounds import Round, episode_seeds
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.learners.gradient.samples import sample_width
@@ -118,7 +118,7 @@ def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
         preset |= _HIGH_STAKES if stake > 0.5 else {"half_life": round(60 / max(stake, 0.2)), "averaging_share": 0.1}
     if spec.structures:
         preset |= {"dense_layers": (64,), "learning_rate": 0.002, "minibatch": 768}
-    if game.has_cheap_steps:
+    if game.step_cost < StepCost.HIGH:
         seats = spec.players if not spec.has_acting else max(spec.players // 2, 1)
         fitting = _MOST_NUMBERS // (64 * spec.players * sample_width(spec))
         episodes = min(256 // seats, fitting, game.batch_size)

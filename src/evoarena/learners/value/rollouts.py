@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from evoarena.brains.value_function import ValueFunction, ValueWeights
 from evoarena.evaluators.threads import give_way
 from evoarena.games.game import Game
-from evoarena.games.machine.machine_game import MachineGame
 from evoarena.games.spec import Spec
 from evoarena.kernels.dice import keys_of
 from evoarena.learners.value.self_play import DECISIONS, TALLIES, Course, Lessons, Terms, play_episodes
@@ -36,8 +35,8 @@ def longest_course(spec: Spec) -> int:
 def roll_out(sent: Callable[[], Game], order: Order) -> list[tuple[Lessons, NDArray[np.float64]]]:
     """The lessons and the tallies of each share."""
     game = sent()
-    assert isinstance(game, MachineGame)
-    spec, rules, width = game.spec, game.rules, order.value.outputs
+    spec, rules, width = game.spec, game.search_rules(), order.value.outputs
+    assert not isinstance(rules, str)
     space = Workspace(rules, order.value, order.weights, order.roles, order.terms.think)
     space.record["breadth"] = order.breadth
     longest = longest_course(spec)

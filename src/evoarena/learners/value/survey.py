@@ -8,10 +8,10 @@ import numpy as np
 from evoarena.brains.operations import Digit
 from evoarena.games.batch import Batch, Indices
 from evoarena.games.game import Game
-from evoarena.games.machine.machine_game import MachineGame
 from evoarena.games.rounds import Round, episode_seeds
 from evoarena.games.senses import Grid
 from evoarena.games.spec import RANDOM
+from evoarena.kernels.dice import Dice
 from evoarena.kernels.lanes import Floats
 from evoarena.matches.playing import play_plainly
 from evoarena.players.search import layout
@@ -28,6 +28,7 @@ class Survey(NamedTuple):
     has_scores: bool = False  # rewards before the last step, or last rewards of several sizes
     has_fixed_length: bool = False
     has_chance: bool = False  # after `reset`
+    episode_steps: float = 1.0  # the mean
 
 
 def _digit(values: Floats, growth: float = 1.0) -> Digit:
@@ -47,16 +48,16 @@ def _digit(values: Floats, growth: float = 1.0) -> Digit:
 
 def survey(game: Game) -> Survey:
     spec = game.spec
-    if reason := layout.obstacle(spec) or ("" if isinstance(game, MachineGame) else "it is not compiled"):
+    if isinstance(reason := layout.obstacle(spec) or game.search_rules(), str):
         return Survey(reason)
     rows: list[Floats] = []
     found = dict.fromkeys(["crowds", "early_rewards", "chance"], False)
-    dice: list[Indices] = []
+    dice: list[Dice] = []
 
     def watch(batch: Batch, _: Indices) -> None:
         found["crowds"] |= bool((batch.acting.sum(axis=1) > 1).any())
         found["early_rewards"] |= bool(batch.rewards[~batch.is_over].any())
-        dice.append(vars(batch)["dice"].copy())
+        dice.append(batch.dice.copy())
         if len(rows) * batch.count * len(spec.senses) < _MOST_NUMBERS:
             rows.append(batch.senses()[batch.acting])
 
@@ -65,7 +66,8 @@ def survey(game: Game) -> Survey:
     senses = np.concatenate(rows)
     if found["crowds"] or not len(senses):
         return Survey("it is no game of turns, in which one seat acts at a time")
-    digits = [_digit(column, growth=2.0) for column in senses.T]
+    in_grids = {n for one in spec.structures if isinstance(one.shape, Grid) for n in range(one.start, one.senses.stop)}
+    digits = [Digit(1, 0, 1) if n in in_grids else _digit(column, growth=2.0) for n, column in enumerate(senses.T)]
     for structure in spec.structures:
         shape, own = structure.shape, senses[:, structure.senses]
         if isinstance(shape, Grid) and shape.kinds:
@@ -80,4 +82,5 @@ def survey(game: Game) -> Survey:
         has_scores=found["early_rewards"] or len(np.unique(leads[leads > 0])) > 1,
         has_fixed_length=bool(np.ptp(played.steps) == 0 and played.steps.max() < _MOST_STEPS),
         has_chance=bool((np.array(dice) != dice[0]).any()),
+        episode_steps=float(played.steps.mean()),
     )

@@ -18,7 +18,7 @@ from evoarena.brains.value_function import ValueFunction, ValueWeights
 from evoarena.errors import InputError
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.evaluators.threads import Threads, available_cores
-from evoarena.games.game import Game
+from evoarena.games.game import Game, StepCost
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.judges import judge_for
 from evoarena.learners.learner_settings import annealed, settings_model
@@ -92,8 +92,9 @@ class ValueLearner(Learner):
 
     @property
     def _quota(self) -> int:
-        """A longer search gets fewer decisions, so that a round stays short."""
-        return max(min(_DECISIONS, _MOST_NUMBERS // max(self._game.spec.options, self._settings.training_think)), 1)
+        """A longer search or a slower game gets fewer decisions, so that a round stays short."""
+        most = _DECISIONS if self._game.step_cost == StepCost.LOW else _DECISIONS // 8
+        return max(min(most, _MOST_NUMBERS // max(self._game.spec.options, self._settings.training_think)), 1)
 
     @property
     def epoch(self) -> int:

@@ -10,7 +10,6 @@ from evoarena.brains.agent import Agent
 from evoarena.errors import InputError
 from evoarena.evaluators.threads import give_way
 from evoarena.games.batch import Batch, Indices
-from evoarena.games.machine.machine_batch import MachineBatch
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import Floats
 from evoarena.players.search import layout
@@ -75,29 +74,29 @@ class Searcher:
     def __init__(self, batch: Batch, agent: Agent, genome: Floats | None = None, seed: int = 0) -> None:
         spec, value = batch.spec, agent.network.value
         assert value is not None
-        if reason := layout.obstacle(spec) or ("" if isinstance(batch, MachineBatch) else "it is not compiled"):
-            raise InputError(f"{spec.name} cannot be searched, since {reason}; play with --think 0")
+        if isinstance(rules := layout.obstacle(spec) or batch.search_rules(), str):
+            raise InputError(f"{spec.name} cannot be searched, since {rules}; play with --think 0")
         if value.outputs != layout.value_width(spec) or (value.is_for_wins and not spec.is_contest) or agent.stand_ins:
             raise InputError(f"the agent's value function is not for the teams of {spec.name}; play with --think 0")
-        assert isinstance(batch, MachineBatch)
+        self._rules = rules
         weights = value.weights((agent.genome if genome is None else genome).reshape(-1, agent.network.genes))
         self._agent = agent
-        self._space = Workspace(batch.rules, value, weights, agent.roles, agent.think)
+        self._space = Workspace(rules, value, weights, agent.roles, agent.think)
         self._search = self._space.record
         self._search["seed"] = seed % STARTS
 
     def decide(self, batch: Batch, seats: Indices) -> Indices:
         """An option for each episode, for its seat in `seats`; 0 where that is NOBODY."""
-        assert isinstance(batch, MachineBatch)
+        states = self._rules.states_of(batch)
         chosen, seats = np.zeros(batch.count, np.int64), seats.copy()
         self._search["is_done"] = True
         with self._space.calling_rules():
             if self._agent.think_ms:
                 for episode in np.flatnonzero(seats != NOBODY):
                     own = slice(episode, episode + 1)
-                    self._decide_in_time(batch.states[own], batch.steps[own], seats[own], chosen[own])
+                    self._decide_in_time(states[own], batch.steps[own], seats[own], chosen[own])
             else:
-                while not _decide(self._search, batch.states, batch.steps, seats, chosen, self._agent.think, _STRIDE):
+                while not _decide(self._search, states, batch.steps, seats, chosen, self._agent.think, _STRIDE):
                     give_way()
         return chosen
 

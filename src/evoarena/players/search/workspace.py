@@ -1,4 +1,4 @@
-"""The memory of a search in a game of machine code."""
+"""The memory of a search."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evoarena.brains.value_function import ValueFunction, ValueWeights
 from evoarena.errors import InputError
 from evoarena.evaluators.breadcrumbs import FUNCTION
-from evoarena.games.machine.machine_batch import MachineRules
+from evoarena.games.batch import SearchRules
 from evoarena.games.machine.search_entries import search_entry
 from evoarena.kernels.lanes import WIDTH
 from evoarena.kernels.records import aligned_zeros, arrays_of, dtype_of
@@ -22,7 +22,7 @@ class Workspace:
     """A `Search` with room for so many `positions`. Kernels take `record`, which has the addresses of the `tables`."""
 
     def __init__(
-        self, rules: MachineRules, value: ValueFunction, weights: ValueWeights, roles: Sequence[str], positions: int
+        self, rules: SearchRules, value: ValueFunction, weights: ValueWeights, roles: Sequence[str], positions: int
     ) -> None:
         spec, elements = rules.spec, arrays_of(Search)
         slot_size = -(-len(rules.first_state) // (4 * WIDTH)) * WIDTH

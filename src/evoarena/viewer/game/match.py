@@ -37,10 +37,12 @@ class Match:
         try:
             self._host.begin(self._seeds[0])
             self.moments = collections.deque([self._host.call(Episode.observe)], maxlen=_KEPT_MOMENTS)
-            has_turns = self._host.call(probes.has_turns)
         except InputError:
             self.close()
             raise
+        has_turns = self._can_probe = False
+        with contextlib.suppress(InputError):  # probes play copies, which not every game can make
+            has_turns, self._can_probe = self._host.call(probes.has_turns), True
         self.colours: list[str | None] = [None] * self.spec.players
         with contextlib.suppress(InputError):  # a fault of the game is reported when play meets it
             self.colours = self._host.call(probes.seat_colours)
@@ -197,7 +199,7 @@ class Match:
         people.due = [seat for seat in seats if not people.waits or self._is_to_move(seat)]
 
     def _is_to_move(self, seat: int) -> bool:
-        if self.spec.has_acting or self.spec.players == 1:
+        if self.spec.has_acting or self.spec.players == 1 or not self._can_probe:
             return bool(self.moment.acting[seat])
         return self._host.call(probes.move_matters, seat)
 

@@ -19,7 +19,7 @@ from evoarena.viewer.stream import Command, Json, Session
 from evoarena.viewer.trainer import Trainer
 
 _CURVES = ("epoch", "agent_steps", "seconds", "*return_mean", "*return_best", "validation_*", "champion_score")
-_WORLDS_IN_FILES = "custom", "native"
+_WORLDS_IN_FILES = "custom", "native", "hosted"
 _NOTHING_NAMED = "Open a run of your game from Home, or name the game: evoarena play my_game.py"
 _NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has one."
 _NO_FILE = "This run does not say which file its game is in. To watch it, start evoarena play with --game FILE."

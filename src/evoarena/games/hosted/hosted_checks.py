@@ -1,0 +1,66 @@
+"""Faults that only a hosted game can have: episodes that share state, a copy that is not whole, and lost senses."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from evoarena.games.hosted.host import Messages
+from evoarena.games.hosted.hosted_batch import HostedBatch
+from evoarena.games.hosted.protocol import Command, Sizes
+from evoarena.games.moves import move_at_random
+from evoarena.kernels.dice import keys_of
+
+_STEPS, _NEIGHBOURS, _SPARE_SENSES = 40, 3, 64
+_SHARED = (
+    "an episode goes differently when others are played beside it. Many are played at once, so keep all that changes "
+    "in the state that reset gives, and nothing in globals, static fields, groups or singletons"
+)
+_SHALLOW = "a copy of a state goes on differently from the original. copy must give a deep copy, which shares no part"
+
+
+def _course(batch: HostedBatch, steps: int) -> list[bytes]:
+    """What happens in the first episode under random play. Its moves do not depend on the size of the batch."""
+    dice = keys_of(np.arange(batch.count)[:, None], np.arange(batch.spec.players))
+    course = []
+    for _ in range(steps):
+        move_at_random(batch.controls, batch.legal(), batch.acting, np.zeros(0), dice, batch.actions)
+        batch.step()
+        course.append(batch.senses()[0].tobytes() + batch.rewards[0].tobytes())
+    return course
+
+
+def _fresh_course(new_batch: Callable[[int], HostedBatch], count: int) -> list[bytes]:
+    with new_batch(count) as batch:
+        batch.reset(np.arange(count), np.arange(count))
+        return _course(batch, _STEPS)
+
+
+def _has_whole_copies(batch: HostedBatch) -> bool:
+    batch.reset(np.arange(1), np.arange(1))
+    _course(batch, 2)
+    with batch.copy() as twin:
+        return _course(twin, _STEPS) == _course(batch, _STEPS)
+
+
+def _senses_written(batch: HostedBatch) -> int:
+    """JavaScript drops a write beyond an array's end, so this offers `sense` a longer one. 0 if it fills any length."""
+    sizes = Sizes.of(batch.spec)
+    messages = Messages(sizes._replace(senses=sizes.senses + _SPARE_SENSES), 1)
+    messages.rows["slot"] = batch.slots
+    batch.host.ask(Command.RESET, messages, 1)
+    senses = messages.observations["senses"].reshape(sizes.players, -1)
+    return 0 if senses[:, -1].any() else int(np.nonzero(senses)[1].max(initial=-1)) + 1
+
+
+def findings(new_batch: Callable[[int], HostedBatch], *, can_copy: bool) -> tuple[str | None, str | None]:
+    """A fault and a notice, each None if there is none. Courses can be compared only in a game that repeats."""
+    with new_batch(1) as batch:
+        declared = len(batch.spec.senses)
+        if batch.host.description.drops_writes and (written := _senses_written(batch)) > declared:
+            return f"sense writes {written} numbers or more, and `senses` declares {declared}; the rest are lost", None
+    if (alone := _fresh_course(new_batch, 1)) != _fresh_course(new_batch, 1):
+        return None, None
+    if alone != _fresh_course(new_batch, 1 + _NEIGHBOURS):
+        return _SHARED, None
+    with new_batch(1) as batch:
+        return _SHALLOW if can_copy and not _has_whole_copies(batch) else None, None
