@@ -52,29 +52,29 @@ for (const n of starts) {
 CSHARP = """
 using System; using System.Globalization; using System.IO; using System.Linq; using Evoarena.MyAgent;
 class State { public int N, Secret, Turn, Moves; public State Clone() { return (State)MemberwiseClone(); } }
-class Pile : Game<State> {
+class Pile {
   static readonly int[] Takes = { 1, 2, 3, 7 };
-  public override State Reset(Func<double> random) { return new State { N = 9 + (int)(12 * random()) }; }
-  public override State Copy(State s) { return s.Clone(); }
-  public override bool Acting(State s, int player) { return player == s.Turn; }
-  public override int Winner(State s) { return s.Turn; }
-  public override void Sense(State s, int player, float[] senses) { senses[0] = s.N / (Harness.Fault == 1 ? 21f : 20f); }
-  public override void Legal(State s, int player, bool[] allowed) { for (int n = 0; n < 4; n++) allowed[n] = Takes[n] <= s.N; }
-  public override bool Act(State s, float[][] actions, double[] rewards, Func<double> random) {
+  public State Reset(Func<double> random) { return new State { N = 9 + (int)(12 * random()) }; }
+  public State Copy(State s) { return s.Clone(); }
+  public bool Acting(State s, int player) { return player == s.Turn; }
+  public int Winner(State s) { return s.Turn; }
+  public void Sense(State s, int player, float[] senses) { senses[0] = s.N / (Harness.Fault == 1 ? 21f : 20f); }
+  public void Legal(State s, int player, bool[] allowed) { for (int n = 0; n < 4; n++) allowed[n] = Takes[n] <= s.N; }
+  public bool Act(State s, float[][] actions, double[] rewards, Func<double> random) {
     int taken = Takes[(int)actions[s.Turn][0]]; bool again = taken == 2 && s.N % 5 == 0;
     s.N -= taken;
     if (s.N > 0 && !again) s.Turn = 1 - s.Turn;
     return s.N == 0;
   }
 }
-class Market : Game<State> {
-  public override State Reset(Func<double> random) { return new State { N = (int)(4 * random()), Secret = (int)(6 * random()) }; }
-  public override State Copy(State s) { return s.Clone(); }
-  public override void Redeal(State s, int player, Func<double> random) { s.Secret = (int)(6 * random()); }
-  public override bool Acting(State s, int player) { return player == s.Turn && s.Moves % 4 != 3; }
-  public override void Sense(State s, int player, float[] senses) { senses[0] = s.N / 4f; senses[1] = s.Moves / 16f; }
-  public override void Legal(State s, int player, bool[] allowed) { allowed[2] = s.Moves % 2 == 0; }
-  public override bool Act(State s, float[][] actions, double[] rewards, Func<double> random) {
+class Market {
+  public State Reset(Func<double> random) { return new State { N = (int)(4 * random()), Secret = (int)(6 * random()) }; }
+  public State Copy(State s) { return s.Clone(); }
+  public void Redeal(State s, int player, Func<double> random) { s.Secret = (int)(6 * random()); }
+  public bool Acting(State s, int player) { return player == s.Turn && s.Moves % 4 != 3; }
+  public void Sense(State s, int player, float[] senses) { senses[0] = s.N / 4f; senses[1] = s.Moves / 16f; }
+  public void Legal(State s, int player, bool[] allowed) { allowed[2] = s.Moves % 2 == 0; }
+  public bool Act(State s, float[][] actions, double[] rewards, Func<double> random) {
     if (s.Moves++ % 4 == 3) { s.N = (s.N + 3) % 5; return false; }
     int option = (int)actions[s.Turn][0];
     rewards[s.Turn] = option == 0 ? s.N : option == 1 ? (int)(3 * random()) : s.Secret;
@@ -88,7 +88,7 @@ class Harness {
   static void Main() {
     var given = File.ReadAllText("input.txt").Split(' ').Select(int.Parse).ToArray();
     Fault = given[1];
-    var search = new Search(given[0] > 0 ? (IGame)new Pile() : new Market(), 0);
+    var search = new Search(given[0] > 0 ? (object)new Pile() : new Market(), 0);
     Console.WriteLine("test:" + search.SelfTest());
     search.SetSeed(5);
     foreach (int n in given.Skip(2)) {

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from evoarena.brains.brain import Brain
 from evoarena.brains.controls import Choice, Control, decode, option_counts
+from evoarena.brains.dial import Calibration, Dial, check_strength
 from evoarena.brains.network import Dense, Network
 from evoarena.brains.policy import Policy
 from evoarena.brains.sense_weights import sense_readers
@@ -53,6 +54,8 @@ class Agent:
 
     An agent whose network has a value function searches `think` positions for each move, or until `think_ms` have
     passed if that is sooner and not 0. With a `think` of 0 it plays by its policy alone.
+
+    With a `strength` below 1 the agent plays worse on purpose, as its `dial` says. Its `brain` is not affected.
     """
 
     world: str
@@ -71,6 +74,8 @@ class Agent:
     samples: bool = False
     think: int = 0
     think_ms: float = 0.0
+    strength: float = 1.0
+    dial: Calibration | None = None
 
     def __post_init__(self) -> None:
         with np.errstate(over="ignore"):
@@ -104,6 +109,17 @@ class Agent:
             raise InputError(f"the time to think must be 0 or more milliseconds, not {self.think_ms!r}")
         if self.think and not self.network.value:
             raise InputError("the agent cannot think, since it has no value function; train one with --learner value")
+        check_strength(self.strength)
+
+    @property
+    def strength_dial(self) -> Dial:
+        """Its dial, set to its strength. Its form may change between releases."""
+        return (self.dial or Calibration()).dial(self.strength)
+
+    @property
+    def positions(self) -> int:
+        """How many it searches for a move at its strength."""
+        return self.think and self.strength_dial.positions(self.think)
 
     def thinking(self, positions: int | None = None, milliseconds: float | None = None) -> "Agent":
         """The same agent with other limits to its search. Given only a time, it searches for all of that time."""
@@ -186,6 +202,11 @@ class Agent:
         since_2 = {"controls": controls, "game": self.game and _places(self.game, path)}
         since_3 = {"roles": self.roles, "stand_ins": self.stand_ins, "samples": self.samples}
         since_3 |= {"think": int(self.think), "think_ms": self.think_ms}
+        since_3 |= (
+            {"dial": {"strength": self.strength, **(self.dial or Calibration())._asdict()}}
+            if self.dial or self.strength < 1
+            else {}
+        )
         head = {
             "format": "evoarena-agent",
             "version": 3 if any(since_3.values()) or self.network.encoders else 2 if any(since_2.values()) else 1,
@@ -227,6 +248,8 @@ class Agent:
                 samples=data.get("samples") is True,
                 think=data.get("think", 0),
                 think_ms=data.get("think_ms", 0.0),
+                strength=data["dial"]["strength"] if "dial" in data else 1.0,
+                dial=Calibration.from_json(data["dial"]) if "dial" in data else None,
             )
         except KeyError as error:
             raise InputError(f"{file}: has no {error}") from None

@@ -8,14 +8,15 @@ import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import action_names, option_counts
+from evoarena.exports.by_hand import by_hand, opponent_constants
 from evoarena.exports.classes import PortableClass
 from evoarena.exports.exporter import ExportOptions, calling_advice, networks_of
 from evoarena.exports.forward_source import ForwardSource, array_of
 from evoarena.exports.portable import Constant
 from evoarena.exports.recorded import record_game, sensor_of
-from evoarena.exports.sampling_source import NO_SAMPLING, SAMPLING
-from evoarena.exports.search.search_source import rules_source, search_classes
+from evoarena.exports.search.search_source import search_classes
 from evoarena.exports.sense_layout import sense_layout, sense_runs, structure_name
+from evoarena.exports.strength_source import AGENT_METHODS, strength_classes
 from evoarena.kernels.lanes import Floats
 
 _TEMPLATE = '''
@@ -30,11 +31,19 @@ class Agent:
 {fields}
         self._results: Floats = floats({outputs})
         self._actions: Floats = floats({actions})
+        self._held: Floats = floats({actions})
+        self._strays: Floats = floats({actions})
+        self._has_decided: bool = False
+        self._chance: Chance = Chance()
+        self._dial: Dial = Dial()
+        self._dial.set_strength(self.STRENGTH)
 
     def reset(self) -> None:
         """Clear its memory, at the start of each episode."""
 {forgetting}
         self._clear(self._results)
+        self._clear(self._strays)
+        self._has_decided = False
 
     def decide(self, senses: Floats, allowed: Flags = None) -> Floats:
         """Take one step, and give a number for each action: its value, or for a choice the number of the option.
@@ -55,13 +64,16 @@ class Agent:
                 is_allowed: bool = allowed is None or allowed[flag + option]
                 if is_allowed and (best < 0 or outputs[first + option] > outputs[first + best]):
                     best = option
-{choosing}
+            if best >= 0:
+                best = self._drawn_option(outputs, first, count, allowed, flag, best)
             if count == 0:
                 self._actions[action] = outputs[first]
             else:
                 self._actions[action] = self.FIRST_OPTIONS[action] + max(best, 0)
             first += 1 if count == 0 else count
             flag += count
+        if self._dial.sloppiness() > 0.0:
+            self._blunder(allowed)
         return self._actions
 
     def step(self, senses: Floats) -> Floats:
@@ -113,14 +125,11 @@ _WIDTH = 108
 
 
 class Sources(NamedTuple):
-    """The class Agent and then the classes that it uses, with the capacities of their arrays in C."""
+    """The class Agent and then the classes that it uses, the capacities of their arrays in C, and further lines."""
 
     classes: list[PortableClass]
     capacities: Mapping[str, int]
-
-    def foreign(self, agent: Agent, suffix: str) -> list[str]:
-        """The lines that are written by hand, for the language whose files have that suffix."""
-        return rules_source(agent, suffix).splitlines() if any(one.is_foreign for one in self.classes) else []
+    by_hand: list[str]
 
 
 def _body(lines: list[str], depth: int = 2) -> str:
@@ -160,19 +169,21 @@ def _outputs_of(network: Agent, senses: Floats) -> Floats:
     return np.array([brain.step(row) for row in senses], np.float32)
 
 
-def sources_of(agent: Agent, options: ExportOptions) -> Sources:
-    """With several roles, each table of the self-test holds theirs one after the other."""
+def sources_of(agent: Agent, options: ExportOptions, suffix: str) -> Sources:
+    """For the language whose files have that suffix. With several roles, the self-test has each in turn."""
     networks = networks_of(agent, options)
     has_roles = len(networks) > 1
     policies = [network.policy() for network in networks]
     policy, sensor = policies[0], sensor_of(agent)
     program, counts = policy.program, option_counts(policy.controls)
-    senses, first_options = record_game(agent, options)
+    has_search = bool(agent.think) and options.roles == agent.roles
+    recorded = record_game(agent, options, has_search=has_search)
+    senses, spec = recorded.senses, recorded.spec
+    ranges = np.clip(spec.ranges if spec else [(-1.0, 1.0)] * len(counts), -1e30, 1e30)
     if advice := calling_advice(agent):
         options.notify(advice)
     forward = ForwardSource(program, [one.genome for one in policies])
-    sampling = SAMPLING if policy.samples else NO_SAMPLING
-    fields = [*forward.fields(), *sampling.fields]
+    fields = forward.fields()
     checks, sense_errors = _sense_checks(agent)
     if has_roles:
         message = f"expected one of the roles {', '.join(options.roles)}"
@@ -184,7 +195,6 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         rate=policy.decisions_per_second,
         advice="".join(f"\n    {line}" for line in _header(agent, has_roles)),
         check_senses=_body(checks),
-        choosing=_body(sampling.choosing, 3),
         senses=program.inputs.size,
         outputs=program.outputs.size,
         actions=len(counts),
@@ -195,7 +205,7 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         last=array_of(program.outputs),
         test_rows=f"self._role * {steps}, (self._role + 1) * {steps}" if has_roles else steps,
         first_test="self._check_senses()" if sensor else "0.0",
-        more=textwrap.indent(sampling.methods + (sensor.test if sensor else "") + forward.methods(), "    "),
+        more=textwrap.indent(AGENT_METHODS + (sensor.test if sensor else "") + forward.methods(), "    "),
     )
     constants: dict[str, Constant] = {
         "DECISIONS_PER_SECOND": policy.decisions_per_second,
@@ -203,8 +213,13 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         "SENSES": policy.senses,
         "ACTIONS": action_names(policy.controls),
         "OPTION_COUNTS": np.array(counts, np.int64),
-        "FIRST_OPTIONS": np.array(first_options or [0] * len(counts), np.int64),
+        "FIRST_OPTIONS": np.array((spec and spec.first_options) or [0] * len(counts), np.int64),
         "OUTPUTS": policy.outputs,
+        "STRENGTH": agent.strength,
+        **(opponent_constants(spec, options.roles) if spec and recorded.has_adapter else {}),
+        "_TEMPERATURE": float(policy.samples),
+        "_LOWS": ranges[:, 0],
+        "_HIGHS": ranges[:, 1],
         "_SENSE_ERRORS": sense_errors,
         **forward.constants(),
         "_TEST_SENSES": senses,
@@ -212,8 +227,10 @@ def sources_of(agent: Agent, options: ExportOptions) -> Sources:
         **(sensor.tables if sensor else {}),
     }
     used = [PortableClass(sensor.source)] if sensor else []
-    if agent.think and options.roles == agent.roles:
-        return Sources([PortableClass(source, constants), *search_classes(agent, options)], {"think": agent.think})
-    if agent.think:
+    capacities = sensor.capacities if sensor else {}
+    if has_search and spec:
+        used, capacities = search_classes(agent, spec, recorded.replays), {"think": agent.think}
+    elif agent.think:
         options.notify("The search is left out, since it needs every role; export without --role to have it.")
-    return Sources([PortableClass(source, constants), *used], sensor.capacities if sensor else {})
+    lines = by_hand(agent, spec if recorded.has_adapter else None, suffix, has_search=has_search, has_roles=has_roles)
+    return Sources([PortableClass(source, constants), *used, *strength_classes(recorded.dial)], capacities, lines)

@@ -6,7 +6,8 @@ from evoarena.brains.agent import Agent
 from evoarena.brains.controls import option_counts
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.c_translation import in_c
-from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
+from evoarena.exports.exporter import Exporter, ExportOptions
+from evoarena.games.game import EXPORT_MARK
 
 _TEMPLATE = """\
 /* {mark}. Link with -lm.
@@ -15,6 +16,8 @@ _TEMPLATE = """\
  *     {p}_agent_init(&agent{role});
  *     const float *actions = {p}_agent_decide(&agent, senses, {P}_SENSES, allowed, {P}_OPTIONS);
  *     if (!actions) puts(agent.error);
+ *
+ * The comments below describe each struct: the agent, its strength dial, and any search.
  */
 #ifndef {P}_H
 #define {P}_H
@@ -52,17 +55,16 @@ def to_c(agent: Agent, options: ExportOptions) -> bytes:
     """The file's name begins every identifier, so that one program can hold several agents."""
     prefix = re.sub(r"[^a-z0-9]+", "_", options.name.lower()).strip("_")
     prefix = prefix if prefix[:1].isalpha() else f"agent_{prefix}".rstrip("_")
-    sources = sources_of(agent, options)
+    sources = sources_of(agent, options, ".h")
     foreign = [
-        line.replace("prefix_", f"{prefix}_").replace("PREFIX_", f"{prefix.upper()}_")
-        for line in sources.foreign(agent, ".h")
+        line.replace("prefix_", f"{prefix}_").replace("PREFIX_", f"{prefix.upper()}_") for line in sources.by_hand
     ]
     counts = option_counts(agent.controls or agent.actions)
     has_roles = len(options.roles) > 1
     return _TEMPLATE.format(
         role=", role" * has_roles,
         role_parameter=", const char *role" * has_roles,
-        mark=CODE_MARK.decode(),
+        mark=EXPORT_MARK.decode(),
         p=prefix,
         P=prefix.upper(),
         senses=len(agent.senses),
@@ -74,4 +76,4 @@ def to_c(agent: Agent, options: ExportOptions) -> bytes:
     ).encode()
 
 
-EXPORTER = Exporter([".h", ".hpp", ".c", ".cpp", ".txt"], to_c, CODE_MARK)
+EXPORTER = Exporter([".h", ".hpp", ".c", ".cpp", ".txt"], to_c, EXPORT_MARK)

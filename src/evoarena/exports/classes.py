@@ -44,6 +44,7 @@ class PortableClass:
     ) -> None:
         (node,) = ast.parse(textwrap.dedent(source)).body
         assert isinstance(node, ast.ClassDef)
+        self.node = node
         self.name = node.name
         self.is_foreign = is_foreign
         self.about = ast.get_docstring(node)

@@ -5,11 +5,12 @@ import re
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.classes import Method
-from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
+from evoarena.exports.exporter import Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Translation, camel, spaced
+from evoarena.games.game import EXPORT_MARK
 
 _TYPES = {
-    **{"float": "double", "None": "void", "str": "string", "Game": "IGame", "Position": "object"},
+    **{"float": "double", "None": "void", "str": "string", "Game": "object", "Position": "object"},
     **{"Floats": "float[]", "Doubles": "double[]", "Ints": "int[]", "Flags": "bool[]", "Names": "string[]"},
 }
 
@@ -75,16 +76,14 @@ class _CSharp(Translation):
 
 def to_csharp(agent: Agent, options: ExportOptions) -> bytes:
     """The namespace follows the file's name, so that one project can hold several agents."""
-    name, language, sources = _pascal(options.name), _CSharp(), sources_of(agent, options)
-    foreign = sources.foreign(agent, ".cs")
+    name, language, sources = _pascal(options.name), _CSharp(), sources_of(agent, options, ".cs")
     parts = [
         [f"using {each} = global::System.{each};" for each in ("ArgumentException", "Math")],
-        ["using Random = global::System.Func<double>;"] * bool(foreign),
         *language.translate(sources.classes),
-        foreign,
+        [re.sub(r"\bSystem\.", "global::System.", line) for line in sources.by_hand],
     ]
     namespace = f"namespace Evoarena.{name if name[:1].isalpha() else f'Agent{name}'}"
     return "\n".join([*language.block(namespace, spaced(parts)), ""]).encode()
 
 
-EXPORTER = Exporter([".cs", ".txt"], to_csharp, CODE_MARK)
+EXPORTER = Exporter([".cs", ".txt"], to_csharp, EXPORT_MARK)

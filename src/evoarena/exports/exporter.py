@@ -7,8 +7,6 @@ from evoarena.brains.agent import Agent
 from evoarena.errors import Notify
 from evoarena.games.loading import GameSource
 
-CODE_MARK = b"An agent evolved with evoarena"
-
 
 class ExportOptions(NamedTuple):
     name: str  # the file's, without its suffix

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.classes import Method
-from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
+from evoarena.exports.exporter import Exporter, ExportOptions
 from evoarena.exports.translation import Translation, quoted, spaced
+from evoarena.games.game import EXPORT_MARK
 
 _FILLED = [
     "func _filled(size, value):",
@@ -84,9 +85,9 @@ class _GDScript(Translation):
 
 
 def to_gdscript(agent: Agent, options: ExportOptions) -> bytes:
-    sources = sources_of(agent, options)
-    classes = [*_GDScript().translate(sources.classes), sources.foreign(agent, ".gd")]
+    sources = sources_of(agent, options, ".gd")
+    classes = [*_GDScript().translate(sources.classes), sources.by_hand]
     return "\n".join([*spaced(classes), ""]).encode()
 
 
-EXPORTER = Exporter([".gd", ".txt"], to_gdscript, CODE_MARK)
+EXPORTER = Exporter([".gd", ".txt"], to_gdscript, EXPORT_MARK)

@@ -3,8 +3,9 @@
 from evoarena.brains.agent import Agent
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.classes import Method
-from evoarena.exports.exporter import CODE_MARK, Exporter, ExportOptions
+from evoarena.exports.exporter import Exporter, ExportOptions
 from evoarena.exports.translation import BRACES, Translation, camel, spaced
+from evoarena.games.game import EXPORT_MARK
 
 _ARRAYS = {"Floats": "Float32Array", "Ints": "Int32Array", "Doubles": "Float64Array"}
 
@@ -59,9 +60,9 @@ class _JavaScript(Translation):
 
 
 def to_javascript(agent: Agent, options: ExportOptions) -> bytes:
-    sources = sources_of(agent, options)
-    classes = [*_JavaScript().translate(sources.classes), sources.foreign(agent, ".js")]
+    sources = sources_of(agent, options, ".js")
+    classes = [*_JavaScript().translate(sources.classes), sources.by_hand]
     return "\n".join([*spaced(classes), ""]).encode()
 
 
-EXPORTER = Exporter([".js", ".mjs", ".txt"], to_javascript, CODE_MARK)
+EXPORTER = Exporter([".js", ".mjs", ".txt"], to_javascript, EXPORT_MARK)

@@ -1,17 +1,21 @@
 """What an export takes from the agent's game."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evoarena import registry, seeds
 from evoarena.brains.agent import Agent
+from evoarena.brains.dial import Calibration
 from evoarena.errors import InputError
 from evoarena.exports.exporter import ExportOptions
 from evoarena.exports.portable import Sensor
+from evoarena.exports.search.replays import replays
+from evoarena.games.game import Game
 from evoarena.games.loading import game_of
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
+from evoarena.matches.calibration import calibration_of
 from evoarena.matches.runner import running
 from evoarena.matches.traces import Trace
 
@@ -26,7 +30,10 @@ def sensor_of(agent: Agent) -> Sensor | None:
 
 class Recorded(NamedTuple):
     senses: Floats  # by [role, step, sense]: from all over an episode, or random if the game cannot be played
-    first_options: tuple[int, ...]  # as in `Spec`
+    spec: Spec | None  # None if it cannot be loaded
+    has_adapter: bool  # whether it is a user's game, for which a class Opponent can be written
+    dial: Calibration
+    replays: dict[str, Any]  # for the self-test of a search
 
 
 def warn_if_changed(agent: Agent, options: ExportOptions) -> None:
@@ -40,30 +47,43 @@ def warn_if_changed(agent: Agent, options: ExportOptions) -> None:
         options.notify(f"The game could not be compared with the one that the agent was trained in: {error}.")
 
 
-def record_game(agent: Agent, options: ExportOptions) -> Recorded:
+def record_game(agent: Agent, options: ExportOptions, *, has_search: bool) -> Recorded:
     """Some senses of each role in the file. This also tells the user if the game has changed since training."""
-    first_options: tuple[int, ...] = ()
+    found = Recorded(np.zeros(0, np.float32), None, False, agent.dial or Calibration(), {})
     steps = min(max(_MOST_NUMBERS // (len(agent.senses) + len(agent.actions)), _LEAST_STEPS), _MOST_STEPS)
     try:
         with running(game_of(agent, options.game, options.notify), agent, 1, options.notify) as runner:
-            spec = runner.game.spec
-            first_options = spec.first_options
+            game, policy = runner.game, agent.thinking(0)
+            found = found._replace(spec=game.spec, has_adapter=game.is_checked)
             count = _EPISODES_WITH_ROLES if options.roles else 1
-            policy = agent.thinking(0)
             traces = runner.traces(policy, runner.fresh_round(policy, options.seed, "self-test", count))
-        episodes = [_episode_of(role, spec, traces) for role in options.roles or [None]]
+            if has_search:
+                found = found._replace(replays=runner.evaluator.map(_replays, [(game, agent, options.seed)])[0])
+            if game.world not in registry.VIEWS:
+                found = found._replace(dial=calibration_of(agent if has_search else policy, runner, options.notify))
+        episodes = [_episode_of(role, game.spec, traces) for role in options.roles or [None]]
     except InputError as error:
-        if agent.world == "gym" and agent.controls and not first_options:
+        if has_search and not found.replays:
+            raise InputError(
+                f"a search is exported from its game: {error}. --think 0 exports the policy alone"
+            ) from None
+        if agent.world == "gym" and agent.controls and not found.spec:
             options.notify(
                 "Options count from 0, since the environment could not be asked for its action space's start."
             )
+        if not (found.spec or agent.dial):
+            options.notify("Without the game, the strength dial is not measured, and the export has no class Opponent.")
         options.notify(f"The self-test is on random senses, since no episode could be recorded: {error}.")
         centre, spread = np.array(agent.inputs or [[0], [1]])
         shape = max(len(options.roles), 1), steps, len(agent.senses)
         episodes = list(centre + spread * seeds.stream(options.seed, "self-test").uniform(-1, 1, shape))
     samples = [rows[:: -(-len(rows) // steps)] for rows in episodes]
     size = max(map(len, samples)), len(agent.senses)  # a shorter sample is repeated
-    return Recorded(np.array([np.resize(rows, size) for rows in samples], np.float32), first_options)
+    return found._replace(senses=np.array([np.resize(rows, size) for rows in samples], np.float32))
+
+
+def _replays(job: tuple[Game, Agent, int]) -> dict[str, Any]:
+    return replays(*job)
 
 
 def _episode_of(role: str | None, spec: Spec, traces: list[Trace]) -> Floats:

@@ -20,6 +20,9 @@ from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.settings import Settings
 
+EXPORT_MARK = b"An agent evolved with evoarena"
+"""Near the start of every export of code. Such a file among a game's own is no part of its rules."""
+
 LONG_WAIT = 3.0  # seconds; a longer one is announced
 
 

@@ -19,7 +19,9 @@ Watcher = Callable[[Batch, Indices], None]
 
 def play(game: Game, who: Contestant, genomes: Floats | None, episodes: Round) -> Played:
     """Play the episodes with a contestant; for an agent, with any `genomes` in place of its own."""
-    return game.play_fused(who, genomes, episodes) or play_plainly(game, who, genomes, episodes)
+    is_weakened = any(isinstance(one, Agent) and one.strength < 1 for one in (who, *episodes.opponents))
+    fused = None if is_weakened else game.play_fused(who, genomes, episodes)
+    return fused or play_plainly(game, who, genomes, episodes)
 
 
 class _Seating:

@@ -23,15 +23,16 @@ def rating_from(results: Sequence[tuple[float, float]], games: int) -> float:
     return float(np.interp(won, expected, grid))
 
 
-def fit_ratings(wins: NDArray[np.number]) -> list[tuple[float, float]]:
+def fit_ratings(wins: NDArray[np.number], *, among_all: bool = True) -> list[tuple[float, float]]:
     """Each player's rating around 0 and its 95% margin, where `wins[i, j]` is how often i beat j.
 
-    Every pair is given half a win each way, so that one that won or lost everything still has a finite rating.
+    Every pair is given half a win each way, so that one that won or lost everything still has a finite rating. Unless
+    `among_all`, only the pairs that have met are given that.
     """
     from scipy.optimize import root
     from scipy.special import expit
 
-    padded = wins + (1 - np.eye(len(wins))) / 2
+    padded = wins + (1 - np.eye(len(wins)) if among_all else wins + wins.T > 0) / 2
     games = padded + padded.T
 
     def surplus(strength: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -26,6 +26,7 @@ class Minds(NamedTuple):
     values: Floats
     lanes: NDArray[np.int64]  # the row in each lane of `values`
     dice: Dice  # for each row; empty unless the networks sample their choices
+    temperature: float  # of that sampling
 
 
 @inlined
@@ -40,21 +41,23 @@ def _best_option(scores: Floats, allowed: NDArray[np.bool_]) -> int:
 
 
 @inlined
-def _drawn_option(scores: Floats, allowed: NDArray[np.bool_], best: int, dice: Dice) -> int:
+def _drawn_option(scores: Floats, allowed: NDArray[np.bool_], best: int, dice: Dice, temperature: float) -> int:
     """An allowed option, by the softmax of the scores."""
     total = 0.0
     for option in range(len(allowed)):
-        total += math.exp(scores[option] - scores[best]) if allowed[option] else 0.0
+        total += math.exp((scores[option] - scores[best]) / temperature) if allowed[option] else 0.0
     left = uniform(dice) * total
     for option in range(len(allowed)):
-        left -= math.exp(scores[option] - scores[best]) if allowed[option] else 0.0
+        left -= math.exp((scores[option] - scores[best]) / temperature) if allowed[option] else 0.0
         if left < 0:
             return option
     return best
 
 
 @inlined
-def _choose(controls: Controls, outputs: Floats, allowed: NDArray[np.bool_], dice: Dice, actions: Floats) -> None:
+def _choose(
+    controls: Controls, outputs: Floats, allowed: NDArray[np.bool_], dice: Dice, temperature: float, actions: Floats
+) -> None:
     """One seat's actions. With dice, its choices are drawn."""
     output = flag = 0
     for action in range(len(controls)):
@@ -62,7 +65,7 @@ def _choose(controls: Controls, outputs: Floats, allowed: NDArray[np.bool_], dic
         if options:
             own = allowed[flag : flag + options]
             best = _best_option(outputs[output:], own)
-            actions[action] = _drawn_option(outputs[output:], own, best, dice) if len(dice) else best
+            actions[action] = _drawn_option(outputs[output:], own, best, dice, temperature) if len(dice) else best
         else:
             actions[action] = outputs[output]
         output += max(options, 1)
@@ -85,7 +88,7 @@ def _decide_lanes(
         row = minds.lanes[lane]
         for cell in range(len(minds.memory_rows)):
             minds.memory[row, cell] = values[minds.memory_rows[cell], lane]
-        _choose(controls, values[output:, lane], legal[row], minds.dice[row : row + 1], actions[row])
+        _choose(controls, values[output:, lane], legal[row], minds.dice[row : row + 1], minds.temperature, actions[row])
 
 
 @entry_point

@@ -15,6 +15,7 @@ from evoarena.games.rounds import Contestant, Numbers
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.kernels.dice import keys_of
 from evoarena.kernels.lanes import WIDTH, Floats
+from evoarena.players.blunders import Habits, blunder
 from evoarena.players.deciding import Minds, decide
 from evoarena.players.search.searcher import Searcher
 
@@ -75,8 +76,11 @@ class NetworkSeats(Seats):
         self._memory = np.zeros((count, spec.players, len(rows)), np.float32)
         memory = self._memory.reshape(self.networks.size, len(rows))
         lanes = np.zeros(WIDTH, np.int64)
-        dice = self.dice.reshape(-1)[: None if agent.samples else 0]
-        self._minds = Minds(plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes, dice)
+        temperature = agent.samples + agent.strength_dial.policy_temperature()
+        dice = self.dice.reshape(-1)[: None if temperature else 0]
+        self._minds = Minds(
+            plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes, dice, temperature
+        )
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         """A copy of `_minds` has lost its views of the other tables, and the alignment of its values."""
@@ -100,6 +104,25 @@ class NetworkSeats(Seats):
         )
         if self._noise is not None:
             move_at_random(batch.controls, legal, acting & (self.networks >= 0), self._noise, self.dice, actions)
+        return 0
+
+
+class WeakSeats(NetworkSeats):
+    """An agent's networks below their full strength."""
+
+    def __init__(self, spec: Spec, count: int, agent: Agent, genomes: Floats | None, noise: Numbers | None) -> None:
+        super().__init__(spec, count, agent, genomes, noise)
+        dial, (held, strays) = agent.strength_dial, np.zeros((2, count, spec.players, len(spec.actions)), np.float32)
+        self._habits = Habits(dial.hold_chance(), dial.wobble(), dial.wobble_memory(), held, strays, self.dice)
+
+    def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
+        super().take(episodes, networks, seeds, dice_numbers)
+        self._habits.held[episodes] = np.nan
+        self._habits.strays[episodes] = 0
+
+    def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
+        super().decide(batch, acting, actions)
+        blunder(self._habits, batch.controls, batch.legal(), acting & (self.networks >= 0), actions)
         return 0
 
 
@@ -131,7 +154,9 @@ class SearchSeats(Seats):
         for seat in np.flatnonzero(own.any(axis=0)).tolist():
             for genome in np.unique(genomes[own[:, seat], seat]).tolist():
                 is_asked = genomes[:, seat] == genome
-                chosen = self._searcher(batch, genome).decide(batch, np.where(is_asked, seat, NOBODY))
+                dice = self.dice[:, seat].copy()
+                chosen = self._searcher(batch, genome).decide(batch, np.where(is_asked, seat, NOBODY), dice)
+                self.dice[:, seat] = dice if self._agent.strength < 1 else self.dice[:, seat]
                 actions[is_asked, seat, 0] = chosen[is_asked]
         if self._noise is not None:
             move_at_random(batch.controls, batch.legal(), own, self._noise, self.dice, actions)
@@ -144,5 +169,5 @@ def seats_for(
     if isinstance(who, Agent) and who.think:
         return SearchSeats(spec, count, who, genomes, noise, seed)
     if isinstance(who, Agent):
-        return NetworkSeats(spec, count, who, genomes, noise)
+        return (NetworkSeats if who.strength == 1 else WeakSeats)(spec, count, who, genomes, noise)
     return RandomSeats(spec, count) if who == RANDOM else ScriptedSeats(spec, count, who)

@@ -1,6 +1,7 @@
 """Some of an agent's episodes, step by step, which an exported search replays through an engine's own rules."""
 
 import collections
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def replays(game: Game, agent: Agent, seed: int) -> dict[str, Any]:
     Only the first decisions have senses, flags and the search's choice, in the row of those tables that DETAILS gives.
     """
     spec, batch, rng = game.spec, game.batch(1), np.random.default_rng(seed)
-    searcher = Searcher(batch, agent.thinking(TEST_THINK))
+    searcher = Searcher(batch, dataclasses.replace(agent.thinking(TEST_THINK), strength=1))
     most = max(_MOST_NUMBERS // (len(spec.senses) + spec.options), 8)
     tables = collections.defaultdict[str, list[Any]](list)
     for _ in range(_EPISODES):

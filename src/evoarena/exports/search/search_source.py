@@ -1,23 +1,18 @@
 """An agent's search as a class of portable code: our own kernels, and methods in the place of machine.py's."""
 
 import textwrap
-from importlib import resources
 from typing import Any
 
 import numpy as np
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.tuple_encoder import UNIT_STEP
-from evoarena.errors import InputError
 from evoarena.exports.classes import PortableClass
-from evoarena.exports.exporter import ExportOptions
 from evoarena.exports.portable import Constant
 from evoarena.exports.search.methods import search_methods
-from evoarena.exports.search.replays import DICE_APART, TEST_THINK, replays
-from evoarena.games.loading import game_of
+from evoarena.exports.search.replays import DICE_APART, TEST_THINK
 from evoarena.games.spec import Spec
 from evoarena.kernels.records import arrays_of, dtype_of
-from evoarena.matches.runner import running
 from evoarena.players.search import layout
 from evoarena.players.search.tables import SLOTS, Search
 from evoarena.players.search.tree import STARTS
@@ -55,6 +50,10 @@ class Search:
         think = think if think > 0 else {think}
         self._rules: Rules = Rules(game, {players})
         self._think: int = think
+        self._chance: Chance = Chance()
+        self._dial: Dial = Dial()
+        self._dial.set_strength({strength!r})
+        self._share: float = 0.0
 {fields}
         self._is_done = True
         self._forget_positions()
@@ -63,13 +62,18 @@ class Search:
         """Choose the dice with which it imagines what is hidden or yet to come. They are the same in every language."""
         require(number >= 0, "a seed is 0 or more")
         self._seed = number % {starts}
+        self._chance.set_seed(1.0 * number)
+
+    def set_strength(self, strength: float) -> None:
+        """From 0 to 1; see the class Dial."""
+        self._dial.set_strength(strength)
 
     def decide(self, state: Position, player: int, steps: int) -> int:
         """The option for the player whose turn it is. `steps` counts the game's calls of `act` so far."""
         self.begin(state, player, steps)
         while not self.advance(100000):
             continue
-        return self._best
+        return self.best_option()
 
     def begin(self, state: Position, player: int, steps: int) -> None:
         """To spread a search over frames: then `advance` until it is done, or `conclude`, and take `best_option`."""
@@ -77,10 +81,12 @@ class Search:
         require(player >= 0 and player < {players} and self._rules.acts(0, player), "it is not that player's turn")
         self._seats[0] = player
         self._steps[0] = steps if steps > 0 else 0
-        self._prepare(self._think)
+        self._share = self._chance.uniform()
+        self._prepare(self._dial.positions(self._think))
 
     def best_option(self) -> int:
-        return self._best
+        """Below full strength, it may be one that is only nearly the best."""
+        return self._plausible_option(self._dial.search_temperature(), self._share)
 
     def option_value(self, option: int) -> float:
         """What the finished search holds an allowed option to be worth to the player's team."""
@@ -275,16 +281,10 @@ def _fields(spec: Spec, sizes: dict[str, int], constants: dict[str, Any], kernel
     return fields
 
 
-def search_classes(agent: Agent, options: ExportOptions) -> list[PortableClass]:
-    """The class Search, and the declaration of the class Rules that each language has in a file of its own."""
+def search_classes(agent: Agent, spec: Spec, tests: dict[str, Any]) -> list[PortableClass]:
+    """The class Search, and the declaration of the class Rules, which is written by hand. `tests` are the replays."""
     value = agent.network.value
     assert value is not None
-    try:
-        with running(game_of(agent, options.game, options.notify), agent, 1, lambda _: None) as runner:
-            spec = runner.game.spec
-            (tests,) = runner.evaluator.map(_replays, [(runner.game, agent, options.seed)])
-    except InputError as error:
-        raise InputError(f"a search is exported from its game: {error}. --think 0 exports the policy alone") from None
     weights = value.weights(agent.genome.reshape(-1, agent.network.genes))
     constants = layout.constants_of(spec, value, weights, agent.roles)
     tables = {name: table for name, table in constants.items() if isinstance(table, np.ndarray)}
@@ -296,6 +296,7 @@ def search_classes(agent: Agent, options: ExportOptions) -> list[PortableClass]:
     fields += [f"self._choices_made: Ints = ints({len(tests['_TEST_STEPS'])})"]
     source = _TEMPLATE.format(
         think=agent.think,
+        strength=float(agent.strength),
         players=spec.players,
         senses=len(spec.senses),
         options=spec.options,
@@ -324,13 +325,3 @@ def search_classes(agent: Agent, options: ExportOptions) -> list[PortableClass]:
         **tests,
     }
     return [PortableClass(source, held), PortableClass(_RULES, is_foreign=True)]
-
-
-def _replays(job: tuple[Any, Agent, int]) -> dict[str, Any]:
-    return replays(*job)
-
-
-def rules_source(agent: Agent, suffix: str) -> str:
-    """The class Rules in one language. Its last slot is the self-test's."""
-    text = resources.files(__package__).joinpath(f"rules{suffix}").read_text("utf-8")
-    return text.replace("[SLOTS]", f"[{SLOTS + 1}]").replace("[OPTIONS]", f"[{len(agent.actions)}]")

@@ -9,7 +9,7 @@ from typing import Any
 
 from evoarena.errors import InputError, Notify, naming
 from evoarena.evaluators.evaluator import Evaluator
-from evoarena.games.game import FileGame, StepCost
+from evoarena.games.game import EXPORT_MARK, FileGame, StepCost
 from evoarena.games.hosted.description import Spelling
 from evoarena.games.hosted.host import Hosts
 from evoarena.games.hosted.hosted_batch import HostedBatch
@@ -19,7 +19,6 @@ from evoarena.games.hosted.launching import Runtime, hosted_file
 from evoarena.games.hosted.pipe import Launch
 from evoarena.kernels.compiler import source_digest
 
-_EXPORT_MARK = b"An agent evolved with evoarena"
 _SCENES = 32  # with physics, in one batch
 
 
@@ -71,7 +70,7 @@ class HostedGame(FileGame):
         for notice in (*description.notices, *description.misspellings(self._spelling)):
             notify(notice)
         sources = [path.read_bytes() for path in map(Path, description.files) if path.is_file()]
-        rules = sorted(text.replace(b"\r\n", b"\n") for text in sources if _EXPORT_MARK not in text[:2000])
+        rules = sorted(text.replace(b"\r\n", b"\n") for text in sources if EXPORT_MARK not in text[:2000])
         facts = json.dumps(description.facts, sort_keys=True).encode()
         self.fingerprint = hashlib.sha256(b"\0".join([facts, *rules])).hexdigest()[:16]
         self.is_repeatable = bool(rules) and self.source is not None

@@ -27,9 +27,8 @@ _NO_NETWORK = Network(1, [Dense(1)])
 def play_fused(rules: MachineRules, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
     """None if an agent samples its choices or searches, or unless all opposing agents have networks of one shape."""
     spec = rules.spec
-    if spec.options and any(
-        isinstance(one, Agent) and (one.samples or one.think) for one in (who, *episodes.opponents)
-    ):
+    agents = [one for one in (who, *episodes.opponents) if isinstance(one, Agent)]
+    if spec.options and any(one.samples or one.think for one in agents):
         return None
     if len({(one.network, bool(one.outputs)) for one in episodes.opponents if isinstance(one, Agent)}) > 1:
         return None

@@ -40,6 +40,7 @@ _DECISIONS, _MOST_NUMBERS = 2048, 1_000_000  # of a share
 _VALUE_WEIGHTS = 1_150_000
 _HEAD_RATE = 0.01  # times the table's
 _SHARPNESS = 3.0  # of the policy's targets, for a difference of one usual error
+_COLDEST = 0.2  # of the random moves, at the start of the warm-up
 _MEMORY = 0.9  # of the scale, in a round
 
 
@@ -121,10 +122,20 @@ class ValueLearner(Learner):
         think = self._settings.think
         return dataclasses.replace(self._blank, genome=genome, think=think, about=about | self._blank.about)
 
+    def _terms(self) -> self_play.Terms:
+        """Untrained values tell nothing, so during the warm-up, a game's result must reach far back by itself.
+
+        Random moves and a low λ would both cut it off.
+        """
+        settings = self._settings
+        warmth = max(min((self._epoch / settings.warm_up_epochs) ** 2, 1), _COLDEST) if settings.warm_up_epochs else 1
+        smoothing = settings.td_lambda + (1 - settings.td_lambda) * (1 - warmth ** (2 / 3))
+        return self_play.Terms(settings.training_think, settings.random_share * warmth, smoothing, self._quota)
+
     def play(self) -> _Epoch:
         settings, rng = self._settings, seeds.stream(self._settings.seed, "value", self._epoch)
         weights, tallies, results = self._weights.copy(), np.zeros(self_play.TALLIES), np.zeros((2, 2))
-        terms = self_play.Terms(settings.training_think, settings.random_share, settings.td_lambda, self._quota)
+        terms = self._terms()
         share = annealed(self._epoch, settings.half_life)
         for number in range(_ROUNDS):
             sent, key = self._value_weights(weights.values, weights.scale, is_rounded=False), int(rng.integers(2**62))

@@ -18,7 +18,7 @@ _Units = Annotated[int, Field(ge=UNIT_STEP, le=1024, multiple_of=UNIT_STEP)]
 class ValueSettings(GameRunSettings):
     CHANGEABLE = (GameRunSettings.CHANGEABLE - {"objective"}) | {
         *("validate_every", "think", "training_think", "training_breadth", "random_share", "td_lambda"),
-        *("learning_rate", "half_life", "averaging_share", "policy_learning_rate"),
+        *("learning_rate", "half_life", "averaging_share", "policy_learning_rate", "warm_up_epochs"),
     }
 
     learner: Literal["value"] = "value"
@@ -34,6 +34,7 @@ class ValueSettings(GameRunSettings):
     training_breadth: int = Field(default=BREADTH, ge=1, le=MOST_BREADTH)
     random_share: Share = 0.15
     td_lambda: Share = 0.7
+    warm_up_epochs: int = Field(default=0, ge=0)
     learning_rate: float = Field(default=0.7, gt=0, le=100)
     half_life: int = Field(default=60, ge=0)
     averaging_share: Share = 0.05
@@ -52,6 +53,7 @@ def value_preset(game: Game, found: Survey) -> dict[str, Any]:
         "discount": round(discount, 4),
         "think": int(float(f"{min(max(400_000 / spec.max_steps, 200), 3000):.0e}")),
         "random_share": 0.0 if found.has_chance and is_endless else 0.15,
+        "warm_up_epochs": min(round(_WARM_UP * found.episode_steps**2), 40) if is_for_wins else 0,
         "validation_episodes": 32 if spec.max_steps > 1000 else 128,
         "checkpoint_seconds": 30.0,
         "keep_checkpoints": 3,

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError
 from evoarena.evaluators.threads import give_way
-from evoarena.games.batch import Batch, Indices
+from evoarena.games.batch import Batch, Indices, State
 from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.dice import Dice, uniform
 from evoarena.kernels.lanes import Floats
 from evoarena.players.search import layout
 from evoarena.players.search.evaluating import forget_positions
 from evoarena.players.search.machine import load_state
 from evoarena.players.search.tables import NOBODY, as_search
-from evoarena.players.search.thinking import advance, conclude, prepare
+from evoarena.players.search.thinking import advance, conclude, plausible_option, prepare
 from evoarena.players.search.tree import STARTS
 from evoarena.players.search.workspace import Workspace
 
@@ -24,11 +25,20 @@ _STRIDE = 100_000  # positions between chances to be interrupted
 _LEAST_STRIDE = 50  # of a search with a time limit
 
 
+class Moves(NamedTuple):
+    """By episode: the option that is chosen, and the dice by which a weakened agent draws it."""
+
+    chosen: Indices
+    dice: Dice
+    temperature: float
+
+    def of(self, episodes: slice) -> "Moves":
+        return Moves(self.chosen[episodes], self.dice[episodes], self.temperature)
+
+
 @entry_point
-def _decide(
-    record: Any, states: NDArray[np.uint8], steps: Indices, seats: Indices, chosen: Indices, limit: int, stride: int
-) -> bool:
-    """Fill `chosen` for the episodes that have a seat, and clear their seats.
+def _decide(record: Any, states: State, steps: Indices, seats: Indices, moves: Moves, limit: int, stride: int) -> bool:
+    """Choose for the episodes that have a seat, and clear their seats.
 
     Gives False after about `stride` positions, to be called again. A stride of 0 ends the search that is under way.
     """
@@ -48,7 +58,7 @@ def _decide(
         before = search.positions
         if not advance(search, stride):
             return False
-        chosen[episode] = search.best
+        moves.chosen[episode] = plausible_option(search, moves.temperature, uniform(moves.dice[episode:]))
         seats[episode] = NOBODY
         stride = max(stride - (search.positions - before), 1)
     return True
@@ -81,29 +91,33 @@ class Searcher:
         self._rules = rules
         weights = value.weights((agent.genome if genome is None else genome).reshape(-1, agent.network.genes))
         self._agent = agent
-        self._space = Workspace(rules, value, weights, agent.roles, agent.think)
+        self._positions = agent.positions
+        self._space = Workspace(rules, value, weights, agent.roles, agent.positions)
         self._search = self._space.record
         self._search["seed"] = seed % STARTS
 
-    def decide(self, batch: Batch, seats: Indices) -> Indices:
-        """An option for each episode, for its seat in `seats`; 0 where that is NOBODY."""
+    def decide(self, batch: Batch, seats: Indices, dice: Dice | None = None) -> Indices:
+        """An option for each episode, for its seat in `seats`; 0 where that is NOBODY. Only with dice can it slip."""
         states = self._rules.states_of(batch)
         chosen, seats = np.zeros(batch.count, np.int64), seats.copy()
+        moves = Moves(chosen, np.zeros(batch.count, np.uint64), 0.0)
+        if dice is not None:
+            moves = Moves(chosen, dice, self._agent.strength_dial.search_temperature())
         self._search["is_done"] = True
         with self._space.calling_rules():
             if self._agent.think_ms:
                 for episode in np.flatnonzero(seats != NOBODY):
                     own = slice(episode, episode + 1)
-                    self._decide_in_time(states[own], batch.steps[own], seats[own], chosen[own])
+                    self._decide_in_time(states[own], batch.steps[own], seats[own], moves.of(own))
             else:
-                while not _decide(self._search, states, batch.steps, seats, chosen, self._agent.think, _STRIDE):
+                while not _decide(self._search, states, batch.steps, seats, moves, self._positions, _STRIDE):
                     give_way()
         return chosen
 
-    def _decide_in_time(self, states: NDArray[np.uint8], steps: Indices, seats: Indices, chosen: Indices) -> None:
+    def _decide_in_time(self, states: State, steps: Indices, seats: Indices, moves: Moves) -> None:
         """Each call takes about half of the time that is left."""
         seconds, started, stride = self._agent.think_ms / 1000, time.perf_counter(), _LEAST_STRIDE
-        while not _decide(self._search, states, steps, seats, chosen, self._agent.think, stride):
+        while not _decide(self._search, states, steps, seats, moves, self._positions, stride):
             give_way()
             spent, positions = time.perf_counter() - started, int(self._search["positions"])
             stride = min(int(positions * (seconds - spent) / spent / 2), _STRIDE)

@@ -5,7 +5,7 @@ tree decides, unless it proves a win: further trees then look for a shorter one.
 This is portable code: see exports/search/methods.py.
 """
 
-from math import floor
+from math import exp, floor
 
 from evoarena.players.search.evaluating import evaluate
 from evoarena.players.search.machine import redeal, set_dice
@@ -177,3 +177,27 @@ def advance(search: Search, positions: int) -> bool:
         elif is_spent or search.is_closed[0]:
             conclude(search)
     return search.is_done
+
+
+@routine
+def _appeal(search: Search, option: int, highest: float, temperature: float) -> float:
+    if search.measures[option] == 0 or not search.is_option[option]:
+        return 0.0
+    return exp(min(search.worths[option] / search.measures[option] - highest, 0.0) / temperature)
+
+
+@stage
+def plausible_option(search: Search, temperature: float, share: float) -> int:
+    """The best option, or at a temperature above 0, the one at that `share` of the softmax of the worths."""
+    if temperature == 0.0:
+        return search.best
+    highest = search.worths[search.best] / max(search.measures[search.best], 1)
+    total = 0.0
+    for option in range(search.option_count):
+        total += _appeal(search, option, highest, temperature)
+    left = share * total
+    for option in range(search.option_count):
+        left -= _appeal(search, option, highest, temperature)
+        if left < 0.0:
+            return option
+    return search.best

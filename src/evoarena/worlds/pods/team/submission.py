@@ -11,8 +11,8 @@ from evoarena.errors import InputError, Notify, log
 from evoarena.exports import portable
 from evoarena.exports.c_translation import in_c
 from evoarena.exports.classes import PortableClass
-from evoarena.exports.exporter import CODE_MARK
 from evoarena.files import StrPath
+from evoarena.games.game import EXPORT_MARK
 from evoarena.runs.agents import AgentSource
 from evoarena.runs.outputs import Output
 from evoarena.worlds.pods.sim.maps import MAX_CHECKPOINTS
@@ -21,7 +21,7 @@ from evoarena.worlds.pods.team.pilot import Pilot
 from evoarena.worlds.pods.team.team_channels import POLICY, Roles, load_roles
 
 MAX_CHARACTERS = 100_000  # the contest's limit
-_ABOUT = f"{CODE_MARK.decode()}: a team for Mad Pod Racing's Legend league."
+_ABOUT = f"{EXPORT_MARK.decode()}: a team for Mad Pod Racing's Legend league."
 
 _PYTHON = Template('''"""$about"""
 
@@ -146,7 +146,7 @@ def export(agent: AgentSource, *, to: str, out: StrPath, force: bool = False, no
     if to.lower() not in _LANGUAGES:
         raise InputError(f"cannot export a team of pods to '{to}'; choose {' or '.join(_LANGUAGES)}")
     write, suffixes = _LANGUAGES[to.lower()]
-    output = Output(out, suffixes, [agent], mark=CODE_MARK, force=force)
+    output = Output(out, suffixes, [agent], mark=EXPORT_MARK, force=force)
     text = write(load_roles(agent))
     if len(text) > MAX_CHARACTERS:
         raise InputError(

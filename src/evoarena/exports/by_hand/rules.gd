@@ -8,36 +8,25 @@ class Rules:
 	var _actions = []
 	var _slots = {}
 	var _start = 0
-	var _drawn = 0
+	var _dice = Dice.new()
 
 	func _init(game, players):
 		_game = game
 		for _seat in range(players):
 			_actions.append([0])
 
-	# SplitMix64, as `custom.uniform` has it, in signed numbers.
-	func uniform():
-		_drawn += 1
-		var bits = (_start + _drawn) * -7046029254386353131
-		bits = (bits ^ _shifted(bits, 30)) * -4658895280553007687
-		bits = (bits ^ _shifted(bits, 27)) * -7723592293110705685
-		return _shifted(bits ^ _shifted(bits, 31), 11) / 9007199254740992.0
-
-	func _shifted(bits, places):
-		return ((bits & 0x7fffffffffffffff) >> places) | (int(bits < 0) << (63 - places))
-
 	func set_dice(start):
-		_start = start
-		_drawn = 0
+		_dice.skip_to(start)
+		_start = _dice.state
 
 	func has_drawn():
-		return _drawn > 0
+		return _dice.state != _start
 
 	func take(state):
 		_slots[0] = _game.copy(state)
 
 	func reset(slot):
-		_slots[slot] = _game.reset(self)
+		_slots[slot] = _game.reset(_dice)
 
 	func copy(source, target):
 		_slots[target] = _game.copy(_slots[source])
@@ -55,13 +44,13 @@ class Rules:
 	func act(slot, seat, option, rewards):
 		for other in range(len(_actions)):
 			_actions[other][0] = option if other == seat else 0
-		return _game.act(_slots[slot], _actions, rewards, self)
+		return _game.act(_slots[slot], _actions, rewards, _dice)
 
 	func winner(slot):
 		return _game.winner(_slots[slot])
 
 	func redeal(slot, seat):
-		_game.redeal(_slots[slot], seat, self)
+		_game.redeal(_slots[slot], seat, _dice)
 
 	func describe(episode, step, what, found, expected):
 		return "episode %d, step %d: %s is %s, and in evoarena %s" % [episode, step, what, found, expected]

@@ -8,28 +8,19 @@ class Rules {
   #actions;
   #slots = [];
   #start = 0;
-  #drawn = 0;
 
   constructor(game, players) {
     this.#game = game;
     this.#actions = Array.from({ length: players }, () => [0]);
   }
 
-  // SplitMix64, as `custom.uniform` has it.
-  #random = () => {
-    let bits = BigInt.asUintN(64, BigInt(this.#start + ++this.#drawn) * 0x9e3779b97f4a7c15n);
-    bits = BigInt.asUintN(64, (bits ^ (bits >> 30n)) * 0xbf58476d1ce4e5b9n);
-    bits = BigInt.asUintN(64, (bits ^ (bits >> 27n)) * 0x94d049bb133111ebn);
-    return Number((bits ^ (bits >> 31n)) >> 11n) / 2 ** 53;
-  };
-
   setDice(start) {
-    this.#start = start;
-    this.#drawn = 0;
+    searchDice.skipTo(start);
+    this.#start = searchDice.low;
   }
 
   hasDrawn() {
-    return this.#drawn > 0;
+    return searchDice.low !== this.#start;
   }
 
   take(state) {
@@ -37,7 +28,7 @@ class Rules {
   }
 
   reset(slot) {
-    this.#slots[slot] = this.#game.reset(this.#random);
+    this.#slots[slot] = this.#game.reset(searchDice.uniform);
   }
 
   copy(source, target) {
@@ -58,7 +49,7 @@ class Rules {
 
   act(slot, seat, option, rewards) {
     for (let other = 0; other < this.#actions.length; other++) this.#actions[other][0] = other === seat ? option : 0;
-    return Boolean(this.#game.act(this.#slots[slot], this.#actions, rewards, this.#random));
+    return Boolean(this.#game.act(this.#slots[slot], this.#actions, rewards, searchDice.uniform));
   }
 
   winner(slot) {
@@ -66,10 +57,23 @@ class Rules {
   }
 
   redeal(slot, seat) {
-    this.#game.redeal(this.#slots[slot], seat, this.#random);
+    this.#game.redeal(this.#slots[slot], seat, searchDice.uniform);
   }
 
   describe(episode, step, what, found, expected) {
     return `episode ${episode}, step ${step}: ${what} is ${found}, and in evoarena ${expected}`;
+  }
+}
+
+const searchDice = new Dice();
+
+// In training, Math.random() follows the game's dice. This makes it follow the search's.
+function withSearchDice(work) {
+  const random = Math.random;
+  Math.random = searchDice.uniform;
+  try {
+    return work();
+  } finally {
+    Math.random = random;
   }
 }

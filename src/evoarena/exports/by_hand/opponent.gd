@@ -1,0 +1,97 @@
+# The agent in your own game. `game` is the adapter that it was trained with. One Opponent serves every seat.
+# `strength` is from 0 to 1. `think` is the number of positions for a search, where 0 plays without one.
+static func opponent(game, strength = STRENGTH, think = -1):
+	var agents = []
+	for role in SEAT_ROLES:
+		agents.append(new(ROLE) if role else null)
+	return Opponent.new(game, agents, strength, think)
+
+class Opponent:
+	var _game
+	var _agents
+	var _players = []  # the agents, and any search
+	var _search
+	var _dial = Dial.new()
+
+	func _init(game, agents, strength, think):
+		_game = game
+		_agents = agents
+		_search = Search.new(game, think) if think != 0 else null  # search
+		for player in agents + [_search]:
+			if player:
+				_players.append(player)
+		set_strength(strength)
+
+	func strength():
+		return _dial.strength()
+
+	func set_strength(strength: float):
+		_dial.set_strength(strength)
+		for player in _players:
+			player.set_strength(strength)
+
+	func set_seed(number):
+		for index in range(len(_players)):
+			_players[index].set_seed(number if _players[index] == _search else number + index)
+
+	# After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss. The strength follows them.
+	func adapt(points: float):
+		set_strength(_dial.adapt(points))
+
+	# At the start of each episode.
+	func reset():
+		for agent in _agents:
+			if agent:
+				agent.reset()
+
+	# The actions of a player who acts now, as `act` takes them. `steps` counts the calls of `act` so far, for a search.
+	func decide(state, player, steps = 0):
+		assert(_agents[player] != null, "the agent has no network for that seat")
+		if _search:
+			return [_search.decide(state, player, steps)]
+		var seen = Recorder.observed(_game, state, player)
+		var actions = _agents[player].decide(seen[0], seen[1])
+		return actions.duplicate() if actions else null
+
+# Records a person's play, for `evoarena train --imitate`.
+class Recorder:
+	var _game
+	var _text = RECORDING_HEADER[0] + "\n"
+	var _episode = 0
+
+	func _init(game):
+		_game = game
+
+	# Before `act`, with the actions that the player is about to take.
+	func record(state, player, actions):
+		var seen = observed(_game, state, player)
+		var parts = [_episode, player, _numbers(seen[0]), _numbers(seen[1]), _numbers(actions)]
+		_text += '{"episode": %d, "seat": %d, "senses": %s, "allowed": %s, "actions": %s}\n' % parts
+
+	func next_episode():
+		_episode += 1
+
+	# The content of a .jsonl file.
+	func text():
+		return _text
+
+	static func _numbers(values):
+		var numbers = []
+		for value in values:
+			numbers.append(float(value))
+		return str(numbers)
+
+	static func observed(game, state, player):
+		var senses = []
+		var allowed = []
+		for _sense in SENSES:
+			senses.append(0.0)
+		for count in OPTION_COUNTS:
+			for _option in range(count):
+				allowed.append(true)
+		game.sense(state, player, senses)
+		if game.has_method("legal"):
+			game.legal(state, player, allowed)
+		for index in range(len(senses)):
+			senses[index] = float(senses[index])
+		return [senses, allowed]

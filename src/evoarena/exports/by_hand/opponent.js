@@ -1,0 +1,83 @@
+// The agent in your own game. `game` is the adapter that it was trained with. One Opponent serves every seat.
+// `strength` is from 0 to 1. `think` is the number of positions for a search, where 0 plays without one.
+export class Opponent {
+  #game;
+  #agents;
+  #search; // search
+  #dial = new Dial();
+
+  constructor(game, { strength = Agent.STRENGTH, think, seed } = {}) {
+    const size = (s) => (s.grid ? s.rows * s.columns * (s.planes ?? 1) : s.entities ? s.most * (1 + s.fields.length) : 1);
+    const senses = game.senses?.reduce((sum, sense) => sum + size(sense), 0) ?? Agent.SENSES.length;
+    if (senses !== Agent.SENSES.length) throw new RangeError(`the game has ${senses} senses, and the agent ${Agent.SENSES.length}`);
+    this.#game = game;
+    this.#agents = Agent.SEAT_ROLES.map((role) => (role ? new Agent(ROLE) : null));
+    this.#search = think === 0 ? null : new Search(game, think ?? 0); // search
+    this.strength = strength;
+    if (seed === undefined) return;
+    this.#agents.forEach((agent, seat) => agent?.setSeed(seed + seat));
+    this.#search?.setSeed(seed); // search
+  }
+
+  get strength() {
+    return this.#dial.strength();
+  }
+
+  set strength(strength) {
+    this.#dial.setStrength(strength);
+    for (const agent of this.#agents) agent?.setStrength(strength);
+    this.#search?.setStrength(strength); // search
+  }
+
+  // After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss. The strength follows them.
+  adapt(points) {
+    this.strength = this.#dial.adapt(points);
+  }
+
+  // At the start of each episode.
+  reset() {
+    for (const agent of this.#agents) agent?.reset();
+  }
+
+  // The actions of a player who acts now, as `act` takes them. `steps` counts the calls of `act` so far, for a search.
+  decide(state, player, steps = 0) {
+    if (!this.#agents[player]) throw new RangeError(`the agent has no network for seat ${player}`);
+    if (this.#search) return [withSearchDice(() => this.#search.decide(state, player, steps))]; // search
+    return [...this.#agents[player].decide(...observed(this.#game, state, player))];
+  }
+}
+
+// Records a person's play, for `evoarena train --imitate`.
+export class Recorder {
+  #game;
+  #lines = [...Agent.RECORDING_HEADER];
+  #episode = 0;
+
+  constructor(game) {
+    this.#game = game;
+  }
+
+  // Before `act`, with the actions that the player is about to take.
+  record(state, player, actions) {
+    const [senses, flags] = observed(this.#game, state, player);
+    const allowed = flags.map(Number);
+    this.#lines.push(JSON.stringify({ episode: this.#episode, seat: player, senses: [...senses], allowed, actions: [...actions].map(Number) }));
+  }
+
+  nextEpisode() {
+    this.#episode++;
+  }
+
+  // The content of a .jsonl file.
+  text() {
+    return `${this.#lines.join("\n")}\n`;
+  }
+}
+
+function observed(game, state, player) {
+  const senses = new Float32Array(Agent.SENSES.length);
+  const allowed = new Array(Agent.OPTION_COUNTS.reduce((sum, count) => sum + count)).fill(true);
+  game.sense(state, player, senses);
+  game.legal?.(state, player, allowed);
+  return [senses, allowed];
+}

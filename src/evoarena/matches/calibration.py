@@ -1,0 +1,165 @@
+"""Measuring an agent's strength dial by matches, so that even steps of the dial are even steps of strength."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.brains.controls import spans
+from evoarena.brains.dial import NOTCHES, Calibration
+from evoarena.errors import InputError, Notify
+from evoarena.files import write_atomically
+from evoarena.games.batch import Batch, Indices
+from evoarena.games.game import Game, StepCost
+from evoarena.games.rounds import Contestant, Numbers, Played, Round, teams_of
+from evoarena.games.spec import RANDOM
+from evoarena.kernels.compiler import cache_folder, source_digest
+from evoarena.matches.playing import play_plainly
+from evoarena.matches.ratings import fit_ratings
+from evoarena.matches.runner import Runner
+from evoarena.players.search.searcher import Searcher
+
+_LEVELS = 11
+_WORK = {StepCost.LOW: 120_000, StepCost.MEDIUM: 16_000, StepCost.HIGH: 1_500}  # steps of one match
+_POSITIONS_A_STEP = 40  # that cost as much as a step
+_LEAST_GAMES, _MOST_GAMES = 8, 600
+_LOWEST_ELO, _LOWEST_SHARE = 120, 0.2  # of strength 0 over random play: in a contest, and of the agent's lead in return
+_SURVEYED_EPISODES, _SURVEYED_STEPS, _SURVEYED_DECISIONS = 4, 300, 200
+_REACTION_SECONDS = 0.25
+_OURS = source_digest(Path(__file__))
+
+
+def at_strength(agent: Agent, strength: float, runner: Runner, notify: Notify) -> Agent:
+    """The agent with its dial at that strength. Below 1, a dial that it lacks is measured first."""
+    calibration = agent.dial if strength == 1 else calibration_of(agent, runner, notify)
+    return dataclasses.replace(agent, dial=calibration, strength=strength)
+
+
+def calibration_of(agent: Agent, runner: Runner, notify: Notify) -> Calibration:
+    """The agent's own, or else one that is measured once for each agent, search and version of the game."""
+    if agent.dial:
+        return agent.dial
+    game, agent = runner.game, agent.thinking(min(agent.think, 30_000))
+    facts = _OURS, game.name, game.fingerprint, game.spec, agent.think, agent.samples, agent.stand_ins, agent.inputs
+    key = hashlib.sha256(repr(facts).encode() + agent.genome.tobytes()).hexdigest()[:24]
+    record = cache_folder() / "dials" / f"{key}.json"
+    with contextlib.suppress(OSError, ValueError, KeyError):
+        return Calibration.from_json(json.loads(record.read_bytes()))
+    notify("Measuring the agent's strength dial by matches. That happens once for each agent.")
+    calibration = _Scale(agent, runner).calibration()
+    with contextlib.suppress(InputError):
+        write_atomically(record, json.dumps(calibration._asdict()))
+    return calibration
+
+
+def _survey(job: tuple[Game, Agent, Round]) -> tuple[Calibration, float]:
+    """The gaps and the lag of a dial, from a few episodes of the agent's policy, and the steps of an episode."""
+    game, agent, episodes = job
+    spec, policy = game.spec, agent.thinking(0)
+    brains = {role: agent.role(role).brain() for role in agent.roles or [""]}
+    score_gaps: list[float] = []
+    worth_gaps: list[float] = []
+    crowds = [spec.players == 1 and not spec.perfect_information]
+
+    def watch(batch: Batch, _: Indices) -> None:
+        crowds[0] |= bool((batch.acting.sum(axis=1) > 1).any())
+        for episode, seat in np.argwhere(batch.acting)[: _SURVEYED_DECISIONS * (len(score_gaps) < _SURVEYED_DECISIONS)]:
+            if brain := brains.get(spec.roles[seat] if agent.roles else ""):
+                scores, allowed = brain.step(batch.senses()[episode, seat]), batch.legal()[episode, seat]
+                options = [scores[own][allowed[flags]] for own, flags in spans(spec.actions) if flags]
+                score_gaps.extend(float(own.max() - own.mean()) for own in options if len(own) > 1)
+                score_gaps.extend([] if options else [1.0])
+                if agent.think and len(worth_gaps) < _SURVEYED_DECISIONS // 4:
+                    searchers[:] = searchers or [Searcher(batch, agent.thinking(1))]
+                    worths = searchers[0].thoughts(batch, episode, seat).values
+                    worth_gaps.append(float(np.nanmax(worths) - np.nanmean(worths)))
+
+    searchers: list[Searcher] = []
+    play_plainly(game, policy, None, dataclasses.replace(episodes, max_steps=_SURVEYED_STEPS), watch)
+    is_real_time = crowds[0] and spec.decisions_per_second > 2
+    score_gap, worth_gap = (max(float(np.mean(gaps or [1])), 1e-6) for gaps in (score_gaps, worth_gaps))
+    lag = _REACTION_SECONDS * spec.decisions_per_second * is_real_time
+    found = Calibration(score_gap=score_gap, worth_gap=worth_gap, lag=lag)
+    return found, float(play_plainly(game, policy, None, episodes).steps.mean())
+
+
+class _Scale:
+    """The agent at some handicaps, and how strong each is: in Elo where it can play itself, and else in return."""
+
+    def __init__(self, agent: Agent, runner: Runner) -> None:
+        spec = runner.game.spec
+        self._agent = agent
+        self._runner = runner
+        self._turn = len(teams_of(spec, agent))
+        self._is_contest = spec.is_contest and self._turn > 1
+        episodes = runner.fresh_round(agent, 0, "dial survey", _SURVEYED_EPISODES, agent.thinking(0), 0.1)
+        ((self._blank, self._steps),) = runner.evaluator.map(_survey, [(runner.game, agent, episodes)])
+        self._points: dict[tuple[float, float], tuple[float, int]] = {}  # of the first of a pair, and their games
+        self._returns: dict[float, Numbers] = {}
+
+    def _who(self, handicap: float) -> Contestant:
+        """A handicap beyond 1 stands for random play."""
+        if handicap > 1:
+            return RANDOM
+        dial = self._blank._replace(handicaps=(handicap,) * NOTCHES)
+        return dataclasses.replace(self._agent, dial=dial, strength=0 if handicap else 1)
+
+    def _play(self, who: Contestant, opponent: Contestant, purpose: str) -> Played:
+        positions = sum(one.positions for one in (who, opponent) if isinstance(one, Agent)) / 2
+        games = _WORK[self._runner.game.step_cost] / (self._steps * (1 + positions / _POSITIONS_A_STEP) ** 0.5)
+        count = int(np.clip(games, _LEAST_GAMES, _MOST_GAMES)) // self._turn * self._turn or self._turn
+        return self._runner.play(who, self._runner.fresh_round(self._agent, 0, purpose, count, opponent))
+
+    def _meet(self, one: float, other: float) -> None:
+        duels = self._play(self._who(one), self._who(other), f"dial {one} {other}").duels
+        self._points[one, other] = float(np.nanmean((duels + 1) / 2)), duels.shape[1]
+
+    def _measure(self, handicap: float) -> None:
+        """Against the whole agent's other roles, or its stand-ins. Without rewards, points stand for returns."""
+        played = self._play(self._who(handicap), self._agent, "dial")
+        own = played.points if played.winners is not None and not played.returns.any() else played.own
+        self._returns[handicap] = np.nan_to_num(own[0], nan=np.nanmin(own) if np.isfinite(own).any() else 0)
+
+    def _strengths(self, handicaps: list[float]) -> Numbers:
+        if not self._is_contest:
+            return np.array([self._returns[handicap].mean() for handicap in handicaps])
+        wins = np.zeros((len(handicaps), len(handicaps)))
+        for (one, other), (points, games) in self._points.items():
+            first, second = handicaps.index(one), handicaps.index(other)
+            wins[first, second] += points * games
+            wins[second, first] += (1 - points) * games
+        return np.array(fit_ratings(wins, among_all=False))[:, 0]
+
+    def calibration(self) -> Calibration:
+        """Begin with the whole agent and random play, and halve the widest gap in strength until there are enough."""
+        from scipy.optimize import isotonic_regression
+
+        handicaps = [0.0, 0.25, 0.5, 0.75, 1.0, 2.0]
+        for number, handicap in enumerate(handicaps):
+            self._add(handicap, handicaps[max(number - 1, 0) : number])
+        while True:
+            strengths = isotonic_regression(self._strengths(handicaps), increasing=False).x
+            if strengths[0] - strengths[-1] <= 0:
+                return self._blank
+            if len(handicaps) > _LEVELS:
+                break
+            gap = int((-np.diff(strengths[:-1]) * np.diff(handicaps[:-1]) ** 0.1).argmax())
+            handicaps.insert(gap + 1, (handicaps[gap] + handicaps[gap + 1]) / 2)
+            self._add(handicaps[gap + 1], [handicaps[gap], handicaps[gap + 2]])
+        lead = strengths[0] - strengths[-1]
+        lowest = strengths[-1] + (min(_LOWEST_ELO, lead / 2) if self._is_contest else _LOWEST_SHARE * lead)
+        wanted = np.linspace(max(lowest, strengths[-2]), strengths[0], NOTCHES)
+        falling = strengths[:-1] - 1e-9 * lead * np.arange(len(handicaps) - 1)
+        found = np.interp(-wanted, -falling, handicaps[:-1]).round(4)
+        span = float(np.ptp(wanted)) if self._is_contest else self._blank.span
+        return self._blank._replace(handicaps=tuple(found.tolist()), span=round(span))
+
+    def _add(self, handicap: float, neighbours: list[float]) -> None:
+        if not self._is_contest:
+            self._measure(handicap)
+        for neighbour in neighbours if self._is_contest else ():
+            self._meet(handicap, neighbour)

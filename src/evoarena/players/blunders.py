@@ -1,0 +1,51 @@
+"""The kernel with which a weakened agent reacts late and aims badly. exports/strength_source.py says the same."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoarena.games.moves import Controls
+from evoarena.kernels.compiler import entry_point
+from evoarena.kernels.dice import Dice, signed, uniform
+from evoarena.kernels.lanes import Floats
+
+
+class Habits(NamedTuple):
+    """A `Dial`'s numbers, and what each seat of a batch remembers. `held` is NaN before a seat's first decision."""
+
+    hold_chance: float
+    wobble: float
+    wobble_memory: float
+    held: Floats
+    strays: Floats
+    dice: Dice
+
+
+@entry_point
+def blunder(
+    habits: Habits, controls: Controls, legal: NDArray[np.bool_], seats: NDArray[np.bool_], actions: Floats
+) -> None:
+    """Change the actions of some seats. A seat keeps its last option only while that is allowed."""
+    novelty = math.sqrt(3 * (1 - habits.wobble_memory**2))  # so that a stray has a spread of 1
+    for episode in range(len(seats)):
+        for seat in range(seats.shape[1]):
+            if not seats[episode, seat]:
+                continue
+            dice, own = habits.dice[episode, seat:], actions[episode, seat]
+            held, strays = habits.held[episode, seat], habits.strays[episode, seat]
+            holds = uniform(dice) < habits.hold_chance and held[0] == held[0]
+            flag = 0
+            for action in range(len(controls)):
+                control = controls[action]
+                if not control.options:
+                    strays[action] = habits.wobble_memory * strays[action] + novelty * signed(dice)
+                    reach = (control.high - control.low) / 2 if math.isfinite(control.high - control.low) else 1.0
+                    own[action] = min(
+                        max(own[action] + habits.wobble * reach * strays[action], control.low), control.high
+                    )
+                if holds and (not control.options or legal[episode, seat, flag + int(held[action])]):
+                    own[action] = held[action]
+                held[action] = own[action]
+                flag += control.options
