@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from evoarena.matches.audit import Audit, audit
     from evoarena.matches.evaluation import EvalResult, evaluate
     from evoarena.matches.roster import Roster, roster
-    from evoarena.players.player import Player
+    from evoarena.player import Player
+    from evoarena.reports.reporting import Report, report
     from evoarena.runs.plots.plot import plot
     from evoarena.runs.results import Progress, TrainResult
     from evoarena.viewer.server import play
@@ -36,6 +37,7 @@ __all__ = [
     "Network",
     "Player",
     "Progress",
+    "Report",
     "Roster",
     "Scaling",
     "TrainResult",
@@ -54,6 +56,7 @@ __all__ = [
     "plot",
     "pods",
     "record",
+    "report",
     "roster",
     "train",
 ]
@@ -64,7 +67,8 @@ _HOMES = {
     "brains.brain": ("Brain", "LayerState"),
     "brains.network": ("Dense", "Lstm", "Network"),
     "games.env": ("Env",),
-    "players.player": ("Player",),
+    "player": ("Player",),
+    "reports.reporting": ("Report", "report"),
     "errors": ("InputError",),
     "matches.audit": ("Audit", "audit"),
     "exports.exporting": ("export",),

@@ -92,3 +92,9 @@ def constant_twins(agent: Agent, count: int, rng: np.random.Generator) -> list[A
     end = last.gene + last.genes
     genomes[..., end - last.units : end] = biases[:, None] * (_SURE if agent.samples else 1)
     return [_with(agent, genome) for genome in genomes]
+
+
+def unnormalised(agent: Agent) -> Agent:
+    """The same agent with its `inputs` folded into its weights, so that it can be blended with others."""
+    _, networks = dataclasses.replace(agent, outputs=None).unscaled_networks()
+    return dataclasses.replace(agent, genome=networks.ravel(), inputs=None)

@@ -4,7 +4,22 @@ import sys
 
 import typer
 
-from evoarena.cli import audit, bench, export, games, gym, kart, life, lightbot, play, plot, pods, record, roster
+from evoarena.cli import (
+    audit,
+    bench,
+    export,
+    games,
+    gym,
+    kart,
+    life,
+    lightbot,
+    play,
+    plot,
+    pods,
+    record,
+    report,
+    roster,
+)
 from evoarena.cli.interrupts import heed_signals
 from evoarena.cli.output import escape_unprintable, notify
 from evoarena.errors import InputError
@@ -30,6 +45,7 @@ for panel, name, command, example in [
     (_UNDERSTAND, "play", play.play, "champion --track circuits/"),
     (_UNDERSTAND, "eval", games.evaluate, "runs/duel --against chaser"),
     (_UNDERSTAND, "audit", audit.audit, "champion"),
+    (_UNDERSTAND, "report", report.report, "runs/duel --out report.html"),
     (_UNDERSTAND, "plot", plot.plot, "runs/kart/run-20270101-120000 --out curves.png"),
     (_SHIP, "export", export.export, "champion --to onnx --out driver.onnx"),
     (_SHIP, "roster", roster.roster, "runs/duel --levels 3 --out levels"),

@@ -32,6 +32,8 @@ def audit(
         )
         print_table(["", *report.results], cells)
         against = f" against {report.opponent}" if report.opponent else ""
-        say(f"The agent {'passes' if report.passed else 'fails'}{against}.")
+        say(
+            f"The agent {'passes' if report.passed else 'fails'}{against}. `evoarena report` says whether it is good enough."
+        )
     if not report.passed:
         raise typer.Exit(1)

@@ -12,10 +12,11 @@ from evoarena.cli.output import compiling_notice, notify, report_written
 
 def export(
     agent: options.AnyAgent,
-    to: Annotated[str, Option(metavar="js|csharp|gdscript|c|onnx|midi|wav", help="The format.")],
+    to: Annotated[str, Option(metavar="js|csharp|gdscript|python|c|onnx|midi|wav", help="The format.")],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
     role: Annotated[str | None, Option(help="Only this one of the agent's roles.")] = None,
     think: options.Think = None,
+    strength: options.Strength = None,
     seconds: Annotated[float, Option(help="For midi and wav: how long the music lasts.")] = 32.0,
     game: options.OtherGame = None,
     force: options.Force = False,
@@ -30,6 +31,7 @@ def export(
             out=out,
             role=role,
             think=think,
+            strength=strength,
             seconds=seconds,
             seed=seed or 0,
             game=game,

@@ -17,12 +17,16 @@ from evoarena.cli.training import TrainingOptions, training_command
 if TYPE_CHECKING:
     from evoarena import Progress, TrainResult
 
-Game = Annotated[str, Argument(help="game.py (its WORLD), game.py:NAME, a shared library, or a Gymnasium id.")]
+_GAMES = "game.py, game.mjs, game.ts, game.gd, a .NET project, a shared library, a Gymnasium id or a PettingZoo module."
+Game = Annotated[str, Argument(help=_GAMES)]
 
 
 class Language(enum.StrEnum):
     PYTHON = enum.auto()
     C = enum.auto()
+    JS = enum.auto()
+    GDSCRIPT = enum.auto()
+    CSHARP = enum.auto()
 
 
 def new(
@@ -75,11 +79,21 @@ def train(
         list[str] | None,
         Option("--stand-in", metavar="ROLE=SCRIPTED", help="Leave a role to a scripted player; repeatable."),
     ] = None,
+    from_agent: Annotated[
+        str | None,
+        Option("--from", metavar="AGENT", help="Start from its weights, by the names of senses and actions."),
+    ] = None,
+    imitate: Annotated[
+        str | None,
+        Option(
+            metavar="SCRIPTED|FILE", help="Start by copying a scripted player or recorded play; --epochs 0 stops there."
+        ),
+    ] = None,
 ) -> None:
     """Train an agent, by self-play if need be; for a minute, unless told otherwise. Ctrl-C saves and stops."""
     with training.arguments(status) as chosen:
         chosen["settings"] |= {"stand_ins": stand_ins} if stand_ins else {}
-        result = evoarena.train(game, learner=learner, **chosen)
+        result = evoarena.train(game, learner=learner, from_agent=from_agent, imitate=imitate, **chosen)
     report(result, json)
 
 
@@ -97,9 +111,10 @@ def status(progress: "Progress") -> str:
 
 def report(result: "TrainResult", as_json: bool) -> None:
     validation = result.champion.about.get("validation", {})
+    imitation = {key: value for key, value in result.champion.about.items() if key == "imitation"}
     if not as_json:
         say(_standing(result, validation))
-    report_training(result, as_json, champion=validation, teacher=None)
+    report_training(result, as_json, champion=validation, teacher=None, **imitation)
 
 
 def _standing(result: "TrainResult", validation: dict[str, float]) -> str:
@@ -123,6 +138,8 @@ def evaluate(
     think: options.Think = None,
     think_ms: options.ThinkMs = None,
     against_think: Annotated[int | None, Option(metavar="N", help="The same as --think, for the opponent.")] = None,
+    strength: options.Strength = None,
+    against_strength: Annotated[float | None, Option(metavar="0..1", help="The opponent's --strength.")] = None,
     game: options.OtherGame = None,
     workers: options.Workers = None,
     seed: options.Seed = None,
@@ -136,6 +153,8 @@ def evaluate(
             think=think,
             think_ms=think_ms,
             against_think=against_think,
+            strength=strength,
+            against_strength=against_strength,
             game=game,
             episodes=episodes,
             seed=seed or 0,

@@ -58,4 +58,7 @@ Think = Annotated[
     int | None,
     Option(metavar="N", help="For an agent that can search: the positions that it looks at for a move, or 0 for none."),
 ]
+Strength = Annotated[
+    float | None, Option(metavar="0..1", help="Make the agent play worse on purpose. Even steps are even in strength.")
+]
 ThinkMs = Annotated[float | None, Option(help="End each search after so many milliseconds.")]

@@ -13,14 +13,15 @@ from evoarena.cli.output import compiling_notice, notify, print_json, print_tabl
 from evoarena.cli.seat_results import print_seats
 
 if TYPE_CHECKING:
-    from evoarena.matches.roster import Level
+    from evoarena.matches.levels import Level
 
 
 def roster(
     run: Annotated[str, Argument(help="A run folder. An agent file works too, but has no past to choose from.")],
     out: Annotated[Path, Option(metavar="DIR", help="For level-1.json (the easiest) to level-N.json.")],
     levels: Annotated[int, Option(help="From 2 to 10.")] = 3,
-    episodes: Annotated[int | None, Option(help="For each agent or pair; by default at most 420.")] = None,
+    episodes: Annotated[int | None, Option(help="For each agent or pair; by default as many as it takes.")] = None,
+    dial: Annotated[bool, Option(help="Use the strength dial where that gives better levels.")] = True,
     game: options.OtherGame = None,
     force: options.Force = False,
     workers: options.Workers = None,
@@ -35,6 +36,7 @@ def roster(
             out=out,
             game=game,
             episodes=episodes,
+            dial=dial,
             seed=seed or 0,
             workers=workers,
             force=force,
@@ -44,8 +46,11 @@ def roster(
         print_json(dataclasses.asdict(result))
     elif result.levels:
         searches = bool(result.levels[-1].think)
-        rows = ([*_row(level), *[f"{level.think:,}"] * searches] for level in result.levels)
-        print_table(["file", "epoch", *_measures(result.levels[-1]), *["think"] * searches], rows)
+        dialled = result.levels[0].strength < 1
+        rows = ([*_row(one), *[f"{one.strength:g}"] * dialled, *[f"{one.think:,}"] * searches] for one in result.levels)
+        print_table(
+            ["file", "epoch", *_measures(result.levels[-1]), *["strength"] * dialled, *["think"] * searches], rows
+        )
         say(f"Measured on {result.episodes} fresh episodes each; in brackets is the 95% interval.")
         for level in result.levels if len(result.levels[0].seats) > 1 else ():
             say(f"\n{level.file}:")

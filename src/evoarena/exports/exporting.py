@@ -1,5 +1,6 @@
 """`export`."""
 
+import dataclasses
 import functools
 import re
 from pathlib import Path
@@ -21,16 +22,18 @@ def export(
     out: StrPath,
     role: str | None = None,
     think: int | None = None,
+    strength: float | None = None,
     seconds: float = 32.0,
     seed: int = 0,
     game: GameSource | None = None,
     force: bool = False,
     notify: Notify = log,
 ) -> list[Path]:
-    """Write any agent as "js", "csharp", "gdscript", "c" or "onnx", or `seconds` of a kart's beats as "midi" or "wav".
+    """Write any agent as "js", "csharp", "gdscript", "python", "c" or "onnx", or a kart's beats as "midi" or "wav".
 
     Code holds all of an agent's roles, and ONNX has a file for each, as in duel-hero.onnx; `role` picks just one.
     Code also holds any search, with `think` positions for a move in place of the agent's own; 0 leaves it out.
+    `strength` is where the export's dial stands at first, and `seconds` is the length of beats.
     The agent's game, or `game`, is imported to tell whether it has changed, and to record the self-test of code.
     Only with `force` is a file replaced that is not as evoarena wrote it. Gives the files that it wrote.
     Raises InputError for bad input.
@@ -41,6 +44,7 @@ def export(
         raise InputError(f"a seed is 0 or more, not {seed}")
     exporter: Exporter = registry.load(registry.EXPORTERS[to.lower()])
     loaded = load_any_agent(agent).thinking(think)
+    loaded = loaded if strength is None else dataclasses.replace(loaded, strength=strength)
     roles = _chosen_roles(loaded, role)
     files = _file_per_role(Path(out), roles) if exporter.has_file_per_role and len(roles) > 1 else {Path(out): roles}
     outputs = [Output(path, exporter.suffixes, [agent, game], mark=exporter.mark, force=force) for path in files]

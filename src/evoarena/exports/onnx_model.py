@@ -25,7 +25,7 @@ from evoarena.brains.operations import (
 )
 from evoarena.errors import needing_extra
 from evoarena.exports.exporter import Exporter, ExportOptions, calling_advice, networks_of
-from evoarena.exports.recorded import warn_if_changed
+from evoarena.exports.recorded import dial_of
 from evoarena.exports.sense_layout import sense_layout
 from evoarena.kernels.lanes import Floats
 
@@ -175,7 +175,10 @@ class _Graph:
 def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
     (network,) = networks_of(agent, options)
     policy = network.policy()
-    warn_if_changed(agent, options)
+    calibration = dial_of(agent, options)
+    dials = [calibration.dial(notch / 10) for notch in range(11)]
+    if agent.strength < 1:
+        options.notify("The model has the full strength. The property `dial` has the numbers by which to weaken it.")
     if advice := f"{calling_advice(agent)} {_SAMPLING_ADVICE * policy.samples}".strip():
         options.notify(advice)
     if agent.think:
@@ -205,6 +208,12 @@ def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
         "actions": policy.outputs,
         "option_counts": option_counts(policy.controls),
         "samples": policy.samples,
+        "dial": {
+            "strength": [dial.strength() for dial in dials],
+            "temperature": [policy.samples + dial.policy_temperature() for dial in dials],
+            "hold_chance": [dial.hold_chance() for dial in dials],
+            "wobble": [dial.wobble() for dial in dials],
+        },
         "decisions_per_second": policy.decisions_per_second,
     }
     names = {"world": policy.world} | ({"role": options.roles[0]} if options.roles else {})

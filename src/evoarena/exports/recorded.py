@@ -16,7 +16,7 @@ from evoarena.games.loading import game_of
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 from evoarena.matches.calibration import calibration_of
-from evoarena.matches.runner import running
+from evoarena.matches.runner import Runner, running
 from evoarena.matches.traces import Trace
 
 _MOST_STEPS, _LEAST_STEPS = 12, 2
@@ -36,15 +36,21 @@ class Recorded(NamedTuple):
     replays: dict[str, Any]  # for the self-test of a search
 
 
-def warn_if_changed(agent: Agent, options: ExportOptions) -> None:
-    """For an export that records nothing: tell the user if the game has changed since training."""
-    if options.game is None and not {"rules", "fingerprint"} & set(agent.about):
-        return
-    try:
-        with running(game_of(agent, options.game, options.notify), agent, 1, options.notify):
-            pass
-    except InputError as error:
-        options.notify(f"The game could not be compared with the one that the agent was trained in: {error}.")
+def dial_of(agent: Agent, options: ExportOptions) -> Calibration:
+    """For an export that records nothing. This also tells the user if the game has changed since training."""
+    if options.game is not None or {"rules", "fingerprint"} & set(agent.about):
+        try:
+            with running(game_of(agent, options.game, options.notify), agent, 1, options.notify) as runner:
+                return _measured_dial(agent.thinking(0), runner, options)
+        except InputError as error:
+            options.notify(f"The game could not be compared with the one that the agent was trained in: {error}.")
+    return agent.dial or Calibration()
+
+
+def _measured_dial(agent: Agent, runner: Runner, options: ExportOptions) -> Calibration:
+    """The worlds that ship have their own ways to be easier, such as a racer's pace."""
+    is_shipped = runner.game.world in registry.VIEWS
+    return (agent.dial or Calibration()) if is_shipped else calibration_of(agent, runner, options.notify)
 
 
 def record_game(agent: Agent, options: ExportOptions, *, has_search: bool) -> Recorded:
@@ -59,8 +65,7 @@ def record_game(agent: Agent, options: ExportOptions, *, has_search: bool) -> Re
             traces = runner.traces(policy, runner.fresh_round(policy, options.seed, "self-test", count))
             if has_search:
                 found = found._replace(replays=runner.evaluator.map(_replays, [(game, agent, options.seed)])[0])
-            if game.world not in registry.VIEWS:
-                found = found._replace(dial=calibration_of(agent if has_search else policy, runner, options.notify))
+            found = found._replace(dial=_measured_dial(agent if has_search else policy, runner, options))
         episodes = [_episode_of(role, game.spec, traces) for role in options.roles or [None]]
     except InputError as error:
         if has_search and not found.replays:

@@ -17,6 +17,9 @@ MAX_PLAYERS, MAX_STEPS = 16, 2**62
 RANDOM = "random"
 """The player that every game has. It takes any allowed option, and any value in an action's range."""
 
+IDLE = "doing nothing"
+"""A player for reports. It leaves each value at 0, and takes an option such as "wait", or else the first."""
+
 DRAW = -1
 """The winner of an episode that no team has won."""
 

@@ -15,7 +15,7 @@ from evoarena.games.loading import GameSource
 from evoarena.games.spec import RANDOM
 from evoarena.interop.episodes import RENDER_MODES, Episodes, episode_seed
 from evoarena.kernels.lanes import Floats
-from evoarena.players.player import SeatPlayer, contestant_of
+from evoarena.players.contestants import SeatPlayer, contestant_of
 from evoarena.runs.agents import AgentSource
 
 Opponents = AgentSource | Sequence[AgentSource]

@@ -31,10 +31,20 @@ def _owners(key: str) -> list[str]:
 
 
 def chosen_learner(
-    game: Game, asked: Mapping[str, Any], stored: Mapping[str, Any] | None, evaluator: Evaluator
+    game: Game,
+    asked: Mapping[str, Any],
+    stored: Mapping[str, Any] | None,
+    evaluator: Evaluator,
+    inherited: str | None = None,
 ) -> tuple[str, str]:
-    """The learner, and the reason unless the user named it. `stored` has the settings of any run that is resumed."""
-    learner, reason = _choice(game, asked, stored, evaluator)
+    """The learner, and the reason unless the user named it.
+
+    `stored` has the settings of any run that is resumed, and `inherited` is the learner of an agent to start from.
+    """
+    if inherited in MODELS and asked.get("learner", AUTO) == AUTO:
+        learner, reason = inherited, "the agent to start from is of that learner"
+    else:
+        learner, reason = _choice(game, asked, stored, evaluator)
     for key in sorted(asked.keys() - {"optimizer"}):
         if (owners := _owners(key)) and learner not in owners and game.world not in registry.RECIPES:
             raise InputError(f"setting '{key}' belongs to the learner '{owners[0]}', and this run's is '{learner}'")
@@ -74,6 +84,8 @@ def _choice(
 
 def _by_shape(game: Game, asked: Mapping[str, Any], evaluator: Evaluator) -> tuple[str, str]:
     spec = game.spec
+    if asked.get("imitate"):
+        return "gradient", "its network is large enough to copy a player"
     may_search = (
         not obstacle(spec)
         and not asked.get("stand_ins")

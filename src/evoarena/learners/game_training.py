@@ -1,6 +1,8 @@
 """`train` and `check`, for any game."""
 
 import contextlib
+import dataclasses
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,10 +11,12 @@ from evoarena import registry
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.choosing import open_evaluator
+from evoarena.files import StrPath
 from evoarena.games.game import Game
 from evoarena.games.loading import GameSource, load_game
 from evoarena.games.spec import Spec
 from evoarena.learners.choosing import MODELS, chosen_learner
+from evoarena.learners.starting import origin
 from evoarena.matches.checking import check_thoroughly
 from evoarena.matches.runner import prepare
 from evoarena.runs.results import TrainResult
@@ -22,13 +26,24 @@ from evoarena.settings import Settings
 
 
 @taking_run_options
-def train(options: RunOptions, game: GameSource, *, learner: str | None = None) -> TrainResult:
+def train(
+    options: RunOptions,
+    game: GameSource,
+    *,
+    learner: str | None = None,
+    from_agent: StrPath | None = None,
+    imitate: StrPath | None = None,
+) -> TrainResult:
     """Train an agent: for its return if it plays alone or in one team, and by self-play if it has opponents.
 
-    `game` is a `custom.World`, "game.py" (its WORLD), "game.py:NAME", a shared library, a Gymnasium id, or "kart".
+    `game` is a `custom.World`, "game.py" (its WORLD), "game.py:NAME", an adapter in JavaScript, GDScript or C#, a
+    shared library, a Gymnasium id, a PettingZoo module, or "kart".
     `learner` is "evolution", "gradient", "value", or by default "auto", which chooses by the game and says why.
     Evolution's `optimizer` is "es", "ga" or "cma"; or any `Optimizer` class, which is given `start`, `seed`,
     `population_size`, `sigma` and `scale`; or a new `Optimizer` with as many genes as the network.
+
+    A new run starts from the weights of `from_agent`, an agent's file or run. It then copies `imitate`, a scripted
+    player or a recording's file, and with `epochs=0` it stops there.
 
     It resumes the folder `run`, or else the game's newest run unless `fresh`. It stops when the run has `epochs` in
     total, after `duration` (seconds, or text such as "5m"), or when `stop` is set; given no limit, after a minute.
@@ -36,17 +51,24 @@ def train(options: RunOptions, game: GameSource, *, learner: str | None = None) 
     core, and `cluster` is a Dask scheduler's address or "local". `on_epoch` is given each epoch's `Progress`, and
     `notify` is told of resuming, damage, changes and hints. Raises InputError for anything that cannot be used.
     """
-    return train_game(load_game(game, options.notify), options.with_settings(learner=learner))
+    starts = {"from_agent": from_agent and os.fspath(from_agent), "imitate": imitate and os.fspath(imitate)}
+    return train_game(load_game(game, options.notify), options.with_settings(learner=learner, **starts))
 
 
 def train_game(game: Game, options: RunOptions, *, is_paced: bool = False) -> TrainResult:
     asked = _asked(options, game.settings_model, *MODELS.values())
     if game.settings_model.model_fields:
-        _configure(game, asked, options)
+        _configure(game, asked, _fresh_if_started_elsewhere(game, asked, options))
     with open_evaluator(options.workers, options.cluster, in_processes=game.needs_processes) as evaluator:
         prepare(game, evaluator, options.notify)
+        options = _fresh_if_started_elsewhere(game, asked, options)
         resumed = None if game.world in registry.RECIPES else _resumed(game, asked, options)
-        learner, reason = chosen_learner(game, asked, resumed and resumed[1], evaluator)
+        inherited = {} if resumed else origin.inherited_settings(asked)
+        learner, reason = chosen_learner(game, asked, resumed and resumed[1], evaluator, inherited.pop("learner", None))
+        kept = {
+            key: value for key, value in inherited.items() if key in MODELS[learner].model_fields.keys() - asked.keys()
+        }
+        options = options.with_settings(**kept)
         if reason:
             options.notify(f"The learner is '{learner}': {reason}.")
         plan = registry.load(registry.LEARNERS[learner])(game, options, evaluator)
@@ -60,6 +82,15 @@ def _asked(options: RunOptions, *models: type[Settings]) -> dict[str, Any]:
     """The settings that are asked for, for any of the models. An optimizer that is passed counts as one."""
     asked = {key: value for model in models for key, value in options.asked(model, lambda _: None).items()}
     return asked | ({} if options.optimizer is None else {"optimizer": options.optimizer})
+
+
+def _fresh_if_started_elsewhere(game: Game, asked: Mapping[str, Any], options: RunOptions) -> RunOptions:
+    """A command that names a start resumes the game's newest run only if that began from the same."""
+    if options.run or not any(asked.get(key) for key in origin.KEYS):
+        return options
+    _, stored = _resumed(game, asked, options) or (None, {})
+    is_same = all(stored.get(key, "") == asked.get(key, "") for key in origin.KEYS)
+    return options if is_same else dataclasses.replace(options, fresh=True)
 
 
 def _resumed(game: Game, asked: Mapping[str, Any], options: RunOptions) -> tuple[Path, dict[str, Any]] | None:

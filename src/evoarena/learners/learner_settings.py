@@ -30,6 +30,8 @@ class GameRunSettings(RunSettings):
     validation_episodes: int = Field(default=24, ge=1, le=10_000)
     objective: Literal["return", "wins"] = "wins"
     stand_ins: str = Field(default="", max_length=10_000)  # as in "hero=bot, guard=idle", since settings are flat
+    from_agent: str = Field(default="", max_length=10_000)
+    imitate: str = Field(default="", max_length=10_000)
 
     @field_validator("stand_ins", mode="before")
     @classmethod

@@ -18,9 +18,11 @@ from evoarena.games.game import Game, StepCost
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, teams_of
 from evoarena.games.spec import RANDOM
 from evoarena.kernels.compiler import cache_folder, source_digest
+from evoarena.matches.ladder import start_returns
 from evoarena.matches.playing import play_plainly
 from evoarena.matches.ratings import fit_ratings
 from evoarena.matches.runner import Runner
+from evoarena.players.contestants import check_has_dial
 from evoarena.players.search.searcher import Searcher
 
 _LEVELS = 11
@@ -29,21 +31,26 @@ _POSITIONS_A_STEP = 40  # that cost as much as a step
 _LEAST_GAMES, _MOST_GAMES = 8, 600
 _LOWEST_ELO, _LOWEST_SHARE = 120, 0.2  # of strength 0 over random play: in a contest, and of the agent's lead in return
 _SURVEYED_EPISODES, _SURVEYED_STEPS, _SURVEYED_DECISIONS = 4, 300, 200
+_MOST_THINK = 30_000
 _REACTION_SECONDS = 0.25
 _OURS = source_digest(Path(__file__))
 
 
-def at_strength(agent: Agent, strength: float, runner: Runner, notify: Notify) -> Agent:
-    """The agent with its dial at that strength. Below 1, a dial that it lacks is measured first."""
-    calibration = agent.dial if strength == 1 else calibration_of(agent, runner, notify)
-    return dataclasses.replace(agent, dial=calibration, strength=strength)
+def at_strength(who: Contestant, strength: float | None, runner: Runner, notify: Notify) -> Contestant:
+    """An agent with its dial at that strength, if one is given. Below 1, a dial that it lacks is measured first."""
+    check_has_dial(who, strength)
+    if strength is None or not isinstance(who, Agent):
+        return who
+    calibration = who.dial if strength == 1 else calibration_of(who, runner, notify)
+    return dataclasses.replace(who, dial=calibration, strength=strength)
 
 
 def calibration_of(agent: Agent, runner: Runner, notify: Notify) -> Calibration:
     """The agent's own, or else one that is measured once for each agent, search and version of the game."""
     if agent.dial:
         return agent.dial
-    game, agent = runner.game, agent.thinking(min(agent.think, 30_000))
+    game = runner.game
+    agent = dataclasses.replace(agent.thinking(min(agent.think, _MOST_THINK)), strength=1)
     facts = _OURS, game.name, game.fingerprint, game.spec, agent.think, agent.samples, agent.stand_ins, agent.inputs
     key = hashlib.sha256(repr(facts).encode() + agent.genome.tobytes()).hexdigest()[:24]
     record = cache_folder() / "dials" / f"{key}.json"
@@ -119,10 +126,9 @@ class _Scale:
         self._points[one, other] = float(np.nanmean((duels + 1) / 2)), duels.shape[1]
 
     def _measure(self, handicap: float) -> None:
-        """Against the whole agent's other roles, or its stand-ins. Without rewards, points stand for returns."""
+        """Against the whole agent's other roles, or its stand-ins."""
         played = self._play(self._who(handicap), self._agent, "dial")
-        own = played.points if played.winners is not None and not played.returns.any() else played.own
-        self._returns[handicap] = np.nan_to_num(own[0], nan=np.nanmin(own) if np.isfinite(own).any() else 0)
+        self._returns[handicap] = start_returns(played, self._turn)
 
     def _strengths(self, handicaps: list[float]) -> Numbers:
         if not self._is_contest:

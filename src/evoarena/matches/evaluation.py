@@ -15,8 +15,9 @@ from evoarena.games.loading import GameSource, game_of, load_game
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, teams_of
 from evoarena.games.spec import RANDOM, Spec
 from evoarena.intervals import Estimate, clustered_share
+from evoarena.matches.calibration import at_strength
 from evoarena.matches.runner import Runner, running, usual_opponent
-from evoarena.players.player import contestant_of, thinking
+from evoarena.players.contestants import contestant_of, thinking
 from evoarena.runs.agents import AgentSource
 
 MAX_EPISODES = 10**6
@@ -74,6 +75,8 @@ def evaluate(
     think: int | None = None,
     think_ms: float | None = None,
     against_think: int | None = None,
+    strength: float | None = None,
+    against_strength: float | None = None,
     game: GameSource | None = None,
     episodes: int = 100,
     seed: int = 0,
@@ -84,8 +87,8 @@ def evaluate(
 
     With `game`, the agent may also be a scripted player's name, or "random". `against` is any of these too. It takes
     every other team, by default as "random" or as the agent's stand-in, and each start is played from every team. In a
-    game of one team, it plays the same episodes. `think` and `think_ms` are as for `Player`, and `against_think` is
-    the opponent's. Raises InputError for bad input.
+    game of one team, it plays the same episodes. `think`, `think_ms` and `strength` are as for `Player`, and
+    `against_think` and `against_strength` are the opponent's. Raises InputError for bad input.
     """
     if not 1 <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes must be 1 to a million, not {episodes}")
@@ -95,6 +98,8 @@ def evaluate(
         tested = thinking(contestant_in(runner.game, tested, "agent"), think, think_ms)
         opponent = usual_opponent(tested) if against is None else contestant_in(runner.game, against, "opponent")
         opponent = thinking(opponent, against_think, None)
+        tested = at_strength(tested, strength, runner, notify)
+        opponent = at_strength(opponent, against_strength, runner, notify)
         turn = len(teams_of(spec, tested))
         if episodes % turn:
             whom = "seats" if spec.team_count == spec.players else "teams"

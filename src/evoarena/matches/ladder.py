@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from evoarena.matches.runner import Runner
 _ROUNDS, _BLENDS = 3, 5  # of filling the widest gaps, and the gaps filled in each
 LEAST_WINS = 0.7
 _CLEAR_WINS = 0.78  # so that fresh games are likely to show the least
-_NOISE = 0.1
+NOISE = 0.1
 _CLEAR_GAP = 1.2  # times as far apart as their intervals reach
 
 
@@ -28,13 +27,16 @@ class Candidate(NamedTuple):
 
     epoch: float
     genome: Floats
-    think: int = 0
 
 
-def unnormalised(agent: Agent) -> Agent:
-    """The same agent with its `inputs` folded into its weights, so that it can be blended with others."""
-    _, networks = dataclasses.replace(agent, outputs=None).unscaled_networks()
-    return dataclasses.replace(agent, genome=networks.ravel(), inputs=None)
+def start_returns(played: Played, turn: int) -> Numbers:
+    """A row for each genome, with the mean of each start's `turn` episodes. An episode that fails counts as the worst.
+
+    Against stand-ins in a game that gives no rewards, points take the place of returns.
+    """
+    own = played.points if played.winners is not None and not played.returns.any() else played.own
+    own = np.nan_to_num(own, nan=np.nanmin(own) if np.isfinite(own).any() else 0)
+    return np.asarray(own.reshape(len(own), -1, turn).mean(axis=2))
 
 
 class Ladder:
@@ -45,25 +47,23 @@ class Ladder:
         self.turn = len(teams_of(runner.game.spec, blank))
         """The number of episodes that are played from one start."""
         self.is_contest = runner.game.spec.is_contest and self.turn > 1
-        self.has_chance = not self.is_contest
-        """Whether any two agents have been seen to play more than the same few games."""
         self.candidates: list[Candidate] = []
         self._returns, self._wins = np.zeros((0, episodes // self.turn)), np.zeros((0, 0))
         self._add(candidates)
-        for _ in range(0 if blank.network.value else _ROUNDS):  # tables of tuples do not blend well
+        for _ in range(_ROUNDS):
             self._add(self._blends())
 
     def agent(self, candidate: int) -> Agent:
         return self._agent_of(self.candidates[candidate])
 
     def _agent_of(self, candidate: Candidate) -> Agent:
-        return dataclasses.replace(self._blank, genome=candidate.genome, think=candidate.think)
+        return dataclasses.replace(self._blank, genome=candidate.genome)
 
     def _add(self, candidates: Sequence[Candidate]) -> None:
         known = len(self.candidates)
         self.candidates += candidates
         if not self.is_contest:
-            self._returns = np.vstack([self._returns, self.returns(self.play(candidates, None, "ladder"))])
+            self._returns = np.vstack([self._returns, start_returns(self.play(candidates, None, "ladder"), self.turn)])
             return
         self._wins = np.pad(self._wins, (0, len(candidates)))
         for other in range(len(self.candidates) - 1):
@@ -74,28 +74,12 @@ class Ladder:
 
     def round(self, opponent: int | None, purpose: str) -> Round:
         """Episodes against a candidate. Without one, against stand-ins, or the champion's other roles with noise."""
-        rival, noise = (self.agent(1), _NOISE) if opponent is None else (self.agent(opponent), 0.0)
+        rival, noise = (self.agent(1), NOISE) if opponent is None else (self.agent(opponent), 0.0)
         return self._runner.fresh_round(self._blank, self._seed, purpose, self._episodes, rival, noise)
 
     def play(self, candidates: Sequence[Candidate], opponent: int | None, purpose: str) -> Played:
-        episodes = self.round(opponent, purpose)
-        groups = (list(alike) for _, alike in itertools.groupby(candidates, key=lambda candidate: candidate.think))
-        parts = [
-            self._runner.play(self._agent_of(own[0]), episodes, np.array([c.genome for c in own])) for own in groups
-        ]
-        played = Played.joined(parts, axis=0)
-        if not self.has_chance:
-            self.has_chance = not self._runner.repeats(self._agent_of(candidates[0]), episodes, played)
-        return played
-
-    def returns(self, played: Played) -> Numbers:
-        """A row for each genome, with the mean of each start. An episode that fails counts as the worst.
-
-        Against stand-ins in a game that gives no rewards, points take the place of returns.
-        """
-        own = played.points if played.winners is not None and not played.returns.any() else played.own
-        own = np.nan_to_num(own, nan=np.nanmin(own) if np.isfinite(own).any() else 0)
-        return np.asarray(own.reshape(len(own), -1, self.turn).mean(axis=2))
+        genomes = np.array([candidate.genome for candidate in candidates])
+        return self._runner.play(self._blank, self.round(opponent, purpose), genomes)
 
     @property
     def strengths(self) -> Numbers:

@@ -10,6 +10,7 @@ from evoarena.evaluators.threads import give_way
 from evoarena.games.batch import Batch, Indices
 from evoarena.games.game import Game
 from evoarena.games.rounds import Contestant, Played, Round, dice_numbers, lineup
+from evoarena.games.spec import IDLE
 from evoarena.kernels.lanes import Floats
 from evoarena.players.seats import NOBODY, Seats, seats_for
 
@@ -19,8 +20,8 @@ Watcher = Callable[[Batch, Indices], None]
 
 def play(game: Game, who: Contestant, genomes: Floats | None, episodes: Round) -> Played:
     """Play the episodes with a contestant; for an agent, with any `genomes` in place of its own."""
-    is_weakened = any(isinstance(one, Agent) and one.strength < 1 for one in (who, *episodes.opponents))
-    fused = None if is_weakened else game.play_fused(who, genomes, episodes)
+    is_special = any(one == IDLE if isinstance(one, str) else one.strength < 1 for one in (who, *episodes.opponents))
+    fused = None if is_special else game.play_fused(who, genomes, episodes)
     return fused or play_plainly(game, who, genomes, episodes)
 
 
@@ -60,13 +61,23 @@ class _Seating:
 
 
 def play_plainly(
-    game: Game, who: Contestant, genomes: Floats | None, episodes: Round, watch: Watcher | None = None
+    game: Game,
+    who: Contestant,
+    genomes: Floats | None,
+    episodes: Round,
+    watch: Watcher | None = None,
+    on_end: Watcher | None = None,
+    *,
+    is_drawn: bool = False,
 ) -> Played:
-    """When an episode ends, the next takes its place. No result depends on what is played beside it."""
+    """When an episode ends, the next takes its place. No result depends on what is played beside it.
+
+    `on_end` sees the batch when some episodes have ended, with a job of −1 for all others.
+    """
     played, notice = Played.blank(game.spec, genomes, episodes), ""
     total = played.steps.size
     jobs = np.arange(begun := min(game.batch_size, total))
-    with game.batch(begun) as batch, batch.watched():
+    with game.batch(begun, is_drawn=is_drawn) as batch, batch.watched():
         batch.max_steps = min(batch.max_steps, episodes.max_steps or batch.max_steps)
         seating = _Seating(batch, who, genomes, episodes)
         seating.begin(jobs, jobs)
@@ -81,6 +92,8 @@ def play_plainly(
                 continue
             ended = np.flatnonzero(batch.is_over & (jobs >= 0))
             _note_results(played, batch, ended, jobs[ended])
+            if on_end:
+                on_end(batch, np.where(batch.is_over, jobs, -1))
             notice = notice or next(iter(batch.faults.values()), "")
             batch.faults.clear()
             refilled = ended[: total - begun]

@@ -1,24 +1,25 @@
-"""`roster`: levels of difficulty, chosen among the past agents of a run."""
+"""`roster`: levels of difficulty, made of a run's past agents or by its champion's strength dial."""
 
 import dataclasses
-import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from evoarena import seeds
+from evoarena import registry, seeds
 from evoarena.brains.agent import Agent
-from evoarena.brains.variants import random_genome
+from evoarena.brains.variants import random_genome, unnormalised
 from evoarena.display import displayed
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
+from evoarena.games.game import StepCost
 from evoarena.games.loading import GameSource, game_of
 from evoarena.games.rounds import teams_of
-from evoarena.intervals import Estimate, mean_estimate
-from evoarena.matches.evaluation import MAX_EPISODES, SeatResult, role_results, seat_result, win_share
-from evoarena.matches.ladder import LEAST_WINS, Candidate, Ladder, unnormalised
+from evoarena.matches.calibration import calibration_of
+from evoarena.matches.evaluation import MAX_EPISODES
+from evoarena.matches.ladder import Candidate, Ladder
+from evoarena.matches.levels import Level, Measured, measure, shortfall
 from evoarena.matches.runner import Runner, running
 from evoarena.runs.agents import AgentSource, load_any_agent
 from evoarena.runs.outputs import FORCE_ADVICE, Output
@@ -26,33 +27,16 @@ from evoarena.runs.storage.past import past_champions
 
 MAX_LEVELS = 10
 _USUAL_EPISODES, _SEARCHED_EPISODES, _LEAST_EPISODES = 420, 100, 10
-_THINKS = 0, 1, 30, 300, 3000, 30_000
+_DOUBLINGS = 4  # of the episodes, while some levels cannot be told apart
+_UNEVEN = 2.0  # times the smallest step between levels
+_BY_DIAL = (
+    "The levels are the champion at several strengths. Play them by Player or an export's `decide`: `brain`, `step` "
+    "and ONNX always have the full strength. --no-dial gives levels with weights of their own."
+)
 _NO_CHANCE = (
     "The game has no chance, so two agents play the same few games again and again, and the figures say little. "
     "Let `reset` make a random opening, as examples/connect_four.py does."
 )
-
-
-@dataclass(frozen=True)
-class Level:
-    """`epoch` lies between two where the agent is a blend of theirs. `think` is the positions that it searches.
-
-    Where agents of the game compete, a level has its Elo `rating`, on which an untrained network has 0, and the share
-    of games that it `wins` against the level below. Any other level has its `mean_return`. Against stand-ins in a game
-    without rewards, that holds the mean points: 1 for a win and ½ for a draw.
-
-    `seats` and `roles` are as in `EvalResult`. The opponent is the level below, which for the first is an untrained
-    network; for a level with a `mean_return`, it is the champion with any stand-ins.
-    """
-
-    file: Path
-    epoch: float
-    mean_return: Estimate | None = None
-    rating: float | None = None
-    wins: Estimate | None = None
-    seats: list[SeatResult] = field(default_factory=list)
-    roles: dict[str, SeatResult] = field(default_factory=dict)
-    think: int = 0
 
 
 @displayed
@@ -75,6 +59,7 @@ def roster(
     out: StrPath,
     game: GameSource | None = None,
     episodes: int | None = None,
+    dial: bool = True,
     seed: int = 0,
     workers: int | None = None,
     force: bool = False,
@@ -82,10 +67,11 @@ def roster(
 ) -> Roster:
     """Write level-1.json (the easiest) to level-N.json (the champion) into the folder `out`.
 
-    They are chosen among the run's past champions and blends of their weights, by playing `episodes` with each. For a
-    champion that searches, they are chosen among its past policies and its own shorter searches. If the run cannot give
-    so many that differ measurably, nothing is written. Only with `force` are files replaced that are not unchanged
-    levels of the same game. Raises InputError for bad input.
+    The levels are past champions and blends of their weights, if those are distinct, evenly spread and all better than
+    random play. Else, unless `dial` is false, they are the champion at even steps of its strength. They are measured in
+    `episodes` each, or by default in as many as it takes to tell them apart. If the run cannot give so many that
+    differ, nothing is written. Only with `force` are files replaced that are not unchanged levels of the same game.
+    Raises InputError for bad input.
     """
     if not 2 <= levels <= MAX_LEVELS:
         raise InputError(f"a roster has 2 to {MAX_LEVELS} levels, not {levels}")
@@ -94,29 +80,90 @@ def roster(
     champion = load_any_agent(run)
     outputs = _outputs(Path(out), levels, run, champion, force)
     with running(game_of(champion, game, notify), champion, workers, notify) as runner:
-        count = episodes or min(runner.game.audit_episodes, _SEARCHED_EPISODES if champion.think else _USUAL_EPISODES)
-        count += -count % len(teams_of(runner.game.spec, champion))  # so that each start is played in every team
-        candidates = [*_ends(champion, seed), *_past(run, champion, notify)]
-        candidates += [candidates[1]._replace(think=think) for think in _THINKS if 3 * think < champion.think]
-        notify(f"Measuring the run's past agents in {count} episodes each.")
-        ladder = Ladder(runner, unnormalised(champion), candidates, count, seed)
-        if not ladder.has_chance:
-            notify(_NO_CHANCE)
-        if not (chosen := ladder.climb(levels)):
-            most = next((fewer for fewer in range(levels - 1, 1, -1) if ladder.climb(fewer)), 1)
-            advice = "Train it for longer, or measure with more --episodes" + f", or ask for --levels {most}" * (
-                most > 1
-            )
-            return Roster([], count, f"This run gives only {most} of {levels} distinct levels. {advice}.")
-        measured = list(_measure(ladder, runner, chosen, [output.path for output in outputs]))
+        maker = _Maker(runner, champion, [output.path for output in outputs], episodes, seed, notify)
+        best = maker.best(run, uses_dial=dial and runner.game.world not in registry.VIEWS)
+    if isinstance(best, Roster):
+        return best
     kept = {key: value for key, value in champion.about.items() if key not in ("epoch", "validation")}
-    for number, (candidate, level) in enumerate(zip(chosen, measured, strict=True), 1):
-        agent = champion if number == levels else ladder.agent(candidate)
+    for number, (agent, level) in enumerate(zip(best.agents, best.levels, strict=True), 1):
         agent = dataclasses.replace(agent, about=kept | {"epoch": round(level.epoch), "level": number})
         outputs[number - 1].write(agent.file_text(level.file), notify)
+    if best.agents[0].strength < 1:
+        notify(_BY_DIAL)
     if (stale := Path(out, f"level-{levels + 1}.json")).exists():
         notify(f"{stale} and any after it are not of this roster.")
-    return Roster(measured, count, _shortfall(measured))
+    return Roster(best.levels, best.episodes, shortfall(best))
+
+
+class _Maker:
+    """Tries both ways to make a level for each of the `files`."""
+
+    def __init__(
+        self, runner: Runner, champion: Agent, files: list[Path], episodes: int | None, seed: int, notify: Notify
+    ) -> None:
+        self._runner = runner
+        self._champion = dataclasses.replace(
+            champion, strength=1.0, about=champion.about | {"epoch": _epoch_of(champion)}
+        )
+        self._files = files
+        self._doublings = 0 if episodes else _DOUBLINGS
+        self._seed = seed
+        self._notify = notify
+        count = episodes or min(runner.game.audit_episodes, _SEARCHED_EPISODES if champion.think else _USUAL_EPISODES)
+        self._count = count + -count % len(teams_of(runner.game.spec, champion))  # each start is played in every team
+
+    def best(self, run: AgentSource, *, uses_dial: bool) -> Measured | Roster:
+        """A roster without levels says why there are none. Ranking past agents takes too long in a hosted game."""
+        is_costly = (
+            self._champion.think
+            or self._runner.game.step_cost == StepCost.MEDIUM
+            or (self._runner.game.step_cost == StepCost.HIGH and self._runner.game.is_checked)
+        )
+        past = None if uses_dial and is_costly else self._of_the_past(run)
+        if past and (not uses_dial or (isinstance(past, Measured) and not past.alike and past.unevenness < _UNEVEN)):
+            return past
+        dial = calibration_of(self._champion, self._runner, self._notify)
+        strengths = np.linspace(0, 1, len(self._files)).round(3).tolist()
+        agents = [dataclasses.replace(self._champion, dial=dial, strength=strength) for strength in strengths]
+        dialled = self._measured(agents)
+        options = [dialled, past] if isinstance(past, Measured) else [dialled]
+        best = min(options, key=lambda one: (bool(shortfall(one)), len(one.alike), one.unevenness))
+        if best is dialled and shortfall(best):
+            return self._too_few(len(agents) - len(set(best.alike) - {0}))
+        return best
+
+    def _measured(self, agents: list[Agent]) -> Measured:
+        measured = measure(self._runner, agents, self._files, self._count, self._seed)
+        for _ in range(self._doublings):
+            if shortfall(measured) and sum(measured.steps[1:]) > 0:
+                self._notify(f"Some levels are hard to tell apart, so each plays {2 * measured.episodes:,} episodes.")
+                measured = measure(self._runner, agents, self._files, 2 * measured.episodes, self._seed)
+        return measured
+
+    def _of_the_past(self, run: AgentSource) -> Measured | Roster:
+        runner, champion, levels = self._runner, self._champion, len(self._files)
+        candidates = [*_ends(champion, self._seed), *_past(run, champion, self._notify)]
+        self._notify(f"Measuring the run's past agents in {self._count} episodes each.")
+        ladder = Ladder(runner, unnormalised(champion.thinking(0)), candidates, self._count, self._seed)
+        if ladder.is_contest and runner.repeats(
+            champion, fresh := ladder.round(0, "chance"), runner.play(champion, fresh)
+        ):
+            self._notify(_NO_CHANCE)
+        if not (chosen := ladder.climb(levels)):
+            return self._too_few(next((fewer for fewer in range(levels - 1, 1, -1) if ladder.climb(fewer)), 1))
+        easier = [
+            dataclasses.replace(ladder.agent(one), about={"epoch": ladder.candidates[one].epoch}) for one in chosen[:-1]
+        ]
+        return self._measured([*easier, champion])
+
+    def _too_few(self, most: int) -> Roster:
+        advice = "Train it for longer, or measure with more --episodes" + f", or ask for --levels {most}" * (most > 1)
+        return Roster([], self._count, f"This run gives only {most} of {len(self._files)} distinct levels. {advice}.")
+
+
+def _epoch_of(champion: Agent) -> int:
+    epoch = champion.about.get("epoch")
+    return max(epoch, 1) if isinstance(epoch, int) else 1
 
 
 def _outputs(folder: Path, levels: int, source: AgentSource, champion: Agent, force: bool) -> list[Output]:
@@ -144,17 +191,12 @@ def _game_identity(agent: Agent) -> tuple[object, ...]:
 
 def _ends(champion: Agent, seed: int) -> list[Candidate]:
     untrained = dataclasses.replace(champion, genome=random_genome(champion, seeds.stream(seed, "start", 0)))
-    epoch = champion.about.get("epoch")
-    last = max(epoch, 1) if isinstance(epoch, int) else 1
-    return [
-        Candidate(0, unnormalised(untrained).genome),
-        Candidate(last, unnormalised(champion).genome, champion.think),
-    ]
+    return [Candidate(0, unnormalised(untrained).genome), Candidate(_epoch_of(champion), unnormalised(champion).genome)]
 
 
 def _past(run: AgentSource, champion: Agent, notify: Notify) -> Iterator[Candidate]:
     files = {} if isinstance(run, Agent) else past_champions(Path(run))
-    if not files and not champion.think:
+    if not files:
         notify("It has no past champions, so the easier levels are blends of the champion and an untrained network.")
     for epoch, file in files.items():
         try:
@@ -164,33 +206,3 @@ def _past(run: AgentSource, champion: Agent, notify: Notify) -> Iterator[Candida
             continue
         if (agent.network, agent.roles) == (champion.network, champion.roles) and epoch != champion.about.get("epoch"):
             yield Candidate(epoch, unnormalised(agent).genome)
-
-
-def _measure(ladder: Ladder, runner: Runner, chosen: list[int], files: list[Path]) -> Iterator[Level]:
-    spec = runner.game.spec
-    for file, candidate, below in zip(files, chosen, [0, *chosen], strict=False):
-        agent, opponent = ladder.agent(candidate), below if ladder.is_contest else None
-        played = ladder.play([ladder.candidates[candidate]], opponent, "roster")
-        episodes = ladder.round(opponent, "roster")
-        par = runner.play(episodes.opponents[0], episodes) if spec.team_count > 1 else None
-        seats = [seat_result(spec, agent, played, par, [seat]) for seat in range(spec.players)]
-        roles = role_results(spec, agent, played, par)
-        level = Level(file, ladder.candidates[candidate].epoch, seats=seats, roles=roles, think=agent.think)
-        if ladder.is_contest:
-            duels = played.duels[0]
-            wins = win_share(duels.ravel(), ladder.turn * duels.shape[1]) if candidate != chosen[0] else None
-            yield dataclasses.replace(level, rating=float(ladder.strengths[candidate]), wins=wins)
-        else:
-            yield dataclasses.replace(level, mean_return=mean_estimate(ladder.returns(played)[0].tolist()))
-
-
-def _shortfall(levels: list[Level]) -> str:
-    def differ(lower: Level, upper: Level) -> bool:
-        if lower.mean_return and upper.mean_return:
-            return lower.mean_return.high < upper.mean_return.low
-        return bool(upper.wins and upper.wins.value >= LEAST_WINS)
-
-    alike = np.flatnonzero([not differ(*pair) for pair in itertools.pairwise(levels)]) + 1
-    pairs = ", or ".join(f"{level} from {level + 1}" for level in alike)
-    why = f"the upper wins under {LEAST_WINS:.0%} of games" if levels[-1].wins else "their intervals overlap"
-    return pairs and f"The levels are written, but it is hard to tell {pairs}: {why}. Train longer, or ask for fewer."

@@ -37,7 +37,7 @@ class Runner:
         self.evaluator = evaluator
         self._sent = evaluator.broadcast(game)
 
-    def _each(self, work: Callable[..., Any], jobs: Sequence[Sequence[Any]]) -> list[Any]:
+    def each(self, work: Callable[..., Any], jobs: Sequence[Sequence[Any]]) -> list[Any]:
         """`work(game, *job)` for each job, on the workers."""
         return self.evaluator.map(functools.partial(_in_game, work, self._sent), jobs)
 
@@ -46,12 +46,12 @@ class Runner:
         shares = self.evaluator.shares(-(-len(episodes) // WIDTH))
         if genomes is not None and len(shares) == 1:
             parts = [genomes[share] for share in self.evaluator.shares(len(genomes))]
-            return Played.joined(self._each(play, [(who, part, episodes) for part in parts]), axis=0)
+            return Played.joined(self.each(play, [(who, part, episodes) for part in parts]), axis=0)
         rounds = [episodes[share.start * WIDTH : share.stop * WIDTH] for share in shares]
-        return Played.joined(self._each(play, [(who, genomes, part) for part in rounds]))
+        return Played.joined(self.each(play, [(who, genomes, part) for part in rounds]))
 
     def traces(self, who: Contestant, episodes: Round) -> list[Trace]:
-        found: list[Trace] = self._each(traces, [(who, episodes)])[0]
+        found: list[Trace] = self.each(traces, [(who, episodes)])[0]
         return found
 
     def fresh_round(

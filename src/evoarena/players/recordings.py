@@ -32,7 +32,7 @@ class Decisions(NamedTuple):
         return cls(*(np.concatenate(tables) for tables in zip(*parts, strict=True)))
 
     def rows(self, chosen: Any) -> "Decisions":
-        return self._make(table[chosen] for table in self)
+        return Decisions(*(table[chosen] for table in self))
 
 
 def header_of(spec: Spec) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from evoarena.errors import InputError
 from evoarena.games.batch import Batch, Flags, Indices
 from evoarena.games.moves import keep_within_rules, move_at_random
 from evoarena.games.rounds import Contestant, Numbers
-from evoarena.games.spec import RANDOM, Spec
+from evoarena.games.spec import IDLE, RANDOM, Spec
 from evoarena.kernels.dice import keys_of
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.players.blunders import Habits, blunder
@@ -20,6 +20,7 @@ from evoarena.players.deciding import Minds, decide
 from evoarena.players.search.searcher import Searcher
 
 NOBODY = -1
+_IDLE_OPTIONS = "none", "nothing", "idle", "wait", "stay", "stand", "noop", "no", "off", "pass", "check", "straight"
 _ALWAYS = np.zeros(0)
 
 
@@ -43,6 +44,16 @@ class Seats(ABC):
 class RandomSeats(Seats):
     def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
         move_at_random(batch.controls, batch.legal(), acting & (self.networks >= 0), _ALWAYS, self.dice, actions)
+        return 0
+
+
+class IdleSeats(Seats):
+    def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
+        own = acting & (self.networks >= 0)
+        for number, action in enumerate(batch.spec.actions):
+            options = [] if isinstance(action, str) else [option.lower() for option in action.options]
+            actions[own, number] = next((options.index(name) for name in _IDLE_OPTIONS if name in options), 0)
+        keep_within_rules(batch.controls, batch.legal(), own, actions, actions)
         return 0
 
 
@@ -170,4 +181,6 @@ def seats_for(
         return SearchSeats(spec, count, who, genomes, noise, seed)
     if isinstance(who, Agent):
         return (NetworkSeats if who.strength == 1 else WeakSeats)(spec, count, who, genomes, noise)
+    if who == IDLE:
+        return IdleSeats(spec, count)
     return RandomSeats(spec, count) if who == RANDOM else ScriptedSeats(spec, count, who)

@@ -21,6 +21,7 @@ from evoarena.runs.storage.past import Past
 from evoarena.runs.waiting import Waiting
 
 _ROWS_IN_FULL = 50_000
+_START_ANEW = "add --fresh to start a new run"
 
 
 class _StoredChampion(Form):
@@ -36,13 +37,13 @@ class _Content(Form):
     game: str | None = None
 
 
-def check_checkpoint(checkpoint: dict[str, Any], network: Network, genes: int) -> None:
+def check_checkpoint(checkpoint: dict[str, Any], network: Network, genes: int, advice: str = _START_ANEW) -> None:
     """Raises InputError unless what every learner's checkpoint has fits an agent of that network and genome length."""
     validated(_Content, checkpoint, "its content")
     if (theirs := Network.from_json(checkpoint["network"])) != network:
-        raise InputError(f"has the network {theirs}, not {network}; add --fresh to start a new run")
+        raise InputError(f"has the network {theirs}, not {network}; {advice}")
     if (stored := len(checkpoint["champion"]["genome"])) != genes:
-        raise InputError(f"has {stored} weights, and the game's roles need {genes}; add --fresh to start a new run")
+        raise InputError(f"has {stored} weights, and the game's roles need {genes}; {advice}")
 
 
 class RunLoop:
@@ -57,7 +58,9 @@ class RunLoop:
         self._agent_steps = 0
         if checkpoint := folder.checkpoint:
             with naming(f"{folder.path}: the checkpoint of epoch {checkpoint['epoch']}"):
-                check_checkpoint(checkpoint, self._network, len(learner.best))
+                can_carry = hasattr(folder.settings, "from_agent")
+                carrying = f", or --fresh --from {folder.path} to carry its weights over by name" * can_carry
+                check_checkpoint(checkpoint, self._network, len(learner.best), _START_ANEW + carrying)
                 learner.restore(checkpoint)
                 learner.judge.restore_opponents(checkpoint.get("task"))
             self._agent_steps = checkpoint["agent_steps"]
@@ -94,7 +97,7 @@ class RunLoop:
             champion=Agent.load(folder.path),
             resumed_from=folder.epoch,
             interrupted=budget.stop.is_set(),
-            hints=[] if budget.stop.is_set() else self._hints.give(self._champion.agent),
+            hints=[] if budget.stop.is_set() or not learner.epoch else self._hints.give(self._champion.agent),
         )
 
     def _loop(

@@ -39,10 +39,16 @@ class Budget:
     """A total of epochs for the whole run, a time from now, and a flag that anyone may set."""
 
     def __init__(
-        self, *, epochs: int | None, duration: str | float | None, stop: threading.Event | None, unit: str = "epochs"
+        self,
+        *,
+        epochs: int | None,
+        duration: str | float | None,
+        stop: threading.Event | None,
+        unit: str = "epochs",
+        least: int = 1,
     ) -> None:
-        if epochs is not None and epochs < 1:
-            raise InputError(f"{unit} must be at least 1, not {epochs}")
+        if epochs is not None and epochs < least:
+            raise InputError(f"{unit} must be at least {least}, not {epochs}")
         self._epochs = math.inf if epochs is None else epochs
         self._seconds = math.inf if duration is None else parse_duration(duration)
         self.stop = stop or threading.Event()
@@ -50,7 +56,12 @@ class Budget:
 
     @classmethod
     def of_run(
-        cls, total: int | None, duration: str | float | None, stop: threading.Event | None, unit: str = "epochs"
+        cls,
+        total: int | None,
+        duration: str | float | None,
+        stop: threading.Event | None,
+        unit: str = "epochs",
+        least: int = 1,
     ) -> "Budget":
         """Given no limit, a run takes a minute."""
         return cls(
@@ -58,6 +69,7 @@ class Budget:
             duration=DEFAULT_DURATION if total is None and duration is None else duration,
             stop=stop,
             unit=unit,
+            least=least,
         )
 
     def start(self, epoch: int) -> None:

@@ -43,15 +43,15 @@ class RunOptions:
     stop: threading.Event | None = None
 
     def __post_init__(self) -> None:
-        self.budget()  # raises for a bad limit, before any long work
+        self.budget(least=0 if self.epochs == 0 else 1)  # raises for a bad limit, before any long work
 
     def with_settings(self, **named: Any) -> "RunOptions":
         """With those of the named settings that are not None, over any others."""
         given = {key: value for key, value in named.items() if value is not None}
         return dataclasses.replace(self, settings={**(self.settings or {}), **given})
 
-    def budget(self) -> Budget:
-        return Budget.of_run(self.epochs, self.duration, self.stop)
+    def budget(self, least: int = 1) -> Budget:
+        return Budget.of_run(self.epochs, self.duration, self.stop, least=least)
 
     def asked(self, model: type[Settings], notify: Notify | None = None) -> dict[str, Any]:
         """All settings that the user has asked for. Of the environment's variables, only the model's count."""
@@ -91,6 +91,8 @@ class RunPlan:
 def carry_out(plan: RunPlan, options: RunOptions, evaluator: Evaluator, *, is_paced: bool = False) -> TrainResult:
     """Start or resume the run, and learn until the options say stop. `is_paced` holds epochs to the wall clock."""
     asked = plan.asked | ({"preset": next(iter(plan.presets))} if len(plan.presets) == 1 else {})
+    least = 0 if asked.get("from_agent") or asked.get("imitate") else 1  # epochs, since such a start is an agent too
+    options.budget(least)
     with open_run(
         plan.world,
         plan.settings_model,
@@ -103,4 +105,6 @@ def carry_out(plan: RunPlan, options: RunOptions, evaluator: Evaluator, *, is_pa
     ) as folder:
         learner = plan.new_learner(folder, evaluator)
         run = RunLoop(learner, folder, evaluator, plan.fingerprint)
-        return run.run(options.budget(), epoch_seconds=learner.simulated_seconds * is_paced, on_epoch=options.on_epoch)
+        return run.run(
+            options.budget(least), epoch_seconds=learner.simulated_seconds * is_paced, on_epoch=options.on_epoch
+        )

@@ -121,6 +121,11 @@ export interface Frame {
   you: Person | null;
   others: Person[];
   clickArea: ClickArea | null;
+  /** The champion's, and whether it follows the person's results. */
+  strength: number;
+  adapts: boolean;
+  /** Whether a person has made any move that could be saved. */
+  hasMoves: boolean;
   canThink: boolean;
   canTakeBack: boolean;
   thoughts: Thoughts | null;
@@ -133,7 +138,8 @@ export interface Frame {
 }
 
 type Unplayable = { type: "unplayable"; text: string; isUnnamed: boolean; examples: Record<string, string> };
-type Incoming = Game | Frame | Network | Training | Unplayable;
+type Moves = { type: "moves"; name: string; text: string };
+type Incoming = Game | Frame | Network | Training | Unplayable | Moves;
 
 export type Outgoing =
   | { type: "open"; run?: string; example?: string; seats: string[] }
@@ -146,7 +152,8 @@ export type Outgoing =
   | { type: "click"; x: number; y: number }
   | { type: "hover"; point?: Point; bounds?: Bounds }
   | { type: "rest"; action: number; option: number | null }
-  | { type: "restart" | "go" | "hint" | "takeBack" };
+  | { type: "strength"; strength: number; adapts: boolean }
+  | { type: "restart" | "go" | "hint" | "takeBack" | "saveMoves" };
 
 export type GameStream = Connection<Incoming, Outgoing>;
 

@@ -5,7 +5,7 @@ import type { Run } from "../shell/home";
 import { wrap } from "../shell/maths";
 import { addPacing } from "../shell/pacing";
 import { Place } from "../shell/place";
-import { addRecording } from "../shell/recording";
+import { addRecording, download } from "../shell/recording";
 import type { Opening, Shell, World } from "../shell/shell";
 import { RunCurves, roleReturns, StepPlots } from "./charts";
 import { Controls } from "./controls";
@@ -13,6 +13,7 @@ import { MindPane } from "./mind-pane";
 import { CHAMPION, type Frame, figure, type Game, type GameStream, type Outgoing, YOU } from "./protocol";
 import { Screen } from "./screen";
 import { SeatList } from "./seats";
+import { StrengthDial } from "./strength";
 import { labelsOf, ThoughtList } from "./thoughts";
 import { ownSides, Verdict } from "./verdict";
 import { welcome } from "./welcome";
@@ -25,6 +26,7 @@ interface Choices {
   hidesThoughts?: boolean;
   watched?: number;
   blind: string[];
+  dial?: { strength: number; adapts: boolean };
   rests: Record<number, number | null>;
 }
 
@@ -52,6 +54,11 @@ class GameView {
   private readonly seats = new SeatList(
     (seat, player) => this.seat(seat, player),
     (seat) => this.toggleMindOf(seat),
+  );
+  private readonly dial = new StrengthDial((message) => this.send(message));
+  private readonly movesButton = Object.assign(
+    button("Save my moves", () => this.send({ type: "saveMoves" })),
+    { hidden: true, title: "As a file for evoarena train --imitate" },
   );
   private readonly controls: Controls;
   private readonly centre = el("div", "centre", this.screen.element, this.plots.element);
@@ -95,7 +102,17 @@ class GameView {
         this.centre,
         this.controls.element,
       ),
-      el("aside", "sidebar", heading, this.seats.element, this.thoughts.element, this.inset, this.curves.element),
+      el(
+        "aside",
+        "sidebar",
+        heading,
+        this.seats.element,
+        this.dial.element,
+        this.movesButton,
+        this.thoughts.element,
+        this.inset,
+        this.curves.element,
+      ),
     );
     this.playButton = shell.tools.appendChild(button("Play", () => this.toggleSeat()));
     this.playButton.title = "Take a seat (Enter), or leave it";
@@ -165,6 +182,7 @@ class GameView {
     stream.start({
       game: (game) => this.begin(game),
       frame: (frame) => this.receive(frame),
+      moves: ({ name, text }) => download(name, text, "application/jsonl"),
       network: (network) => this.pane?.setNetwork(network),
       training: (news) => this.curves.show(news),
       unplayable: ({ text, isUnnamed, examples }) => {
@@ -188,8 +206,9 @@ class GameView {
     this.controls.setGame(game);
     this.seats.setSides(game.sides);
     this.shownSeats = "";
-    const { waits, blind, rests } = this.choices;
-    Object.assign(this.choices, { blind: [], rests: {} });
+    const { waits, blind, rests, dial } = this.choices;
+    Object.assign(this.choices, { blind: [], rests: {}, dial: undefined });
+    if (dial) this.send({ type: "strength", ...dial });
     if (waits !== undefined) this.send({ type: "wait", waits });
     if (blind.length) this.send({ type: "blind", groups: blind });
     for (const [action, option] of Object.entries(rests)) this.send({ type: "rest", action: Number(action), option });
@@ -201,6 +220,7 @@ class GameView {
     if (!(await this.stream.request(message))) return;
     if (message.type === "seats") this.keep({ seats: message.seats });
     else if (message.type === "wait") this.keep({ waits: message.waits });
+    else if (message.type === "strength") this.keep({ dial: { strength: message.strength, adapts: message.adapts } });
     else if (message.type === "blind") this.keep({ blind: message.groups });
     else if (message.type === "rest") this.keep({ rests: { ...this.choices.rests, [message.action]: message.option } });
   }
@@ -280,6 +300,11 @@ class GameView {
     this.blindness.hidden = !frame.blind.length;
     setText(this.blindSenses, `The champion plays with these senses switched off: ${frame.blind.join(", ")}`);
     this.seats.show(frame, game.sides);
+    this.dial.show(frame, game.sides.isContest);
+    if (frame.adapts && this.choices.dial && this.choices.dial.strength !== frame.strength) {
+      this.keep({ dial: { strength: frame.strength, adapts: true } });
+    }
+    this.movesButton.hidden = !frame.hasMoves;
     this.controls.show(frame);
     setPressed(this.playButton, Boolean(frame.you));
     setPressed(this.waitButton, frame.waits);
@@ -319,7 +344,7 @@ function summarise({ latest }: Run): string {
 export const game: World = {
   name: "game",
   title: "Your game",
-  about: "Examples that are ready to play, and any game that you bring, in Python, C or Gymnasium.",
+  about: "Examples that are ready to play, and any game that you bring, in Python, JavaScript, Godot, C# or C.",
   colour: "#5fd4c4",
   summarise,
   open(shell, opening: Opening) {

@@ -11,18 +11,23 @@ from evoarena.errors import InputError
 from evoarena.files import write_atomically
 from evoarena.games.spec import MAX_PLAYERS
 
+_SUFFIXES = {"python": ".py", "c": ".c", "js": ".mjs", "gdscript": ".gd", "csharp": ".cs"}
 _HEADER = Path(__file__).parents[1] / "native" / "evoarena.h"
 _LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-# One for each seat, as the items of a list in Python or in C.
+# One for each seat, as the items of a list in any of the languages.
 _COLORS = """\
     "deepskyblue", "tomato", "limegreen", "orchid", "orange", "white", "turquoise", "pink",
     "royalblue", "crimson", "olivedrab", "blueviolet", "peru", "gray", "teal", "khaki",\
 """
 
 
+def _filled(template: str, **values: object) -> bytes:
+    return Template(Path(__file__).with_name(f"{template}.txt").read_text("utf-8")).substitute(values).encode()
+
+
 def write_starter(name: str, players: int, language: str, *, has_turns: bool = False) -> tuple[list[Path], list[str]]:
     """The files that were written, and the commands to go on with. Raises InputError rather than replace a file."""
-    suffix = {"python": ".py", "c": ".c"}[language]
+    suffix = _SUFFIXES[language]
     path = Path(name.removesuffix(suffix) + suffix)
     if not re.fullmatch(r"\w[\w -]*", path.stem):
         raise InputError(f"a game's name has only letters, digits, spaces, - and _, which '{name}' does not")
@@ -32,10 +37,13 @@ def write_starter(name: str, players: int, language: str, *, has_turns: bool = F
         raise InputError(f"a game has 1 to {MAX_PLAYERS} players, not {players}")
     if has_turns and players == 1:
         raise InputError(f"a game of turns has 2 to {MAX_PLAYERS} players")
-    kind = "turns" if has_turns else "game" if language == "c" else "alone" if players == 1 else "together"
-    template = Template(Path(__file__).with_name(f"{kind}{suffix}.txt").read_text(encoding="utf-8"))
-    text = template.substitute(name=json.dumps(path.stem, ensure_ascii=False), players=players, colors=_COLORS)
-    files = {path: text.encode()}
+    kind = "turns" if has_turns else "alone" if players == 1 and language == "python" else "together"
+    colors = _COLORS.replace("    ", {"gdscript": "\t", "js": "  ", "csharp": " " * 8}.get(language, "    "))
+    files = {
+        path: _filled(kind + suffix, name=json.dumps(path.stem, ensure_ascii=False), players=players, colors=colors)
+    }
+    if language == "csharp":
+        files[path.with_suffix(".csproj")] = _filled("project.csproj", file=path.name)
     header = path.with_name(_HEADER.name)
     if language == "c" and not (header.is_file() and header.read_bytes() == _HEADER.read_bytes()):
         files[header] = _HEADER.read_bytes()
@@ -46,10 +54,8 @@ def write_starter(name: str, players: int, language: str, *, has_turns: bool = F
     for file, content in files.items():
         write_atomically(file, content)
     source = shlex.quote(str(path))
-    game, run = (
-        shlex.quote(str(path.with_suffix(_LIBRARY_SUFFIX))) if language == "c" else source,
-        shlex.quote(f"runs/{path.stem}"),
-    )
+    game = shlex.quote(str(path.with_suffix({"c": _LIBRARY_SUFFIX, "csharp": ".csproj"}.get(language, suffix))))
+    run = shlex.quote(f"runs/{path.stem}")
     build = [f"cc -O2 -shared -fPIC {source} -o {game} -lm"] if language == "c" else []
     return list(files), [
         *build,

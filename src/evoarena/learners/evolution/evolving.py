@@ -120,6 +120,7 @@ def plan_game_evolution(game: Game, options: RunOptions, evaluator: Evaluator) -
 def plan_evolution(world: str, recipe: Recipe, options: RunOptions, fingerprint: str | None = None) -> RunPlan:
     def new_learner(folder: RunFolder[Any], evaluator: Evaluator) -> Evolution:
         task = recipe.task(folder.settings, None if folder.is_replacing else folder.path)
+        task.choose_start(folder, evaluator)
         return Evolution(task, new_optimizer(options.optimizer, folder.settings, task.search), evaluator)
 
     asked = settings_for(options.optimizer, options.asked(recipe.settings_model))

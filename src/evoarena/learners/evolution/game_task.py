@@ -22,6 +22,7 @@ from evoarena.learners.evolution.task import Measures, Recipe, Scores, Search, T
 from evoarena.learners.judges import judge_for
 from evoarena.learners.learner_settings import announce_if_slow, restored_moments, settings_model, usual_objective
 from evoarena.learners.pool import Pool
+from evoarena.learners.starting.origin import settled, starting_agent
 from evoarena.matches.playing import play, play_plainly
 from evoarena.optimizers.ranking import z_scores
 from evoarena.runs.storage.folder import RunFolder
@@ -42,6 +43,10 @@ def game_recipe(game: Game, evaluator: Evaluator) -> Recipe:
         return {game.name: preset_for(game, asked) | {"objective": usual_objective(game, evaluator)}}
 
     return Recipe(settings_model(GameEvolutionSettings, game), presets, lambda settings, _: GameTask(game, settings))
+
+
+def _given(genome: Floats, _: np.random.Generator) -> Floats:
+    return genome
 
 
 class GameTask(Task):
@@ -75,6 +80,12 @@ class GameTask(Task):
         self._pool = Pool(settings.pool_every, settings.pool_size) if len(self._teams) > 1 else None
         self._moments = self._next_moments = game.moments
         self._is_run = False  # for `Fitness`, the normalisation stays, so that a genome means the same in every call
+
+    def choose_start(self, folder: RunFolder[Any], evaluator: Evaluator) -> None:
+        if agent := starting_agent(self.game, self.blank, folder, evaluator):
+            self.search = dataclasses.replace(self.search, start=functools.partial(_given, agent.genome))
+            self.blank = dataclasses.replace(self.blank, inputs=agent.inputs, about=agent.about)
+            self._moments = self._next_moments = settled(self._moments, agent)
 
     def begin(self, folder: RunFolder[Any]) -> None:
         self._is_run = True

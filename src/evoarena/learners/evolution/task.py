@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import Network
+from evoarena.evaluators.evaluator import Evaluator
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.evolution_settings import EvolutionSettings
 from evoarena.optimizers.optimizer import Start
@@ -69,6 +70,9 @@ class Task(ABC):
     workload = ""  # these three as a learner's
     remedies = ""
     simulated_seconds = 0.0
+
+    def choose_start(self, folder: RunFolder[Any], evaluator: Evaluator) -> None:  # noqa: B027
+        """Before the optimizer is made: change where `search` starts, if the run's settings ask for that."""
 
     def begin(self, folder: RunFolder[Any]) -> None:  # noqa: B027
         """The run has been accepted, so files of the task's own may be written."""

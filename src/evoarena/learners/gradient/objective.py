@@ -52,6 +52,7 @@ class Terms(NamedTuple):
     advantage_spread: float
     value_centre: float
     value_spread: float
+    imitates: bool = False  # whether r counts as 1, which makes the gradient that of the samples' log-likelihood
 
 
 @inlined
@@ -132,6 +133,7 @@ def _output_gradients(policy: Model, terms: Terms, vector: int, is_used: Mask, s
     """Write the gradients of eight samples' outputs, and add those of the deviations and the tallies to `sums`."""
     tallies, gradients = len(policy.weights), policy.tape.gradients
     log_ratio = minimum(_log_chance(policy, vector) - note(policy, LOG_CHANCE, vector), 20.0)
+    log_ratio = spread(0.0) if terms.imitates else log_ratio
     ratio = where(log_ratio < 0.0, decay(abs(log_ratio)), 1.0 / decay(abs(log_ratio)))
     advantage = (note(policy, ADVANTAGE, vector) - terms.advantage_centre) * (1 / terms.advantage_spread)
     gain, clipped_gain = ratio * advantage, clip(ratio, 1 - terms.clip, 1 + terms.clip) * advantage

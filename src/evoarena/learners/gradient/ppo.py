@@ -10,7 +10,7 @@ import hashlib
 import math
 import secrets
 import weakref
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,7 @@ from evoarena.learners.learner_settings import (
     usual_objective,
 )
 from evoarena.learners.pool import Pool
+from evoarena.learners.starting.origin import settled, starting_agent
 from evoarena.runs.learner import Learner, Lesson
 from evoarena.runs.storage.folder import RunFolder
 from evoarena.runs.storage.forms import Count, Form, arrays_like, validated
@@ -48,6 +49,7 @@ from evoarena.runs.training import RunOptions, RunPlan
 
 _LEAST_ROLLOUTS, _MOST_STEPS = 4, 16_384  # of an epoch
 _POOL_OPPONENTS = 2
+_CRITICS_LEAD = 4  # rollouts, in which an untrained critic would only mislead a policy that plays well
 _LEAST_BONUS = 0.2  # of their first size; with much less entropy, self-play goes in circles again
 _REMEDIES = "rewards for progress, more entropy, or a new run with --learner evolution, which can also have memory"
 _SIZE_LIMIT = 2048 * MEGABYTE
@@ -107,6 +109,15 @@ class PolicyGradient(Learner):
     def best(self) -> Floats:
         return np.concatenate([weights.average for weights in self._weights])
 
+    def start_from(self, agent: Agent | None) -> Self:
+        """Take the weights of an agent with this learner's networks."""
+        if agent:
+            for weights, genome in zip(self._weights, agent.genome.reshape(len(self._weights), -1), strict=True):
+                weights.values[: len(genome)] = weights.average[:] = weights.magnet[:] = genome
+            self._blank = dataclasses.replace(self._blank, inputs=agent.inputs, about=agent.about)
+            self._moments = settled(self._moments, agent)
+        return self
+
     def _inputs(self, moments: Moments | None) -> Scaling | None:
         return moments.scaling if moments else self._blank.inputs
 
@@ -164,6 +175,7 @@ class PolicyGradient(Learner):
             entropy=bonus * settings.entropy,
             magnet=settings.magnet,
             deviation_bonus=bonus * settings.deviation_bonus,
+            keeps_policy=bool(settings.from_agent or settings.imitate) and rollouts_done < _CRITICS_LEAD,
         )
 
     def play(self) -> _Epoch:
@@ -271,11 +283,16 @@ def plan_gradient(game: Game, options: RunOptions, evaluator: Evaluator) -> RunP
     if options.optimizer is not None:
         raise InputError("an optimizer is evolution's, and the learner is 'gradient'")
     model = settings_model(GradientSettings, game)
+
+    def new_learner(folder: RunFolder[Any], evaluator: Evaluator) -> PolicyGradient:
+        learner = PolicyGradient(game, folder.settings, evaluator)
+        return learner.start_from(starting_agent(game, learner.agent(learner.best, {}), folder, evaluator))
+
     return RunPlan(
         world=game.world,
         settings_model=model,
         presets={game.name: gradient_preset(game, evaluator) | {"objective": usual_objective(game, evaluator)}},
         asked=options.asked(model) | {"learner": "gradient"},
-        new_learner=lambda folder, evaluator: PolicyGradient(game, folder.settings, evaluator),
+        new_learner=new_learner,
         fingerprint=game.fingerprint,
     )

@@ -35,6 +35,7 @@ class Schedule(NamedTuple):
     entropy: float
     magnet: float
     deviation_bonus: float
+    keeps_policy: bool = False  # so that only the critic learns
 
 
 class _Task(NamedTuple):
@@ -105,17 +106,19 @@ class Updater:
         weights.rescale_critic(self._policy, np.ascontiguousarray(samples[:, TARGET]))
         advantages = np.ascontiguousarray(samples[:, ADVANTAGE])
         spread = max(float(advantages.std(dtype=float)), 1e-6 * weights.value_scale[1])
-        scales = float(advantages.mean(dtype=float)), spread, *map(float, weights.value_scale)
-        terms = Terms(schedule.clip, schedule.entropy, schedule.magnet, schedule.deviation_bonus, *scales)
+        centre, (value_centre, value_spread) = float(advantages.mean(dtype=float)), map(float, weights.value_scale)
+        bonuses = schedule.entropy, schedule.magnet, schedule.deviation_bonus
+        terms = Terms(schedule.clip, *bonuses, centre, spread, value_centre, value_spread)
         count = max(round(len(samples) / schedule.minibatch), 1)
         orders = [rng.permutation(len(samples)) for _ in range(schedule.passes)]
         minibatches = [chosen for order in orders for chosen in np.array_split(order, count)]
         gains = plane_gains(self._spec, self._policy, samples[orders[0][:_SURVEYED], SENSES:], inputs)
-        if not weights.steps:
+        if not (weights.steps or schedule.keeps_policy):
             weights.values *= gains
             weights.average[:] = weights.magnet[:] = weights.values[: self._policy.genes]
         task = _Task(samples, minibatches, terms, schedule.learning_rate, gains)
-        tallies = self._threads.map(lambda descent: descent.descend(weights, inputs, task), self._descents)
+        tasks = task._replace(learning_rate=0.0) if schedule.keeps_policy else task, task
+        tallies = self._threads.map(lambda n: self._descents[n].descend(weights, inputs, tasks[n]), range(len(tasks)))
         weights.steps += len(minibatches)
         deviations = weights.values[self._deviations]
         deviations.clip(_LEAST_LOG_DEVIATION, _MOST_LOG_DEVIATION, out=deviations)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.network import MAX_GENES, Dense, Network
-from evoarena.brains.tuple_encoder import TupleEncoder
+from evoarena.brains.tuple_encoder import STEPS_IN_ONE, TupleEncoder
 from evoarena.brains.value_function import ValueFunction, ValueWeights
 from evoarena.errors import InputError
 from evoarena.evaluators.evaluator import Evaluator
@@ -22,6 +22,7 @@ from evoarena.games.game import Game, StepCost
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.judges import judge_for
 from evoarena.learners.learner_settings import annealed, settings_model
+from evoarena.learners.starting.origin import starting_agent
 from evoarena.learners.value import rollouts, self_play
 from evoarena.learners.value.descent import Rates, learn_policy, learn_values
 from evoarena.learners.value.self_play import Lessons
@@ -89,7 +90,30 @@ class ValueLearner(Learner):
         self._threads = Threads(min(getattr(evaluator, "workers", available_cores()), 2 * roles))
         self._sent = evaluator.broadcast(game)
         self.judge = judge_for(game, dataclasses.replace(self._blank, genome=self.best, think=1), settings)
+        if settings.imitate:
+            raise InputError(
+                "the learner 'value' cannot imitate, since it learns values and not moves; name 'gradient'"
+            )
+        if start := starting_agent(game, self._blank, folder, evaluator):
+            self._start_from(start)
         self.workload = f"{_ROUNDS * rollouts.SHARES * self._quota:,} moves of self-play"
+
+    def _start_from(self, agent: Agent) -> None:
+        """The reverse of `best`. Values that are no wins get a scale at which their head has its usual size."""
+        genomes, (value_shape, policy_shape) = agent.genome.reshape(-1, agent.network.genes), self._shapes
+        stored = self._value.weights(genomes)
+        centre, spread = 0.0, 1.0
+        if not self._value.is_for_wins:
+            centre = float(stored.biases.mean())
+            spread = max(float(stored.head.std()) * STEPS_IN_ONE / math.sqrt(2 / value_shape.encoder.units), 1e-6)
+        weights = self._weights
+        for role, genome in enumerate(genomes):
+            table, last = agent.network.matrices(genome)
+            policy_shape.take_rounded(weights.policies[role], table, last[:-1].T, last[-1])
+            head, biases = stored.head[role] / spread, (stored.biases[role] - centre) / spread
+            value_shape.take_rounded(weights.values[role], stored.table[role], head, biases)
+        weights.mean_values[:], weights.mean_policies[:] = weights.values, weights.policies
+        weights.scale[:] = centre, spread, stored.error
 
     @property
     def _quota(self) -> int:
@@ -128,7 +152,8 @@ class ValueLearner(Learner):
         Random moves and a low λ would both cut it off.
         """
         settings = self._settings
-        warmth = max(min((self._epoch / settings.warm_up_epochs) ** 2, 1), _COLDEST) if settings.warm_up_epochs else 1
+        is_cold = settings.warm_up_epochs and not settings.from_agent
+        warmth = max(min((self._epoch / settings.warm_up_epochs) ** 2, 1), _COLDEST) if is_cold else 1
         smoothing = settings.td_lambda + (1 - settings.td_lambda) * (1 - warmth ** (2 / 3))
         return self_play.Terms(settings.training_think, settings.random_share * warmth, smoothing, self._quota)
 
@@ -149,7 +174,7 @@ class ValueLearner(Learner):
             tallies += (own := np.sum(counted, axis=0))
             if not np.isfinite(own).all():
                 raise InputError("act gave a reward that is not finite, or learning_rate is too high")
-            self._rescale(weights, lessons, own, is_first=self._epoch == number == 0)
+            self._rescale(weights, lessons, own, is_first=self._epoch == number == 0 and not settings.from_agent)
             results += self._descend(weights, lessons, share, rng)
         for mean, latest in ((weights.mean_values, weights.values), (weights.mean_policies, weights.policies)):
             mean += (latest - mean) / max(settings.averaging_share * (self._epoch + 1), 1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evoarena.brains.tuple_encoder import STEPS_IN_ONE, TupleEncoder
 from evoarena.kernels.lanes import WIDTH, Floats
@@ -40,6 +41,13 @@ class Shape:
         """The same parts for an agent, whose table has whole numbers. Adding 0 turns −0 into 0, for its file."""
         table, head, biases = self.parts(weights)
         return np.rint(table * STEPS_IN_ONE) + 0, head / np.float32(STEPS_IN_ONE), biases
+
+    def take_rounded(self, weights: Floats, table: Floats, head: ArrayLike, biases: ArrayLike) -> None:
+        """The reverse of `rounded`."""
+        own_table, own_head, own_biases = self.parts(weights)
+        own_table[:] = table / STEPS_IN_ONE
+        own_head[:] = np.multiply(head, STEPS_IN_ONE)
+        own_biases[:] = biases
 
     def model(self, weights: Floats) -> Model:
         """What a kernel needs to change those weights in place."""

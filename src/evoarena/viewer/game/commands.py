@@ -110,6 +110,18 @@ class TakeBack(Command):
     type: Literal["takeBack"]
 
 
+class SetStrength(Command):
+    """The champion's. If it `adapts`, it then follows the person's results."""
+
+    type: Literal["strength"]
+    strength: float = Field(ge=0, le=1)
+    adapts: bool = False
+
+
+class SaveMoves(Command):
+    type: Literal["saveMoves"]
+
+
 _Moves = Press | Release | Click | Hover | Rest | Go | Hint | TakeBack
-_Commands = OpenGame | FillSeats | Restart | Wait | WatchSeat | KnockOut | _Moves
+_Commands = OpenGame | FillSeats | Restart | Wait | WatchSeat | KnockOut | SetStrength | SaveMoves | _Moves
 COMMANDS: TypeAdapter[Any] = TypeAdapter(Annotated[_Commands, Field(discriminator="type")])

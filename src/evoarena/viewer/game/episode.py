@@ -15,7 +15,7 @@ from evoarena.games.canvas import Canvas
 from evoarena.games.game import Game
 from evoarena.games.rounds import Contestant, Numbers, Played, seated
 from evoarena.kernels.lanes import Floats
-from evoarena.players.player import SeatPlayer
+from evoarena.players.contestants import SeatPlayer
 from evoarena.viewer.game.seat_mind import knocked_out
 from evoarena.viewer.stream import Json
 

@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from evoarena.brains.agent import Agent
+from evoarena.brains.dial import Calibration
 from evoarena.errors import InputError, Notify
 from evoarena.evaluators.choosing import open_evaluator
 from evoarena.games.game import Game
-from evoarena.matches.runner import prepare
+from evoarena.matches.calibration import calibration_of
+from evoarena.matches.runner import Runner, prepare
 from evoarena.viewer.game.episode import Episode
 
 _HANG_SECONDS = 120
@@ -48,11 +50,16 @@ class Host:
             self._evaluator = held.enter_context(open_evaluator(1, None, in_processes=game.needs_processes))
             prepare(game, self._evaluator, notify, agent)
             self._game = self._evaluator.broadcast(game)
+            self._runner, self._notify = Runner(game, self._evaluator), notify
             self._held = held.pop_all()
 
     def _run(self, job: Callable[[], Any]) -> Any:
         with _as_input_error():
             return self._evaluator.map(functools.partial(_work, self._is_process), [job])[0]
+
+    def calibrate(self, agent: Agent) -> Calibration:
+        with _as_input_error():
+            return calibration_of(agent, self._runner, self._notify)
 
     def begin(self, seed: int) -> None:
         self._run(functools.partial(_begin, self._game, self._key, seed))

@@ -15,8 +15,10 @@ from evoarena.kernels.lanes import Floats
 from evoarena.viewer.game import probes
 from evoarena.viewer.game.episode import Episode, Moment
 from evoarena.viewer.game.hosting import Host
+from evoarena.viewer.game.move_log import MoveLog
 from evoarena.viewer.game.people import People
 from evoarena.viewer.game.seat_mind import SeatMind
+from evoarena.viewer.game.strength import Strength
 from evoarena.viewer.game.thoughts import thoughts
 from evoarena.viewer.stream import Json
 
@@ -48,6 +50,8 @@ class Match:
             self.colours = self._host.call(probes.seat_colours)
         self.agent = self._newest = agent
         self.people = People(self.spec, waits=has_turns or self.spec.decisions_per_second <= _SLOW_DECISIONS)
+        self.strength = Strength(agent, lambda champion: self._host.calibrate(champion))
+        self.moves = MoveLog(len(self.spec.senses) + self.spec.options)
         self.seats: list[str] = []
         self.blind: list[str] = []
         self.minds: dict[int, SeatMind] = {}
@@ -107,6 +111,7 @@ class Match:
         self.agent, self.minds, self._shown_seconds, self._actions = self._newest, {}, 0.0, []
         self._persons_steps, self._thoughts = [], None
         self.people.forget(keeps_held=True)
+        self.moves.episode += 1
         with self._keeping_failure():
             if has_failed:  # its worker may have ended
                 self._host.close()
@@ -119,10 +124,15 @@ class Match:
             self._seat_champion()
             self._find_turn()
 
+    def _begin_again(self) -> None:
+        self._seeds.rotate(1)
+        self.moves.episode -= 1
+        self.begin()
+
     def _seat_champion(self) -> None:
         if agent := self.agent:
             seats = [seat for seat, who in enumerate(self.seats) if who == CHAMPION]
-            self._host.call(Episode.seat, dict.fromkeys(seats, self._as_searching(agent)))
+            self._host.call(Episode.seat, dict.fromkeys(seats, self.strength.applied(self._as_searching(agent))))
             self.minds = {seat: SeatMind(agent, self.spec, seat) for seat in seats}
             self._show_senses()
 
@@ -130,6 +140,13 @@ class Match:
         """A search senses positions of its own, so senses that are knocked out must be so in its weights."""
         dark = [sense for group in self.blind for sense in self.spec.groups[group]]
         return blinded(agent, dark) if agent.think and dark else agent
+
+    def set_strength(self, strength: float, *, adapts: bool) -> None:
+        if not self.agent:
+            raise InputError("Only a champion has a strength.")
+        self.strength.set(self.agent, strength, adapts=adapts)
+        with self._keeping_failure():
+            self._seat_champion()
 
     @property
     def can_think(self) -> bool:
@@ -174,8 +191,8 @@ class Match:
         taken = self._actions[:last]
         del self.finished[len(self.finished) - self.moment.is_over :]
         newest, self._newest = self._newest, self.agent
-        self._seeds.rotate(1)
-        self.begin()
+        self.moves.take_back(last)
+        self._begin_again()
         self._newest = newest
         with self._keeping_failure():
             for actions in taken:
@@ -274,9 +291,13 @@ class Match:
             self.begin()
         else:
             with self._keeping_failure():
-                if given := self.people.decide(self.moment):
-                    self._persons_steps.append(self.moment.steps)
+                if given := self.people.decide(before := self.moment):
+                    self._persons_steps.append(before.steps)
                 self._advance(given)
+                self.moves.note(given, before, self.moment)
+                if self.moment.is_over and YOU in self.seats and self.spec.is_contest:
+                    winner, own = self.moment.winner, self.spec.teams[self.seats.index(YOU)]
+                    self.strength.note(0.5 if winner is None else float(winner == own))
         return IDLE_SECONDS if self.is_waiting else 1 / self.spec.decisions_per_second
 
     def twin(self) -> "Match":
@@ -285,7 +306,7 @@ class Match:
         twin._host = Host(self._game, lambda _: None)
         twin._seeds, twin._newest = self._seeds.copy(), self.agent
         twin.people = People(self.spec, waits=False)
-        twin.finished, twin.failure = [], None
+        twin.finished, twin.failure, twin.moves = [], None, copy.copy(self.moves)
         return twin
 
     def replayed(self) -> Iterator[bool]:
@@ -293,8 +314,7 @@ class Match:
         taken = self._actions
         if len(taken) < self.moment.steps:
             raise InputError(f"an episode can be recorded only within its first {_KEPT_ACTIONS:,} steps")
-        self._seeds.rotate(1)
-        self.begin()
+        self._begin_again()
         yield False
         with self._keeping_failure():
             for actions in taken:

@@ -12,7 +12,7 @@ import numpy as np
 from evoarena.games.batch import Batch
 from evoarena.games.canvas import Canvas
 from evoarena.games.spec import RANDOM
-from evoarena.players.player import SeatPlayer
+from evoarena.players.contestants import SeatPlayer
 from evoarena.viewer.game.episode import Episode
 
 _MOVE_TRIALS, _MOVE_STEPS = 16, 4

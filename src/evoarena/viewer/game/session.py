@@ -8,6 +8,7 @@ from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.errors import InputError, Notify
 from evoarena.games.game import Game
 from evoarena.games.loading import game_of, load_game
+from evoarena.players.recordings import recording_text
 from evoarena.viewer.examples import EXAMPLES, example_agent
 from evoarena.viewer.following import Follower
 from evoarena.viewer.game import commands, scenes
@@ -93,6 +94,11 @@ class GameSession(Session):
                 match.hint()
             case commands.TakeBack():
                 match.take_back()
+            case commands.SetStrength():
+                match.set_strength(command.strength, adapts=command.adapts)
+            case commands.SaveMoves():
+                text = recording_text(match.spec, match.moves.decisions)
+                self.outbox.append({"type": "moves", "name": f"{match.spec.name}-moves.jsonl", "text": text})
 
     def _open(self, order: commands.OpenGame) -> None:
         run = order.run

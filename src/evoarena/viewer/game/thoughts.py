@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import dataclasses
 import itertools
 
 import numpy as np
@@ -24,6 +25,7 @@ _Place = tuple[float, float, float]
 def thoughts(episode: Episode, agent: Agent, seat: int) -> Json:
     """The allowed options, the best first, and the line of play that the search expects."""
     batch = episode.batch
+    agent = dataclasses.replace(agent, strength=1.0)
     found = Searcher(batch, agent if agent.think else agent.thinking(_LEAST_THINK), seed=episode.seed).thoughts(
         batch, 0, seat
     )

@@ -1,55 +1,22 @@
 """`Player`: an agent, a scripted player or random play, for the seats of an `Env`."""
 
-from pathlib import Path
+import dataclasses
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evoarena import registry, seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.controls import chances, option_counts
+from evoarena.brains.dial import Dial
 from evoarena.errors import InputError
-from evoarena.games.batch import Batch
+from evoarena.evaluators.choosing import open_evaluator
 from evoarena.games.env import Env
-from evoarena.games.rounds import Contestant, seated
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
-from evoarena.players.seats import NOBODY, seats_for
-from evoarena.runs.agents import AgentSource, load_any_agent
-
-
-def contestant_of(source: AgentSource) -> Contestant:
-    """A bare name that is no file and no shipped agent is taken for a scripted player's."""
-    is_name = isinstance(source, str) and source not in registry.AGENTS and not Path(source).exists()
-    is_path = isinstance(source, str) and (Path(source).name != source or source.endswith(".json"))
-    return str(source) if is_name and not is_path else load_any_agent(source)
-
-
-def thinking(who: Contestant, positions: int | None, milliseconds: float | None) -> Contestant:
-    if isinstance(who, Agent):
-        return who.thinking(positions, milliseconds)
-    if positions or milliseconds:
-        raise InputError(f"only an agent can think, and '{who}' is no agent's file or run")
-    return who
-
-
-class SeatPlayer:
-    """A contestant in one seat of every episode of a batch. It forgets an episode when that is reset."""
-
-    def __init__(self, batch: Batch, who: Contestant, seat: int, seed: int) -> None:
-        self._seated = seated(batch.spec, who, seat)
-        self._seats = seats_for(batch.spec, batch.count, self._seated.who, seed=seed)
-        self._seat = seat
-        self._key = int(seeds.stream(seed, "player", seat).integers(2**62))
-        self._serials = np.zeros(batch.count, np.int64)
-
-    def decide(self, batch: Batch, actions: Floats) -> int:
-        """Write the seat's actions where it acts. Gives what `keep_within_rules` has found."""
-        if len(fresh := np.flatnonzero(batch.serials != self._serials)):
-            self._serials[fresh] = batch.serials[fresh]
-            networks = np.where(np.arange(batch.spec.players) == self._seat, self._seated.network, NOBODY)
-            self._seats.take(fresh, networks, batch.seeds[fresh], np.full(batch.spec.players, self._key))
-        return self._seats.decide(batch, batch.acting, actions)
+from evoarena.matches.calibration import calibration_of
+from evoarena.matches.runner import Runner
+from evoarena.players.contestants import SeatPlayer, check_has_dial, contestant_of, thinking
+from evoarena.runs.agents import AgentSource
 
 
 class Player:
@@ -60,14 +27,64 @@ class Player:
 
     An agent of the value learner searches as many positions for a move as its file says, or `think` positions. With 0
     it plays by its policy alone. `think_ms` ends a search after that many milliseconds, so its moves do not repeat.
+
+    `strength`, from 0 to 1, makes an agent play worse on purpose; by default it is the agent's own, which is usually 1.
+    The first decision below 1 takes some seconds, in which matches measure the agent's dial.
     """
 
     def __init__(
-        self, agent: AgentSource, *, think: int | None = None, think_ms: float | None = None, seed: int = 0
+        self,
+        agent: AgentSource,
+        *,
+        think: int | None = None,
+        think_ms: float | None = None,
+        strength: float | None = None,
+        seed: int = 0,
     ) -> None:
         self._who = thinking(contestant_of(agent), think, think_ms)
         self._seed = seed
         self._seats: dict[tuple[Spec, int, int], SeatPlayer] = {}
+        self._env: Env | None = None  # the latest
+        self._dial: Dial | None = None  # that follows a person's results
+        self._changes = 0
+        if strength is not None:
+            self.strength = strength
+
+    @property
+    def strength(self) -> float:
+        """It can be set between episodes. A change clears the player's memory."""
+        return self._who.strength if isinstance(self._who, Agent) else 1.0
+
+    @strength.setter
+    def strength(self, strength: float) -> None:
+        check_has_dial(self._who, strength)
+        if isinstance(self._who, Agent) and strength != self._who.strength:
+            self._who = dataclasses.replace(self._who, strength=float(strength))
+            self._changes += bool(self._seats)
+            self._seats.clear()
+
+    def adapt(self, points: float) -> float:
+        """After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss.
+
+        The strength moves to where the person should win half of the games. Gives that strength.
+        """
+        check_has_dial(self._who, 0)
+        if not isinstance(points, int | float | np.number | np.bool_) or not 0 <= points <= 1:
+            raise InputError(f"points must be from 0 for a loss to 1 for a win, not {points!r}")
+        if self._env is None:
+            raise InputError("a player adapts to the result of a game, and this one has not played yet")
+        self._dial = self._dial or self._calibrated(self._env).strength_dial
+        self._dial.set_strength(self.strength)
+        self.strength = self._dial.adapt(float(points))
+        return self.strength
+
+    def _calibrated(self, env: Env) -> Agent:
+        assert isinstance(self._who, Agent)
+        if not self._who.dial:
+            with open_evaluator(1, None, in_processes=env._game.needs_processes) as evaluator:
+                dial = calibration_of(self._who, Runner(env._game, evaluator), env._notify)
+            self._who = dataclasses.replace(self._who, dial=dial)
+        return self._who
 
     def decide(self, env: Env, seat: int = 0) -> Floats:
         """The seat's actions, by [episode, k]. They are 0 where it does not act, and its memory then stands still."""
@@ -75,11 +92,12 @@ class Player:
             raise InputError(f"a player decides for an Env, and got a {type(env).__name__}")
         if not isinstance(seat, int | np.integer) or not 0 <= seat < env.players:
             raise InputError(f"seat must be 0 to {env.players - 1}, not {seat!r}")
-        batch = env._batch
+        batch, self._env = env._batch, env
         if (key := (batch.spec, env.count, seat)) not in self._seats:
             if isinstance(self._who, Agent):
                 env._game.check_fits(self._who)
-            self._seats[key] = SeatPlayer(batch, self._who, seat, self._seed)
+            who = self._calibrated(env) if self.strength < 1 else self._who
+            self._seats[key] = SeatPlayer(batch, who, seat, self._seed + self._changes)
         actions = np.zeros_like(batch.actions)
         self._seats[key].decide(batch, actions)
         return actions[:, seat].copy()
@@ -87,7 +105,7 @@ class Player:
     def probabilities(
         self, senses: ArrayLike, allowed: ArrayLike | None = None, *, role: str | None = None
     ) -> NDArray[np.float64]:
-        """The chance with which an agent takes each option of each choice, with an empty memory.
+        """An agent's chance of taking each option of each choice, at full strength with an empty memory.
 
         `senses` and `allowed` are one seat's, or have further axes in front. An agent with several roles needs `role`.
         """

@@ -1,0 +1,95 @@
+"""`Trial`: the rounds that a report plays, and how their results become scores with intervals."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evoarena.brains.agent import Agent
+from evoarena.games.game import StepCost
+from evoarena.games.rounds import Contestant, Numbers, Played, Round, episode_seeds, teams_of
+from evoarena.games.spec import RANDOM
+from evoarena.intervals import Estimate, mean_estimate
+from evoarena.matches.runner import Runner
+
+_WORK = {StepCost.LOW: 600_000, StepCost.MEDIUM: 60_000, StepCost.HIGH: 8_000}  # steps of one match
+_POSITIONS_A_STEP = 40  # that cost as much as a step
+_LEAST_EPISODES, _MOST_EPISODES = 24, 200_000
+NOISE = 0.05
+"""The share of random moves by which an opponent varies a game without chance."""
+
+
+class Scene(NamedTuple):
+    """One episode that is worth a replay."""
+
+    title: str
+    who: Contestant
+    episode: Round
+    name: str  # of `who`
+
+
+def estimate(samples: Numbers) -> Estimate:
+    """A single sample has no spread to go by, and stands for a game that always goes the same way."""
+    values = samples[np.isfinite(samples)]
+    return mean_estimate(values.tolist()) if len(values) > 1 else Estimate(*[float(values.sum())] * 3)
+
+
+class Trial:
+    """`sides` has the teams that are judged together, by their roles' names. `scenes` gathers episodes by subject."""
+
+    def __init__(self, runner: Runner, agent: Agent, seed: int, episodes: int | None) -> None:
+        self.runner = runner
+        self.spec = spec = runner.game.spec
+        self.agent = agent
+        self.seed = seed
+        self.teams = teams_of(spec, agent)
+        self.can_meet = spec.is_contest and len(self.teams) == spec.team_count
+        sides = {(): self.teams} if spec.is_contest else spec.sides(self.teams)
+        self.sides = {" and ".join(roles) if len(sides) > 1 else "": teams for roles, teams in sides.items()}
+        self.notes: list[str] = []
+        self.scenes: dict[str, Scene] = {}
+        self._episodes = episodes
+        first = self.round("first look", 16, self.teams, agent)
+        played = runner.play(agent, first)
+        self._steps = max(float(played.steps.mean()), 1)
+        self.has_chance = not runner.repeats(agent, first, played)
+        random = runner.play(RANDOM, first)
+        leads = np.abs(np.hstack([played.margins, random.margins])) if spec.is_contest else np.zeros(0)
+        is_for_wins = spec.has_winner or agent.about.get("settings", {}).get("objective") == "wins"
+        self._stake = 0.0 if is_for_wins or len(np.unique(leads[leads > 0])) < 2 else float(leads[leads > 0].mean())
+        self.measure = "points" if spec.is_contest else "return"
+
+    def count(self, who: Contestant, share: float = 1.0) -> int:
+        """The episodes of a match. A searching agent gets fewer, and `share` is for one of many small matches."""
+        positions = who.positions if isinstance(who, Agent) else 0
+        usual = _WORK[self.runner.game.step_cost] / self._steps / (1 + positions / _POSITIONS_A_STEP) ** 0.8
+        return (
+            int(np.clip(share * usual, _LEAST_EPISODES, _MOST_EPISODES)) if self._episodes is None else self._episodes
+        )
+
+    def round(self, purpose: str, count: int, teams: list[int], opponent: Contestant, noise: float = 0.0) -> Round:
+        starts = episode_seeds(self.seed, f"report {purpose}", max(count // len(teams), 2) * len(teams))
+        return Round.of(starts, [opponent] * (self.spec.team_count - 1), noise, teams)
+
+    def varied_round(self, purpose: str, count: int, teams: list[int], opponent: Contestant) -> Round:
+        return self.round(purpose, count, teams, opponent, 0.0 if self.has_chance else NOISE)
+
+    def scores(self, played: Played) -> Numbers:
+        """By genome and episode. Points are against each opposing team by itself, and in a game for stakes, such as
+        poker, count by the stake. A failed episode counts as the worst.
+        """
+        scores = played.own
+        if self.spec.is_contest and self._stake:
+            scores = 0.5 + (played.own[..., None] - played.others).mean(axis=-1) / (2 * self._stake)
+        elif self.spec.is_contest:
+            scores = (played.duels.mean(axis=-1) + 1) / 2
+        return np.asarray(np.nan_to_num(scores, nan=np.nanmin(scores) if np.isfinite(scores).any() else 0))
+
+    def by_start(self, scores: Numbers, episodes: Round) -> Numbers:
+        """The episodes of one start, in each team, are a single observation."""
+        turn = len(np.unique(episodes.teams))
+        return np.asarray(scores.reshape(*scores.shape[:-1], -1, turn).mean(axis=-1))
+
+    def keep(self, subject: str, title: str, who: Contestant, episodes: Round, column: int) -> None:
+        self.scenes[subject] = Scene(
+            title, who, episodes[column : column + 1], "agent" if who is self.agent else "counter-player"
+        )
