@@ -9,7 +9,7 @@ const foes = (state, unit) => (unit === state.game.player ? state.game.enemies :
 const health = (units) => units.reduce((sum, unit) => sum + Math.max(unit.hp, 0), 0);
 export const seated = (game) => ({ game, units: [game.player, ...game.enemies] });
 
-function frame(state, unit) {
+export function frame(state, unit) {
   const foe = nearest(unit, foes(state, unit)), far = dist(unit, foe) + 1e-6;
   return { foe, far, x: (foe.x - unit.x) / far, y: (foe.y - unit.y) / far };
 }

@@ -32,8 +32,7 @@ def audit(
         )
         print_table(["", *report.results], cells)
         against = f" against {report.opponent}" if report.opponent else ""
-        say(
-            f"The agent {'passes' if report.passed else 'fails'}{against}. `evoarena report` says whether it is good enough."
-        )
+        say(f"The agent {'passes' if report.passed else 'fails'}{against}.")
+        say("This shows only whether it has learned. `evoarena report` says whether it is good enough.")
     if not report.passed:
         raise typer.Exit(1)

@@ -18,6 +18,7 @@ from evoarena.kernels.compiler import cache_folder
 
 _HOST_FILES = [Path(__file__).with_name("hosts") / name for name in ("dotnet.cs", "adapter.cs")]
 _QUIET = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1"}
+_OPTIMISE_SOON = {"DOTNET_TC_CallCountingDelayMs": "0"}
 _ERROR = re.compile(r"^\s*(?:(.+?)\((\d+),\d+\)|.*?) ?: error (.*?)(?: \[.*\])?$", re.MULTILINE)
 _PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup>
@@ -44,7 +45,7 @@ def dotnet_launch(program: str, file: Path, name: str) -> Launch:
         is_single = file.suffix.lower() == ".cs"
         game = _build(program, _project(folder / "game.csproj", "Library", [file]) if is_single else file, folder)
     command = [program, "exec", "--roll-forward", "LatestMajor", str(built[0]), str(game), name]
-    return Launch(command, os.environ | _QUIET)
+    return Launch(command, os.environ | _QUIET | _OPTIMISE_SOON)
 
 
 def _folder(key: bytes) -> Path:

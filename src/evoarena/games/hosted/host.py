@@ -98,7 +98,7 @@ class Host:
         if kind in (JSON, ERROR):
             return self._content(kind, content)
         if content is not room:
-            room[:] = content
+            raise InputError(f"the host answered with {len(content):,} bytes, where its rows have {len(room):,}")
         return None
 
     def _content(self, kind: bytes, content: Any) -> Any:

@@ -13,7 +13,7 @@ from evoarena.children import python_environment
 from evoarena.errors import InputError
 from evoarena.games.hosted.description import Spelling
 from evoarena.games.hosted.dotnet import dotnet_launch
-from evoarena.games.hosted.pipe import Launch
+from evoarena.games.hosted.pipe import LOG, Launch
 
 HOSTS = Path(__file__).with_name("hosts")
 
@@ -47,10 +47,10 @@ def _node(program: str, file: Path, name: str) -> Launch:
 def _godot(program: str, file: Path, _: str) -> Launch:
     """The game's project is the nearest folder with a project.godot, or else the script's own folder."""
     project = next((folder for folder in file.parents if (folder / "project.godot").is_file()), file.parent)
-    options = "--headless", "--no-header", "--fixed-fps", "60", "--log-file", os.devnull, "--path", str(project)
+    options = "--headless", "--no-header", "--fixed-fps", "60", "--log-file", LOG, "--path", str(project)
     script = f"res://{file.relative_to(project).as_posix()}"
     command = [program, *options, "--script", str(HOSTS / "godot.gd"), "--", script]
-    return Launch(command, error=r"(USER )?SCRIPT ERROR")
+    return Launch(command, error=r"(USER )?SCRIPT ERROR", has_socket=True)
 
 
 def python_launch(*arguments: str) -> Launch:
@@ -77,7 +77,7 @@ RUNTIMES = (
         "gdscript",
         (".gd",),
         ("godot", "godot4"),
-        "Godot 4.4 or later",
+        "Godot 4.3 or later",
         _godot,
         lambda name, is_function: name if is_function else name.upper(),
     ),

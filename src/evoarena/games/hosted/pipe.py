@@ -1,9 +1,9 @@
 """A host's process: requests go to its input, and replies are picked out of all that it prints."""
 
-import base64
 import collections
 import contextlib
 import itertools
+import os
 import re
 import signal
 import subprocess
@@ -15,8 +15,10 @@ from typing import Any, NamedTuple
 
 from evoarena.children import Child
 from evoarena.errors import InputError
+from evoarena.games.hosted.loopback import Loopback
 from evoarena.games.hosted.protocol import MARKER, MARKER_SIZE
 
+LOG = "<log>"
 _PIPE_SIZE = 1 << 20
 _TICK = 0.25  # seconds between the watchdog's looks
 _SHOWN_LINES, _KEPT_LINES, _LONGEST_LINE = 20, 12, 300
@@ -27,12 +29,14 @@ class Launch(NamedTuple):
     """How to start a host. Lines that match `noise` are the runtime's own, and are not shown.
 
     `error` matches the start of an error in a runtime that only prints its errors, and then goes on.
+    A host that `has_socket` prints only the markers of its replies. LOG in its command becomes a temporary file.
     """
 
     command: Sequence[str]
     environment: Mapping[str, str] | None = None
     noise: str = r"$"
     error: str | None = None
+    has_socket: bool = False
 
 
 class _Wait:
@@ -51,9 +55,11 @@ def _watch(child: Child, wait: _Wait, closed: threading.Event) -> None:
             return
 
 
-def _close(child: Child, closed: threading.Event) -> None:
+def _close(child: Child, closed: threading.Event, loopback: Loopback | None) -> None:
     closed.set()
     child.close()
+    if loopback:
+        loopback.close()
     with contextlib.suppress(OSError), child.process:
         pass  # closes its pipes
 
@@ -63,20 +69,25 @@ class Pipe:
 
     def __init__(self, launch: Launch) -> None:
         ends: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        self._loopback = loopback = Loopback() if launch.has_socket else None
+        command = [str(loopback.log) if loopback and word == LOG else word for word in launch.command]
+        environment = {**(launch.environment or os.environ), **(loopback.environment if loopback else {})}
         try:
-            self._child = Child(launch.command, grace=0, env=launch.environment, **ends)
+            self._child = Child(command, grace=0, env=environment, **ends)
         except OSError as error:
             raise InputError(f"{launch.command[0]} cannot be started: {error.strerror}") from None
         process = self._child.process
         assert process.stdin and process.stdout
-        self._input, self._output = process.stdin, process.stdout
+        self._input: Any = process.stdin
+        self._output: Any = process.stdout
+        self._contents: Any = None if loopback else process.stdout
         _widen(self._input, self._output)
         self._launch = launch
         self._wait, closed = _Wait(), threading.Event()
         self._printed: collections.deque[str] = collections.deque(maxlen=_KEPT_LINES)  # since the last reply
         self._error: list[str] = []
         self._lines_shown = 0
-        self.close = weakref.finalize(self, _close, self._child, closed)
+        self.close = weakref.finalize(self, _close, self._child, closed, loopback)
         threading.Thread(target=_watch, args=(self._child, self._wait, closed), daemon=True).start()
 
     @property
@@ -84,7 +95,7 @@ class Pipe:
         return self.close.alive
 
     def exchange(self, request: Any, doing: str, seconds: float, into: memoryview | None = None) -> tuple[bytes, Any]:
-        """Send a request, and give the reply's kind and content. Raw content of the same size is read `into` that.
+        """Send a request, and give the reply's kind and content. Content of the same size is read `into` that.
 
         Raises InputError, saying what the game was `doing`, if it ends, prints an error, or is silent for `seconds`.
         """
@@ -112,19 +123,18 @@ class Pipe:
         while not (marker := MARKER.fullmatch(text)):
             text = self._past_printing(text)
         kind, size = marker[1], int(marker[2], 16)
-        if kind.isupper() and into is not None and size == len(into):
-            if self._output.readinto(into) < size:  # type: ignore[attr-defined]
-                raise EOFError
-            return kind, into
-        if len(content := self._output.read(size)) < size:
+        if self._loopback and not self._contents:
+            self._input = self._contents = self._loopback.accept().makefile("rwb")
+        content = into if into is not None and size == len(into) else memoryview(bytearray(size))
+        if self._contents.readinto(content) < size:
             raise EOFError
-        return kind.upper(), content if kind.isupper() else base64.b64decode(content)
+        return kind, content
 
     def _past_printing(self, text: bytes) -> bytes:
         """`text` begins with the game's printing. Note that, and give the next bytes that may be a marker."""
         printed = bytearray(text)
         while not (marker := MARKER.search(printed, max(len(printed) - MARKER_SIZE, 0))):
-            waiting = self._output.peek(1)  # type: ignore[attr-defined]
+            waiting = self._output.peek(1)
             *lines, last = printed.split(b"\n")
             for line in lines if waiting else [*lines, last]:
                 self._note(line)

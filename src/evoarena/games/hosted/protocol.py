@@ -15,11 +15,11 @@ NO_SLOT = -1
 HEADER = struct.Struct("<8i")
 """Of a request: the command, the number of rows, an argument, the four `Sizes`, and 0."""
 
-MARKER = re.compile(rb"<evoarena:([RJErje])([0-9a-f]{8})>")
+MARKER = re.compile(rb"<evoarena:([RJE])([0-9a-f]{8})>")
 """Begins a reply, with its kind and length. Whatever comes before it is the game's own printing."""
 
 MARKER_SIZE = 20
-ROWS, JSON, ERROR = b"R", b"J", b"E"  # in lower case, the reply is in base64
+ROWS, JSON, ERROR = b"R", b"J", b"E"
 
 
 class Command(enum.IntEnum):

@@ -1,4 +1,4 @@
-# The host for Godot. docs/protocol.md has the messages. Godot can print only text, so replies are in base64.
+# The host for Godot. docs/protocol.md has the messages. Godot can print only text, so bytes go by a socket.
 # An error in a script does not reach its caller: evoarena finds it in what Godot prints.
 extends SceneTree
 
@@ -31,6 +31,7 @@ class Canvas:
 	func _css(color): return "#" + color.to_html() if color is Color else color
 
 
+var peer := StreamPeerTCP.new()
 var game
 var dice = load(get_script().resource_path.get_base_dir().path_join("dice.gd")).new()
 var states := {}
@@ -53,18 +54,33 @@ func _initialize() -> void:
 		quit(1)
 		return
 	game = script.new()
+	_connect()
 	_describe(script)
 	while true:
-		var header := OS.read_buffer_from_stdin(32).to_int32_array()
+		var header := _read(32).to_int32_array()
 		if header.size() < 8:
 			break
 		players = header[3]
 		sense_count = header[4]
 		option_count = header[6]
 		request_size = _padded(24 + 4 * maxi(players * header[5], 2))
-		var request := OS.read_buffer_from_stdin(header[1] * request_size) if header[1] else PackedByteArray()
+		var request := _read(header[1] * request_size)
 		await _answer(header[0], header[2], request)
 	quit()
+
+
+func _connect() -> void:
+	peer.connect_to_host("127.0.0.1", int(OS.get_environment("EVOARENA_PORT")))
+	while peer.get_status() == StreamPeerTCP.STATUS_CONNECTING:
+		peer.poll()
+	peer.set_no_delay(true)
+	peer.put_data(OS.get_environment("EVOARENA_TOKEN").to_ascii_buffer())
+
+
+# Empty once evoarena has gone.
+func _read(size: int) -> PackedByteArray:
+	var result := peer.get_data(size)
+	return result[1] if result[0] == OK else PackedByteArray()
 
 
 func _describe(script: Script) -> void:
@@ -89,7 +105,7 @@ func _describe(script: Script) -> void:
 			notices.append("A step is %d frames of physics, which is the nearest to DECISIONS_PER_SECOND." % frames_a_step)
 	var description := {"protocol": 1, "facts": facts, "members": members + has.keys(), "scripted": scripts, "notices": notices}
 	description.merge({"files": _loaded_files("res://"), "has_physics": frames_a_step > 0})
-	_reply_json("j", description)
+	_reply_json("J", description)
 
 
 func _loaded_files(folder: String) -> Array:
@@ -103,8 +119,8 @@ func _loaded_files(folder: String) -> Array:
 
 
 func _reply(kind: String, content: PackedByteArray) -> void:
-	var text := Marshalls.raw_to_base64(content) if content else ""
-	printraw("<evoarena:%s%08x>" % [kind, text.length()], text)
+	printraw("<evoarena:%s%08x>" % [kind, content.size()])
+	peer.put_data(content)
 
 
 func _reply_json(kind: String, value) -> void:
@@ -128,17 +144,17 @@ func _answer(command: int, argument: int, request: PackedByteArray) -> void:
 		SCRIPT:
 			for at in rows:
 				_run_script("scripted_" + scripts[argument], request, at)
-			_reply("r", request)
+			_reply("R", request)
 		DRAW:
 			var canvas := Canvas.new()
 			game.draw(states[request.decode_s32(8)], canvas)
-			_reply_json("j", canvas.calls)
+			_reply_json("J", canvas.calls)
 		CLICK:
-			_reply_json("j", game.click(states[request.decode_s32(8)], request.decode_float(24), request.decode_float(28)))
+			_reply_json("J", game.click(states[request.decode_s32(8)], request.decode_float(24), request.decode_float(28)))
 		FREE:
 			for slot in stages.keys():
 				_free_stage(slot)
-			_reply_json("j", null)
+			_reply_json("J", null)
 		_:
 			var outcomes := rows.map(func(at): return _advance(command, request, at))
 			for _frame in frames_a_step if command == ACT else 0:
@@ -146,7 +162,7 @@ func _answer(command: int, argument: int, request: PackedByteArray) -> void:
 			var reply := PackedByteArray()
 			for row in rows.size():
 				_observe(command, request, rows[row], outcomes[row], reply)
-			_reply("r", reply)
+			_reply("R", reply)
 
 
 # Seed Godot's own generator from the dice. Gives the number that it would draw first.
