@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Steps a second through the pipe, beside the same game alone in its runtime, on one core.
 
 python benchmarks/hosted_speed.py [js] [arena] [csharp] [gdscript] [physics] [python]

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """An export's Opponent, given the adapter that training used, plays as ours does, and its Recorder records that."""
 
 import functools
@@ -167,7 +168,7 @@ def test_an_opponent_plays_as_ours_does_at_full_and_at_least_strength(language, 
 
     env = from_dice_at_zero(game, 200)
     env._batch.seeds[:] = range(200)
-    our_moves = Player(agent, strength=0).decide(env, 0)[:, 0]
+    our_moves = Player(agent, strength=0).decide(env, 0)[:, 0].astype(float)
     assert our_moves.std() > 0.05
     assert np.mean(weak_moves) == pytest.approx(our_moves.mean(), abs=0.4 * our_moves.std())
     assert np.std(weak_moves) == pytest.approx(our_moves.std(), rel=0.35)

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Games in plain Python, and PettingZoo's environments."""
 
 from pathlib import Path
