@@ -2,7 +2,7 @@
 
 pip install open_spiel bitbully
 python benchmarks/board_games.py connect_four --seeds 41 --games 100
-python benchmarks/board_games.py breakthrough othello hex --seeds 41 --games 40
+python benchmarks/board_games.py breakthrough othello hex pentago mnk --seeds 41 --games 40
 
 Each seed trains with default settings for five minutes of CPU time on one worker, and then has 100 ms a move. Each
 opening is two random moves, and is played from both seats. A draw counts half. MCTS has random rollouts, a constant of
@@ -15,14 +15,14 @@ from pathlib import Path
 
 import numpy as np
 import pyspiel
-from held_out_games import HEX, OTHELLO
+from held_out_games import GOMOKU, HEX, OTHELLO, PENTAGO
 from training import trained_for
 
 import evoarena
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 GAMES = {name: str(EXAMPLES / f"{name}.py") for name in ("connect_four", "breakthrough")}
-GAMES |= {"othello": OTHELLO, "hex": HEX}
+GAMES |= {"othello": OTHELLO, "hex": HEX, "pentago": PENTAGO, "mnk": GOMOKU}
 MILLISECONDS = 100
 
 
@@ -31,6 +31,8 @@ def senses_of(name, state):
     player, text = state.current_player(), str(state)
     if name == "breakthrough":
         cells = "".join(re.findall(r"\d([bw.]{8})", text))[:: 1 if player else -1].replace("b", "x").replace("w", "o")
+    elif name == "pentago":
+        cells = "".join(re.findall(r"\d((?: [O@.]){6})", text)).translate({32: "", 79: "x", 64: "o"})
     else:
         cells = re.findall(r"[xo.\-]", text.partition("\n")[2] if name == "othello" else text)
     return [{"xo"[player]: 1, "ox"[player]: 2}.get(cell, 0) for cell in cells]

@@ -1,4 +1,4 @@
-"""Othello and Hex, as OpenSpiel has them. Othello played no part in choosing the value learner's defaults."""
+"""Four games as OpenSpiel has them. Pentago and gomoku played no part in choosing the value learner's defaults."""
 
 import numpy as np
 
@@ -144,4 +144,120 @@ HEX = custom.World(
     name="hex", state=Hex, players=2, max_steps=CELLS, senses=[custom.Grid("board", SIDE, SIDE, kinds=3)],
     actions=[custom.Choice("cell", CELLS)], reset=reset_hex, sense=sense, act=act_hex, legal=legal_hex, acting=acting,
     roles=["down", "across"], winner=lambda state: (state.moves - 1) % 2, perfect_information=True,
+)  # fmt: skip
+
+LINES = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
+
+
+def is_in_five(board, side, cell):
+    for way in range(4):
+        count = 1
+        for sign in (-1, 1):
+            row, column = cell // side + sign * LINES[way, 0], cell % side + sign * LINES[way, 1]
+            while 0 <= row < side and 0 <= column < side and board[row * side + column] == board[cell]:
+                row, column, count = row + sign * LINES[way, 0], column + sign * LINES[way, 1], count + 1
+        if count >= 5:
+            return True
+    return False
+
+
+class Gomoku:
+    board: np.ndarray = np.zeros(225, np.int8)
+    moves: int = 0
+
+
+def reset_gomoku(state, dice):
+    while state.moves < 2:
+        cell = int(225 * custom.uniform(dice))
+        if state.board[cell] == 0:
+            state.moves += 1
+            state.board[cell] = state.moves
+
+
+def legal_gomoku(state, player, allowed):
+    for cell in range(225):
+        allowed[cell] = state.board[cell] == 0
+
+
+def act_gomoku(state, actions, rewards, dice):
+    player = state.moves % 2
+    cell = int(actions[player, 0])
+    state.board[cell] = 1 + player
+    state.moves += 1
+    if is_in_five(state.board, 15, cell):
+        rewards[player], rewards[1 - player] = 1, -1
+        return True
+    return state.moves == 225
+
+
+GOMOKU = custom.World(
+    name="gomoku", state=Gomoku, players=2, max_steps=225, senses=[custom.Grid("board", 15, 15, kinds=3)],
+    actions=[custom.Choice("cell", 225)], reset=reset_gomoku, sense=sense, act=act_gomoku, legal=legal_gomoku,
+    acting=acting, perfect_information=True,
+)  # fmt: skip
+
+CORNERS = 0, 3, 21, 18  # of the quarters, clockwise from the top left
+RING = 0, 1, 2, 8, 14, 13, 12, 6  # the cells around a quarter's centre, clockwise
+FIVES = np.array(
+    [
+        sum(1 << (6 * (row + n * down) + column + n * across) for n in range(5))
+        for row in range(6)
+        for column in range(6)
+        for down, across in LINES.tolist()
+        if row + 4 * down < 6 and 0 <= column + 4 * across < 6
+    ]
+)
+
+
+class Pentago:
+    board: np.ndarray = np.zeros(36, np.int8)
+    moves: int = 0
+
+
+def place_and_turn(state, option):
+    """An option is 8 × the cell, plus 2 × the quarter, plus 1 to turn that clockwise."""
+    state.board[option // 8] = 1 + state.moves % 2
+    state.moves += 1
+    corner, step = CORNERS[option % 8 // 2], 6 if option % 2 else 2
+    for start in range(2):
+        first, place = state.board[corner + RING[start]], start
+        for _ in range(3):
+            state.board[corner + RING[place]] = state.board[corner + RING[(place + step) % 8]]
+            place = (place + step) % 8
+        state.board[corner + RING[place]] = first
+
+
+def has_five(state, stone):
+    stones, found = 0, False
+    for cell in range(36):
+        stones |= (state.board[cell] == stone) << cell
+    for five in FIVES:
+        found |= stones & five == five
+    return found
+
+
+def reset_pentago(state, dice):
+    while state.moves < 2:
+        option = int(288 * custom.uniform(dice))
+        if state.board[option // 8] == 0:
+            place_and_turn(state, option)
+
+
+def legal_pentago(state, player, allowed):
+    for option in range(288):
+        allowed[option] = state.board[option // 8] == 0
+
+
+def act_pentago(state, actions, rewards, dice):
+    place_and_turn(state, int(actions[state.moves % 2, 0]))
+    first, second = has_five(state, 1), has_five(state, 2)
+    rewards[0] = int(first) - int(second)
+    rewards[1] = -rewards[0]
+    return first or second or state.moves == 36
+
+
+PENTAGO = custom.World(
+    name="pentago", state=Pentago, players=2, max_steps=36, senses=[custom.Grid("board", 6, 6, kinds=3)],
+    actions=[custom.Choice("move", 288)], reset=reset_pentago, sense=sense, act=act_pentago, legal=legal_pentago,
+    acting=acting, perfect_information=True,
 )  # fmt: skip

@@ -2,13 +2,13 @@
 //
 // evoarena train examples/web/arena/adapter.mjs --for 5m --workers 1 --seed 51 --run runs/arena
 // evoarena export runs/arena --to js --out enemies.mjs
-// node benchmarks/shooter.mjs enemies.mjs
+// node benchmarks/shooter.mjs enemies.mjs [GAMES]
 import { pathToFileURL } from "node:url";
 import adapter, { TICKS, seated, steer } from "../examples/web/arena/adapter.mjs";
 import { KINDS, botEnemy, botPlayer, newGame, tick } from "../examples/web/arena/shooter.mjs";
 import { Dice } from "../src/evoarena/games/hosted/hosts/dice.mjs";
 
-const GAMES = 1000;
+const GAMES = Number(process.argv[3] ?? 1000);
 const { Opponent } = await import(pathToFileURL(process.argv[2]));
 const opponent = new Opponent(adapter, { seed: 0 });
 const players = {

@@ -31,14 +31,15 @@ export default {
   acting: (state, seat) => state.units[seat]?.hp > 0,
   sense(state, seat, senses) {
     const unit = state.units[seat], { foe, far, x, y } = frame(state, unit);
-    const turned = (dx, dy, scale) => [(dx * x + dy * y) / scale, (dy * x - dx * y) / scale];
-    const near = (thing) => (thing ? turned(thing.x - unit.x, thing.y - unit.y, 20 + dist(unit, thing) ** 2 / 100) : [0, 0]);
     const other = nearest(unit, state.game.enemies.filter((enemy) => enemy !== unit && enemy !== foe));
     const bullet = nearest(unit, state.game.bullets.filter((shot) => shot.mine === seat > 0));
-    const wall = ([c, s]) => [16, 40, 80].findIndex((r) => inWall(unit.x + r * (c * x - s * y), unit.y + r * (c * y + s * x), 10));
-    senses.set([unit.hp / KINDS[unit.kind].hp, Math.max(unit.cool, 0), unit.kind === "gunner", far / 200 - 1, sees(unit, foe),
-      Math.max(foe.cool, 0), foe.kind === "gunner", ...turned(foe.vx, foe.vy, 150), ...turned(W / 2 - unit.x, H / 2 - unit.y, 300),
-      ...near(other), ...near(bullet), ...turned(bullet?.vx ?? 0, bullet?.vy ?? 0, 300), ...WAYS.map((way) => [0, 1, 0.6, 0.3][wall(way) + 1])]);
+    senses.set([unit.hp / KINDS[unit.kind].hp, Math.max(unit.cool, 0), unit.kind === "gunner", far / 200 - 1, sees(unit, foe), Math.max(foe.cool, 0), foe.kind === "gunner"]);
+    const turn = (at, dx, dy, scale) => ((senses[at] = (dx * x + dy * y) / scale), (senses[at + 1] = (dy * x - dx * y) / scale));
+    const near = (at, thing) => thing && turn(at, thing.x - unit.x, thing.y - unit.y, 20 + ((thing.x - unit.x) ** 2 + (thing.y - unit.y) ** 2) / 100);
+    turn(7, foe.vx, foe.vy, 150), turn(9, W / 2 - unit.x, H / 2 - unit.y, 300), near(11, other), near(13, bullet), bullet && turn(15, bullet.vx, bullet.vy, 300);
+    WAYS.forEach(([c, s], n) => {
+      for (const r of [50, 18]) if (inWall(unit.x + r * (c * x - s * y), unit.y + r * (c * y + s * x), 10)) senses[17 + n] = 18 / r;
+    });
   },
   act(state, actions, rewards) {
     const { game, units } = state, hero = game.player.hp, enemies = health(game.enemies);
@@ -46,7 +47,7 @@ export default {
     let isOver = false;
     for (let n = 0; n < TICKS && !isOver; n++) isOver = tick(game);
     const harm = hero - game.player.hp, losses = enemies - health(game.enemies);
-    rewards.fill(harm - 0.1 * losses)[0] = 0.5 * losses - harm;
+    rewards.fill(harm)[0] = 0.5 * losses - harm;
     return isOver;
   },
   draw({ game }, canvas) {

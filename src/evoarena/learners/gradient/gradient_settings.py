@@ -118,6 +118,8 @@ def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
         preset |= _HIGH_STAKES if stake > 0.5 else {"half_life": round(60 / max(stake, 0.2)), "averaging_share": 0.1}
     if spec.structures:
         preset |= {"dense_layers": (64,), "learning_rate": 0.002, "minibatch": 768}
+    if game.step_cost == StepCost.MEDIUM:
+        preset |= {"validation_episodes": preset["validation_episodes"] // 4, "validate_every": 60}
     if game.step_cost < StepCost.HIGH:
         seats = spec.players if not spec.has_acting else max(spec.players // 2, 1)
         fitting = _MOST_NUMBERS // (64 * spec.players * sample_width(spec))
