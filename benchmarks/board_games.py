@@ -56,7 +56,7 @@ def opening(name, game, env):
     raise AssertionError("OpenSpiel has no such opening")
 
 
-def match(name, player, games: int, seed: int, simulations: int | None):
+def match(name, player, games: int, seed: int, simulations: int | None, *, adapts: bool = False):
     """Our points, and each of our moves as the actions before it and its own. Both sets of rules must agree."""
     game, env, points, moves = pyspiel.load_game(name), evoarena.Env(GAMES[name]), [], []
     limit = {"max_simulations": simulations} if simulations else {"max_simulations": 10**8, "max_wall_clock_time": 0.1}
@@ -83,6 +83,8 @@ def match(name, player, games: int, seed: int, simulations: int | None):
             state.apply_action(action)
         assert env.is_over()[0] and env.returns()[0].tolist() == state.returns()
         points.append((state.returns()[seat] + 1) / 2)
+        if adapts:
+            player.adapt(1 - points[-1])
     return points, moves
 
 
