@@ -16,7 +16,7 @@ export function frame(state, unit) {
 
 // From an agent's actions to the game's own input. The page uses this too.
 export function steer(state, seat, [ahead, side, aim]) {
-  const unit = state.units[seat], { x, y } = frame(state, unit), lead = 0.8 * aim;
+  const unit = state.units[seat], { x, y } = frame(state, unit), lead = 0.6 * aim;
   unit.input = { mx: 1.5 * (ahead * x - side * y), my: 1.5 * (ahead * y + side * x), ax: x - lead * y, ay: y + lead * x, fire: true };
 }
 

@@ -24,7 +24,7 @@ function actionsOf(state, seat) {
   const { mx, my, ax, ay } = state.units[seat].input;
   const { x, y } = frameOf(state, state.units[seat]);
   const lead = (ay * x - ax * y) / Math.max(ax * x + ay * y, 1e-6);
-  return [(mx * x + my * y) / 1.5, (my * x - mx * y) / 1.5, Math.min(Math.max(lead / 0.8, -1), 1)];
+  return [(mx * x + my * y) / 1.5, (my * x - mx * y) / 1.5, Math.min(Math.max(lead / 0.6, -1), 1)];
 }
 
 function advance() {

@@ -35,6 +35,11 @@ class Calibration(NamedTuple):
             raise InputError(f"a dial has {NOTCHES} handicaps from 0 to 1, and no number below 0")
         return found
 
+    @staticmethod
+    def lag_at(decisions_per_second: float) -> float:
+        """A game with few decisions a second is one of turns."""
+        return 0.25 * decisions_per_second * (decisions_per_second > 2)
+
     def constants(self) -> dict[str, float | Doubles]:
         """Those of `Dial`."""
         numbers = {f"_{name.upper()}": float(getattr(self, name)) for name in self._fields[1:]}

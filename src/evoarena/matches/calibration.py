@@ -32,7 +32,6 @@ _LEAST_GAMES, _MOST_GAMES = 8, 600
 _LOWEST_ELO, _LOWEST_SHARE = 120, 0.2  # of strength 0 over random play: in a contest, and of the agent's lead in return
 _SURVEYED_EPISODES, _SURVEYED_STEPS, _SURVEYED_DECISIONS = 4, 300, 200
 _MOST_THINK = 30_000
-_REACTION_SECONDS = 0.25
 _OURS = source_digest(Path(__file__))
 
 
@@ -87,9 +86,8 @@ def _survey(job: tuple[Game, Agent, Round]) -> tuple[Calibration, float]:
 
     searchers: list[Searcher] = []
     play_plainly(game, policy, None, dataclasses.replace(episodes, max_steps=_SURVEYED_STEPS), watch)
-    is_real_time = crowds[0] and spec.decisions_per_second > 2
     score_gap, worth_gap = (max(float(np.mean(gaps or [1])), 1e-6) for gaps in (score_gaps, worth_gaps))
-    lag = _REACTION_SECONDS * spec.decisions_per_second * is_real_time
+    lag = Calibration.lag_at(spec.decisions_per_second) * crowds[0]
     found = Calibration(score_gap=score_gap, worth_gap=worth_gap, lag=lag)
     return found, float(play_plainly(game, policy, None, episodes).steps.mean())
 

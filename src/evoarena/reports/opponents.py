@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evoarena.games.spec import IDLE, RANDOM
 from evoarena.reports.results import Comparison, Finding
-from evoarena.reports.trial import Trial, estimate
+from evoarena.reports.trial import Trial
 
 _LEAST_POINTS, _LEAST_SHARE = 0.04, 0.05  # of a lead that matters: in points, or of the script's over random play
 _ADVICE = "Train for longer, give the agent the senses that this player goes by, or start from it: --imitate {0}."
@@ -27,8 +27,7 @@ def comparisons(trial: Trial) -> Iterator[Comparison]:
                 theirs = trial.scores(runner.play(player, usual))[0]
             title = f"The agent against {player}" if own is None else f"An episode in which {player} does better"
             trial.keep(_subject(player, side), title, agent, episodes, int((ours - theirs).argmin()))
-            scores = (estimate(trial.by_start(table, episodes)) for table in (ours, theirs, ours - theirs))
-            yield Comparison(player, side, own is None, len(episodes), *scores)
+            yield Comparison(player, side, own is None, len(episodes), *trial.compared(ours, theirs, episodes))
 
 
 def _subject(player: str, side: str) -> str:

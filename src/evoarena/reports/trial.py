@@ -8,7 +8,7 @@ from evoarena.brains.agent import Agent
 from evoarena.games.game import StepCost
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, episode_seeds, teams_of
 from evoarena.games.spec import RANDOM
-from evoarena.intervals import Estimate, mean_estimate
+from evoarena.intervals import Estimate, clustered_share, mean_estimate
 from evoarena.matches.runner import Runner
 
 _WORK = {StepCost.LOW: 600_000, StepCost.MEDIUM: 60_000, StepCost.HIGH: 8_000}  # steps of one match
@@ -88,6 +88,19 @@ class Trial:
         """The episodes of one start, in each team, are a single observation."""
         turn = len(np.unique(episodes.teams))
         return np.asarray(scores.reshape(*scores.shape[:-1], -1, turn).mean(axis=-1))
+
+    def mean_score(self, scores: Numbers, episodes: Round) -> Estimate:
+        """Points that are a share of games get an interval that stays honest near 0 and 1."""
+        starts = self.by_start(scores, episodes)
+        if not self.spec.is_contest or self._stake:
+            return estimate(starts)
+        turn = len(scores) // len(starts)
+        return clustered_share((turn * starts).tolist(), [turn] * len(starts))
+
+    def compared(self, scores: Numbers, others: Numbers, episodes: Round) -> tuple[Estimate, Estimate, Estimate]:
+        """Two players' mean scores, and the first one's lead."""
+        lead = estimate(self.by_start(scores - others, episodes))
+        return self.mean_score(scores, episodes), self.mean_score(others, episodes), lead
 
     def keep(self, subject: str, title: str, who: Contestant, episodes: Round, column: int) -> None:
         self.scenes[subject] = Scene(

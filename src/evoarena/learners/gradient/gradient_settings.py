@@ -16,7 +16,7 @@ from evoarena.learners.learner_settings import GameRunSettings
 from evoarena.matches.playing import play_plainly
 from evoarena.runs.run_settings import DenseLayers, Share
 
-_SELF_PLAY = "pool_share", "pool_size", "pool_every", "scripted_share"
+_SELF_PLAY = "pool_share", "pool_size", "pool_every", "pool_handicap", "scripted_share"
 _HIGH_STAKES: dict[str, Any] = {"half_life": 400, "averaging_share": 0.25, "magnet_rollouts": 12, "gae_lambda": 0.6}
 _HIGH_STAKES |= {"pool_share": 0.05, "activation": "tanh"}
 _LONG_EPISODE = 500  # steps
@@ -67,6 +67,7 @@ class GradientSettings(GameRunSettings):
     pool_share: Share = 0.15
     scripted_share: Share = 0.1
     pool_size: int = Field(default=24, ge=2, le=256)
+    pool_handicap: Share = 0.0
     pool_every: int = Field(default=2, ge=1)
 
     def unused(self) -> dict[str, str]:
