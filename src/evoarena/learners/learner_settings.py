@@ -58,6 +58,11 @@ class GameRunSettings(RunSettings):
         return ", ".join(f"{role}={pairs[role]}" for role in cls.spec.role_names if role in pairs)
 
     @property
+    def has_origin(self) -> bool:
+        """Whether the run starts from something better than random weights."""
+        return bool(self.from_agent or self.imitate)
+
+    @property
     def scripts_by_role(self) -> dict[str, str]:
         return _pairs(self.stand_ins)
 

@@ -29,7 +29,8 @@ _LEVELS = 11
 _WORK = {StepCost.LOW: 120_000, StepCost.MEDIUM: 16_000, StepCost.HIGH: 1_500}  # steps of one match
 _POSITIONS_A_STEP = 40  # that cost as much as a step
 _LEAST_GAMES, _MOST_GAMES = 8, 600
-_LOWEST_ELO, _LOWEST_SHARE = 120, 0.2  # of strength 0 over random play: in a contest, and of the agent's lead in return
+_LOWEST_POINTS = 1 / 6  # by which strength 0 leads random play in a contest, so that it wins two games in three
+_LOWEST_SHARE = 0.2  # elsewhere: of the whole agent's lead in return
 _SURVEYED_EPISODES, _SURVEYED_STEPS, _SURVEYED_DECISIONS = 4, 300, 200
 _MOST_THINK = 30_000
 _OURS = source_digest(Path(__file__))
@@ -103,13 +104,44 @@ class _Scale:
         self._is_contest = spec.is_contest and self._turn > 1
         episodes = runner.fresh_round(agent, 0, "dial survey", _SURVEYED_EPISODES, agent.thinking(0), 0.1)
         ((self._blank, self._steps),) = runner.evaluator.map(_survey, [(runner.game, agent, episodes)])
-        self._points: dict[tuple[float, float], tuple[float, int]] = {}  # of the first of a pair, and their games
-        self._returns: dict[float, Numbers] = {}
+        self._meetings: dict[tuple[float, float], tuple[float, int]] = {}  # the first one's points, and their games
+        self._results: dict[float, float] = {}  # the points against random play in a contest, and else the return
 
-    def _who(self, handicap: float) -> Contestant:
-        """A handicap beyond 1 stands for random play."""
-        if handicap > 1:
-            return RANDOM
+    def calibration(self) -> Calibration:
+        """Begin with five handicaps, and halve the widest gap in strength until there are enough."""
+        handicaps = [0.0, 0.25, 0.5, 0.75, 1.0]
+        for number, handicap in enumerate(handicaps):
+            self._add(handicap, handicaps[max(number - 1, 0) : number])
+        random = 0.5 if self._is_contest else self._mean_return(RANDOM)
+        if (lead := self._results[0] - random) <= 0:
+            return self._blank
+        least = random + (min(_LOWEST_POINTS, lead / 2) if self._is_contest else _LOWEST_SHARE * lead)
+        while True:
+            strengths = self._strengths(handicaps)
+            most = np.interp(-least, -_falling([self._results[one] for one in handicaps]), handicaps)
+            if len(handicaps) == _LEVELS:
+                break
+            gaps = -np.diff(strengths) * np.diff(handicaps) ** 0.1 * (np.array(handicaps[:-1]) < most)
+            gap = int(gaps.argmax())
+            handicaps.insert(gap + 1, (handicaps[gap] + handicaps[gap + 1]) / 2)
+            self._add(handicaps[gap + 1], [handicaps[gap], handicaps[gap + 2]])
+        wanted = np.linspace(np.interp(most, handicaps, strengths), strengths[0], NOTCHES)
+        found = np.interp(-wanted, -strengths, handicaps).round(4)
+        span = float(np.ptp(wanted).round()) if self._is_contest else self._blank.span
+        return self._blank._replace(handicaps=tuple(found.tolist()), span=span)
+
+    def _add(self, handicap: float, neighbours: list[float]) -> None:
+        """A level that has never lost to random play vouches for all stronger ones."""
+        who = self._at(handicap)
+        if not self._is_contest:
+            self._results[handicap] = self._mean_return(who)
+            return
+        is_sure = any(other > handicap and points == 1 for other, points in self._results.items())
+        self._results[handicap] = 1.0 if is_sure else self._points(who, RANDOM, "dial")[0]
+        for other in neighbours:
+            self._meetings[handicap, other] = self._points(who, self._at(other), f"dial {handicap} {other}")
+
+    def _at(self, handicap: float) -> Agent:
         dial = self._blank._replace(handicaps=(handicap,) * NOTCHES)
         return dataclasses.replace(self._agent, dial=dial, strength=0 if handicap else 1)
 
@@ -119,51 +151,27 @@ class _Scale:
         count = int(np.clip(games, _LEAST_GAMES, _MOST_GAMES)) // self._turn * self._turn or self._turn
         return self._runner.play(who, self._runner.fresh_round(self._agent, 0, purpose, count, opponent))
 
-    def _meet(self, one: float, other: float) -> None:
-        duels = self._play(self._who(one), self._who(other), f"dial {one} {other}").duels
-        self._points[one, other] = float(np.nanmean((duels + 1) / 2)), duels.shape[1]
+    def _points(self, who: Contestant, opponent: Contestant, purpose: str) -> tuple[float, int]:
+        duels = self._play(who, opponent, purpose).duels
+        return float((np.nan_to_num(duels) + 1).mean() / 2), duels.shape[1]
 
-    def _measure(self, handicap: float) -> None:
+    def _mean_return(self, who: Contestant) -> float:
         """Against the whole agent's other roles, or its stand-ins."""
-        played = self._play(self._who(handicap), self._agent, "dial")
-        self._returns[handicap] = start_returns(played, self._turn)
+        return float(start_returns(self._play(who, self._agent, "dial"), self._turn).mean())
 
     def _strengths(self, handicaps: list[float]) -> Numbers:
         if not self._is_contest:
-            return np.array([self._returns[handicap].mean() for handicap in handicaps])
+            return _falling([self._results[handicap] for handicap in handicaps])
         wins = np.zeros((len(handicaps), len(handicaps)))
-        for (one, other), (points, games) in self._points.items():
+        for (one, other), (points, games) in self._meetings.items():
             first, second = handicaps.index(one), handicaps.index(other)
             wins[first, second] += points * games
             wins[second, first] += (1 - points) * games
-        return np.array(fit_ratings(wins, among_all=False))[:, 0]
+        return _falling([rating for rating, _ in fit_ratings(wins, among_all=False)])
 
-    def calibration(self) -> Calibration:
-        """Begin with the whole agent and random play, and halve the widest gap in strength until there are enough."""
-        from scipy.optimize import isotonic_regression
 
-        handicaps = [0.0, 0.25, 0.5, 0.75, 1.0, 2.0]
-        for number, handicap in enumerate(handicaps):
-            self._add(handicap, handicaps[max(number - 1, 0) : number])
-        while True:
-            strengths = isotonic_regression(self._strengths(handicaps), increasing=False).x
-            if strengths[0] - strengths[-1] <= 0:
-                return self._blank
-            if len(handicaps) > _LEVELS:
-                break
-            gap = int((-np.diff(strengths[:-1]) * np.diff(handicaps[:-1]) ** 0.1).argmax())
-            handicaps.insert(gap + 1, (handicaps[gap] + handicaps[gap + 1]) / 2)
-            self._add(handicaps[gap + 1], [handicaps[gap], handicaps[gap + 2]])
-        lead = strengths[0] - strengths[-1]
-        lowest = strengths[-1] + (min(_LOWEST_ELO, lead / 2) if self._is_contest else _LOWEST_SHARE * lead)
-        wanted = np.linspace(max(lowest, strengths[-2]), strengths[0], NOTCHES)
-        falling = strengths[:-1] - 1e-9 * lead * np.arange(len(handicaps) - 1)
-        found = np.interp(-wanted, -falling, handicaps[:-1]).round(4)
-        span = float(np.ptp(wanted)) if self._is_contest else self._blank.span
-        return self._blank._replace(handicaps=tuple(found.tolist()), span=round(span))
+def _falling(values: list[float]) -> Numbers:
+    """The nearest values that only ever fall. Luck can make a greater handicap look better."""
+    from scipy.optimize import isotonic_regression
 
-    def _add(self, handicap: float, neighbours: list[float]) -> None:
-        if not self._is_contest:
-            self._measure(handicap)
-        for neighbour in neighbours if self._is_contest else ():
-            self._meet(handicap, neighbour)
+    return np.asarray(isotonic_regression(values, increasing=False).x - 1e-9 * np.ptp(values) * np.arange(len(values)))

@@ -121,6 +121,8 @@ class RunLoop:
     def _conclude(self, budget: Budget, recorder: Recorder) -> float:
         epoch = self._learner.epoch
         seconds = recorder.save(epoch)
+        if not epoch and getattr(self._folder.settings, "has_origin", False):  # so that the run can be resumed
+            self._save(seconds)
         # After the checkpoint, so that this changes only champion.json and run.csv, and not how the run goes on.
         if budget.ran_out_of_time(epoch) and not self._is_validated(epoch):
             with self._waiting.on("a validation", self._learner.judge.workload):

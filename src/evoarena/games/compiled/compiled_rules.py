@@ -91,13 +91,18 @@ class CompiledRules:
             reason = numba_error(failure, function, self._layout)
             is_slip = reason.startswith(("AttributeError", "NameError", "the state has no field"))
             return (InputError if is_slip else NotCompilableError)(f"{self._names[kind]} cannot be compiled: {reason}")
-        return self._misdeclared(kind)
+        return NotCompilableError(
+            f"{self._names[kind]} cannot be compiled, and Numba gives no reason{self._place(kind)}"
+        )
+
+    def _place(self, kind: str) -> str:
+        function = helper_of(self._functions[kind])
+        return shown(Place(function.__code__.co_filename, function.__code__.co_firstlineno) if function else None)
 
     def _misdeclared(self, kind: str, remark: str = "") -> InputError:
         function = helper_of(self._functions[kind])
         usage = f"a Python function {function.__name__ if function else kind}{kind_of(kind, self._spec).usage}"
-        place = shown(Place(function.__code__.co_filename, function.__code__.co_firstlineno) if function else None)
-        return InputError(f"{self._names[kind]} cannot be compiled: it must be {usage}{remark}{place}")
+        return InputError(f"{self._names[kind]} cannot be compiled: it must be {usage}{remark}{self._place(kind)}")
 
     def _forms(self, kind: str, rule: Any) -> Iterator[Any]:
         """The ways in which a rule may be written, each as an entry calls it."""

@@ -82,8 +82,7 @@ class Evolution(Learner):
         return Lesson(scores.agent_steps, {**_summary(scores), "non_finite": non_finite, **spread, **scores.notes})
 
     def state(self) -> dict[str, Any]:
-        assert self._scores is not None
-        scores = {"fitness": self._scores.fitness, **self._scores.skills}
+        scores = {"fitness": self._scores.fitness, **self._scores.skills} if self._scores else {}
         return {"optimizer": self._optimizer.state(), "scores": scores, "task": self._task.state()}
 
     def restore(self, checkpoint: dict[str, Any]) -> None:

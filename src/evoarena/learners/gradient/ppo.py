@@ -185,7 +185,7 @@ class PolicyGradient(Learner):
             entropy=bonus * settings.entropy,
             magnet=settings.magnet,
             deviation_bonus=bonus * settings.deviation_bonus,
-            keeps_policy=bool(settings.from_agent or settings.imitate) and rollouts_done < _CRITICS_LEAD,
+            keeps_policy=settings.has_origin and rollouts_done < _CRITICS_LEAD,
         )
 
     def play(self) -> _Epoch:

@@ -112,7 +112,11 @@ def _labelled(agent: Agent) -> dict[Hashable, tuple[Affine | Convolve, _Labels, 
                 channels = list(agent.senses[encoder.start : encoder.start + one.channels])
             rows: _Labels = [*itertools.product(range(len(one.neighbours[0])), channels)]
             rows += [*(labels(one.context) if one.context else ()), _BIAS]
-            found["cell_scores" if one.target == program.outputs else name_of(one.target)] = one, rows, list(range(one.units))
+            found["cell_scores" if one.target == program.outputs else name_of(one.target)] = (
+                one,
+                rows,
+                list(range(one.units)),
+            )
     return found
 
 

@@ -33,7 +33,7 @@ def inherited_settings(asked: Mapping[str, Any]) -> dict[str, Any]:
 def starting_agent(game: Game, blank: Agent, folder: RunFolder[Any], evaluator: Evaluator) -> Agent | None:
     """`blank` with the weights that the settings ask for. None for a run that is resumed or starts at random."""
     settings, agent = folder.settings, blank
-    if folder.checkpoint or not (settings.from_agent or settings.imitate):
+    if folder.checkpoint or not settings.has_origin:
         return None
     if settings.from_agent:
         old = load_any_agent(settings.from_agent)
