@@ -11,11 +11,13 @@ from pathlib import Path
 import pytest
 import typer
 import uvicorn
+from runtimes import need
 from support import FIXTURES
 from typer.testing import CliRunner
 
 import evoarena
 from evoarena.cli import app
+from evoarena.matches import calibration
 from evoarena.viewer.app import STATIC
 
 pytestmark = pytest.mark.slow
@@ -40,6 +42,7 @@ SHORTER = {
     "lightbot evolve": "--for=50ms",
     "lightbot solve": "--for=50ms",
     "roster": "--episodes=10 --workers=1",
+    "report": "--episodes=4 --for=0 --workers=1",
     "record": "--seconds=0.5",
     "play": "--no-browser --port=0",
 }
@@ -78,6 +81,9 @@ def blocks(page):
 def users_files(monkeypatch):
     monkeypatch.setattr(uvicorn.Server, "run", lambda *_: None)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=";" if sys.platform == "win32" else ":")
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(calibration, "_WORK", dict.fromkeys(calibration._WORK, 1))
+    monkeypatch.setattr(calibration, "_OURS", "of the docs")
     for name, text in USERS_FILES.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text)
@@ -93,6 +99,11 @@ def users_files(monkeypatch):
 def run_line(line):
     if line.startswith("cc ") and shutil.which("cc"):
         subprocess.run(line, shell=True, check=True)
+    if line.startswith(("node ", "godot ", "mcs ")):
+        need(line.split()[0])
+        quitting = " --headless --fixed-fps 60 --quit-after 600" * line.startswith("godot")
+        done = subprocess.run(line + quitting, shell=True, capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0 and "ERROR" not in done.stderr, done.stdout + done.stderr
     if not (found := re.match(r"(\w+=\S+ )*evoarena ([^>]*)", line)):
         return
     words = shlex.split(found[2], comments=True)
@@ -117,7 +128,10 @@ def run_line(line):
 @pytest.mark.parametrize("page", [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()])
 def test_the_examples_of_a_page_run(page, users_files):
     for language, text in blocks(page):
-        if language == "python" and not text.startswith("@"):
+        if named := re.match(r"(?:#|//|<!--) ([\w/]+\.\w+)( -->)?\n", text):
+            Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
+            Path(named[1]).write_text(text)
+        elif language == "python" and not text.startswith("@"):
             exec(text, {})
         elif language == "c":
             Path("game.c").write_text(text)

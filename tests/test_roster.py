@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import CORRIDOR, EXAMPLES, FIXTURES, SMALL_GAME, cli
 
@@ -70,8 +71,8 @@ def test_a_game_of_much_luck_is_played_until_its_levels_can_be_told_apart():
     lucky = "    rewards[int(2 * custom.uniform(dice))] += 100 * (custom.uniform(dice) < 0.007)\n"
     Path("duel.py").write_text(Path("duel.py").read_text().replace("    nearest = 0\n", f"{lucky}    nearest = 0\n"))
     trained = evoarena.train("duel.py", epochs=30, settings={"population_size": 32, "objective": "wins"})
-    assert evoarena.roster(trained, out="few", levels=5, episodes=20).shortfall
-    assert (result := evoarena.roster(trained, out="levels", levels=5)).episodes > 420 and not result.shortfall
-    assert [level.strength for level in result.levels] == [0, 0.25, 0.5, 0.75, 1]
-    assert [level.file.exists() for level in result.levels] == [True] * 5
-    assert evoarena.evaluate("levels/level-5.json", against="levels/level-1.json", episodes=1000).wins[0] > 550
+    assert evoarena.roster(trained, out="few", levels=7, episodes=20).shortfall
+    assert (result := evoarena.roster(trained, out="levels", levels=7)).episodes > 420 and not result.shortfall
+    assert [level.strength for level in result.levels] == pytest.approx(np.linspace(0, 1, 7), abs=1e-3)
+    assert [level.file.exists() for level in result.levels] == [True] * 7
+    assert evoarena.evaluate("levels/level-7.json", against="levels/level-1.json", episodes=1000).wins[0] > 550

@@ -32,7 +32,7 @@ def test_a_person_sets_the_strength_lets_it_follow_their_results_and_saves_their
         def move(steps):
             frame = tab.until(lambda: (seen := tab.frame)["steps"] == steps and seen["you"]["isAwaited"] and seen)
             option = frame["you"]["allowed"][0].index(True)
-            tab.press(str(option + 1))
+            tab.press(str(option))
             tab.until(lambda: tab.frame["steps"] > steps)
             return option
 
