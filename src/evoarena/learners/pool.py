@@ -54,3 +54,17 @@ class Pool:
         self._genomes = {
             one.epoch: one.checked_genome(genes) for one in validated(_Stored, state, "its opponents").pool
         }
+
+
+def handicapped(agent: Agent, most: float, rng: np.random.Generator) -> list[Agent]:
+    """Two weaker versions of a past self: a clumsy one by the dial, and a timid one whose outputs are scaled down.
+
+    A role that only ever meets a far stronger one learns little, and nothing that works against people.
+    """
+    handicaps = tuple(np.linspace(most, 0, NOTCHES).tolist())
+    dial = Calibration(handicaps, lag=Calibration.lag_at(agent.decisions_per_second))
+    genomes, share = agent.genome.reshape(-1, agent.network.genes).copy(), rng.random() ** 2
+    for genome in genomes:
+        agent.network.matrices(genome)[-1][:] *= share
+    clumsy = dataclasses.replace(agent, dial=dial, strength=rng.random() / 2)
+    return [clumsy, dataclasses.replace(agent, genome=genomes.ravel())]

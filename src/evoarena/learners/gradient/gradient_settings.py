@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
+from evoarena.brains.dial import Calibration
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.games.batch import Batch, Indices
 from evoarena.games.game import Game, StepCost
@@ -19,6 +20,7 @@ from evoarena.runs.run_settings import DenseLayers, Share
 _SELF_PLAY = "pool_share", "pool_size", "pool_every", "pool_handicap", "scripted_share"
 _HIGH_STAKES: dict[str, Any] = {"half_life": 400, "averaging_share": 0.25, "magnet_rollouts": 12, "gae_lambda": 0.6}
 _HIGH_STAKES |= {"pool_share": 0.05, "activation": "tanh"}
+_UNEQUAL_SIDES = {"pool_share": 0.7, "pool_handicap": 0.8, "deviation": 0.5, "gae_lambda": 0.85}  # in real time
 _LONG_EPISODE = 500  # steps
 _LONG_ROLLOUTS = {"parallel_episodes": 4, "rollout_steps": 1000, "gae_lambda": 0.98}
 """Short rollouts of many long episodes all show the same phase of an episode, and hide what an action earns later."""
@@ -117,6 +119,8 @@ def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
         (stake,) = evaluator.map(stake_of_a_decision, [game])
         preset |= {"entropy": round(max(0.35 * stake, 0.01), 3), "magnet": round(0.3 * stake, 3) * (stake > 0.1)}
         preset |= _HIGH_STAKES if stake > 0.5 else {"half_life": round(60 / max(stake, 0.2)), "averaging_share": 0.1}
+    if len(spec.sides(range(spec.team_count))) > 1 and Calibration.lag_at(spec.decisions_per_second):
+        preset |= _UNEQUAL_SIDES
     if spec.structures:
         preset |= {"dense_layers": (64,), "learning_rate": 0.002, "minibatch": 768}
     if game.step_cost == StepCost.MEDIUM:

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from evoarena import seeds
 from evoarena.brains.agent import Agent, Scaling
-from evoarena.brains.dial import NOTCHES, Calibration
 from evoarena.brains.network import Dense
 from evoarena.errors import InputError, Notify, log
 from evoarena.evaluators.evaluator import Evaluator
@@ -41,7 +40,7 @@ from evoarena.learners.learner_settings import (
     settings_model,
     usual_objective,
 )
-from evoarena.learners.pool import Pool
+from evoarena.learners.pool import Pool, handicapped
 from evoarena.learners.starting.origin import settled, starting_agent
 from evoarena.runs.learner import Learner, Lesson
 from evoarena.runs.storage.folder import RunFolder
@@ -143,9 +142,11 @@ class PolicyGradient(Learner):
         opponents: list[Contestant] = []
         shares: list[float] = []
         if self._pool and (past := self._pool.genomes):
-            drawn = rng.integers(len(past) // 2, len(past), _POOL_OPPONENTS)
-            opponents += [self._handicapped(self.agent(past[n], {}), rng) for n in drawn]
-            shares += [settings.pool_share / _POOL_OPPONENTS] * _POOL_OPPONENTS
+            own = [self.agent(past[n], {}) for n in rng.integers(len(past) // 2, len(past), _POOL_OPPONENTS)]
+            if settings.pool_handicap:
+                own = [weaker for agent in own for weaker in handicapped(agent, settings.pool_handicap, rng)]
+            opponents += own
+            shares += [settings.pool_share / len(own)] * len(own)
         if self._pool and spec.scripted:
             opponents += spec.scripted
             shares += [settings.scripted_share / len(spec.scripted)] * len(spec.scripted)
@@ -163,14 +164,6 @@ class PolicyGradient(Learner):
             smoothing=settings.gae_lambda,
             is_for_wins=spec.is_contest and settings.objective == "wins",
         )
-
-    def _handicapped(self, agent: Agent, rng: np.random.Generator) -> Agent:
-        """A role that only ever meets a far stronger one learns little, and nothing that works against people."""
-        if not (most := self._settings.pool_handicap):
-            return agent
-        lag = Calibration.lag_at(self._game.spec.decisions_per_second)
-        dial = Calibration(tuple(np.linspace(most, 0, NOTCHES).tolist()), lag=lag)
-        return dataclasses.replace(agent, dial=dial, strength=rng.random() / 2)
 
     def _schedule(self, rollouts_done: int) -> Schedule:
         """The bonuses fall with the learning rate, down to a least share."""
