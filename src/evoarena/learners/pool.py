@@ -1,9 +1,13 @@
 """The past selves that self-play draws its opponents from."""
 
+import dataclasses
 from typing import Annotated, Any
 
+import numpy as np
 import pydantic
 
+from evoarena.brains.agent import Agent
+from evoarena.brains.dial import NOTCHES, Calibration
 from evoarena.errors import InputError
 from evoarena.kernels.lanes import Floats
 from evoarena.runs.storage.checkpoints import most_redundant
