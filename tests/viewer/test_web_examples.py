@@ -1,16 +1,21 @@
+import dataclasses
 import functools
 import http.server
 import shutil
 import subprocess
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
+from hosting import SMALL_PPO
 from playwright.sync_api import expect
 from support import EXAMPLES
 
 import evoarena
 from evoarena import Agent, kart
+from evoarena.brains.dial import Calibration
+from evoarena.players.recordings import read_recording
 
 pytestmark = pytest.mark.slow
 
@@ -68,3 +73,20 @@ def test_the_javascript_racer_laps_within_a_percent_of_our_time(site, circuit, r
         file = request.getfixturevalue("shared") / f"kart/circuits/{circuit}.csv"
     theirs = float(subprocess.check_output(["node", "web/lap.js", file]).split()[0])
     assert theirs == pytest.approx(kart.evaluate("racer", track=file).best_lap_s, rel=0.01)
+
+
+def test_a_person_loses_a_round_after_which_the_enemies_are_weaker_and_saves_their_moves(tab, site):
+    game, page = "web/arena/adapter.mjs", tab.page
+    agent = evoarena.train(game, run="run", epochs=3, settings=SMALL_PPO | {"parallel_episodes": 64}).champion
+    evoarena.export(dataclasses.replace(agent, dial=Calibration()), to="js", out="web/arena/enemies.js")
+    page.goto(f"{site}/arena/")
+    page.reload()
+    page.get_by_label("Strength").press("End")
+    page.locator("canvas").click()
+    page.keyboard.press("a", delay=300)
+    expect(page.locator("#standing")).to_contain_text("lost 1", timeout=60_000)
+    assert float(page.get_by_label("Strength").input_value()) < 0.9
+    with page.expect_download() as download:
+        tab.click("Save my moves")
+    moves = read_recording(Path(download.value.path()), evoarena.Env(game)._game.spec)
+    assert moves.actions[:, :2].any() and not moves.seats.any() and not tab.problems

@@ -24,7 +24,9 @@ _FAR = 1e4  # a bias that outweighs all else
 _DOMINANT, _UNUSED, _LEAST_CHANCES = 0.8, 0.01, 300
 _SLIGHT, _NOTHING = 0.15, 0.02  # shares of the agent's lead over random play
 _DOMINANT_ADVICE = "Make it cost more, or give it a counter, so that the other options are sometimes the better ones."
-_UNUSED_ADVICE = "Make it stronger or cheaper, or remove it. If it should pay, check `act`, and sense when it does."
+_UNUSED_ADVICE = (
+    "Make it stronger or cheaper, or remove it. If it should pay, check its rule, and that the agent can sense when."
+)
 
 
 def _usage(game: Game, agent: Agent, episodes: Round) -> Numbers:

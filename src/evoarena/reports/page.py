@@ -67,6 +67,7 @@ def _plot(table: Table) -> str:
     axes.invert_yaxis()
     axes.set_xlabel(table.axis)
     axes.spines[["top", "right"]].set_visible(False)
+    axes.locator_params("x", nbins=5)
     if "share" in table.axis:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     if table.mark is not None:

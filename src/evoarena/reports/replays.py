@@ -43,8 +43,10 @@ def replay(game: Game, scene: Scene) -> Replay:
 
     played = play_plainly(game, scene.who, None, scene.episode, draw, draw, is_drawn=True)
     seats = lineup(game.spec, scene.who, scene.episode.opponents, int(scene.episode.teams[0]))
-    names = [one.who if isinstance(one.who, str) else scene.name if one.is_tested else "agent" for one in seats]
-    returns = ", ".join(f"seat {n} ({name}) {played.returns[0, 0, n]:.3g}" for n, name in enumerate(names))
+    names = [
+        f"player '{one.who}'" if isinstance(one.who, str) else scene.name if one.is_tested else "agent" for one in seats
+    ]
+    returns = ", ".join(f"{played.returns[0, 0, n]:.3g} for the {name} in seat {n}" for n, name in enumerate(names))
     shapes = [shape for one in pictures.values() if isinstance(one, Canvas) for shape in one.shapes]
     bounds = painting.around(shapes)
     frames = [(step, _png(picture, bounds)) for step, picture in pictures.items()]

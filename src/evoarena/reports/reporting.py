@@ -88,5 +88,5 @@ def _replays(trial: Trial, result: Report) -> dict[str, Replay]:
         trial.notes.append(f"There are no replays, since {error}.")
         return {}
     if not found[0].frames:
-        trial.notes.append("There are no replays, since the game has no `draw`.")
+        trial.notes.append("There are no replays, since the game does not draw.")
     return dict(zip(subjects, found, strict=True))

@@ -20,7 +20,7 @@ _LEAST_ADVANTAGE = 0.05  # in points
 _MOST_TIMEOUTS = 0.2
 _SEAT_ADVICE = (
     "If the seats should be equal, even out their starts or let them take turns at going first. If the rules are even, "
-    "check that `sense` shows the game from each seat's own side."
+    "check that the senses show the game from each seat's own side."
 )
 _TIMEOUT_ADVICE = "Reward progress, make stalling cost something, or raise max_steps if the goal needs more time."
 

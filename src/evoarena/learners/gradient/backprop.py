@@ -32,6 +32,7 @@ class Stage:
     count: int  # a linear stage's inputs with the ones, the kinds of a one-hot stage, or a pool's first target
     gene: int
     reads_senses: int  # so that no gradient need be passed on
+    is_rectified: bool  # of a linear stage and the relu after it: the linear one does the work of both, forwards
 
 
 class Tape(NamedTuple):
@@ -44,6 +45,7 @@ class Tape(NamedTuple):
     table: Floats  # the values, by row and sample
     gradient_table: Floats
     output: int  # the first row of the outputs
+    has_forks: bool  # whether any row is read by several lines, whose gradients must then be added
 
 
 def new_tape(network: Network) -> Tape:
@@ -51,19 +53,22 @@ def new_tape(network: Network) -> Tape:
     table, gradients = aligned_zeros((program.rows + 2, TILE)), aligned_zeros((program.rows + 2, TILE))
     table[-1] = 1  # the row before it stays 0
     vectors = table.reshape(-1, WIDTH), gradients.reshape(-1, WIDTH)
-    return Tape(stages, rows, *vectors, table, gradients, program.outputs.row)
+    return Tape(stages, rows, *vectors, table, gradients, program.outputs.row, bool(network.encoders))
 
 
 @functools.cache
 def _stages_of(network: Network) -> tuple[NDArray[Any], Rows]:
     program = network.program
     stages, rows, first = [], [], 0
+    relus = [one for one in program.operations if isinstance(one, Activate) and one.function == "relu"]
+    rectified = {one.target for one in relus if one.stop - one.start == one.target.size} - {program.outputs}
     constants = {program.inputs, *(one.target for one in program.operations if isinstance(one, OneHot))}
     for operation in program.operations:
         for kind, lines, count in _encoded(operation, program):
             source = operation.sources[0] if isinstance(operation, Affine) else getattr(operation, "source", None)
             rows.append(table := np.array(lines, np.int64) * VECTORS)
-            stages.append((kind, first, *table.shape, count, getattr(operation, "gene", 0), source in constants))
+            flags = source in constants, getattr(operation, "target", None) in rectified
+            stages.append((kind, first, *table.shape, count, getattr(operation, "gene", 0), *flags))
             first += table.size
     return np.array(stages, dtype_of(Stage)), np.concatenate([table.ravel() for table in rows])
 
@@ -109,10 +114,11 @@ def forward_tile(tape: Tape, weights: Floats, vectors: int) -> None:
             for line in range(stage.lines):
                 own = tape.rows[stage.first + line * stage.width :][: stage.width]
                 sources, targets = own[: stage.count], own[stage.count :]
-                combine_rows(weights[stage.gene :], strides, tape.values, sources, targets, vectors, np.False_)
+                matrix, is_rectified = weights[stage.gene :], np.bool_(stage.is_rectified)
+                combine_rows(matrix, strides, tape.values, sources, targets, vectors, np.False_, is_rectified)
         elif stage.kind == _POOL:
             _pool(tape.values, stage, tape.rows, vectors)
-        else:
+        elif not stage.is_rectified:
             _map_rows(tape.values, stage, tape.rows, vectors)
 
 
@@ -150,13 +156,14 @@ def _pool(values: Floats, stage: Stage, rows: Rows, vectors: int) -> None:
 
 @inlined
 def clear_gradients(tape: Tape, first_row: int) -> None:
-    for vector in range(first_row * VECTORS, len(tape.gradients)):
+    """Without forks, the backward pass overwrites all but the outputs' gradients."""
+    for vector in range((first_row if tape.has_forks else tape.output) * VECTORS, len(tape.gradients)):
         store(tape.gradients, vector, 0.0)
 
 
 @kernel
 def backward_tile(tape: Tape, weights: Floats, sums: Floats, vectors: int) -> None:
-    """From the gradients of the outputs, add each weight's gradient to its vector of `sums`. All others begin as 0."""
+    """From the gradients of the outputs, add each weight's gradient to its vector of `sums`."""
     for number in range(len(tape.stages) - 1, -1, -1):
         stage: Stage = tape.stages[number]
         if stage.kind == _LINEAR:
@@ -166,7 +173,8 @@ def backward_tile(tape: Tape, weights: Floats, sums: Floats, vectors: int) -> No
             for line in range(0 if stage.reads_senses else stage.lines):
                 own = tape.rows[stage.first + line * stage.width :][: stage.width]
                 units, inputs = own[stage.count :], own[: stage.count - 1]
-                combine_rows(weights[stage.gene :], strides, tape.gradients, units, inputs, vectors, np.True_)
+                matrix, is_added = weights[stage.gene :], np.bool_(tape.has_forks)
+                combine_rows(matrix, strides, tape.gradients, units, inputs, vectors, is_added, np.False_)
         elif stage.kind == _POOL:
             _unpool(tape, stage, vectors)
         elif not stage.reads_senses:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoarena.kernels.compiler import inlined, kernel
-from evoarena.kernels.lanes import WIDTH, Floats, Lanes, Mask, lane_numbers, load, multiply_add, spread, store
+from evoarena.kernels.lanes import WIDTH, Floats, Lanes, Mask, lane_numbers, load, maximum, multiply_add, spread, store
 
 VECTORS = 24
 TILE = VECTORS * WIDTH
@@ -56,6 +56,11 @@ def _plus_product(sums: _Three, values: _Three, factor: Lanes) -> _Three:
 
 
 @inlined
+def _rectified(values: _Three) -> _Three:
+    return maximum(values[0], 0.0), maximum(values[1], 0.0), maximum(values[2], 0.0)
+
+
+@inlined
 def _so_far(table: Floats, first: int, is_added: np.bool_) -> _Three:
     return _load(table, first, first + 1, first + 2) if is_added else (spread(0.0), spread(0.0), spread(0.0))
 
@@ -69,10 +74,11 @@ def combine_rows(
     targets: Rows,
     vectors: int,
     is_added: np.bool_,
+    is_rectified: np.bool_,
 ) -> None:
     """Row targets[j] becomes, or has added, Σ over k of weights[k × strides[0] + j × strides[1]] × row sources[k].
 
-    Targets go in fours, and the last one fills up a four.
+    If `is_rectified`, it is then cut off at 0. Targets go in fours, and the last one fills up a four.
     """
     last, step = len(targets) - 1, np.uint64(strides[0])
     end = step * np.uint64(len(sources))
@@ -94,6 +100,8 @@ def combine_rows(
                 d = _plus_product(d, values, spread(w3[at]))
                 at += step
                 k += np.uint64(1)
+            if is_rectified:
+                a, b, c, d = _rectified(a), _rectified(b), _rectified(c), _rectified(d)
             _store(table, t0, t0 + 1, t0 + 2, a)
             _store(table, t1, t1 + 1, t1 + 2, b)
             _store(table, t2, t2 + 1, t2 + 2, c)
