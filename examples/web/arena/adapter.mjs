@@ -32,7 +32,7 @@ export default {
   sense(state, seat, senses) {
     const unit = state.units[seat], { foe, far, x, y } = frame(state, unit);
     const other = nearest(unit, state.game.enemies.filter((enemy) => enemy !== unit && enemy !== foe));
-    const bullet = nearest(unit, state.game.bullets.filter((shot) => shot.mine === seat > 0));
+    const bullet = seat > 0 && nearest(unit, state.game.bullets.filter((shot) => shot.mine)); // a person dodges far worse than a network
     senses.set([unit.hp / KINDS[unit.kind].hp, Math.max(unit.cool, 0), unit.kind === "gunner", far / 200 - 1, sees(unit, foe), Math.max(foe.cool, 0), foe.kind === "gunner"]);
     const turn = (at, dx, dy, scale) => ((senses[at] = (dx * x + dy * y) / scale), (senses[at + 1] = (dy * x - dx * y) / scale));
     const near = (at, thing) => thing && turn(at, thing.x - unit.x, thing.y - unit.y, 20 + ((thing.x - unit.x) ** 2 + (thing.y - unit.y) ** 2) / 100);

@@ -21,7 +21,7 @@ from evoarena.reports.trial import Trial, estimate
 
 _MOST_OPTIONS, _MOST_EPISODES = 16, 2000
 _FAR = 1e4  # a bias that outweighs all else
-_DOMINANT, _UNUSED, _LEAST_CHANCES = 0.8, 0.01, 300
+_DOMINANT, _UNUSED, _LEAST_CHANCES = 0.8, 0.02, 300
 _SLIGHT, _NOTHING = 0.15, 0.02  # shares of the agent's lead over random play
 _DOMINANT_ADVICE = "Make it cost more, or give it a counter, so that the other options are sometimes the better ones."
 _UNUSED_ADVICE = (
@@ -142,7 +142,9 @@ def action_findings(trial: Trial, found: list[_Use]) -> Iterator[Finding]:
             yield Finding("dominant_action", subject, one.share, text, _DOMINANT_ADVICE)
         elif cost is None or use.lead <= 0 or use.chances < _LEAST_CHANCES:
             continue
-        elif one.is_option and one.share.high < _UNUSED and (one.role, one.name.rpartition("=")[0]) not in settled:
+        elif (one.role, one.name.rpartition("=")[0]) in settled:
+            continue
+        elif one.is_option and one.share.high < _UNUSED and cost.low < _NOTHING * use.lead:
             text = f"'{subject}' is taken in only {one.share:.1%} of the decisions that allow it."
             yield Finding("unused_action", subject, one.share, text, _UNUSED_ADVICE)
         elif not one.is_option and max(cost.high, -cost.low) < _NOTHING * use.lead:

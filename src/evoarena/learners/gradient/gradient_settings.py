@@ -20,7 +20,7 @@ from evoarena.runs.run_settings import DenseLayers, Share
 _SELF_PLAY = "pool_share", "pool_size", "pool_every", "pool_handicap", "scripted_share"
 _HIGH_STAKES: dict[str, Any] = {"half_life": 400, "averaging_share": 0.25, "magnet_rollouts": 12, "gae_lambda": 0.6}
 _HIGH_STAKES |= {"pool_share": 0.05, "activation": "tanh"}
-_UNEQUAL_SIDES = {"pool_share": 0.7, "pool_handicap": 0.8, "deviation": 0.5, "gae_lambda": 0.85}  # in real time
+_UNEQUAL_SIDES = {"pool_share": 0.7, "pool_handicap": 0.8, "deviation": 0.5, "gae_lambda": 0.9}  # in real time
 _LONG_EPISODE = 500  # steps
 _LONG_ROLLOUTS = {"parallel_episodes": 4, "rollout_steps": 1000, "gae_lambda": 0.98}
 """Short rollouts of many long episodes all show the same phase of an episode, and hide what an action earns later."""
