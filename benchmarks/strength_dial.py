@@ -27,7 +27,7 @@ def steps() -> None:
             result = evoarena.evaluate(
                 agent, against=rival, strength=upper, against_strength=lower, episodes=1000, seed=SEED, workers=1
             )
-            points = (result.wins[0] + result.draws / 2) / result.episodes
+            points = (result.wins[0] + (result.draws + 1) / 2) / (result.episodes + 1)  # a draw more: a sweep is finite
             gains.append(f"{400 * np.log10(points / (1 - points)):.0f}")
         print(f"{name}: strength 0 has {gains[0]} Elo over random play, and the steps add {', '.join(gains[1:])}")
     returns = [evoarena.evaluate(example_agent("snake"), strength=s, episodes=1000, seed=SEED) for s in STRENGTHS]

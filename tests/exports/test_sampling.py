@@ -15,7 +15,7 @@ from evoarena import Player
 from evoarena.exports import portable
 from evoarena.exports.agent_source import sources_of
 from evoarena.exports.exporter import ExportOptions
-from evoarena.exports.sampling_source import SAMPLING
+from evoarena.exports.strength_source import _CHANCE
 
 GREEDY = agent_of("plain", np.random.default_rng(4))[1]  # it steers, and chooses one of three gears and two horns
 AGENT = dataclasses.replace(GREEDY, samples=True)
@@ -25,15 +25,15 @@ DECIDE = ("decide", SENSES)
 
 def dice_in_python(seed):
     names = vars(portable) | {"floor": math.floor, "exp": math.exp}
-    exec("class Dice:" + SAMPLING.methods.replace("\n", "\n    "), names)
-    (dice := names["Dice"]()).set_seed(seed)
+    exec(_CHANCE, names)
+    (dice := names["Chance"]()).set_seed(seed)
     return dice
 
 
 def choices_in_python(seed, count):
     """A choice is the first option at which the chances add up to more than the dice."""
     dice, chances = dice_in_python(seed), np.split(Player(AGENT).probabilities(SENSES, ALLOWED), [3])
-    return [[np.searchsorted(own.cumsum(), dice._uniform(), "right") for own in chances] for _ in range(count)]
+    return [[np.searchsorted(own.cumsum(), dice.uniform(), "right") for own in chances] for _ in range(count)]
 
 
 @pytest.mark.slow
@@ -62,7 +62,7 @@ def test_an_agent_that_does_not_sample_takes_a_seed_and_ignores_it(language):
 
 
 def test_neighbouring_seeds_give_even_and_unrelated_numbers():
-    numbers = np.array([[dice._uniform() for _ in range(3)] for dice in map(dice_in_python, range(4000))])
+    numbers = np.array([[dice.uniform() for _ in range(3)] for dice in map(dice_in_python, range(4000))])
     pairs = [numbers[:, :2], numbers[:, 1:], *(column.reshape(-1, 2) for column in numbers.T)]
     for pair in pairs:
         counts = np.histogram2d(*pair.T, bins=5, range=[(0, 1)] * 2)[0]
