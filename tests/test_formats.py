@@ -11,7 +11,9 @@ from stored_runs import RUNS, evaluation, last_row, resume, unpack
 from support import FIXTURES, rows_without_timings
 
 import evoarena
-from evoarena import Agent, life
+from evoarena import Agent, custom, life
+from evoarena.games.spec import Spec
+from evoarena.players.recordings import read_recording
 from evoarena.viewer.kart.entrants import _restore
 
 RELEASED = json.loads((FIXTURES / "figures-v2.json").read_text())
@@ -63,6 +65,22 @@ def test_the_genes_of_a_stored_search_stand_for_the_same_weights(fixture):
 def test_a_stored_agent_keeps_its_choices():
     agent = Agent.load(FIXTURES / "self-play-run-v2")
     assert agent.decode([9, 0, 5, 0, 0, 0, 0], [False] + [True] * 6).tolist() == [2]
+
+
+def test_a_stored_agent_keeps_its_strength_and_its_dial():
+    agent = Agent.load(FIXTURES / "dial-agent-v3.json")
+    assert (agent.strength, agent.dial.handicaps[10], *agent.dial[1:]) == (0.5, 0.2, 1.5, 0.25, 2, 640)
+
+
+def test_a_stored_recording_opens_whole():
+    spec = Spec(name="duel", senses=("x", "y"), actions=("steer", custom.Choice("fire", 2)), max_steps=1, players=2)
+    assert [table.tolist() for table in read_recording(FIXTURES / "recording-v1.jsonl", spec)] == [
+        [0, 1],
+        [0, 1],
+        [[0.5, -1], [2, 0]],
+        [[True, False], [True, True]],
+        [[0.25, 0], [-1, 1]],
+    ]
 
 
 def test_a_stored_agent_keeps_its_roles_and_stand_ins_and_finds_its_game():
