@@ -169,6 +169,10 @@ def listen_to_parent() -> None:
         threading.Thread(target=_signal_when_asked, args=[name], daemon=True).start()
 
 
+HEADLESS_PYGAME = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+"""The environment in which a game that is imported opens no window and makes no sound."""
+
+
 def python_environment() -> dict[str, str]:
     """For a child that runs Python: it imports what this process would, and keeps to one core."""
     return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"}

@@ -23,11 +23,13 @@ pytestmark = pytest.mark.slow
 # strength after the person's win, loss and win, and the first decision of seat 0 at strength 0, two hundred times.
 HARNESSES = {
     "js": """
+import assert from "node:assert";
 import game from "./NAME.mjs";
 import { Opponent, Recorder } from "./trained.mjs";
 import { Dice } from "HOSTS/dice.mjs";
 const [opponent, recorder, { uniform }] = [new Opponent(game, { seed: 0 }), new Recorder(game), new Dice()];
 const state = game.reset(uniform);
+assert.throws(() => new Opponent({ ...game, senses: [...game.senses].reverse() }), /senses differ/);
 for (let step = 0, isOver = false; !isOver && step < game.maxSteps; step++) {
   const actions = [0, 1].map((seat) => ((game.acting?.(state, seat) ?? true) ? opponent.decide(state, seat, step) : null));
   actions.forEach((own, seat) => own && recorder.record(state, seat, own));

@@ -86,6 +86,13 @@ def test_a_game_that_numba_cannot_compile_trains_with_a_notice_of_the_line_and_t
     assert evoarena.evaluate("run").mean_return == 1
 
 
+def test_a_state_that_cannot_be_copied_trains_and_says_why_it_has_no_search():
+    Path("walk.py").write_text(WITH_CLASSES.replace("Walker()\n", "Walker()\n    state.frames = (n for n in [1])\n"))
+    assert evoarena.train("walk.py", epochs=1, settings=SMALL_PPO).epoch == 1
+    with pytest.raises(evoarena.InputError, match="deepcopy"):
+        evoarena.train("walk.py", epochs=1, learner="value")
+
+
 def test_a_world_without_a_file_is_sent_to_its_host_and_each_state_has_its_own_defaults():
     names = {"__name__": "notebook"}
     exec(WITH_CLASSES, names)

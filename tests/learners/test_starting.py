@@ -103,6 +103,16 @@ def test_a_run_whose_game_has_a_new_sense_names_from_and_then_plays_as_before(le
     )
 
 
+def test_a_run_is_resumed_with_a_sense_renamed_but_not_with_senses_swapped():
+    text = (game := Path(compiled_starter())).read_text()
+    first, second = evoarena.train(game, run="run", epochs=1, settings=QUICK).champion.senses[:2]
+    game.write_text(text.replace(f'"{first}", "{second}"', f'"{second}", "{first}"'))
+    with pytest.raises(InputError, match=f"'{first}' in another place.*--fresh --from run"):
+        evoarena.train(game, run="run", epochs=2)
+    game.write_text(text.replace(f'"{first}", "{second}"', f'"renamed", "{second}"'))
+    assert evoarena.train(game, run="run", epochs=2).resumed_from == 1
+
+
 def sense_more(state, player, senses):
     senses[0], senses[1] = state.turn, state.left / 20
 

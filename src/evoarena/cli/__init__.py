@@ -1,9 +1,11 @@
 """The command line: one thin module a command group. Each imports the library only when a command runs."""
 
+import os
 import sys
 
 import typer
 
+from evoarena.children import HEADLESS_PYGAME
 from evoarena.cli import (
     audit,
     bench,
@@ -62,6 +64,7 @@ def main() -> None:
     """Exit with 0 when done, 1 when a check or goal was not met, and 2 on bad input."""
     heed_signals()
     escape_unprintable()
+    os.environ.update(HEADLESS_PYGAME | os.environ)
     try:
         app(prog_name="evoarena")
     except InputError as error:

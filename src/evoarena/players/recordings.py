@@ -92,7 +92,7 @@ def _decision(line: str, spec: Spec) -> tuple[Any, ...]:
         raise InputError(f"has no {error}") from None
     except (TypeError, ValueError, OverflowError, RecursionError):
         raise InputError("must be an object in which senses, allowed and actions are lists of numbers") from None
-    if type(episode) is not int or type(seat) is not int or not 0 <= seat < spec.players:
+    if type(episode) not in (int, float) or episode % 1 or seat not in range(spec.players):
         raise InputError(f"needs a whole number as its episode, and a seat from 0 to {spec.players - 1}")
     tables = {
         "senses": (senses, len(spec.senses)),
@@ -105,4 +105,4 @@ def _decision(line: str, spec: Spec) -> tuple[Any, ...]:
     for name, action, (_, flags) in zip(action_names(spec.actions), actions, spans(spec.actions), strict=True):
         if flags and action not in (np.flatnonzero(allowed[flags]) if allowed[flags].any() else [0]):
             raise InputError(f"takes option {action:g} of '{name}', which does not exist or is not allowed there")
-    return episode, seat, senses, allowed, actions
+    return episode, int(seat), senses, allowed, actions

@@ -123,7 +123,12 @@ def _costs(
     genomes = np.array([policy.genome, *(_variant(policy, network, *variant) for variant in variants)])
     whole, *others = trial.by_start(trial.scores(trial.runner.play(policy, episodes, genomes)), episodes)
     lead = float(whole.mean() - trial.scores(trial.runner.play(RANDOM, episodes)).mean())
-    return {variant: estimate(whole - own) for variant, own in zip(variants, others, strict=True)}, lead
+    costs = {variant: estimate(whole - own) for variant, own in zip(variants, others, strict=True)}
+    for (output, bias), cost in costs.items():
+        if bias and trial.spec.is_contest and cost.low == cost.high:  # no spread was seen: the rule of three
+            margin = min(3 / len(whole), 1)
+            costs[output, bias] = Estimate(cost.value, max(cost.value - margin, -1), min(cost.value + margin, 1))
+    return costs, lead
 
 
 def action_findings(trial: Trial, found: list[_Use]) -> Iterator[Finding]:
@@ -140,9 +145,12 @@ def action_findings(trial: Trial, found: list[_Use]) -> Iterator[Finding]:
                 f"only {use.force_cost:{style}} of the {trial.measure}."
             )
             yield Finding("dominant_action", subject, one.share, text, _DOMINANT_ADVICE)
-        elif cost is None or use.lead <= 0 or use.chances < _LEAST_CHANCES:
-            continue
-        elif (one.role, one.name.rpartition("=")[0]) in settled:
+        elif (
+            cost is None
+            or use.lead <= 0
+            or use.chances < _LEAST_CHANCES
+            or (one.role, one.name.rpartition("=")[0]) in settled
+        ):
             continue
         elif one.is_option and one.share.high < _UNUSED and cost.low < _NOTHING * use.lead:
             text = f"'{subject}' is taken in only {one.share:.1%} of the decisions that allow it."

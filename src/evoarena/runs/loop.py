@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
 
-from evoarena.brains.agent import Agent
+from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.brains.network import Network
 from evoarena.errors import InputError, naming
 from evoarena.evaluators.evaluator import Evaluator
@@ -46,6 +46,17 @@ def check_checkpoint(checkpoint: dict[str, Any], network: Network, genes: int, a
         raise InputError(f"has {stored} weights, and the game's roles need {genes}; {advice}")
 
 
+def _check_order(folder: RunFolder[Any], now: Agent, advice: str) -> None:
+    """A sense or an action may have been renamed in its place. One that has moved would get another's weights."""
+    try:
+        before = Agent.load(folder.path / CHAMPION_FILE)
+    except InputError:
+        return
+    for old, new in ((before.senses, now.senses), (before.actions, now.actions)):
+        if moved := [name for name, other in zip(old, new, strict=False) if name != other and name in new]:
+            raise InputError(f"has '{moved[0]}' in another place than the game has now; {advice}")
+
+
 class RunLoop:
     """A run in memory, taken up from its folder's checkpoint if there is one. `fingerprint` is the game's."""
 
@@ -61,6 +72,8 @@ class RunLoop:
                 can_carry = hasattr(folder.settings, "from_agent")
                 carrying = f", or --fresh --from {folder.path} to carry its weights over by name" * can_carry
                 check_checkpoint(checkpoint, self._network, len(learner.best), _START_ANEW + carrying)
+                if checkpoint.get("game") != fingerprint:
+                    _check_order(folder, learner.agent(learner.best, {}), _START_ANEW + carrying)
                 learner.restore(checkpoint)
                 learner.judge.restore_opponents(checkpoint.get("task"))
             self._agent_steps = checkpoint["agent_steps"]

@@ -14,6 +14,11 @@ class Opponent:
 	var _dial = Dial.new()
 
 	func _init(game, agents, strength, think):
+		var place = -1
+		for sense in game.get("SENSES") if game.get("SENSES") else []:
+			if typeof(sense) == TYPE_STRING:
+				assert(SENSES.find(sense) > place, "the game's senses differ from the agent's")
+				place = SENSES.find(sense)
 		_game = game
 		_agents = agents
 		_search = Search.new(game, think) if think != 0 else null  # search

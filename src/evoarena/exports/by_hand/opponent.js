@@ -10,6 +10,9 @@ export class Opponent {
     const size = (s) => (s.grid ? s.rows * s.columns * (s.planes ?? 1) : s.entities ? s.most * (1 + s.fields.length) : 1);
     const senses = game.senses?.reduce((sum, sense) => sum + size(sense), 0) ?? Agent.SENSES.length;
     if (senses !== Agent.SENSES.length) throw new RangeError(`the game has ${senses} senses, and the agent ${Agent.SENSES.length}`);
+    const names = game.senses?.filter((sense) => typeof sense === "string") ?? [];
+    const known = Agent.SENSES.filter((name) => names.includes(name));
+    if (`${known}` !== `${names}`) throw new RangeError(`the game's senses differ from the agent's: ${known}`);
     this.#game = game;
     this.#agents = Agent.SEAT_ROLES.map((role) => (role ? new Agent(ROLE) : null));
     this.#search = think === 0 ? null : new Search(game, think ?? 0); // search
@@ -40,7 +43,7 @@ export class Opponent {
   }
 
   // The actions of a player who acts now, as `act` takes them. `steps` counts the calls of `act` so far, for a search.
-  decide(state, player, steps = 0) {
+  decide(state, player = 0, steps = 0) {
     if (!this.#agents[player]) throw new RangeError(`the agent has no network for seat ${player}`);
     if (this.#search) return [withSearchDice(() => this.#search.decide(state, player, steps))]; // search
     return [...this.#agents[player].decide(...observed(this.#game, state, player))];
@@ -60,7 +63,7 @@ export class Recorder {
   // Before `act`, with the actions that the player is about to take.
   record(state, player, actions) {
     const [senses, flags] = observed(this.#game, state, player);
-    const allowed = flags.map(Number);
+    const allowed = [...flags];
     this.#lines.push(JSON.stringify({ episode: this.#episode, seat: player, senses: [...senses], allowed, actions: [...actions].map(Number) }));
   }
 
@@ -76,7 +79,7 @@ export class Recorder {
 
 function observed(game, state, player) {
   const senses = new Float32Array(Agent.SENSES.length);
-  const allowed = new Array(Agent.OPTION_COUNTS.reduce((sum, count) => sum + count)).fill(true);
+  const allowed = new Uint8Array(Agent.OPTION_COUNTS.reduce((sum, count) => sum + count)).fill(1);
   game.sense(state, player, senses);
   game.legal?.(state, player, allowed);
   return [senses, allowed];

@@ -6,12 +6,13 @@
 class Rules {
   #game;
   #actions;
+  #flags;
   #slots = [];
   #start = 0;
 
   constructor(game, players) {
     this.#game = game;
-    this.#actions = Array.from({ length: players }, () => [0]);
+    this.#actions = Array.from({ length: players }, () => new Float32Array(1));
   }
 
   setDice(start) {
@@ -40,7 +41,11 @@ class Rules {
   }
 
   legal(slot, seat, allowed) {
-    this.#game.legal?.(this.#slots[slot], seat, allowed);
+    if (!this.#game.legal) return;
+    const flags = (this.#flags ??= new Uint8Array(allowed.length));
+    for (let option = 0; option < flags.length; option++) flags[option] = 1;
+    this.#game.legal(this.#slots[slot], seat, flags);
+    for (let option = 0; option < flags.length; option++) allowed[option] = flags[option] !== 0;
   }
 
   sense(slot, seat, senses) {

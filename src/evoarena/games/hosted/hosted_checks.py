@@ -15,6 +15,7 @@ _SHARED = (
     "an episode goes differently when others are played beside it. Many are played at once, so keep all that changes "
     "in the state that reset gives, and nothing in globals, static fields, groups or singletons"
 )
+_SIGNALS = ". In a signal of physics, use a RandomNumberGenerator of the scene's own, seeded in reset, and not randf()"
 _SHALLOW = "a copy of a state goes on differently from the original. copy must give a deep copy, which shares no part"
 
 
@@ -55,12 +56,12 @@ def _senses_written(batch: HostedBatch) -> int:
 def findings(new_batch: Callable[[int], HostedBatch], *, can_copy: bool) -> tuple[str | None, str | None]:
     """A fault and a notice, each None if there is none. Courses can be compared only in a game that repeats."""
     with new_batch(1) as batch:
-        declared = len(batch.spec.senses)
+        declared, has_physics = len(batch.spec.senses), batch.host.description.has_physics
         if batch.host.description.drops_writes and (written := _senses_written(batch)) > declared:
             return f"sense writes {written} numbers or more, and `senses` declares {declared}; the rest are lost", None
     if (alone := _fresh_course(new_batch, 1)) != _fresh_course(new_batch, 1):
         return None, None
     if alone != _fresh_course(new_batch, 1 + _NEIGHBOURS):
-        return _SHARED, None
+        return _SHARED + _SIGNALS * has_physics, None
     with new_batch(1) as batch:
         return _SHALLOW if can_copy and not _has_whole_copies(batch) else None, None

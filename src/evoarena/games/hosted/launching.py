@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pydantic.alias_generators import to_camel, to_pascal
 
-from evoarena.children import python_environment
+from evoarena.children import HEADLESS_PYGAME, python_environment
 from evoarena.errors import InputError
 from evoarena.games.hosted.description import Spelling
 from evoarena.games.hosted.dotnet import dotnet_launch
@@ -54,10 +54,9 @@ def _godot(program: str, file: Path, _: str) -> Launch:
 
 
 def python_launch(*arguments: str) -> Launch:
-    """Hashes of text are fixed, so that sets keep their order. SDL, which pygame uses, gets no window and no sound."""
-    quiet = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+    """Hashes of text are fixed, so that sets keep their order."""
     command = [sys.executable, "-u", "-m", f"{__package__}.hosts.python", *arguments]
-    return Launch(command, python_environment() | quiet | {"PYTHONHASHSEED": "0"})
+    return Launch(command, python_environment() | HEADLESS_PYGAME | {"PYTHONHASHSEED": "0"})
 
 
 def python_spelling(name: str, _: bool) -> str:

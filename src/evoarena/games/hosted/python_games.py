@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -62,11 +63,18 @@ class PlainPythonGame(HostedGame):
         launch = functools.partial(python_launch, "world", str(source)) if is_imported else _PickledWorld(declared)
         super().__init__(source, launch, python_spelling)
 
+    @property
+    def copy_obstacle(self) -> str:
+        return "" if self.has("copy") else "`copy.deepcopy` fails on its state, whose class then needs a `__deepcopy__`"
+
 
 def is_zoo_module(name: str) -> bool:
-    """Whether the text names a module, as in pettingzoo.classic.tictactoe_v3. A Gymnasium id has a hyphen or no dot."""
+    """Whether the text names a module, as in pettingzoo.classic.tictactoe_v3, and perhaps its `:raw_env`.
+
+    A Gymnasium id has a hyphen or no dot.
+    """
     package = name.partition(".")[0]
-    is_dotted = package != name and all(part.isidentifier() for part in name.split("."))
+    is_dotted = re.fullmatch(r"\w+(\.\w+)+(:\w*env)?", name, re.ASCII) is not None and package.isidentifier()
     return is_dotted and not Path(name).exists() and importlib.util.find_spec(package) is not None
 
 

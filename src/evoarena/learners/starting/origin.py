@@ -33,6 +33,8 @@ def inherited_settings(asked: Mapping[str, Any]) -> dict[str, Any]:
 def starting_agent(game: Game, blank: Agent, folder: RunFolder[Any], evaluator: Evaluator) -> Agent | None:
     """`blank` with the weights that the settings ask for. None for a run that is resumed or starts at random."""
     settings, agent = folder.settings, blank
+    if folder.checkpoint and settings.has_origin and settings.imitate:
+        folder.notify(f"The run imitated {settings.imitate} when it began. To imitate that as it is now, add --fresh.")
     if folder.checkpoint or not settings.has_origin:
         return None
     if settings.from_agent:

@@ -19,6 +19,9 @@ class Stage extends SubViewport:
 		chance += 1
 		seed(chance)
 
+	func _process(_delta: float) -> void:
+		seed(~chance)
+
 
 class Canvas:
 	var calls := []

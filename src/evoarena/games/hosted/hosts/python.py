@@ -3,6 +3,7 @@
 It takes "world" and a World's source, "pickle" and a file with a World, or "pettingzoo" and an environment's source.
 """
 
+import contextlib
 import functools
 import inspect
 import io
@@ -199,7 +200,16 @@ def _server(kind: str, source: str) -> _Server:
         world = pickle.loads(Path(source).read_bytes())
     else:
         world = world_in(vars(import_file(str(split_source(source)[0]), lambda _: None)), source)
-    return _Server(Adapter(world), world)
+    return _Server(_copying_if_it_can(Adapter(world)), world)
+
+
+def _copying_if_it_can(game: Any) -> Any:
+    """A state may hold what cannot be copied, such as a pygame Surface. Only a search needs copies."""
+    with contextlib.suppress(Exception, SystemExit):  # a fault of reset is reported by the first episode
+        state, copy, game.copy = game.reset(dice), game.copy, None
+        copy(state)
+        game.copy = copy
+    return game
 
 
 def main() -> None:

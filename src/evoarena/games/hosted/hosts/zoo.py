@@ -154,7 +154,7 @@ class ZooAdapter:
         """An environment is used again once its episode has been dropped."""
         episode = _Episode(self._idle.pop() if self._idle else self._make())
         weakref.finalize(episode, self._idle.append, episode.env)
-        first = episode.env.reset(seed=int(keys_of(dice, 1)[0]) % 2**31)
+        first = episode.env.reset(seed=int(keys_of(dice, [1])[0]) % 2**31)
         self._look(episode, *(first if self._is_parallel else ()))
         return episode
 
