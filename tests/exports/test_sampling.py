@@ -71,7 +71,7 @@ def test_neighbouring_seeds_give_even_and_unrelated_numbers():
 
 def test_only_the_header_of_an_agent_that_samples_says_so():
     options = ExportOptions("agent", 1, 0, None, lambda _: None)
-    assert ["at random" in sources_of(one, options).classes[0].about for one in (AGENT, GREEDY)] == [True, False]
+    assert ["at random" in sources_of(one, options, ".js").classes[0].about for one in (AGENT, GREEDY)] == [True, False]
 
 
 @pytest.mark.parametrize("agent", [AGENT, GREEDY], ids=["samples", "greedy"])

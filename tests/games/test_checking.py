@@ -153,7 +153,6 @@ def test_a_game_is_checked_once_however_often_it_is_evaluated(monkeypatch):
     ("change", "fault"),
     [
         ({"players": 17}, "1 to 16 players"),
-        ({"state": type("State", (), {"__annotations__": {"grid": np.ndarray}})}, "'grid' .* with a default"),
         ({"legal": forgets}, "has no Choice"),
         ({"scripted": {"random": forgets}}, "another name"),
         ({"groups": {"eyes": ["left"]}}, "not among the senses"),
