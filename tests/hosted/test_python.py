@@ -90,7 +90,7 @@ def test_a_state_that_cannot_be_copied_trains_and_says_why_it_has_no_search():
     Path("walk.py").write_text(WITH_CLASSES.replace("Walker()\n", "Walker()\n    state.frames = (n for n in [1])\n"))
     assert evoarena.train("walk.py", epochs=1, settings=SMALL_PPO).epoch == 1
     with pytest.raises(evoarena.InputError, match="deepcopy"):
-        evoarena.train("walk.py", epochs=1, learner="value")
+        evoarena.train("walk.py", epochs=1, learner="value", fresh=True)
 
 
 def test_a_world_without_a_file_is_sent_to_its_host_and_each_state_has_its_own_defaults():
