@@ -24,3 +24,14 @@ def shared():
     if not (folder / "kart").is_dir():
         pytest.skip("other people's data is not beside the checkout, in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """A process can run only one Playwright at a time."""
+    from browsing import chromium, chromium_path
+
+    if not chromium_path():
+        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)("Chromium is not installed")
+    with chromium() as running:
+        yield running

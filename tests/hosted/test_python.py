@@ -87,7 +87,8 @@ def test_a_game_that_numba_cannot_compile_trains_with_a_notice_of_the_line_and_t
 
 
 def test_a_state_that_cannot_be_copied_trains_and_says_why_it_has_no_search():
-    Path("walk.py").write_text(WITH_CLASSES.replace("Walker()\n", "Walker()\n    state.frames = (n for n in [1])\n"))
+    text = WITH_CLASSES.replace("Walker()\n", "Walker()\n    state.frames = (n for n in [1])\n")
+    Path("walk.py").write_text(text.replace("act=act", "act=act, perfect_information=True"))
     assert evoarena.train("walk.py", epochs=1, settings=SMALL_PPO).epoch == 1
     with pytest.raises(evoarena.InputError, match="deepcopy"):
         evoarena.train("walk.py", epochs=1, learner="value", fresh=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import Tab, chromium
+from browsing import Tab
 from support import cli
 
 import evoarena
@@ -135,16 +135,15 @@ def test_a_file_that_is_not_ours_is_refused_before_any_play():
 
 
 @pytest.mark.slow
-def test_the_command_prints_json_and_writes_a_page_whose_replays_play_and_whose_names_stay_text():
+def test_the_command_prints_json_and_writes_a_page_whose_replays_play_and_whose_names_stay_text(browser):
     hands(NO_SCISSORS, head_start=0.3).save("agent.json")
     printed = json.loads(cli("report", "agent.json", "--for=0", "--episodes=1000", "--json").stdout)
     assert printed["seats"][0]["win_share"] > 0.7 and "seat_advantage" in [one["kind"] for one in printed["findings"]]
-    with chromium() as browser:
-        page = (tab := Tab(browser)).page
-        page.goto(Path("report.html").resolve().as_uri())
-        assert page.locator("h1").inner_text() == "Playtest of <b>hands</b> $x" and not page.locator("i").count()
-        replay = page.locator(".finding figure").first
-        first = replay.locator("img").get_attribute("src")
-        replay.get_by_role("button", name="Play").click()
-        replay.get_by_text("step 5").wait_for()
-        assert replay.locator("img").get_attribute("src") != first and not tab.problems
+    page = (tab := Tab(browser)).page
+    page.goto(Path("report.html").resolve().as_uri())
+    assert page.locator("h1").inner_text() == "Playtest of <b>hands</b> $x" and not page.locator("i").count()
+    replay = page.locator(".finding figure").first
+    first = replay.locator("img").get_attribute("src")
+    replay.get_by_role("button", name="Play").click()
+    replay.get_by_text("step 5").wait_for()
+    assert replay.locator("img").get_attribute("src") != first and not tab.problems

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from browsing import PLAIN_GAMES, Server, Tab, chromium, chromium_path
+from browsing import PLAIN_GAMES, Server, Tab
 from playwright.sync_api import expect
 from support import train
 
@@ -39,13 +39,6 @@ def game_runs(tmp_path_factory):
 @pytest.fixture(scope="package")
 def server(runs):
     with Server("--runs", runs) as running:
-        yield running
-
-
-@pytest.fixture(scope="package")
-def browser():
-    need(chromium_path(), "Chromium")
-    with chromium() as running:
         yield running
 
 
