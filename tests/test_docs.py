@@ -153,7 +153,8 @@ def test_every_help_has_an_example_that_runs(users_files):
 def test_links_lead_somewhere():
     for path in PAGES.values():
         for target, heading in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", path.read_text(encoding="utf-8")):
-            content = (path.parent / target).read_bytes().lower().replace(b"-", b" ")
+            assert (path.parent / target).exists(), (path, target)
+            content = (path.parent / target).read_bytes().lower().replace(b"-", b" ") if heading else b""
             assert not heading or f"# {heading.replace('-', ' ')}\n".encode() in content, (path, target, heading)
 
 
