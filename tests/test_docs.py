@@ -154,7 +154,9 @@ def test_links_lead_somewhere():
     for path in PAGES.values():
         for target, heading in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", path.read_text(encoding="utf-8")):
             assert (path.parent / target).exists(), (path, target)
-            content = (path.parent / target).read_bytes().lower().replace(b"-", b" ") if heading else b""
+            content = (
+                (path.parent / target).read_bytes().lower().replace(b"-", b" ").replace(b",", b"") if heading else b""
+            )
             assert not heading or f"# {heading.replace('-', ' ')}\n".encode() in content, (path, target, heading)
 
 

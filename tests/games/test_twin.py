@@ -14,7 +14,8 @@ import pytest
 import evoarena
 from evoarena import InputError, custom
 from evoarena.games.compiled.chance import hidden_chance
-from evoarena.games.compiled.compiled_game import CompiledGame
+from evoarena.games.compiled.compiled_game import _UNCOMPILED, CompiledGame
+from evoarena.games.loading import load_game
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 START = np.ones(2)
@@ -264,7 +265,15 @@ def refusal(line, condition, above=""):
     ],
 )
 def test_what_cannot_be_compiled_gets_one_message_with_its_line_and_cure(line, condition, cause):
-    message = refusal(line, condition)
+    """A mistake is refused. Good Python gets the message as a notice, and goes on uncompiled."""
+    Path("game.py").write_text(GAME.replace("CONDITION", condition).replace("LINE", line))
+    said = []
+    try:
+        load_game("game.py", said.append)
+    except InputError as error:
+        said.append(str(error))
+    message = said[-1].removesuffix(f"\n{_UNCOMPILED}")
+    assert (message == said[-1]) == any(word in cause for word in ("Did you mean", "TypeError"))
     assert message.startswith("act cannot be compiled: ") and cause in message
     assert message.count("\n") == 1 and line_of(message) == line
 

@@ -35,8 +35,6 @@ def load_game(source: GameSource, notify: Notify) -> Game:
         game = _kind("custom").from_file(text, notify)
     elif hosted_file(text):
         game = _kind("hosted").from_file(text, notify)
-    elif is_zoo_module(text):
-        game = _kind("pettingzoo")(text)
     elif text.lower().endswith(_SOURCES):
         library = Path(text).with_suffix(".so")
         raise InputError(f"{text}: is source code; build it first, as in: cc -O2 -shared -fPIC {text} -o {library} -lm")
@@ -46,6 +44,8 @@ def load_game(source: GameSource, notify: Notify) -> Game:
         game = _kind("native").from_file(text, notify)
     elif Path(f"{text}.py").is_file() or Path(text).is_dir():
         raise InputError(f"{text}: is no game; name its file, such as {text}.py")
+    elif is_zoo_module(text):
+        game = _kind("pettingzoo")(text)
     found: Game = game or _kind("gym")(text)
     return found
 
