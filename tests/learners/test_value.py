@@ -134,6 +134,6 @@ def test_in_connect_four_thinking_helps_levels_use_it_and_the_audit_passes():
     result = evoarena.evaluate("four", against="four", against_think=0)
     assert result.wins[0] >= 75
     roster = evoarena.roster("four", levels=3, out="levels")
-    thinks = [Agent.load(level.file).think for level in roster.levels]
+    thinks = [Agent.load(level.file).positions for level in roster.levels]
     assert thinks == [level.think for level in roster.levels] == sorted(thinks) and thinks[0] <= 1 < thinks[2] == 1000
     assert evoarena.audit("four").passed
