@@ -12,8 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evoarena import pods
 from evoarena.worlds.pods.team.races import map_of
+
+from evoarena import pods
 
 
 def import_released(checkout: Path, folder: str):

@@ -6,7 +6,8 @@ from typing import Any
 GAMES = {
     "kart": "worlds.kart.kart_game:KartGame",
     "racer": "worlds.kart.racer.racer_game:RacerGame",
-    "pod-team": "worlds.pods.team.team_game:TeamGame",
+    "pod-race": "worlds.pods.team.team_game:TeamGame",
+    "pod-team": "worlds.pods.team.joined_game:JoinedGame",
     "pods": "worlds.pods.team.team_game:TeamGame",
     "custom": "games.compiled.compiled_game:CompiledGame",
     "native": "games.native.native_game:NativeGame",

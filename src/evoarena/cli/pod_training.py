@@ -19,16 +19,22 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+TeamLeague = Annotated[str | None, Option(metavar="gold|legend", help="By default the team's own, or else legend.")]
+
 
 @app.command(epilog="Example: evoarena pods train --for 10m --run runs/team")
 @training_command
 def train(
     training: TrainingOptions,
+    league: TeamLeague = None,
+    from_agent: Annotated[
+        str | None, Option("--from", metavar="AGENT", help="Start from this team's weights, or from champion's.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
-    """Evolve a team of pods by self-play; for a minute, unless told otherwise. Its run is then a BOT."""
+    """Train a team of pods by self-play; for a minute, unless told otherwise. Its run is then a BOT."""
     with training.arguments(_team_status) as chosen:
-        result = evoarena.pods.train(**chosen)
+        result = evoarena.pods.train(league=league, from_agent=from_agent, **chosen)
     games.report(result, json)
 
 
@@ -46,11 +52,15 @@ def export(
     agent: Annotated[str, Argument(help="A run of `pods train`, an agent file, or champion.")],
     to: Annotated[str, Option(metavar="python|cpp", help="The language.")],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
+    league: TeamLeague = None,
+    search_ms: Annotated[
+        float | None, Option(help="For how long a C++ entry searches in each turn; 40 by default, and 0 for no search.")
+    ] = None,
     force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Write a team as one file to paste into the contest."""
-    evoarena.pods.export(agent, to=to, out=out, force=force, notify=notify)
+    evoarena.pods.export(agent, to=to, out=out, league=league, search_ms=search_ms, force=force, notify=notify)
     report_written(out, json, agent=agent, to=to)
 
 
@@ -66,7 +76,7 @@ def tune(
         Option("--param", metavar="NAME=LOW:HIGH", help="An environment variable; add :int if whole. Repeatable."),
     ],
     against: Annotated[str | None, Option(metavar="BOT", help="The opponent; by default the bot as it is.")] = None,
-    league: Annotated[str | None, Option(metavar="bronze|silver|legend", help="legend by default.")] = None,
+    league: Annotated[str | None, Option(metavar="bronze|silver|gold|legend", help="legend by default.")] = None,
     check_games: Annotated[int, Option(help="Fresh games of the result against the bot as it is.")] = 100,
     json: options.Json = False,
 ) -> None:

@@ -55,7 +55,7 @@ def match(
     until_sure: Annotated[
         bool, Option("--until-sure", help="Play until a sequential test is sure: at most 2,000 games, or --games.")
     ] = False,
-    league: Annotated[str, Option(metavar="bronze|silver|legend", help="The first two have one pod.")] = "legend",
+    league: Annotated[str, Option(metavar="bronze|silver|gold|legend", help="The first two have one pod.")] = "legend",
     think_ms: ThinkMs = TURN_MS,
     simulations: Simulations = None,
     horizon: Horizon = None,

@@ -11,7 +11,7 @@ from evoarena.exports.classes import PortableClass
 from evoarena.exports.exporter import Exporter, ExportOptions
 from evoarena.games.game import EXPORT_MARK
 
-_PRELUDE = f'''"""{EXPORT_MARK.decode()}."""
+PRELUDE = f'''"""{EXPORT_MARK.decode()}."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ def _class(portable: PortableClass) -> str:
 def to_python(agent: Agent, options: ExportOptions) -> bytes:
     sources = sources_of(agent, options, ".py")
     classes = [_class(one) for one in sources.classes if not one.is_foreign]
-    return "\n\n\n".join([_PRELUDE.rstrip(), *classes, "\n".join([*sources.by_hand, ""])]).encode()
+    return "\n\n\n".join([PRELUDE.rstrip(), *classes, "\n".join([*sources.by_hand, ""])]).encode()
 
 
 EXPORTER = Exporter([".py", ".txt"], to_python, EXPORT_MARK)

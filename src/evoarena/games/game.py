@@ -49,6 +49,9 @@ class Game(ABC):
     preset: ClassVar[Mapping[str, Any]] = {}
     """The values of those settings in a new run."""
 
+    tuned_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """By learner: the settings that a game which ships has been tuned to, in place of that learner's usual defaults."""
+
     is_checked: ClassVar[bool] = False
     """Whether the game must keep the contract of docs/your-game.md, which matches/checking.py tests."""
 

@@ -92,7 +92,7 @@ class _FourPods(Batch):
         self._race = copy.deepcopy(self._race)
 
     def draw(self, episode: int) -> Canvas:
-        return draw_race(self._race)
+        return draw_race(np.array(self._race.checkpoints), self._race.laps, pods_to_steer(self._race))
 
     def _observations(self) -> Floats:
         race, pods = self._race, pods_to_steer(self._race)

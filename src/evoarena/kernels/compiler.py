@@ -51,6 +51,16 @@ def widened(compiled: Function) -> Function:
     return compiled
 
 
+def routine(function: Function) -> Function:
+    """Compile a small part of a search into its callers."""
+    return widened(inlined(function))
+
+
+def stage(function: Function) -> Function:
+    """Compile a large part of a search, which its callers share."""
+    return widened(kernel(function))
+
+
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and its machine code is kept on disk."""
     compiled = numba.njit(**_OPTIONS)(function)

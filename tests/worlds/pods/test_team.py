@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from evoarena.worlds.pods.team.pilot import Pilot
 from support import FIXTURES, cli
 
 import evoarena
@@ -19,7 +20,6 @@ from evoarena.worlds.pods.sim.protocol import Move
 from evoarena.worlds.pods.sim.race import pods_to_steer
 from evoarena.worlds.pods.sim.records import new_commands
 from evoarena.worlds.pods.team import flying, races, role_networks, team_channels
-from evoarena.worlds.pods.team.pilot import Pilot
 from evoarena.worlds.pods.team.team_game import TeamGame
 
 PATIENT = {"limit_ms": 20_000, "first_limit_ms": 60_000}

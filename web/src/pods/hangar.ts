@@ -3,7 +3,7 @@ import { button, choice, el, field, onEnter, optionsOf, setOptions } from "../sh
 import { range } from "../shell/maths";
 import type { Shell } from "../shell/shell";
 import { fileChooser, type Upload } from "../shell/upload";
-import { BOTS, LEAGUES, ONE_POD_BOTS, type Order, type Play } from "./protocol";
+import { BOTS, LEAGUES, ONE_POD_BOTS, type Order, type Play, TWO_POD_LEAGUES } from "./protocol";
 
 const MAPS = ["any", ...range(13).map((number) => String(number + 1))];
 const UPLOADED = "file";
@@ -95,7 +95,7 @@ export class Hangar {
   }
 
   private listBots(wanted: string[]): void {
-    const names = this.league.value === LEAGUES[0] ? [...BOTS, ...this.teams] : ONE_POD_BOTS;
+    const names = TWO_POD_LEAGUES.includes(this.league.value) ? [...BOTS, ...this.teams] : ONE_POD_BOTS;
     for (const [team, list] of this.bots.entries()) {
       const options = optionsOf(names);
       setOptions(list, options, wanted[team]);

@@ -8,7 +8,8 @@ export const CHECKPOINT_RADIUS = 600;
 export const POD_COLOURS = ["#ff5d5d", "#ffa94d", "#3fb6ff", "#5eead4"];
 export const BOTS = ["champion", "policy", "genetic", "heuristic"];
 export const ONE_POD_BOTS = ["heuristic", "starter"];
-export const LEAGUES = ["legend", "silver", "bronze"];
+export const TWO_POD_LEAGUES = ["legend", "gold"];
+export const LEAGUES = [...TWO_POD_LEAGUES, "silver", "bronze"];
 
 /** With one pod a team, each has its team's first colour. */
 export const colourOf = (pod: number, { pods }: Turn) => POD_COLOURS[(pod * POD_COLOURS.length) / pods.length];

@@ -8,12 +8,12 @@ import numpy as np
 from evoarena.brains.agent import Agent
 from evoarena.brains.tuple_encoder import UNIT_STEP
 from evoarena.exports.classes import PortableClass
+from evoarena.exports.kernel_methods import kernel_methods
 from evoarena.exports.portable import Constant
-from evoarena.exports.search.methods import search_methods
 from evoarena.exports.search.replays import DICE_APART, TEST_THINK
 from evoarena.games.spec import Spec
 from evoarena.kernels.records import arrays_of, dtype_of
-from evoarena.players.search import layout
+from evoarena.players.search import evaluating, layout, moving, thinking, tree
 from evoarena.players.search.tables import SLOTS, Search
 from evoarena.players.search.tree import STARTS
 
@@ -288,9 +288,8 @@ def search_classes(agent: Agent, spec: Spec, tests: dict[str, Any]) -> list[Port
     weights = value.weights(agent.genome.reshape(-1, agent.network.genes))
     constants = layout.constants_of(spec, value, weights, agent.roles)
     tables = {name: table for name, table in constants.items() if isinstance(table, np.ndarray)}
-    kernels = search_methods(
-        {name: f"self._{name.upper()}" for name in tables} | {name: str(constants[name]) for name in _WRITTEN_OUT}
-    )
+    known = {name: f"self._{name.upper()}" for name in tables} | {name: str(constants[name]) for name in _WRITTEN_OUT}
+    kernels = kernel_methods([thinking, tree, moving, evaluating], "search", ["advance", "conclude"], known)
     fields = _fields(spec, layout.sizes_of(spec, value), constants, kernels)
     fields += [f"self._sums: Doubles = doubles({spec.players * value.encoder.units // 2})"]
     fields += [f"self._choices_made: Ints = ints({len(tests['_TEST_STEPS'])})"]

@@ -174,14 +174,16 @@ def decide(policy: Model, magnet: Floats, role: int, tracks: Tracks, moment: Mom
 def credit(
     tracks: Tracks,
     teams: Indices,
+    team_spirit: float,
     rewards: NDArray[np.float64],
     returns: NDArray[np.float64],
     is_over: NDArray[np.bool_],
     seeds: Indices,
 ) -> int:
-    """After a step: add each team's mean reward to its seats' latest decisions, and close the episodes that are over.
+    """After a step: add each seat's reward to its latest decision, and close the episodes that are over.
 
-    Gives the number of those, which are listed in `tracks.chosen`, with their next seeds in `seeds`.
+    The share `team_spirit` of that reward is the mean of the seat's team, and the rest is its own. Gives the number of
+    episodes that are over. They are listed in `tracks.chosen`, with their next seeds in `seeds`.
     """
     players, count = len(teams), 0
     for episode in range(len(is_over)):
@@ -198,7 +200,7 @@ def credit(
             if tracks.lengths[track]:
                 latest = tracks.samples[_row(tracks, track, tracks.lengths[track] - 1)]
                 if not latest[IS_LAST]:
-                    latest[REWARD] += reward / members
+                    latest[REWARD] += team_spirit * reward / members + (1 - team_spirit) * rewards[episode, seat]
                     latest[IS_LAST] = is_over[episode]
             if is_over[episode] and math.isfinite(total):
                 tracks.results[track, RETURN] += total / members

@@ -35,6 +35,7 @@ class GradientSettings(GameRunSettings):
             "discount",
             "gae_lambda",
             "clip",
+            "team_spirit",
             "entropy",
             "magnet",
             "magnet_rollouts",
@@ -59,6 +60,7 @@ class GradientSettings(GameRunSettings):
     discount: Share = 0.99
     gae_lambda: Share = 0.95
     clip: float = Field(default=0.2, gt=0, le=100)
+    team_spirit: Share = 1.0
     entropy: float = Field(default=0.01, ge=0, le=100)
     magnet: float = Field(default=0, ge=0, le=100)
     magnet_rollouts: int = Field(default=40, ge=1)
@@ -79,6 +81,8 @@ class GradientSettings(GameRunSettings):
             if self.spec.options
             else dict.fromkeys(["sampling", "entropy", "magnet", "magnet_rollouts"], "a game without a Choice")
         )
+        if self.spec.team_count == self.spec.players:
+            unused["team_spirit"] = "a game in which no team has several seats"
         has_values = any(isinstance(action, str) for action in self.spec.actions)
         return (
             super().unused()

@@ -162,6 +162,7 @@ class PolicyGradient(Learner):
             steps=settings.rollout_steps,
             discount=settings.discount,
             smoothing=settings.gae_lambda,
+            team_spirit=settings.team_spirit,
             is_for_wins=spec.is_contest and settings.objective == "wins",
         )
 
@@ -286,6 +287,7 @@ def plan_gradient(game: Game, options: RunOptions, evaluator: Evaluator) -> RunP
     if options.optimizer is not None:
         raise InputError("an optimizer is evolution's, and the learner is 'gradient'")
     model = settings_model(GradientSettings, game)
+    preset = gradient_preset(game, evaluator) | {"objective": usual_objective(game, evaluator)}
 
     def new_learner(folder: RunFolder[Any], evaluator: Evaluator) -> PolicyGradient:
         learner = PolicyGradient(game, folder.settings, evaluator)
@@ -294,7 +296,7 @@ def plan_gradient(game: Game, options: RunOptions, evaluator: Evaluator) -> RunP
     return RunPlan(
         world=game.world,
         settings_model=model,
-        presets={game.name: gradient_preset(game, evaluator) | {"objective": usual_objective(game, evaluator)}},
+        presets={game.name: {**preset, **game.tuned_defaults.get("gradient", {})}},
         asked=options.asked(model) | {"learner": "gradient"},
         new_learner=new_learner,
         fingerprint=game.fingerprint,

@@ -37,6 +37,7 @@ class EpochTerms(NamedTuple):
     steps: int
     discount: float
     smoothing: float
+    team_spirit: float
     is_for_wins: bool
 
 
@@ -127,7 +128,8 @@ class _Actor:
         """Credit the step's rewards, and begin new episodes in place of those that are over."""
         batch, tracks = self._batch, self._tracks
         rewards = self._outcomes() if self._terms.is_for_wins else batch.rewards
-        if count := acting.credit(tracks, self._seat_teams, rewards, batch.returns, batch.is_over, self._next_seeds):
+        tables = rewards, batch.returns, batch.is_over, self._next_seeds
+        if count := acting.credit(tracks, self._seat_teams, self._terms.team_spirit, *tables):
             for cause in batch.faults.values():
                 batch.remarks.setdefault("failed", f"An episode that fails counts as ended there: {cause}.")
             batch.faults.clear()

@@ -6,8 +6,9 @@ is exact, and every language gives the same bits.
 
 from math import floor, sqrt
 
+from evoarena.kernels.compiler import routine, stage
 from evoarena.players.search.machine import add_row, clear_sums, list_altered, sense, swap_rows, weighed_sums
-from evoarena.players.search.tables import Ints, Search, routine, stage
+from evoarena.players.search.tables import Ints, Search
 
 SURE = 0.99
 """Where wins are the aim, no estimate is beyond this, and every outcome but a draw is."""

@@ -11,9 +11,10 @@ from evoarena.evaluators.breadcrumbs import CALLS, FUNCTION
 from evoarena.games.machine.calls import address_of, call
 from evoarena.games.machine.entries import ACT, ACTING, LEGAL, REDEAL, RESET, SENSE, WINNER
 from evoarena.games.machine.search_entries import OPTION
+from evoarena.kernels.compiler import routine
 from evoarena.kernels.dice import dice_at
 from evoarena.kernels.lanes import WIDTH, bits, exact_dot, lane_numbers, load_at, lowest_bit, maximum, store_at
-from evoarena.players.search.tables import Search, routine
+from evoarena.players.search.tables import Search
 
 _SCAN = 56  # senses, whose flags fit one number
 

@@ -3,8 +3,9 @@
 This is portable code: see exports/search/methods.py.
 """
 
+from evoarena.kernels.compiler import routine, stage
 from evoarena.players.search.machine import act, acting_seat, copy_state, has_drawn, set_dice, winner
-from evoarena.players.search.tables import NOBODY, OVER, Search, routine, stage
+from evoarena.players.search.tables import NOBODY, OVER, Search
 
 HASTE = 0.0001
 """An outcome counts less by this for each decision before it, so that a quick win and a slow loss are the best."""

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from evoarena.kernels.compiler import Function, inlined, kernel, widened
 from evoarena.kernels.lanes import Floats
 from evoarena.kernels.records import Double, with_pointers
 
@@ -133,13 +132,3 @@ class Search:
 
 
 as_search = with_pointers(Search)
-
-
-def routine(function: Function) -> Function:
-    """Compile a small part of the search into its callers."""
-    return widened(inlined(function))
-
-
-def stage(function: Function) -> Function:
-    """Compile a large part of the search, which its callers share."""
-    return widened(kernel(function))

@@ -7,10 +7,11 @@ This is portable code: see exports/search/methods.py.
 
 from math import exp, floor
 
+from evoarena.kernels.compiler import routine, stage
 from evoarena.players.search.evaluating import evaluate
 from evoarena.players.search.machine import redeal, set_dice
 from evoarena.players.search.moving import HASTE, copy_on
-from evoarena.players.search.tables import CHANCE, MOST_DEPTH, SLOTS, Search, routine, stage
+from evoarena.players.search.tables import CHANCE, MOST_DEPTH, SLOTS, Search
 from evoarena.players.search.tree import STARTS, best_child, find_options, grow, is_won, new_position, worth
 
 DEAL_GROWTH = 2

@@ -6,10 +6,11 @@ This is portable code: see exports/search/methods.py.
 
 from math import sqrt
 
+from evoarena.kernels.compiler import routine, stage
 from evoarena.players.search.evaluating import SURE, evaluate
 from evoarena.players.search.machine import find_allowed
 from evoarena.players.search.moving import move
-from evoarena.players.search.tables import CHANCE, MOST_DEPTH, OVER, Search, routine, stage
+from evoarena.players.search.tables import CHANCE, MOST_DEPTH, OVER, Search
 
 STARTS = 1048573
 """The dice of a search start at one of this many places in their sequence."""

@@ -24,6 +24,7 @@ from evoarena.worlds.pods.sim import replays
 from evoarena.worlds.pods.sim.maps import MAPS, draw_map, parse_map
 from evoarena.worlds.pods.sim.race import Race, pods_to_steer
 from evoarena.worlds.pods.sim.rule_numbers import BOOST, MAX_THRUST, PODS, SHIELD, THRUST, TURN_MS
+from evoarena.worlds.pods.team.joined_team import JOINED_WORLD
 from evoarena.worlds.pods.team.team_channels import WORLD
 
 TURN_SECONDS = 0.14
@@ -46,7 +47,7 @@ class Play(Command):
     map: Annotated[int, Field(ge=1, le=len(MAPS))] | Upload | None
     think_ms: float = Field(ge=1, le=TURN_MS)
     collisions: bool
-    league: Literal["bronze", "silver", "legend"] = "legend"
+    league: Literal["bronze", "silver", "gold", "legend"] = "legend"
     seed: int | None = Field(default=None, ge=0)
 
 
@@ -102,7 +103,8 @@ class PodsSession(Session):
             self._special = {"boost": BOOST, "shield": SHIELD}.get(command.special or "", self._special)
 
     def _on_disk(self) -> Json:
-        return {"replays": list(self._library.replays("pods")), "teams": sorted(self._library.runs_of(WORLD))}
+        teams = [*self._library.runs_of(WORLD), *self._library.runs_of(JOINED_WORLD)]
+        return {"replays": list(self._library.replays("pods")), "teams": sorted(teams)}
 
     def _bot(self, name: str) -> str:
         """The page names a team by its run, and never by a path."""

@@ -19,6 +19,8 @@ _WIDTHS = 7.0, 20.0
 _RADII = 8.0, 300.0
 _FLARE, _FLARE_POINTS = 7.0, 14  # m at most, within this many points of a corner
 _CLEARANCE = _WIDTHS[1] + 2 * VERGE
+_TIGHT_WIDTHS = 4.0, 11.0
+_TIGHT_RADII = 4.5, 70.0
 
 
 @functools.cache
@@ -51,12 +53,49 @@ def racing_tracks(seed: int, purpose: str, count: int) -> list[Track]:
     return tracks
 
 
-def _flowing_track(name: str, rng: np.random.Generator) -> Track:
+def tight_tracks(seed: int, purpose: str, count: int) -> list[Track]:
+    """Kart circuits, 4 to 11 m wide. Three in four have hairpins, chicanes and kinks, and the fourth flows."""
+    return [
+        _tight_track(f"tight-{index}", seeds.stream(seed, purpose, index), is_flowing=index % 4 == 3)
+        for index in range(count)
+    ]
+
+
+def _tight_track(name: str, rng: np.random.Generator, *, is_flowing: bool) -> Track:
+    width = _TIGHT_WIDTHS[0] + np.ptp(_TIGHT_WIDTHS) * max(rng.uniform(-0.15, 1), 0)
+    while True:
+        if is_flowing:
+            line: Points | None = _flowing_line(rng, 50, 250)
+        else:
+            corners = _with_kinks(rng.uniform(0.25, 0.5) * _corners(rng, twisty=True), rng)
+            line = _with_arcs(corners, rng, 1.6, _TIGHT_RADII)
+        if line is not None and (is_flowing or _keeps_clear_of_itself(line, width + VERGE, 4)):
+            with contextlib.suppress(InputError):
+                points = np.column_stack([line.real, rng.choice([-1, 1]) * line.imag])
+                return Track.from_points(name, points, left=width / 2, right=width / 2)
+
+
+def _with_kinks(corners: Points, rng: np.random.Generator) -> Points:
+    """Bend some long straights shortly before their end, where a driver is already braking."""
+    points = []
+    for start, end in zip(np.roll(corners, 1), corners, strict=True):
+        if abs(end - start) > 70 and rng.random() < 0.6:
+            sideways = rng.choice([-1j, 1j]) * rng.uniform(0.15, 0.6)
+            points.append(end - (end - start) / abs(end - start) * rng.uniform(18, 45) * (1 + sideways))
+        points.append(end)
+    return np.array(points)
+
+
+def _flowing_line(rng: np.random.Generator, least_radius: float, most_radius: float) -> Points:
     """Long bends that tighten and open, as real circuits have them. Arcs and straights alone teach neither."""
     angles, waves = np.linspace(0, 2 * np.pi, 1200, endpoint=False), np.arange(2, 12)[:, None]
+    swell = rng.uniform(0, 1.1, waves.shape) / waves**1.25 * np.cos(waves * angles + rng.uniform(0, 7, waves.shape))
+    return np.asarray(rng.uniform(least_radius, most_radius) * np.exp(swell.sum(axis=0) + 1j * angles))
+
+
+def _flowing_track(name: str, rng: np.random.Generator) -> Track:
     while True:
-        swell = rng.uniform(0, 1.1, waves.shape) / waves**1.25 * np.cos(waves * angles + rng.uniform(0, 7, waves.shape))
-        line = rng.uniform(180, 650) * np.exp(swell.sum(axis=0) + 1j * angles)
+        line = _flowing_line(rng, 180, 650)
         with contextlib.suppress(InputError):
             return _paved(name, line, rng, twisty=False)
 
@@ -135,17 +174,19 @@ def _feature(straight: float, rng: np.random.Generator) -> Points:
     return np.empty(0, complex)
 
 
-def _with_arcs(corners: Points, rng: np.random.Generator, tightness: float) -> Points | None:
+def _with_arcs(
+    corners: Points, rng: np.random.Generator, tightness: float, radii: tuple[float, float] = _RADII
+) -> Points | None:
     """Round each corner with a radius of its own, or give up if one has no room."""
     leaving = np.roll(corners, -1) - corners
     arriving = np.roll(leaving, 1)
     turn = np.angle(leaving / arriving)
     lever = np.maximum(np.tan(np.abs(turn) / 2), 1e-3)
     room = 0.49 * np.minimum(np.abs(leaving), np.abs(arriving)) / lever
-    if room.min() < _RADII[0]:
+    if room.min() < radii[0]:
         return None
     chance = rng.random(len(corners)) ** np.where(np.abs(turn) > 2, 4, tightness)  # the sharpest turns are mostly tight
-    radius = np.minimum(_RADII[0] * (_RADII[1] / _RADII[0]) ** chance, room)
+    radius = np.minimum(radii[0] * (radii[1] / radii[0]) ** chance, room)
     forward = arriving / np.abs(arriving)
     inward = 1j * forward * np.sign(turn) * radius
     pivot = corners - forward * radius * lever + inward
@@ -159,9 +200,9 @@ def _with_arcs(corners: Points, rng: np.random.Generator, tightness: float) -> P
     return np.asarray(np.interp(np.linspace(0, along[-1], int(along[-1] / 3), endpoint=False), along, line))
 
 
-def _keeps_clear_of_itself(line: Points) -> bool:
-    """Whether parts of the lap that are far apart along it leave room for their verges."""
+def _keeps_clear_of_itself(line: Points, clearance: float = _CLEARANCE, near: int = 16) -> bool:
+    """Whether parts of the lap that are over `near` × 12 m apart along it keep the clearance between them."""
     points = line[::4]
-    close = np.nonzero(np.abs(points[:, None] - points) < _CLEARANCE)
+    close = np.nonzero(np.abs(points[:, None] - points) < clearance)
     apart = np.abs(close[0] - close[1])
-    return bool((np.minimum(apart, len(points) - apart) <= 16).all())
+    return bool((np.minimum(apart, len(points) - apart) <= near).all())

@@ -11,19 +11,19 @@ import numpy as np
 
 from evoarena import seeds
 from evoarena.errors import InputError, suggestion
-from evoarena.worlds.pods.bots.champion_planner import ChampionPlanner
 from evoarena.worlds.pods.bots.effort import Effort
 from evoarena.worlds.pods.bots.genetic_planner import GeneticPlanner
 from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.bots.one_pod import ONE_POD_BOTS, OnePodBot
 from evoarena.worlds.pods.bots.planning import Path, Planner, facing_goals
+from evoarena.worlds.pods.bots.team_planner import TeamPlanner
 from evoarena.worlds.pods.bots.tracker import Tracker
+from evoarena.worlds.pods.sim.leagues import GOLD, LEGEND
 from evoarena.worlds.pods.sim.protocol import Move, Sighting
-from evoarena.worlds.pods.sim.race import Race, sighting_of
-from evoarena.worlds.pods.sim.records import Course, Pods, new_commands, new_course
-from evoarena.worlds.pods.team.flying import answer
-from evoarena.worlds.pods.team.pilot import Pilot
-from evoarena.worlds.pods.team.team_channels import POLICY, load_roles
+from evoarena.worlds.pods.sim.race import Race, course_of
+from evoarena.worlds.pods.sim.records import Course, Pods, new_commands
+from evoarena.worlds.pods.sim.rule_numbers import MAX_THRUST
+from evoarena.worlds.pods.team.teams import CHAMPION, POLICY, SearchSettings, load_team
 
 
 class _HeuristicPlanner:
@@ -38,25 +38,16 @@ class _HeuristicPlanner:
         return [[], []]
 
 
-class _AgentPlanner:
-    """A team's networks, with no search. It knows only what its export would."""
-
-    def __init__(self, agent: str, course: Course, *_: object) -> None:
-        self._networks, self._count = load_roles(agent).layers(), len(course.checkpoints)
-        self._pilot = Pilot(course.checkpoints.ravel(), course.finish // self._count)
-
-    def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
-        return [*map(Move.parse, answer(self._pilot, self._networks, sighting_of(pods, self._count, turn)))]
-
-    def paths(self) -> list[Path]:
-        return [[], []]
+def _team_planner(name: str, course: Course, _: Pods, effort: Effort, rng: np.random.Generator) -> TeamPlanner:
+    """Only the champion searches."""
+    team = load_team(name, LEGEND if course.max_thrust == MAX_THRUST else GOLD)
+    return TeamPlanner(team, SearchSettings() if name == CHAMPION else None, course, effort, rng)
 
 
 PLANNERS: dict[str, Callable[[Course, Pods, Effort, np.random.Generator], Planner]] = {
     "heuristic": _HeuristicPlanner,
     "genetic": GeneticPlanner,
-    POLICY: functools.partial(_AgentPlanner, POLICY),
-    "champion": ChampionPlanner,
+    **{name: functools.partial(_team_planner, name) for name in (POLICY, CHAMPION)},
 }
 
 
@@ -71,9 +62,9 @@ class Bot:
             raise InputError(f"unknown bot '{name}'{suggestion(name, PLANNERS)}")
         if race.league.pods == 1:
             raise InputError(f"'{name}' flies two pods, and the {race.league.name} league has one")
-        course = new_course(race.checkpoints, race.laps, collisions=race.collisions, server_clock=race.server_clock)
+        course = course_of(race)
         self._tracker = Tracker(course)
-        planner = PLANNERS.get(name) or functools.partial(_AgentPlanner, name)
+        planner = PLANNERS.get(name) or functools.partial(_team_planner, name)
         self._planner: Planner = planner(course, self._tracker.pods, effort or Effort(), seeds.stream(seed, "bot"))
 
     def answer(self, sighting: Sighting, *, hurried: bool = False) -> list[str]:

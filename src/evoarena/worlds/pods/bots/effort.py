@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from evoarena.errors import InputError
 from evoarena.worlds.pods.sim.rule_numbers import TURN_MS
 
-MAX_HORIZON = 60
+MAX_HORIZON = 60  # turns
 _SLICE = 96  # simulations between looks at the clock
 
 

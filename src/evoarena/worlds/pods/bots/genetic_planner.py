@@ -14,7 +14,7 @@ from evoarena.worlds.pods.bots.planning import FAR, Path, facing_goals
 from evoarena.worlds.pods.sim.physics import leader, play_turn, shortest_turn, to_goal
 from evoarena.worlds.pods.sim.protocol import Move
 from evoarena.worlds.pods.sim.records import Commands, Course, Pod, PodCommand, Pods, new_commands
-from evoarena.worlds.pods.sim.rule_numbers import BOOST, MAX_THRUST, MAX_TURN, PODS, SHIELD, THRUST
+from evoarena.worlds.pods.sim.rule_numbers import BOOST, MAX_TURN, PODS, SHIELD, THRUST
 
 Doubles = NDArray[np.float64]
 
@@ -40,19 +40,19 @@ class GeneticState(NamedTuple):
 
 
 @inlined
-def _express(gene: Doubles, pod: Pod, command: PodCommand) -> None:
+def _express(gene: Doubles, pod: Pod, command: PodCommand, max_thrust: float) -> None:
     heading = pod.heading + (2 * gene[TURN] - 1) * MAX_TURN
     command.x, command.y = round(pod.x + FAR * math.cos(heading)), round(pod.y + FAR * math.sin(heading))
-    command.thrust = round(MAX_THRUST * min(gene[ACCELERATION] / _FULL_THRUST, 1.0))
+    command.thrust = round(max_thrust * min(gene[ACCELERATION] / _FULL_THRUST, 1.0))
     boosts = gene[ACCELERATION] > _BOOSTING and not pod.boost_spent
     command.kind = SHIELD if gene[GUARD] > _SHIELDING else BOOST if boosts else THRUST
 
 
 @inlined
-def _transcribe(command: PodCommand, pod: Pod, gene: Doubles) -> None:
+def _transcribe(command: PodCommand, pod: Pod, gene: Doubles, max_thrust: float) -> None:
     turn = shortest_turn(pod.heading, math.atan2(command.y - pod.y, command.x - pod.x))
     gene[TURN] = min(max(turn / MAX_TURN, -1.0), 1.0) / 2 + 0.5
-    gene[ACCELERATION] = 1.0 if command.kind == BOOST else command.thrust / MAX_THRUST * _FULL_THRUST
+    gene[ACCELERATION] = 1.0 if command.kind == BOOST else command.thrust / max_thrust * _FULL_THRUST
     gene[GUARD] = command.kind == SHIELD
 
 
@@ -74,8 +74,8 @@ def _simulate(state: GeneticState, member: int, copies_heuristic: bool) -> None:
             follow_heuristic(pods, team, course, state.parameters, commands)
         for index in range(2):
             if copies_heuristic:
-                _transcribe(commands[index], pods[index], genome[turn, index])
-            _express(genome[turn, index], pods[index], commands[index])
+                _transcribe(commands[index], pods[index], genome[turn, index], course.max_thrust)
+            _express(genome[turn, index], pods[index], commands[index], course.max_thrust)
         play_turn(pods, commands, course, False)
         for index in range(2):
             state.trail[index, turn, 0], state.trail[index, turn, 1] = pods[index].x, pods[index].y
@@ -132,7 +132,7 @@ def evolve(state: GeneticState, simulations: int) -> None:
 def _commit(state: GeneticState, best: int) -> None:
     _simulate(state, best, False)
     for index in range(2):
-        _express(state.genomes[best, 0, index], state.start[index], state.commands[index])
+        _express(state.genomes[best, 0, index], state.start[index], state.commands[index], state.course.max_thrust)
 
 
 class GeneticPlanner:

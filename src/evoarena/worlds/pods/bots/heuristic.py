@@ -119,6 +119,7 @@ def follow_heuristic(
             _race(pods[index], commands[index], course, parameters)
         else:
             _block(pods[index], pods[prey], commands[index], course, parameters)
+        commands[index].thrust = round(commands[index].thrust * course.max_thrust / MAX_THRUST)
         speed = parameters.racer_shield_speed if index == racer else parameters.blocker_shield_speed
         for other in range(PODS if course.collisions else 0):
             if other // 2 != team and _is_on_collision_course(pods[index], pods[other], speed):

@@ -10,10 +10,11 @@ from evoarena.worlds.pods.bots.planning import FAR
 from evoarena.worlds.pods.sim.physics import checkpoint, play_turn
 from evoarena.worlds.pods.sim.protocol import Move, Sighting
 from evoarena.worlds.pods.sim.records import Commands, Course, Pods, new_commands, starting_grid
-from evoarena.worlds.pods.sim.rule_numbers import BOOST, MAX_THRUST, PODS, SHIELD, THRUST
+from evoarena.worlds.pods.sim.rule_numbers import BOOST, PODS, SHIELD, THRUST
 
-# The likeliest first, since a shield that met nothing looks like coasting.
-_GUESSES = ((THRUST, 0), (THRUST, MAX_THRUST), (THRUST, MAX_THRUST // 2), (BOOST, 0), (SHIELD, 0))
+# A kind of move, and a share of the most thrust. The likeliest is first,
+# since a shield that met nothing looks like coasting.
+_GUESSES = ((THRUST, 0.0), (THRUST, 1.0), (THRUST, 0.5), (BOOST, 0.0), (SHIELD, 0.0))
 
 
 @inlined
@@ -23,7 +24,8 @@ def _miss(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: Cou
         trial[index] = before[index]
     for index, which in ((2, guess % len(_GUESSES)), (3, guess // len(_GUESSES))):
         command, pod = commands[index], trial[index]
-        command.kind, command.thrust = _GUESSES[which]
+        command.kind, share = _GUESSES[which]
+        command.thrust = share * course.max_thrust
         command.x, command.y = pod.x + FAR * math.cos(seen[index].heading), pod.y + FAR * math.sin(seen[index].heading)
         if which:
             pod.shield = 0  # it may never have had the shield that was put down to it

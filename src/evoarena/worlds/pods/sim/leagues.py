@@ -6,7 +6,7 @@ from evoarena.errors import InputError
 from evoarena.worlds.pods.sim.protocol import Move
 from evoarena.worlds.pods.sim.rule_numbers import MAX_THRUST, SHIELD
 
-LEGEND = "legend"
+GOLD, LEGEND = "gold", "legend"
 
 
 class League(NamedTuple):
@@ -27,7 +27,12 @@ class League(NamedTuple):
 
 LEAGUES = {
     league.name: league
-    for league in (League("bronze", 1, 100, False), League("silver", 1, 100, True), League(LEGEND, 2, MAX_THRUST, True))
+    for league in (
+        League("bronze", 1, 100, False),
+        League("silver", 1, 100, True),
+        League(GOLD, 2, 100, True),
+        League(LEGEND, 2, MAX_THRUST, True),
+    )
 }
 
 
@@ -35,3 +40,10 @@ def league_of(name: object) -> League:
     if not isinstance(name, str) or name.lower() not in LEAGUES:
         raise InputError(f"the leagues are {', '.join(LEAGUES)}, not {name!r:.40}")
     return LEAGUES[name.lower()]
+
+
+def team_league(name: object) -> League:
+    """Raises InputError unless a team has two pods in that league."""
+    if (league := league_of(name)).pods != 2:
+        raise InputError(f"a team flies two pods, and the {league.name} league has one; choose {GOLD} or {LEGEND}")
+    return league

@@ -12,7 +12,6 @@ from evoarena.worlds.pods.sim.rule_numbers import (
     CHECKPOINT_RADIUS,
     CONTACT,
     FRICTION,
-    MAX_THRUST,
     MAX_TURN,
     MAX_TURNS,
     MIN_IMPULSE,
@@ -42,10 +41,10 @@ def shortest_turn(heading: float, bearing: float) -> float:
 
 
 @inlined
-def _power(pod: Pod, command: PodCommand) -> float:
+def _power(pod: Pod, command: PodCommand, max_thrust: float) -> float:
     power = command.thrust
     if command.kind == BOOST:
-        power = MAX_THRUST if pod.boost_spent else BOOST_THRUST
+        power = max_thrust if pod.boost_spent else BOOST_THRUST
         pod.boost_spent = 1
     elif command.kind == SHIELD:
         pod.shield = SHIELD_TURNS
@@ -53,8 +52,8 @@ def _power(pod: Pod, command: PodCommand) -> float:
 
 
 @inlined
-def _obey(pod: Pod, command: PodCommand, is_first_turn: bool) -> None:
-    power = _power(pod, command)
+def _obey(pod: Pod, command: PodCommand, max_thrust: float, is_first_turn: bool) -> None:
+    power = _power(pod, command, max_thrust)
     if command.x == pod.x and command.y == pod.y:
         return
     bearing = math.atan2(command.y - pod.y, command.x - pod.x)
@@ -159,7 +158,7 @@ def play_turn(pods: Pods, commands: Commands, course: Course, is_first_turn: boo
     for index in range(PODS):
         pod = pods[index]
         pod.mark_x, pod.mark_y, pod.impulse = pod.x, pod.y, 0.0
-        _obey(pod, commands[index], is_first_turn)
+        _obey(pod, commands[index], course.max_thrust, is_first_turn)
     _move(pods, course)
     for index in range(PODS):
         pod = pods[index]

@@ -9,8 +9,8 @@ from evoarena.worlds.pods.sim.leagues import LEGEND, league_of
 from evoarena.worlds.pods.sim.maps import MapSource, load_map
 from evoarena.worlds.pods.sim.physics import ENDS, GOING_ON, outcome, play_turn
 from evoarena.worlds.pods.sim.protocol import as_lines, checked_laps, opening
-from evoarena.worlds.pods.sim.records import Pods, new_commands, new_course, starting_grid
-from evoarena.worlds.pods.sim.rule_numbers import BOOST, LAPS, THRUST
+from evoarena.worlds.pods.sim.records import Course, Pods, new_commands, new_course, starting_grid
+from evoarena.worlds.pods.sim.rule_numbers import LAPS
 
 _PARKED = 1e8  # where the second pods of the one-pod leagues wait, out of everyone's reach
 
@@ -20,7 +20,8 @@ class Race:
 
     `checkpoints` is a standard map's number, a map file or a list of (x, y). `server_clock` gives the server's extra
     turn after each checkpoint. Once it is over, `winner` is a team, and `end` is "finish", "timeout" or "limit".
-    In the `league` "bronze" or "silver", a team has one pod, so there are two moves a turn.
+    In the `league` "gold", thrust is at most 100. In "bronze" or "silver" it is too, and a team has one pod, so there
+    are two moves a turn.
     """
 
     def __init__(
@@ -37,9 +38,9 @@ class Race:
         self.turn = 0
         self.winner: int | None = None
         self.end: str | None = None
-        self._course = new_course(self.checkpoints, laps, collisions=self.collisions, server_clock=self.server_clock)
-        self._pods, self._commands = starting_grid(self._course), new_commands()
         self.league = league_of(league)
+        self._course = course_of(self)
+        self._pods, self._commands = starting_grid(self._course), new_commands()
         self._racing = slice(None, None, 2 // self.league.pods)
         if self.league.pods == 1:
             self._pods[2], self._pods["x"][1::2] = self._pods[1], (_PARKED, -_PARKED)
@@ -96,14 +97,16 @@ class Race:
         if len(moves) != 2 * self.league.pods:
             raise InputError(f"a turn has {2 * self.league.pods} moves, not {len(moves)}")
         self._commands[self._racing] = [tuple(self.league.move(move)) for move in moves]
-        if self.league.pods == 1:  # where a second boost gives less than in the physics' own league
-            spent = (self._commands["kind"] == BOOST) & (self._pods["boost_spent"] > 0)
-            self._commands["kind"][spent], self._commands["thrust"][spent] = THRUST, self.league.max_thrust
         play_turn(self._pods, self._commands, self._course, self.turn == 0)
         self.turn += 1
         winner, end = outcome(self._pods, self._course, self.turn)
         if winner != GOING_ON:
             self.winner, self.end = winner, ENDS[end]
+
+
+def course_of(race: Race) -> Course:
+    rules = {"collisions": race.collisions, "server_clock": race.server_clock}
+    return new_course(race.checkpoints, race.laps, max_thrust=race.league.max_thrust, **rules)
 
 
 def sighting_of(pods: Pods, checkpoints: int, turn: int) -> list[list[int]]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evoarena.kernels.records import Double, dtype_of
 from evoarena.worlds.pods.sim.maps import Checkpoints
-from evoarena.worlds.pods.sim.rule_numbers import CLOCK, PODS, START_OFFSETS
+from evoarena.worlds.pods.sim.rule_numbers import CLOCK, MAX_THRUST, PODS, START_OFFSETS
 
 Pods = NDArray[Any]
 Commands = NDArray[Any]
@@ -45,10 +45,19 @@ class Course(NamedTuple):
     finish: int  # the progress of a pod that has finished
     collisions: bool
     clock: int  # after a pass
+    max_thrust: float
 
 
-def new_course(checkpoints: Checkpoints, laps: int, *, collisions: bool = True, server_clock: bool = False) -> Course:
-    return Course(np.array(checkpoints, float), laps * len(checkpoints) + 1, collisions, CLOCK + server_clock)
+def new_course(
+    checkpoints: Checkpoints,
+    laps: int,
+    *,
+    collisions: bool = True,
+    server_clock: bool = False,
+    max_thrust: int = MAX_THRUST,
+) -> Course:
+    finish = laps * len(checkpoints) + 1
+    return Course(np.array(checkpoints, float), finish, collisions, CLOCK + server_clock, float(max_thrust))
 
 
 def new_commands() -> Commands:

@@ -1,54 +1,50 @@
 """`pods.export`: a team as one file to paste into the contest."""
 
-import inspect
-import textwrap
+import ast
+import base64
 from string import Template
-from typing import Any
-
-import numpy as np
 
 from evoarena.errors import InputError, Notify, log
-from evoarena.exports import portable
 from evoarena.exports.c_translation import in_c
-from evoarena.exports.classes import PortableClass
+from evoarena.exports.python import PRELUDE
 from evoarena.files import StrPath
 from evoarena.games.game import EXPORT_MARK
 from evoarena.runs.agents import AgentSource
 from evoarena.runs.outputs import Output
+from evoarena.worlds.pods.sim.leagues import LEGEND, League, team_league
 from evoarena.worlds.pods.sim.maps import MAX_CHECKPOINTS
-from evoarena.worlds.pods.team import flying
-from evoarena.worlds.pods.team.pilot import Pilot
-from evoarena.worlds.pods.team.team_channels import POLICY, Roles, load_roles
+from evoarena.worlds.pods.sim.rule_numbers import TURN_MS
+from evoarena.worlds.pods.team.entry_source import networks_class, pilot_class
+from evoarena.worlds.pods.team.teams import CHAMPION, POLICY, SearchSettings, Team, load_team
 
 MAX_CHARACTERS = 100_000  # the contest's limit
-_ABOUT = f"{EXPORT_MARK.decode()}: a team for Mad Pod Racing's Legend league."
+USUAL_SEARCH_MS = 40.0  # of the turn's 75; the rest is for a busy machine
+_SUFFIXES = {"python": [".py"], "cpp": [".cpp", ".cc"]}
 
-_PYTHON = Template('''"""$about"""
-
-from __future__ import annotations
-
-import sys
-from math import cos, floor, sin, sqrt
-
-import numpy as np
-
+_PYTHON = Template('''$prelude
 
 $code
 
+
 def main():
+    """A team for Mad Pod Racing's $league league."""
+    import base64
+    import struct
+    import sys
+
     lines = ([int(word) for word in line.split()] for line in sys.stdin if line.strip())
+    networks = Networks(struct.unpack(">${count}f", base64.b85decode("".join(WEIGHTS.split()))))
     (laps,), (count,) = next(lines), next(lines)
-    pilot = Pilot(np.ravel([next(lines) for _ in range(count)]), laps)
-    weights = np.array(WEIGHTS.split(), np.float32).astype(float).reshape(2, -1)
-    shapes = [(inputs + 1, outputs) for inputs, outputs in zip(WIDTHS, WIDTHS[1:])]
-    ends = np.cumsum([rows * columns for rows, columns in shapes])
-    networks = [[part.reshape(shape) for part, shape in zip(np.split(role, ends), shapes)] for role in weights]
+    pilot = Pilot([number for _ in range(count) for number in next(lines)], laps)
     for pods in zip(lines, lines, lines, lines):
-        print(*answer(pilot, networks, pods), sep="\\n", flush=True)
+        for pod, numbers in enumerate(pods):
+            pilot.see(pod, *numbers)
+        pilot.take_stock()
+        pilot.decide(networks)
+        for x, y, thrust in pilot.answer()[:3], pilot.answer()[3:]:
+            print(x, y, {-1: "SHIELD", -2: "BOOST"}.get(thrust, thrust), flush=True)
 
 
-WIDTHS = [$widths]
-# The racer's layers, and then the blocker's.
 WEIGHTS = """
 $weights
 """
@@ -57,38 +53,61 @@ if __name__ == "__main__":
     main()
 ''')
 
-_CPP = Template("""// $about
+_CPP = Template("""// $mark: a team for Mad Pod Racing's $league league.
 
+// The contest compiles without optimisation, so the file asks for its own.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("O3,inline,omit-frame-pointer,no-math-errno,no-trapping-math")
+#ifdef __x86_64__
+#pragma GCC target("avx2,fma")
+#endif
+#endif
+
+#include <chrono>
+#include <math.h>
 #include <stdio.h>
-$code
 
-static const int WIDTHS[] = {$widths}, LAYERS = $layers, WIDEST = $widest, ROLE_WEIGHTS = $role_weights;
+static const double SEARCH_MS = $search_ms;  // in each turn
 
-// The racer's layers, and then the blocker's. Each has a row for each input, and a last row of biases.
-static const float WEIGHTS[] = {
+// The library's functions of these names are slow, since they take care of NaN.
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+static inline double greater(double a, double b) { return a > b ? a : b; }
+#define fmin lesser
+#define fmax greater
+
+// The networks compute in single precision, as they did in training.
+#define double float
+$networks
+#undef double
+
+$pilot
+
+// The weights as float32 in base 85, with five digits for each.
+static const char DIGITS[] = R"digits($digits)digits";
+static const char WEIGHTS[] = R"the.weights(
 $weights
-};
+)the.weights";
 
-static void think(const float *weights, const double *senses, double *actions) {
-    double values[WIDEST], sums[WIDEST];
-    memcpy(values, senses, WIDTHS[0] * sizeof(double));
-    for (int layer = 0; layer < LAYERS; layer++) {
-        const int inputs = WIDTHS[layer], outputs = WIDTHS[layer + 1];
-        for (int unit = 0; unit < outputs; unit++) {
-            sums[unit] = weights[inputs * outputs + unit];
-            for (int input = 0; input < inputs; input++) sums[unit] += values[input] * weights[input * outputs + unit];
-        }
-        for (int unit = 0; unit < outputs; unit++) values[unit] = layer + 1 < LAYERS ? tanh(sums[unit]) : sums[unit];
-        weights += (inputs + 1) * outputs;
+static void read_weights(float *weights) {
+    unsigned word = 0, digits = 0;
+    for (const char *letter = WEIGHTS; *letter; letter++) {
+        if (*letter <= ' ') continue;
+        word = word * 85 + (unsigned)(strchr(DIGITS, *letter) - DIGITS);
+        if (++digits % 5) continue;
+        memcpy(weights++, &word, sizeof word);
+        word = 0;
     }
-    memcpy(actions, values, WIDTHS[LAYERS] * sizeof(double));
 }
 
 int main() {
+    static pod_networks networks;
     static pod_pilot pilot;
-    double checkpoints[2 * POD_MOST_COUNT], actions[8];
+    static float weights[$count];
+    read_weights(weights);
+    pod_networks_init(&networks, weights, $count);
+    double checkpoints[2 * $most_checkpoints];
     int laps, count;
-    if (scanf("%d %d", &laps, &count) != 2 || count < 2 || count > POD_MOST_COUNT) return 1;
+    if (scanf("%d %d", &laps, &count) != 2 || count < 2 || count > $most_checkpoints) return 1;
     for (int i = 0; i < 2 * count; i++)
         if (scanf("%lf", &checkpoints[i]) != 1) return 1;
     pod_pilot_init(&pilot, checkpoints, 2 * count, laps);
@@ -98,10 +117,12 @@ int main() {
             if (scanf("%d %d %d %d %d %d", &x, &y, &vx, &vy, &angle, &checkpoint) != 6) return 0;
             pod_pilot_see(&pilot, pod, x, y, vx, vy, angle, checkpoint);
         }
-        const double *senses = pod_pilot_sense(&pilot);
-        for (int role = 0; role < 2; role++)
-            think(WEIGHTS + role * ROLE_WEIGHTS, senses + role * WIDTHS[0], actions + 4 * role);
-        const int *moves = pod_pilot_steer(&pilot, actions, 8);
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double, std::milli>(SEARCH_MS);
+        pod_pilot_take_stock(&pilot);
+        pod_pilot_predict(&pilot, 0);
+        while (std::chrono::steady_clock::now() < deadline) pod_pilot_improve(&pilot, &networks, 0);
+        pod_pilot_decide(&pilot, &networks);
+        const int *moves = pod_pilot_answer(&pilot);
         for (const int *move = moves; move < moves + 6; move += 3) {
             if (move[2] < 0) printf("%d %d %s\\n", move[0], move[1], move[2] == -1 ? "SHIELD" : "BOOST");
             else printf("%d %d %d\\n", move[0], move[1], move[2]);
@@ -112,47 +133,74 @@ int main() {
 """)
 
 
-def _widths(roles: Roles) -> list[int]:
-    return [roles.network.inputs, *(layer.units for layer in roles.network.layers)]
+def _in_lines(digits: bytes) -> str:
+    return "\n".join(digits[start : start + 1000].decode() for start in range(0, len(digits), 1000))
 
 
-def _filled(template: Template, roles: Roles, separator: str, **more: object) -> str:
-    """Each weight has the fewest digits that bring it back exactly."""
-    weights = textwrap.fill(separator.join(map(str, np.ravel(roles.weights))), 118, break_on_hyphens=False)
-    return template.substitute(more, about=_ABOUT, widths=str(_widths(roles))[1:-1], weights=weights)
+def _as_python(team: Team, league: League) -> str:
+    networks, weights = networks_class(team)
+    return _PYTHON.substitute(
+        prelude=PRELUDE,
+        league=league.name.title(),
+        code="\n\n\n".join(ast.unparse(one.node) for one in (networks, pilot_class(team, league, SearchSettings()))),
+        count=len(weights) // 4,
+        weights=_in_lines(base64.b85encode(weights)),
+    )
 
 
-def _as_python(roles: Roles) -> str:
-    parts: list[Any] = [portable.doubles, portable.ints, portable.clamp, Pilot]
-    parts += [flying.think, flying.as_lines, flying.answer]
-    return _filled(_PYTHON, roles, " ", code="\n\n".join(map(inspect.getsource, parts)))
+def _as_cpp(team: Team, league: League, search_ms: float) -> str:
+    networks, weights = networks_class(team)
+    code = in_c([networks, pilot_class(team, league, SearchSettings())], "pod", {})
+    networks_code, mark, pilot_code = code.partition("// In each turn:")
+    return _CPP.substitute(
+        mark=EXPORT_MARK.decode(),
+        league=league.name.title(),
+        search_ms=search_ms,
+        networks=networks_code.replace("#include <math.h>\n", ""),
+        pilot=(mark + pilot_code).replace("    ", "\t"),
+        digits=b"".join(base64.b85encode(digit.to_bytes(4))[-1:] for digit in range(85)).decode(),
+        weights=_in_lines(base64.b85encode(weights)),
+        count=len(weights) // 4,
+        most_checkpoints=MAX_CHECKPOINTS,
+    )
 
 
-def _as_cpp(roles: Roles) -> str:
-    code = in_c([PortableClass(inspect.getsource(Pilot))], "pod", {"count": MAX_CHECKPOINTS})
-    sizes = {"layers": len(roles.network.layers), "widest": max(_widths(roles)), "role_weights": roles.network.genes}
-    return _filled(_CPP, roles, ", ", code=code, **sizes)
-
-
-_LANGUAGES = {"python": (_as_python, [".py"]), "cpp": (_as_cpp, [".cpp", ".cc"])}
-
-
-def export(agent: AgentSource, *, to: str, out: StrPath, force: bool = False, notify: Notify = log) -> None:
+def export(
+    agent: AgentSource,
+    *,
+    to: str,
+    out: StrPath,
+    league: str | None = None,
+    search_ms: float | None = None,
+    force: bool = False,
+    notify: Notify = log,
+) -> None:
     """Write a trained team, or "champion", as a "python" or "cpp" bot that needs no other file.
 
+    `league` is "gold" or "legend"; by default it is the one that the team was trained in. A C++ bot searches for
+    `search_ms` in each turn: by default 40, or 0 for "policy". A Python bot is too slow to search.
     Only with `force` is a file replaced that is not as evoarena wrote it. Raises InputError for bad input, and for a
     team that is too large for the contest.
     """
-    if to.lower() not in _LANGUAGES:
-        raise InputError(f"cannot export a team of pods to '{to}'; choose {' or '.join(_LANGUAGES)}")
-    write, suffixes = _LANGUAGES[to.lower()]
-    output = Output(out, suffixes, [agent], mark=EXPORT_MARK, force=force)
-    text = write(load_roles(agent))
+    if (language := to.lower()) not in _SUFFIXES:
+        raise InputError(f"cannot export a team of pods to '{to}'; choose {' or '.join(_SUFFIXES)}")
+    if search_ms and language == "python":
+        raise InputError("a Python bot is too slow to search; export to cpp, or leave out the time to search")
+    if search_ms is None:
+        search_ms = 0.0 if agent == POLICY else USUAL_SEARCH_MS
+    if not 0 <= search_ms < TURN_MS:
+        raise InputError(f"the time to search must be 0 or more and under the turn's {TURN_MS} ms, not {search_ms:g}")
+    output = Output(out, _SUFFIXES[language], [agent], mark=EXPORT_MARK, force=force)
+    team = load_team(agent, team_league(league or LEGEND).name)
+    rules = team_league(league or team.league)
+    text = _as_python(team, rules) if language == "python" else _as_cpp(team, rules, search_ms)
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"the file would have {len(text):,} characters, and the contest takes {MAX_CHARACTERS:,}; "
             "train with smaller dense_layers"
         )
     output.write(text, notify)
-    if agent == "champion":
+    if rules.name != team.league:
+        notify(f"The team was trained in the {team.league} league, so it will fly worse in {rules.name}.")
+    if agent == CHAMPION and language == "python":
         notify(f"The file has the champion's networks without its search. In matches, that bot is called {POLICY}.")

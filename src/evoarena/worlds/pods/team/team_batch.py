@@ -1,113 +1,119 @@
-"""Races of two teams as a batch, a turn at a time."""
+"""Races of two teams as a batch."""
 
 import copy
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
+from evoarena import seeds
 from evoarena.games.batch import Batch, Flags, Indices
 from evoarena.games.canvas import Canvas
-from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec
 from evoarena.kernels.dice import Dice
 from evoarena.kernels.lanes import Floats
-from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
-from evoarena.worlds.pods.sim.maps import Checkpoints
-from evoarena.worlds.pods.sim.race import Race, pods_to_steer
-from evoarena.worlds.pods.sim.records import new_commands, new_course
-from evoarena.worlds.pods.sim.rule_numbers import BOOST, CHECKPOINT_RADIUS, MAX_THRUST, MAX_TURN, POD_RADIUS, SHIELD
-from evoarena.worlds.pods.team.flying import as_lines
-from evoarena.worlds.pods.team.pilot import Pilot
-from evoarena.worlds.pods.team.races import map_of
+from evoarena.kernels.records import dtype_of
+from evoarena.worlds.pods.bots.heuristic import HeuristicParameters
+from evoarena.worlds.pods.bots.planning import facing_goals
+from evoarena.worlds.pods.pilot.memory import PilotMemory
+from evoarena.worlds.pods.sim.leagues import League
+from evoarena.worlds.pods.sim.maps import MAPS, Checkpoints, draw_map
+from evoarena.worlds.pods.sim.physics import GOING_ON
+from evoarena.worlds.pods.sim.records import Pod, Pods, new_commands, new_course, starting_grid
+from evoarena.worlds.pods.sim.rule_numbers import CHECKPOINT_RADIUS, LAPS, POD_RADIUS, PODS
+from evoarena.worlds.pods.team import team_races
 
 _COLORS = "#4cc9f0", "#ff9f43"
 _FIELD = 16_000, 9000
 _SURROUNDINGS = 1000
 
 
-def draw_race(race: Race) -> Canvas:
+def map_of(seed: int) -> Checkpoints:
+    return draw_map(seeds.stream(seed, "map"))
+
+
+def draw_race(checkpoints: NDArray[np.float64], laps: int, pods: Pods) -> Canvas:
     canvas = Canvas()
-    left, top = np.minimum(np.min(race.checkpoints, axis=0), 0) - _SURROUNDINGS
-    right, bottom = np.maximum(np.max(race.checkpoints, axis=0), _FIELD) + _SURROUNDINGS
+    left, top = np.minimum(checkpoints.min(axis=0), 0) - _SURROUNDINGS
+    right, bottom = np.maximum(checkpoints.max(axis=0), _FIELD) + _SURROUNDINGS
     canvas.view(left, top, right - left, bottom - top)
-    for number, goal in enumerate(race.checkpoints):
-        canvas.circle(*goal, CHECKPOINT_RADIUS, "#ffffff26")
-        canvas.text(goal[0] - 140, goal[1] - 250, number, "silver", 500)
-    for pod, (x, y, _, _, degrees, _) in enumerate(race.pods):
-        if race.shields[pod]:
+    for number, (x, y) in enumerate(checkpoints.tolist()):
+        canvas.circle(x, y, CHECKPOINT_RADIUS, "#ffffff26")
+        canvas.text(x - 140, y - 250, number, "silver", 500)
+    for pod, (x, y, heading, shield) in enumerate(pods[["x", "y", "heading", "shield"]].tolist()):
+        if shield:
             canvas.circle(x, y, POD_RADIUS + 90, "white")
         canvas.circle(x, y, POD_RADIUS, _COLORS[pod // 2])
-        nose = POD_RADIUS * math.cos(math.radians(degrees)), POD_RADIUS * math.sin(math.radians(degrees))
-        canvas.line(x, y, x + nose[0], y + nose[1], "black", 110)
+        canvas.line(x, y, x + POD_RADIUS * math.cos(heading), y + POD_RADIUS * math.sin(heading), "black", 110)
     for team, color in enumerate(_COLORS):
-        passed = int(max(pod[5] for pod in race.pods[2 * team : 2 * team + 2])) - 1
-        canvas.text(left + 300, top + 200 + 600 * team, f"{passed} of {race.laps * len(race.checkpoints)}", color, 450)
+        passed = pods["progress"][2 * team : 2 * team + 2].max() - 1
+        canvas.text(left + 300, top + 200 + 600 * team, f"{passed} of {laps * len(checkpoints)}", color, 450)
     return canvas
 
 
-class _TeamRace:
-    def __init__(self, checkpoints: Checkpoints) -> None:
-        self.race = race = Race(checkpoints)
-        self._course = new_course(race.checkpoints, race.laps)
-        self._pilots = [Pilot(np.ravel(checkpoints).astype(float), race.laps) for _ in range(2)]
-        self._sense()
-
-    def _sense(self) -> None:
-        for team, pilot in enumerate(self._pilots):
-            for pod, numbers in enumerate(self.race.observe(team)):
-                pilot.see(pod, *numbers)
-        self.senses = [pilot.sense().astype(np.float32) for pilot in self._pilots]
-
-    def heuristic(self, team: int) -> list[float]:
-        """The heuristic's moves as the actions that `Pilot.steer` turns back into them."""
-        pods, commands, pilot = pods_to_steer(self.race), new_commands(), self._pilots[team]
-        follow_heuristic(pods, team, self._course, HeuristicParameters(), commands)
-        actions = []
-        for own in (pilot._racer, 1 - pilot._racer):
-            pod = pods[2 * team + own]
-            x, y, thrust, kind = commands[2 * team + own].tolist()
-            turn = math.remainder(math.atan2(y - pod["y"], x - pod["x"]) - pod["heading"], math.tau) / MAX_TURN
-            actions += [min(max(turn, -1), 1) * pilot._mirror[own], thrust / MAX_THRUST - 1]
-            actions += [1 if kind == special else -1 for special in (SHIELD, BOOST)]
-        return actions
-
-    def act(self, actions: Floats) -> tuple[Numbers, bool]:
-        race = self.race
-        race.step([move for n in range(2) for move in as_lines(self._pilots[n].steer(actions[n].astype(float)))])
-        if race.winner is not None:
-            return np.where(np.arange(2) == race.winner, 1.0, -1.0), True
-        self._sense()
-        return np.zeros(2), False
-
-
 class TeamBatch(Batch):
-    def __init__(self, spec: Spec, count: int) -> None:
+    """A win gives 1 and a loss −1. If `pays_progress`, the lead along the course is paid too, turn by turn.
+
+    The spec has a seat for each pod, or for a team of version 0.2.0 a seat for each team.
+    """
+
+    def __init__(self, spec: Spec, count: int, league: League, *, pays_progress: bool) -> None:
         super().__init__(spec, count)
-        self._races: dict[int, _TeamRace] = {}
+        self._pays_progress = pays_progress
+        self._memory = PilotMemory(max_thrust=league.max_thrust, solidity=1, has_values=not spec.options)
+        self._gains = np.zeros((count, PODS))
+        self._races = team_races.Races(
+            counts=np.zeros(count, np.int64),
+            checkpoints=np.zeros((count, max(map(len, MAPS)), 2)),
+            pods=np.zeros((count, PODS), dtype_of(Pod)),
+            last_velocities=np.zeros((count, PODS, 2)),
+            orders=np.zeros((count, PODS), np.int64),
+            seated=np.zeros((count, PODS), np.int64),
+            mirrors=np.ones((count, PODS)),
+            pilot=self._memory.record,
+            commands=new_commands(),
+        )
+
+    def _by_pod(self, table: NDArray[np.generic]) -> NDArray[np.generic]:
+        return table.reshape(self.count, PODS, table[0].size // PODS)
 
     def _reset(self, episodes: Indices) -> None:
-        self._races |= {episode: _TeamRace(map_of(int(self.seeds[episode]))) for episode in episodes.tolist()}
-
-    def _sense(self) -> None:
-        self._senses[:] = 0
-        for episode, seat in np.argwhere(self.acting).tolist():
-            self._senses[episode, seat] = self._races[episode].senses[seat]
+        races = self._races
+        for episode in episodes.tolist():
+            course = new_course(map_of(int(self.seeds[episode])), LAPS)
+            races.counts[episode] = len(course.checkpoints)
+            races.checkpoints[episode, : len(course.checkpoints)] = course.checkpoints
+            races.pods[episode] = facing_goals(starting_grid(course), 0)
+        races.last_velocities[episodes] = 0
+        races.orders[episodes] = np.arange(PODS)
+        team_races.observe(races, np.array(episodes), self._by_pod(self._senses), self._by_pod(self._legal))
 
     def _act(self) -> None:
-        self.rewards[:] = 0
-        for episode in np.flatnonzero(~self.is_over).tolist():
-            self.rewards[episode], has_ended = self._races[episode].act(self.actions[episode])
-            self.steps[episode] += 1
-            if has_ended or self.steps[episode] >= self.max_steps:
-                self.conclude(episode, is_cut=not has_ended)
+        going_on = np.flatnonzero(~self.is_over)
+        actions, senses, legal = map(self._by_pod, (self.actions, self._senses, self._legal))
+        self._gains[:] = 0
+        team_races.play(self._races, going_on, self.steps, actions, self._gains, self.winners, senses, legal)
+        by_seat = self._gains if self.spec.players == PODS else self._gains.reshape(self.count, 2, 2).mean(axis=2)
+        self.rewards[:] = by_seat * self._pays_progress
+        has_ended = (self.winners[going_on] != GOING_ON) | (self.steps[going_on] >= self.max_steps)
+        for episode in going_on[has_ended].tolist():
+            winner = self.winners[episode]
+            self.conclude(episode, is_cut=winner == GOING_ON)
+            self._senses[episode] = 0
+            self._legal[episode] = True
+            if winner != GOING_ON:
+                self.rewards[episode] += np.where(self.spec.teams == winner, 1, -1)
         self.returns += self.rewards
 
     def _detach(self) -> None:
-        self._races = copy.deepcopy(self._races)
+        self._memory = copy.deepcopy(self._memory)
+        self._races = copy.deepcopy(self._races)._replace(pilot=self._memory.record)
 
     def script(self, name: str, seats: Flags, dice: Dice, actions: Floats) -> None:
-        for episode, seat in np.argwhere(seats).tolist():
-            actions[episode, seat] = self._races[episode].heuristic(seat)
+        pods = np.repeat(seats, PODS // self.spec.players, axis=1)
+        legal, actions = self._by_pod(self._legal), self._by_pod(actions)
+        team_races.script_heuristic(self._races, pods, HeuristicParameters(), legal, actions)
 
     def draw(self, episode: int) -> Canvas:
-        return draw_race(self._races[episode].race)
+        races = self._races
+        return draw_race(races.checkpoints[episode, : races.counts[episode]], LAPS, races.pods[episode])

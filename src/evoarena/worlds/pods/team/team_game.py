@@ -1,82 +1,86 @@
-"""Pod racing as a game of two players, each of them a team."""
+"""Pod racing as a game of two teams, each of a racer and a blocker."""
 
-import math
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
-import numpy as np
+from pydantic import Field, field_validator
 
 from evoarena.brains.agent import Agent
-from evoarena.errors import Notify, naming
+from evoarena.errors import Notify
 from evoarena.games.game import Game
-from evoarena.games.rounds import Contestant, Played, Round
-from evoarena.games.spec import RANDOM, Spec
-from evoarena.kernels.lanes import Floats
-from evoarena.learners.evolution.task import Recipe
-from evoarena.learners.learner_settings import settings_model
-from evoarena.worlds.pods.sim.rule_numbers import MAX_TURNS
-from evoarena.worlds.pods.team import races
+from evoarena.games.spec import Spec
+from evoarena.settings import Settings
+from evoarena.worlds.pods.sim.leagues import LEGEND, team_league
+from evoarena.worlds.pods.sim.rule_numbers import MAX_TURNS, PODS
 from evoarena.worlds.pods.team.team_batch import TeamBatch
-from evoarena.worlds.pods.team.team_channels import (
-    SENSE_GROUPS,
-    TEAM_ACTIONS,
-    TEAM_SENSES,
-    WORLD,
-    places,
-    role_network,
-    roles_of,
-    team_network,
-)
-from evoarena.worlds.pods.team.team_settings import PRESET, TeamSettings
-from evoarena.worlds.pods.team.team_task import TeamTask
+from evoarena.worlds.pods.team.team_channels import GROUPS, MOVE, ROLES, SENSES, WORLD
+from evoarena.worlds.pods.team.teams import league_of_agent
+
+_GRADIENT = {
+    "dense_layers": (64, 48),
+    "sampling": "never",
+    "parallel_episodes": 128,
+    "passes": 1,
+    "minibatch": 1536,
+    "learning_rate": 0.002,
+    "half_life": 600,
+    "discount": 0.98,
+    "gae_lambda": 0.9,
+    "entropy": 0.03,
+    "magnet": 0.0,
+    "team_spirit": 0.5,
+    "averaging_share": 0.03,
+    "pool_share": 0.2,
+    "pool_every": 20,
+    "scripted_share": 0.0,
+    "validate_every": 150,
+    "validation_episodes": 128,
+}
+
+
+class TeamSettings(Settings):
+    CHANGEABLE = frozenset({"turns"})
+
+    league: str = LEGEND
+    turns: int = Field(default=70, ge=5, le=100)  # has no effect; programs and runs of version 0.2.0 name it
+
+    @field_validator("league")
+    @classmethod
+    def _has_teams(cls, name: str) -> str:
+        return team_league(name).name
 
 
 class TeamGame(Game):
-    """An episode is a race of the Legend league on a map as the server draws it. A win gives 1, and a loss −1."""
+    """An episode is a race on a map as the server draws it. A seat belongs to a role, whichever pod has that role."""
 
     world = WORLD
+    settings_model = TeamSettings
+    tuned_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {"gradient": _GRADIENT}
     audit_episodes = 200
     spec = Spec(
         name=WORLD,
-        senses=TEAM_SENSES,
-        actions=TEAM_ACTIONS,
+        senses=SENSES,
+        actions=(MOVE,),
         max_steps=MAX_TURNS,
-        players=2,
+        players=PODS,
+        teams=(0, 0, 1, 1),
+        roles=ROLES * 2,
         decisions_per_second=8,
         scripted=("heuristic",),
-        groups=SENSE_GROUPS,
-        ranges=((-math.inf, math.inf),) * len(TEAM_ACTIONS),  # the pilot cuts them off
+        groups={group: [*map(SENSES.index, names)] for group, names in GROUPS.items()},
+        has_winner=True,
     )
+
+    def __init__(self, league: str = LEGEND, *, pays_progress: bool = True) -> None:
+        self._league = team_league(league)
+        self._pays_progress = pays_progress
 
     @classmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> Self:
-        return cls()
+        return cls(league_of_agent(agent))
 
-    def check_fits(self, agent: Agent) -> None:
-        with naming("the agent"):
-            roles_of(agent)
+    def configure(self, settings: Mapping[str, Any], earlier: Agent | None) -> None:
+        self._league = team_league(settings.get("league", LEGEND))
 
     def batch(self, count: int, *, is_drawn: bool = False) -> TeamBatch:
-        return TeamBatch(self.spec, count)
-
-    def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played:
-        """Weights between the two roles, which a random genome has, are left out."""
-        tested = [_side(who)] if genomes is None else [_side(who, genome) for genome in genomes]
-        has_won, turns = races.play_races(tested, _side(episodes.opponents[0]), episodes)
-        first_has_won = has_won == (episodes.teams == 0)
-        return Played(self.spec.teams, episodes.teams, np.where(first_has_won, 1.0, -1.0)[..., None] * [1, -1], turns)
-
-
-def recipe(game: TeamGame) -> Recipe:
-    return Recipe(
-        settings_model(TeamSettings, game), lambda _: {WORLD: PRESET}, lambda chosen, _: TeamTask(game, chosen)
-    )
-
-
-def _side(who: Contestant, genome: Floats | None = None) -> races.Side:
-    if isinstance(who, Agent):
-        weights = (who.genome if genome is None else genome)[places(who.network)]
-        return races.Side.of(races.NETWORK, role_network(who.network), weights)
-    role = role_network(team_network(()))
-    return races.Side.of(
-        races.RANDOM if who == RANDOM else races.HEURISTIC, role, np.zeros((2, role.genes), np.float32)
-    )
+        return TeamBatch(self.spec, count, self._league, pays_progress=self._pays_progress)
