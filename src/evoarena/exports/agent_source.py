@@ -226,7 +226,7 @@ def sources_of(agent: Agent, options: ExportOptions, suffix: str) -> Sources:
         "_TEST_OUTPUTS": np.array([_outputs_of(*pair) for pair in zip(networks, senses, strict=True)]),
         **(sensor.tables if sensor else {}),
     }
-    used = [PortableClass(sensor.source)] if sensor else []
+    used = [PortableClass(sensor.source, sensor.constants)] if sensor else []
     capacities = sensor.capacities if sensor else {}
     if has_search and spec:
         used, capacities = search_classes(agent, spec, recorded.replays), {"think": agent.think}

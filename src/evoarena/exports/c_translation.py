@@ -80,6 +80,7 @@ class _C(Translation):
         "floor": "(int)floor({0})",
         "clamp": "fmin(fmax({0}, {1}), {2})",
         "require": 'if (!({0})) fputs({1} "\\n", stderr), abort()',
+        "warn": 'fprintf(stderr, "%s\\n", {0})',
         "refuse": "self->error = {0};\nreturn 0",
         "clear error": "self->error = NULL",
     }
@@ -139,6 +140,8 @@ class _C(Translation):
         kind = self.kind(receiver)
         given = [self.expression(receiver)]
         for index, parameter in enumerate(self.classes[kind].methods[method].parameters):
+            if index >= len(arguments) and parameter.kind == "float":
+                break
             argument = arguments[index] if index < len(arguments) else ast.Constant(None)
             given.append(self.expression(argument))
             if parameter.kind in _ELEMENTS:
@@ -234,6 +237,22 @@ class _C(Translation):
             yield f"{array}_length = {size};"
 
     def function_block(self, method: Method, body: list[str]) -> list[str]:
+        """C has no defaults. So where a method has numbers for some, a function without those calls one with them."""
+        required = [each for each in method.parameters if not (each.default and each.kind == "float")]
+        if required == method.parameters:
+            return self._function(method, body)
+        full = method._replace(name=f"{method.name.strip('_')}_with")
+        given = [
+            f"{self.local(each.name)}, {self.local(each.name)}_length"
+            if each.kind in _ELEMENTS
+            else self.local(each.name)
+            for each in required
+        ]
+        given += [self.expression(each.default) for each in method.parameters[len(required) :] if each.default]
+        call = f"{self._global_name(self.owner.name, full.name)}({', '.join(['self', *given])});"
+        return spaced([self._function(full, body), self._function(method._replace(parameters=required), [call])])
+
+    def _function(self, method: Method, body: list[str]) -> list[str]:
         """Without the lengths that nothing reads, and with no warning of an unused parameter."""
         declared = (re.match(r" *const int (\w+_length) = ", line) for line in body)
         used = [line for line, name in zip(body, declared, strict=True) if not name or _names(body).count(name[1]) > 1]

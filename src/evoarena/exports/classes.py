@@ -19,7 +19,7 @@ _ARRAY_KINDS = {"f4": "Floats", "f8": "Doubles", "i8": "Ints"}
 class Parameter(NamedTuple):
     name: str
     kind: str
-    is_optional: bool  # None by default
+    default: ast.expr | None  # None or a number
 
 
 class Method(NamedTuple):
@@ -73,6 +73,8 @@ def kind_of(annotation: ast.expr | None) -> str:
 
 def _method(node: ast.FunctionDef) -> Method:
     given = node.args.args[1:]
-    required = len(given) - len(node.args.defaults)
-    parameters = [Parameter(each.arg, kind_of(each.annotation), index >= required) for index, each in enumerate(given)]
+    defaults = [None] * (len(given) - len(node.args.defaults)) + node.args.defaults
+    parameters = [
+        Parameter(each.arg, kind_of(each.annotation), default) for each, default in zip(given, defaults, strict=True)
+    ]
     return Method(node.name, parameters, kind_of(node.returns), node)

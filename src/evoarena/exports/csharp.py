@@ -37,6 +37,7 @@ class _CSharp(Translation):
         "flags": "new bool[{0}]",
         "is_finite": "(Math.Abs({0}) <= float.MaxValue)",
         "fresh_seed": "unchecked((uint)global::System.Guid.NewGuid().GetHashCode())",
+        "warn": "global::System.Console.Error.WriteLine({0})",
         "refuse": "throw new ArgumentException({0})",
         "require": "if (!({0})) throw new ArgumentException({1})",
     }
@@ -55,7 +56,7 @@ class _CSharp(Translation):
 
     def signature(self, method: Method) -> str:
         parameters = ", ".join(
-            self.declaration(camel(each.name), each.kind) + " = null" * each.is_optional for each in method.parameters
+            self.declaration(camel(each.name), each.kind) + self.default(each) for each in method.parameters
         )
         if method.name == "__init__":
             return f"public {self.owner.name}({parameters})"

@@ -34,6 +34,7 @@ class _GDScript(Translation):
         "flags": "_filled({0}, false)",
         "is_finite": "({0} != null and abs({0}) <= 3.4028235e38)",
         "fresh_seed": "randi()",
+        "warn": "push_warning({0})",
         "refuse": "error = {0}\npush_error(error)\nreturn null",
         "clear error": 'error = ""',
         "require": "assert({0}, {1})",
@@ -69,9 +70,7 @@ class _GDScript(Translation):
 
     def signature(self, method: Method) -> str:
         """A float is annotated, so that a whole number given for it is not divided as one."""
-        parameters = (
-            each.name + ": float" * (each.kind == "float") + " = null" * each.is_optional for each in method.parameters
-        )
+        parameters = (each.name + ": float" * (each.kind == "float") + self.default(each) for each in method.parameters)
         return f"func {'_init' if method.name == '__init__' else method.name}({', '.join(parameters)})"
 
     def constant(self, name: str, kind: str, items: list[str] | str) -> list[str]:

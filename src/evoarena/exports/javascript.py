@@ -25,6 +25,7 @@ class _JavaScript(Translation):
         "flags": "new Array({0}).fill(false)",
         "is_finite": "({0} !== null && Number.isFinite(Math.fround({0})))",
         "fresh_seed": "Math.floor(Math.random() * 2 ** 32)",
+        "warn": "console.warn({0})",
         "refuse": "throw new RangeError({0})",
         "require": "if (!({0})) throw new RangeError({1})",
     }
@@ -42,7 +43,7 @@ class _JavaScript(Translation):
         return f"let {name}"
 
     def signature(self, method: Method) -> str:
-        parameters = ", ".join(camel(each.name) + " = null" * each.is_optional for each in method.parameters)
+        parameters = ", ".join(camel(each.name) + self.default(each) for each in method.parameters)
         return f"{'constructor' if method.name == '__init__' else self._name(method.name)}({parameters})"
 
     def constant(self, name: str, kind: str, items: list[str] | str) -> list[str]:

@@ -5,6 +5,8 @@
   negative one.
 - It has `if`, `while`, `break`, `continue`, `return`, and `for` over a `range` without a step. A string by itself is a
   comment.
+- A parameter's default is None or a number. In C, a method with numbers for defaults is two functions: one without
+  those parameters, and one with them whose name ends in _with.
 - It calls methods, the functions here, and abs, min, max, len, floor, sqrt, sin, cos, tanh, exp and log.
 - C allocates nothing. So a variable or field that holds an array or an object is assigned once, and a method that gives
   an array ends by returning a field. The size of a field's array is made of numbers and of variables that have a
@@ -12,6 +14,7 @@
 """
 
 import secrets
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -29,11 +32,13 @@ Constant = float | Sequence[str] | NDArray[Any]
 class Sensor(NamedTuple):
     """Portable code that computes an agent's senses in a user's game. An entry of `registry.SENSORS` makes one.
 
-    `source` is a class. `test` is a method `_check_senses` for the agent, which reads the `tables` and gives its
-    largest error. C does not allocate, so it needs the `capacities` of the arrays whose sizes are variables.
+    `source` is a class, which reads the `constants`. `test` is a method `_check_senses` for the agent, which reads the
+    `tables` and gives its largest error. C does not allocate, so it needs
+    the `capacities` of the arrays whose sizes are variables.
     """
 
     source: str
+    constants: Mapping[str, Constant]
     test: str
     tables: Mapping[str, Constant]
     capacities: Mapping[str, int]
@@ -75,6 +80,11 @@ def refuse(message: str) -> NoReturn:
     JavaScript and C# throw. C and GDScript return null from this method alone, with the message in the field `error`.
     """
     raise ValueError(message)
+
+
+def warn(message: str) -> None:
+    """Tell the game's developer something, wherever the language puts warnings."""
+    warnings.warn(message, stacklevel=2)
 
 
 def require(condition: bool, message: str) -> None:

@@ -20,6 +20,7 @@ import inspect
 import json
 from math import cos, exp, floor, log, sin, sqrt, tanh
 from secrets import randbits
+from warnings import warn
 
 
 def floats(size):

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from evoarena.exports.classes import ELEMENT_KINDS, Method, PortableClass, kind_of
+from evoarena.exports.classes import ELEMENT_KINDS, Method, Parameter, PortableClass, kind_of
 
 _WIDTH = 108
 _OPERATORS: dict[type, tuple[str, int]] = {  # each with how tightly it binds
@@ -68,6 +68,10 @@ class Translation(ABC):
 
     def local(self, name: str) -> str:
         return camel(name)
+
+    def default(self, parameter: Parameter) -> str:
+        """What follows a parameter in a signature."""
+        return f" = {self.expression(parameter.default)}" if parameter.default else ""
 
     def loop(self, name: str, start: str, stop: str) -> str:
         return f"for ({self.declaration(name, 'int')} = {start}; {name} < {stop}; {name}++)"

@@ -16,12 +16,15 @@ from evoarena.worlds.kart.kart_settings import GameSettings
 from evoarena.worlds.kart.racer import racer_channels as racing
 from evoarena.worlds.kart.racer.racer_settings import RACER, RacerSettings
 from evoarena.worlds.kart.sim import kart_channels
-from evoarena.worlds.kart.sim.car import KART_ONLY, Car, CarRanges, CarSource, beyond, load_car, usual_car
+from evoarena.worlds.kart.sim.car import KART_ONLY, Car, CarSource, KnownCars, load_car
 from evoarena.worlds.kart.sim.scenarios import USUAL_DIALS
 
 TEACHER, CHAMPION = "teacher", "champion"
 _SHIPPED = {CHAMPION: "champion.json", RACER: "racer/racer.json"}
-_CHANNELS = {"kart": (kart_channels.SENSES, kart_channels.ACTIONS), RACER: (racing.SENSES, racing.ACTIONS)}
+_CHANNELS = {
+    "kart": [(kart_channels.SENSES, kart_channels.ACTIONS)],
+    RACER: [(racing.SENSES, racing.ACTIONS), (racing.SENSES[: racing.FIRST_SENSE_COUNT], racing.ACTIONS)],
+}
 _RACERS_PATIENCE = 15.0  # seconds; it gets back to the road by itself in half of that
 
 
@@ -34,7 +37,7 @@ def shipped_agent(name: str) -> Agent:
 def load_agent(source: AgentSource) -> Agent:
     """A kart agent or a racer from a run folder or an agent file, or one that ships: "champion" or "racer"."""
     agent = load_any_agent(source)
-    if (agent.senses, agent.actions) != _CHANNELS.get(agent.world) or agent.inputs or agent.outputs:
+    if (agent.senses, agent.actions) not in _CHANNELS.get(agent.world, ()) or agent.inputs or agent.outputs:
         raise InputError(f"the agent is of the world '{agent.world}', and does not have the kart's senses and actions")
     return agent
 
@@ -48,7 +51,7 @@ class Driver:
     authority: float
     game: GameSettings
     epoch: int | None = None
-    cars: CarRanges = field(default_factory=lambda: KART_ONLY)
+    cars: KnownCars = KART_ONLY
     dials: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
@@ -70,29 +73,35 @@ class Driver:
         if isinstance(settings, GameSettings):
             return cls(network, genome, 1.0, settings, epoch)
         game = settings.game.model_copy(update={"patience_seconds": _RACERS_PATIENCE})
-        return cls(network, genome, 1.0, game, epoch, settings.ranges, USUAL_DIALS)
+        dials = USUAL_DIALS | {"is_versatile": float(network.inputs == racing.SENSE_COUNT)}
+        return cls(network, genome, 1.0, game, epoch, settings.cars, dials)
 
     @property
     def is_racer(self) -> bool:
         return bool(self.dials)
 
     @property
+    def is_versatile(self) -> bool:
+        return bool(self.dials.get("is_versatile"))
+
+    @property
     def car(self) -> Car:
-        return usual_car(self.cars)
+        return self.cars.usual
 
     @property
     def channels(self) -> tuple[Sequence[str], Sequence[str]]:
         """The names of its senses and of its actions."""
-        return _CHANNELS[RACER if self.is_racer else "kart"]
+        senses, actions = _CHANNELS[RACER if self.is_racer else "kart"][0]
+        return senses[: self.network.inputs], actions
 
     @property
     def sense_groups(self) -> Mapping[str, Sequence[int]]:
-        return racing.SENSE_GROUPS if self.is_racer else kart_channels.SENSE_GROUPS
+        return racing.sense_groups(self.network.inputs) if self.is_racer else kart_channels.SENSE_GROUPS
 
     def car_for(self, source: CarSource | None, notify: Notify) -> Car:
         """That car, or without one its own."""
         car = self.car if source is None else load_car(source)
-        if self.authority and (unknown := beyond(self.cars, car)):
+        if self.authority and (unknown := self.cars.beyond(car)):
             notify(f"The agent was not trained for this car, and may drive it badly: {unknown}.")
         return car
 
@@ -109,4 +118,4 @@ class Driver:
     def sight_without(self, *groups: str) -> Floats:
         """A factor for each of its senses: 0 in the named groups, 1 elsewhere."""
         known = self.sense_groups if self.is_racer else kart_channels.BLINDABLE
-        return kart_channels.sight_without(*groups, known=known)[: self.network.inputs]
+        return kart_channels.sight_without(*groups, known=known, count=self.network.inputs)

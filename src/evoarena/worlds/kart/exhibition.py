@@ -132,4 +132,5 @@ class Exhibition:
             if seat.brain and wave.state["respawned"][kart]:
                 seat.brain.reset()
             if seat.driver and tick % seat.driver.game.decision_ticks == 0:
-                seat.decide((wave.racers_senses if seat.driver.is_racer else wave.senses)[:, kart])
+                senses = wave.racers_senses if seat.driver.is_racer else wave.senses
+                seat.decide(senses[: seat.driver.network.inputs, kart])

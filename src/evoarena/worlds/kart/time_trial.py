@@ -121,10 +121,8 @@ def evaluate(
     scenario.set_authority([driver.authority] + [0.0 if rivals else driver.authority] * (KARTS_PER_RACE - 1))
     rules = scenario.state["rules"]
     sight = driver.sight_without(*([blind] if isinstance(blind, str) else blind))
-    rules["sight"][: len(sight)], rules["drivers"] = (
-        sight[:, None],
-        Drivers.RACERS if driver.is_racer else Drivers.KARTS,
-    )
+    rules["racer_sight" if driver.is_racer else "sight"][: len(sight)] = sight[:, None]
+    rules["drivers"] = Drivers.RACERS if driver.is_racer else Drivers.KARTS
     if questions is not None:
         rules["question_limit"] = questions
     episode = _Drive(scenario, driver, tracks[0], recorded=telemetry is not None)

@@ -1,17 +1,22 @@
 """What a racer's export holds beside its network: the code of its senses, and recorded ones to check them against."""
 
+import ast
 import inspect
+import itertools
 
 import numpy as np
 
 from evoarena.brains.agent import Agent
-from evoarena.exports.portable import Sensor
+from evoarena.exports.portable import Constant, Sensor
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
-from evoarena.worlds.kart.racer.portable import Race
-from evoarena.worlds.kart.sim.car import Car
+from evoarena.worlds.kart.racer.portable.cars import VALUES
+from evoarena.worlds.kart.racer.portable.race import Race
+from evoarena.worlds.kart.racer.racer_channels import SENSE_COUNT
+from evoarena.worlds.kart.sim.car import KnownCars
 from evoarena.worlds.kart.tracks.track import Doubles, Track
 
+_KINDS = "on tyres", "one with a turn rate"
 _CARS, _MOMENTS, _DECISIONS_BETWEEN = 3, 6, 25
 
 _TEST = f'''
@@ -41,9 +46,29 @@ def states_of(race: Exhibition) -> Doubles:
     return np.column_stack([body["x"], body["y"], heading, body["vx"], body["vy"], body["yaw_rate"]])[: len(race.seats)]
 
 
-def _limits(car: Car) -> str:
-    """As `Race.set_car` takes them."""
-    return ", ".join(str(float(value)) for value in (car.top_speed, car.engine, car.grip, car.width, car.length))
+def car_tables(cars: KnownCars) -> dict[str, Constant]:
+    """The constants of `Race`: the racer's usual car, and for each kind of car and each value, what the racer knows."""
+    least, most, unknown = [], [], []
+    for (kind, ranges), name in itertools.product(zip(_KINDS, cars, strict=True), VALUES):
+        low, high = ranges.get(name, (0.0, -1.0))
+        least.append(low)
+        most.append(high)
+        known = (
+            f"its {name} is outside {low:g} to {high:g}, in metres, seconds and radians" if ranges else f"it is {kind}"
+        )
+        unknown.append(f"the racer was not trained for a car, and may drive it badly: {known}")
+    usual = np.array([getattr(cars.usual, name) for name in VALUES], float)
+    return {"_USUAL": usual, "_LEAST": np.array(least), "_MOST": np.array(most), "_UNKNOWN": unknown}
+
+
+def _race_source(senses: int) -> str:
+    """One class with the methods of `Race` and of its bases."""
+    race, *bases = (ast.parse(inspect.getsource(part)).body[0] for part in Race.__mro__[:-1])
+    assert isinstance(race, ast.ClassDef)
+    methods = [node for part in (race, *bases) for node in ast.walk(part) if isinstance(node, ast.FunctionDef)]
+    race.bases = []
+    race.body[1:] = sorted(methods, key=lambda method: method.name.startswith("_") and method.name != "__init__")
+    return ast.unparse(race).replace(f"floats({SENSE_COUNT})", f"floats({senses})")
 
 
 def sensor_of(agent: Agent) -> Sensor:
@@ -61,5 +86,10 @@ def sensor_of(agent: Agent) -> Sensor:
         "_TEST_CARS": np.ravel(states),
         "_TEST_SENSED": np.ravel(sensed),
     }
-    source = inspect.getsource(Race).replace(_limits(Car()), _limits(race.car))
-    return Sensor(source, _TEST, tables, capacities={"stations": 8192, "cars": 64})
+    return Sensor(
+        _race_source(len(agent.senses)),
+        car_tables(Driver.of(agent).cars),
+        _TEST,
+        tables,
+        capacities={"stations": 8192, "cars": 64},
+    )

@@ -6,12 +6,31 @@ from evoarena.brains.encoding import Encoding, Mirror, weight_mirror
 from evoarena.brains.network import Network
 from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.task import Search
-from evoarena.worlds.kart.racer.racer_channels import ACTION_COUNT, SENSE_GROUPS, SENSE_MIRROR, RacerSense
+from evoarena.worlds.kart.racer.racer_channels import (
+    ACTION_COUNT,
+    FIRST_SENSE_COUNT,
+    SENSE_MIRROR,
+    RacerSense,
+    sense_groups,
+)
 from evoarena.worlds.kart.racer.racer_settings import RacerSettings
 
 _FIRST_BIASES = 0.0, 1.5, -3.0  # on the throttle and off the brake, since a car that stands has nothing to learn from
 _FIRST_SPREAD = 0.3
-_CREDIT = [[1.0], [1.0], [0.5], [1.0]]  # of each part of the fitness
+_CREDIT = {"alone": 1.0, "cars": 1.0, "recovery": 0.5, "traffic": 1.0}  # of each part of the fitness
+_VERSATILE_CREDIT = {"alone": 1.5, "cars": 0.8, "recovery": 0.9, "traffic": 1.4, "tight": 1.0}
+_VERSATILE_CREDIT |= {"turn_rate": 0.7, "arcade": 1.0}
+_TEACHING_PARTS = {
+    "rivals": ["traffic"],
+    "steering": ["cars", "turn_rate", "recovery"],
+    "drift": ["turn_rate", "arcade", "recovery"],
+}
+"""The weights on these groups of senses learn only from the parts of the fitness in which the senses say much."""
+
+
+def parts_of(settings: RacerSettings) -> dict[str, float]:
+    """The parts of the fitness, each with its weight."""
+    return _VERSATILE_CREDIT if settings.versatile else _CREDIT
 
 
 def encoding_of(network: Network) -> Encoding:
@@ -19,17 +38,22 @@ def encoding_of(network: Network) -> Encoding:
     layers = [Mirror.of_units(layer.units, layer.units // 3) for layer in network.layers[:-1]]
     network.matrices(base)[-1][-1] = _FIRST_BIASES
     network.matrices(gain)[-1][:, 1:] = 3
-    network.matrices(gain)[0][SENSE_GROUPS["rivals"]] = 1.5
+    network.matrices(gain)[0][sense_groups(network.inputs)["rivals"]] = 1.5
     network.matrices(gain)[0][RacerSense.TOP_SPEED : RacerSense.OVER_PACE] = 0.5
-    return Encoding.of(base, gain, weight_mirror(network, SENSE_MIRROR, [*layers, Mirror.of(ACTION_COUNT, odd=[0])]))
+    if network.inputs > FIRST_SENSE_COUNT:  # pace then acts through `over_pace` alone, so more of it never holds back
+        network.matrices(gain)[0][RacerSense.PACE] = 0
+        network.matrices(gain)[0][[RacerSense.STEER_LAG, RacerSense.ON_OFF]] = 0.4
+    senses = Mirror(*(table[: network.inputs] for table in SENSE_MIRROR))
+    return Encoding.of(base, gain, weight_mirror(network, senses, [*layers, Mirror.of(ACTION_COUNT, odd=[0])]))
 
 
 def search_of(settings: RacerSettings) -> Search:
-    """The fitness has four parts: alone, in other cars, recovering and in traffic. Only the last meets rivals."""
-    network, encoding = settings.network, encoding_of(settings.network)
-    credit = np.array(_CREDIT, np.float32).repeat(network.genes, axis=1)
-    for row, share in zip(credit, (0, 0, 0, 1), strict=True):
-        network.matrices(row)[0][SENSE_GROUPS["rivals"]] = share
+    network, encoding, parts = settings.network, encoding_of(settings.network), parts_of(settings)
+    credit = np.array([*parts.values()], np.float32)[:, None].repeat(network.genes, axis=1)
+    for row, part in zip(credit, parts, strict=True):
+        for group, senses in sense_groups(network.inputs).items():
+            if part not in _TEACHING_PARTS.get(group, parts):
+                network.matrices(row)[0][senses] = 0
 
     def start(rng: np.random.Generator) -> Floats:
         return _FIRST_SPREAD * network.random_genome(rng)[encoding.leaders]

@@ -40,28 +40,51 @@ class RacerSense(IntEnum):
     RIVAL_SIDE = 31
     RIVAL_OFFSET = 32
     RIVAL_DRIFT = 33
+    CHASED = 34
+    COVERING = 35
+    NARROWNESS = 36
+    STEER_LAG = 37
+    ON_OFF = 38
+    LATE_TURNING = 39
+    HAS_TURN_RATE = 40
+    DRIFT = 41
+    DRIFT_TURNING = 42
+    DRIFT_AIM_NEAR = 43
+    DRIFT_AIM_FAR = 44
 
 
 SENSES = tuple(sense.name.lower() for sense in RacerSense)
 SENSE_COUNT = len(SENSES)
+FIRST_SENSE_COUNT = RacerSense.CHASED.value  # a racer of version 0.2.0 has only these
 ACTIONS, ACTION_ACTIVATIONS = ("steer", "throttle", "brake"), ("tanh", "tanh", "sigmoid")
 ACTION_COUNT = len(ACTIONS)
 
-SENSE_GROUPS = {
+_GROUPS = {
     "motion": range(RacerSense.ROOM_LEFT),
-    "road": range(RacerSense.ROOM_LEFT, RacerSense.LINE_OFFSET),
+    "road": [*range(RacerSense.ROOM_LEFT, RacerSense.LINE_OFFSET), RacerSense.NARROWNESS.value],
     "line": range(RacerSense.LINE_OFFSET, RacerSense.TOP_SPEED),
     "car": range(RacerSense.TOP_SPEED, RacerSense.PACE),
     "dials": range(RacerSense.PACE, RacerSense.BLOCKED_LEFT),
-    "rivals": range(RacerSense.BLOCKED_LEFT, SENSE_COUNT),
+    "rivals": range(RacerSense.BLOCKED_LEFT, RacerSense.NARROWNESS),
+    "steering": range(RacerSense.STEER_LAG, RacerSense.HAS_TURN_RATE),
+    "drift": range(RacerSense.HAS_TURN_RATE, SENSE_COUNT),
 }
+
+
+def sense_groups(count: int) -> dict[str, list[int]]:
+    """For a racer that has the first `count` senses."""
+    groups = {name: [sense for sense in senses if sense < count] for name, senses in _GROUPS.items()}
+    return {name: senses for name, senses in groups.items() if senses}
+
 
 SENSE_MIRROR = Mirror.of(
     SENSE_COUNT,
     odd=[
         *(RacerSense.SLIP, RacerSense.TURNING, RacerSense.HEADING_ERROR),
         *range(RacerSense.LINE_OFFSET, RacerSense.TOO_FAST),
-        *range(RacerSense.RIVAL_SIDE, SENSE_COUNT),
+        *range(RacerSense.RIVAL_SIDE, RacerSense.CHASED),
+        *(RacerSense.COVERING, RacerSense.LATE_TURNING),
+        *range(RacerSense.DRIFT_TURNING, SENSE_COUNT),
     ],
     pairs=[
         (RacerSense.ROOM_LEFT, RacerSense.ROOM_RIGHT),

@@ -21,6 +21,7 @@ def driving(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> N
         settings.off_road_cost * (race["off_road_ticks"] * DT + race["edging"])
         + settings.impulse_cost * race["impulse"]
         + _HIT_COST * (race["barrier_hits"] + race["contacts"])
+        + settings.jerk_cost * race["jerking"]
     )
     return np.asarray(gained - strictness * faults, float)
 

@@ -17,7 +17,7 @@ from evoarena.kernels.lanes import Floats
 from evoarena.learners.evolution.task import Recipe
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.racer import racer_fitness
-from evoarena.worlds.kart.racer.racer_channels import ACTIONS, SENSE_GROUPS, SENSES
+from evoarena.worlds.kart.racer.racer_channels import ACTIONS, SENSE_COUNT, SENSES, sense_groups
 from evoarena.worlds.kart.racer.racer_settings import PRESET, RACER, RacerSettings
 from evoarena.worlds.kart.racer.racer_task import RacerTask
 from evoarena.worlds.kart.racer.starts import Staged, Who
@@ -34,14 +34,14 @@ _SECONDS, _USUAL = 60, RacerSettings()
 _PAIR, _IS_AHEAD = np.divmod(np.arange(KARTS_PER_RACE), 2)
 
 
-def _spec(rate: int) -> Spec:
+def _spec(rate: int, senses: int) -> Spec:
     return Spec(
         name=RACER,
-        senses=SENSES,
+        senses=SENSES[:senses],
         actions=ACTIONS,
         max_steps=_SECONDS * rate,
         decisions_per_second=rate,
-        groups=SENSE_GROUPS,
+        groups=sense_groups(senses),
     )
 
 
@@ -49,7 +49,8 @@ def _scenario(seeds: list[int], driver: Driver) -> Scenario:
     """A wave with a racer and a teacher for each seed."""
     start = StartingGrid(track=_PAIR % len(seeds), station=4 * _IS_AHEAD, heat=_PAIR, car=dict(driver.car))
     staged = Staged(start, np.where(_IS_AHEAD, Who.TEACHER, Who.LEARNER))
-    return staged.scenario(Atlas([*map(unseen_track, seeds)], racing=True), driver.game, _SECONDS)
+    atlas = Atlas([*map(unseen_track, seeds)], racing=True)
+    return staged.scenario(atlas, driver.game, _SECONDS, is_versatile=driver.is_versatile)
 
 
 def _score(waves: Waves) -> Numbers:
@@ -75,14 +76,14 @@ class RacerGame(Game):
 
     world = RACER
     least_gain = 5.0
-    spec = _spec(_USUAL.decisions_per_second)
+    spec = _spec(_USUAL.decisions_per_second, SENSE_COUNT)
 
     def __init__(self, tracks: Sequence[Track] = (), driver: Driver | None = None) -> None:
         """`tracks` are those to train on. Batches have the rules and the car of `driver`, or of the shipped racer."""
         self.tracks = tracks
         self._driver = driver
         if driver:
-            self.spec = _spec(driver.game.decisions_per_second)
+            self.spec = _spec(driver.game.decisions_per_second, driver.network.inputs)
 
     @classmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> Self:

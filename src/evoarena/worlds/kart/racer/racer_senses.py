@@ -1,6 +1,6 @@
 """What a racer perceives. Most senses are shares of its car's limits, so that one network can drive any car.
 
-portable.py has the same for one car in plain code, which the exports are made from.
+portable/ has the same for one car in plain code, which the exports are made from.
 """
 
 from evoarena.kernels.compiler import inlined, kernel
@@ -18,15 +18,18 @@ from evoarena.kernels.lanes import (
     store,
     where,
 )
-from evoarena.kernels.maths import clip, one_if
-from evoarena.worlds.kart.racer.racer_channels import SENSE_COUNT, RacerSense
+from evoarena.kernels.maths import clip, length, one_if
+from evoarena.worlds.kart.racer.racer_channels import FIRST_SENSE_COUNT, RacerSense
+from evoarena.worlds.kart.sim.car_kinds import braking, cornering, has_turn_rate, turn_rate_at
 from evoarena.worlds.kart.sim.collisions import shares_road_with
-from evoarena.worlds.kart.sim.placing import lead_of
+from evoarena.worlds.kart.sim.placing import along_lap, lead_of
 from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE, Body, TrackPosition, WaveState
 from evoarena.worlds.kart.tracks.atlas import AtlasRow
 
 FURTHEST = 145.0  # m that any sense looks ahead
 _EDGE = 0.7  # m from the road's edge, within which a racer is at it
+_SLIDE_GAIN = 4.0  # per second: how fast a turn-rate car should reach the slide that a bend needs
+_CHASE = 20.0  # m behind, within which a car is sensed
 WIDE_BERTH = 2.5  # m between the sides of two cars, beyond which neither minds the other
 
 
@@ -54,37 +57,46 @@ def _ahead(place: TrackPosition, atlas: Floats, row: int, distance: Lanes) -> La
 
 
 @inlined
-def _aim(wave: WaveState, atlas: Floats, distance: Lanes) -> Lanes:
-    """The curvature of the arc that leads to the racing line, so far ahead."""
-    body = wave.body
-    x = _ahead(wave.place, atlas, AtlasRow.LINE_X.value, distance) - body.x
-    y = _ahead(wave.place, atlas, AtlasRow.LINE_Y.value, distance) - body.y
-    return 2.0 * (y * body.heading_x - x * body.heading_y) / (x * x + y * y + 1.0)
+def _aim(wave: WaveState, atlas: Floats, distance: Lanes, course: tuple[Lanes, Lanes], cover: Lanes) -> Lanes:
+    """The curvature of the arc to the racing line so far ahead, or by the share `cover` to the defensive line."""
+    body, place = wave.body, wave.place
+    x = _ahead(place, atlas, AtlasRow.LINE_X.value, distance) - body.x
+    y = _ahead(place, atlas, AtlasRow.LINE_Y.value, distance) - body.y
+    if any_lane(cover > 0.0):
+        shift = cover * (wave.defence.offset - _ahead(place, atlas, AtlasRow.LINE_OFFSET.value, distance))
+        x -= shift * place.here.tangent_y
+        y += shift * place.here.tangent_x
+    return 2.0 * (y * course[0] - x * course[1]) / (x * x + y * y + 1.0)
 
 
 @inlined
 def _margin(body: Body) -> Lanes:
-    """The share of its speed in a bend that a car gives up if it is faster than the kart, or stronger for its grip."""
+    """The share of its speed in a bend that a car gives up for being hard to drive.
+
+    That is a car with late or on-off steering, and one on tyres that is faster than the kart or stronger for its grip.
+    """
     faster = body.top_speed * (1 / 40)
-    return 0.08 * _ramp(faster - 1.0) + 0.025 * clip(faster * body.engine / body.grip - 0.7, 0.0, 3.0)
+    power = 0.08 * _ramp(faster - 1.0) + 0.025 * clip(faster * body.engine / body.grip - 0.7, 0.0, 3.0)
+    return where(has_turn_rate(body), 0.0, power) + 0.3 * minimum(body.steer_lag, 0.5) + 0.04 * body.on_off
 
 
 @inlined
 def _safe_speed(wave: WaveState, atlas: Floats, row: int) -> Lanes:
-    """For the bends to come."""
-    return (1.0 - _margin(wave.body)) * sqrt(wave.body.grip * _ahead(wave.place, atlas, row, spread(0.0)))
+    """The speed from which the bends to come can be made."""
+    body, radius = wave.body, _ahead(wave.place, atlas, row, spread(0.0))
+    speed = sqrt(cornering(body) * radius)
+    return (1.0 - _margin(body)) * where(has_turn_rate(body), minimum(speed, 3.0 + body.turn_rate * radius), speed)
 
 
 @inlined
-def _sense_road(wave: WaveState, atlas: Floats, senses: Floats) -> None:
-    body, place, here, dials = wave.body, wave.place, wave.place.here, wave.dials
-    forward = body.vx * body.heading_x + body.vy * body.heading_y
-    speed = abs(forward) + 3.0
-    usage = (speed * speed + 40.0) / body.grip  # a curvature times this is about the share of the grip that it takes
-    store(senses, RacerSense.SPEED, forward / body.top_speed)
-    store(senses, RacerSense.CRAWL, clip(forward * 0.2, -1.0, 1.0) - 1.0)
-    store(senses, RacerSense.SLIP, clip(8.0 * (body.vy * body.heading_x - body.vx * body.heading_y) / speed, -2.0, 2.0))
-    store(senses, RacerSense.TURNING, clip(body.yaw_rate * speed / body.grip, -2.0, 2.0))
+def _narrowness(place: TrackPosition) -> Lanes:
+    """0 on a road of 10 m or more, and 1 on one of 4 m."""
+    return _ramp((10.0 - place.here.left - place.here.right) * (1 / 6))
+
+
+@inlined
+def _sense_edges(wave: WaveState, senses: Floats) -> None:
+    body, place, here = wave.body, wave.place, wave.place.here
     store(senses, RacerSense.ROOM_LEFT, clip((here.left - place.offset) * (1 / 3), -1.0, 1.0) - 1.0)
     store(senses, RacerSense.ROOM_RIGHT, clip((here.right + place.offset) * (1 / 3), -1.0, 1.0) - 1.0)
     store(senses, RacerSense.HEADING_ERROR, 2.0 * (body.heading_y * here.tangent_x - body.heading_x * here.tangent_y))
@@ -93,41 +105,87 @@ def _sense_road(wave: WaveState, atlas: Floats, senses: Floats) -> None:
     store(senses, RacerSense.BARRIER_LEFT, 3.0 * left)
     store(senses, RacerSense.BARRIER_RIGHT, 3.0 * right)
 
-    line = _ahead(place, atlas, AtlasRow.LINE_OFFSET.value, spread(0.0))
-    store(senses, RacerSense.LINE_OFFSET, clip((line - place.offset) * 0.25, -2.0, 2.0))
+
+@inlined
+def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes, cover: Lanes) -> None:
+    """The groups motion, line, car and dials, and if the racers have them, steering and drift.
+
+    Senses of steering are scaled by `lever`, so that in any car they are about the steer that they call for.
+    """
+    body, place, dials, by_rate = wave.body, wave.place, wave.dials, has_turn_rate(wave.body)
+    forward = body.vx * body.heading_x + body.vy * body.heading_y
+    sideways = body.vy * body.heading_x - body.vx * body.heading_y
+    speed, grip = abs(forward) + 3.0, cornering(body)
+    usage = (speed * speed + 40.0) / grip  # a curvature times this is about the share of the grip that it takes
     second = 0.6 * speed + 0.12 * usage  # the kart's metres a second; a faster or more slippery car looks further
-    aim = clip(usage * _aim(wave, atlas, 3.0 + 0.35 * second), -3.0, 3.0)
+    lever, turning, course = usage, body.yaw_rate * speed / body.grip, (body.heading_x, body.heading_y)
+    per_yaw = slide = spread(0.0)
+    late_turning = turning
+    if wave.rules.has_kinds:
+        per_yaw = where(by_rate, 1.0 / turn_rate_at(body, speed), 0.0)
+        slide = where(by_rate, sideways / length(speed, sideways), 0.0)  # the sine of the angle from nose to course
+        along = sqrt(1.0 - slide * slide)
+        course = body.heading_x * along - body.heading_y * slide, body.heading_y * along + body.heading_x * slide
+        keys = 1.0 + 0.5 * body.on_off
+        lever = keys * where(by_rate, speed * (1.0 + _SLIDE_GAIN * body.drift) * per_yaw, usage)
+        late_turning = where(by_rate, body.yaw_rate * per_yaw, turning)
+        turning = keys * where(by_rate, -_SLIDE_GAIN * slide * per_yaw, turning)
+        second += speed * (where(by_rate, 0.5 * body.drift, 0.0) + 2.0 * body.steer_lag)
+    store(senses, RacerSense.SPEED, forward / body.top_speed)
+    store(senses, RacerSense.CRAWL, clip(forward * 0.2, -1.0, 1.0) - 1.0)
+    store(senses, RacerSense.SLIP, where(by_rate, 0.0, clip(8.0 * sideways / speed, -2.0, 2.0)))
+    store(senses, RacerSense.TURNING, clip(turning, -2.0, 2.0))
+
+    line = _ahead(place, atlas, AtlasRow.LINE_OFFSET.value, spread(0.0))
+    line += cover * (wave.defence.offset - line)
+    store(senses, RacerSense.LINE_OFFSET, clip((line - place.offset) * 0.25, -2.0, 2.0))
+    aim = clip(lever * _aim(wave, atlas, 3.0 + 0.35 * second, course, cover), -3.0, 3.0)
+    far_aim = clip(lever * _aim(wave, atlas, 6.0 + 0.8 * second, course, cover), -3.0, 3.0)
     store(senses, RacerSense.AIM_NEAR, aim)
-    store(senses, RacerSense.AIM_FAR, clip(usage * _aim(wave, atlas, 6.0 + 0.8 * second), -3.0, 3.0))
+    store(senses, RacerSense.AIM_FAR, far_aim)
     for index, seconds in enumerate((0.15, 0.8, 1.8)):
         bend = _ahead(place, atlas, AtlasRow.LINE_CURVATURE.value, seconds * second)
-        store(senses, RacerSense.BEND_HERE + index, clip(usage * bend, -2.0, 2.0))
-    safe, early = (
-        _safe_speed(wave, atlas, AtlasRow.LINE_RADIUS.value),
-        _safe_speed(wave, atlas, AtlasRow.EARLY_RADIUS.value),
-    )
+        store(senses, RacerSense.BEND_HERE + index, clip(lever * bend, -2.0, 2.0))
+    safe = _safe_speed(wave, atlas, AtlasRow.LINE_RADIUS.value)
     # Where the line is hard to reach, an engine that can spin the wheels takes the grip that steering needs.
     spin = minimum(body.engine * (1.0 - forward / body.top_speed) / body.grip, 1.5)
     strain = _ramp(abs(aim) - 0.6) * _ramp(0.1 * forward - 0.5) * spin
     store(senses, RacerSense.TOO_FAST, clip(5.0 * (forward / safe - 1.0), -1.0, 2.0) + 1.0)
     store(senses, RacerSense.TOO_FAST_SOON, clip(3.0 * (forward / early - 1.0), -1.0, 2.0) + 1.0)
-    store(senses, RacerSense.STRAIN, 2.0 * strain)
+    store(senses, RacerSense.STRAIN, where(by_rate, 0.0, 2.0 * strain))
 
+    power = where(by_rate, 0.4, 1.0)  # turn-rate cars have far more of it
     store(senses, RacerSense.TOP_SPEED, body.top_speed * (1 / 40) - 1.0)
-    store(senses, RacerSense.ENGINE, body.engine * (1 / 8) - 1.0)
-    store(senses, RacerSense.GRIP, body.grip * (1 / 12) - 1.0)
+    store(senses, RacerSense.ENGINE, minimum(power * body.engine * (1 / 8) - 1.0, 1.0))
+    store(senses, RacerSense.GRIP, minimum(power * grip * (1 / 12) - 1.0, 0.7))
     store(senses, RacerSense.PACE, dials.pace - 1.0)
     store(senses, RacerSense.AGGRESSION, dials.aggression - 0.5)
     store(senses, RacerSense.OVER_PACE, clip(15.0 * (forward / _speed_limit(wave, safe) - 1.0), -1.0, 2.0) + 1.0)
+    if wave.rules.racer_senses > FIRST_SENSE_COUNT:
+        store(senses, RacerSense.NARROWNESS, _narrowness(place))
+        store(senses, RacerSense.STEER_LAG, 5.0 * body.steer_lag)
+        store(senses, RacerSense.ON_OFF, body.on_off)
+        store(senses, RacerSense.LATE_TURNING, clip(5.0 * body.steer_lag * late_turning, -2.0, 2.0))
+        store(senses, RacerSense.HAS_TURN_RATE, one_if(by_rate))
+        store(senses, RacerSense.DRIFT, where(by_rate, body.drift, 0.0))
+        store(senses, RacerSense.DRIFT_TURNING, clip(-slide * per_yaw / maximum(body.drift, 0.2), -2.0, 2.0))
+        store(senses, RacerSense.DRIFT_AIM_NEAR, where(by_rate, aim, 0.0))
+        store(senses, RacerSense.DRIFT_AIM_FAR, where(by_rate, far_aim, 0.0))
 
 
 @inlined
 def _speed_limit(wave: WaveState, safe: Lanes) -> Lanes:
-    """The speed that its pace allows here. Flat out, that is a little over the safe one, and more so in slow bends."""
-    pace = wave.dials.pace  # only a car that is as easy as the kart goes flat out
-    flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(wave.body)) * _ramp(0.5 * wave.body.grip - 5.0)
-    share = 0.615 + pace * (0.18 + 0.18 * pace) + flat_out * (0.035 + 0.09 * _ramp((30.0 - safe) * (1 / 12)))
-    return share * minimum(safe, wave.body.top_speed)
+    """The speed that its pace allows here.
+
+    Flat out, a car that is as easy as the kart may go a little over the safe speed where the road is wide, and more so
+    in slow bends. A turn-rate car may go well over it, since sliding slows it down.
+    """
+    body, pace = wave.body, wave.dials.pace
+    flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(body)) * _ramp(0.5 * body.grip - 5.0)
+    room = 1.0 - wave.dials.is_versatile * _narrowness(wave.place)
+    extra = flat_out * (0.035 + 0.09 * room * _ramp((30.0 - safe) * (1 / 12)))
+    share = 0.615 + pace * (0.18 + 0.18 * pace) + where(has_turn_rate(body), 0.3 * pace * pace * pace * pace, extra)
+    return share * minimum(safe, body.top_speed)
 
 
 @inlined
@@ -155,12 +213,12 @@ def _sense_rivals(wave: WaveState, senses: Floats) -> None:
         reach = 0.5 * (body.width + body.width[other]) + 1.8 - 1.5 * wave.dials.aggression
         gap = abs(lead) - 0.5 * (body.length + body.length[other])
         is_ahead = is_there * _ramp(lead * 0.5)
-        near = is_ahead * _ramp(1.0 - gap / (8.0 + closing * (2.0 + 0.5 * closing / body.grip)))
+        near = is_ahead * _ramp(1.0 - gap / (8.0 + closing * (2.0 + 0.5 * closing / braking(body))))
         for index in range(3):
             _raise(senses, RacerSense.BLOCKED_LEFT + index, near * _ramp(reach + 0.5 - abs(side + (index - 1) * reach)))
         in_the_way = _ramp(reach + 0.3 - abs(side + 0.3 * (across[other] - across)))
-        braking = closing * (closing + 3.0) / (body.grip * maximum(gap, 1.0))
-        _raise(senses, RacerSense.MUST_BRAKE, is_ahead * in_the_way * minimum(braking, 2.0) * _ramp(4.0 * near))
+        need = closing * (closing + 3.0) / (braking(body) * maximum(gap, 1.0))
+        _raise(senses, RacerSense.MUST_BRAKE, is_ahead * in_the_way * minimum(need, 2.0) * _ramp(4.0 * near))
         beside = is_there * _ramp(1.0 - gap * (1 / 3)) * clip(0.5 * (reach + 2.0 - abs(side)), 0.0, 2.0)
         _raise(senses, RacerSense.BESIDE_LEFT, beside * _ramp(side))
         _raise(senses, RacerSense.BESIDE_RIGHT, beside * _ramp(-side))
@@ -171,15 +229,56 @@ def _sense_rivals(wave: WaveState, senses: Floats) -> None:
 
 
 @kernel
+def _defend(wave: WaveState, senses: Floats, haste: Lanes) -> Lanes:
+    """Sense the cars behind, and perhaps begin the one move that covers the nearest. Gives how far that move holds now.
+
+    `haste` is the speed as a share of that from which it should brake soon. A move begins only on a straight, with no
+    car beside, and in time for the car behind to react. The next must wait for three times its length.
+    """
+    body, place, here, defence = wave.body, wave.place, wave.place.here, wave.defence
+    along = body.vx * here.tangent_x + body.vy * here.tangent_y
+    chased, nearest, their_offset, is_fair = spread(0.0), spread(_CHASE), place.offset, spread(1.0)
+    for other in range(KARTS_PER_RACE):
+        lead, closing = lead_of(place, other), along[other] - along
+        gap = -lead - 0.5 * (body.length + body.length[other])
+        is_near = shares_road_with(place, wave.race.alive, other) & (gap < _CHASE) & (lead < body.length + 2.0)
+        chased = maximum(chased, where(is_near & (lead < 0.0), _ramp(1.0 - gap * (1 / _CHASE)), 0.0))
+        is_fair = where(is_near & (gap < 1.0 + 0.7 * maximum(closing, 0.0)), 0.0, is_fair)
+        attacks = is_near & (gap < nearest) & (closing > 0.5)
+        nearest, their_offset = where(attacks, gap, nearest), where(attacks, place.offset[other], their_offset)
+    lap = place.stations * place.spacing
+    since = along_lap(place) - defence.start
+    since -= lap * floor(since / lap)
+    will = wave.dials.is_versatile * _ramp(4.0 * wave.dials.aggression - 2.4)
+    defence.length = where(since > minimum(3.0 * defence.length, 0.9 * lap), 0.0, defence.length)
+    is_due = (is_fair * will > 0.0) & (haste < 1.0) & (abs(their_offset - place.offset) > 0.8)
+    begins = (defence.length == 0.0) & is_due
+    wanted = clip(place.offset + will * (their_offset - place.offset), 1.5 - here.right, here.left - 1.5)
+    defence.start = where(begins, along_lap(place), defence.start)
+    defence.length = where(begins, 20.0 + 3.0 * abs(along), defence.length)
+    defence.offset = where(begins, wanted, defence.offset)
+    since = where(begins, 0.0, since)
+    cover = _ramp(since * 0.1) * _ramp((defence.length - since) * 0.04) * _ramp(5.0 - 4.0 * haste)
+    store(senses, RacerSense.CHASED, chased)
+    store(senses, RacerSense.COVERING, cover * clip(0.5 * (defence.offset - place.offset), -1.0, 1.0))
+    return cover
+
+
+@kernel
 def sense_race(wave: WaveState, atlas: Floats, senses: Floats) -> None:
     """Fill the first rows of `senses` with a racer's."""
-    _sense_road(wave, atlas, senses)
-    for row in range(RacerSense.BLOCKED_LEFT, SENSE_COUNT):
+    body, count, cover = wave.body, wave.rules.racer_senses, spread(0.0)
+    early = _safe_speed(wave, atlas, AtlasRow.EARLY_RADIUS.value)
+    for row in range(RacerSense.BLOCKED_LEFT, count):
         store(senses, row, spread(0.0))
     if wave.rules.traffic:
         _sense_rivals(wave, senses)
-    for row in range(SENSE_COUNT):
-        store(senses, row, load(senses, row) * load(wave.rules.sight, row))
+        if count > FIRST_SENSE_COUNT:
+            cover = _defend(wave, senses, (body.vx * body.heading_x + body.vy * body.heading_y) / early)
+    _sense_edges(wave, senses)
+    _sense_driving(wave, atlas, senses, early, cover)
+    for row in range(count):
+        store(senses, row, load(senses, row) * load(wave.rules.racer_sight, row))
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The settings of the preset `racer`. docs/racers.md says what each one means."""
 
+import itertools
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,13 +8,14 @@ from pydantic import Field, model_validator
 from evoarena.brains.network import Dense, Network
 from evoarena.errors import InputError
 from evoarena.learners.evolution.evolution_settings import EvolutionSettings
-from evoarena.runs.run_settings import DenseLayers, Weight
+from evoarena.runs.run_settings import DenseLayers, Share, Weight
 from evoarena.worlds.kart.kart_settings import GameSettings
-from evoarena.worlds.kart.racer.racer_channels import ACTION_ACTIVATIONS, ACTION_COUNT, SENSE_COUNT
-from evoarena.worlds.kart.sim.car import Car, ranges_of
+from evoarena.worlds.kart.racer.racer_channels import ACTION_ACTIVATIONS, ACTION_COUNT, FIRST_SENSE_COUNT, SENSE_COUNT
+from evoarena.worlds.kart.sim.car import LIMITS, TURN_RATE_VALUES, Car, KnownCars
 from evoarena.worlds.kart.sim.wave_state import TICKS_PER_SECOND
 
 RACER: Final = "racer"
+_MOST_POWER = 50.0  # m/s², of any car's engine and grip
 
 Range = tuple[float, float]
 Waves = Annotated[int, Field(ge=1, le=64)]
@@ -22,7 +24,7 @@ Waves = Annotated[int, Field(ge=1, le=64)]
 class RacerSettings(EvolutionSettings):
     CHANGEABLE = EvolutionSettings.CHANGEABLE | {
         *("epoch_seconds", "traffic_waves", "generated_tracks"),
-        *("off_road_cost", "impulse_cost", "blame_cost", "crowding_cost", "passing_reward"),
+        *("off_road_cost", "impulse_cost", "blame_cost", "crowding_cost", "passing_reward", "jerk_cost"),
     }
 
     preset: Literal["racer"] = RACER
@@ -37,6 +39,16 @@ class RacerSettings(EvolutionSettings):
     reverse_speed_range: Range = (4.0, 12.0)
     grass_grip_range: Range = (0.3, 0.6)
 
+    versatile: bool = False
+    turn_rate_share: Share = 0.0
+    turn_rate_range: Range = (1.3, 4.0)
+    turn_speed_range: Range = (3.0, 20.0)
+    drift_range: Range = (0.03, 1.2)
+    brakes_range: Range = (10.0, 60.0)
+    turn_rate_power: float = Field(default=3.0, ge=1, le=10)
+    steer_lag_range: Range = (0.0, 0.0)
+    on_off_share: Share = 0.0
+
     epoch_seconds: float = Field(default=12.0, ge=1, le=3600)
     traffic_waves: Waves = 3
     generated_tracks: int = Field(default=160, ge=1, le=256)
@@ -46,22 +58,37 @@ class RacerSettings(EvolutionSettings):
     blame_cost: Weight = 16.0
     crowding_cost: Weight = 20.0
     passing_reward: Weight = 20.0
+    jerk_cost: Weight = 0.0
 
     @model_validator(mode="after")
     def _check_racing(self) -> Self:
-        for name, (low, high) in self.ranges.items():
+        for name in (*LIMITS, *TURN_RATE_VALUES, "steer_lag"):
+            low, high = getattr(self, f"{name}_range")
             if low > high:
                 raise ValueError(f"{name}_range must be [lowest, highest], not {[low, high]}")
+        if self.turn_rate_share and not min(self.turn_rate_range[0], self.brakes_range[0]) > 0:
+            raise ValueError("turn_rate_range and brakes_range must be above 0")
+        if not self.versatile and (self.turn_rate_share or self.on_off_share or self.steer_lag_range[1]):
+            raise ValueError("only a versatile racer can learn other steering than the kart's")
         try:
-            _ = self.game, [Car.parse({name: ends[end] for name, ends in self.ranges.items()}) for end in (0, 1)]
+            _ = self.game
+            for ranges, end in itertools.product(filter(None, self.cars), (0, 1)):
+                Car.parse({name: ends[end] for name, ends in ranges.items() if name != "on_off"})
         except InputError as error:
             raise ValueError(str(error)) from None
         _ = self.network  # raises if it is too large
         return self
 
     @property
-    def ranges(self) -> dict[str, Range]:
-        return {name: getattr(self, f"{name}_range") for name in Car.model_fields}
+    def cars(self) -> KnownCars:
+        """A turn-rate car may have up to `turn_rate_power` times the engine and the grip of one on tyres."""
+        with_tyres = {name: getattr(self, f"{name}_range") for name in (*LIMITS, "steer_lag")}
+        with_tyres["on_off"] = float(self.on_off_share == 1), float(self.on_off_share > 0)
+        with_turn_rate = with_tyres | {name: getattr(self, f"{name}_range") for name in TURN_RATE_VALUES}
+        for name in ("engine", "grip"):
+            low, high = with_tyres[name]
+            with_turn_rate[name] = low, min(self.turn_rate_power * high, max(high, _MOST_POWER))
+        return KnownCars(with_tyres if self.turn_rate_share < 1 else {}, with_turn_rate if self.turn_rate_share else {})
 
     @property
     def game(self) -> GameSettings:
@@ -70,19 +97,31 @@ class RacerSettings(EvolutionSettings):
 
     @property
     def network(self) -> Network:
-        return self.new_network(SENSE_COUNT, Dense(ACTION_COUNT, ACTION_ACTIVATIONS))
+        return self.new_network(
+            SENSE_COUNT if self.versatile else FIRST_SENSE_COUNT, Dense(ACTION_COUNT, ACTION_ACTIVATIONS)
+        )
 
 
-def settings_for(car: Car) -> dict[str, Range]:
-    """To train for that car alone."""
-    return {f"{name}_range": ends for name, ends in ranges_of(car).items()}
+def settings_for(car: Car) -> dict[str, Any]:
+    """The settings that train for that car alone."""
+    values = dict(car) | {"brakes": car.brakes or car.grip}
+    settings: dict[str, Any] = {f"{name}_range": (values[name],) * 2 for name in (*LIMITS, "steer_lag")}
+    if car.turn_rate:
+        settings |= {f"{name}_range": (values[name],) * 2 for name in TURN_RATE_VALUES} | {"turn_rate_power": 1.0}
+    return settings | {"turn_rate_share": float(car.turn_rate > 0), "on_off_share": float(car.on_off)}
 
 
 PRESET: dict[str, Any] = {
+    "dense_layers": (21, 12),
+    "versatile": True,
+    "turn_rate_share": 0.3,
+    "steer_lag_range": (0.0, 0.2),
+    "on_off_share": 0.2,
+    "jerk_cost": 0.5,
     "population_size": 64,
     "sigma": 0.1,
     "learning_rate": 0.05,
-    "half_life": 400,
+    "half_life": 600,
     "sigma_decay": 0.5,
     "weight_decay": 0.003,
     "averaging": 50,

@@ -1,5 +1,6 @@
 """A racer as something to evolve: each epoch's starts, its past selves, and the fixed validation set."""
 
+import collections
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, NamedTuple
@@ -20,7 +21,7 @@ from evoarena.runs.learner import Judge
 from evoarena.runs.storage.folder import RunFolder
 from evoarena.runs.storage.forms import Form, Genome, validated
 from evoarena.worlds.kart.racer import racer_fitness, starts
-from evoarena.worlds.kart.racer.mirroring import search_of
+from evoarena.worlds.kart.racer.mirroring import parts_of, search_of
 from evoarena.worlds.kart.racer.racer_channels import ACTIONS, SENSES
 from evoarena.worlds.kart.racer.racer_settings import RACER, RacerSettings
 from evoarena.worlds.kart.racer.starts import Staged, Who
@@ -28,7 +29,7 @@ from evoarena.worlds.kart.sim.scenarios import KARTS, Scenario, StartingGrid, be
 from evoarena.worlds.kart.sim.simulator import Waves
 from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE
 from evoarena.worlds.kart.tracks.atlas import Atlas
-from evoarena.worlds.kart.tracks.generator import racing_tracks
+from evoarena.worlds.kart.tracks.generator import racing_tracks, tight_tracks, winding_tracks
 from evoarena.worlds.kart.tracks.stored_tracks import keep_tracks
 from evoarena.worlds.kart.tracks.track import Track
 
@@ -36,8 +37,7 @@ _POOL_SIZE, _POOL_EPOCHS = 4, 100  # past selves, and the epochs from one to the
 _RECOVERY_SECONDS, _VALIDATION_SECONDS = 8, 100
 _VALIDATION_TRACKS = 32
 _LENIENT_EPOCHS = 100  # over which faults come to cost in full; at once, standing still would be best
-_CARE = 3  # times as much that faults cost in other cars, where staying on the road matters more than the last second
-_PARTS = "alone", "cars", "recovery", "traffic"
+_CARE = {"cars": 3, "arcade": 0.4, "tight": 2, "turn_rate": 2}  # multiplies the faults of a part
 
 
 class _RacerState(Form):
@@ -49,7 +49,14 @@ class _Conditions(NamedTuple):
     past_self: Floats
 
 
+class _Circuits(NamedTuple):
+    atlas: Atlas
+    wide: range  # the numbers of some of its tracks
+    tight: range
+
+
 class _Heat(NamedTuple):
+    part: str  # of the fitness
     scenario: Scenario
     who: np.typing.NDArray[np.int64]
 
@@ -63,19 +70,31 @@ class RacerTask(Task, Judge):
         self._plan, self._game, self._pool = plan_of(self.network), settings.game, list[Floats]()
         self.judge = self
         self._heats = EpochDraws(self._draw_heats)
-        self._atlas = Atlas(
-            tracks or racing_tracks(settings.seed, "training track", settings.generated_tracks), racing=True
-        )
-        unseen = self._atlas if tracks else Atlas(racing_tracks(0, "validation track", _VALIDATION_TRACKS), racing=True)
+        self._circuits = self._lay_circuits(settings.seed, "training track", settings.generated_tracks)
+        unseen = self._circuits if tracks else self._lay_circuits(0, "validation track", _VALIDATION_TRACKS)
         self._validation = self._validation_heats(unseen)
+
+    def _lay_circuits(self, seed: int, purpose: str, count: int) -> _Circuits:
+        """A versatile racer has as many tight or winding tracks as wide ones. The user's own count as all three."""
+        if self._tracks:
+            return _Circuits(Atlas(self._tracks, racing=True), *[range(len(self._tracks))] * 2)
+        small = count * self.settings.versatile
+        tight = tight_tracks(seed, f"tight {purpose}", small // 2)
+        tight += winding_tracks(seed, f"winding {purpose}", small - small // 2)
+        atlas = Atlas([*racing_tracks(seed, purpose, count), *tight], racing=True)
+        return _Circuits(atlas, range(count), range(count, count + len(tight)))
+
+    def _scenario(self, stage: Staged, atlas: Atlas, seconds: float) -> Scenario:
+        return stage.scenario(atlas, self._game, seconds, is_versatile=self.settings.versatile)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RacerTask, (self.settings, self._tracks)
 
     def begin(self, folder: RunFolder[Any]) -> None:
         keep_tracks(folder, self._tracks)
-        if all(low == high for low, high in self.settings.ranges.values()):
-            car = ", ".join(f"{name} {low:g}" for name, (low, _) in self.settings.ranges.items())
+        kinds = list(filter(None, self.settings.cars))
+        if len(kinds) == 1 and all(low == high for low, high in kinds[0].values()):
+            car = ", ".join(f"{name} {low:g}" for name, (low, _) in kinds[0].items() if low)
             folder.notify(f"This run is for one car: {car}. For another, or for all, start one with --fresh.")
 
     def conditions(self, epoch: int, best: Floats) -> _Conditions:
@@ -96,14 +115,23 @@ class RacerTask(Task, Judge):
 
     def _draw_heats(self, epoch: int) -> list[_Heat]:
         settings, rng = self.settings, seeds.stream(self.settings.seed, "scenarios", epoch)
-        atlas, seconds = self._atlas, settings.epoch_seconds
+        atlas, wide, tight = self._circuits
+        every = range(len(atlas.tracks))
         stages = [
-            (starts.solo(atlas, settings, rng, is_usual=True), seconds),
-            (starts.solo(atlas, settings, rng, is_usual=False), seconds),
-            (starts.recovery(atlas, settings, rng), _RECOVERY_SECONDS),
-            *((starts.traffic(atlas, settings, rng), seconds) for _ in range(settings.traffic_waves)),
+            ("alone", starts.solo(atlas, wide, settings, rng, is_usual=True)),
+            ("cars", starts.solo(atlas, every, settings, rng, is_usual=False)),
+            ("recovery", starts.recovery(atlas, settings, rng)),
+            *(("traffic", starts.traffic(atlas, wide, settings, rng)) for _ in range(settings.traffic_waves)),
         ]
-        return [_Heat(stage.scenario(atlas, self._game, length), stage.who) for stage, length in stages]
+        if settings.versatile:
+            stages.append(("tight", starts.solo(atlas, tight, settings, rng, is_usual=True)))
+            stages.append(("turn_rate", starts.solo(atlas, every, settings, rng, is_usual=False, turn_rate_share=1)))
+            stages.append(("arcade", starts.arcade(atlas, settings, rng)))
+        seconds = {"recovery": _RECOVERY_SECONDS}
+        return [
+            _Heat(part, self._scenario(stage, atlas, seconds.get(part, settings.epoch_seconds)), stage.who)
+            for part, stage in stages
+        ]
 
     def _drive(self, heat: _Heat, genomes: Floats, past_self: Floats) -> Waves:
         if Who.PAST_SELF not in heat.who:
@@ -115,18 +143,17 @@ class RacerTask(Task, Judge):
     def measure(self, genomes: Floats, conditions: _Conditions) -> Measures:
         settings, strictness = self.settings, min(conditions.epoch / _LENIENT_EPOCHS, 1)
         weights, past_self = self.search.decode(genomes), self.search.decode(conditions.past_self)
-        heats = self._heats(conditions.epoch)
-        alone, cars, recovery, *traffic = (self._drive(heat, weights, past_self) for heat in heats)
-        raced = [
-            racer_fitness.racing(waves, settings, strictness)[:, heat.who == Who.LEARNER].mean(axis=1)
-            for waves, heat in zip(traffic, heats[3:], strict=True)
-        ]
-        parts = [
-            racer_fitness.driving(alone, settings, strictness).mean(axis=1),
-            racer_fitness.driving(cars, settings, _CARE * strictness).mean(axis=1),
-            racer_fitness.recovering(recovery).mean(axis=1),
-            sum(raced) / len(raced),
-        ]
+        earned = collections.defaultdict(list)
+        for heat in self._heats(conditions.epoch):
+            waves = self._drive(heat, weights, past_self)
+            if heat.part == "recovery":
+                fitness = racer_fitness.recovering(waves)
+            elif heat.part == "traffic":
+                fitness = racer_fitness.racing(waves, settings, strictness)
+            else:
+                fitness = racer_fitness.driving(waves, settings, _CARE.get(heat.part, 1) * strictness)
+            earned[heat.part].append(fitness[:, heat.who == Who.LEARNER].mean(axis=1))
+        parts = [sum(earned[part]) / len(earned[part]) for part in parts_of(settings)]
         return Measures(np.where(np.isfinite(genomes.sum(axis=1)), parts, np.nan))
 
     def score(self, measures: Measures, epoch: int) -> Scores:
@@ -134,34 +161,36 @@ class RacerTask(Task, Judge):
         steps = sum(int((heat.who == Who.LEARNER).sum()) * heat.scenario.ticks for heat in self._heats(epoch))
         return Scores(
             parts=np.where(np.isfinite(measures.values).all(axis=0), parts, np.nan),
-            skills=dict(zip(_PARTS, measures.values, strict=True)),
+            skills=dict(zip(parts_of(self.settings), measures.values, strict=True)),
             agent_steps=parts.shape[1] * steps // self._game.decision_ticks,
             notes={},
         )
 
-    def _validation_heats(self, atlas: Atlas) -> dict[str, list[Scenario]]:
-        settings, rng, count = self.settings, seeds.stream(0, "validation"), len(atlas.tracks)
+    def _validation_heats(self, circuits: _Circuits) -> dict[str, list[Scenario]]:
+        settings, rng, atlas, count = self.settings, seeds.stream(0, "validation"), circuits.atlas, len(circuits.wide)
         usual = starts.draw_cars(settings, rng, True)
 
-        def lapping(karts: Any, cars: starts.Cars, pace: Any = 1.0) -> Staged:
-            station = (atlas.stations[karts % count] * (karts * 0.382 % 1)).astype(int)
-            return Staged(
-                StartingGrid(track=karts % count, station=station, heat=KARTS, car=cars, dials={"pace": pace})
-            )
+        def lapping(karts: Any, cars: starts.Cars, pace: Any = 1.0, tracks: range = circuits.wide) -> Staged:
+            track = tracks.start + karts % count
+            station = (atlas.stations[track] * (karts * 0.382 % 1)).astype(int)
+            return Staged(StartingGrid(track=track, station=station, heat=KARTS, car=cars, dials={"pace": pace}))
 
         waves = np.arange(4 * KARTS_PER_RACE).reshape(-1, KARTS_PER_RACE)
         chasing = np.where(KARTS, Who.TEACHER, Who.LEARNER)
         stages = {
             "alone": [lapping(karts, usual) for karts in waves],
             "cars": [
-                lapping(karts, starts.draw_cars(settings, rng, False), np.minimum(KARTS / 4, 1)) for karts in waves
+                lapping(karts, starts.draw_cars(settings, rng, False, 0), np.minimum(KARTS / 4, 1)) for karts in waves
             ],
             "traffic": [Staged(replace(behind(7), track=n % count, car=usual), chasing) for n in range(32)],
             "recovery": [Staged(starts.mishaps(atlas, rng, KARTS % 3, usual)) for _ in range(12)],
         }
+        if settings.versatile:
+            stages["tight"] = [lapping(karts, usual, tracks=circuits.tight) for karts in waves]
+            stages["turn_rate"] = [lapping(karts, starts.draw_cars(settings, rng, False, 1)) for karts in waves]
         seconds = {"recovery": _RECOVERY_SECONDS}
         return {
-            part: [stage.scenario(atlas, self._game, seconds.get(part, _VALIDATION_SECONDS)) for stage in its]
+            part: [self._scenario(stage, atlas, seconds.get(part, _VALIDATION_SECONDS)) for stage in its]
             for part, its in stages.items()
         }
 
@@ -173,15 +202,15 @@ class RacerTask(Task, Judge):
         waves = np.concatenate([scenario.run(self._plan, genome[None]) for scenario in self._validation[part]])
         race, drive = (
             waves["race"],
-            racer_fitness.driving(waves, self.settings, _CARE if part == "cars" else 1) / _VALIDATION_SECONDS,
+            racer_fitness.driving(waves, self.settings, _CARE.get(part, 1)) / _VALIDATION_SECONDS,
         )
         if part == "recovery":
             return {"recovered": float(racer_fitness.is_racing(waves).mean())}
         if part == "traffic":
             passed, contacts = racer_fitness.places_gained(waves)[:, 0].mean(), race["contacts"][:, 0].mean()
             return {"traffic": float(drive[:, 0].mean()), "passed": float(passed), "contacts": float(contacts)}
-        if part == "cars":
-            return {"cars": float(drive.mean())}
+        if part != "alone":
+            return {part: float(drive.mean())}
         return {
             "drive": float(drive.mean()),
             "speed": float(race["progress"].mean() / _VALIDATION_SECONDS),
@@ -192,6 +221,7 @@ class RacerTask(Task, Judge):
     def summarise(self, parts: list[dict[str, float]]) -> dict[str, float]:
         results = {name: value for part in parts for name, value in part.items()}
         metres = results["drive"] + results["cars"] / 2 + results["traffic"] / 3
+        metres += (results.get("tight", 0.0) + results.get("turn_rate", 0.0)) / 2
         return results | {
             "score": metres / 10 + results["recovered"] / 2 + results["passed"] / 30 - results["contacts"] / 10
         }
@@ -201,7 +231,7 @@ class RacerTask(Task, Judge):
             world=RACER,
             network=self.network,
             genome=genome,
-            senses=SENSES,
+            senses=SENSES[: self.network.inputs],
             actions=ACTIONS,
             decisions_per_second=self.settings.decisions_per_second,
             about=about,

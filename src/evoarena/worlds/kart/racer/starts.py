@@ -1,5 +1,6 @@
 """The staged starts that racers train and are validated on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoarena.worlds.kart.kart_settings import GameSettings
 from evoarena.worlds.kart.racer.racer_settings import RacerSettings
-from evoarena.worlds.kart.sim.car import Car, usual_car
+from evoarena.worlds.kart.sim.car import LIMITS, TURN_RATE_VALUES, Car, CarRanges
 from evoarena.worlds.kart.sim.dynamics import VERGE
 from evoarena.worlds.kart.sim.scenarios import KARTS, Scenario, StartingGrid, slowest_of
 from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE, Drivers
@@ -32,24 +33,55 @@ class Staged(NamedTuple):
     start: StartingGrid
     who: NDArray[np.int64] = np.full(KARTS_PER_RACE, Who.LEARNER)
 
-    def scenario(self, atlas: Atlas, game: GameSettings, seconds: float) -> Scenario:
-        scenario = Scenario(atlas, self.start, game, None, ticks=game.ticks(seconds))
+    def scenario(self, atlas: Atlas, game: GameSettings, seconds: float, *, is_versatile: bool) -> Scenario:
+        start = replace(self.start, dials={**self.start.dials, "is_versatile": is_versatile})
+        scenario = Scenario(atlas, start, game, None, ticks=game.ticks(seconds))
         scenario.state["rules"]["drivers"] = Drivers.RACERS
         scenario.set_authority(self.who != Who.TEACHER)
         return scenario
 
 
-def draw_cars(settings: RacerSettings, rng: np.random.Generator, is_usual: ArrayLike) -> Cars:
-    """Cars from the ranges, half of their values at an end."""
-    shares = rng.uniform(-0.5, 1.5, (len(Car.model_fields), KARTS_PER_RACE)).clip(0, 1)
+def _drawn(ranges: CarRanges, names: Sequence[str], shares: NDArray[np.float64]) -> Cars:
+    """Each value is that share of the way through its range, on a logarithmic scale."""
+    ends = (ranges[name] for name in names)
+    return {name: low * (high / low) ** share for name, (low, high), share in zip(names, ends, shares, strict=True)}
+
+
+def draw_cars(
+    settings: RacerSettings, rng: np.random.Generator, is_usual: ArrayLike, turn_rate_share: float | None = None
+) -> Cars:
+    """Cars from the ranges, half of their values at an end. By default, the settings say how many have a turn rate."""
+    known = settings.cars
+    shares = rng.uniform(-0.5, 1.5, (len(LIMITS), KARTS_PER_RACE)).clip(0, 1)
     for name, (karts, share) in _HARDEST.items():
-        shares[list(Car.model_fields).index(name), karts] = share
-    usual = usual_car(settings.ranges)
-    cars = {
-        name: np.where(is_usual, getattr(usual, name), low * (high / low) ** share)
-        for (name, (low, high)), share in zip(settings.ranges.items(), shares, strict=True)
-    }
+        shares[LIMITS.index(name), karts] = share
+    cars = {name: np.full(KARTS_PER_RACE, float(value)) for name, value in Car()}
+    cars |= _drawn(known.with_tyres or known.with_turn_rate, LIMITS, shares)
+    if settings.versatile:
+        is_mixed = known.with_tyres and known.with_turn_rate and turn_rate_share is not None
+        cars = _with_other_steering(cars, settings, rng, turn_rate_share if is_mixed else settings.turn_rate_share)
+    usual = dict(known.usual)
+    cars = {name: np.where(is_usual, usual.get(name, 0.0), values) for name, values in cars.items()}
     return cars | {"length": np.maximum(cars["length"], cars["width"])}
+
+
+def _with_other_steering(cars: Cars, settings: RacerSettings, rng: np.random.Generator, turn_rate_share: Any) -> Cars:
+    """Half of the cars have the least lag. A turn-rate car is not quite as its driver is told, since a fit never is."""
+    chances = rng.random((3, KARTS_PER_RACE))
+    least_lag, most_lag = settings.steer_lag_range
+    cars["steer_lag"] = least_lag + (most_lag - least_lag) * (2.4 * chances[0] - 1.3).clip(0, 1)
+    cars["on_off"] = 1.0 * (chances[1] < settings.on_off_share)
+    if not (ranges := settings.cars.with_turn_rate):
+        return cars
+    names = "engine", "grip", *TURN_RATE_VALUES
+    shares = rng.random((len(names), KARTS_PER_RACE))
+    shares[:2] = (1.5 * np.sqrt(shares[:2]) - [[0.45], [0.2]]).clip(0, 1)  # most such games are generous with both
+    shares[names.index("drift")] = (1.1 * np.sqrt(shares[names.index("drift")])).clip(max=1)
+    others = _drawn(ranges, names, shares)
+    others |= {name: np.expm1(rng.normal(0, 0.15, KARTS_PER_RACE)) for name in ("turn_rate_error", "drift_error")}
+    others["freewheeling"] = rng.uniform(-1, 1.5, KARTS_PER_RACE).clip(0, 1)
+    has_turn_rate = chances[2] < turn_rate_share
+    return cars | {name: np.where(has_turn_rate, values, cars.get(name, 0.0)) for name, values in others.items()}
 
 
 def _before_corners(atlas: Atlas, rng: np.random.Generator, track: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -58,24 +90,45 @@ def _before_corners(atlas: Atlas, rng: np.random.Generator, track: NDArray[np.in
     return np.asarray((slowest - rng.integers(20, 80, KARTS_PER_RACE)) % atlas.stations[track])
 
 
-def solo(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator, *, is_usual: bool) -> Staged:
-    """Each alone and at speed, two of them at a lower pace."""
-    track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
+def solo(
+    atlas: Atlas,
+    tracks: range,
+    settings: RacerSettings,
+    rng: np.random.Generator,
+    *,
+    is_usual: bool,
+    turn_rate_share: float = 0.0,
+) -> Staged:
+    """Each alone and at speed on one of those tracks, two of them at a lower pace.
+
+    A versatile racer also starts two unusual cars from a standstill.
+    """
+    track = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE)
     return Staged(
         StartingGrid(
             track=track,
             station=np.where(KARTS % 2, _before_corners(atlas, rng, track), rng.integers(atlas.stations[track])),
             offset=rng.uniform(-0.8, 0.8, KARTS_PER_RACE),
             turned=rng.normal(0, 0.03, KARTS_PER_RACE),
-            pace=rng.uniform(0.7, 1.0, KARTS_PER_RACE),
+            pace=rng.uniform(0.7, 1.0, KARTS_PER_RACE) * (is_usual or not settings.versatile or KARTS % 4 != 2),
             heat=KARTS,
-            car=draw_cars(settings, rng, is_usual),
+            car=draw_cars(settings, rng, is_usual, turn_rate_share),
             dials={
                 "pace": np.where(KARTS < 6, 1, rng.random(KARTS_PER_RACE)),
                 "aggression": rng.random(KARTS_PER_RACE),
             },
         )
     )
+
+
+def arcade(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
+    """Turn-rate cars that are easy to drive, so that small gains are not lost in the luck of harder cars."""
+    easy = {"steer_lag_range": settings.steer_lag_range[:1] * 2, "on_off_share": float(settings.on_off_share == 1)}
+    staged = solo(
+        atlas, range(len(atlas.tracks)), settings.model_copy(update=easy), rng, is_usual=False, turn_rate_share=1
+    )
+    most_grip = (settings.cars.with_turn_rate or settings.cars.with_tyres)["grip"][1]
+    return Staged(replace(staged.start, car={**staged.start.car, "grip": most_grip}, dials={}))
 
 
 def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], cars: Cars) -> StartingGrid:
@@ -91,7 +144,7 @@ def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], car
 
 
 def recovery(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
-    start = mishaps(atlas, rng, np.array([0, 0, 1, 1, 2, 2, 2, 2]), draw_cars(settings, rng, KARTS % 2))
+    start = mishaps(atlas, rng, np.array([0, 0, 1, 1, 2, 2, 2, 2]), draw_cars(settings, rng, KARTS % 2, 0.5))
     dials = {"pace": rng.uniform(0, 2, KARTS_PER_RACE).clip(max=1), "aggression": rng.random(KARTS_PER_RACE)}
     return Staged(replace(start, dials=dials))
 
@@ -113,10 +166,10 @@ def _field(who: list[Who], heats: int, cars: Cars, dial: ArrayLike, rng: np.rand
     return Staged(start, np.array(who))
 
 
-def traffic(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
+def traffic(atlas: Atlas, tracks: range, settings: RacerSettings, rng: np.random.Generator) -> Staged:
     """One of four kinds of field, listed from the back."""
     learner, teacher, past = Who
-    track, kind = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE), rng.choice(4, p=[0.4, 0.2, 0.25, 0.15])
+    track, kind = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE), rng.choice(4, p=[0.4, 0.2, 0.25, 0.15])
     cars = {name: values[::-1] for name, values in draw_cars(settings, rng, rng.random(KARTS_PER_RACE) < 0.6).items()}
     slower = rng.uniform(0, 1.1, KARTS_PER_RACE).clip(max=1)
     rolling = {
@@ -130,7 +183,15 @@ def traffic(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> 
         return _field([learner, teacher] * 4, 4, cars, 1.0, rng, **rolling)
     if kind == 1:  # a slower car before a bend
         distant = rolling | {"gaps": rng.integers(5, 20, KARTS_PER_RACE)}
-        return _field([learner, past] * 4, 4, cars, np.where(KARTS % 2, slower**2, 1), rng, **distant)
+        is_chased = settings.versatile and rng.random() < 0.4  # then the learner is that slower car
+        return _field(
+            [past, learner] * 4 if is_chased else [learner, past] * 4,
+            4,
+            cars,
+            np.where(KARTS % 2, slower**2, 1),
+            rng,
+            **distant,
+        )
     who = [Who(each) for each in rng.permutation([learner] * 4 + [*rng.choice([teacher, past], 4)])]
     if kind == 2:  # a pack of mixed pace
         return _field(who, 1, cars, slower, rng, **rolling)

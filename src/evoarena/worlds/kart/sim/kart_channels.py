@@ -87,9 +87,9 @@ SENSE_GROUPS = {
 BLINDABLE = SENSE_GROUPS | {"equation": range(Sense.A, Sense.CHOICE_1)}
 
 
-def sight_without(*groups: str, known: Mapping[str, Sequence[int]] = BLINDABLE) -> Floats:
+def sight_without(*groups: str, known: Mapping[str, Sequence[int]] = BLINDABLE, count: int = SENSE_COUNT) -> Floats:
     """A factor for each sense: 0 in the named groups, 1 elsewhere."""
-    sight = np.ones(SENSE_COUNT, np.float32)
+    sight = np.ones(count, np.float32)
     for group in groups:
         if group.lower() not in known:
             raise InputError(f"unknown sense group '{group}'{suggestion(group, known)}")

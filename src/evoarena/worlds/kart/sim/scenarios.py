@@ -13,6 +13,7 @@ from evoarena.evaluators.threads import give_way
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 from evoarena.worlds.kart.kart_settings import GameSettings
+from evoarena.worlds.kart.racer.racer_channels import FIRST_SENSE_COUNT, SENSE_COUNT
 from evoarena.worlds.kart.sim.car import Car
 from evoarena.worlds.kart.sim.dynamics import GRIP, TOP_SPEED
 from evoarena.worlds.kart.sim.simulator import Waves, drive
@@ -29,7 +30,7 @@ KARTS = np.arange(KARTS_PER_RACE)
 _KART = dict(Car())
 _NO_QUESTIONS = draw_questions(np.random.default_rng(0), 1, **GameSettings().ranges, shared=True)
 
-USUAL_DIALS = {"pace": 1.0, "aggression": 0.5}
+USUAL_DIALS = {"pace": 1.0, "aggression": 0.5, "is_versatile": 0.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +134,9 @@ class Scenario:
         body["x"], body["y"] = here["x"] - offset * here["tangent_y"], here["y"] + offset * here["tangent_x"]
         heading = np.arctan2(here["tangent_y"], here["tangent_x"]) + np.asarray(start.turned)
         body["heading_x"], body["heading_y"] = np.cos(heading), np.sin(heading)
-        safe = atlas.table[AtlasRow.SAFE_SPEED, column] * np.sqrt(body["grip"] / GRIP)
+        safe = atlas.table[AtlasRow.SAFE_SPEED, column] * np.sqrt(
+            np.where(body["turn_rate"] > 0, np.minimum(body["grip"], GRIP), body["grip"]) / GRIP
+        )
         speed = np.asarray(start.pace) * np.minimum(safe, body["top_speed"])
         body["vx"], body["vy"] = speed * body["heading_x"], speed * body["heading_y"]
         race["alive"], race["laps"] = start.present, np.maximum(place["lap"], 0)
@@ -148,7 +151,9 @@ class Scenario:
         rules["patience_ticks"] = game.ticks(game.patience_seconds)
         rules["respawn"], rules["confidence"] = game.respawn, game.confidence
         rules["steps_per_minute"] = game.bpm * STEPS_PER_BAR // 4
-        rules["authority"], rules["sight"] = 1, 1
+        rules["authority"], rules["sight"], rules["racer_sight"] = 1, 1, 1
+        rules["has_kinds"] = any(self.state["body"][name].any() for name in ("turn_rate", "steer_lag", "on_off"))
+        rules["racer_senses"] = SENSE_COUNT if self.state["dials"]["is_versatile"].any() else FIRST_SENSE_COUNT
         self.state["quiz"]["choice"] = -1
         self.state["player"]["since_note"] = STEPS_PER_BAR
 

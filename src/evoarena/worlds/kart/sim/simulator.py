@@ -10,6 +10,7 @@ from evoarena.kernels.lanes import Floats, any_lane, load, spread, store, where
 from evoarena.kernels.maths import clip
 from evoarena.kernels.records import lanewise
 from evoarena.worlds.kart.racer.racer_senses import sense_race, steward
+from evoarena.worlds.kart.sim.car_kinds import accelerate_any
 from evoarena.worlds.kart.sim.collisions import hit_barriers, hit_karts
 from evoarena.worlds.kart.sim.dynamics import accelerate, move
 from evoarena.worlds.kart.sim.kart_channels import KartAction
@@ -41,6 +42,9 @@ def _take_controls(wave: WaveState, atlas: Floats) -> None:
         controls.throttle = share * controls.throttle + (1.0 - share) * throttle
         controls.brake = share * controls.brake + (1.0 - share) * brake
         controls.handbrake *= share
+    change = controls.steer - controls.asked_steer
+    wave.race.jerking += change * change
+    controls.asked_steer = controls.steer
 
 
 @kernel
@@ -54,7 +58,10 @@ def _tick(wave: WaveState, atlas: Floats, deck: Floats) -> None:
             play(wave)
         elif wave.rules.drivers == Drivers.RACERS:
             steward(wave, atlas)
-    accelerate(body, wave.controls, place.on_road)
+    if wave.rules.has_kinds:
+        accelerate_any(body, wave.controls, place.on_road)
+    else:
+        accelerate(body, wave.controls, place.on_road)
     move(body, race.alive)
     if wave.rules.traffic:
         hit_karts(body, place, race)

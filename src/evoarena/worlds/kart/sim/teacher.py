@@ -6,6 +6,7 @@ It only drives. Networks are blended with it while they are young, and measured 
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Floats, Lanes, gather, maximum, minimum, spread, sqrt, where
 from evoarena.kernels.maths import clip, length
+from evoarena.worlds.kart.sim.car_kinds import cornering, has_turn_rate, turn_rate_at
 from evoarena.worlds.kart.sim.collisions import shares_road_with
 from evoarena.worlds.kart.sim.dynamics import AXLE, GRIP, steering_lock
 from evoarena.worlds.kart.sim.placing import centreline_ahead, lead_of
@@ -40,7 +41,7 @@ def advise(wave: WaveState, atlas: Floats) -> tuple[Lanes, Lanes, Lanes]:
     body, place = wave.body, wave.place
     speed = length(body.vx, body.vy)
     forwards, leftwards = centreline_ahead(place, body, atlas, clip(2.0 + 0.45 * speed, 5.0, 20.0))
-    target = gather(atlas, AtlasRow.SAFE_SPEED, place.first + place.station + 2.0) * sqrt(body.grip * (1 / GRIP))
+    target = gather(atlas, AtlasRow.SAFE_SPEED, place.first + place.station + 2.0) * sqrt(cornering(body) * (1 / GRIP))
     if wave.rules.traffic:
         line, limit = _mind_traffic(wave, speed)
         leftwards += line
@@ -50,7 +51,8 @@ def advise(wave: WaveState, atlas: Floats) -> tuple[Lanes, Lanes, Lanes]:
     curvature = 2.0 * leftwards / (forwards * forwards + leftwards * leftwards + 1e-3)
     angle = curvature * (2 * AXLE * body.length + _UNDERSTEER * speed * speed / body.grip)
     angle += _YAW_GAIN * (curvature * speed - body.yaw_rate)
-    steer = where(
-        forwards > 0.0, clip(angle / steering_lock(body, speed), -1.0, 1.0), where(leftwards > 0.0, 1.0, -1.0)
-    )
+    steer = angle / steering_lock(body, speed)
+    if wave.rules.has_kinds:
+        steer = where(has_turn_rate(body), (1.0 + body.drift) * curvature * speed / turn_rate_at(body, speed), steer)
+    steer = where(forwards > 0.0, clip(steer, -1.0, 1.0), where(leftwards > 0.0, 1.0, -1.0))
     return steer, clip(target - speed, 0.0, 1.0), clip(0.5 * (speed - target), 0.0, 0.9)

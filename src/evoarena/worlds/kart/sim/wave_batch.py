@@ -12,6 +12,7 @@ from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH
 from evoarena.kernels.records import aligned_zeros
+from evoarena.worlds.kart.racer.racer_channels import SENSE_COUNT as RACER_SENSE_COUNT
 from evoarena.worlds.kart.sim.kart_channels import SENSE_COUNT
 from evoarena.worlds.kart.sim.scenarios import Scenario
 from evoarena.worlds.kart.sim.simulator import Waves, advance, observe
@@ -38,7 +39,7 @@ class _Cohort:
     def _allot(self, state: bytes) -> None:
         self.waves = aligned_zeros((len(self.scenarios),), self.scenarios[0].state.dtype)
         self.waves.view(np.uint8)[:] = np.frombuffer(state, np.uint8)
-        self.senses = aligned_zeros((len(self.scenarios), SENSE_COUNT, WIDTH))
+        self.senses = aligned_zeros((len(self.scenarios), max(SENSE_COUNT, RACER_SENSE_COUNT), WIDTH))
         self._list_arguments()
 
     def _list_arguments(self) -> None:

@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import Annotated
 
 from evoarena.kernels.lanes import WIDTH, Floats, Lanes
+from evoarena.worlds.kart.racer.racer_channels import SENSE_COUNT as RACER_SENSE_COUNT
 from evoarena.worlds.kart.sim.kart_channels import ACTION_COUNT, SENSE_COUNT
 
 KARTS_PER_RACE = WIDTH
@@ -51,6 +52,16 @@ class Body:
     length: Lanes
     reverse_speed: Lanes
     grass_grip: Lanes
+    turn_rate: Lanes
+    turn_speed: Lanes
+    drift: Lanes
+    brakes: Lanes
+    steer_lag: Lanes
+    on_off: Lanes
+    wheel: Lanes  # how far the steering has followed the driver
+    turn_rate_error: Lanes  # the share by which the true turn rate is above the one that the driver is told
+    drift_error: Lanes  # the same for the drift
+    freewheeling: Lanes  # of a turn-rate car off the throttle: 0 if drag slows it, and 1 if nothing does
 
 
 class Dials:
@@ -58,6 +69,15 @@ class Dials:
 
     pace: Lanes
     aggression: Lanes
+    is_versatile: Lanes  # 0 for a racer of version 0.2.0, which neither defends nor minds a narrow road
+
+
+class Defence:
+    """A racer's latest move to cover a car behind it."""
+
+    start: Lanes  # as a distance from the start line
+    length: Lanes  # for which it holds the new line; 0 once it may move again
+    offset: Lanes  # of that line, from the centreline
 
 
 class Controls:
@@ -65,6 +85,7 @@ class Controls:
     throttle: Lanes
     brake: Lanes
     handbrake: Lanes
+    asked_steer: Lanes  # `steer` is where the wheels are, which may come late or in one step
 
 
 class Station:
@@ -118,6 +139,7 @@ class DrivingRecord:
     pushing: Lanes  # seconds that it faced a barrier, by how far from reversing it was
     alongside: Lanes  # seconds that it was level with another
     crowding: Lanes  # the same, by how close they were
+    jerking: Lanes  # the sum of the squared changes of a racer's steering
     laps: Lanes
     lap_ticks: Lanes
     last_lap: Lanes
@@ -163,6 +185,8 @@ class WaveRules:
     lap_goal: int  # `drive` stops early once the first kart has these laps or has died; 0 for never
     traffic: int  # whether any karts share a heat
     drivers: int  # one of Drivers
+    has_kinds: int  # whether any car has other steering than the kart's
+    racer_senses: int  # how many senses the racers have
     respawn: int
     teaching: int  # whether the teacher's controls are needed
     steps_per_minute: int  # of the sequencer
@@ -170,6 +194,7 @@ class WaveRules:
     authority: Lanes  # the actions' share of the controls; the teacher has the rest
     clock_start: Lanes
     sight: Annotated[Floats, SENSE_COUNT]  # 0 blinds a sense
+    racer_sight: Annotated[Floats, RACER_SENSE_COUNT]
 
 
 class Cast:
@@ -185,6 +210,7 @@ class WaveState:
     rules: WaveRules
     body: Body
     dials: Dials
+    defence: Defence
     controls: Controls
     place: TrackPosition
     race: DrivingRecord

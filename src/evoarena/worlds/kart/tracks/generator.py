@@ -21,6 +21,8 @@ _FLARE, _FLARE_POINTS = 7.0, 14  # m at most, within this many points of a corne
 _CLEARANCE = _WIDTHS[1] + 2 * VERGE
 _TIGHT_WIDTHS = 4.0, 11.0
 _TIGHT_RADII = 4.5, 70.0
+_WINDING_WIDTHS = 7.0, 14.0
+_WINDING_RADII = 8.0, 80.0
 
 
 @functools.cache
@@ -59,6 +61,23 @@ def tight_tracks(seed: int, purpose: str, count: int) -> list[Track]:
         _tight_track(f"tight-{index}", seeds.stream(seed, purpose, index), is_flowing=index % 4 == 3)
         for index in range(count)
     ]
+
+
+def winding_tracks(seed: int, purpose: str, count: int) -> list[Track]:
+    """Small circuits, 7 to 14 m wide, whose bends follow each other with hardly a straight between."""
+    return [_winding_track(f"winding-{index}", seeds.stream(seed, purpose, index)) for index in range(count)]
+
+
+def _winding_track(name: str, rng: np.random.Generator) -> Track:
+    width = rng.uniform(*_WINDING_WIDTHS)
+    while True:
+        count = rng.integers(10, 20)
+        angles = (np.arange(count) + rng.uniform(-0.3, 0.3, count)) * 2 * np.pi / count
+        corners = count * rng.uniform(5, 11) * rng.uniform(0.6, 1.0, count) * np.exp(1j * rng.choice([-1, 1]) * angles)
+        line = _with_arcs(corners, rng, 0.3, _WINDING_RADII)
+        if line is not None and _keeps_clear_of_itself(line, width + VERGE, 4):
+            with contextlib.suppress(InputError):
+                return Track.from_points(name, np.column_stack([line.real, line.imag]), left=width / 2, right=width / 2)
 
 
 def _tight_track(name: str, rng: np.random.Generator, *, is_flowing: bool) -> Track:

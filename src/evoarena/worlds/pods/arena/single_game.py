@@ -19,7 +19,7 @@ from evoarena.worlds.pods.sim.protocol import Move
 from evoarena.worlds.pods.sim.race import Race
 from evoarena.worlds.pods.sim.replays import FORFEIT, Log, Trace, new_trace
 from evoarena.worlds.pods.sim.rule_numbers import FIRST_TURN_MS, TURN_MS
-from evoarena.worlds.pods.team.teams import load_team
+from evoarena.worlds.pods.team.teams import POLICY, load_team
 
 GRACE_MS = 20  # for pipes, and for a machine that is busier than the contest's
 _POTTERING = 40  # thrust
@@ -64,6 +64,7 @@ def prepare(bots: Sequence[str]) -> None:
             warm_up(name)
         if is_agent(bot):
             load_team(bot)
+            warm_up(POLICY)
 
 
 class _Seat:

@@ -86,23 +86,23 @@ def copy_moment(pilot: Pilot, source: int, target: int) -> None:
     """Copy four flyers, with their moves."""
     for pod in range(PODS):
         old: int = source + pod
-        new: int = target + pod
-        pilot.x[new] = pilot.x[old]
-        pilot.y[new] = pilot.y[old]
-        pilot.vx[new] = pilot.vx[old]
-        pilot.vy[new] = pilot.vy[old]
-        pilot.last_vx[new] = pilot.last_vx[old]
-        pilot.last_vy[new] = pilot.last_vy[old]
-        pilot.heading_x[new] = pilot.heading_x[old]
-        pilot.heading_y[new] = pilot.heading_y[old]
-        pilot.progress[new] = pilot.progress[old]
-        pilot.shield[new] = pilot.shield[old]
-        pilot.boosts[new] = pilot.boosts[old]
-        pilot.clock[new] = pilot.clock[old]
-        pilot.turn[new] = pilot.turn[old]
-        pilot.thrust[new] = pilot.thrust[old]
-        pilot.power[new] = pilot.power[old]
-        find_goals(pilot, new)
+        copy: int = target + pod
+        pilot.x[copy] = pilot.x[old]
+        pilot.y[copy] = pilot.y[old]
+        pilot.vx[copy] = pilot.vx[old]
+        pilot.vy[copy] = pilot.vy[old]
+        pilot.last_vx[copy] = pilot.last_vx[old]
+        pilot.last_vy[copy] = pilot.last_vy[old]
+        pilot.heading_x[copy] = pilot.heading_x[old]
+        pilot.heading_y[copy] = pilot.heading_y[old]
+        pilot.progress[copy] = pilot.progress[old]
+        pilot.shield[copy] = pilot.shield[old]
+        pilot.boosts[copy] = pilot.boosts[old]
+        pilot.clock[copy] = pilot.clock[old]
+        pilot.turn[copy] = pilot.turn[old]
+        pilot.thrust[copy] = pilot.thrust[old]
+        pilot.power[copy] = pilot.power[old]
+        find_goals(pilot, copy)
 
 
 @routine

@@ -4,6 +4,8 @@ import re
 import textwrap
 import typing
 
+import numpy as np
+
 from evoarena.exports.classes import PortableClass
 from evoarena.exports.forward_source import ForwardSource, array_of
 from evoarena.exports.kernel_methods import kernel_methods
@@ -22,13 +24,16 @@ class Networks:
 
     def __init__(self, weights: Floats) -> None:
         self._role: int = 0
+        self._results: Floats = floats({output_count})
         first: int = 0
 {fields}
 
     def run(self, role: int, senses: Floats) -> Floats:
         self._role = role
 {forward}
-        return {outputs}
+        for i in range({output_count}):
+            self._results[i] = {outputs}[i]
+        return self._results
 
     def _clear(self, values: Floats) -> None:
         for i in range(len(values)):
@@ -78,18 +83,23 @@ def _indented(lines: list[str], depth: int) -> str:
 
 
 def networks_class(team: Team) -> tuple[PortableClass, bytes]:
-    """The class, and the weights that its constructor takes, as big-endian float32."""
+    """The class, and the weights that its constructor takes, as the first three bytes of big-endian float32."""
     program = team.network.program
     forward = ForwardSource(program, list(team.weights))
-    tables = {name: typing.cast(typing.Any, table).astype(">f4") for name, table in forward.constants().items()}
+    tables = {name: np.ravel(table) for name, table in forward.constants().items()}
+    weights = np.concatenate([*tables.values()]).astype(">f4")
     loading = [_LOAD_TABLE.format(name=name, size=table.size) for name, table in tables.items()]
     source = _NETWORKS.format(
-        fields=_indented([*forward.fields(), *loading], 2),
-        forward=_indented(forward.statements(), 2),
+        fields=_indented(loading, 2),
+        forward=_indented([*forward.fields(), *forward.statements()], 2),
         outputs=array_of(program.outputs),
+        output_count=program.outputs.size,
         methods=_indented([forward.methods()], 1),
     )
-    return PortableClass(source), b"".join(table.tobytes() for table in tables.values())
+    for field in forward.fields():  # as local arrays, a layer's sums stay in registers, which is three times as fast
+        name = field.partition(":")[0]
+        source = re.sub(rf"{re.escape(name)}\b", name.removeprefix("self._"), source)
+    return PortableClass(source), weights.view(np.uint8).reshape(-1, 4)[:, :3].tobytes()
 
 
 def pilot_class(team: Team, league: League, settings: SearchSettings) -> PortableClass:

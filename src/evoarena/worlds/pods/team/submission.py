@@ -2,6 +2,7 @@
 
 import ast
 import base64
+import re
 from string import Template
 
 from evoarena.errors import InputError, Notify, log
@@ -29,11 +30,13 @@ $code
 def main():
     """A team for Mad Pod Racing's $league league."""
     import base64
+import re
     import struct
     import sys
 
     lines = ([int(word) for word in line.split()] for line in sys.stdin if line.strip())
-    networks = Networks(struct.unpack(">${count}f", base64.b85decode("".join(WEIGHTS.split()))))
+    triples = struct.iter_unpack("3s", base64.b64decode(WEIGHTS))
+    networks = Networks([struct.unpack(">f", triple + bytes(1))[0] for (triple,) in triples])
     (laps,), (count,) = next(lines), next(lines)
     pilot = Pilot([number for _ in range(count) for number in next(lines)], laps)
     for pods in zip(lines, lines, lines, lines):
@@ -45,9 +48,10 @@ def main():
             print(x, y, {-1: "SHIELD", -2: "BOOST"}.get(thrust, thrust), flush=True)
 
 
-WEIGHTS = """
+# The first three bytes of each float.
+WEIGHTS = (
 $weights
-"""
+)
 
 if __name__ == "__main__":
     main()
@@ -82,20 +86,17 @@ $networks
 
 $pilot
 
-// The weights as float32 in base 85, with five digits for each.
-static const char DIGITS[] = R"digits($digits)digits";
-static const char WEIGHTS[] = R"the.weights(
-$weights
-)the.weights";
+// In base 64, with four digits for the first three bytes of each float.
+static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+static const char WEIGHTS[] =
+$weights;
 
 static void read_weights(float *weights) {
-    unsigned word = 0, digits = 0;
-    for (const char *letter = WEIGHTS; *letter; letter++) {
-        if (*letter <= ' ') continue;
-        word = word * 85 + (unsigned)(strchr(DIGITS, *letter) - DIGITS);
-        if (++digits % 5) continue;
-        memcpy(weights++, &word, sizeof word);
-        word = 0;
+    for (int i = 0; i < $count; i++) {
+        unsigned bits = 0;
+        for (int k = 0; k < 4; k++) bits = bits << 6 | (unsigned)(strchr(DIGITS, WEIGHTS[4 * i + k]) - DIGITS);
+        bits <<= 8;
+        memcpy(weights + i, &bits, sizeof bits);
     }
 }
 
@@ -133,8 +134,10 @@ int main() {
 """)
 
 
-def _in_lines(digits: bytes) -> str:
-    return "\n".join(digits[start : start + 1000].decode() for start in range(0, len(digits), 1000))
+def _as_literals(weights: bytes) -> str:
+    """As lines of string literals, which both languages join."""
+    digits = base64.b64encode(weights).decode()
+    return "\n".join(f'"{digits[start : start + 1000]}"' for start in range(0, len(digits), 1000))
 
 
 def _as_python(team: Team, league: League) -> str:
@@ -143,8 +146,7 @@ def _as_python(team: Team, league: League) -> str:
         prelude=PRELUDE,
         league=league.name.title(),
         code="\n\n\n".join(ast.unparse(one.node) for one in (networks, pilot_class(team, league, SearchSettings()))),
-        count=len(weights) // 4,
-        weights=_in_lines(base64.b85encode(weights)),
+        weights=_as_literals(weights),
     )
 
 
@@ -152,15 +154,15 @@ def _as_cpp(team: Team, league: League, search_ms: float) -> str:
     networks, weights = networks_class(team)
     code = in_c([networks, pilot_class(team, league, SearchSettings())], "pod", {})
     networks_code, mark, pilot_code = code.partition("// In each turn:")
+    pilot_code = re.sub(r"(?m)^ *//.*\n|(?<=\n)\n", "", pilot_code)  # comments and blank lines, to make room
     return _CPP.substitute(
         mark=EXPORT_MARK.decode(),
         league=league.name.title(),
         search_ms=search_ms,
         networks=networks_code.replace("#include <math.h>\n", ""),
         pilot=(mark + pilot_code).replace("    ", "\t"),
-        digits=b"".join(base64.b85encode(digit.to_bytes(4))[-1:] for digit in range(85)).decode(),
-        weights=_in_lines(base64.b85encode(weights)),
-        count=len(weights) // 4,
+        weights=_as_literals(weights),
+        count=len(weights) // 3,
         most_checkpoints=MAX_CHECKPOINTS,
     )
 

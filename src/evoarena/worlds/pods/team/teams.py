@@ -4,6 +4,8 @@ import functools
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from evoarena.brains.agent import CHAMPION_FILE, Agent
 from evoarena.brains.network import Network
 from evoarena.errors import InputError, naming
@@ -38,15 +40,21 @@ def league_of_agent(agent: Agent) -> str:
     return str(settings.get("league", LEGEND)) if isinstance(settings, dict) else LEGEND
 
 
+def _rounded(team: Team) -> Team:
+    """With only the first three bytes of each weight, which are all that an entry has room for."""
+    bits = np.ascontiguousarray(team.weights).view(np.uint32)
+    return team._replace(weights=((bits + 128) >> 8 << 8).view(np.float32))
+
+
 def team_of(agent: Agent) -> Team:
     """Raises InputError unless the agent can fly both pods."""
     if (agent.senses, agent.actions) == (JOINED_SPEC.senses, JOINED_SPEC.outputs):
-        return Team(*split(agent), LEGEND, has_values=True)
+        return _rounded(Team(*split(agent), LEGEND, has_values=True))
     if (agent.senses, agent.controls) != (SENSES, (MOVE,)):
         raise InputError(f"is an agent of '{agent.world}', not a team of pods; `evoarena pods train` makes one")
     if agent.roles != ROLES or agent.network.program.memory:
         raise InputError("a team of pods needs a network without memory for each of the roles racer and blocker")
-    return Team(*agent.unscaled_networks(), league_of_agent(agent))
+    return _rounded(Team(*agent.unscaled_networks(), league_of_agent(agent)))
 
 
 def champion_file(league: str) -> Path:

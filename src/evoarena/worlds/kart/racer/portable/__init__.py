@@ -1,0 +1,5 @@
+"""A racer's senses for one car at a time, in the plain Python that exports/translation.py turns into other languages.
+
+An export has one class, `Race`, with the methods of all the classes here. They are also the slow twins of
+racer_senses.py, racing_line.py and placing.py.
+"""

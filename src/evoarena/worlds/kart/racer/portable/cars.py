@@ -1,0 +1,232 @@
+"""The part of `Race` that knows what each car is like, and where it is."""
+
+from collections.abc import Sequence
+from math import floor
+
+from evoarena.exports.portable import Doubles, Flags, Ints, clamp, doubles, flags, ints, require, warn
+from evoarena.worlds.kart.racer.portable.circuit import Circuit
+
+VALUES = (
+    "top_speed",
+    "engine",
+    "grip",
+    "width",
+    "length",
+    "steer_lag",
+    "on_off",
+    "turn_rate",
+    "turn_speed",
+    "drift",
+    "brakes",
+)
+"""What describes a car, in the order of `values`."""
+
+
+class Cars(Circuit):
+    """All that is kept here is in metres, seconds and radians."""
+
+    _USUAL: Doubles  # the VALUES of the racer's usual car
+    _LEAST: Doubles  # the VALUES that the racer knows: of cars on tyres, and then of turn-rate cars
+    _MOST: Doubles
+    _UNKNOWN: Sequence[str]  # what to say of each of those
+
+    def _line_up(self, cars: int, second: float, turn: float) -> None:
+        self._cars: int = cars
+        self._second: float = second
+        self._radian: float = turn / 6.283185307179586
+        self._to_speed: float = second / self._metre
+        self._top_speed: Doubles = doubles(cars)
+        self._engine: Doubles = doubles(cars)
+        self._grip: Doubles = doubles(cars)
+        self._width: Doubles = doubles(cars)
+        self._length: Doubles = doubles(cars)
+        self._steer_lag: Doubles = doubles(cars)
+        self._on_off: Doubles = doubles(cars)
+        self._turn_rate: Doubles = doubles(cars)
+        self._turn_speed: Doubles = doubles(cars)
+        self._drift: Doubles = doubles(cars)
+        self._brakes: Doubles = doubles(cars)
+        self._pace: Doubles = doubles(cars)
+        self._aggression: Doubles = doubles(cars)
+        self._car_x: Doubles = doubles(cars)
+        self._car_y: Doubles = doubles(cars)
+        self._heading: Doubles = doubles(cars)
+        self._vx: Doubles = doubles(cars)
+        self._vy: Doubles = doubles(cars)
+        self._yaw_rate: Doubles = doubles(cars)
+        self._fraction: Doubles = doubles(cars)
+        self._road_x: Doubles = doubles(cars)
+        self._road_y: Doubles = doubles(cars)
+        self._offset: Doubles = doubles(cars)
+        self._station: Ints = ints(cars)
+        self._knows_steering: Flags = flags(cars)
+        self._is_checked: Flags = flags(cars)
+        self._values: Doubles = doubles(11)
+        for car in range(cars):
+            self._take_values(car, self._USUAL)
+            self.set_dials(car, 1.0, 0.5)
+            self.remove(car)
+
+    def set_car(self, car: int, top_speed: float, engine: float, grip: float, width: float, length: float) -> None:
+        """Cars count from 0. Each is the racer's usual car until this is called."""
+        self._list_values(car)
+        self._values[0] = top_speed * self._to_speed
+        self._values[1] = engine * self._to_speed * self._second
+        self._values[2] = grip * self._to_speed * self._second
+        self._values[3] = width / self._metre
+        self._values[4] = length / self._metre
+        self._take_values(car, self._values)
+
+    def set_turn_rate(self, car: int, turn_rate: float, turn_speed: float, drift: float, brakes: float) -> None:
+        """For a car that yaws at `turn_rate` times its steer, or in proportion below `turn_speed`. 0 means tyres.
+
+        `drift` is the time in which its sideways speed falls to 37%, and `brakes` is a deceleration.
+        """
+        self._list_values(car)
+        self._values[7] = turn_rate * self._second / self._radian
+        self._values[8] = turn_speed * self._to_speed
+        self._values[9] = drift / self._second
+        self._values[10] = brakes * self._to_speed * self._second
+        self._take_values(car, self._values)
+        self._knows_steering[car] = True
+
+    def set_steering(self, car: int, lag: float, on_off: bool) -> None:
+        """`lag` is the time that the steering takes to follow. With `on_off`, it is all or nothing."""
+        self._list_values(car)
+        self._values[5] = lag / self._second
+        self._values[6] = 1.0 if on_off else 0.0
+        self._take_values(car, self._values)
+
+    def values(self, car: int) -> Doubles:
+        """The arguments of set_car, then of set_steering, and then of set_turn_rate. The next call overwrites them."""
+        self._list_values(car)
+        for i in range(11):
+            if i == 0 or i == 8:
+                self._values[i] /= self._to_speed
+            elif i == 1 or i == 2 or i == 10:
+                self._values[i] /= self._to_speed * self._second
+            elif i == 3 or i == 4:
+                self._values[i] *= self._metre
+            elif i == 5 or i == 9:
+                self._values[i] *= self._second
+        self._values[7] *= self._radian / self._second
+        return self._values
+
+    def warning(self, car: int) -> str:
+        """How a car is outside what the racer was trained for, or "" if it is not. The first `sense` also says this."""
+        first: int = self._first_unknown(car)
+        return "" if first < 0 else self._UNKNOWN[first]
+
+    def _first_unknown(self, car: int) -> int:
+        self._list_values(car)
+        kind: int = 11 if self._turn_rate[car] > 0.0 else 0
+        for i in range(11 if kind > 0 else 7):
+            if self._values[i] < 0.999 * self._LEAST[kind + i] or self._values[i] > 1.001 * self._MOST[kind + i]:
+                return kind + i
+        return -1
+
+    def _warn_once(self, car: int) -> None:
+        if not self._is_checked[car] and self._first_unknown(car) >= 0:
+            warn(self.warning(car))
+        self._is_checked[car] = True
+
+    def _list_values(self, car: int) -> None:
+        self._check(car)
+        self._values[0] = self._top_speed[car]
+        self._values[1] = self._engine[car]
+        self._values[2] = self._grip[car]
+        self._values[3] = self._width[car]
+        self._values[4] = self._length[car]
+        self._values[5] = self._steer_lag[car]
+        self._values[6] = self._on_off[car]
+        self._values[7] = self._turn_rate[car]
+        self._values[8] = self._turn_speed[car]
+        self._values[9] = self._drift[car]
+        self._values[10] = self._brakes[car]
+
+    def _take_values(self, car: int, values: Doubles) -> None:
+        require(values[0] >= 5.0 and values[0] <= 120.0, "a top speed is 5 to 120 m/s")
+        require(values[1] >= 1.0 and values[1] <= 50.001, "an engine is 1 to 50 m/s2")
+        require(values[2] >= 2.0 and values[2] <= 50.001, "grip is 2 to 50 m/s2")
+        require(values[3] > 0.0 and values[4] > 0.0, "a car has a width and a length")
+        require(values[5] >= 0.0 and values[5] <= 2.0, "the steering's lag is 0 to 2 s")
+        require(values[7] >= 0.0 and values[7] <= 20.0, "a turn rate is 0 to 20 radians a second")
+        require(
+            values[8] >= 0.0 and values[9] >= 0.0 and values[10] >= 0.0, "expected a turn speed, a drift and brakes"
+        )
+        self._top_speed[car] = values[0]
+        self._engine[car] = values[1]
+        self._grip[car] = values[2]
+        self._width[car] = values[3]
+        self._length[car] = values[4]
+        self._steer_lag[car] = values[5]
+        self._on_off[car] = values[6]
+        self._turn_rate[car] = values[7]
+        self._turn_speed[car] = max(values[8], 0.1)
+        self._drift[car] = max(values[9], 0.01)
+        self._brakes[car] = values[10] if values[10] > 0.0 else values[2]
+        self._is_checked[car] = False
+
+    def set_dials(self, car: int, pace: float, aggression: float) -> None:
+        """Each is from 0 to 1, and may change during a race. They are 1 and 0.5 at first."""
+        self._check(car)
+        require(abs(pace + aggression) < 1000.0, "expected a pace and an aggression")
+        self._pace[car] = clamp(pace, 0.0, 1.0)
+        self._aggression[car] = clamp(aggression, 0.0, 1.0)
+
+    def remove(self, car: int) -> None:
+        """Take a car off the circuit until its next update. Do so before you put it somewhere else."""
+        self._check(car)
+        self._station[car] = -1
+
+    def update(self, car: int, x: float, y: float, heading: float, vx: float, vy: float, yaw_rate: float) -> None:
+        """Say where a car is. Do so for every car, the player's too, before sensing."""
+        self._check(car)
+        require(abs(x + y + heading + vx + vy + yaw_rate) < 1000000000.0, "expected six finite numbers after the car")
+        self._car_x[car] = x / self._metre
+        self._car_y[car] = y / self._metre
+        self._heading[car] = heading / self._radian
+        self._vx[car] = vx * self._to_speed
+        self._vy[car] = vy * self._to_speed
+        self._yaw_rate[car] = yaw_rate * self._second / self._radian
+        self._locate(car, self._car_x[car], self._car_y[car])
+
+    def _locate(self, car: int, x: float, y: float) -> None:
+        """Walking from its last place keeps a car on its own level where the lap crosses itself."""
+        at: int = self._station[car] if self._station[car] >= 0 else self._find_station(x, y, self._heading[car])
+        for _step in range(self._stations):
+            if self._beyond(at + 1, x, y) >= 0.0 and self._beyond(at, x, y) >= 0.0:
+                at = self._wrap(at + 1)
+            elif self._beyond(at + 1, x, y) < 0.0 and self._beyond(at, x, y) < 0.0:
+                at = self._wrap(at - 1)
+            else:
+                break
+        past = self._beyond(at, x, y)
+        self._station[car] = at
+        self._fraction[car] = self._ramp(past / max(past - self._beyond(at + 1, x, y), 0.000001))
+        road_x = self._ahead(self._tangent_x, car, 0.0)
+        road_y = self._ahead(self._tangent_y, car, 0.0)
+        self._road_x[car] = road_x / self._norm(road_x, road_y)
+        self._road_y[car] = road_y / self._norm(road_x, road_y)
+        dx = x - self._ahead(self._x, car, 0.0)
+        dy = y - self._ahead(self._y, car, 0.0)
+        self._offset[car] = dy * self._road_x[car] - dx * self._road_y[car]
+
+    def lap_share(self, car: int) -> float:
+        """How far round the lap a car is, from 0 to 1."""
+        return (self._station[car] + self._fraction[car]) / self._stations
+
+    def _ahead(self, values: Doubles, car: int, distance: float) -> float:
+        """A value of the stations, so far ahead of a car."""
+        steps = self._fraction[car] + min(distance, 145.0) / self._spacing
+        at: int = self._wrap(self._station[car] + floor(steps))
+        return values[at] + (steps - floor(steps)) * (values[self._wrap(at + 1)] - values[at])
+
+    def _along(self, car: int) -> float:
+        return self._vx[car] * self._road_x[car] + self._vy[car] * self._road_y[car]
+
+    def _across(self, car: int) -> float:
+        return self._vy[car] * self._road_x[car] - self._vx[car] * self._road_y[car]
+
+    def _check(self, car: int) -> None:
+        require(car >= 0 and car < self._cars, "there is no car of that number")
