@@ -18,9 +18,10 @@ from evoarena.brains.forward import plan_of
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.racer import racer_fitness, starts
 from evoarena.worlds.kart.racer.racer_senses import WIDE_BERTH
-from evoarena.worlds.kart.sim.scenarios import behind, grid
+from evoarena.worlds.kart.sim.scenarios import KARTS, StartingGrid, behind, grid
 from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE
 from evoarena.worlds.kart.tracks.atlas import Atlas
+from evoarena.worlds.kart.tracks.generator import tight_tracks, winding_tracks
 
 PACES = (0, 0.25, 0.5, 0.75, 0.9, 1)
 CARS = [
@@ -28,6 +29,7 @@ CARS = [
     for top_speed, grip, engine in itertools.product((25, 40, 70), (7, 12, 20), (5, 8, 14))
 ]
 MISHAPS, RECOVERY_SECONDS = 200, 8
+DUEL_SECONDS = 15
 
 
 def point_mass_lap(track, car):
@@ -49,7 +51,8 @@ def ratio(results, references):
 
 def driven(driver, atlas, start, seconds, who=starts.Who.LEARNER):
     staged = starts.Staged(replace(start, car=dict(driver.car)), np.broadcast_to(who, KARTS_PER_RACE))
-    return staged.scenario(atlas, driver.game, seconds).run(plan_of(driver.network), driver.genome[None])
+    scenario = staged.scenario(atlas, driver.game, seconds, is_versatile=driver.is_versatile)
+    return scenario.run(plan_of(driver.network), driver.genome[None])
 
 
 def order_by_pace(driver, atlas, references):
@@ -83,6 +86,26 @@ def recovered(driver, atlas):
     return each | {"all": is_racing.mean()}
 
 
+def on_small_tracks(agent, tracks):
+    """The barrier hits at all paces, and the tracks on which a higher pace is ever slower."""
+    results = [on_each(agent, tracks, pace=pace) for pace in (0, 0.5, 0.75, 0.9, 0.95, 1)]
+    laps = np.array([[result.best_lap_s if result.finished else np.inf for result in row] for row in results])
+    slower = (np.diff(laps, axis=0) > 0).any(axis=0).sum()
+    return f"{driving([*itertools.chain(*results)])}; more pace is slower on {slower} of {len(tracks)}"
+
+
+def held_places(driver, atlas, aggression):
+    """The share of duels that a car of pace 0.75 still leads, with one of pace 1 from 18 m behind; and its contacts."""
+    rng, waves = seeds.stream(0, "duels"), []
+    for track in np.repeat(range(len(atlas.tracks)), 5):
+        stations = rng.integers(atlas.stations[track], size=4).repeat(2) + 6 * (KARTS % 2)
+        dials = {"pace": np.where(KARTS % 2, 0.75, 1), "aggression": np.where(KARTS % 2, aggression, 0.5)}
+        start = StartingGrid(track=track, station=stations, pace=0.7, heat=KARTS // 2, dials=dials)
+        waves.append(driven(driver, atlas, start, DUEL_SECONDS))
+    duels = np.concatenate(waves)
+    return (racer_fitness.places_gained(duels)[:, 1::2] == 0).mean(), duels["race"]["contacts"][:, 1::2].mean()
+
+
 def report(agent, tracks, references):
     driver, atlas = Driver.of(agent), Atlas(tracks, racing=True)
     for pace in PACES[::-1]:
@@ -96,6 +119,14 @@ def report(agent, tracks, references):
             f"passed {passed:.2f} of 7 teachers with {contacts:.2f} hard contacts, at a gap of "
             f"{gap(driver, atlas, references, aggression):.2f} m; {driving(races)}",
         )
+    for aggression in (0.5, 1):
+        held, contacts = held_places(driver, atlas, aggression)
+        yield (
+            f"defending at {aggression}",
+            f"leads after {DUEL_SECONDS} s in {held:.0%}, with {contacts:.2f} hard contacts",
+        )
+    yield "tight tracks", on_small_tracks(agent, tight_tracks(0, "benchmark", 200))
+    yield "winding tracks", on_small_tracks(agent, winding_tracks(0, "benchmark", 100))
     by_pace, by_grid, contacts = order_by_pace(driver, atlas, references)
     yield (
         "mixed field",

@@ -35,6 +35,7 @@ for (const line of readFileSync("input.txt", "utf8").split("\\n")) {
   if (command === "race") race = new exported.Race(n, 8);
   if (command === "car") race.setCar(...n);
   if (command === "dials") race.setDials(...n);
+  if (command === "fit") race.fit(0, n), say(race.values(0));
   if (command === "update") race.update(...n);
   if (command === "sense") say(race.sense(n[0]));
 }
@@ -75,6 +76,7 @@ class Harness {
       if (command == "race") race = new Race(n, 8);
       if (command == "car") race.SetCar((int)n[0], n[1], n[2], n[3], n[4], n[5]);
       if (command == "dials") race.SetDials((int)n[0], n[1], n[2]);
+      if (command == "fit") { race.Fit(0, n); Say(race.Values(0).Select(value => (float)value)); }
       if (command == "update") race.Update((int)n[0], n[1], n[2], n[3], n[4], n[5], n[6]);
       if (command == "sense") Say(race.Sense((int)n[0]));
 #endif
@@ -115,6 +117,9 @@ func _init():
             "race": race = Exported.Race.new(n, 8)
             "car": race.set_car(int(n[0]), n[1], n[2], n[3], n[4], n[5])
             "dials": race.set_dials(int(n[0]), n[1], n[2])
+            "fit":
+                race.fit(0, n)
+                print(JSON.stringify(race.values(0)))
             "update": race.update(int(n[0]), n[1], n[2], n[3], n[4], n[5], n[6])
             "sense": print(JSON.stringify(race.sense(int(n[0]))))
     quit()
@@ -173,6 +178,11 @@ int main(void) {
         if (!strcmp(command, "race")) my_agent_race_init(&race, n, count, 8);
         if (!strcmp(command, "car")) my_agent_race_set_car(&race, (int)n[0], n[1], n[2], n[3], n[4], n[5]);
         if (!strcmp(command, "dials")) my_agent_race_set_dials(&race, (int)n[0], n[1], n[2]);
+        if (!strcmp(command, "fit")) {
+            my_agent_race_fit(&race, 0, n, count);
+            for (int i = 0; i < 11; i++) senses[i] = (float)my_agent_race_values(&race, 0)[i];
+            say(senses, 11);
+        }
         if (!strcmp(command, "update")) my_agent_race_update(&race, (int)n[0], n[1], n[2], n[3], n[4], n[5], n[6]);
         if (!strcmp(command, "sense")) say(my_agent_race_sense(&race, (int)n[0]), MY_AGENT_SENSES);
 #endif

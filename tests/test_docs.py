@@ -36,7 +36,7 @@ SHORTER = {
     "life experiment": "--worlds=2 --ticks=400",
     "life signals": "--worlds=2 --ticks=10 --fork-ticks=2",
     "pods match": "--games=1 --simulations=1 --no-replays",
-    "pods train": "--for=1ms --set=population_size=2 --set=validation_episodes=2",
+    "pods train": "--for=1ms --set=parallel_episodes=2 --set=validation_episodes=2",
     "pods tune": "--for=1ms --check-games=2 --set=population_size=4 --set=validation_games=2 --set=limit_ms=9000",
     "pods time-attack": "--simulations=1 --map=4",
     "lightbot evolve": "--for=50ms",

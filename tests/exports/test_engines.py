@@ -15,6 +15,7 @@ from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.racer.exporting import centreline_of, states_of
 from evoarena.worlds.kart.racer.field import rivals
+from evoarena.worlds.kart.racer.racer_channels import RacerSense
 
 pytestmark = pytest.mark.slow
 
@@ -154,7 +155,8 @@ def test_a_racers_export_senses_what_we_do(language):
     is_still = np.ptp(ours, axis=0) == 0
     assert not all(is_still[field[0].channels[0].index(f"barrier_{side}")] for side in ("left", "right"))
     assert {name for name, still in zip(field[0].channels[0], is_still, strict=True) if still} <= {
-        *("top_speed", "engine", "grip", "barrier_left", "barrier_right")
+        *("top_speed", "engine", "grip", "barrier_left", "barrier_right", "covering", "narrowness"),
+        *field[0].channels[0][RacerSense.STEER_LAG :],
     }
     assert np.abs(np.array(run_export("racer", language, lines)) - ours).max() < 1e-3
 

@@ -27,7 +27,7 @@ pytestmark = [
 OFTEN = {"checkpoint_seconds": 0, "keep_checkpoints": 4}
 SMALL_POLICY = OFTEN | {"population_size": 4, "validation_episodes": 4}
 SMALL_POOL = {"episodes": 4, "opponents": 2, "pool_every": 1, "pool_size": 3, "dense_layers": [2]}
-SMALL_TEAM = {"turns": 5, "pool_every": 1, "pool_size": 3, "dense_layers": [2]}
+SMALL_TEAM = {"parallel_episodes": 2, "validation_episodes": 2, "pool_every": 1, "pool_size": 3, "dense_layers": [2]}
 KINDS = {
     "kart": lambda run, n, report: kart.train(run=run, epochs=n, settings=OFTEN | TINY, on_epoch=report),
     "racer": lambda run, n, report: kart.train(
@@ -41,7 +41,7 @@ KINDS = {
     "self-play": lambda run, n, report: evoarena.train(
         EXAMPLES / "sumo.py:EXAM", run=run, epochs=n, settings=SMALL_POLICY | SMALL_POOL, on_epoch=report
     ),
-    "pods": lambda run, n, report: pods.train(run=run, epochs=n, settings=SMALL_POLICY | SMALL_TEAM, on_epoch=report),
+    "pods": lambda run, n, report: pods.train(run=run, epochs=n, settings=OFTEN | SMALL_TEAM, on_epoch=report),
 }
 TOTAL = 6
 

@@ -112,7 +112,7 @@ def evaluate(
         Option(
             metavar="GROUP",
             help="Zero exteroception, proprioception, navigation, algebra, beat, clock or equation; "
-            "or a racer's motion, road, line, car, dials or rivals.",
+            "or a racer's motion, road, line, car, dials, rivals, steering or drift.",
         ),
     ] = None,
     rivals: Annotated[int, Option(help="Start behind this many teachers, up to 7.")] = 0,

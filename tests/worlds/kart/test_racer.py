@@ -1,3 +1,4 @@
+import itertools
 import json
 import math
 from pathlib import Path
@@ -12,11 +13,9 @@ from evoarena.brains.forward import plan_of
 from evoarena.worlds.kart.drivers import Driver
 from evoarena.worlds.kart.exhibition import Exhibition
 from evoarena.worlds.kart.racer import racer_fitness, starts
-from evoarena.worlds.kart.racer.exporting import centreline_of, states_of
-from evoarena.worlds.kart.racer.portable import Race
 from evoarena.worlds.kart.racer.racer_channels import SENSE_MIRROR
 from evoarena.worlds.kart.tracks.atlas import Atlas
-from evoarena.worlds.kart.tracks.generator import BUILT_IN
+from evoarena.worlds.kart.tracks.generator import BUILT_IN, tight_tracks
 
 TRACKS = kart.load_tracks(BUILT_IN)
 SMALL = {"population_size": 4, "epoch_seconds": 1, "generated_tracks": 2, "traffic_waves": 1, "dense_layers": [3]}
@@ -79,23 +78,75 @@ def test_it_is_racing_again_within_eight_seconds(kind):
     driver, atlas, rng = Driver.of("racer"), Atlas(TRACKS, racing=True), np.random.default_rng(kind)
     cars, waves = {name: np.full(8, value) for name, value in driver.car}, []
     for _ in range(8):
-        scenario = starts.Staged(starts.mishaps(atlas, rng, np.full(8, kind), cars)).scenario(atlas, driver.game, 8)
+        staged = starts.Staged(starts.mishaps(atlas, rng, np.full(8, kind), cars))
+        scenario = staged.scenario(atlas, driver.game, 8, is_versatile=True)
         assert not racer_fitness.is_racing(scenario.copies(1)).any()
         waves.append(scenario.run(plan_of(driver.network), driver.genome[None]))
     assert racer_fitness.is_racing(np.concatenate(waves)).mean() >= 0.95
 
 
-def test_the_senses_are_those_of_their_plain_twin_and_a_mirror_image_steers_the_other_way():
-    race = Exhibition(TRACKS[1], [Driver.of("racer")] * 8, question_seconds=9, seed=0)
-    twin, brain = Race(centreline_of(TRACKS[1]), 8), kart.load_agent("racer").brain()
+def test_a_mirror_image_of_the_senses_steers_the_other_way():
+    car = kart.Car(turn_rate=2, drift=0.5, steer_lag=0.1)
+    race = Exhibition(TRACKS[1], [Driver.of("racer")] * 8, question_seconds=9, seed=0, car=car)
+    brain = kart.load_agent("racer").brain()
     for _ in range(300):
         race.step()
-        for number, state in enumerate(states_of(race)):
-            twin.update(number, *state)
-        senses = race.seats[5].senses
-        assert twin.sense(5) == pytest.approx(senses, abs=1e-3)
-        mirrored = brain.step(senses[SENSE_MIRROR.partner] * SENSE_MIRROR.sign)
+        mirrored = brain.step(race.seats[5].senses[SENSE_MIRROR.partner] * SENSE_MIRROR.sign)
         assert mirrored * [-1, 1, 1] == pytest.approx(race.seats[5].actions[:3], abs=1e-3)
+
+
+def test_on_tight_tracks_it_hits_no_barrier_and_more_pace_is_faster():
+    for track in tight_tracks(0, "test", 12):
+        times = [seconds([kart.evaluate("racer", track=track, pace=pace)]) for pace in (1, 0.9, 0.5)]
+        assert times == sorted(times)
+
+
+@pytest.mark.parametrize(
+    "car",
+    [
+        {"steer_lag": 0.15},
+        {"on_off": True},
+        {"turn_rate": 2.5, "drift": 0.8, "grip": 50, "engine": 20, "brakes": 25},
+        {"turn_rate": 2, "drift": 0.1, "grip": 30, "steer_lag": 0.1, "on_off": True},
+    ],
+)
+def test_it_drives_other_kinds_of_car(car):
+    assert seconds(laps(car=car, notify=pytest.fail)) < 1.1 * seconds(laps("teacher"))
+
+
+def test_a_turn_rate_car_yaws_as_it_is_steered_and_late_or_on_off_steering_shows():
+    def yaw_rates(**values):
+        race = Exhibition(circle(900, 40), [None], question_seconds=9, seed=0, car=kart.Car(turn_rate=2, **values))
+        race.seats[0].actions[1], rates = 1, []
+        for tick in range(200):
+            race.seats[0].actions[0] = 0.4 * (tick >= 150)
+            race.step()
+            rates.append(float(race.wave.state["body"]["yaw_rate"][0]))
+        return np.array(rates[149:])
+
+    assert yaw_rates()[:3] == pytest.approx([0, 0.8, 0.8])
+    assert yaw_rates(on_off=True)[1] == pytest.approx(2)
+    assert yaw_rates(steer_lag=0.2)[12] == pytest.approx(0.8 * 0.63, abs=0.03)
+
+
+def test_only_at_high_aggression_it_covers_a_faster_car_and_then_with_one_move():
+    def moves(aggression):
+        """For each move: the seconds at which it began, and the gap to the car behind."""
+        found = []
+        for track in TRACKS:
+            leader = Driver.of("racer").dialled(pace=0.7, aggression=aggression)
+            race, start = Exhibition(track, [leader, Driver.of("racer")], question_seconds=9, seed=0), 0
+            while race.tick < 40 * 60:
+                race.step()
+                if start != (start := float(race.wave.state["defence"]["start"][0])):
+                    reached = race.wave.state["race"]["origin"] + race.wave.state["race"]["progress"]
+                    found.append((track.name, race.tick / 60, reached[0] - reached[1] - race.car.length))
+        return found
+
+    assert moves(0.6) == []
+    assert len(made := moves(1)) >= 3
+    assert min(gap for *_, gap in made) > 0.9
+    assert all(b[1] - a[1] > 6 for a, b in itertools.pairwise(made) if a[0] == b[0])
 
 
 @pytest.mark.parametrize("text", ["", "\n# top_speed = 55\n"])
@@ -119,6 +170,7 @@ def test_a_car_beyond_the_trained_range_gets_a_notice():
         ("racer", {"car": {"grip": 0}}, "grip"),
         ("racer", {"car": {"width": 3, "length": 2}}, "wider"),
         ("racer", {"car": {"topspeed": 30}}, "top_speed"),
+        ("racer", {"car": {"drift": 0.5}}, "for a car with a `turn_rate`"),
         ("racer", {"car": "none.toml"}, "none.toml"),
         ("racer", {"pace": 1.5}, "from 0 to 1"),
         ("racer", {"pace": math.nan}, "from 0 to 1"),

@@ -2,10 +2,7 @@ import numpy as np
 import pytest
 
 from evoarena import pods
-from evoarena.kernels.compiler import entry_point
-from evoarena.kernels.lanes import lane_numbers
-from evoarena.kernels.records import lanewise
-from evoarena.worlds.pods.bots import genetic_planner, sketch
+from evoarena.worlds.pods.bots import genetic_planner
 from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.sim.records import new_commands, new_course, starting_grid
 from evoarena.worlds.pods.sim.rule_numbers import SHIELD
@@ -83,32 +80,3 @@ def test_a_bot_tracks_what_the_protocol_hides():
         race.step(moves)
     assert sum(believed) >= 0.8 * len(shields) > 0
     assert known["boost_spent"].tolist() == true["boost_spent"].tolist()
-
-
-@entry_point
-def sketch_turn(flyers, route):
-    for index in range(4):
-        sketch.find_goals(lanewise(flyers[index]), route)
-    sketch.play_turn(flyers, route, lane_numbers() >= 0.0)
-
-
-def test_the_champion_s_sketch_follows_the_rules():
-    race, rng, misses, bounces = pods.Race(10, laps=50), np.random.default_rng(0), [], 0
-    planner = pods.Bot("champion", race)._planner
-    flyers, bots = planner._state.start, [pods.Bot("heuristic", race) for _ in range(2)]
-    for _ in range(200):
-        moves = [move for team, bot in enumerate(bots) for move in bot.answer(race.observe(team))]
-        moves[3] = moves[3] if rng.random() < 0.9 else "0 0 SHIELD"
-        planner._set_start(before := race._pods.copy())
-        race.step(moves)
-        powers = np.array([[move.split()[2]] for move in moves])
-        flyers["turn"] = np.angle(np.exp(1j * (race._pods["heading"] - before["heading"])))[:, None] / np.radians(18)
-        flyers["shields"] = powers == "SHIELD"
-        flyers["thrust"] = np.where(np.char.isdigit(powers), powers, "650").astype(float)
-        sketch_turn(flyers, planner._state.route)
-        if race.turn > 1:
-            sketched = np.array([flyers[name][:, 0] for name in ("x", "y", "vx", "vy", "column")]).T
-            misses.append(np.abs(sketched - np.delete(race.pods, 4, axis=1)).max())
-            bounces += len(race.impacts)
-    assert bounces > 20
-    assert np.quantile(misses, 0.97) <= 1

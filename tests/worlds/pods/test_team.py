@@ -1,3 +1,5 @@
+"""Training a team, and its file to submit."""
+
 import dataclasses
 import shutil
 import subprocess
@@ -5,133 +7,131 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from evoarena.worlds.pods.team.pilot import Pilot
 from support import FIXTURES, cli
 
 import evoarena
 from evoarena import Agent, InputError, pods
-from evoarena.games.rounds import Round
-from evoarena.kernels.compiler import entry_point
-from evoarena.kernels.lanes import lane_numbers
-from evoarena.kernels.records import lanewise
-from evoarena.worlds.pods.bots import sketch
-from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
-from evoarena.worlds.pods.sim.protocol import Move
-from evoarena.worlds.pods.sim.race import pods_to_steer
-from evoarena.worlds.pods.sim.records import new_commands
-from evoarena.worlds.pods.team import flying, races, role_networks, team_channels
-from evoarena.worlds.pods.team.team_game import TeamGame
+from evoarena.brains.network import Dense, Network
+from evoarena.worlds.pods.team.teams import champion_file
 
 PATIENT = {"limit_ms": 20_000, "first_limit_ms": 60_000}
-CHAMPION = Agent.load(team_channels.CHAMPION_FILE)
-
-
-def test_the_team_s_network_is_its_two_roles_side_by_side():
-    senses = np.random.default_rng(0).normal(size=(2, len(team_channels.SENSES)))
-    apart = np.concatenate([*map(flying.think, team_channels.roles_of(CHAMPION).layers(), senses)])
-    assert CHAMPION.brain().step(senses.ravel()) == pytest.approx(apart, abs=1e-3)
-
-
-@entry_point
-def react(state, role):
-    for index in range(4):
-        sketch.find_goals(lanewise(state.start[index]), state.route)
-    role_networks.react(state.start, role, role == 0, state.weights[role], state.buffers, lane_numbers() >= 0.0)
-
-
-def test_the_pilot_senses_what_training_does_from_the_grid_to_the_finish():
-    race, networks, errors, powers = pods.Race(2), team_channels.champion_roles().layers(), [], set()
-    pilot, rival = Pilot(np.ravel(race.checkpoints), race.laps), pods.Bot("heuristic", race)
-    planner = pods.Bot("champion", race)._planner
-    while not race.end:
-        seen = race._pods.copy()
-        seen["heading"] = np.radians(np.array(race.observe(0))[:, 4])
-        planner._cast_roles(seen := races.facing_goals(seen, race.turn))
-        planner._set_start(seen)
-        moves = flying.answer(pilot, networks, race.observe(0))
-        is_relieved = race.clocks[0] < races.LAST_MINUTE  # the pilot's pods then swap roles, and the search's do not
-        for role, expected in enumerate([] if is_relieved else pilot._senses.reshape(2, -1)):
-            react(planner._state, role)
-            errors.append(np.abs(planner._state.buffers.values[: len(expected), 0] - expected).max())
-        powers |= {move.split()[2] for move in moves}
-        race.step(moves + rival.answer(race.observe(1)))
-    assert (race.winner, race.end, {"SHIELD", "BOOST"} <= powers) == (0, "finish", True)
-    assert len(errors) > 200 and max(errors) < 1e-3
-
-
-def test_the_other_pod_has_a_try_when_the_clock_runs_low():
-    race, racers = pods.Race(1), []
-    pilot = Pilot(np.ravel(race.checkpoints), race.laps)
-    while not race.end:
-        flying.answer(pilot, team_channels.champion_roles().layers(), race.observe(0))
-        racers.append((pilot._racer, race.clocks[0] < races.LAST_MINUTE))
-        race.step(["0 0 0"] * 4)
-    assert set(racers) == {(0, False), (1, True)}
-
-
-def test_races_in_batches_end_as_they_do_one_at_a_time():
-    episodes, expected = Round.of(np.arange(10), ["heuristic"]), []
-    played = TeamGame().play_fused("heuristic", None, episodes)
-    for seed, seat in zip(episodes.seeds.tolist(), episodes.teams, strict=True):
-        race, commands = pods.Race(races.map_of(seed)), new_commands()
-        while not race.end:
-            for team in range(2):
-                follow_heuristic(pods_to_steer(race), team, race._course, HeuristicParameters(), commands)
-            race.step([str(Move(*command)) for command in commands.tolist()])
-        expected.append((1 if race.winner == seat else -1, race.turn))
-    assert list(zip(played.own[0], played.steps[0], strict=True)) == expected
-    assert TeamGame().play_fused(CHAMPION, CHAMPION.genome[None], episodes).own.tolist() == [[1] * 10]
+CHAMPION = Agent.load(champion_file("legend"))
+OLD_RUN = FIXTURES / "pod-team-run-v1"
+TINY = {"dense_layers": [4], "parallel_episodes": 4, "validation_episodes": 2}
 
 
 def moves_in(folder):
     return [[turn["moves"] for turn in next(pods.replay(file))["turns"]] for file in sorted(Path(folder).glob("*.gz"))]
 
 
-@pytest.mark.parametrize(("agent", "bot"), [("champion", "policy"), [str(FIXTURES / "pod-team-run-v1")] * 2])
-def test_both_exports_make_the_moves_of_the_agent_in_the_arena(agent, bot):
-    pods.export(agent, to="python", out="bot.py")
-    pods.export(agent, to="cpp", out="bot.cpp")
+def built(source):
+    """Without optimisation flags, as the contest builds it."""
+    if not shutil.which("g++"):
+        pytest.skip("needs g++")
+    subprocess.run(["g++", "-std=gnu++17", "-Wall", "-Wextra", "-Werror", source, "-o", "bot"], check=True)
+    return "./bot"
+
+
+@pytest.mark.parametrize(("agent", "league"), [("policy", "legend"), ("policy", "gold"), (str(OLD_RUN), "legend")])
+def test_both_exports_make_the_moves_of_the_team_in_the_arena(agent, league):
+    pods.export(agent, to="python", out="bot.py", league=league)
+    pods.export(agent, to="cpp", out="bot.cpp", league=league, search_ms=0)
     assert "evoarena" not in Path("bot.py").read_text().partition("\n")[2]
-    bots = [bot, "bot.py"]
-    if shutil.which("g++"):
-        subprocess.run(["g++", "-std=gnu++17", "-Wall", "-Wextra", "-Werror", "bot.cpp", "-o", "bot"], check=True)
-        bots.append("./bot")
-    for number, one in enumerate(bots):
-        result = pods.match([one, "policy"], games=4, replays=f"games-{number}", **PATIENT)
+    for number, bot in enumerate([agent, "bot.py", built("bot.cpp")]):
+        result = pods.match([bot, "heuristic"], games=2, league=league, replays=f"games-{number}", **PATIENT)
         assert (result.faults, result.warnings) == ([], [])
         assert moves_in(f"games-{number}") == moves_in("games-0")
     assert min(map(len, moves_in("games-0"))) > 50
 
 
 @pytest.mark.slow
+def test_the_entry_searches_and_so_beats_its_own_networks():
+    pods.export("champion", to="cpp", out="bot.cpp")
+    assert len(Path("bot.cpp").read_text()) < 100_000
+    # A count of rollouts in place of the clock, so that the games repeat on any machine.
+    timed = "while (std::chrono::steady_clock::now() < deadline)"
+    Path("bot.cpp").write_text(
+        Path("bot.cpp").read_text().replace(timed, "(void)deadline; for (int n = 0; n < 12; n++)")
+    )
+    assert pods.match([built("bot.cpp"), "policy"], games=6, laps=2, **PATIENT).wins[0] >= 5
+
+
+@pytest.mark.parametrize("bot", ["heuristic", "genetic", "policy", "champion"])
+def test_in_gold_every_bot_finishes_with_a_thrust_of_at_most_100(bot):
+    race = pods.Race(4, laps=1, league="gold")
+    bots, powers = [pods.Bot(bot, race, pods.Effort(simulations=16)) for _ in range(2)], set()
+    while not race.end:
+        moves = [move for team in range(2) for move in bots[team].answer(race.observe(team))]
+        powers |= {int(power) for move in moves if (power := move.split()[2]).isdigit()}
+        race.step(moves)
+    assert (race.end, max(powers)) == ("finish", 100)
+
+
+def test_gold_refuses_more_thrust_and_a_second_boost_gives_100():
+    race, twin = pods.Race(4, league="gold"), pods.Race(4, league="gold")
+    with pytest.raises(InputError, match="at most 100, not 200"):
+        race.step(["0 0 200"] * 4)
+    for one, second in ((race, "BOOST"), (twin, "100")):
+        one.step(["0 0 BOOST"] * 4)
+        one.step([f"0 0 {second}"] * 4)
+    assert race.pods == twin.pods
+
+
+def test_a_run_keeps_its_league_and_so_does_its_export():
+    pods.train(run="team", league="gold", epochs=1, settings=TINY)
+    assert pods.train(run="team", epochs=2).champion.about["settings"]["league"] == "gold"
+    pods.export("team", to="cpp", out="bot.cpp", notify=pytest.fail)
+    assert "Gold league" in Path("bot.cpp").read_text()
+    pods.export("team", to="cpp", out="bot.cpp", league="legend", notify=(notices := []).append)
+    assert "trained in the gold league" in notices[0]
+    with pytest.raises(InputError, match="cannot change league"):
+        pods.train(run="team", league="legend", epochs=3)
+    with pytest.raises(InputError, match="bronze league has one"):
+        pods.train(league="bronze")
+
+
+def test_the_settings_of_version_0_2_0_still_train_a_team():
+    settings = {"population_size": 2, "opponents": 1, "turns": 40, "dense_layers": [2], "validation_episodes": 2}
+    result = pods.train(run="team", epochs=1, settings=settings, notify=(notices := []).append)
+    assert "optimizer" in result.champion.about["settings"]
+    assert any("`turns` is ignored" in notice for notice in notices)
+    assert pods.match(["team", "heuristic"], games=1, laps=1).wins == [0, 1]
+
+
+def test_the_newest_run_is_resumed_even_if_it_is_of_version_0_2_0():
+    run = shutil.copytree(OLD_RUN, Path("runs/pod-team/run-20260101-120000"))
+    result = pods.train(epochs=3)
+    assert (result.run, result.resumed_from, result.champion.senses) == (run, 2, Agent.load(OLD_RUN).senses)
+    assert pods.match([str(run), "heuristic"], games=1, laps=1).wins == [0, 1]
+
+
+@pytest.mark.slow
 def test_a_team_learns_to_race_and_is_then_a_bot():
-    settings = {"population_size": 64, "dense_layers": [8], "opponents": 2, "validation_episodes": 16, "turns": 40}
-    result = pods.train(run="team", epochs=200, settings=settings | {"learning_rate": 0.05, "sigma": 0.1})
+    result = pods.train(run="team", epochs=24, settings={"validation_episodes": 16, "validate_every": 24})
     assert result.champion.about["validation"]["wins_against_random"] == 1
     assert pods.time_attack("team", 4) < 2 * pods.time_attack("heuristic", 4)
-    race = pods.Race(4)
-    answer = cli("pods", "bot", "team/champion.json", "--simulations=1", input=race.question(0)).stdout
+    answer = cli("pods", "bot", "team/champion.json", "--simulations=1", input=pods.Race(4).question(0)).stdout
     assert len(answer.splitlines()) == 2
     assert evoarena.evaluate("team", against="random", episodes=8).wins[0] == 8
-    assert evoarena.audit(result).passed
+    assert evoarena.export("team", to="js", out="team.js")
 
 
 def test_what_is_no_team_or_too_large_is_refused():
-    dataclasses.replace(CHAMPION, genome=CHAMPION.genome + 0.01).save("mixed.json")
-    large = team_channels.team_network([64, 64])
-    weights = np.random.default_rng(0).normal(size=team_channels.places(large).shape)
-    dataclasses.replace(CHAMPION, network=large, genome=team_channels.team_genome(large, weights)).save("large.json")
+    old = Agent.load(OLD_RUN)
+    dataclasses.replace(old, genome=old.genome + 0.01).save("mixed.json")
+    large = Network(CHAMPION.network.inputs, [Dense(128), Dense(128), CHAMPION.network.layers[-1]])
+    dataclasses.replace(CHAMPION, network=large, genome=np.ones(2 * large.genes)).save("large.json")
     Path("mine.py").write_text("print('my own bot')")
-    for agent, out, cause in [
-        (FIXTURES / "kart-run-v1", "bot.py", "is an agent of 'kart', not a team"),
-        ("mixed.json", "bot.py", "weights between"),
-        ("large.json", "bot.py", "the contest takes 100,000"),
-        ("champion", "mine.py", "not written by evoarena"),
+    for agent, options, cause in [
+        (FIXTURES / "kart-run-v1", {}, "is an agent of 'kart', not a team"),
+        ("mixed.json", {}, "weights between"),
+        ("large.json", {}, "the contest takes 100,000"),
+        ("champion", {"out": "mine.py"}, "not written by evoarena"),
+        ("champion", {"search_ms": 5}, "too slow to search"),
+        ("champion", {"to": "cpp", "out": "bot.cpp", "search_ms": 80}, "under the turn's 75 ms"),
     ]:
         with pytest.raises(InputError, match=cause):
-            pods.export(agent, to="python", out=out)
+            pods.export(agent, **{"to": "python", "out": "bot.py"} | options)
     assert not Path("bot.py").exists()
     with pytest.raises(InputError, match="not a team"):
         pods.match([str(FIXTURES / "kart-run-v1"), "heuristic"])
-    with pytest.raises(InputError, match="does not apply to a team"):
-        pods.train(settings={"lstm_layers": 1})

@@ -21,7 +21,7 @@ from evoarena.worlds.kart.sim.scenarios import USUAL_DIALS
 
 TEACHER, CHAMPION = "teacher", "champion"
 _SHIPPED = {CHAMPION: "champion.json", RACER: "racer/racer.json"}
-_CHANNELS = {
+_CHANNELS: dict[str, list[tuple[Sequence[str], Sequence[str]]]] = {
     "kart": [(kart_channels.SENSES, kart_channels.ACTIONS)],
     RACER: [(racing.SENSES, racing.ACTIONS), (racing.SENSES[: racing.FIRST_SENSE_COUNT], racing.ACTIONS)],
 }

@@ -18,7 +18,7 @@ from evoarena.worlds.kart.racer.racer_settings import RacerSettings
 _FIRST_BIASES = 0.0, 1.5, -3.0  # on the throttle and off the brake, since a car that stands has nothing to learn from
 _FIRST_SPREAD = 0.3
 _CREDIT = {"alone": 1.0, "cars": 1.0, "recovery": 0.5, "traffic": 1.0}  # of each part of the fitness
-_VERSATILE_CREDIT = {"alone": 1.5, "cars": 0.8, "recovery": 0.9, "traffic": 1.4, "tight": 1.0}
+_VERSATILE_CREDIT = {"alone": 1.5, "cars": 0.8, "recovery": 0.9, "traffic": 1.7, "tight": 1.0}
 _VERSATILE_CREDIT |= {"turn_rate": 0.7, "arcade": 1.0}
 _TEACHING_PARTS = {
     "rivals": ["traffic"],
@@ -43,7 +43,7 @@ def encoding_of(network: Network) -> Encoding:
     if network.inputs > FIRST_SENSE_COUNT:  # pace then acts through `over_pace` alone, so more of it never holds back
         network.matrices(gain)[0][RacerSense.PACE] = 0
         network.matrices(gain)[0][[RacerSense.STEER_LAG, RacerSense.ON_OFF]] = 0.4
-    senses = Mirror(*(table[: network.inputs] for table in SENSE_MIRROR))
+    senses = Mirror(SENSE_MIRROR.partner[: network.inputs], SENSE_MIRROR.sign[: network.inputs])
     return Encoding.of(base, gain, weight_mirror(network, senses, [*layers, Mirror.of(ACTION_COUNT, odd=[0])]))
 
 

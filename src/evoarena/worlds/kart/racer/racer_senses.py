@@ -95,6 +95,23 @@ def _narrowness(place: TrackPosition) -> Lanes:
 
 
 @inlined
+def _reversal(place: TrackPosition, atlas: Floats) -> Lanes:
+    """1 in a bend that is followed at once by one the other way."""
+    row = AtlasRow.LINE_CURVATURE.value
+    here = _ahead(place, atlas, row, spread(0.0))
+    near, far = _ahead(place, atlas, row, spread(35.0)), _ahead(place, atlas, row, spread(60.0))
+    return _ramp(-3000.0 * minimum(here * near, here * far))
+
+
+@inlined
+def _short_cut(place: TrackPosition, atlas: Floats, distance: Lanes) -> Lanes:
+    """The change of curvature that would reach the inside of the bend within that distance."""
+    side = clip(300.0 * _ahead(place, atlas, AtlasRow.LINE_CURVATURE.value, distance), -1.0, 1.0)
+    room = where(side > 0.0, place.here.left - place.offset, place.here.right + place.offset) - 1.5
+    return 2.0 * side * clip(room, 0.0, 8.0) / (distance * distance)
+
+
+@inlined
 def _sense_edges(wave: WaveState, senses: Floats) -> None:
     body, place, here = wave.body, wave.place, wave.place.here
     store(senses, RacerSense.ROOM_LEFT, clip((here.left - place.offset) * (1 / 3), -1.0, 1.0) - 1.0)
@@ -119,7 +136,7 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
     usage = (speed * speed + 40.0) / grip  # a curvature times this is about the share of the grip that it takes
     second = 0.6 * speed + 0.12 * usage  # the kart's metres a second; a faster or more slippery car looks further
     lever, turning, course = usage, body.yaw_rate * speed / body.grip, (body.heading_x, body.heading_y)
-    per_yaw = slide = spread(0.0)
+    per_yaw = slide = short_cut = spread(0.0)
     late_turning = turning
     if wave.rules.has_kinds:
         per_yaw = where(by_rate, 1.0 / turn_rate_at(body, speed), 0.0)
@@ -131,6 +148,9 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
         late_turning = where(by_rate, body.yaw_rate * per_yaw, turning)
         turning = keys * where(by_rate, -_SLIDE_GAIN * slide * per_yaw, turning)
         second += speed * (where(by_rate, 0.5 * body.drift, 0.0) + 2.0 * body.steer_lag)
+        # With speed to spare, the inside of a bend is quicker than the racing line.
+        spare = where(by_rate, _ramp(4.0 - 4.0 * forward / early) * _ramp(1.5 - 2.0 * body.drift), 0.0)
+        short_cut = spare * (1.0 - cover) * _short_cut(place, atlas, 6.0 + 0.8 * second)
     store(senses, RacerSense.SPEED, forward / body.top_speed)
     store(senses, RacerSense.CRAWL, clip(forward * 0.2, -1.0, 1.0) - 1.0)
     store(senses, RacerSense.SLIP, where(by_rate, 0.0, clip(8.0 * sideways / speed, -2.0, 2.0)))
@@ -139,8 +159,8 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
     line = _ahead(place, atlas, AtlasRow.LINE_OFFSET.value, spread(0.0))
     line += cover * (wave.defence.offset - line)
     store(senses, RacerSense.LINE_OFFSET, clip((line - place.offset) * 0.25, -2.0, 2.0))
-    aim = clip(lever * _aim(wave, atlas, 3.0 + 0.35 * second, course, cover), -3.0, 3.0)
-    far_aim = clip(lever * _aim(wave, atlas, 6.0 + 0.8 * second, course, cover), -3.0, 3.0)
+    aim = clip(lever * (_aim(wave, atlas, 3.0 + 0.35 * second, course, cover) + short_cut), -3.0, 3.0)
+    far_aim = clip(lever * (_aim(wave, atlas, 6.0 + 0.8 * second, course, cover) + short_cut), -3.0, 3.0)
     store(senses, RacerSense.AIM_NEAR, aim)
     store(senses, RacerSense.AIM_FAR, far_aim)
     for index, seconds in enumerate((0.15, 0.8, 1.8)):
@@ -160,7 +180,7 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
     store(senses, RacerSense.GRIP, minimum(power * grip * (1 / 12) - 1.0, 0.7))
     store(senses, RacerSense.PACE, dials.pace - 1.0)
     store(senses, RacerSense.AGGRESSION, dials.aggression - 0.5)
-    store(senses, RacerSense.OVER_PACE, clip(15.0 * (forward / _speed_limit(wave, safe) - 1.0), -1.0, 2.0) + 1.0)
+    store(senses, RacerSense.OVER_PACE, clip(15.0 * (forward / _speed_limit(wave, atlas, safe) - 1.0), -1.0, 2.0) + 1.0)
     if wave.rules.racer_senses > FIRST_SENSE_COUNT:
         store(senses, RacerSense.NARROWNESS, _narrowness(place))
         store(senses, RacerSense.STEER_LAG, 5.0 * body.steer_lag)
@@ -174,17 +194,21 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
 
 
 @inlined
-def _speed_limit(wave: WaveState, safe: Lanes) -> Lanes:
+def _speed_limit(wave: WaveState, atlas: Floats, safe: Lanes) -> Lanes:
     """The speed that its pace allows here.
 
-    Flat out, a car that is as easy as the kart may go a little over the safe speed where the road is wide, and more so
-    in slow bends. A turn-rate car may go well over it, since sliding slows it down.
+    Flat out, a car that is as easy as the kart may go a little over the safe speed. In slow bends it may go further
+    over and run wide, unless the road is narrow or bends back. A turn-rate car with much grip may go well over.
     """
     body, pace = wave.body, wave.dials.pace
     flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(body)) * _ramp(0.5 * body.grip - 5.0)
-    room = 1.0 - wave.dials.is_versatile * _narrowness(wave.place)
-    extra = flat_out * (0.035 + 0.09 * room * _ramp((30.0 - safe) * (1 / 12)))
-    share = 0.615 + pace * (0.18 + 0.18 * pace) + where(has_turn_rate(body), 0.3 * pace * pace * pace * pace, extra)
+    room = spread(1.0)
+    if wave.rules.racer_senses > FIRST_SENSE_COUNT:
+        room -= wave.dials.is_versatile * maximum(_narrowness(wave.place), _reversal(wave.place, atlas))
+    slowness = _ramp((30.0 - safe) * (1 / 12))
+    extra = flat_out * (0.035 + 0.09 * slowness - 0.125 * (1.0 - room) * slowness)
+    sliding = pace * pace * pace * pace * (0.03 + 0.27 * _ramp(0.05 * body.grip - 1.25))
+    share = 0.615 + pace * (0.18 + 0.18 * pace) + where(has_turn_rate(body), sliding, extra)
     return share * minimum(safe, body.top_speed)
 
 
@@ -287,7 +311,7 @@ def steward(wave: WaveState, atlas: Floats) -> None:
     body, place, race, seconds = wave.body, wave.place, wave.race, wave.rules.decision_ticks * DT
     safe = _safe_speed(wave, atlas, AtlasRow.LINE_RADIUS.value)
     forward = body.vx * body.heading_x + body.vy * body.heading_y
-    race.speeding += maximum(forward - _speed_limit(wave, safe), 0.0) * seconds
+    race.speeding += maximum(forward - _speed_limit(wave, atlas, safe), 0.0) * seconds
     room = minimum(place.here.left - place.offset, place.here.right + place.offset)
     race.edging += _ramp(1.0 - room * (1 / _EDGE)) * seconds
     left, right = _facing_barrier(wave)

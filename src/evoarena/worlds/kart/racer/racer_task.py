@@ -204,6 +204,8 @@ class RacerTask(Task, Judge):
             waves["race"],
             racer_fitness.driving(waves, self.settings, _CARE.get(part, 1)) / _VALIDATION_SECONDS,
         )
+        if self.settings.versatile:
+            drive = drive.clip(min=0)  # or one car that is stuck on the grass would outweigh all the others
         if part == "recovery":
             return {"recovered": float(racer_fitness.is_racing(waves).mean())}
         if part == "traffic":

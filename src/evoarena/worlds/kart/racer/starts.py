@@ -121,11 +121,15 @@ def solo(
     )
 
 
+def _with_easy_steering(settings: RacerSettings) -> RacerSettings:
+    easy = {"steer_lag_range": settings.steer_lag_range[:1] * 2, "on_off_share": float(settings.on_off_share == 1)}
+    return settings.model_copy(update=easy)
+
+
 def arcade(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
     """Turn-rate cars that are easy to drive, so that small gains are not lost in the luck of harder cars."""
-    easy = {"steer_lag_range": settings.steer_lag_range[:1] * 2, "on_off_share": float(settings.on_off_share == 1)}
     staged = solo(
-        atlas, range(len(atlas.tracks)), settings.model_copy(update=easy), rng, is_usual=False, turn_rate_share=1
+        atlas, range(len(atlas.tracks)), _with_easy_steering(settings), rng, is_usual=False, turn_rate_share=1
     )
     most_grip = (settings.cars.with_turn_rate or settings.cars.with_tyres)["grip"][1]
     return Staged(replace(staged.start, car={**staged.start.car, "grip": most_grip}, dials={}))
@@ -170,7 +174,8 @@ def traffic(atlas: Atlas, tracks: range, settings: RacerSettings, rng: np.random
     """One of four kinds of field, listed from the back."""
     learner, teacher, past = Who
     track, kind = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE), rng.choice(4, p=[0.4, 0.2, 0.25, 0.15])
-    cars = {name: values[::-1] for name, values in draw_cars(settings, rng, rng.random(KARTS_PER_RACE) < 0.6).items()}
+    drawn = draw_cars(_with_easy_steering(settings), rng, rng.random(KARTS_PER_RACE) < 0.6, 0.2)
+    cars = {name: values[::-1] for name, values in drawn.items()}
     slower = rng.uniform(0, 1.1, KARTS_PER_RACE).clip(max=1)
     rolling = {
         "track": track,
@@ -183,7 +188,7 @@ def traffic(atlas: Atlas, tracks: range, settings: RacerSettings, rng: np.random
         return _field([learner, teacher] * 4, 4, cars, 1.0, rng, **rolling)
     if kind == 1:  # a slower car before a bend
         distant = rolling | {"gaps": rng.integers(5, 20, KARTS_PER_RACE)}
-        is_chased = settings.versatile and rng.random() < 0.4  # then the learner is that slower car
+        is_chased = settings.versatile and rng.random() < 0.3  # then the learner is that slower car
         return _field(
             [past, learner] * 4 if is_chased else [learner, past] * 4,
             4,

@@ -30,7 +30,6 @@ $code
 def main():
     """A team for Mad Pod Racing's $league league."""
     import base64
-import re
     import struct
     import sys
 

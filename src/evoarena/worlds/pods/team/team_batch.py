@@ -2,6 +2,7 @@
 
 import copy
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +75,7 @@ class TeamBatch(Batch):
             commands=new_commands(),
         )
 
-    def _by_pod(self, table: NDArray[np.generic]) -> NDArray[np.generic]:
+    def _by_pod(self, table: NDArray[Any]) -> NDArray[Any]:
         return table.reshape(self.count, PODS, table[0].size // PODS)
 
     def _reset(self, episodes: Indices) -> None:

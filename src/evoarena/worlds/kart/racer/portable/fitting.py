@@ -254,4 +254,4 @@ class Fitting(Cars):
             self._brakes[car] = clamp(1.6 * self._engine[car], 10.0, 60.0)
         self._turn_rate[car] = clamp(abs(self._yaw_rate[car]), self._turn_rate[car], 6.0)
         self._drift[car] = clamp(self._slides[car] / (self._pulls[car] + 0.001), 0.03, 1.5)
-        self._grip[car] = clamp(1.05 * self._cornering[car], self._grip[car], 50.0)
+        self._grip[car] = clamp(1.3 * self._cornering[car], self._grip[car], 50.0)

@@ -47,7 +47,7 @@ class Race(Fitting):
                 self._sense_rival(car, other)
         self._sense_edges(car)
         self._sense_steering(car, self._defend(car) if is_versatile else 0.0)
-        self._sense_pace(car, self._sensed[36] if is_versatile else 0.0)
+        self._sense_pace(car, max(self._sensed[36], self._reversal(car)) if is_versatile else 0.0)
         for i in range(len(self._senses)):
             self._senses[i] = self._sensed[i]
         return self._senses
@@ -82,6 +82,7 @@ class Race(Fitting):
         yawing = self._yaw_rate[car] * speed / self._grip[car]
         turning = yawing
         slide = 0.0
+        short_cut = 0.0
         if by_rate:
             per_yaw = 1.0 / (max(self._turn_rate[car], 0.1) * clamp(speed / self._turn_speed[car], 0.05, 1.0))
             slide = sideways / self._norm(speed, sideways)
@@ -89,6 +90,9 @@ class Race(Fitting):
             yawing = self._yaw_rate[car] * per_yaw
             turning = -4.0 * slide * per_yaw
             second += 0.5 * speed * self._drift[car]
+            spare = self._ramp(4.0 - 4.0 * forward / self._safe_speed(self._early_radius, car))
+            spare *= self._ramp(1.5 - 2.0 * self._drift[car])
+            short_cut = spare * (1.0 - cover) * self._short_cut(car, 6.0 + 0.8 * second)
             s[40] = 1.0
             s[41] = self._drift[car]
             s[42] = clamp(-slide * per_yaw / max(self._drift[car], 0.2), -2.0, 2.0)
@@ -98,8 +102,8 @@ class Race(Fitting):
         s[3] = clamp(keys * turning, -2.0, 2.0)
         line = self._ahead(self._line_offset, car, 0.0)
         s[10] = clamp((line + cover * (self._cover_offset[car] - line) - self._offset[car]) * 0.25, -2.0, 2.0)
-        s[11] = clamp(lever * self._aim(car, 3.0 + 0.35 * second, slide, cover), -3.0, 3.0)
-        s[12] = clamp(lever * self._aim(car, 6.0 + 0.8 * second, slide, cover), -3.0, 3.0)
+        s[11] = clamp(lever * (self._aim(car, 3.0 + 0.35 * second, slide, cover) + short_cut), -3.0, 3.0)
+        s[12] = clamp(lever * (self._aim(car, 6.0 + 0.8 * second, slide, cover) + short_cut), -3.0, 3.0)
         s[13] = clamp(lever * self._ahead(self._curvature, car, 0.15 * second), -2.0, 2.0)
         s[14] = clamp(lever * self._ahead(self._curvature, car, 0.8 * second), -2.0, 2.0)
         s[15] = clamp(lever * self._ahead(self._curvature, car, 1.8 * second), -2.0, 2.0)
@@ -109,7 +113,7 @@ class Race(Fitting):
         s[43] = s[40] * s[11]
         s[44] = s[40] * s[12]
 
-    def _sense_pace(self, car: int, narrowness: float) -> None:
+    def _sense_pace(self, car: int, tightness: float) -> None:
         """Whether the bends can be made, the car, the dials, and its speed against that which its pace allows."""
         s: Doubles = self._sensed
         by_rate: bool = self._turn_rate[car] > 0.0
@@ -123,8 +127,9 @@ class Race(Fitting):
         power = 0.4 if by_rate else 1.0
         pace = self._pace[car]
         is_easy = self._ramp(1.0 - 40.0 * self._margin(car)) * self._ramp(0.5 * self._grip[car] - 5.0)
-        extra = 0.035 + 0.09 * (1.0 - narrowness) * self._ramp((30.0 - safe) / 12.0)
-        extra = 0.3 * pace * pace * pace * pace if by_rate else extra * is_easy * self._ramp(10.0 * pace - 9.0)
+        extra = 0.035 + (0.09 - 0.125 * tightness) * self._ramp((30.0 - safe) / 12.0)
+        sliding = 0.03 + 0.27 * self._ramp(0.05 * self._grip[car] - 1.25)
+        extra = sliding * pace * pace * pace * pace if by_rate else extra * is_easy * self._ramp(10.0 * pace - 9.0)
         share = 0.615 + pace * (0.18 + 0.18 * pace) + extra
         s[19] = top_speed / 40.0 - 1.0
         s[20] = min(power * self._engine[car] / 8.0 - 1.0, 1.0)
@@ -201,6 +206,20 @@ class Race(Fitting):
         )
         self._sensed[35] = cover * clamp(0.5 * (self._cover_offset[car] - self._offset[car]), -1.0, 1.0)
         return cover
+
+    def _reversal(self, car: int) -> float:
+        """1 in a bend that is followed at once by one the other way."""
+        here = self._ahead(self._curvature, car, 0.0)
+        near = self._ahead(self._curvature, car, 35.0)
+        return self._ramp(-3000.0 * min(here * near, here * self._ahead(self._curvature, car, 60.0)))
+
+    def _short_cut(self, car: int, distance: float) -> float:
+        """The change of curvature that would reach the inside of the bend within that distance."""
+        side = clamp(300.0 * self._ahead(self._curvature, car, distance), -1.0, 1.0)
+        room = self._ahead(self._right, car, 0.0) + self._offset[car]
+        if side > 0.0:
+            room = self._ahead(self._left, car, 0.0) - self._offset[car]
+        return 2.0 * side * clamp(room - 1.5, 0.0, 8.0) / (distance * distance)
 
     def _lead(self, car: int, other: int) -> float:
         """How far another car is ahead, the short way round."""
