@@ -37,6 +37,10 @@ def test_a_stored_run_and_its_agent_open_whole_and_go_on_as_in_the_release(fixtu
     released = RELEASED[fixture]["third_epoch"]
     if fixture == "pod-team-run-v1":  # it goes on in whole races, with the optimizer's state and schedule
         released = {name: released[name] for name in ("epoch", "diversity", "sigma", "champion_wins_against_heuristic")}
+    if fixture == "racer-run-v2":  # in 100 s of an untrained racer's crashes, a processor's rounding changes a few
+        chaotic = {name: released[name] for name in released if name.endswith(("traffic", "contacts", "hits"))}
+        assert {name: last_row(run)[name] for name in chaotic} == pytest.approx(chaotic, rel=0.25)
+        released = {name: value for name, value in released.items() if name not in chaotic}
     assert_holds(last_row(run), released)
 
 

@@ -50,8 +50,8 @@ def take_option(pilot: Pilot, flyer: int, option: int) -> None:
 
 @routine
 def take_values(pilot: Pilot, flyer: int, turn: float, thrust: float, shield: float, boost: float) -> None:
-    """The four outputs of a team of version 0.2.0."""
-    pilot.turn[flyer] = clamp(turn, -1.0, 1.0) * pilot.mirror[flyer]
+    """The four outputs of a team of version 0.2.0. The turn is rounded, so that every language takes the same."""
+    pilot.turn[flyer] = floor(64.0 * clamp(turn, -1.0, 1.0) + 0.5) / 64.0 * pilot.mirror[flyer]
     pilot.thrust[flyer] = floor(pilot.max_thrust * clamp(thrust + 1.0, 0.0, 1.0) + 0.5)
     pilot.power[flyer] = FULL_THRUST
     if shield > 0.0 and may_use(pilot, flyer, RAISE_SHIELD):

@@ -196,8 +196,8 @@ class Fitting(Cars):
             else:
                 square = self._forward * self._forward
                 wheelbase = 0.7 * self._values[4]
-                lock = min(0.6, 0.07 + wheelbase * tyre_grip / (square + 1.0))
-                steady = wheel * lock * self._forward / (wheelbase + 0.042 * square / tyre_grip)
+                full_lock = min(0.6, 0.07 + wheelbase * tyre_grip / (square + 1.0))
+                steady = wheel * full_lock * self._forward / (wheelbase + 0.042 * square / tyre_grip)
                 steady = clamp(steady, -tyre_grip / (abs(self._forward) + 1.0), tyre_grip / (abs(self._forward) + 1.0))
                 yaw += (steady - yaw) * self._span / (0.04 + self._span)
             products += yaw * self._yaw
