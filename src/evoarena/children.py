@@ -1,7 +1,8 @@
-"""Processes that never outlive this one, however it ends, and neither does anything that they start.
+"""Child processes that never outlive this process, however it ends. Their own children end with them.
 
-A killed process can clean up nothing, so a small guardian process is told of each child. When the pipe to the guardian
-closes, it ends those that are left. This file is also the guardian's program, and so imports nothing of evoarena.
+A killed process cannot clean up, so a small guardian process is told of each child. When the pipe to the guardian
+closes, the guardian ends the children that are left. This file is also the guardian's program, so it imports nothing
+from evoarena.
 """
 
 import contextlib
@@ -136,7 +137,7 @@ class Child:
         _tell_guardian(f"{self._group.name} {grace}")
 
     def ask_to_stop(self) -> None:
-        """Only once, since a run takes a second request to mean that it must not even save."""
+        """Ask the child to stop, but only once: a run takes a second request to mean "stop without saving"."""
         if not self._is_asked and self.process.poll() is None:
             self._is_asked = True
             _tell_guardian(f"{self._group.name} {self._grace} asked")
@@ -174,13 +175,13 @@ HEADLESS_PYGAME = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "PYGA
 
 
 def python_environment() -> dict[str, str]:
-    """For a child that runs Python: it imports what this process would, and keeps to one core."""
+    """Return the environment for a Python child, so that it has this process's import path and uses one core."""
     return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"}
 
 
 @functools.cache
 def _guardian(parent: int) -> "subprocess.Popen[bytes]":
-    """A forked process is another parent, and gets its own."""
+    """Start the guardian once for each process id, so that a forked process gets its own."""
     nowhere = subprocess.DEVNULL
     command = [sys.executable, "-I", "-S", __file__]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, bufsize=0, **_APART)
@@ -194,7 +195,10 @@ def _tell_guardian(line: str) -> None:
 
 
 def _guard() -> None:
-    """Each line is a group's name; then, unless the group is gone, its grace and whether it has been asked to stop."""
+    """Run the guardian: track process groups until stdin closes, and then end those that are left.
+
+    The line "NAME GRACE" adds a group, "NAME GRACE asked" says that it was asked to stop, and "NAME" removes it.
+    """
     groups: dict[str, _Group] = {}
     graces: dict[str, float] = {}
     asked: set[str] = set()

@@ -27,5 +27,5 @@ def check(world: World) -> None:
 
 
 def evaluate(world: World, agent: Agent | StrPath, *, episodes: int = 100, seed: int = 0) -> list[float]:
-    """The return of each of some fresh episodes, for an agent, its file or its run. Any other players are random."""
+    """Play fresh episodes with an agent, its file or its run, and list their returns. Other seats play at random."""
     return evaluation.evaluate(agent, game=world, episodes=episodes, seed=seed).returns

@@ -13,16 +13,18 @@ from evoarena.intervals import Estimate
 
 Class = TypeVar("Class", bound=type)
 
-_ITEMS, _LETTERS, _DEPTH = 6, 70, 3  # the most that a repr shows
-_ROWS, _CELL_LETTERS, _TABLE_DEPTH = 100, 1000, 5  # and a table
-_OPEN_ROWS = 12  # an inner table with more begins folded
+# The most that a repr shows.
+_ITEMS, _LETTERS, _DEPTH = 6, 70, 3
+# The most that a table shows.
+_ROWS, _CELL_LETTERS, _TABLE_DEPTH = 100, 1000, 5
+_OPEN_ROWS = 12  # an inner table with more rows than this starts collapsed
 _LEFT = 'style="text-align: left; vertical-align: top"'
 
 
 def displayed(cls: Class) -> Class:
-    """Above `@dataclass`: a short `repr`, and a table in a notebook. Fields with `repr=False` are in neither.
+    """Give a dataclass a short `repr`, and a table in a notebook. Put this decorator above `@dataclass`.
 
-    A subclass that is a dataclass gets a `repr` of its own from Python, so it needs this again.
+    Fields with `repr=False` are left out of both. Python gives a dataclass subclass a new `repr`, so decorate it too.
     """
     cls.__repr__ = _brief  # type: ignore[assignment]
     cls._repr_html_ = _as_html  # type: ignore[attr-defined]
@@ -30,7 +32,7 @@ def displayed(cls: Class) -> Class:
 
 
 def _parts(value: Any) -> Mapping[Any, Any] | None:
-    """The named parts of a record or a dictionary. None for anything else, and for a record that words itself."""
+    """Return the named parts of a record or a dict. Return None for other values, and for a record with a `__str__`."""
     if isinstance(value, Mapping):
         return value
     if isinstance(value, Estimate) or any("__str__" in vars(cls) for cls in type(value).__mro__[:-1]):
@@ -45,7 +47,7 @@ def _fields(value: Any) -> Mapping[str, Any] | None:
 
 
 def _word(value: Any, letters: int) -> str:
-    """A value without parts."""
+    """Format a value that has no parts, in at most about `letters` characters."""
     if isinstance(value, np.ndarray) and value.ndim:
         return f"<{' × '.join(f'{length:,}' for length in value.shape)} {value.dtype}>"
     if isinstance(value, Estimate | float | np.floating):
@@ -77,7 +79,7 @@ def _as_html(result: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    """Notebooks also take what stands between dollar signs for a formula, unless they are in different elements."""
+    """Escape a value for HTML. Each $ gets its own element, or a notebook would show $...$ as a formula."""
     return html.escape(_word(value, _CELL_LETTERS)).replace("$", "<span>$</span>")
 
 
@@ -97,7 +99,7 @@ def _cell(value: Any, depth: int) -> str:
 
 
 def _rows(parts: Mapping[Any, Any], depth: int) -> str:
-    """A row for each part. If they all have the same parts themselves, those make the columns."""
+    """Make a table with a row for each part. If all parts have the same fields, those fields become columns."""
     shown = dict(itertools.islice(parts.items(), _ROWS))
     inner = [_parts(item) or {} for item in shown.values()]
     is_grid = depth > 0 and 0 < len(inner[0]) <= 2 * _OPEN_ROWS and all(list(one) == list(inner[0]) for one in inner)

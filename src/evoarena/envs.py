@@ -1,4 +1,4 @@
-"""Any game for other learners. Importing this registers Kart-v0 with Gymnasium. See docs/gymnasium.md."""
+"""Games as Gymnasium and PettingZoo environments. Importing this registers Kart-v0. See docs/gymnasium.md."""
 
 from evoarena.errors import needing_extra
 

@@ -5,12 +5,13 @@ import difflib
 import logging
 from collections.abc import Callable, Iterable, Iterator
 
-_ALIKE, _FEW = 0.75, 12
+_LEAST_SIMILARITY = 0.75
+_MOST_LISTED = 12
 
 Notify = Callable[[str], None]
 
 log: Notify = logging.getLogger("evoarena").info
-"""Where notices go unless the caller takes them."""
+"""The default `notify`, which sends notices to Python's logging."""
 
 
 class InputError(ValueError):
@@ -19,7 +20,7 @@ class InputError(ValueError):
 
 @contextlib.contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
-    """Around imports that only an optional extra provides."""
+    """Turn a missing import in the block into an InputError that says which optional extra to install."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -28,7 +29,7 @@ def needing_extra(extra: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def naming(source: object) -> Iterator[None]:
-    """Begin the message of any InputError in the block with where it arose."""
+    """Put `source` in front of the message of any InputError that the block raises."""
     try:
         yield
     except InputError as error:
@@ -36,8 +37,8 @@ def naming(source: object) -> Iterator[None]:
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:
-    """The ending of a message about an unknown name: one that it may be a slip for, or else a few to choose from."""
+    """Return the end of a message about an unknown name: a similar valid name, or else a short list of them."""
     names = list(valid)
-    if nearest := difflib.get_close_matches(name.lower(), names, n=1, cutoff=_ALIKE):
+    if nearest := difflib.get_close_matches(name.lower(), names, n=1, cutoff=_LEAST_SIMILARITY):
         return f"; did you mean '{nearest[0]}'?"
-    return f"; choose from {', '.join(names)}" if 0 < len(names) <= _FEW else ""
+    return f"; choose from {', '.join(names)}" if 0 < len(names) <= _MOST_LISTED else ""

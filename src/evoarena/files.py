@@ -84,14 +84,17 @@ def decode(content: bytes) -> str:
 
 
 def read_text(path: Path, *, limit: int) -> str:
-    """The text of a file that people write, or save again from an editor or a spreadsheet."""
+    """Read the text of a file that a person may have saved from an editor or a spreadsheet, in any common encoding."""
     content = read_bytes(path, limit=limit)
     with naming(path):
         return decode(content)
 
 
 def read_document(path: Path, *, kind: str, limit: int) -> dict[str, Any]:
-    """Read a JSON file that names its `format` and `version`. People edit agents; any other kind is strict UTF-8."""
+    """Read a JSON file that names its `format` and `version`.
+
+    People edit agent files, so those may be in any common encoding. Every other kind must be UTF-8.
+    """
     try:
         text = read_text(path, limit=limit) if kind == "agent" else read_bytes(path, limit=limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -133,7 +136,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` in one step, once all that was written to it is on the disk."""
+    """Yield a temporary file, which atomically replaces `path` once its content is on the disk."""
     partial = path.parent / f".{path.name}{PARTIAL_SUFFIX}"
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -148,7 +151,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _replace(partial: Path, path: Path) -> None:
-    """Windows refuses to replace a file while anything has it open: the viewer, say, or a virus scanner."""
+    """Rename with retries. Windows refuses to replace a file that is open, as in the viewer or a virus scanner."""
     for pause in (0, *_REPLACE_PAUSES):
         time.sleep(pause)
         with contextlib.suppress(PermissionError):

@@ -25,7 +25,10 @@ _EPISODES = 100
 @displayed
 @dataclass(frozen=True)
 class GymResult(TrainResult):
-    """`eval_return` is the champion's mean over 100 fresh episodes: None if one failed, or the run was interrupted."""
+    """A `TrainResult` with `eval_return`, the champion's mean return over 100 fresh episodes.
+
+    `eval_return` is None if an episode failed, or if the run was interrupted.
+    """
 
     eval_return: float | None
 
@@ -60,7 +63,7 @@ def evaluate(
     workers: int | None = None,
     notify: Notify = log,
 ) -> list[float]:
-    """The return of each of some fresh episodes, in the environment that the agent names; NaN for one that failed."""
+    """Play fresh episodes in the agent's own environment, and list their returns. A failed episode gives NaN."""
     if (loaded := agent if isinstance(agent, Agent) else Agent.load(agent)).world != GymGame.world:
         raise InputError(f"the agent is of the world '{loaded.world}', and names no Gymnasium environment")
     return evaluation.evaluate(loaded, episodes=episodes, seed=seed, workers=workers, notify=notify).returns

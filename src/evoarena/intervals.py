@@ -11,7 +11,7 @@ Interval = tuple[float, float]
 
 
 def share_interval(successes: float, trials: float) -> Interval:
-    """Wilson's interval, which stays honest near 0 and 1."""
+    """Return Wilson's interval for a share, which stays accurate near 0 and 1."""
     if not trials:
         return 0.0, 1.0
     centre = (successes + Z_95**2 / 2) / (trials + Z_95**2)
@@ -32,10 +32,10 @@ class Estimate:
 
 
 def clustered_share(successes: Sequence[float], trials: Sequence[float]) -> Estimate:
-    """A share from independent clusters of trials, such as the games of one start, which may be correlated within.
+    """Estimate a share from independent clusters of correlated trials, such as the games of each start.
 
-    The interval is Wilson's, for as many independent trials as would vary as much: at least one for each cluster, and
-    at most as many as there are.
+    The interval is Wilson's, with the effective sample size: the number of independent trials that would give the same
+    variance. That size is kept between the number of clusters and the number of trials.
     """
     total, clusters = sum(trials), len(trials)
     share = sum(successes) / total
@@ -55,7 +55,7 @@ def _student(freedom: float) -> float:
 
 
 def mean_estimate(samples: Sequence[float]) -> Estimate:
-    """Of at least two independent samples."""
+    """Estimate the mean of at least two independent samples, by Student's t."""
     mean, reach = (
         statistics.fmean(samples),
         _student(len(samples) - 1) * statistics.stdev(samples) / math.sqrt(len(samples)),
@@ -64,7 +64,7 @@ def mean_estimate(samples: Sequence[float]) -> Estimate:
 
 
 def difference_estimate(first: Sequence[float], second: Sequence[float]) -> Estimate:
-    """The second mean less the first, by Welch's method."""
+    """Estimate mean(second) - mean(first), by Welch's method."""
     difference = statistics.fmean(second) - statistics.fmean(first)
     a, b = (statistics.variance(samples) / len(samples) for samples in (first, second))
     freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1)) if a + b else 1
@@ -73,7 +73,7 @@ def difference_estimate(first: Sequence[float], second: Sequence[float]) -> Esti
 
 
 def effect_size(first: Sequence[float], second: Sequence[float]) -> Estimate | None:
-    """Hedges' g for two groups of one size: that difference in standard deviations. None if nothing varies."""
+    """Estimate Hedges' g, the difference of two equally large groups in standard deviations. None if nothing varies."""
     if not (spread := math.sqrt((statistics.variance(first) + statistics.variance(second)) / 2)):
         return None
     count = len(first)

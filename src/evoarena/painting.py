@@ -14,7 +14,7 @@ Shapes = Iterable[Sequence[Any]]
 
 
 def blank(width: int, height: int, colour: str = NIGHT) -> tuple[Image.Image, ImageDraw.ImageDraw]:
-    """To draw on, FINE times as large."""
+    """Return an empty image, FINE times as large as asked, and a pen that draws on it."""
     image = Image.new("RGB", (FINE * width, FINE * height), colour)
     return image, ImageDraw.Draw(image, "RGBA")
 

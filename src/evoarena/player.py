@@ -20,16 +20,17 @@ from evoarena.runs.agents import AgentSource
 
 
 class Player:
-    """Decides for seats of an `Env`. `agent` is an Agent, its file or its run, a scripted player's name, or "random".
+    """Chooses actions in an `Env`. `agent` is an Agent, its file or its run, a scripted player's name, or "random".
 
-    A player remembers each episode and seat by itself, and forgets an episode when it is reset. So ask it once for each
-    step, and give each Env its own. `seed` decides any moves that it makes by chance.
+    A player has a separate memory for each episode and seat, which is cleared when the episode is reset. So call
+    `decide` once a step for each seat, and give each Env its own player. `seed` seeds the player's random moves.
 
-    An agent of the value learner searches as many positions for a move as its file says, or `think` positions. With 0
-    it plays by its policy alone. `think_ms` ends a search after that many milliseconds, so its moves do not repeat.
+    An agent from the value learner searches `think` positions for each move, by default as many as its file says. With
+    0 it plays by its policy alone. `think_ms` ends a search after that many milliseconds; moves are then not
+    repeatable.
 
-    `strength`, from 0 to 1, makes an agent play worse on purpose; by default it is the agent's own, which is usually 1.
-    The first decision below 1 takes some seconds, in which matches measure the agent's dial.
+    `strength`, from 0 to 1, makes an agent play worse on purpose. The default is the agent's own strength, usually 1.
+    The first decision at a strength below 1 takes some seconds, since matches are played to calibrate the agent's dial.
     """
 
     def __init__(
@@ -44,15 +45,15 @@ class Player:
         self._who = thinking(contestant_of(agent), think, think_ms)
         self._seed = seed
         self._seats: dict[tuple[Spec, int, int], SeatPlayer] = {}
-        self._env: Env | None = None  # the latest
-        self._dial: Dial | None = None  # that follows a person's results
-        self._changes = 0
+        self._env: Env | None = None  # the Env of the latest decision
+        self._dial: Dial | None = None  # follows a person's results, for `adapt`
+        self._changes = 0  # of strength during play; added to the seed, so that random moves do not repeat
         if strength is not None:
             self.strength = strength
 
     @property
     def strength(self) -> float:
-        """It can be set between episodes. A change clears the player's memory."""
+        """The strength dial, from 0 to 1. Set it between episodes, since a change clears the player's memory."""
         return self._who.strength if isinstance(self._who, Agent) else 1.0
 
     @strength.setter
@@ -64,9 +65,9 @@ class Player:
             self._seats.clear()
 
     def adapt(self, points: float) -> float:
-        """After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss.
+        """Move the strength to where a person should win half of the games, and return the new strength.
 
-        The strength moves to where the person should win half of the games. Gives that strength.
+        Call this after each game with the person's points: 1 for a win, 0.5 for a draw and 0 for a loss.
         """
         check_has_dial(self._who, 0)
         if not isinstance(points, int | float | np.number | np.bool_) or not 0 <= points <= 1:
@@ -87,7 +88,10 @@ class Player:
         return self._who
 
     def decide(self, env: Env, seat: int = 0) -> Floats:
-        """The seat's actions, by [episode, k]. They are 0 where it does not act, and its memory then stands still."""
+        """Return the seat's actions, indexed by [episode, k].
+
+        In an episode where the seat does not act now, the actions are 0 and the player's memory does not change.
+        """
         if not isinstance(env, Env):
             raise InputError(f"a player decides for an Env, and got a {type(env).__name__}")
         if not isinstance(seat, int | np.integer) or not 0 <= seat < env.players:
@@ -105,9 +109,10 @@ class Player:
     def probabilities(
         self, senses: ArrayLike, allowed: ArrayLike | None = None, *, role: str | None = None
     ) -> NDArray[np.float64]:
-        """An agent's chance of taking each option of each choice, at full strength with an empty memory.
+        """Return an agent's chance of taking each option of each choice, at full strength with an empty memory.
 
-        `senses` and `allowed` are one seat's, or have further axes in front. An agent with several roles needs `role`.
+        `senses` and `allowed` are those of one seat, and may have leading batch axes. An agent with several roles needs
+        `role`.
         """
         if not isinstance(self._who, Agent):
             raise InputError(f"only an agent has probabilities, and '{self._who}' is no agent's file or run")

@@ -15,7 +15,7 @@ GAMES = {
     "pettingzoo": "games.hosted.python_games:ZooGame",
     "gym": "games.gym.gym_game:GymGame",
 }
-"""By the `world` that runs and agents name: the kind of `Game` that they belong to."""
+"""The `Game` class for each `world` that a run or an agent can name."""
 
 LEARNERS = {
     "evolution": "learners.evolution.evolving:plan_game_evolution",
@@ -25,7 +25,7 @@ LEARNERS = {
 """By the value of `--learner`: a function from a game, the options and the evaluator to a `RunPlan`."""
 
 RECIPES = {world: f"{GAMES[world].partition(':')[0]}:recipe" for world in ("kart", "racer", "pod-team")}
-"""By world, for those that are evolved in a way of their own: a function from the game to its `Recipe`."""
+"""For each world that is evolved in its own way: a function from the game to its `Recipe`."""
 
 CONCLUSIONS = {"gym": "gym:_concluded"}
 """By world: a function that adds to the result of training."""
@@ -76,7 +76,7 @@ AGENT_VIEWS = {"champion": "kart", "teacher": "kart", "racer": "racer"}
 """For each of AGENTS, the view that it opens in."""
 
 REPLAYS = {"pods": (".jsonl", ".jsonl.gz")}
-"""By view: how the names of its saved games end. Each match is a folder in runs/VIEW."""
+"""By view: the suffixes of its saved games' files. Each match is a folder in runs/VIEW."""
 
 CAMERAS = {
     **{view: f"filming.{view}:CAMERA" for view in ("kart", "game", "pods", "life", "lightbot")},

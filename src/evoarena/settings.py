@@ -44,11 +44,11 @@ class Settings(pydantic.BaseModel):
             raise InputError(f"setting '{key}' cannot be {values.get(key)!r:.60}: {reason}") from None
 
     def plain(self) -> dict[str, Any]:
-        """The values that have an effect, as JSON has them."""
+        """Return the settings that have an effect, as JSON values."""
         return self.model_dump(mode="json", exclude=set(self.unused()))
 
     def unused(self) -> dict[str, str]:
-        """The settings that the others leave without effect, each with what it does not apply to."""
+        """Return the settings that have no effect, given the others. Each maps to what it does not apply to."""
         return {}
 
     def refuse_unused(self, keys: Iterable[str]) -> None:
@@ -74,12 +74,12 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def without_header(values: Mapping[str, Any]) -> dict[str, Any]:
-    """A run's settings file begins with its world and version, and may still be used as a config file."""
+    """Drop the `world` and `version` that begin a run's settings.toml, so that it can serve as a config file."""
     return {key: value for key, value in values.items() if key not in ("world", "version")}
 
 
 def copied_keys(config: StrPath | None) -> set[str]:
-    """Those of a config file that is some run's settings, and so may have more than apply here."""
+    """Return the config file's keys if it is another run's settings.toml, which may have keys that are unused here."""
     return set(values) if config and "world" in (values := read_toml(Path(config))) else set()
 
 
@@ -97,7 +97,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 def gather_overrides(
     model: type[Settings], config: StrPath | None, given: Mapping[str, Any] | None, notify: Notify, **named: Any
 ) -> dict[str, Any]:
-    """All that the user has asked for, whatever the defaults are. `named` settings count unless they are None."""
+    """Merge the user's settings: `config`, the environment, `given`, then the `named` ones that are not None."""
     values = without_header(read_toml(Path(config))) if config else {}
     for name, text in os.environ.items():
         if name.startswith(_PREFIX):
@@ -105,7 +105,7 @@ def gather_overrides(
             if key in model.model_fields:
                 values[key] = _value(text)
             elif near := difflib.get_close_matches(key, model.model_fields, n=1, cutoff=0.85):
-                # The environment also serves other worlds, so a strange name there is no error.
+                # The variable may be meant for another world, so an unknown name is not an error.
                 notify(f"Ignoring {name}; did you mean {_PREFIX}{near[0].upper()}?")
     return values | dict(given or {}) | {key: value for key, value in named.items() if value is not None}
 

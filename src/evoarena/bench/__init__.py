@@ -13,7 +13,7 @@ _SUITES = {"kart": bench_kart, "pods": bench_pods, "life": bench_life, "lightbot
 
 
 def run_benchmarks(world: str | None = None, *, seed: int = 0, notify: Notify = log) -> list[Benchmark]:
-    """Run one world's benchmarks, or all. Best on an idle machine."""
+    """Run one world's benchmarks, or those of all worlds. The figures are most reliable on an idle machine."""
     if world is not None and world not in _SUITES:
         raise InputError(f"unknown world '{world}'{suggestion(world, _SUITES)}")
     return [result for name, suite in _SUITES.items() if world in (None, name) for result in suite(seed, notify)]

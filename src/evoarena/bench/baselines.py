@@ -1,4 +1,4 @@
-"""The forward pass as one would write it with NumPy or JAX, for a population with the inputs of whole episodes."""
+"""Baselines: a population's forward pass over whole episodes, as one would write it with NumPy or JAX."""
 
 from collections.abc import Callable
 from typing import Any
@@ -45,7 +45,7 @@ def _stacked(network: Network, genomes: Floats) -> list[Any]:
 
 
 def numpy_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
-    """`inputs` is (networks, steps, episodes, channels), and so are the outputs."""
+    """Make the pass in NumPy. Its `inputs` and its outputs have the shape (networks, steps, episodes, channels)."""
     matrices = _stacked(network, genomes)
 
     def run() -> Any:
@@ -59,7 +59,7 @@ def numpy_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
 
 
 def jax_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
-    """The same under jit, vmap and scan, in float32, with all data on the device beforehand."""
+    """Make the pass in JAX, with jit, vmap and scan, in float32. All data is put on the device beforehand."""
     import jax
     import jax.numpy as jnp
 

@@ -24,7 +24,7 @@ _RUN_TICKS = 3000
 
 
 def crowded_world(creatures: int, seed: int) -> Simulation:
-    """Random brains of 180 connections, too rich to die soon and with no room to breed."""
+    """Make a world of random brains with 180 connections, with too much energy to die soon and no room to breed."""
     side = math.ceil(math.sqrt(creatures / _DENSITY))
     sizes = {"width": side, "height": side, "seeding_corner": side, "max_population": creatures, "census_ticks": 10**9}
     seeding = {
@@ -38,7 +38,7 @@ def crowded_world(creatures: int, seed: int) -> Simulation:
 
 
 class DenseBrains:
-    """The same decisions with whole weight matrices, batched over the population."""
+    """The baseline: it makes the creatures' decisions with dense weight matrices, batched over the population."""
 
     def __init__(self, world: Simulation) -> None:
         self._world, slots, middle = world, np.flatnonzero(world.arrays.is_alive), world.settings.middle_nodes
@@ -92,7 +92,7 @@ def bench_life(seed: int, notify: Notify) -> list[Benchmark]:
 
 
 def _bench_runs(seed: int, notify: Notify) -> list[Benchmark]:
-    """Real runs, with their actions, births, censuses and checkpoints."""
+    """Time real runs, with their actions, births, censuses and checkpoints."""
 
     def rate(workers: int) -> float:
         with tempfile.TemporaryDirectory() as folder:

@@ -14,7 +14,7 @@ _PROGRAMS, _PLAIN_PROGRAMS = 50_000, 1000
 
 
 def interpret(board: Board, routines: Sequence[str]) -> int:
-    """The lamps that a program without recursion leaves dark, as one would first write it."""
+    """The baseline: run a program without recursion in plain Python. Return the number of lamps left dark."""
     (row, column), facing, lamps, lit = (
         board.start,
         FACINGS.index(board.facing),
@@ -46,7 +46,7 @@ def interpret(board: Board, routines: Sequence[str]) -> int:
 
 
 def bench_lightbot(seed: int, notify: Notify) -> list[Benchmark]:
-    """Random programs with every slot filled."""
+    """Time random programs that have every slot filled."""
     notify("Timing the Lightbot simulator on one core.")
     board, rng, codes = load_board("citadel"), seeds.stream(seed, "bench"), blank_code(_PROGRAMS)
     for routine, (slots, commands) in enumerate(

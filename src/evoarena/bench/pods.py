@@ -26,7 +26,10 @@ class RecordedRace(NamedTuple):
 
 
 def record_games(seed: int) -> list[RecordedRace]:
-    """The heuristic bot against itself: as many bounces as real games have, and too many turns to learn by heart."""
+    """Record the heuristic bot against itself.
+
+    These games have a realistic number of collisions, and too many turns for the processor's branch predictor to learn.
+    """
     recordings, rng = [], seeds.stream(seed, "bench")
     for _ in range(GAMES):
         course = new_course(draw_map(rng), LAPS)

@@ -13,7 +13,7 @@ from evoarena.display import displayed
 @displayed
 @dataclass(frozen=True)
 class Benchmark:
-    """Two rates, in steps a second."""
+    """evoarena's `rate` and the rate of a named `baseline`, both in steps a second."""
 
     name: str
     rate: float
@@ -26,7 +26,10 @@ class Benchmark:
 
 
 def best_rates(contenders: Mapping[str, Callable[[], int]], *, rounds: int) -> dict[str, float]:
-    """Each contender does some work and says how much. They take turns, so noise strikes all alike; the best counts."""
+    """Return each contender's best rate. A contender is a function that does some work and returns how much it did.
+
+    The contenders take turns, so that noise from other programs affects them alike.
+    """
     for work in contenders.values():
         work()  # compiles, and warms the caches
     rates = dict.fromkeys(contenders, -math.inf)

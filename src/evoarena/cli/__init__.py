@@ -1,4 +1,4 @@
-"""The command line: one thin module a command group. Each imports the library only when a command runs."""
+"""The command line, with one thin module for each command group. Each imports the library only when it runs."""
 
 import os
 import sys
@@ -57,7 +57,7 @@ for panel, name, command, example in [
     app.command(name, epilog=f"Example: evoarena {name} {example}", rich_help_panel=panel)(command)  # type: ignore[type-var]
 app.add_typer(gym.app, name="gym", rich_help_panel=_TRAIN)
 for name, world in {"kart": kart, "pods": pods, "life": life, "lightbot": lightbot}.items():
-    app.add_typer(world.app, name=name, rich_help_panel="Use a world that comes with it")
+    app.add_typer(world.app, name=name, rich_help_panel="Use a built-in world")
 
 
 def main() -> None:

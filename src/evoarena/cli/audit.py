@@ -16,7 +16,7 @@ def audit(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Show that an agent has learned something, and what it relies on. The exit status is 1 if it fails."""
+    """Test whether an agent has really learned, and show which senses it relies on. Exits with 1 if it fails."""
     with compiling_notice():
         report = evoarena.audit(agent, game=game, seed=seed or 0, workers=workers, notify=notify)
     if json:

@@ -9,11 +9,14 @@ from evoarena.cli.output import compiling_notice, notify, print_json, print_tabl
 
 
 def bench(
-    world: Annotated[str | None, Argument(help="By default, every world.", show_default=False)] = None,
+    world: Annotated[
+        str | None,
+        Argument(help="The world to time: kart, pods, life or lightbot. By default, all four.", show_default=False),
+    ] = None,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Measure this machine's speed, each figure beside a baseline from the same run."""
+    """Measure this machine's speed, and compare each figure with a baseline."""
     from evoarena.bench import run_benchmarks
 
     with compiling_notice():

@@ -12,9 +12,11 @@ from evoarena.cli.output import compiling_notice, notify, report_written
 
 def export(
     agent: options.AnyAgent,
-    to: Annotated[str, Option(metavar="js|csharp|gdscript|python|c|onnx|midi|wav", help="The format.")],
+    to: Annotated[
+        str, Option(metavar="js|csharp|gdscript|python|c|onnx|midi|wav", help="The language or format to write.")
+    ],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
-    role: Annotated[str | None, Option(help="Only this one of the agent's roles.")] = None,
+    role: Annotated[str | None, Option(help="Export only this role of an agent that has several.")] = None,
     think: options.Think = None,
     strength: options.Strength = None,
     seconds: Annotated[float, Option(help="For midi and wav: how long the music lasts.")] = 32.0,
@@ -23,7 +25,7 @@ def export(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Write an agent's network for a game, or the beats that a kart plays while it drives."""
+    """Export an agent as code or ONNX for use in a game, or export the music that a kart plays as it drives."""
     with compiling_notice():
         files = evoarena.export(
             agent,

@@ -17,7 +17,9 @@ from evoarena.cli.training import TrainingOptions, training_command
 if TYPE_CHECKING:
     from evoarena import Progress, TrainResult
 
-_GAMES = "game.py, game.mjs, game.ts, game.gd, a .NET project, a shared library, a Gymnasium id or a PettingZoo module."
+_GAMES = (
+    "The game: a .py, .mjs, .ts or .gd file, a .NET project, a shared library, a Gymnasium id or a PettingZoo module."
+)
 Game = Annotated[str, Argument(help=_GAMES)]
 
 
@@ -31,10 +33,14 @@ class Language(enum.StrEnum):
 
 def new(
     context: typer.Context,
-    name: Annotated[str, Argument(help="The game's name, which is also its file's.")],
-    players: Annotated[int, Option(help="From 1 to 16; with --turns, from 2.")] = 1,
-    turns: Annotated[bool, Option("--turns", help="A game of turns, by default for two.")] = False,
-    language: Annotated[Language, Option(case_sensitive=False, help="C also serves for C++.")] = Language.PYTHON,
+    name: Annotated[str, Argument(help="The game's name. Its file is named after it.")],
+    players: Annotated[int, Option(help="The number of players: 1 to 16, or with --turns, 2 to 16.")] = 1,
+    turns: Annotated[
+        bool, Option("--turns", help="Make a game that is played in turns, by default by two players.")
+    ] = False,
+    language: Annotated[
+        Language, Option(case_sensitive=False, help="The game's language. For C++, choose c.")
+    ] = Language.PYTHON,
     json: options.Json = False,
 ) -> None:
     """Write a small working game, to edit into your own."""
@@ -51,7 +57,7 @@ def new(
 
 
 def check(game: Game, json: options.Json = False) -> None:
-    """Play some episodes of a game, and name what would crash or silently learn nothing."""
+    """Play some episodes of a game, and report faults that would crash training or keep it from learning."""
     from evoarena.learners.game_training import checked_spec
 
     with compiling_notice():
@@ -81,16 +87,19 @@ def train(
     ] = None,
     from_agent: Annotated[
         str | None,
-        Option("--from", metavar="AGENT", help="Start from its weights, by the names of senses and actions."),
+        Option(
+            "--from", metavar="AGENT", help="Start from this agent's weights. Senses and actions are matched by name."
+        ),
     ] = None,
     imitate: Annotated[
         str | None,
         Option(
-            metavar="SCRIPTED|FILE", help="Start by copying a scripted player or recorded play; --epochs 0 stops there."
+            metavar="SCRIPTED|FILE",
+            help="Start by imitating a scripted player or a file of recorded play. With --epochs 0, only imitate.",
         ),
     ] = None,
 ) -> None:
-    """Train an agent, by self-play if need be; for a minute, unless told otherwise. Ctrl-C saves and stops."""
+    """Train an agent for a game, for a minute unless --for or --epochs is given. Ctrl-C saves and stops."""
     with training.arguments(status) as chosen:
         chosen["settings"] |= {"stand_ins": stand_ins} if stand_ins else {}
         result = evoarena.train(game, learner=learner, from_agent=from_agent, imitate=imitate, **chosen)
@@ -130,16 +139,24 @@ def _standing(result: "TrainResult", validation: dict[str, float]) -> str:
 
 
 def evaluate(
-    agent: Annotated[str, Argument(help="A run folder, an agent file, or with --game, a scripted player's name.")],
+    agent: Annotated[
+        str,
+        Argument(
+            help="A run folder or an agent file. With --game, it may also be a scripted player's name, or random."
+        ),
+    ],
     against: Annotated[
-        str | None, Option(metavar="random|SCRIPTED|AGENT", help="The opponent; random where one is needed.")
+        str | None,
+        Option(metavar="random|SCRIPTED|AGENT", help="The opponent. By default, random play or the agent's stand-ins."),
     ] = None,
-    episodes: Annotated[int, Option(help="Fresh ones to play, with the seats taken in turn.")] = 100,
+    episodes: Annotated[int, Option(help="The number of episodes to play. The agent takes each seat in turn.")] = 100,
     think: options.Think = None,
     think_ms: options.ThinkMs = None,
     against_think: Annotated[int | None, Option(metavar="N", help="The same as --think, for the opponent.")] = None,
     strength: options.Strength = None,
-    against_strength: Annotated[float | None, Option(metavar="0..1", help="The opponent's --strength.")] = None,
+    against_strength: Annotated[
+        float | None, Option(metavar="0..1", help="The same as --strength, for the opponent.")
+    ] = None,
     game: options.OtherGame = None,
     workers: options.Workers = None,
     seed: options.Seed = None,

@@ -23,11 +23,16 @@ app = typer.Typer(
 @training_command
 def train(
     training: TrainingOptions,
-    env_id: Annotated[str, Argument(help="Such as CartPole-v1, or module:Env-v0 for a module that registers one.")],
+    env_id: Annotated[
+        str,
+        Argument(
+            help="A Gymnasium id, such as CartPole-v1. Write module:Env-v0 to import a module that registers the id."
+        ),
+    ],
     json: options.Json = False,
     learner: options.Learner = None,
 ) -> None:
-    """Train a policy; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
+    """Train a policy, for a minute unless --for or --epochs is given. Ctrl-C saves and stops."""
     with training.arguments(games.status) as chosen:
         result = evoarena.gym.train(env_id, learner=learner, **chosen)
     games.report(result, json)
@@ -36,7 +41,7 @@ def train(
 @app.command("eval", epilog="Example: evoarena gym eval runs/gym/run-20270101-120000 --episodes 500")
 def evaluate(
     agent: Annotated[str, Argument(help="A run folder or an agent file.")],
-    episodes: Annotated[int, Option(help="Fresh ones to play.")] = 100,
+    episodes: Annotated[int, Option(help="The number of episodes to play.")] = 100,
     workers: options.Workers = None,
     seed: options.Seed = None,
     json: options.Json = False,

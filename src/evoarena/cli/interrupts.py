@@ -1,4 +1,4 @@
-"""Signals at the command line. Work that can save takes the first one itself; see runs/stopping.py."""
+"""Signals at the command line. Work that can be saved handles the first signal itself; see runs/stopping.py."""
 
 import os
 import signal
@@ -22,7 +22,7 @@ def heed_signals() -> None:
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
-    """The compiler's callbacks from C would print an exception and go on, so there the process simply ends."""
+    """Raise KeyboardInterrupt, or exit at once inside Numba, whose callbacks from C would print it and carry on."""
     modules = (str(outer.f_globals.get("__name__")) for outer, _ in traceback.walk_stack(frame))
     if any(module.startswith(("numba", "llvmlite")) for module in modules):
         _leave()
@@ -37,7 +37,10 @@ def _signal_pipe() -> tuple[socket.socket, socket.socket]:
 
 
 def _leave_if_insisted(reader: socket.socket, _kept_open: socket.socket) -> None:
-    """In a thread, since Python's handlers wait for compiled code to return. A run survives this as it does SIGKILL."""
+    """Exit at once on a second request to stop. A run survives this as it survives SIGKILL.
+
+    This runs in a thread, since Python's signal handlers wait for compiled code to return.
+    """
     requests = Requests()
     while numbers := reader.recv(1):
         if numbers[0] in STOP_SIGNALS and requests.insists(numbers[0]):
@@ -47,6 +50,6 @@ def _leave_if_insisted(reader: socket.socket, _kept_open: socket.socket) -> None
 def _leave() -> None:
     try:
         if err.is_terminal:
-            os.write(2, b"\x1b[?25h\n")  # the cursor, which a status line hides
+            os.write(2, b"\x1b[?25h\n")  # shows the cursor again, which a status line hides
     finally:
         os._exit(INTERRUPTED)

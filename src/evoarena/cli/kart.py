@@ -34,15 +34,21 @@ _COUNTS = ("barrier_hits", "asked", "correct", "wrong", "passed", "contacts")
 def train(
     training: TrainingOptions,
     preset: Annotated[
-        str | None, Option(metavar="fast|classic|racer", help="fast by default. A racer only drives.")
+        str | None,
+        Option(
+            metavar="fast|classic|racer",
+            help="The settings to start from; fast by default. A racer only drives, without algebra or beats.",
+        ),
     ] = None,
     car: options.Car = None,
     tracks: options.Tracks = None,
     scale: options.Scale = 1.0,
-    realtime: Annotated[bool, Option("--realtime", help="Pace epochs to the wall clock.")] = False,
+    realtime: Annotated[
+        bool, Option("--realtime", help="Slow training down, so that a simulated second takes a real second.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
-    """Evolve a kart; for a minute, unless --for or --epochs says otherwise. Ctrl-C saves and stops."""
+    """Evolve a kart, for a minute unless --for or --epochs is given. Ctrl-C saves and stops."""
     with training.arguments(_status) as chosen:
         result = evoarena.kart.train(
             preset=preset, car=car, tracks=tracks or (), scale=scale, realtime=realtime, **chosen
@@ -101,26 +107,40 @@ def _print_comparison(ours: list["Evaluation"], teachers: list["Evaluation"]) ->
 
 @app.command("eval", epilog="Example: evoarena kart eval champion --track harbour --questions 500 --blind equation")
 def evaluate(
-    agent: Annotated[str, Argument(help="A run folder, an agent file, teacher, champion or racer.")],
+    agent: Annotated[
+        str, Argument(help="A run folder, an agent file, or a built-in kart: teacher, champion or racer.")
+    ],
     tracks: options.Tracks = None,
     scale: options.Scale = 1.0,
-    laps: Annotated[int, Option(help="From a standing start.")] = 2,
-    questions: Annotated[int | None, Option(help="Ask exactly this many while the kart drives.")] = None,
-    question_seconds: Annotated[float | None, Option(help="Between questions; by default as in training.")] = None,
+    laps: Annotated[int, Option(help="The number of laps to drive, from a standing start.")] = 2,
+    questions: Annotated[
+        int | None, Option(help="Ask exactly this many algebra questions while the kart drives.")
+    ] = None,
+    question_seconds: Annotated[
+        float | None, Option(help="The seconds between questions; by default as in training.")
+    ] = None,
     blind: Annotated[
         list[str] | None,
         Option(
             metavar="GROUP",
-            help="Zero exteroception, proprioception, navigation, algebra, beat, clock or equation; "
-            "or a racer's motion, road, line, car, dials, rivals, steering or drift.",
+            help="Set a group of senses to zero; repeatable. A kart's groups are exteroception, proprioception, "
+            "navigation, algebra, beat, clock and equation."
+            " A racer's are motion, road, line, car, dials, rivals, steering and drift.",
         ),
     ] = None,
-    rivals: Annotated[int, Option(help="Start behind this many teachers, up to 7.")] = 0,
-    rival_speed: Annotated[float, Option(help="Their top speed in m/s; with --car, in proportion.")] = 40.0,
+    rivals: Annotated[int, Option(help="Start behind this many rival karts, up to 7. The teacher drives them.")] = 0,
+    rival_speed: Annotated[
+        float,
+        Option(help="The rivals' top speed in m/s. With --car, it is scaled in proportion to that car's top speed."),
+    ] = 40.0,
     car: options.Car = None,
-    pace: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 1.")] = None,
-    aggression: Annotated[float | None, Option(help="A racer's, from 0 to 1; by default 0.5.")] = None,
-    telemetry: Annotated[Path | None, Option(metavar="CSV", help="Write t,x,y,heading,speed at each step.")] = None,
+    pace: Annotated[float | None, Option(help="For a racer: how fast it drives, from 0 to 1; by default 1.")] = None,
+    aggression: Annotated[
+        float | None, Option(help="For a racer: how boldly it passes and defends, from 0 to 1; by default 0.5.")
+    ] = None,
+    telemetry: Annotated[
+        Path | None, Option(metavar="CSV", help="Write t,x,y,heading,speed at each step to this file.")
+    ] = None,
     force: options.Force = False,
     seed: options.Seed = None,
     json: options.Json = False,
@@ -181,7 +201,7 @@ def _lap(result: "Evaluation") -> str:
 
 
 def _combined(results: list["Evaluation"]) -> dict[str, Any]:
-    """Counts are summed over the tracks, and the rest averaged."""
+    """Combine the results of several tracks. Counts are summed, and the other figures are averaged."""
     laps = [result.best_lap_s for result in results if result.best_lap_s]
     return {
         "finished": all(result.finished for result in results),

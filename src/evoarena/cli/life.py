@@ -23,8 +23,14 @@ app = typer.Typer(
 )
 app.add_typer(life_creatures.app)
 
-Ticks = Annotated[int, Option(help="How long each world evolves.")]
-Arm = Annotated[list[str] | None, Option(metavar="KEY=VALUE|FILE.toml", help="What this arm changes; repeatable.")]
+Ticks = Annotated[int, Option(help="The number of ticks for which each world evolves.")]
+Arm = Annotated[
+    list[str] | None,
+    Option(
+        metavar="KEY=VALUE|FILE.toml",
+        help="A setting, or a file of settings, for this arm of the experiment alone; repeatable.",
+    ),
+]
 
 _LISTED_SPECIES = 8
 
@@ -32,7 +38,7 @@ _LISTED_SPECIES = 8
 @app.command(epilog="Example: evoarena life run --for 8h --fresh --set terrain=generated --set width=200")
 def run(
     preset: Preset = None,
-    ticks: Annotated[int | None, Option(help="Stop when the run has this many in total.")] = None,
+    ticks: Annotated[int | None, Option(help="Stop when the run has this many ticks in total.")] = None,
     seed: options.Seed = None,
     json: options.Json = False,
     run: options.Run = None,
@@ -42,7 +48,7 @@ def run(
     assignments: options.Set = None,
     workers: options.Workers = None,
 ) -> None:
-    """Let a world live; for a minute, unless --for or --ticks says otherwise. Ctrl-C saves and stops."""
+    """Run a world, for a minute unless --for or --ticks is given. Ctrl-C saves and stops."""
     from evoarena.settings import parse_assignments
 
     with compiling_notice(), status_line() as show:
@@ -100,7 +106,9 @@ def _report_run(result: "RunResult") -> None:
 def experiment(
     a: Arm = None,
     b: Arm = None,
-    worlds: Annotated[int, Option("--worlds", "--seeds", help="In each arm, each with its own seed.")] = 10,
+    worlds: Annotated[
+        int, Option("--worlds", "--seeds", help="The number of worlds in each arm. Each world has its own seed.")
+    ] = 10,
     ticks: Ticks = 30_000,
     preset: Preset = None,
     config: options.Config = None,
@@ -110,7 +118,7 @@ def experiment(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Compare two sets of settings over many worlds. --preset, --config and --set hold for both."""
+    """Compare two arms, --a and --b, each a set of settings. --preset, --config and --set apply to both."""
     from evoarena.settings import parse_assignments, read_toml, without_header
 
     arms = [chosen_settings(preset, config, assignments) for _ in range(2)]
@@ -152,10 +160,17 @@ def signals(
     runs: Annotated[
         list[Path] | None, Argument(help="Test these runs instead of new worlds.", show_default=False)
     ] = None,
-    worlds: Annotated[int, Option("--worlds", "--seeds", help="To evolve, and as many controls.")] = 24,
+    worlds: Annotated[
+        int,
+        Option("--worlds", "--seeds", help="The number of worlds to evolve. As many control worlds are evolved too."),
+    ] = 24,
     ticks: Ticks = 30_000,
-    fork_ticks: Annotated[int, Option(help="After which descendants and energy are counted.")] = 200,
-    out: Annotated[Path | None, Option(metavar="FILE.png", help="The picture; by default one in runs/life.")] = None,
+    fork_ticks: Annotated[
+        int, Option(help="Run each copy of a world for this many ticks, then count its descendants and energy.")
+    ] = 200,
+    out: Annotated[
+        Path | None, Option(metavar="FILE.png", help="The picture to write; by default a new file in runs/life.")
+    ] = None,
     force: options.Force = False,
     preset: Preset = None,
     config: options.Config = None,
@@ -205,7 +220,9 @@ def _report_signals(report: "SignalReport") -> None:
 @app.command(epilog="Example: evoarena life phylogeny runs/life/run-20270101-120000 --out tree.png")
 def phylogeny(
     run: RunArgument,
-    out: Annotated[Path, Option(metavar="FILE.png|FILE.csv", help="A picture (PNG, SVG or PDF) or a table.")],
+    out: Annotated[
+        Path, Option(metavar="FILE.png|FILE.csv", help="The picture (PNG, SVG or PDF) or the CSV table to write.")
+    ],
     force: options.Force = False,
     json: options.Json = False,
 ) -> None:
@@ -220,7 +237,7 @@ def phylogeny(
 @app.command(epilog="Example: evoarena life species runs/life/run-20270101-120000 --out muller.png")
 def species(
     run: RunArgument,
-    out: Annotated[Path, Option(metavar="FILE.png", help="PNG, SVG or PDF.")],
+    out: Annotated[Path, Option(metavar="FILE.png", help="The picture to write: PNG, SVG or PDF.")],
     force: options.Force = False,
     json: options.Json = False,
 ) -> None:

@@ -15,11 +15,17 @@ from evoarena.errors import InputError
 
 app = typer.Typer()
 
-Preset = Annotated[str | None, Option(metavar="classic|predators|foragers", help="classic by default.")]
+Preset = Annotated[
+    str | None, Option(metavar="classic|predators|foragers", help="The settings to start from; classic by default.")
+]
 RunArgument = Annotated[Path, Argument(help="A run's folder.")]
-_Side = Annotated[Path, Argument(help="A run's folder, or a file of creatures.")]
+_Side = Annotated[Path, Argument(help="A run's folder, or a file of creatures from 'life save'.")]
 _OtherPreset = Annotated[
-    str | None, Option(metavar="classic|predators|foragers", help="In place of the settings that they evolved under.")
+    str | None,
+    Option(
+        metavar="classic|predators|foragers",
+        help="Use this preset instead of the settings that the creatures evolved under.",
+    ),
 ]
 
 
@@ -33,9 +39,9 @@ def chosen_settings(preset: str | None, config: Path | None, assignments: list[s
 def save(
     run: RunArgument,
     out: Annotated[Path, Option(metavar="FILE.json", help="The file to write.")],
-    species: Annotated[int | None, Option(metavar="ID", help="Only of this species.")] = None,
-    creature: Annotated[int | None, Option(metavar="ID", help="Only this creature.")] = None,
-    count: Annotated[int, Option(help="At most so many, up to 1,000.")] = 200,
+    species: Annotated[int | None, Option(metavar="ID", help="Save only creatures of this species.")] = None,
+    creature: Annotated[int | None, Option(metavar="ID", help="Save only this creature.")] = None,
+    count: Annotated[int, Option(help="The most creatures to save, up to 1,000.")] = 200,
     force: options.Force = False,
     json: options.Json = False,
 ) -> None:
@@ -48,10 +54,15 @@ def save(
 
 @app.command(epilog="Example: evoarena life release herd.json --set terrain=generated --out runs/life/colony")
 def release(
-    file: Annotated[Path, Argument(help="A file of creatures.")],
-    out: Annotated[Path, Option(metavar="FOLDER", help="For the new run.")],
-    into: Annotated[Path | None, Option(metavar="RUN", help="Copy this run's world; by default an empty one.")] = None,
-    count: Annotated[int | None, Option(help="By default 200, or as many as fit.")] = None,
+    file: Annotated[Path, Argument(help="A file of creatures from 'life save'.")],
+    out: Annotated[Path, Option(metavar="FOLDER", help="The folder for the new run.")],
+    into: Annotated[
+        Path | None,
+        Option(metavar="RUN", help="Release them into a copy of this run's world; by default into an empty world."),
+    ] = None,
+    count: Annotated[
+        int | None, Option(help="The number of creatures to release; by default 200, or as many as fit.")
+    ] = None,
     preset: _OtherPreset = None,
     config: options.Config = None,
     assignments: options.Set = None,
@@ -87,9 +98,11 @@ def release(
 def fight(
     a: _Side,
     b: _Side,
-    worlds: Annotated[int, Option("--worlds", "--seeds", help="Maps, each played from both sides.")] = 5,
-    ticks: Annotated[int, Option(help="At most, for each bout.")] = 2000,
-    count: Annotated[int, Option(help="Of each side, at the start.")] = 200,
+    worlds: Annotated[
+        int, Option("--worlds", "--seeds", help="The number of maps. Each is played twice, with the sides swapped.")
+    ] = 5,
+    ticks: Annotated[int, Option(help="The most ticks that a bout may last.")] = 2000,
+    count: Annotated[int, Option(help="The number of creatures that each side starts with.")] = 200,
     preset: _OtherPreset = None,
     config: options.Config = None,
     assignments: options.Set = None,
@@ -98,7 +111,7 @@ def fight(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Put two evolved populations on the two halves of a map, and see whose lines survive."""
+    """Put two evolved populations on the two halves of a map, and see whose descendants survive."""
     with compiling_notice(), status_line() as show:
         result = evoarena.life.fight(
             a,

@@ -23,7 +23,7 @@ app = typer.Typer(
 )
 
 Board = Annotated[str, Argument(help="A board file, a JSON map file, or a name from 'lightbot boards'.")]
-Entry = Annotated[int | None, Option(help="Which map of a JSON file, from 0.")]
+Entry = Annotated[int | None, Option(help="Which map of a JSON file to use, counting from 0.")]
 Recursion = Annotated[bool, Option("--recursion", help="Let routines call themselves and each other.")]
 
 
@@ -61,14 +61,14 @@ def _report(outcome: "Outcome", as_json: bool, *more: str) -> None:
 @app.command(epilog="Example: evoarena lightbot run stairs 'main: 1 1 1 | f1: J J X'")
 def run(
     board: Board,
-    program: Annotated[str, Argument(help="Its text in quotes, or a file.")],
+    program: Annotated[str, Argument(help="The program's text in quotes, or its file.")],
     entry: Entry = None,
     recursion: Recursion = False,
     config: options.Config = None,
     assignments: options.Set = None,
     json: options.Json = False,
 ) -> None:
-    """Run a program. The exit status is 1 if it does not win."""
+    """Run a program on a board. Exits with 1 if the program does not light every lamp."""
     loaded = evoarena.lightbot.load_board(board, entry=entry, notify=notify)
     settings = _settings(config, assignments, recursion)
     with compiling_notice():
@@ -80,12 +80,19 @@ def run(
 def evolve(
     board: Board,
     method: Annotated[
-        str, Option(metavar="anneal|classic", help="classic is the source's genetic algorithm.")
+        str,
+        Option(
+            metavar="anneal|classic", help="How to search: by simulated annealing, or by the classic genetic algorithm."
+        ),
     ] = "anneal",
     duration: options.For = None,
-    generations: Annotated[int | None, Option(help="Stop after this many; a seed then repeats the search.")] = None,
+    generations: Annotated[
+        int | None, Option(help="Stop after this many generations. The same seed then gives the same result.")
+    ] = None,
     patience: Annotated[int | None, Option(help="Stop after this many generations without improvement.")] = None,
-    exchange: Annotated[Path | None, Option(metavar="DIR", help="Swap programs with other searches there.")] = None,
+    exchange: Annotated[
+        Path | None, Option(metavar="DIR", help="Swap programs with other searches that use this folder.")
+    ] = None,
     entry: Entry = None,
     recursion: Recursion = False,
     config: options.Config = None,
@@ -94,7 +101,7 @@ def evolve(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Search for a short program; for 10 s, unless told otherwise. Ctrl-C gives the best so far."""
+    """Search for a short program, for 10 s unless another limit is given. Ctrl-C prints the best so far."""
     with compiling_notice(), status_line() as show:
         best = evoarena.lightbot.evolve(
             evoarena.lightbot.load_board(board, entry=entry, notify=notify),
@@ -115,7 +122,9 @@ def evolve(
 def solve(
     board: Board,
     duration: options.For = None,
-    program: Annotated[str | None, Option(help="Your own, as text or a file: is it the shortest?")] = None,
+    program: Annotated[
+        str | None, Option(help="A program of your own, as text or a file, to check whether it is the shortest.")
+    ] = None,
     entry: Entry = None,
     recursion: Recursion = False,
     config: options.Config = None,
@@ -124,7 +133,7 @@ def solve(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Find a shortest program and prove it so, within 60 s unless told otherwise."""
+    """Find a shortest program and prove that none is shorter. Stops after 60 s unless --for is given."""
     loaded = evoarena.lightbot.load_board(board, entry=entry, notify=notify)
     settings = _settings(config, assignments, recursion)
     text = None if program is None else _program_text(program)
@@ -145,7 +154,9 @@ def solve(
 
 @app.command(epilog="Example: evoarena lightbot boards tower > my-board.txt")
 def boards(
-    board: Annotated[str | None, Argument(help="Print this one, as text.", show_default=False)] = None,
+    board: Annotated[
+        str | None, Argument(help="Print this board as text, instead of the list.", show_default=False)
+    ] = None,
     entry: Entry = None,
     json: options.Json = False,
 ) -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """The reader has gone, as `head` does. Progress that nobody reads stops the work as Ctrl-C would."""
+        """Go quiet when the reader has gone, as `head` does. If that pipe is stderr, also stop as for Ctrl-C."""
         self.quiet = True
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if self.stderr else 1)
         if self.stderr and not ask_to_stop():
@@ -34,7 +34,7 @@ err = _Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
 def escape_unprintable() -> None:
-    """Many consoles on Windows lack letters that names and messages have."""
+    """Escape the characters that the console cannot show. Many Windows consoles lack some that messages use."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -49,7 +49,7 @@ def say(message: str) -> None:
 
 
 def write_now(text: str) -> None:
-    """For another program that is waiting to read it."""
+    """Print and flush, for another program that is waiting to read the text."""
     print(text, end="", flush=True)
 
 
@@ -67,7 +67,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def report_training(result: "TrainResult", as_json: bool, **more: Any) -> None:
-    """How training ended, in any world that trains a network."""
+    """Print how training ended. `more` adds keys to the JSON."""
     if as_json:
         print_json({key: value for key, value in vars(result).items() if key != "champion"} | more)
     else:

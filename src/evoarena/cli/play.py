@@ -15,12 +15,17 @@ def play(
         str | None,
         Argument(
             metavar="[RUN|AGENT|GAME]",
-            help="A run, an agent file, teacher, champion, pod replays, or a game as `train` takes it.",
+            help="What to open: a run, an agent file, teacher, champion, racer, pod replays, or any game that `train` "
+            "takes.",
         ),
     ] = None,
-    game: Annotated[str | None, Option(help="In place of the game that the run or agent remembers.")] = None,
-    port: Annotated[int | None, Option(help="By default 8765, or any free port if that is taken.")] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    game: Annotated[
+        str | None, Option(help="Use this game instead of the one that the run or agent was trained in.")
+    ] = None,
+    port: Annotated[
+        int | None, Option(help="The port to serve on; by default 8765, or any free port if 8765 is taken.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Print the address, and do not open a browser.")] = False,
     runs: Annotated[Path, Option(metavar="DIR", help="The folder of runs to show and to train in.")] = Path("runs"),
     tracks: options.Tracks = None,
     seed: options.Seed = None,

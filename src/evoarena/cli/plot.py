@@ -16,6 +16,6 @@ def plot(
     force: Force = False,
     json: Json = False,
 ) -> None:
-    """Draw learning curves. Runs that differ only in their seeds make one line with a band."""
+    """Draw learning curves. Runs that differ only in their seeds are drawn as their mean, with a band."""
     evoarena.plot(runs, out, force=force)
     report_written(out, json, run=runs[0], runs=runs)

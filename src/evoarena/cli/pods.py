@@ -31,13 +31,27 @@ _MOST_UNTIL_SURE = 2000
 
 Bots = Annotated[
     list[str],
-    Argument(metavar="BOT...", help="heuristic, genetic, policy, champion, a run, a script, or a command in quotes."),
+    Argument(
+        metavar="BOT...",
+        help="Each is a built-in bot (heuristic, genetic, policy or champion), a run, a script, or a command in "
+        "quotes.",
+    ),
 ]
 ThinkMs = Annotated[float, Option(help="Built-in bots answer within this many milliseconds.")]
-Simulations = Annotated[int | None, Option(help="Think by this many plans a turn instead, for repeatable games.")]
-Horizon = Annotated[int | None, Option(help="Turns that a planner looks ahead.")]
-Maps = Annotated[list[str] | None, Option("--map", metavar="N|FILE", help="A standard map or a file; repeatable.")]
-ServerClock = Annotated[bool, Option("--server-clock", help="Allow the server's extra turn after each checkpoint.")]
+Simulations = Annotated[
+    int | None,
+    Option(
+        help="Let built-in bots try this many plans a turn, instead of using --think-ms. Games are then repeatable."
+    ),
+]
+Horizon = Annotated[int | None, Option(help="The number of turns that a planning bot looks ahead.")]
+Maps = Annotated[
+    list[str] | None, Option("--map", metavar="N|FILE", help="A standard map's number, or a map file; repeatable.")
+]
+ServerClock = Annotated[
+    bool,
+    Option("--server-clock", help="Allow one extra turn to reach the next checkpoint, as the contest's server does."),
+]
 
 
 def _input_lines() -> Iterator[str]:
@@ -51,22 +65,43 @@ def _input_lines() -> Iterator[str]:
 def match(
     context: typer.Context,
     bots: Bots,
-    games: Annotated[int, Option(help="For each pair of bots. Each map is played from both sides.")] = 20,
+    games: Annotated[
+        int, Option(help="The number of games for each pair of bots. Each map is played from both sides.")
+    ] = 20,
     until_sure: Annotated[
-        bool, Option("--until-sure", help="Play until a sequential test is sure: at most 2,000 games, or --games.")
+        bool,
+        Option(
+            "--until-sure",
+            help="Play until a sequential test gives a verdict, for at most --games games, by default 2,000.",
+        ),
     ] = False,
-    league: Annotated[str, Option(metavar="bronze|silver|gold|legend", help="The first two have one pod.")] = "legend",
+    league: Annotated[
+        str,
+        Option(
+            metavar="bronze|silver|gold|legend",
+            help="The league whose rules apply. In bronze and silver, a team has one pod.",
+        ),
+    ] = "legend",
     think_ms: ThinkMs = TURN_MS,
     simulations: Simulations = None,
     horizon: Horizon = None,
     maps: Maps = None,
-    laps: Annotated[int, Option(help="In each race.")] = LAPS,
+    laps: Annotated[int, Option(help="The number of laps in each race.")] = LAPS,
     server_clock: ServerClock = False,
-    limit_ms: Annotated[float | None, Option(help="A later bot loses; by default 75, or --think-ms if more.")] = None,
-    first_limit_ms: Annotated[float, Option(help="The same for the first turn, with start-up.")] = FIRST_TURN_MS,
-    replays: Annotated[Path | None, Option(metavar="DIR", help="By default a new folder in runs/pods.")] = None,
+    limit_ms: Annotated[
+        float | None,
+        Option(help="A bot loses if a turn takes it longer than this; by default 75, or --think-ms if that is more."),
+    ] = None,
+    first_limit_ms: Annotated[
+        float, Option(help="The time limit for a bot's first turn, including its start-up.")
+    ] = FIRST_TURN_MS,
+    replays: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder to save the games in; by default a new one in runs/pods.")
+    ] = None,
     no_replays: Annotated[bool, Option("--no-replays", help="Save no games.")] = False,
-    workers: Annotated[int | None, Option(help="Games at a time; by default one a core.")] = None,
+    workers: Annotated[
+        int | None, Option(help="The number of games to play at once; by default one for each core.")
+    ] = None,
     cluster: options.Cluster = None,
     seed: options.Seed = None,
     json: options.Json = False,
@@ -118,7 +153,7 @@ def time_attack(
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Count the turns that each bot needs for three laps without collisions; by default on all 13 maps."""
+    """Count the turns that each bot needs for three laps, with collisions off. By default it races all 13 maps."""
     from evoarena.worlds.pods.sim.maps import load_maps
 
     effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
@@ -138,7 +173,9 @@ def time_attack(
 
 @app.command(epilog="Example: evoarena pods bot champion --think-ms 50")
 def bot(
-    name: Annotated[str, Argument(metavar="BOT", help="heuristic, genetic, policy, champion, or a run.")],
+    name: Annotated[
+        str, Argument(metavar="BOT", help="A built-in bot (heuristic, genetic, policy or champion), or a run.")
+    ],
     think_ms: ThinkMs = TURN_MS,
     simulations: Simulations = None,
     horizon: Horizon = None,
@@ -153,7 +190,7 @@ def bot(
 
 @app.command(epilog="Example: java -jar cg-brutaltester.jar -o -r 'evoarena pods referee' -p1 ./new -p2 ./old")
 def referee(server_clock: ServerClock = False, seed: options.Seed = None) -> None:
-    """Referee one game by cg-brutaltester's old protocol. Without a seed, each game has another map."""
+    """Referee one game by cg-brutaltester's old protocol. Without --seed, each game gets a random map."""
     import secrets
 
     from evoarena.worlds.pods.sim.referee import referee
@@ -164,8 +201,10 @@ def referee(server_clock: ServerClock = False, seed: options.Seed = None) -> Non
 
 
 @app.command(epilog="Example: evoarena pods replay runs/pods/match-20270101-120000/game-0001.jsonl.gz")
-def replay(traces: Annotated[Path, Argument(help="JSON Lines with a race a line, gzipped or not.")]) -> None:
-    """Print the same races, with pods, winner and end computed from the moves."""
+def replay(
+    traces: Annotated[Path, Argument(help="A JSON Lines file with one race on each line. It may be gzipped.")],
+) -> None:
+    """Simulate saved races again from their moves, and print them with `pods`, `winner` and `end` recomputed."""
     from evoarena.worlds.pods.sim.replays import as_line
 
     if traces.is_dir():
@@ -181,8 +220,10 @@ def replay(traces: Annotated[Path, Argument(help="JSON Lines with a race a line,
 def rerun(
     game: Annotated[Path, Argument(help="A saved game.")],
     command: Annotated[str, Argument(metavar="BOT", help="A script, or a command in quotes.")],
-    turn: Annotated[int | None, Option(help="Stop after this one; by default the last.")] = None,
-    team: Annotated[int | None, Option(min=0, max=1, help="By default the one that the bot played.")] = None,
+    turn: Annotated[int | None, Option(help="Stop after this turn; by default after the last.")] = None,
+    team: Annotated[
+        int | None, Option(min=0, max=1, help="The team whose input the bot gets; by default the team that it played.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Feed a saved game's input to a bot again, without a time limit, and show what it says."""

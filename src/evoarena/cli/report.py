@@ -14,9 +14,16 @@ from evoarena.cli.output import compiling_notice, notify, print_json, print_tabl
 def report(
     agent: options.AnyAgent,
     out: Annotated[Path, Option(metavar="FILE.html", help="The page to write.")] = Path("report.html"),
-    episodes: Annotated[int | None, Option(help="Of each match; by default as many as take a second or so.")] = None,
+    episodes: Annotated[
+        int | None, Option(help="The number of episodes in each match; by default as many as take about a second.")
+    ] = None,
     duration: Annotated[
-        str, Option("--for", metavar="TIME", help="How long a counter-player trains against the agent; 0 for none.")
+        str,
+        Option(
+            "--for",
+            metavar="TIME",
+            help="How long to train a counter-player, which looks for the agent's weak spots. 0 skips it.",
+        ),
     ] = "20s",
     think: options.Think = None,
     game: options.OtherGame = None,

@@ -17,18 +17,29 @@ if TYPE_CHECKING:
 
 
 def roster(
-    run: Annotated[str, Argument(help="A run folder. An agent file works too, but has no past to choose from.")],
-    out: Annotated[Path, Option(metavar="DIR", help="For level-1.json (the easiest) to level-N.json.")],
-    levels: Annotated[int, Option(help="From 2 to 10.")] = 3,
-    episodes: Annotated[int | None, Option(help="For each agent or pair; by default as many as it takes.")] = None,
-    dial: Annotated[bool, Option(help="Use the strength dial where that gives better levels.")] = True,
+    run: Annotated[
+        str, Argument(help="A run folder. An agent file works too, but has no past champions to make levels from.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for level-1.json (the easiest) to level-N.json.")],
+    levels: Annotated[int, Option(help="The number of levels, from 2 to 10.")] = 3,
+    episodes: Annotated[
+        int | None,
+        Option(
+            help="The number of episodes that measure each level; by default as many as it takes to tell the levels "
+            "apart."
+        ),
+    ] = None,
+    dial: Annotated[
+        bool,
+        Option(help="Allow levels that are the champion weakened by its strength dial, instead of past champions."),
+    ] = True,
     game: options.OtherGame = None,
     force: options.Force = False,
     workers: options.Workers = None,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
-    """Make agents from easy to hard out of one run, evenly spread by return or rating."""
+    """Make difficulty levels from one run: agents from easy to hard, evenly spread by return or rating."""
     with compiling_notice():
         result = evoarena.roster(
             run,

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def print_seats(seats: Sequence["SeatResult"], roles: Mapping[str, "SeatResult"], opponent: str | None) -> None:
-    """A role has a row of its own if it has several seats."""
+    """Print a row for each seat, and one for each role that has several seats."""
     rows = {f"seat {number}" + f" ({seat.role})" * bool(seat.role): seat for number, seat in enumerate(seats)}
     rows |= {f"each {name}": role for name, role in roles.items() if sum(seat.role == name for seat in seats) > 1}
     columns = {"mean return": "mean_return", "par": "par", "won": "wins", "drawn": "draws", "lost": "losses"}

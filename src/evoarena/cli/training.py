@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingOptions:
-    """Each field is an option. All but `assignments` are arguments of a `train` function by the same name."""
+    """Each field is a command-line option. All but `assignments` are passed to `train` under the same name."""
 
     epochs: options.Epochs = None
     seed: options.Seed = None
@@ -31,7 +31,7 @@ class TrainingOptions:
 
     @contextlib.contextmanager
     def arguments(self, status: Callable[["Progress"], str]) -> Iterator[dict[str, Any]]:
-        """The arguments of a `train` function, with a status line for its progress."""
+        """Yield the keyword arguments for a `train` function, and show a status line while it runs."""
         from evoarena.settings import parse_assignments
 
         chosen = dict(vars(self))
@@ -41,7 +41,7 @@ class TrainingOptions:
 
 
 def training_command(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the training options, which reach it together as its first argument."""
+    """Add the training options to a command. It receives them as one `TrainingOptions`, its first argument."""
     shared = inspect.signature(TrainingOptions).parameters
     _, *own = inspect.signature(command).parameters.values()
     parameters = [*own, *shared.values()]

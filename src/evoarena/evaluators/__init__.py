@@ -1,1 +1,1 @@
-"""Where a population is scored."""
+"""Evaluators: they run jobs, such as scoring a population, on threads, processes or a cluster."""

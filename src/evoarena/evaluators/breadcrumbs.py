@@ -15,7 +15,7 @@ SIZE = 4096
 HANG_SECONDS = 10
 
 FUNCTION, CALLS, _HAS_HUNG = range(3)
-"""The entries of a marker. The function is 0 outside the game, and else 1 more than its place among the names."""
+"""Indices into a marker. `marker[FUNCTION]` is 0 outside the game, or 1 + the index of the function that is running."""
 _WORDS = 3
 
 _note: mmap.mmap | None = None
@@ -23,7 +23,7 @@ _watching = threading.Lock()
 
 
 def note_in(path: Path) -> None:
-    """Called once, by a worker process."""
+    """Keep this process's marker in the file at `path`. A worker process calls this once."""
     global _note
     try:
         with path.open("r+b") as file:
@@ -33,7 +33,7 @@ def note_in(path: Path) -> None:
 
 
 def marker(functions: Sequence[str]) -> NDArray[np.int64]:
-    """For the caller of these functions to keep up to date. A worker then ends itself if one never returns."""
+    """Return an array in which the caller notes each call to these functions. A worker exits if a call hangs."""
     if _note is None:
         return np.zeros(_WORDS, np.int64)
     _note[8 * _WORDS :] = "\0".join(functions).encode()[: SIZE - 8 * _WORDS].ljust(SIZE - 8 * _WORDS, b"\0")
@@ -44,7 +44,7 @@ def marker(functions: Sequence[str]) -> NDArray[np.int64]:
 
 
 def _end_if_hung(words: NDArray[np.int64]) -> None:
-    """It counts its own naps, so a laptop's sleep is no hang."""
+    """Exit when one call has lasted HANG_SECONDS. Time is counted in naps, so a laptop's sleep is not a hang."""
     naps, calls = 0, -1
     while naps < 4 * HANG_SECONDS:
         time.sleep(0.25)

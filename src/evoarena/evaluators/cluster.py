@@ -25,7 +25,10 @@ _CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 8, 60, 2
 
 
 def _make_fingerprint() -> Callable[[], str]:
-    """A nested function travels by value, so it also runs on a worker whose evoarena is different or missing."""
+    """Return a function that hashes the installed evoarena's source.
+
+    A nested function is pickled by value, so it also runs on a worker whose evoarena is different or missing.
+    """
 
     def fingerprint() -> str:
         import hashlib
@@ -52,14 +55,14 @@ def _other_version(who: str, theirs: str, ours: str) -> InputError:
 
 
 def _checked(fingerprint: str, work: Callable[[Job], Result], job: Job) -> Result:
-    """For a worker that joined later."""
+    """Check the worker's version and do the job. A worker that joined late has missed the check at the start."""
     if fingerprint != _fingerprint():
         raise _other_version("a worker", _fingerprint(), fingerprint)
     return work(job)
 
 
 class _Broadcast(distributed.WorkerPlugin):  # type: ignore[misc]
-    """Dask sets a plugin up on every worker, also on those that join later."""
+    """Sends a value to every worker. It is a plugin, since Dask also sets plugins up on workers that join later."""
 
     def __init__(self, value: object) -> None:
         self.name, self._packed = f"evoarena-{secrets.token_hex()}", cloudpickle.dumps(value)
@@ -72,7 +75,7 @@ class _Broadcast(distributed.WorkerPlugin):  # type: ignore[misc]
 
 
 class Cluster:
-    """The workers of the scheduler at `address`, or for "local", that many processes on this machine."""
+    """Runs jobs on the workers of the scheduler at `address`. For "local", it starts `workers` processes here."""
 
     def __init__(self, address: str, workers: int | None) -> None:
         self._address = address
@@ -118,7 +121,7 @@ class Cluster:
         self._is_cancelled = True
 
     def shares(self, count: int) -> list[slice]:
-        """One job a worker, since each costs the scheduler milliseconds."""
+        """Make one job for each worker thread, since every job costs the scheduler milliseconds."""
         return split_evenly(count, self._threads)
 
     def even_shares(self, count: int) -> list[slice]:
@@ -180,7 +183,7 @@ class Cluster:
 
 
 def _packed(work: Callable[[Job], Result], job: Job) -> bytes:
-    """As bytes, since the scheduler would unpack a job, and may be unable to import the game in it."""
+    """Pickle a job ourselves. Otherwise the scheduler would unpickle it, and might fail to import its game."""
     packed: bytes = cloudpickle.dumps(functools.partial(_checked, _fingerprint(), work, job))
     return packed
 
@@ -191,9 +194,10 @@ def _call(call: bytes) -> Any:
 
 @contextlib.contextmanager
 def _local_cluster(workers: int) -> Iterator[Any]:
-    """A scheduler here, and workers from Dask's own command: those that it spawns itself run the user's script again.
+    """Start a scheduler in this process, and workers by Dask's command line.
 
-    The host is explicit, and `processes` true, since Dask otherwise looks up a route to the outside.
+    Workers that Dask spawns itself would run the user's script again. The host is explicit, and `processes` is true,
+    since Dask otherwise looks up a route to the outside.
     """
     with distributed.LocalCluster(
         n_workers=0,

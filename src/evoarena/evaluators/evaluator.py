@@ -10,33 +10,33 @@ Result = TypeVar("Result")
 Value = TypeVar("Value")
 
 BROADCASTS: dict[str, bytes] = {}
-"""In a worker of another process: what `broadcast` has sent it, by key."""
+"""The pickled values that `broadcast` has sent to this worker process, by key."""
 
 
 class Evaluator(Protocol):
     def shares(self, count: int) -> list[slice]:
-        """How it would best have that many like items split into jobs."""
+        """Split `count` items of similar cost into as many jobs as suit this evaluator."""
 
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None] | None = None
     ) -> list[Result]:
         """Do each job, and return the results in the jobs' order.
 
-        `on_result` is called in this process as each comes in, one call at a time. Beyond threads, the work and the
-        jobs are pickled.
+        `on_result` is called in this process as each result comes in, one call at a time. For processes and clusters,
+        the work and the jobs are pickled.
         """
 
     def even_shares(self, count: int) -> list[slice]:
-        """That many like items as one job for each worker."""
+        """Split `count` items into one job for each worker."""
 
     def map_pinned(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        """As `map`, for at most one job a worker. The job in each place goes to the same process in every call."""
+        """Do as `map` does, with at most one job for each worker. Job i goes to the same process in every call."""
 
     def broadcast(self, value: Value) -> Callable[[], Value]:
-        """Send something large to each worker once. Jobs then carry only this handle, which gives it."""
+        """Send a large value to each worker once. Return a small function that jobs can call to get the value."""
 
     def cancel(self) -> None:
-        """From another thread: make the `map` that is under way raise CancelledError soon. No work may follow."""
+        """Make the running `map` raise CancelledError soon. Call this from another thread, and send no more work."""
 
 
 @functools.lru_cache(maxsize=4)

@@ -27,7 +27,7 @@ from evoarena.evaluators.evaluator import BROADCASTS, Job, Result, Value, receiv
 from evoarena.evaluators.threads import Threads
 
 GRACE_SECONDS = 5.0
-"""For a worker that is told to stop, to do what `at_exit` was given."""
+"""How long a worker that is told to stop may take for its `at_exit` function."""
 
 _STOP = getattr(signal, "SIGBREAK", signal.SIGTERM)
 _is_serving = False
@@ -57,7 +57,7 @@ class _Worker:
         return result
 
     def ask_to_stop(self) -> None:
-        """On Windows a signal does not interrupt a worker that waits for a job, but the end of its input does."""
+        """Signal the worker and close its input. On Windows, a signal alone does not wake an idle worker."""
         self.child.ask_to_stop()
         assert self.child.process.stdin
         with contextlib.suppress(OSError):
@@ -117,9 +117,9 @@ def _receive(packed: dict[str, bytes]) -> None:
 
 
 def at_exit(cleanup: Callable[[], None]) -> None:
-    """Like `atexit.register`, but it also holds for a worker that is told to stop, or whose parent is killed.
+    """Like `atexit.register`, but `cleanup` also runs in a worker that is told to stop, or whose parent is killed.
 
-    A worker takes one such function. Without any it ends at once, even within a kernel.
+    A worker takes only one such function. A worker without one ends at once, even inside a kernel.
     """
     if not _is_serving:
         atexit.register(cleanup)
@@ -140,7 +140,7 @@ def at_exit(cleanup: Callable[[], None]) -> None:
 
 
 def serve() -> None:
-    """A worker's life. What the work prints goes to stderr, so that it cannot garble the answers."""
+    """Run a worker's main loop. What the work prints goes to stderr, so that it cannot garble the answers."""
     global _is_serving
     _is_serving = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -19,10 +19,12 @@ from evoarena.kernels.lanes import Floats
 from evoarena.matches.runner import Runner, running
 from evoarena.runs.agents import AgentSource, load_any_agent
 
-_RIVALS, _TRIAL_SHARE = 30, 5
-_MOST_OF_ROOM = 0.7
+_RIVALS = 30  # random networks, and as many constant players
+_TRIAL_DIVISOR = 5  # rivals are picked on a fifth as many episodes as the test has
+_MOST_OF_ROOM = 0.7  # the required lead is at most this share of the gap from the random rival to the best result
 _LEAST_CHANGE = 1e-3
-_TOO_EASY, _NOISE = 0.9, 0.1
+_TOO_EASY = 0.9  # from this share of wins on, random play is too easy an opponent
+_NOISE = 0.1  # the share of the opponent's moves that are random
 _RESERVED = "random", "constant", "all senses", "memory"
 
 
@@ -36,9 +38,13 @@ class Check:
 @displayed
 @dataclass(frozen=True)
 class Audit:
-    """`results` has each measure of the whole agent, and `losses` what it loses of each without a group or memory.
+    """The result of `audit`.
 
-    `opponent` played the other teams: "random", "itself" with a tenth of its moves at random, or its stand-ins' names.
+    `results` has the intact agent's figure for each measure, such as its return. `losses[name][measure]` is what the
+    agent loses without that group of senses, or without its memory.
+
+    `opponent` played the other teams. It is "random", "itself" (with a tenth of its moves at random), or the names of
+    the agent's stand-ins.
     """
 
     passed: bool
@@ -56,10 +62,11 @@ def audit(
     workers: int | None = None,
     notify: Notify = log,
 ) -> Audit:
-    """Test an agent on unseen episodes of its own game, or of `game`. Raises InputError for bad input.
+    """Test whether an agent has really learned, on unseen episodes of its own game or of `game`.
 
-    The opponent is chosen once, on other episodes than the test's, and the result names it. Roles that nobody wins with
-    are each tested by themselves, and their checks and results begin with the role's name.
+    The opponent is chosen first, on separate episodes, and the result names it. In a game that nobody wins, each team's
+    roles are tested by themselves, and the names of their checks and results begin with the roles' names. Raises
+    InputError for bad input.
     """
     loaded = load_any_agent(agent)
     if loaded.think > 1:
@@ -82,7 +89,7 @@ def audit(
 
 
 def _opponent(agent: Agent, runner: Runner, seed: int, notify: Notify) -> Contestant:
-    """Stand-ins if the agent has any. Else random play, unless that is too easy to tell one agent from another."""
+    """Choose random play, unless that is too easy, nobody wins, or the agent has stand-ins. Then choose the agent."""
     spec = runner.game.spec
     if agent.stand_ins or spec.team_count == 1:
         return agent
@@ -103,7 +110,7 @@ def _name(opponent: Contestant, agent: Agent, spec: Spec) -> str | None:
 
 
 def _results(runner: Runner, agents: list[Agent], episodes: Round) -> dict[str, Numbers]:
-    """By measure, the one that counts first: a row an agent, and a column a start with the mean of its episodes."""
+    """Return a table [agent, start] of mean results for each measure. The first measure decides the audit."""
     played = runner.play(agents[0], episodes, np.array([agent.genome for agent in agents]))
     if np.isnan(played.own).all():
         raise InputError(f"the game failed in every episode: {played.notice}")
@@ -131,7 +138,7 @@ def _audit(agent: Agent, runner: Runner, seed: int, opponent: Contestant, teams:
         *(variants.random_twin(agent, rng) for _ in range(_RIVALS)),
         *variants.constant_twins(agent, _RIVALS, rng),
     ]
-    trial = _results(runner, rivals, episodes("audit trial", game.audit_episodes // _TRIAL_SHARE))
+    trial = _results(runner, rivals, episodes("audit trial", game.audit_episodes // _TRIAL_DIVISOR))
     randoms, constants = next(iter(trial.values())).mean(axis=1).reshape(2, -1)
     others = {
         "random": rivals[np.argsort(randoms)[-1 - _RIVALS // 10]],
@@ -162,9 +169,9 @@ def _audit(agent: Agent, runner: Runner, seed: int, opponent: Contestant, teams:
             name, losses[rival][main].low > margin, f"{main} is {losses[rival][main]:+.3g} over {whom}{needed}"
         )
 
-    # One random genome in ten beats that rival too, but hardly by as much as the rival beats the median.
+    # One random genome in ten beats the random rival by luck, so require a lead as large as the rival's over the median.
     luck = float(np.sort(randoms)[-1 - _RIVALS // 10] - np.median(randoms))
-    # Where results have a ceiling, so much may be out of reach. Coming near the best that any has done will then do.
+    # Where results have a ceiling, such a lead may be impossible. Coming near the best result seen is then enough.
     room = max(trial[main].max(), results[main].max()) - results[main][1].mean()
     luck = max(min(luck, _MOST_OF_ROOM * float(room)), game.least_gain)
     changes = [_changes(agent.role(role), senses[roles == role], rng) for role in np.unique(roles).tolist()]

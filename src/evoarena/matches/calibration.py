@@ -27,17 +27,17 @@ from evoarena.players.search.searcher import Searcher
 
 _LEVELS = 11
 _WORK = {StepCost.LOW: 120_000, StepCost.MEDIUM: 16_000, StepCost.HIGH: 1_500}  # steps of one match
-_POSITIONS_A_STEP = 40  # that cost as much as a step
+_POSITIONS_A_STEP = 40  # searching this many positions costs as much as one step
 _LEAST_GAMES, _MOST_GAMES = 8, 600
-_LOWEST_POINTS = 1 / 6  # by which strength 0 leads random play in a contest, so that it wins two games in three
-_LOWEST_SHARE = 0.2  # elsewhere: of the whole agent's lead in return
+_LOWEST_POINTS = 1 / 6  # in a contest, strength 0 scores 1/2 + this against random play: two wins in three
+_LOWEST_SHARE = 0.2  # in other games, strength 0 keeps this share of the agent's lead in return over random play
 _SURVEYED_EPISODES, _SURVEYED_STEPS, _SURVEYED_DECISIONS = 4, 300, 200
 _MOST_THINK = 30_000
 _OURS = source_digest(Path(__file__))
 
 
 def at_strength(who: Contestant, strength: float | None, runner: Runner, notify: Notify) -> Contestant:
-    """An agent with its dial at that strength, if one is given. Below 1, a dial that it lacks is measured first."""
+    """Return the agent with its dial at `strength`, if that is given. Below 1, the dial is calibrated if need be."""
     check_has_dial(who, strength)
     if strength is None or not isinstance(who, Agent):
         return who
@@ -46,7 +46,7 @@ def at_strength(who: Contestant, strength: float | None, runner: Runner, notify:
 
 
 def calibration_of(agent: Agent, runner: Runner, notify: Notify) -> Calibration:
-    """The agent's own, or else one that is measured once for each agent, search and version of the game."""
+    """Return the agent's own calibration, or measure one and cache it for this agent, search and version of the game."""
     if agent.dial:
         return agent.dial
     game = runner.game
@@ -64,7 +64,7 @@ def calibration_of(agent: Agent, runner: Runner, notify: Notify) -> Calibration:
 
 
 def _survey(job: tuple[Game, Agent, Round]) -> tuple[Calibration, float]:
-    """The gaps and the lag of a dial, from a few episodes of the agent's policy, and the steps of an episode."""
+    """Watch a few episodes of the agent's policy. Return the dial's gaps and lag, and the mean episode length."""
     game, agent, episodes = job
     spec, policy = game.spec, agent.thinking(0)
     brains = {role: agent.role(role).brain() for role in agent.roles or [""]}
@@ -94,7 +94,7 @@ def _survey(job: tuple[Game, Agent, Round]) -> tuple[Calibration, float]:
 
 
 class _Scale:
-    """The agent at some handicaps, and how strong each is: in Elo where it can play itself, and else in return."""
+    """Measures the agent's strength at several handicaps: in Elo if it can play itself for a win, or else in return."""
 
     def __init__(self, agent: Agent, runner: Runner) -> None:
         spec = runner.game.spec
@@ -104,11 +104,13 @@ class _Scale:
         self._is_contest = spec.is_contest and self._turn > 1
         episodes = runner.fresh_round(agent, 0, "dial survey", _SURVEYED_EPISODES, agent.thinking(0), 0.1)
         ((self._blank, self._steps),) = runner.evaluator.map(_survey, [(runner.game, agent, episodes)])
-        self._meetings: dict[tuple[float, float], tuple[float, int]] = {}  # the first one's points, and their games
-        self._results: dict[float, float] = {}  # the points against random play in a contest, and else the return
+        # For a pair of handicaps: the first one's mean points, and the number of games.
+        self._meetings: dict[tuple[float, float], tuple[float, int]] = {}
+        # For a handicap: its points against random play in a contest, or else its return.
+        self._results: dict[float, float] = {}
 
     def calibration(self) -> Calibration:
-        """Begin with five handicaps, and halve the widest gap in strength until there are enough."""
+        """Begin with five handicaps, and split the widest gap in strength until there are `_LEVELS` handicaps."""
         handicaps = [0.0, 0.25, 0.5, 0.75, 1.0]
         for number, handicap in enumerate(handicaps):
             self._add(handicap, handicaps[max(number - 1, 0) : number])
@@ -131,7 +133,7 @@ class _Scale:
         return self._blank._replace(handicaps=tuple(found.tolist()), span=span)
 
     def _add(self, handicap: float, neighbours: list[float]) -> None:
-        """A level that has never lost to random play vouches for all stronger ones."""
+        """Measure a handicap. It need not play random play if a greater handicap has won every game against that."""
         who = self._at(handicap)
         if not self._is_contest:
             self._results[handicap] = self._mean_return(who)
@@ -156,7 +158,7 @@ class _Scale:
         return float((np.nan_to_num(duels) + 1).mean() / 2), duels.shape[1]
 
     def _mean_return(self, who: Contestant) -> float:
-        """Against the whole agent's other roles, or its stand-ins."""
+        """Return the mean return against the agent's other roles at full strength, or against its stand-ins."""
         return float(start_returns(self._play(who, self._agent, "dial"), self._turn).mean())
 
     def _strengths(self, handicaps: list[float]) -> Numbers:
@@ -171,7 +173,7 @@ class _Scale:
 
 
 def _falling(values: list[float]) -> Numbers:
-    """The nearest values that only ever fall. Luck can make a greater handicap look better."""
+    """Fit a decreasing sequence to the values, since luck can make a greater handicap look stronger."""
     from scipy.optimize import isotonic_regression
 
     return np.asarray(isotonic_regression(values, increasing=False).x - 1e-9 * np.ptp(values) * np.arange(len(values)))

@@ -38,9 +38,9 @@ _passed: dict[Path, list[str]] = {}
 
 
 def check_once(game: Game, evaluator: Evaluator, notify: Notify) -> None:
-    """A game that has passed is not checked again until it changes, though its notices are given each time.
+    """Check a game, unless it has passed before and is unchanged. Its notices are given either way.
 
-    A fault that only the back end's own check finds is a warning here, since earlier releases played such games.
+    A fault that only the back end's own check finds is just a warning here, since earlier releases played such games.
     """
     if not game.is_checked:
         return
@@ -76,7 +76,7 @@ def _strict_notices(game: Game) -> list[str]:
 
 
 def _check_rules(game: Game) -> list[str]:
-    """Raises InputError, naming the fault, if the game has one. Gives what else its author should know."""
+    """Raise InputError if the game has a fault. Otherwise return notices for the game's author."""
     plays: list[list[Any]] = []
     while len(plays) < 2 or (len(plays) < _EPISODES and sum(map(len, plays)) < _ENOUGH_STEPS):
         plays.append(_course(game, len(plays), 0))
@@ -102,7 +102,7 @@ def _check_rules(game: Game) -> list[str]:
 
 
 def _steps(game: Game, batch: Batch, who: str, seed: int, policy: int, most: int) -> Iterator[int]:
-    """Play one episode with a script or random play in every seat. Pauses before each step, once all have decided."""
+    """Play one episode with a script or random play in every seat. Yield before each step, once all have decided."""
     first, starts = np.zeros(1, np.int64), np.array([seed])
     seats = seats_for(game.spec, 1, who)
     seats.take(first, 0, starts, policy * game.spec.players + np.arange(game.spec.players))
@@ -115,7 +115,7 @@ def _steps(game: Game, batch: Batch, who: str, seed: int, policy: int, most: int
 
 
 def _course(game: Game, seed: int, policy: int, has_stale_state: bool = False) -> list[Any]:
-    """What the acting seats sensed at each step under random actions, and what all had earned."""
+    """Play an episode at random. Return what the acting seats sensed at each step, and every seat's return so far."""
     course: list[Any] = []
     with game.batch(1) as batch:
         batch.expose_faults(has_stale_state=has_stale_state)
@@ -127,7 +127,7 @@ def _course(game: Game, seed: int, policy: int, has_stale_state: bool = False) -
 
 
 def _check_senses(spec: Spec, sensed: Floats) -> None:
-    """`sensed` has a row for each acting seat."""
+    """Raise InputError for a sense that is NaN, out of scale or invalid. `sensed` has a row for each acting seat."""
     is_scaled = np.abs(sensed) <= _LARGEST_SENSE
     for structure in spec.structures:
         shape, own = structure.shape, sensed[:, structure.senses]
@@ -153,7 +153,7 @@ def _round(game: Game, count: int, opponent: str = RANDOM) -> Round:
 
 
 def _networks_differ(game: Game) -> bool:
-    """Steady actions go where random ones do not. Gives whether the returns of some random networks differ."""
+    """Return whether random networks get different returns. Their steady actions reach states that random play misses."""
     rng, episodes = seeds.stream(0, "check"), _round(game, 8 * game.spec.team_count)
     episodes = dataclasses.replace(episodes, teams=np.arange(len(episodes)) % game.spec.team_count)
     agent = game.new_agent([Dense(16)], rng)

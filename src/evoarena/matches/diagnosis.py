@@ -14,16 +14,18 @@ from evoarena.matches.runner import Runner
 from evoarena.matches.traces import Trace
 
 _TRACES, _LEAST_EPISODES = 6, 16
-_LARGE_MEAN, _LARGE_PEAK, _FAINT_RANGE = 5.0, 20.0, 0.003  # of a sense, whose right size is about 1
-_AT_ONCE = 3.5  # steps
+# A sense should be about 1 in size. It is out of scale beyond any of these.
+_LARGE_MEAN, _LARGE_PEAK, _FAINT_RANGE = 5.0, 20.0, 0.003
+_AT_ONCE = 3.5  # episodes with fewer steps than this, on average, end "at once"
 _NOISE = 0.1
 
 
 def diagnose(runner: Runner, champion: Agent, untrained: Floats, episodes: int) -> list[str]:
-    """A run has learned if its champion clearly beats both an untrained network and itself without senses.
+    """Return hints about what keeps the champion from learning.
 
-    Until then, anything odd is named. After, a constant sense or action may well be meant, and only scale is. Roles
-    that nobody wins with are each judged by their own return, against the champion's other roles.
+    A run has learned if its champion clearly beats both an untrained network and itself without senses. Until then,
+    every oddity gets a hint. After that, only badly scaled senses do, since a constant sense or action may be intended.
+    In a game that nobody wins, each role is judged by its own return, against the champion's other roles.
     """
     spec = runner.game.spec
     teams = teams_of(spec, champion)
@@ -59,7 +61,7 @@ def _unbeaten(spec: Spec, played: Played) -> str:
     results = np.nan_to_num(played.leads if spec.is_contest else played.own)
     gains = results[0] - results[1:]
     is_better = gains.mean(axis=1) > 2 * gains.std(axis=1) / np.sqrt(gains.shape[1])
-    is_level = not gains[0].any() and is_better[1]  # luck started it at the top
+    is_level = not gains[0].any() and is_better[1]  # the untrained network happened to play as well as the champion
     if not (is_better[0] or is_level):
         return "an untrained network"
     return "" if is_better[1] else "itself without any senses"
@@ -83,6 +85,6 @@ def _scales(names: Sequence[str], senses: Floats) -> Iterator[str]:
 
 
 def _among(names: Sequence[str], *tests: np.typing.NDArray[np.bool_]) -> str:
-    """The names for which any test holds."""
+    """List the first few names for which any test holds, as text."""
     found = [f"'{names[index]}'" for index in np.flatnonzero(np.any(tests, axis=0)).tolist()]
     return ", ".join(found[:6]) + (f" and {len(found) - 6} more" if len(found) > 6 else "")

@@ -25,11 +25,11 @@ MAX_EPISODES = 10**6
 
 @dataclass(frozen=True)
 class SeatResult:
-    """How the tested player did in a seat, or in the seats of a role, over the `episodes` in which it had them.
+    """How the tested player did in one seat, or in all seats of a role, over the `episodes` in which it sat there.
 
-    `wins`, `draws` and `losses` are those of its team, and None where nobody wins. `par` is the mean return there when
-    the opponent plays every seat, and `par_wins` is the share of those games that are won there. For a seat that an
-    agent leaves to a stand-in, `is_tested` is false and the figures are the opponent's.
+    `wins`, `draws` and `losses` are those of the seat's team, and are None in a game that nobody wins. `par` is the
+    seat's mean return when the opponent plays every seat, and `par_wins` is the share of those games that the seat's
+    team wins. For a seat that the agent leaves to a stand-in, `is_tested` is false and the figures are the opponent's.
     """
 
     role: str | None
@@ -46,11 +46,15 @@ class SeatResult:
 @displayed
 @dataclass(frozen=True)
 class EvalResult:
-    """How a player did. `returns` has its team's for each episode, NaN if the game `failed`; the means leave those out.
+    """The result of `evaluate`.
 
-    With an opponent, `against_return` is the opponent's mean. `wins` are the player's and then the opponent's, and are
-    None in a game that nobody wins. `win_share` has a 95% interval, for which the episodes of one start are a single
-    observation. `starts` counts those observations: it is 1 if the same games were only repeated.
+    `returns` has the return of the player's team in each episode. It is NaN where the game failed; `failed` counts
+    those episodes, and the means leave them out.
+
+    With an opponent, `against_return` is the opponent's mean return. `wins` is the pair (player's wins, opponent's
+    wins), or None in a game that nobody wins. `win_share` has a 95% interval, in which all episodes from one start (one
+    seed) count as a single observation. `starts` is the number of observations. It is 1 if every start gave the same
+    games.
     """
 
     game: str
@@ -85,10 +89,12 @@ def evaluate(
 ) -> EvalResult:
     """Play fresh episodes with an agent (an Agent, a run folder or a file), in its own game or in `game`.
 
-    With `game`, the agent may also be a scripted player's name, or "random". `against` is any of these too. It takes
-    every other team, by default as "random" or as the agent's stand-in, and each start is played from every team. In a
-    game of one team, it plays the same episodes. `think`, `think_ms` and `strength` are as for `Player`, and
-    `against_think` and `against_strength` are the opponent's. Raises InputError for bad input.
+    With `game`, the agent may also be a scripted player's name, or "random". `against` names the opponent in any of
+    these ways; the default is "random", or the agent's stand-ins. The opponent plays every other team, and the agent
+    plays each start once in each of its teams. In a game of one team, the opponent plays the same episodes by itself.
+
+    `think`, `think_ms` and `strength` are as for `Player`. `against_think` and `against_strength` are the same for the
+    opponent. Raises InputError for bad input.
     """
     if not 1 <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes must be 1 to a million, not {episodes}")
@@ -145,7 +151,7 @@ def _game_for(tested: Contestant, game: GameSource | None, notify: Notify) -> Ga
 
 
 def contestant_in(game: Game, source: AgentSource, what: str) -> Contestant:
-    """A scripted player of the game, or an agent that fits it. `what` says which one is meant, for errors."""
+    """Return a scripted player of the game, or an agent that fits it. Errors call it `what`, such as "opponent"."""
     names = (RANDOM, *game.spec.scripted)
     if isinstance(source, str) and source in names:
         return source
@@ -186,7 +192,7 @@ def _compared(result: EvalResult, spec: Spec, played: Played, turn: int) -> Eval
 
 
 def win_share(outcomes: Numbers, turn: int) -> Estimate | None:
-    """The share of wins, where each start was played in `turn` episodes. None if all of them failed."""
+    """Estimate the share of wins, where each start has `per_start` episodes. Return None if all episodes failed."""
     starts, is_sound = np.arange(len(outcomes)) // turn, np.isfinite(outcomes)
     wins, games = np.bincount(starts, outcomes > 0), np.bincount(starts, is_sound)
     return clustered_share(wins[games > 0].tolist(), games[games > 0].tolist()) if is_sound.any() else None
@@ -202,7 +208,7 @@ def seat_result(spec: Spec, tested: Contestant, played: Played, par: Played | No
     teams = sorted({spec.teams[seat] for seat in seats})
 
     def figures(results: Played, *, is_in_all: bool) -> tuple[Numbers, Numbers]:
-        """The seats' returns and their teams' outcomes: when theirs was the tested team, or in all episodes."""
+        """Return the seats' returns and their teams' outcomes, in all episodes or only where their team was tested."""
         views = {team: results.seen_by(team) if is_in_all else results.of_teams([team]) for team in teams}
         returns = np.concatenate([views[spec.teams[seat]].returns[0, :, seat] for seat in seats])
         outcomes = [view.outcomes[0] if spec.is_contest else view.own[0] for view in views.values()]

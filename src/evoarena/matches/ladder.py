@@ -15,24 +15,25 @@ from evoarena.kernels.lanes import Floats
 from evoarena.matches.ratings import fit_ratings
 from evoarena.matches.runner import Runner
 
-_ROUNDS, _BLENDS = 3, 5  # of filling the widest gaps, and the gaps filled in each
+_ROUNDS = 3  # of filling the widest gaps in strength with blends
+_BLENDS = 5  # the gaps filled in each round
 LEAST_WINS = 0.7
-_CLEAR_WINS = 0.78  # so that fresh games are likely to show the least
+_CLEAR_WINS = 0.78  # with this share of wins, fresh games are likely to show at least LEAST_WINS
 NOISE = 0.1
-_CLEAR_GAP = 1.2  # times as far apart as their intervals reach
+_CLEAR_GAP = 1.2  # two candidates clearly differ if their 95% intervals, widened by this factor, do not overlap
 
 
 class Candidate(NamedTuple):
-    """An agent that may become a level. `epoch` lies between two where the genome is a blend of theirs."""
+    """An agent that may become a level. For a blend of two genomes, `epoch` is halfway between their epochs."""
 
     epoch: float
     genome: Floats
 
 
 def start_returns(played: Played, turn: int) -> Numbers:
-    """A row for each genome, with the mean of each start's `turn` episodes. An episode that fails counts as the worst.
+    """Return a table [genome, start] with the mean return of each start's `per_start` episodes.
 
-    Against stand-ins in a game that gives no rewards, points take the place of returns.
+    A failed episode counts as the worst result. Against stand-ins in a game without rewards, points replace returns.
     """
     own = played.points if played.winners is not None and not played.returns.any() else played.own
     own = np.nan_to_num(own, nan=np.nanmin(own) if np.isfinite(own).any() else 0)
@@ -40,7 +41,11 @@ def start_returns(played: Played, turn: int) -> Numbers:
 
 
 class Ladder:
-    """`candidates` begins with the untrained agent and then the champion. `blank` is any of them as an agent."""
+    """Ranks candidates by strength, and adds blends of them to fill the gaps.
+
+    `candidates` must begin with the untrained agent and then the champion. `blank` is an agent into which any of their
+    genomes can be put.
+    """
 
     def __init__(self, runner: Runner, blank: Agent, candidates: Sequence[Candidate], episodes: int, seed: int) -> None:
         self._runner, self._blank, self._episodes, self._seed = runner, blank, episodes, seed
@@ -73,7 +78,7 @@ class Ladder:
             self._wins[other, first:] = (duels < 0).mean(axis=(1, 2))
 
     def round(self, opponent: int | None, purpose: str) -> Round:
-        """Episodes against a candidate. Without one, against stand-ins, or the champion's other roles with noise."""
+        """Make episodes against a candidate, or for None, against stand-ins or a noisy champion's other roles."""
         rival, noise = (self.agent(1), NOISE) if opponent is None else (self.agent(opponent), 0.0)
         return self._runner.fresh_round(self._blank, self._seed, purpose, self._episodes, rival, noise)
 
@@ -91,14 +96,17 @@ class Ladder:
         return np.asarray(ratings - ratings[0])
 
     def _blends(self) -> list[Candidate]:
-        """Halfway between neighbours in training, where their strengths are furthest apart."""
+        """Blend the pairs of candidates that are next to each other in epoch and furthest apart in strength."""
         order = np.argsort([candidate.epoch for candidate in self.candidates], kind="stable")
         widest = np.argsort(-np.abs(np.diff(self.strengths[order])), kind="stable")[:_BLENDS]
         pairs = ((self.candidates[order[gap]], self.candidates[order[gap + 1]]) for gap in widest)
         return [Candidate((a.epoch + b.epoch) / 2, (a.genome + b.genome) / 2) for a, b in pairs]
 
     def _orders(self) -> list[NDArray[np.bool]]:
-        """Which candidate is better than which, by ever laxer standards: where luck is great, none wins most games."""
+        """Return tables of whether candidate i is better than j, from the strictest standard to the laxest.
+
+        The laxer standards are for games with so much luck that no candidate wins most games.
+        """
         if self.is_contest:
             reach = _CLEAR_GAP * Z_95 * np.sqrt((self._wins + self._wins.T) / self._episodes)
             return [self._wins >= _CLEAR_WINS, self._wins >= LEAST_WINS, self._wins - self._wins.T > reach]
@@ -106,7 +114,7 @@ class Ladder:
         return [(self.strengths - reach)[:, None] > self.strengths + reach]
 
     def climb(self, levels: int) -> list[int]:
-        """Candidates up to the champion, each better than the last, spread most evenly. Empty if there are none."""
+        """Pick `levels` evenly spread candidates, each better than the last, ending with the champion; else []."""
         return next(filter(None, (self._climb(levels, order) for order in self._orders())), [])
 
     def _climb(self, levels: int, is_better: NDArray[np.bool]) -> list[int]:

@@ -20,15 +20,17 @@ from evoarena.matches.runner import Runner
 
 @dataclass(frozen=True)
 class Level:
-    """`epoch` lies between two where the agent is a blend of theirs. `think` is the positions that it searches, and
-    `strength` is where its dial stands.
+    """One level of a roster.
 
-    Where agents of the game compete, a level has its Elo `rating`, on which random play has 0, and the share of games
-    that it `wins` against the level below. Any other level has its `mean_return`. Against stand-ins in a game without
-    rewards, that holds the mean points: 1 for a win and ½ for a draw.
+    `epoch` is the epoch that the agent comes from; for a blend of two agents, it lies between theirs. `think` is the
+    number of positions that the agent searches, and `strength` is the setting of its dial.
 
-    `seats` and `roles` are as in `EvalResult`. The opponent is the level below, which for the first is random play; for
-    a level with a `mean_return`, it is the champion with any stand-ins.
+    Where agents can play each other for a win, a level has an Elo `rating`, on which random play has 0, and `wins`, its
+    share of wins against the level below. In other games it has a `mean_return`. Against stand-ins in a game without
+    rewards, `mean_return` holds the mean points: 1 for a win and ½ for a draw.
+
+    `seats` and `roles` are as in `EvalResult`. For a level with a `rating`, the opponent is the level below, or random
+    play for the first level. For a level with a `mean_return`, the opponent is the champion with any stand-ins.
     """
 
     file: Path
@@ -43,9 +45,10 @@ class Level:
 
 
 class Measured(NamedTuple):
-    """`steps` has what each level gains over the one below, in Elo or in return; the first is over random play.
+    """A roster's agents and their measurements.
 
-    `alike` has the numbers, from 0, of the levels that are not clearly better than that.
+    `steps` has each level's gain over the one below, in Elo or in return. Below the first level is random play. `alike`
+    has the indices of the levels that are not clearly better than the one below.
     """
 
     agents: list[Agent]
@@ -62,7 +65,7 @@ class Measured(NamedTuple):
 
 
 def measure(runner: Runner, agents: Sequence[Agent], files: Sequence[Path], episodes: int, seed: int) -> Measured:
-    """`agents` go from the easiest to the champion, and each has its epoch in `about`."""
+    """Measure each agent as a level. `agents` go from the easiest to the champion, each with its epoch in `about`."""
     spec, champion = runner.game.spec, agents[-1]
     turn = len(teams_of(spec, champion))
     is_contest = spec.is_contest and turn > 1

@@ -15,18 +15,21 @@ from evoarena.kernels.lanes import Floats
 from evoarena.players.seats import NOBODY, Seats, seats_for
 
 Watcher = Callable[[Batch, Indices], None]
-"""Sees the batch once all have decided, and each episode's job: its genome × the round's length + its column."""
+"""Is called with the batch once all seats have decided, and with the job of each episode in the batch.
+
+A job is `genome's index * len(round) + episode's index in the round`.
+"""
 
 
 def play(game: Game, who: Contestant, genomes: Floats | None, episodes: Round) -> Played:
-    """Play the episodes with a contestant; for an agent, with any `genomes` in place of its own."""
+    """Play the episodes with a contestant. For an agent, each of `genomes` is played in place of its own, if given."""
     is_special = any(one == IDLE if isinstance(one, str) else one.strength < 1 for one in (who, *episodes.opponents))
     fused = None if is_special else game.play_fused(who, genomes, episodes)
     return fused or play_plainly(game, who, genomes, episodes)
 
 
 class _Seating:
-    """All players of a round in the seats of a batch. Each has a table of its networks, by tested team and seat."""
+    """Seats a round's players in a batch. Each has a table [tested team, seat] of the network that it uses there."""
 
     def __init__(self, batch: Batch, who: Contestant, genomes: Floats | None, episodes: Round) -> None:
         spec = batch.spec
@@ -70,9 +73,10 @@ def play_plainly(
     *,
     is_drawn: bool = False,
 ) -> Played:
-    """When an episode ends, the next takes its place. No result depends on what is played beside it.
+    """Play a round without a fused kernel. When an episode ends, the next one takes its place in the batch.
 
-    `on_end` sees the batch when some episodes have ended, with a job of −1 for all others.
+    No episode's result depends on the others in the batch. `watch` is called before each step. `on_end` is called when
+    some episodes have ended; the episodes that have not ended have the job −1 in that call.
     """
     played, notice = Played.blank(game.spec, genomes, episodes), ""
     total = played.steps.size

@@ -1,4 +1,4 @@
-"""Elo ratings by the Bradley-Terry model: against opponents whose own are fixed, or from a table of wins."""
+"""Elo ratings by the Bradley-Terry model, from games against opponents of known rating, or from a table of wins."""
 
 from collections.abc import Sequence
 
@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from evoarena.intervals import Z_95
 
 _ELO = 400 / np.log(10)
-_REACH = 2000.0  # from the weakest and the strongest opponent, within which any rating lies
+_REACH = 2000.0  # a rating is at most this far below the weakest opponent's, or above the strongest's
 
 
 def rating_from(results: Sequence[tuple[float, float]], games: int) -> float:
-    """The rating at which the expected points equal those won. A result is an opponent's rating, and points a game.
+    """Return the rating at which the expected points equal the points won.
 
-    One draw is added, shared among the opponents, so that winning every game gives a finite rating.
+    Each result is an opponent's rating and the mean points in `games` games against it. One draw is added, shared among
+    the opponents, so that winning every game gives a finite rating.
     """
     theirs, points = np.array(results).T
     won = (points.sum() * games + 0.5) / (len(points) * games + 1)
@@ -24,10 +25,10 @@ def rating_from(results: Sequence[tuple[float, float]], games: int) -> float:
 
 
 def fit_ratings(wins: NDArray[np.number], *, among_all: bool = True) -> list[tuple[float, float]]:
-    """Each player's rating around 0 and its 95% margin, where `wins[i, j]` is how often i beat j.
+    """Return each player's rating, centred on 0, and its 95% margin. `wins[i, j]` is how often i beat j.
 
-    Every pair is given half a win each way, so that one that won or lost everything still has a finite rating. Unless
-    `among_all`, only the pairs that have met are given that.
+    Every pair is given half a win each way, so that a player who won or lost every game still has a finite rating. If
+    `among_all` is false, only the pairs that have met get those half wins.
     """
     from scipy.optimize import root
     from scipy.special import expit

@@ -28,7 +28,7 @@ from evoarena.runs.storage.past import past_champions
 MAX_LEVELS = 10
 _USUAL_EPISODES, _SEARCHED_EPISODES, _LEAST_EPISODES = 420, 100, 10
 _DOUBLINGS = 4  # of the episodes, while some levels cannot be told apart
-_UNEVEN = 2.0  # times the smallest step between levels
+_UNEVEN = 2.0  # levels are uneven if the largest step between them is this many times the smallest
 _BY_DIAL = (
     "The levels are the champion at several strengths. Play them by Player or an export's `decide`: `brain`, `step` "
     "and ONNX always have the full strength. --no-dial gives levels with weights of their own."
@@ -42,9 +42,10 @@ _NO_CHANCE = (
 @displayed
 @dataclass(frozen=True)
 class Roster:
-    """`levels` go from the easiest. Returns and wins are of fresh `episodes`, which had no part in choosing them.
+    """The result of `roster`. `levels` go from the easiest to the champion.
 
-    `shortfall` is empty, or says why they are not as many distinct levels as were asked for.
+    Their returns and wins were measured on `episodes` fresh episodes, which had no part in choosing the levels.
+    `shortfall` says why there are fewer distinct levels than were asked for, and is otherwise empty.
     """
 
     levels: list[Level]
@@ -68,10 +69,11 @@ def roster(
     """Write level-1.json (the easiest) to level-N.json (the champion) into the folder `out`.
 
     The levels are past champions and blends of their weights, if those are distinct, evenly spread and all better than
-    random play. Else, unless `dial` is false, they are the champion at even steps of its strength. They are measured in
-    `episodes` each, or by default in as many as it takes to tell them apart. If the run cannot give so many that
-    differ, nothing is written. Only with `force` are files replaced that are not unchanged levels of the same game.
-    Raises InputError for bad input.
+    random play. Otherwise, unless `dial` is false, they are the champion at even steps of its strength dial. If the run
+    cannot give enough different levels, nothing is written.
+
+    Each level is measured in `episodes` episodes, by default in as many as it takes to tell the levels apart. Without
+    `force`, the only files that are replaced are unchanged levels of the same game. Raises InputError for bad input.
     """
     if not 2 <= levels <= MAX_LEVELS:
         raise InputError(f"a roster has 2 to {MAX_LEVELS} levels, not {levels}")
@@ -96,7 +98,7 @@ def roster(
 
 
 class _Maker:
-    """Tries both ways to make a level for each of the `files`."""
+    """Makes a level for each of the `files`, from past agents or with the dial, whichever gives better levels."""
 
     def __init__(
         self, runner: Runner, champion: Agent, files: list[Path], episodes: int | None, seed: int, notify: Notify
@@ -113,7 +115,10 @@ class _Maker:
         self._count = count + -count % len(teams_of(runner.game.spec, champion))  # each start is played in every team
 
     def best(self, run: AgentSource, *, uses_dial: bool) -> Measured | Roster:
-        """A roster without levels says why there are none. Ranking past agents takes too long in a hosted game."""
+        """Return the better levels, or an empty `Roster` that says why there are none.
+
+        In a hosted game or for a searching agent, ranking past agents takes too long, so only the dial is tried.
+        """
         is_costly = (
             self._champion.think
             or self._runner.game.step_cost == StepCost.MEDIUM

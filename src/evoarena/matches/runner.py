@@ -26,7 +26,7 @@ def _in_game(work: Callable[..., Any], game: Callable[[], Game], arguments: Sequ
 
 
 def usual_opponent(who: Contestant) -> Contestant:
-    """Random play, except that an agent with stand-ins meets those."""
+    """Return the default opponent: the agent's stand-ins if it has any, and otherwise random play."""
     stand_ins = set(who.stand_ins.values()) if isinstance(who, Agent) else set()
     return RANDOM if not stand_ins else stand_ins.pop() if len(stand_ins) == 1 else who
 
@@ -42,7 +42,7 @@ class Runner:
         return self.evaluator.map(functools.partial(_in_game, work, self._sent), jobs)
 
     def play(self, who: Contestant, episodes: Round, genomes: Floats | None = None) -> Played:
-        """As `playing.play`, with the episodes shared among the workers, or if they are few, the genomes."""
+        """Do `playing.play` on the workers. They split the episodes, or the genomes if there are few episodes."""
         shares = self.evaluator.shares(-(-len(episodes) // WIDTH))
         if genomes is not None and len(shares) == 1:
             parts = [genomes[share] for share in self.evaluator.shares(len(genomes))]
@@ -63,7 +63,7 @@ class Runner:
         opponent: Contestant | None = None,
         noise: float = 0.0,
     ) -> Round:
-        """Episodes in which the contestant takes each of its teams in turn, with that opponent in all others."""
+        """Make episodes in which the contestant takes each of its teams in turn, and `opponent` takes the others."""
         opponents = [opponent or usual_opponent(who)] * (self.game.spec.team_count - 1)
         return Round.of(episode_seeds(seed, purpose, count), opponents, noise, teams_of(self.game.spec, who))
 

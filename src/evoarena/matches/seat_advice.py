@@ -7,11 +7,11 @@ import numpy as np
 from evoarena.games.rounds import Played
 from evoarena.games.spec import Spec
 
-_APART = 2.0  # times the sum of two seats' standard deviations, between their mean returns
+_APART = 2.0  # two seats differ if their mean returns are this many times the sum of their standard deviations apart
 
 
 def seat_advice(spec: Spec, played: Played) -> Iterator[str]:
-    """`played` has random play in every seat."""
+    """Yield advice on declaring teams or roles. `played` must have random play in every seat."""
     returns = played.returns[0][np.isfinite(played.returns[0]).all(axis=1)].T
     if spec.players == 1 or not returns.any():
         return

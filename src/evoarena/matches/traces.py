@@ -24,7 +24,7 @@ class Trace(NamedTuple):
 
 
 def traces(game: Game, who: Contestant, episodes: Round) -> list[Trace]:
-    """The first few hundred steps of each tested seat in each episode. An episode that fails leaves no trace."""
+    """Trace the first few hundred steps of each tested seat in each episode. A failed episode has no trace."""
     steps: list[Sequence[np.typing.NDArray[np.generic]]] = []
 
     def watch(batch: Batch, jobs: Indices) -> None:

@@ -22,7 +22,7 @@ from evoarena.reports.trial import Trial, estimate
 _MOST_OPTIONS, _MOST_EPISODES = 16, 2000
 _FAR = 1e4  # a bias that outweighs all else
 _DOMINANT, _UNUSED, _LEAST_CHANCES = 0.8, 0.02, 300
-_SLIGHT, _NOTHING = 0.15, 0.02  # shares of the agent's lead over random play
+_SLIGHT, _NOTHING = 0.15, 0.02  # a slight and a negligible cost, as shares of the agent's lead over random play
 _DOMINANT_ADVICE = "Make it cost more, or give it a counter, so that the other options are sometimes the better ones."
 _UNUSED_ADVICE = (
     "Make it stronger or cheaper, or remove it. If it should pay, check its rule, and that the agent can sense when."
@@ -30,7 +30,10 @@ _UNUSED_ADVICE = (
 
 
 def _usage(game: Game, agent: Agent, episodes: Round) -> Numbers:
-    """By [taken or offered, episode, network, output]. A value counts as taken by how far it is from its middle."""
+    """Count how often each output was taken and how often it was offered, each as [episode, network, output].
+
+    For a continuous value, "taken" adds up its distance from the middle of its range, from 0 to 1.
+    """
     spec = game.spec
     counts = np.zeros((2, len(episodes), max(len(agent.roles), 1), len(spec.outputs)))
     networks = np.array(
@@ -66,7 +69,10 @@ def _variant(policy: Agent, network: int, output: int, bias: float) -> Floats:
 
 
 class _Use(NamedTuple):
-    """`lead` is the agent's over random play, and `force_cost` is what it loses by always taking the option."""
+    """One output's use. `chances` is the number of decisions that offered it.
+
+    `force_cost` is what the agent loses by always taking the option, and `lead` is the agent's lead over random play.
+    """
 
     figures: ActionFigures
     chances: float
@@ -75,7 +81,7 @@ class _Use(NamedTuple):
 
 
 def uses(trial: Trial) -> Iterator[_Use]:
-    """Shares are counted against itself and against random play, which leads to positions that it avoids."""
+    """Measure each output's use in self-play and against random play, which reaches positions that self-play avoids."""
     agent, spec = trial.agent, trial.spec
     count = min(trial.count(agent, 1 / 4), _MOST_EPISODES)
     opponents: list[Contestant] = [agent, *[RANDOM] * (spec.team_count > 1)]
@@ -113,7 +119,7 @@ def uses(trial: Trial) -> Iterator[_Use]:
 def _costs(
     trial: Trial, network: int, role: str | None, variants: list[tuple[int, float]]
 ) -> tuple[dict[tuple[int, float], Estimate], float]:
-    """What each variant loses against the whole policy, and that policy's lead over random play."""
+    """Return what each variant loses compared with the intact policy, and that policy's lead over random play."""
     if not variants:
         return {}, 0.0
     policy = trial.agent.thinking(0)
@@ -132,7 +138,7 @@ def _costs(
 
 
 def action_findings(trial: Trial, found: list[_Use]) -> Iterator[Finding]:
-    """Nothing follows from the actions of an agent that is no better than random play."""
+    """Yield the dominant and the unused actions. An agent that is no better than random play gets no findings."""
     style = ".0%" if trial.spec.is_contest else ".3g"
     dominant = [use for use in found if use.force_cost and use.force_cost.value < _SLIGHT * use.lead > 0]
     settled = {(use.figures.role, use.figures.name.rpartition("=")[0]) for use in dominant}

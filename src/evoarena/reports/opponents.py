@@ -6,7 +6,8 @@ from evoarena.games.spec import IDLE, RANDOM
 from evoarena.reports.results import Comparison, Finding
 from evoarena.reports.trial import Trial
 
-_LEAST_POINTS, _LEAST_SHARE = 0.04, 0.05  # of a lead that matters: in points, or of the script's over random play
+_LEAST_POINTS = 0.04  # the least lead over the agent that matters in a contest
+_LEAST_SHARE = 0.05  # the same in other games, as a share of the other player's lead over random play
 _ADVICE = "Train for longer, give the agent the senses that this player goes by, or start from it: --imitate {0}."
 _IDLE_ADVICE = "Check that the rewards favour what you want over standing still or luck, and then train for longer."
 

@@ -28,7 +28,7 @@ _TITLES = {
 
 
 def page(report: Report, replays: Mapping[str, Replay]) -> str:
-    """`replays` are by the subject of a finding. Any others come last."""
+    """Return the page's HTML. `replays` is keyed by subject. A replay is shown beside its finding, or else at the end."""
     parts = [f"<h1>Playtest of {escape(report.game)}</h1>", f"<p>{escape(verdict(report))}</p>"]
     for one in report.findings:
         text = f"<h3>{_TITLES[one.kind]}</h3><p>{escape(one.text)}</p><p><b>Try:</b> {escape(one.advice)}</p>"
@@ -73,7 +73,7 @@ def _plot(table: Table) -> str:
     if table.mark is not None:
         axes.axvline(table.mark, color="#d9730d", linewidth=1)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of letters that the font lacks; the table beside it has them
+        warnings.simplefilter("ignore")  # about letters that the font lacks; the table beside the plot shows them
         figure.savefig(file := io.BytesIO(), format="png")
     return base64.b64encode(file.getvalue()).decode()
 

@@ -28,7 +28,7 @@ class Replay(NamedTuple):
 
 
 def replay(game: Game, scene: Scene) -> Replay:
-    """A long episode keeps every second picture, or every fourth, and so on."""
+    """Play and draw a scene. Of a long episode, only every second picture is kept, or every fourth, and so on."""
     pictures: dict[int, Canvas | np.typing.NDArray[np.uint8]] = {}
     stride = 1
 

@@ -39,7 +39,7 @@ def report(
 ) -> Report:
     """Playtest an agent and its game, and write the result as the HTML page `out`, if that is given.
 
-    `episodes` is the length of each match; by default that follows from what an episode costs. A counter-player trains
+    `episodes` is the number of episodes in each match; by default, slower games get fewer. A counter-player trains
     against the agent for `duration`, and 0 leaves it out. Raises InputError for bad input.
     """
     if episodes is not None and not 4 <= episodes <= MAX_EPISODES:

@@ -9,9 +9,10 @@ from evoarena.intervals import Estimate
 
 @dataclass(frozen=True)
 class Finding:
-    """`kind` is seat_advantage, dominant_action, unused_action, timeouts, loses_to_script or exploitable.
+    """A problem that the report found.
 
-    `subject` names the seats, action or player that it is about, and `estimate` is the figure that `text` gives.
+    `kind` is seat_advantage, dominant_action, unused_action, timeouts, loses_to_script or exploitable. `subject` names
+    the seats, action or player that the finding is about, and `estimate` is the figure that `text` quotes.
     """
 
     kind: str
@@ -23,10 +24,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The agent and another player. `lead` is the agent's score less the other's.
+    """The agent compared with another player. `lead` is the agent's score minus the other's.
 
-    Where they can meet, a score is the points of a game between them: 1 for a win and ½ for a draw. Elsewhere it is
-    each one's return in the same seats and episodes; `side` then names those seats' roles, if the game has several.
+    If `have_met`, the two played each other, and a score is the mean points: 1 for a win and ½ for a draw. Otherwise
+    each played the same seats and episodes by itself. `side` then names those seats' roles, if the game has several.
     """
 
     player: str
@@ -40,7 +41,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class SeatFigures:
-    """A seat, or a role's seats, when the agent plays itself. `win_share` is None in a game that nobody wins."""
+    """The results of a seat, or of a role's seats, in self-play. `win_share` is None in a game that nobody wins."""
 
     role: str | None
     team: int | None
@@ -52,9 +53,11 @@ class SeatFigures:
 
 @dataclass(frozen=True)
 class ActionFigures:
-    """An option's `share` of the decisions that allowed it and another, or a value's mean distance from its middle.
+    """How the agent uses one option of a choice, or one continuous value.
 
-    `ban_cost` is the score that the agent loses without the option, or with the value held at its middle.
+    For an option, `share` is how often the agent took it, among the decisions that allowed both it and another option.
+    For a value, `share` is the mean distance from the middle of its range, from 0 to 1. `ban_cost` is the score that
+    the agent loses without the option, or with the value held at its middle.
     """
 
     name: str
@@ -66,7 +69,7 @@ class ActionFigures:
 
 @dataclass(frozen=True)
 class CounterPlayer:
-    """A player that was trained against the frozen agent. `gain` is its score less the usual one of its seats."""
+    """A player that was trained against the frozen agent. `gain` is `score` minus the `usual_score` of its seats."""
 
     seconds: float
     steps: int
@@ -80,9 +83,10 @@ class CounterPlayer:
 @displayed
 @dataclass(frozen=True)
 class Report:
-    """`seats`, `roles`, `draws`, `timeouts` and `episode_steps` are of `episodes` in which the agent plays itself.
+    """The result of `report`.
 
-    `measure` says what a score is, "points" or "return". `notes` has what was left out or simplified, and why.
+    `seats`, `roles`, `draws`, `timeouts` and `episode_steps` come from `episodes` episodes in which the agent plays
+    itself. `measure` says what a score is: "points" or "return". `notes` says what was left out or simplified, and why.
     """
 
     game: str

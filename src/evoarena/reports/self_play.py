@@ -35,7 +35,7 @@ def _with_cuts(game: Game, who: Agent | str, episodes: Round) -> tuple[Played, F
 
 
 class SelfPlay(NamedTuple):
-    """In a game without chance, `played` is the one episode that always comes about."""
+    """The agent's episodes against itself. A game without chance has only one, since all would be the same."""
 
     episodes: Round
     played: Played
@@ -88,9 +88,9 @@ class SelfPlay(NamedTuple):
 
 
 def seat_advantages(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
-    """The team that does best, if it does clearly better than an equal share.
+    """Yield a finding if the best team clearly gets more than half of the points.
 
-    A game without chance has one episode. That counts only if the team also leads when both sides slip now and then.
+    A game without chance has only one episode. Its winner must then also lead when one side makes some moves at random.
     """
     if not trial.can_meet:
         return
@@ -114,7 +114,11 @@ def seat_advantages(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
 
 
 def timeouts(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
-    """A timeout is no fault in a game that only the clock ends, that the clock decides, or whose aim is to last."""
+    """Yield a finding if many episodes reach the step limit.
+
+    That is no fault if only the limit ever ends the game, if the game has a winner at the limit, or if the aim is to
+    last.
+    """
     is_stalled = games.is_cut & games.is_drawn if trial.spec.is_contest else games.is_cut
     if (share := games.share(is_stalled)).low <= _MOST_TIMEOUTS:
         return

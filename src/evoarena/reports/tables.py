@@ -10,7 +10,10 @@ _MOST_ACTIONS = 40
 
 
 class Table(NamedTuple):
-    """`bars` has a label and a figure for some rows, for a plot whose axis is `axis`, with a line at any `mark`."""
+    """A table and its bar chart. `bars` has a label and a figure for each bar, and `axis` labels the chart's axis.
+
+    If `mark` is given, the chart has a line at that value.
+    """
 
     title: str
     remark: str

@@ -12,7 +12,7 @@ from evoarena.intervals import Estimate, clustered_share, mean_estimate
 from evoarena.matches.runner import Runner
 
 _WORK = {StepCost.LOW: 600_000, StepCost.MEDIUM: 60_000, StepCost.HIGH: 8_000}  # steps of one match
-_POSITIONS_A_STEP = 40  # that cost as much as a step
+_POSITIONS_A_STEP = 40  # searching this many positions costs as much as one step
 _LEAST_EPISODES, _MOST_EPISODES = 24, 200_000
 NOISE = 0.05
 """The share of random moves by which an opponent varies a game without chance."""
@@ -28,13 +28,17 @@ class Scene(NamedTuple):
 
 
 def estimate(samples: Numbers) -> Estimate:
-    """A single sample has no spread to go by, and stands for a game that always goes the same way."""
+    """Estimate the mean of the finite samples. A single sample is taken as exact, as in a game without chance."""
     values = samples[np.isfinite(samples)]
     return mean_estimate(values.tolist()) if len(values) > 1 else Estimate(*[float(values.sum())] * 3)
 
 
 class Trial:
-    """`sides` has the teams that are judged together, by their roles' names. `scenes` gathers episodes by subject."""
+    """Plays and scores the rounds of one report.
+
+    `sides` maps the names of roles to the teams that have those roles, which are judged together. `scenes` has an
+    episode to replay for each subject of a possible finding.
+    """
 
     def __init__(self, runner: Runner, agent: Agent, seed: int, episodes: int | None) -> None:
         self.runner = runner
@@ -59,7 +63,7 @@ class Trial:
         self.measure = "points" if spec.is_contest else "return"
 
     def count(self, who: Contestant, share: float = 1.0) -> int:
-        """The episodes of a match. A searching agent gets fewer, and `share` is for one of many small matches."""
+        """Return the number of episodes for a match, or for a `share` of one. A searching agent gets fewer."""
         positions = who.positions if isinstance(who, Agent) else 0
         usual = _WORK[self.runner.game.step_cost] / self._steps / (1 + positions / _POSITIONS_A_STEP) ** 0.8
         return (
@@ -74,8 +78,10 @@ class Trial:
         return self.round(purpose, count, teams, opponent, 0.0 if self.has_chance else NOISE)
 
     def scores(self, played: Played) -> Numbers:
-        """By genome and episode. Points are against each opposing team by itself, and in a game for stakes, such as
-        poker, count by the stake. A failed episode counts as the worst.
+        """Return the scores by [genome, episode]. A failed episode counts as the worst.
+
+        In a contest, a score is the mean of the points against each opposing team. In a game for stakes, such as poker,
+        the points grow with the stake.
         """
         scores = played.own
         if self.spec.is_contest and self._stake:
@@ -85,12 +91,12 @@ class Trial:
         return np.asarray(np.nan_to_num(scores, nan=np.nanmin(scores) if np.isfinite(scores).any() else 0))
 
     def by_start(self, scores: Numbers, episodes: Round) -> Numbers:
-        """The episodes of one start, in each team, are a single observation."""
+        """Average the episodes of each start, since together they are a single observation."""
         turn = len(np.unique(episodes.teams))
         return np.asarray(scores.reshape(*scores.shape[:-1], -1, turn).mean(axis=-1))
 
     def mean_score(self, scores: Numbers, episodes: Round) -> Estimate:
-        """Points that are a share of games get an interval that stays honest near 0 and 1."""
+        """Estimate the mean score. A share of games gets Wilson's interval, which stays accurate near 0 and 1."""
         starts = self.by_start(scores, episodes)
         if not self.spec.is_contest or self._stake:
             return estimate(starts)

@@ -1,1 +1,1 @@
-"""Runs: the epoch loop, and the folder that lets it stop and go on."""
+"""Runs: the epoch loop, and the folder that lets a run stop and resume."""

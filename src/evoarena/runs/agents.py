@@ -13,7 +13,7 @@ AgentSource = Agent | StrPath
 
 
 def load_any_agent(source: AgentSource) -> Agent:
-    """An agent itself, its file, its run's folder, or the name of one that ships."""
+    """Load an agent from its file, its run's folder, or a built-in name. An `Agent` is returned as it is."""
     if isinstance(source, Agent):
         return source
     if isinstance(source, str) and source in registry.AGENTS:

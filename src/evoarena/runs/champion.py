@@ -28,10 +28,10 @@ def _validate(judge: Callable[[], Judge], agent: Agent, part: Any) -> dict[str, 
 
 
 class Champion:
-    """Keeps the agent with the best validation score, and `champion.json`, which never gets worse.
+    """Keeps the agent with the best validation score, and writes it to `champion.json`, which never gets worse.
 
-    Of equals the later wins: where a score has a ceiling, the first to touch it is the least sure. An agent keeps the
-    normalisation of the senses that it was validated with.
+    The later agent wins a tie: where the score has a ceiling, the first agent to reach it is the most likely to have
+    been lucky. An agent keeps the normalisation of the senses that it was validated with.
     """
 
     def __init__(self, learner: Learner, folder: RunFolder[Any], evaluator: Evaluator) -> None:
@@ -43,11 +43,11 @@ class Champion:
         stored: Any = folder.checkpoint["champion"] if folder.checkpoint else {"genome": learner.best, "epoch": 0}
         self.agent = self._restored(stored)
         self.epoch: int = stored["epoch"]
-        self.results = self._validate(self.agent)  # anew, since the tracks or the weights of the score may have changed
+        self.results = self._validate(self.agent)  # again, since the tracks or the score's formula may have changed
         latest = {name: x for name, x in stored.get("latest", {}).items() if name in self.results and type(x) is float}
-        self._latest = self.results | latest  # of the last agent considered
-        self._saved: tuple[object, ...] | None = None  # what the file has, as `_identity` gives it
-        self._ahead: _Candidate | None = None  # the file's agent, if it is another
+        self._latest = self.results | latest  # the results of the latest validation
+        self._saved: tuple[object, ...] | None = None  # the `_identity` of the agent in champion.json
+        self._ahead: _Candidate | None = None  # the agent in champion.json, if it differs from `self.agent`
         if filed := self._read_file():
             epoch = filed.about.get("epoch")
             self._saved = _identity(filed, epoch, filed.about.get("validation"))
@@ -72,7 +72,11 @@ class Champion:
         )
 
     def _read_file(self) -> Agent | None:
-        """The file is ahead of the checkpoint if a run's last epoch won, or if a newer checkpoint was lost."""
+        """Load the agent in champion.json, or set the file aside if it is damaged or does not fit the run.
+
+        That agent is newer than the checkpoint's if it won the extra validation at the end of a run, or if a newer
+        checkpoint was lost.
+        """
         if not self._path.exists():
             return None
         try:
@@ -87,7 +91,7 @@ class Champion:
         return agent
 
     def consider(self, genome: Floats, epoch: int) -> Validated | None:
-        """Validate the learner's agent with that genome, and keep it if it is the best. None if it is not finite."""
+        """Validate a genome, and make it the champion if it is the best. Return None if the genome is not finite."""
         if not np.isfinite(genome).all():
             return None
         champion = Validated(self.agent.genome, self.results)
@@ -105,7 +109,7 @@ class Champion:
         return best.results
 
     def judge_again(self) -> None:
-        """Validate anew when the opponents have changed, so that the next candidate meets it on equal terms."""
+        """Validate the champion against changed opponents, so that the next candidate is compared on equal terms."""
         is_latest = self._latest == self.results
         self.results = self._validate(self.agent)
         if is_latest:
@@ -114,7 +118,10 @@ class Champion:
             self._ahead = self._ahead._replace(results=self._validate(self._ahead.agent))
 
     def columns(self, *, is_of_file: bool = False) -> dict[str, float]:
-        """Its part of a row of run.csv: the latest validation, and the champion's or that of champion.json."""
+        """Return the `validation_*` and `champion_*` columns of run.csv.
+
+        With `is_of_file`, the champion's columns describe the agent that belongs in champion.json.
+        """
         _, epoch, results = self._best() if is_of_file else (self.agent, self.epoch, self.results)
         return {
             **{f"validation_{name}": value for name, value in self._latest.items()},
@@ -130,7 +137,7 @@ class Champion:
         return ahead if ahead and (ahead.results["score"], ahead.epoch) > (own.results["score"], own.epoch) else own
 
     def state(self) -> dict[str, Any]:
-        """The key "pinned" holds the agent's normalisation: the centres, and then the spreads."""
+        """Return the champion's part of a checkpoint. "pinned" holds its normalisation: centres, then spreads."""
         scaling = {"pinned": np.ravel(self.agent.inputs)} if self.agent.inputs else {}
         sampling = {"samples": True} if self.agent.samples else {}
         return {"genome": self.agent.genome, "epoch": self.epoch, "latest": self._latest, **scaling, **sampling}
@@ -150,7 +157,7 @@ def _identity(agent: Agent, epoch: object, results: object) -> tuple[object, ...
 
 
 def keep_earlier_champion(folder: RunFolder[Any], old_game: object, new_game: object) -> None:
-    """Record that the game has changed, and copy the champion, which one that suits the new game will replace."""
+    """Record that the game has changed, and keep a copy of the champion, since training will now replace it."""
     kept, path = folder.path / f"champion-epoch_{folder.epoch:04d}.json", folder.path / CHAMPION_FILE
     if path.exists() and not kept.exists():
         write_atomically(kept, read_bytes(path, limit=SIZE_LIMIT))

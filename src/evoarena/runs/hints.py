@@ -13,9 +13,10 @@ _PLATEAU_SECONDS, _PLATEAU_GAIN = 45.0, 0.1
 
 
 class Hints:
-    """Looks once early on, so that nobody waits an hour in vain, and again at the end. Each hint is said once.
+    """Looks for problems once early in a run, so that nobody waits an hour in vain, and again at the end.
 
-    A plateau is when the last two thirds of the time have brought under a tenth of the champion's gain.
+    Each hint is said once. A run is on a plateau if the last two thirds of its time brought under a tenth of the
+    champion's gain in score.
     """
 
     def __init__(self, learner: Learner, evaluator: Evaluator, notify: Notify) -> None:

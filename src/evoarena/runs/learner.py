@@ -19,8 +19,8 @@ class Validated(NamedTuple):
 class Judge(ABC):
     """Says which agent of a run is the best, by playing fixed episodes.
 
-    `validate` runs on workers, which in another process have a copy from the start of the run. So all that changes
-    during a run reaches it through `validations`.
+    `validate` runs on workers. A worker in another process has only a copy of the judge from the start of the run, so
+    whatever changes during the run must reach it in the parts that `validations` returns.
     """
 
     workload = ""
@@ -28,44 +28,47 @@ class Judge(ABC):
 
     @abstractmethod
     def validations(self) -> Sequence[Any]:
-        """The parts of a validation, each a job for a worker. They change only when `consider` says so."""
+        """Return the parts of a validation, each a job for a worker. They change only if `consider` returns True."""
 
     @abstractmethod
     def validate(self, agent: Agent, part: Any) -> dict[str, float]: ...
 
     def summarise(self, parts: list[dict[str, float]]) -> dict[str, float]:
-        """The results of a whole validation. The highest `score` makes the champion."""
+        """Combine the parts' results. The agent with the highest `score` becomes the champion."""
         return {name: statistics.fmean(part[name] for part in parts) for name in parts[0]}
 
     def crossed(self, champion: Validated, rival: Validated) -> Floats | None:
-        """Another candidate, made of the better parts of each, where a genome has parts that work by themselves."""
+        """Return a genome made of the better parts of the two, or None if genomes have no independent parts."""
         return None
 
     def consider(self, epoch: int, candidate: Validated) -> bool:
-        """Take a validated agent as a future opponent, if one is due. Gives whether `validations` has changed."""
+        """Add a validated agent to the opponents, if a new one is due. Return whether `validations` has changed."""
         return False
 
     def opponents_state(self) -> dict[str, Any]:
-        """All that `consider` has changed, for a checkpoint."""
+        """Return the state that `consider` changes, for a checkpoint."""
         return {}
 
     def restore_opponents(self, state: Any) -> None:  # noqa: B027
-        """Raises InputError if the state does not fit."""
+        """Restore what `opponents_state` returned. Raises InputError if the state does not fit."""
 
     def diagnose(self, champion: Agent, evaluator: Evaluator) -> list[str]:
-        """What can be seen to stand in the way of learning."""
+        """Return hints about what seems to keep the run from learning."""
         return []
 
 
 class Lesson(NamedTuple):
-    """What an epoch came to: the steps that it played, and its own columns of run.csv."""
+    """The result of an epoch: the number of steps played, and the learner's own columns of run.csv."""
 
     agent_steps: int
     row: dict[str, float]
 
 
 class Learner(ABC):
-    """Makes an agent. An epoch is `play`, which may fail or be cancelled and changes nothing, and then `learn`."""
+    """Trains an agent. An epoch is a call to `play` and then one to `learn`.
+
+    `play` may fail or be cancelled, so it must not change the learner's state.
+    """
 
     judge: Judge
 
@@ -76,31 +79,31 @@ class Learner(ABC):
     """The game time of an epoch, for a run that is paced to the wall clock."""
 
     remedies = ""
-    """What the user might try on a plateau. Without any, a plateau gets no hint."""
+    """What the user might try on a plateau. If this is empty, a plateau gets no hint."""
 
     takes_latest = False
-    """Whether the newest agent is the champion whatever it scores, since a high score may be of an exploitable one."""
+    """Whether the newest agent is always the champion. This suits games where a high scorer may be exploitable."""
 
     @property
     @abstractmethod
     def epoch(self) -> int:
-        """The number of epochs that it has learned from."""
+        """The number of epochs completed."""
 
     @property
     @abstractmethod
     def best(self) -> Floats:
-        """The genome of its best guess."""
+        """The genome that the learner currently thinks is best."""
 
     @abstractmethod
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent:
         """The agent with that genome, and with the normalisation of the senses as it is now."""
 
     def candidates(self, genome: Floats) -> list[Agent]:
-        """The agents with that genome that are worth validating. Of equals, the last wins."""
+        """Return the agents with that genome that are worth validating. The last one wins a tie."""
         return [self.agent(genome, {})]
 
     def begin(self, folder: RunFolder[Any]) -> None:  # noqa: B027
-        """The run has been accepted, so files of the learner's own may be written."""
+        """Write any files of the learner's own. This is called once the run's settings and checkpoint are accepted."""
 
     @abstractmethod
     def play(self) -> Any:
@@ -111,16 +114,16 @@ class Learner(ABC):
 
     @abstractmethod
     def state(self) -> dict[str, Any]:
-        """The learner's keys of a checkpoint. What it has under "task" is stored together with the judge's state."""
+        """Return the learner's part of a checkpoint. The judge's state is merged into the key "task"."""
 
     @abstractmethod
     def restore(self, checkpoint: dict[str, Any]) -> None:
-        """Raises InputError if the checkpoint does not fit."""
+        """Restore the state from a checkpoint. Raises InputError if the checkpoint does not fit."""
 
     @abstractmethod
     def digest(self) -> str:
-        """A hash of all that decides how it goes on."""
+        """Return a hash of all the state that affects later epochs."""
 
     def hints(self) -> list[str]:
-        """What it can add, from its own view, when the judge has found that a run does not learn."""
+        """Return the learner's own hints. They are shown only when the judge has found a problem too."""
         return []

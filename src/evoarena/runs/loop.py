@@ -38,7 +38,7 @@ class _Content(Form):
 
 
 def check_checkpoint(checkpoint: dict[str, Any], network: Network, genes: int, advice: str = _START_ANEW) -> None:
-    """Raises InputError unless what every learner's checkpoint has fits an agent of that network and genome length."""
+    """Check the keys that all learners' checkpoints share. Raises InputError unless they fit `network` and `genes`."""
     validated(_Content, checkpoint, "its content")
     if (theirs := Network.from_json(checkpoint["network"])) != network:
         raise InputError(f"has the network {theirs}, not {network}; {advice}")
@@ -47,7 +47,7 @@ def check_checkpoint(checkpoint: dict[str, Any], network: Network, genes: int, a
 
 
 def _check_order(folder: RunFolder[Any], now: Agent, advice: str) -> None:
-    """A sense or an action may have been renamed in its place. One that has moved would get another's weights."""
+    """Refuse senses or actions that have moved, since they would get each other's weights. Renaming one is fine."""
     try:
         before = Agent.load(folder.path / CHAMPION_FILE)
     except InputError:
@@ -58,7 +58,7 @@ def _check_order(folder: RunFolder[Any], now: Agent, advice: str) -> None:
 
 
 class RunLoop:
-    """A run in memory, taken up from its folder's checkpoint if there is one. `fingerprint` is the game's."""
+    """A run in memory, resumed from its folder's checkpoint if there is one. `fingerprint` hashes the game's rules."""
 
     def __init__(self, learner: Learner, folder: RunFolder[Any], evaluator: Evaluator, fingerprint: str | None) -> None:
         self._learner = learner
@@ -136,7 +136,7 @@ class RunLoop:
         seconds = recorder.save(epoch)
         if not epoch and getattr(self._folder.settings, "has_origin", False):  # so that the run can be resumed
             self._save(seconds)
-        # After the checkpoint, so that this changes only champion.json and run.csv, and not how the run goes on.
+        # Validate after the checkpoint is saved, so that only champion.json and run.csv change, and not later epochs.
         if budget.ran_out_of_time(epoch) and not self._is_validated(epoch):
             with self._waiting.on("a validation", self._learner.judge.workload):
                 self._champion.consider(self._learner.best, epoch)

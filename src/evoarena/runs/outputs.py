@@ -1,7 +1,8 @@
 """The one way to write a file that a user names, so that nothing of theirs is lost.
 
-A journal in the user's state folder has an empty file for the hash of each output's content, and one for the hash of
-its path. That tells our unchanged files from all others in any format, and puts nothing beside them.
+A journal in the user's state folder remembers each output as two empty files: one named by the hash of its content, and
+one by the hash of its path. The journal tells our unchanged files from all others, whatever their format, and needs no
+extra file beside the output.
 """
 
 import contextlib
@@ -21,6 +22,7 @@ from evoarena.runs.storage.contents import RUN_FILES, holds_run, is_among
 FORCE_ADVICE = "name another, or replace it with --force (in Python, force=True)"
 
 _MARK_WITHIN = 1000  # bytes
+# Suffixes that promise a certain kind of content.
 _MEANINGFUL = {
     *mimetypes.types_map,
     *(
@@ -44,14 +46,14 @@ _MEANINGFUL = {
 
 
 class Output:
-    """A file to write. Make it before any long work, since it raises InputError if the file must not be written.
+    """A file to write. Create the `Output` before any long work: it raises InputError if the file must not be written.
 
-    The name ends in one of `suffixes`, or in none that says something else. It is never one of the `inputs` (those
-    that are no paths are passed over) or a run's own file. Without `force`, a file that exists is replaced only if it
-    is as evoarena wrote it.
+    The name must end in one of `suffixes`, or in a suffix that stands for no known format. The file must not be a run's
+    own file or one of the `inputs`; inputs that are not paths are ignored. Without `force`, an existing file is
+    replaced only if it is as evoarena wrote it.
 
-    A file that the journal does not know, but that has our `mark` near its start, comes from an older release or
-    another machine. Whether it was edited cannot be told, so it is replaced and a copy is kept.
+    A file that is not in the journal, but has our `mark` near its start, comes from an older release or another
+    machine. We cannot tell whether it was edited, so it is replaced and a copy is kept.
     """
 
     def __init__(
@@ -70,7 +72,7 @@ class Output:
         self._check_existing()
 
     def write(self, content: str | bytes, notify: Notify = log) -> None:
-        """Write the file in one step. What is there is checked again, since it may have changed during the work."""
+        """Write the file atomically. Any existing file is checked again, since it may have changed during the work."""
         data = content.encode() if isinstance(content, str) else content
         if self._check_existing():
             self._keep_copy(data, notify)
@@ -81,7 +83,7 @@ class Output:
             _path_entry(self.path).touch()
 
     def _check_existing(self) -> bool:
-        """Raise InputError if the file must not be replaced. Return whether it may be, but needs a copy."""
+        """Raise InputError if the file must not be replaced. Return whether a copy of it must be kept first."""
         with writing(self.path):
             if self._force or not self.path.exists() or not self.path.stat().st_size:
                 return False

@@ -11,7 +11,11 @@ from evoarena.runs.storage.metrics import is_recorded
 
 
 class Recorder:
-    """Starts the budget's clock. `save` writes a checkpoint, given the run's seconds; `steps` are the run's so far."""
+    """Writes a run's rows and checkpoints. Creating it starts the budget's clock.
+
+    `save` is a function that writes a checkpoint, given the run's total seconds. `steps` is the run's total so far.
+    `rows_in_full` is the number of rows after which run.csv is thinned.
+    """
 
     def __init__(
         self, folder: RunFolder[Any], budget: Budget, save: Callable[[float], None], *, steps: int, rows_in_full: int
@@ -25,7 +29,7 @@ class Recorder:
         budget.start(folder.epoch)
 
     def record(self, epoch: int, row: Mapping[str, float], *, number: int, steps: int, pause: float = 0.0) -> Progress:
-        """Note the run's row of that `number`, and save if that falls due before a coming `pause` is over."""
+        """Record the run's `number`-th row, and save a checkpoint if one is due now or within `pause` seconds."""
         folder, budget = self._folder, self._budget
         timed = self._newest = {**row, "seconds": self.seconds}
         if is_recorded(number, self._rows_in_full):
@@ -37,17 +41,17 @@ class Recorder:
 
     @property
     def seconds(self) -> float:
-        """The run's seconds in all."""
+        """The run's total seconds, including those before it was resumed."""
         return self._earlier_seconds + self._budget.elapsed
 
     def amend(self, epoch: int, values: Mapping[str, float]) -> None:
-        """Make run.csv end with values that were measured after the row of that epoch, the newest, was noted."""
+        """Update the last row of run.csv, which is for `epoch`, with values that were measured after it was recorded."""
         if self._newest and any(str(self._written.get(name)) != str(value) for name, value in values.items()):
             self._folder.metrics.end_with({**self._newest, **values}, epoch, self._folder.notify)
 
     @contextlib.contextmanager
     def saving_on_error(self, epoch: int) -> Iterator[None]:
-        """Around work that leaves the run as it was at that epoch, even if it fails."""
+        """Save `epoch` if the block raises. The block must leave the run's state as it was at that epoch."""
         try:
             yield
         except Exception:
@@ -55,7 +59,7 @@ class Recorder:
             raise
 
     def save(self, epoch: int) -> float:
-        """Unless that epoch is saved already. Gives the run's seconds in all."""
+        """Save a checkpoint, unless that epoch is saved already. Return the run's total seconds."""
         seconds = self.seconds
         if self.saved_epoch < epoch:
             self._save(seconds)

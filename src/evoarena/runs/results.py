@@ -9,7 +9,11 @@ from evoarena.display import displayed
 
 @dataclass(frozen=True)
 class Progress:
-    """After an epoch: its `row` of run.csv, this call's speed, and the time left (infinite if there is no end)."""
+    """A run's state after an epoch.
+
+    `row` is the epoch's row of run.csv. `steps_per_second` is the speed since the run was started or last resumed.
+    `seconds_left` is infinite if the run has no limit.
+    """
 
     run: Path
     row: dict[str, float]
@@ -20,9 +24,11 @@ class Progress:
 @displayed
 @dataclass(frozen=True)
 class TrainResult:
-    """Where a run stands. `agent_steps` and `seconds` (in the loop) are totals, however often it was resumed.
+    """Where a run stands after training.
 
-    `hints` say what seems to keep it from learning.
+    `agent_steps` and `seconds` are totals over the whole run, however often it was resumed; `seconds` leaves out
+    start-up. `digest` is a hash of the learner's whole state. `resumed_from` is the epoch at which this call began.
+    `hints` say what seems to keep the run from learning.
     """
 
     run: Path
@@ -36,5 +42,5 @@ class TrainResult:
     hints: list[str] = field(default_factory=list, kw_only=True)
 
     def __fspath__(self) -> str:
-        """It stands for its run wherever a folder is asked for."""
+        """Let the result be passed wherever a run's folder is expected."""
         return str(self.run)

@@ -1,4 +1,4 @@
-"""When a run stops: at its total, when its time is up, or when it is asked to."""
+"""When a run stops: at its total of epochs, when its time is up, or when it is asked to."""
 
 import contextlib
 import math
@@ -13,7 +13,7 @@ from evoarena.errors import InputError
 DEFAULT_DURATION = "60s"
 
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
-"""Ctrl-C, a request to end, a closed terminal, and what stands for that request on Windows."""
+"""Ctrl-C, a request to end, a closed terminal, and Windows' form of a request to end."""
 
 _ECHO_SECONDS = 0.05
 _listening: list[threading.Event] = []
@@ -36,7 +36,7 @@ def parse_duration(duration: str | float) -> float:
 
 
 class Budget:
-    """A total of epochs for the whole run, a time from now, and a flag that anyone may set."""
+    """The limits of a run: a total of epochs, a duration from now, and a `stop` flag that any thread may set."""
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class Budget:
         unit: str = "epochs",
         least: int = 1,
     ) -> "Budget":
-        """Given no limit, a run takes a minute."""
+        """Make a budget that lasts a minute if neither limit is given."""
         return cls(
             epochs=total,
             duration=DEFAULT_DURATION if total is None and duration is None else duration,
@@ -89,7 +89,7 @@ class Budget:
         return epoch < self._epochs and self.elapsed < self._seconds and not self.stop.is_set()
 
     def seconds_left(self, epoch: int) -> float:
-        """At the pace so far; infinite for a run without an end."""
+        """Estimate the time left from the pace so far. It is infinite for a run without a limit."""
         pace = self.elapsed / max(epoch - self._first_epoch, 1)
         return max(min(self._seconds - self.elapsed, (self._epochs - epoch) * pace), 0.0)
 
@@ -122,12 +122,12 @@ def stopping_on_signals(stop: threading.Event) -> Iterator[None]:
 
 
 def heeded_signals() -> list[int]:
-    """Under `nohup`, a closed terminal stops nothing."""
+    """Return the signals that stop a run. SIGHUP is left out if it is being ignored, as under `nohup`."""
     return [n for n in STOP_SIGNALS if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
 
 
 class Requests:
-    """Tells a second request to stop from an echo of the first: `timeout` and a closing terminal send theirs twice."""
+    """Tells a second request to stop from an echo of the first. `timeout` and a closing terminal signal twice."""
 
     def __init__(self) -> None:
         self._first = math.inf
@@ -138,7 +138,7 @@ class Requests:
 
 
 def ask_to_stop() -> bool:
-    """What a first signal does. False if no work is listening for one."""
+    """Ask all running work to stop, as a first signal would. Return False if no work is listening."""
     for stop in _listening:
         stop.set()
     return bool(_listening)

@@ -46,7 +46,7 @@ class RunOptions:
         self.budget(least=0 if self.epochs == 0 else 1)  # raises for a bad limit, before any long work
 
     def with_settings(self, **named: Any) -> "RunOptions":
-        """With those of the named settings that are not None, over any others."""
+        """Return a copy in which the named settings override any others. A value of None is ignored."""
         given = {key: value for key, value in named.items() if value is not None}
         return dataclasses.replace(self, settings={**(self.settings or {}), **given})
 
@@ -54,12 +54,12 @@ class RunOptions:
         return Budget.of_run(self.epochs, self.duration, self.stop, least=least)
 
     def asked(self, model: type[Settings], notify: Notify | None = None) -> dict[str, Any]:
-        """All settings that the user has asked for. Of the environment's variables, only the model's count."""
+        """Gather all the settings that the user gave. An environment variable counts only if `model` has its setting."""
         return gather_overrides(model, self.config, self.settings, notify or self.notify, seed=self.seed)
 
 
 def taking_run_options(function: Callable[..., Result]) -> Callable[..., Result]:
-    """Make a public function of one whose first parameter is `RunOptions`: each option becomes a keyword argument."""
+    """Wrap a function whose first parameter is `RunOptions`, so that it takes each option as a keyword instead."""
     options = inspect.signature(RunOptions).parameters
     signature = inspect.signature(function)
     _, *own = signature.parameters.values()
@@ -75,9 +75,10 @@ def taking_run_options(function: Callable[..., Result]) -> Callable[..., Result]
 
 @dataclass(frozen=True, kw_only=True)
 class RunPlan:
-    """A kind of run. `presets` has the default one first, and `fingerprint` is that of the game's rules.
+    """What is needed to start or resume one kind of run.
 
-    A user's game has one preset, under its own name, so that it resumes its own newest run.
+    The first of the `presets` is the default. A user's game has one preset, named after the game, so that training
+    resumes that game's newest run. `asked` has the user's settings, and `fingerprint` is a hash of the game's rules.
     """
 
     world: str
@@ -89,9 +90,10 @@ class RunPlan:
 
 
 def carry_out(plan: RunPlan, options: RunOptions, evaluator: Evaluator, *, is_paced: bool = False) -> TrainResult:
-    """Start or resume the run, and learn until the options say stop. `is_paced` holds epochs to the wall clock."""
+    """Start or resume the run, and learn until the options say stop. `is_paced` slows epochs down to real time."""
     asked = plan.asked | ({"preset": next(iter(plan.presets))} if len(plan.presets) == 1 else {})
-    least = 0 if asked.get("from_agent") or asked.get("imitate") else 1  # epochs, since such a start is an agent too
+    # --from and --imitate make an agent before the first epoch, so with them --epochs may be 0.
+    least = 0 if asked.get("from_agent") or asked.get("imitate") else 1
     options.budget(least)
     with open_run(
         plan.world,

@@ -13,7 +13,10 @@ _NAP, _NOTICE_NAPS, _GRACE_NAPS = 0.25, 20, 8
 
 
 class Waiting:
-    """A thread that watches the work at hand. It counts its own naps, and none while kernels are being compiled."""
+    """A thread that announces slow work, and cancels it soon after the user asks to stop.
+
+    It measures time by counting its own naps, and does not count while kernels are being compiled.
+    """
 
     def __init__(self, evaluator: Evaluator, stop: threading.Event, notify: Notify) -> None:
         self._evaluator = evaluator
@@ -24,7 +27,7 @@ class Waiting:
 
     @contextlib.contextmanager
     def on(self, what: str, workload: str, *, can_cancel: bool = True) -> Iterator[None]:
-        """Around a piece of work, which raises CancelledError if it is cancelled."""
+        """Watch the work in the block. The work raises CancelledError if it is cancelled."""
         self._work = f"Waiting for {what}{f': {workload}' if workload else ''}. Ctrl-C stops.", can_cancel
         try:
             yield

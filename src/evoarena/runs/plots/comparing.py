@@ -20,7 +20,7 @@ _STORAGE = ("checkpoint_dir", "checkpoint_seconds", "keep_checkpoints")  # setti
 
 @dataclass(frozen=True)
 class Curves:
-    """A run's table, and its `conditions`: all that shaped it but the seed, as text."""
+    """A run's table, and its `conditions`: everything except the seed that shaped the run, as text."""
 
     folder: Path
     table: Table
@@ -29,7 +29,7 @@ class Curves:
 
     @property
     def axis(self) -> str:
-        """The column along which runs compare fairly. An epoch's cost depends on the settings."""
+        """The column for the x axis. Agent steps compare runs more fairly than epochs, whose cost varies."""
         return "agent_steps" if "agent_steps" in self.table else next(iter(self.table))
 
 
@@ -54,7 +54,7 @@ def _text(value: Any) -> str:
 
 
 def _changes(folder: Path) -> str:
-    """The settings file has only the latest values."""
+    """Describe the settings that were changed on resuming, since the settings file has only the latest values."""
     path, changes = folder / CHANGES_FILE, []
     for line in read_text(path, limit=16 * MEGABYTE).splitlines() if path.is_file() else ():
         with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):  # such as a line cut short
@@ -64,13 +64,13 @@ def _changes(folder: Path) -> str:
 
 
 def grouped(runs: Sequence[Curves]) -> dict[str, list[Curves]]:
-    """By a label that gives the conditions in which the groups differ."""
+    """Group the runs by their conditions. Each group's key is a label that names how it differs from the others."""
     groups: dict[frozenset[tuple[str, str]], list[Curves]] = {}
     for run in runs:
         groups.setdefault(frozenset(run.conditions.items()), []).append(run)
     each = [group[0].conditions for group in groups.values()]
     keys = dict.fromkeys(key for conditions in each for key in conditions)
-    # A setting that only some have, such as one optimizer's own, is named only if nothing else tells them apart.
+    # A setting that only some groups have, such as one optimizer's, is named only if nothing else tells them apart.
     labels = _labels(each, [key for key in keys if len({one[key] for one in each if key in one}) > 1])
     if len(set(labels)) < len(labels):
         labels = _labels(each, [key for key in keys if len({one.get(key) for one in each}) > 1])

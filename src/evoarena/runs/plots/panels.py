@@ -22,8 +22,11 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Panel:
-    """`lines` has a label for each column. Where settings are compared, each line has a panel of its own, or only the
-    one that `compared` names."""
+    """One chart of a plot. `lines` maps each column to its label.
+
+    When runs with different settings are compared, each line gets a panel of its own. If `compared` names a column,
+    only that line is drawn then.
+    """
 
     title: str
     lines: Mapping[str, str]
@@ -40,9 +43,9 @@ class Panel:
 
 @dataclass(frozen=True)
 class PlotLayout:
-    """A world's entry in `registry.PLOTS`: `panels` of its own, and columns that are `hidden`.
+    """A world's entry in `registry.PLOTS`: its own `panels`, and the columns that are `hidden`.
 
-    `conditions` gives what else than its settings tells a run's folder from another's.
+    `conditions` takes a run's folder, and returns what sets the run apart besides its settings, such as its tracks.
     """
 
     panels: Sequence[Panel] = ()
@@ -56,7 +59,7 @@ def layout_of(world: str) -> PlotLayout:
 
 
 def panels_of(tables: Sequence[Table], layouts: Sequence[PlotLayout]) -> list[Panel]:
-    """Validation, raw skills or returns, the world's own panels, the search, and any column that is left."""
+    """Choose the panels, in order: validation, skills or returns, the world's own, the search, and other columns."""
     columns = dict.fromkeys(column for table in tables for column in list(table)[1:])
     hidden = {*_BOOKKEEPING, *(f"fitness_{figure}" for figure in _FIGURES), *_repeats_of_the_score(tables)}
     hidden.update(*(layout.hidden for layout in layouts))
@@ -91,7 +94,7 @@ def _population(name: str) -> Panel:
 
 
 def _repeats_of_the_score(tables: Sequence[Table]) -> list[str]:
-    """The score's columns, if the score is only another name for one of the measures."""
+    """Return the score's columns if the score merely repeats another validation column, so that they can be hidden."""
 
     def repeats(table: Table) -> bool:
         score = table.get("validation_score", ())

@@ -21,7 +21,7 @@ def picture_output(out: StrPath, *, force: bool) -> Output:
 
 class Picture(Figure):
     def written(self, out: StrPath | None, *, force: bool) -> Figure:
-        """Into that file, if one is named."""
+        """Write the figure to `out` unless that is None, and return the figure."""
         if out is not None:
             picture_output(out, force=force).write(self._encoded(Path(out).suffix.lower()[1:]))
         return self
@@ -32,5 +32,5 @@ class Picture(Figure):
         return picture.getvalue()
 
     def _repr_png_(self) -> bytes:
-        """A notebook shows a plain Figure only once pyplot has been set up."""
+        """Show the figure in a notebook. A plain Figure would show only after pyplot has been set up."""
         return self._encoded("png")

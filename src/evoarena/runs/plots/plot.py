@@ -31,7 +31,7 @@ def plot(run: StrPath | Iterable[StrPath], out: StrPath | None = None, *, force:
 
     Without `out`, returns the Matplotlib figure, which a notebook shows. Runs that differ only in their seeds make one
     line, their mean, with a band from the lowest to the highest. The legend names the settings that differ.
-    Only with `force` is a file replaced that is not as evoarena wrote it.
+    An existing file that was edited, or that evoarena did not write, is replaced only with `force`.
 
     Raises InputError if a run has no epochs yet, or if the runs count their progress in different units.
     """
@@ -81,7 +81,7 @@ def _style(number: int) -> dict[str, Any]:
 
 
 def _draw_panel(axes: Axes, panel: Panel, groups: Sequence[Sequence[Curves]]) -> None:
-    """There are several groups or several lines, never both, and colours tell them apart."""
+    """Draw each line in its own colour. A panel has several groups or several columns, never both."""
     lines = [(group, column, label) for group in groups for column, label in panel.lines.items()]
     for number, (group, column, label) in enumerate(lines):
         if having := [run for run in group if column in run.table]:
@@ -97,7 +97,7 @@ def _draw_panel(axes: Axes, panel: Panel, groups: Sequence[Sequence[Curves]]) ->
 
 
 def _draw_line(axes: Axes, runs: Sequence[Curves], column: str, label: str, style: dict[str, Any]) -> None:
-    """The mean and the band span what all the runs have reached. Beyond that, each goes on alone as a faint line."""
+    """Draw the runs' mean and band over the range that all of them cover, and each run faintly outside it."""
     curves = [(run.table[run.axis], run.table[column]) for run in runs]
     style = style | {"marker": "." if max(len(x) for x, _ in curves) < 50 else ""}
     if len(curves) == 1:

@@ -29,18 +29,18 @@ class Checkpoints:
         self._folder = folder
 
     def paths(self) -> dict[int, Path]:
-        """By epoch, oldest first."""
+        """Return the checkpoints' paths by epoch, oldest first."""
         matches = ((_NAME.fullmatch(path.name), path) for path in self._folder.glob("epoch_*.chk"))
         return dict(sorted((int(match[1]), path) for match, path in matches if match))
 
     def read(self, path: Path) -> dict[str, Any]:
-        """What is beyond the keys that every world writes is for the caller to check."""
+        """Read a checkpoint, and check the keys that every world writes. The caller must check the others."""
         checkpoint = read_sealed(path, kind="checkpoint", version=VERSION)
         validated(_Head, checkpoint, str(path))
         return checkpoint
 
     def newest_good(self, notify: Notify) -> tuple[Path, dict[str, Any]] | None:
-        """The newest checkpoint that is whole. Damaged ones are renamed, never deleted."""
+        """Return the newest undamaged checkpoint and its path. Damaged ones are renamed, never deleted."""
         for path in reversed(self.paths().values()):
             try:
                 return path, self.read(path)
@@ -49,14 +49,14 @@ class Checkpoints:
         return None
 
     def newest_readable(self) -> dict[str, Any] | None:
-        """The same for a look from outside, which renames nothing."""
+        """Return the newest checkpoint that can be read. This renames nothing, so it is safe without the lock."""
         for path in reversed(self.paths().values()):
             with contextlib.suppress(InputError):
                 return self.read(path)
         return None
 
     def written_at(self) -> float | None:
-        """When an epoch was last saved, whole or not; None if none ever was."""
+        """Return the time at which a checkpoint was last written, even a damaged one, or None if there is none."""
         with contextlib.suppress(OSError):  # a writer may be thinning them
             return max((path.stat().st_mtime for path in self._folder.glob("epoch_*.chk*")), default=None)
         return time.time()
@@ -79,13 +79,16 @@ class Checkpoints:
 
 
 def most_redundant(epochs: list[int]) -> int:
-    """Spare the newest two and the oldest, and leave the rest spread over the run."""
+    """Choose the epoch to delete so that the rest stay spread over the run.
+
+    The newest two are always spared, and so is the oldest unless no other is left to choose.
+    """
     gaps = {epochs[i]: (epochs[i + 1] - epochs[i - 1]) / epochs[i + 1] ** 0.5 for i in range(1, len(epochs) - 2)}
     return min(gaps, key=gaps.__getitem__, default=epochs[0])
 
 
 def unused(path: Path) -> Path:
-    """The path, or if that is taken, the same with a number after it."""
+    """Return the path, with a number appended if it is already taken."""
     candidate, number = path, 1
     while candidate.exists():
         number += 1

@@ -1,4 +1,4 @@
-"""What a run's folder holds, and telling it from a folder of the user's."""
+"""What a run's folder holds, and how to tell it from a user's other folders."""
 
 import contextlib
 import fnmatch
@@ -49,7 +49,7 @@ def _has_header(values: dict[str, Any]) -> bool:
 
 
 def holds_run(folder: Path) -> bool:
-    """By what the files say, since their names could be anybody's."""
+    """Return whether the folder is a run. The files' content decides, since a user's files may have the same names."""
     with contextlib.suppress(InputError):
         if _has_header(values := read_toml(folder / SETTINGS_FILE)) and {"preset", "checkpoint_dir"} & values.keys():
             return True
@@ -66,5 +66,5 @@ def check_is_ours(folder: Path) -> None:
 
 
 def is_among(name: str, patterns: tuple[str, ...]) -> bool:
-    """In any case of letters, which many file systems ignore."""
+    """Return whether the name matches any pattern. Case is ignored, as it is by many file systems."""
     return any(fnmatch.fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)

@@ -29,13 +29,13 @@ Chosen = TypeVar("Chosen", bound=RunSettings)
 
 @dataclass(frozen=True)
 class RunFolder(Generic[Chosen]):
-    """A locked folder, the settings to go on with, and the checkpoint to go on from, if there is one."""
+    """A run's locked folder, its settings, and the checkpoint to resume from, if there is one."""
 
     world: str
     path: Path
     settings: Chosen
     checkpoint: dict[str, Any] | None
-    changes: dict[str, tuple[Any, Any]]  # setting: (was, is)
+    changes: dict[str, tuple[Any, Any]]  # by setting: the old and the new value
     notify: Notify
     is_replacing: bool = False  # whether `begin` is to move an old run aside
 
@@ -48,7 +48,7 @@ class RunFolder(Generic[Chosen]):
         return Metrics(self.path)
 
     def begin(self) -> None:
-        """Record the settings. Nothing in the folder changes until this says that all has been accepted."""
+        """Write the settings and make run.csv ready. Call this only once the settings and checkpoint are accepted."""
         if self.is_replacing:
             self.notify(f"The run that was in {self.path} is moved to {_archive(self.path)}.")
         if not self.checkpoint and self.metrics.path.exists():
@@ -84,9 +84,10 @@ def open_run(
     notify: Notify,
     copied: Collection[str] = (),
 ) -> Iterator[RunFolder[Chosen]]:
-    """Hold the named folder, else the newest with the same preset, else a new one. The default preset comes first.
+    """Lock and yield the folder `run`, or else the newest run with the same preset, or else a new folder.
 
-    Overrides that would have no effect are refused, unless they were `copied` from another run.
+    The first of `presets` is the default. Overrides that would have no effect are refused, unless they were `copied`
+    from another run.
     """
     preset = str(overrides.get("preset", next(iter(presets))))
     path = _path(world, preset, overrides, run, fresh)
@@ -103,7 +104,7 @@ def open_run(
             stored = {}
         preset = str(stored.get("preset", checkpoint["settings"].get("preset") if checkpoint else preset))
         defaults = {"preset": preset, **presets.get(preset, {})}
-        if checkpoint:  # a setting that is newer than the run keeps the default that changes nothing
+        if checkpoint:  # a setting added since the run began takes the model's neutral default, not the preset's
             defaults = {key: value for key, value in defaults.items() if key in checkpoint["settings"]}
         settings = model.parse(defaults | stored | overrides)
         changes = _changes(path, model.parse(checkpoint["settings"]), settings) if checkpoint else {}
@@ -116,7 +117,7 @@ def open_run(
 def peek(
     world: str, preset: str, overrides: Mapping[str, Any], *, run: StrPath | None, fresh: bool
 ) -> tuple[Path, dict[str, Any]] | None:
-    """The folder and the settings of the run that `open_run` would resume, without holding it; None for a new run."""
+    """Return the folder and settings of the run that `open_run` would resume, or None. This takes no lock."""
     path = _path(world, preset, overrides, run, fresh)
     if path is None or fresh or not holds_run(path):
         return None
@@ -143,7 +144,7 @@ def new_run_path(root: Path, kind: str = "run", suffix: str = "") -> Path:
 
 
 def _newest(root: Path, world: str, preset: str) -> Path | None:
-    """Of those that have saved an epoch. Copies may have lost their times, so names decide among equals."""
+    """Find the most recently saved run of that world and preset. Names break ties, as copies may have equal times."""
     times = {path: saved for path in root.glob("run-*") if (saved := Checkpoints(path).written_at()) is not None}
     for path in sorted(times, key=lambda path: (times[path], len(path.name), path.name), reverse=True):
         if checkpoint := Checkpoints(path).newest_readable():

@@ -1,4 +1,4 @@
-"""A checksum shows that a file is as it was written, not who wrote it. This checks what it holds."""
+"""Checks of a stored file's keys and types. A checksum shows that a file is undamaged, not that we wrote it."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
@@ -13,7 +13,7 @@ _LARGEST = 2**62
 
 
 def _plain_number(value: Any) -> Any:
-    """Even a strict float would take an array of one number."""
+    """Accept only a finite int or float. Pydantic's strict float would also take an array of one number."""
     if type(value) not in (int, float) or not abs(value) < 1e300:
         raise ValueError("it should be a finite number")
     return value
@@ -24,7 +24,7 @@ Number = Annotated[float, pydantic.PlainValidator(_plain_number)]
 
 
 class Form(pydantic.BaseModel):
-    """The keys that a stored table has at least. Nothing is converted, so the table itself can be used afterwards."""
+    """The keys that a stored dict must have. Nothing is converted, so the dict itself can be used after the check."""
 
     model_config = pydantic.ConfigDict(strict=True, defer_build=True)
 
@@ -33,7 +33,7 @@ Filled = TypeVar("Filled", bound=Form)
 
 
 def validated(form: type[Filled], value: Any, name: str) -> Filled:
-    """Raises InputError, with the keys that lead to the first thing that is wrong."""
+    """Check a value against a form. Raises InputError, naming the keys that lead to the first fault."""
     try:
         return form.model_validate(value)
     except pydantic.ValidationError as errors:
@@ -48,7 +48,7 @@ def validated(form: type[Filled], value: Any, name: str) -> Filled:
 
 
 def finite_array(dtype: DTypeLike, axes: int = 1) -> pydantic.PlainValidator:
-    """For a field such as `genome: Annotated[Floats, finite_array(np.float32)]`."""
+    """Make a validator for a field such as `genome: Annotated[Floats, finite_array(np.float32)]`."""
 
     def check(value: Any) -> NDArray[Any]:
         if not isinstance(value, np.ndarray) or (value.dtype, value.ndim) != (np.dtype(dtype), axes):
@@ -61,13 +61,13 @@ def finite_array(dtype: DTypeLike, axes: int = 1) -> pydantic.PlainValidator:
 
 
 def table_of(types: Mapping[str, Any]) -> type[Form]:
-    """A form whose keys are known only at run time. They need not be names that a model's fields may have."""
+    """Make a form whose keys are known only at run time. The keys need not be valid names for Pydantic fields."""
     fields: dict[str, Any] = {f"key_{key}": (kind, pydantic.Field(alias=key)) for key, kind in types.items()}
     return pydantic.create_model("Table", __base__=Form, **fields)
 
 
 def arrays_like(examples: Mapping[str, NDArray[Any]]) -> type[Form]:
-    """A table of finite arrays, each of its example's dtype and number of axes."""
+    """Make a form for a dict of finite arrays, each with its example's dtype and number of axes."""
     return table_of({key: Annotated[Any, finite_array(like.dtype, like.ndim)] for key, like in examples.items()})
 
 

@@ -1,4 +1,4 @@
-"""One writer a folder. The system frees the lock when its process ends, however that happens."""
+"""A lock that allows one writer in a folder. The system frees it when the process ends, however that happens."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ LOCK_FILE = ".lock"
 
 @contextlib.contextmanager
 def locked(folder: Path, ours: Iterable[str] = ()) -> Iterator[None]:
-    """Make and hold a folder, and clear away what a killed writer left half-written of the files named like `ours`."""
+    """Create and lock a folder. Delete the partial files that a killed writer left, if their names match `ours`."""
     lock = filelock.FileLock(folder / LOCK_FILE, timeout=0)
     with writing(folder):
         if folder.exists() and not folder.is_dir():

@@ -1,4 +1,4 @@
-"""`run.csv`: one row of numbers an epoch, whose first column counts up."""
+"""`run.csv`: a row of numbers for each epoch. The first column counts the epochs, or the ticks in life."""
 
 import contextlib
 import csv
@@ -21,7 +21,7 @@ from evoarena.runs.storage.metrics_table import COUNTERS, as_line, read_metrics
 METRICS_FILE = "run.csv"
 _LONGEST_LINE = 8192
 _MISSING = "nan"
-# Space at either end, the start of a formula in a cell of any spreadsheet, and the sign that reading replaces.
+# A space at either end, the start of a spreadsheet formula, and the Unicode minus, which the reader turns into "-".
 _UNSAFE = re.compile(r"^ | $|(?:^|(?<=;))[\s\"]*[-=+@]|\N{MINUS SIGN}")
 
 Row = dict[str, float]
@@ -32,13 +32,13 @@ class _SavedElsewhereError(Exception):
 
 
 def is_recorded(count: int, in_full: int) -> bool:
-    """Whether a row is kept: all of the first `in_full`, and then half as many again for each doubling of the run."""
+    """Return whether a row is kept. The first `in_full` all are; then the stride doubles whenever the count does."""
     return count % (1 << ((count - 1) // in_full).bit_length()) == 0
 
 
 @functools.cache
 def column_name(name: str) -> str:
-    """A name that users may have chosen, as text on one line. What would break that is percent-encoded."""
+    """Make a name safe for the header by percent-encoding control characters and whatever `_UNSAFE` matches."""
     printable = "".join(letter if letter.isprintable() else _percent_encoded(letter) for letter in name)
     return _UNSAFE.sub(lambda found: _percent_encoded(found[0]), printable)
 
@@ -60,7 +60,7 @@ class Metrics:
         self.path = folder / METRICS_FILE
 
     def rewind(self, epoch: int, notify: Notify = log) -> None:
-        """Drop the rows after an epoch, and one cut short, since a resumed run writes them again.
+        """Drop the rows after `epoch` and any half-written row, since a resumed run writes them again.
 
         Raises InputError, and changes nothing, if the file cannot be understood.
         """
@@ -68,7 +68,7 @@ class Metrics:
             self._rewrite(epoch, (), notify)
 
     def append(self, row: Mapping[str, float], notify: Notify = log) -> None:
-        """A column that is new to the file is added to it. Where a row has no value for a column, it gets NaN."""
+        """Append a row. New columns are added to the file, and missing values are written as NaN."""
         cells = _cells_of(row)
         with writing(self.path):
             names = self._columns_to_append_under()
@@ -78,12 +78,12 @@ class Metrics:
                 file.write(("" if names else as_line(cells) + "\n") + _line(cells, names or cells))
 
     def end_with(self, row: Mapping[str, float], count: int, notify: Notify = log) -> None:
-        """Make this the last row, in place of any from its `count` on."""
+        """Make this the last row, replacing all rows whose first column is `count` or more."""
         cells = _cells_of(row)
         self._rewrite(count - 1, cells, notify, ending=cells)
 
     def _columns_to_append_under(self) -> list[str] | None:
-        """None if the file has to be put into our form first."""
+        """Return the header's columns, or None if the file must first be rewritten in our form."""
         with self.path.open("a+b") as file:
             if not (size := file.tell()):
                 return []
@@ -95,7 +95,7 @@ class Metrics:
     def _rewrite(
         self, last: float, columns: Iterable[str], notify: Notify, ending: Mapping[str, str] | None = None
     ) -> list[str]:
-        """In our form, up to the row `last` and with at least those `columns`. Gives the names of all columns."""
+        """Rewrite the file in our form, up to the row `last`, adding any new `columns`. Return all column names."""
         table = read_metrics(self.path)
         added = [name for name in columns if name not in table.names]
         names, filling = [*table.names, *added], f",{_MISSING}" * len(added)
@@ -113,13 +113,13 @@ class Metrics:
             os.fsync(file.fileno())
 
     def read(self) -> dict[str, NDArray[np.float64]]:
-        """The whole rows so far, by column, with NaN where a cell is no number. Safe while the run is being written."""
+        """Return the complete rows by column, with NaN for cells that are not numbers. A writer may be active."""
         table = read_metrics(self.path)
         rows = [[_number(cell) for cell in _cells(line)] for _, line in table.rows]
         return dict(zip(table.names, np.array(rows, float).reshape(len(rows), len(table.names)).T, strict=True))
 
     def last_row(self) -> Row:
-        """The newest whole row, as a rule without reading the rest; empty if there is none."""
+        """Return the newest complete row, or {} if there is none. As a rule, only the file's end is read."""
         try:
             with self.path.open("rb") as file:
                 names, start = _names(file), file.tell()

@@ -20,9 +20,10 @@ _AS_WRITTEN = re.compile(r"[0-9]+,[-+.,\w]*")
 
 @dataclass(frozen=True)
 class MetricsTable:
-    """The `names` of the columns, the counter first, and the rows as we write them, each after its count, in order.
+    """The content of run.csv.
 
-    `others` are the lines that somebody added, such as a title or totals.
+    `names` are the columns, with the counter (epoch or tick) first. Each of the `rows` is a count and its line as we
+    would write it, sorted by count. `others` are the lines that somebody added, such as a title or totals.
     """
 
     names: list[str]
@@ -31,7 +32,7 @@ class MetricsTable:
 
 
 def read_metrics(path: Path) -> MetricsTable:
-    """Without a last row that was cut short. Raises InputError if it is not a run's table."""
+    """Read run.csv, leaving out a half-written last row. Raises InputError if the file is not a run's table."""
     content = read_bytes(path, limit=SIZE_LIMIT)
     with naming(path):
         # A power cut can leave zeros in place of what was written last.
@@ -75,7 +76,7 @@ def _counter(names: Sequence[str]) -> int | None:
 
 
 def _is_cut_short(table: Table, lines: list[Line]) -> bool:
-    """For a last row without a newline, which spreadsheets leave as well: whether it lacks some of its numbers."""
+    """Return whether the last row lacks some numbers. A missing newline is no proof, as spreadsheets omit it too."""
     last = table.cells(lines[-1])
     if last and last[0][:1].isalpha():  # such as a row of totals
         return False
@@ -87,7 +88,7 @@ def _is_cut_short(table: Table, lines: list[Line]) -> bool:
 
 
 def _plain_cells(table: Table, line: Line, counter: int) -> list[str]:
-    """The counter first, and numbers as Python reads them. Any other text stays as it is."""
+    """Return a line's cells, with the counter first and numbers in Python's notation. Other text stays as it is."""
     if table.is_plain and not counter and _AS_WRITTEN.fullmatch(line.text):
         return line.text.rstrip(",").split(",")
     with naming(f"line {line.number}"):

@@ -1,4 +1,4 @@
-"""A run's earlier champions, from ever rarer epochs, which `roster` makes its easier levels from."""
+"""A run's earlier champions, kept at ever wider intervals. `roster` makes its easier levels from them."""
 
 import dataclasses
 import re
@@ -9,11 +9,11 @@ from evoarena.files import writing
 from evoarena.runs.storage.checkpoints import most_redundant
 
 MOST_KEPT = 16
-_SPACING = 1.8  # each is from at least this many times as late as the last
+_SPACING = 1.8  # a champion is kept if its epoch is over this many times that of the last one kept
 
 
 def past_champions(run: Path) -> dict[int, Path]:
-    """By epoch, the oldest first."""
+    """Return the past champions' files by epoch, oldest first."""
     matches = ((re.fullmatch(r"past-epoch_(\d+)\.json", path.name), path) for path in run.glob("past-epoch_*.json"))
     return dict(sorted((int(match[1]), path) for match, path in matches if match))
 

@@ -1,7 +1,8 @@
 """Checksummed files of plain data and arrays.
 
-They are JSON, with arrays as base64, which is exact and fifty times as fast as digits. A large world's is instead an
-npz archive: the same JSON as its member `document`, and each array as a member that the JSON names and hashes.
+A file is JSON, with arrays as base64, which is exact and fifty times as fast as digits. A zipped file, for a large
+world, is an npz archive instead. Its member `document` is the JSON, and each array is another member, whose name and
+hash are in the JSON.
 """
 
 import base64
@@ -52,7 +53,7 @@ def write_sealed(path: Path, content: Mapping[str, Any], *, kind: str, version: 
 
 
 def read_sealed(path: Path, *, kind: str, version: int) -> dict[str, Any]:
-    """Raises DamagedFileError if the file is not as it was written."""
+    """Read what `write_sealed` wrote. Raises DamagedFileError if the file has changed since."""
     with reading(path, limit=ZIPPED_SIZE_LIMIT) as file:
         members = _read_members(path, file) if file.read(2) == b"PK" else {}
     if members:
