@@ -25,7 +25,8 @@ if sys.platform == "win32":
 
     _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     _GROUP_VARIABLE = "PARENT_EVOARENA_GROUP"
-    _CREATE_SUSPENDED, _KILL_ON_JOB_CLOSE = 0x4, 0x2000
+    _CREATE_SUSPENDED = 0x4
+    _KILL_ON_JOB_CLOSE = 0x2000
     _ACCOUNTING_CLASS, _LIMITS_CLASS = 1, 9
     _ACCOUNTING = struct.Struct("40xI4x")  # ActiveProcesses, in JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
     _LIMITS = struct.Struct("16xI124x")  # LimitFlags, in JOBOBJECT_EXTENDED_LIMIT_INFORMATION
@@ -133,7 +134,9 @@ class Child:
     def __init__(self, command: Sequence[str], *, grace: float = 20.0, **options: Any) -> None:
         _guardian(os.getpid())
         self.process, self._group = _Group.start(command, options)
-        self._grace, self._is_asked, self._is_closed = grace, False, False
+        self._grace = grace
+        self._is_asked = False
+        self._is_closed = False
         _tell_guardian(f"{self._group.name} {grace}")
 
     def ask_to_stop(self) -> None:

@@ -46,7 +46,7 @@ def _fields(value: Any) -> Mapping[str, Any] | None:
     return value._asdict() if hasattr(value, "_asdict") else None
 
 
-def _word(value: Any, letters: int) -> str:
+def _scalar_text(value: Any, letters: int) -> str:
     """Format a value that has no parts, in at most about `letters` characters."""
     if isinstance(value, np.ndarray) and value.ndim:
         return f"<{' × '.join(f'{length:,}' for length in value.shape)} {value.dtype}>"
@@ -66,7 +66,11 @@ def _brief(value: Any, depth: int = 0) -> str:
         if isinstance(value, list | tuple):
             items = listed((_brief(item, depth + 1) for item in value), len(value), _ITEMS)
             return f"[{items}]" if isinstance(value, list) else f"({items})"
-        return repr(_word(value, _LETTERS)) if isinstance(value, str | os.PathLike) else _word(value, _LETTERS)
+        return (
+            repr(_scalar_text(value, _LETTERS))
+            if isinstance(value, str | os.PathLike)
+            else _scalar_text(value, _LETTERS)
+        )
     if isinstance(value, Mapping):
         pairs = (f"{key!r}: {_brief(item, depth + 1)}" for key, item in parts.items())
         return f"{{{listed(pairs, len(parts), _ITEMS)}}}"
@@ -80,11 +84,12 @@ def _as_html(result: Any) -> str:
 
 def _text(value: Any) -> str:
     """Escape a value for HTML. Each $ gets its own element, or a notebook would show $...$ as a formula."""
-    return html.escape(_word(value, _CELL_LETTERS)).replace("$", "<span>$</span>")
+    return html.escape(_scalar_text(value, _CELL_LETTERS)).replace("$", "<span>$</span>")
 
 
 def _cell(value: Any, depth: int) -> str:
-    parts, is_list = _parts(value), isinstance(value, list | tuple)
+    parts = _parts(value)
+    is_list = isinstance(value, list | tuple)
     if parts is None and not is_list:
         return _text(value)
     if not (count := len(value if parts is None else parts)):

@@ -43,7 +43,8 @@ def train(options: RunOptions, env_id: str, *, learner: str | None = None) -> Gy
 
 
 def _concluded(game: GymGame, result: TrainResult, evaluator: Evaluator, notify: Notify) -> GymResult:
-    mean, champion = math.nan, result.champion
+    mean = math.nan
+    champion = result.champion
     if not result.interrupted:
         if (seconds := game.seconds_for(_EPISODES)) > LONG_WAIT:
             notify(

@@ -15,8 +15,8 @@ def share_interval(successes: float, trials: float) -> Interval:
     if not trials:
         return 0.0, 1.0
     centre = (successes + Z_95**2 / 2) / (trials + Z_95**2)
-    reach = Z_95 / (trials + Z_95**2) * math.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
-    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+    margin = Z_95 / (trials + Z_95**2) * math.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
+    return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,15 @@ def clustered_share(successes: Sequence[float], trials: Sequence[float]) -> Esti
     The interval is Wilson's, with the effective sample size: the number of independent trials that would give the same
     variance. That size is kept between the number of clusters and the number of trials.
     """
-    total, clusters = sum(trials), len(trials)
+    total = sum(trials)
+    clusters = len(trials)
     share = sum(successes) / total
     squares = sum((won - share * played) ** 2 for won, played in zip(successes, trials, strict=True))
-    worth = float(clusters)
+    effective = float(clusters)
     if clusters > 1 and 0 < share < 1:
         variance = squares * clusters / (clusters - 1) / total**2
-        worth = min(max(share * (1 - share) / variance, clusters), total) if variance else total
-    return Estimate(share, *share_interval(share * worth, worth))
+        effective = min(max(share * (1 - share) / variance, clusters), total) if variance else total
+    return Estimate(share, *share_interval(share * effective, effective))
 
 
 def _student(freedom: float) -> float:
@@ -56,11 +57,9 @@ def _student(freedom: float) -> float:
 
 def mean_estimate(samples: Sequence[float]) -> Estimate:
     """Estimate the mean of at least two independent samples, by Student's t."""
-    mean, reach = (
-        statistics.fmean(samples),
-        _student(len(samples) - 1) * statistics.stdev(samples) / math.sqrt(len(samples)),
-    )
-    return Estimate(mean, mean - reach, mean + reach)
+    mean = statistics.fmean(samples)
+    margin = _student(len(samples) - 1) * statistics.stdev(samples) / math.sqrt(len(samples))
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def difference_estimate(first: Sequence[float], second: Sequence[float]) -> Estimate:
@@ -68,8 +67,8 @@ def difference_estimate(first: Sequence[float], second: Sequence[float]) -> Esti
     difference = statistics.fmean(second) - statistics.fmean(first)
     a, b = (statistics.variance(samples) / len(samples) for samples in (first, second))
     freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1)) if a + b else 1
-    reach = _student(freedom) * math.sqrt(a + b)
-    return Estimate(difference, difference - reach, difference + reach)
+    margin = _student(freedom) * math.sqrt(a + b)
+    return Estimate(difference, difference - margin, difference + margin)
 
 
 def effect_size(first: Sequence[float], second: Sequence[float]) -> Estimate | None:
@@ -78,5 +77,5 @@ def effect_size(first: Sequence[float], second: Sequence[float]) -> Estimate | N
         return None
     count = len(first)
     g = (statistics.fmean(second) - statistics.fmean(first)) / spread * (1 - 3 / (8 * count - 9))
-    reach = _student(2 * count - 2) * math.sqrt(2 / count + g * g / (4 * count))
-    return Estimate(g, g - reach, g + reach)
+    margin = _student(2 * count - 2) * math.sqrt(2 / count + g * g / (4 * count))
+    return Estimate(g, g - margin, g + margin)

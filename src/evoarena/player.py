@@ -96,7 +96,8 @@ class Player:
             raise InputError(f"a player decides for an Env, and got a {type(env).__name__}")
         if not isinstance(seat, int | np.integer) or not 0 <= seat < env.players:
             raise InputError(f"seat must be 0 to {env.players - 1}, not {seat!r}")
-        batch, self._env = env._batch, env
+        batch = env._batch
+        self._env = env
         if (key := (batch.spec, env.count, seat)) not in self._seats:
             if isinstance(self._who, Agent):
                 env._game.check_fits(self._who)

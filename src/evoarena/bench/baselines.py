@@ -17,9 +17,11 @@ def _step(xp: Any, network: Network, matrices: list[Any], memory: list[Any], x: 
 
     remembered: list[Any] = []
     for layer, matrix in zip(network.layers, matrices, strict=True):
-        weights, bias = matrix[..., :-1, :], matrix[..., -1:, :] if x.ndim > 1 else matrix[-1]
+        weights = matrix[..., :-1, :]
+        bias = matrix[..., -1:, :] if x.ndim > 1 else matrix[-1]
         if isinstance(layer, Dense):
-            z, names = x @ weights + bias, np.array(layer.unit_activations)
+            z = x @ weights + bias
+            names = np.array(layer.unit_activations)
             mixed = layer.activation != "tanh"
             x = (
                 xp.where(names == "tanh", xp.tanh(z), xp.where(names == "sigmoid", sigmoid(z), z))
@@ -49,7 +51,8 @@ def numpy_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
     matrices = _stacked(network, genomes)
 
     def run() -> Any:
-        memory, outputs = _blank_memory(np, network, (len(genomes), inputs.shape[2])), []
+        memory = _blank_memory(np, network, (len(genomes), inputs.shape[2]))
+        outputs = []
         for step in range(inputs.shape[1]):
             memory, output = _step(np, network, matrices, memory, inputs[:, step])
             outputs.append(output)

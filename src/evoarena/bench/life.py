@@ -41,13 +41,16 @@ class DenseBrains:
     """The baseline: it makes the creatures' decisions with dense weight matrices, batched over the population."""
 
     def __init__(self, world: Simulation) -> None:
-        self._world, slots, middle = world, np.flatnonzero(world.arrays.is_alive), world.settings.middle_nodes
+        self._world = world
+        slots = np.flatnonzero(world.arrays.is_alive)
+        middle = world.settings.middle_nodes
         self._weights = [np.zeros((len(slots), *shape), np.float32) for shape in ((INPUTS, middle), (middle, OUTPUTS))]
         for number, (links, count) in enumerate(zip(world.arrays.links[slots], world.living["links"], strict=True)):
             for layer, weights in enumerate(self._weights):
                 own = links[:count][links[:count]["layer"] == layer]
                 weights[number, own["source"], own["target"]] = own["weight"]
-        self._cells, self._facings = world.living["cell"], world.living["facing"]
+        self._cells = world.living["cell"]
+        self._facings = world.living["facing"]
 
     def decide(self) -> NDArray[Any]:
         sensors = self._world.sensors

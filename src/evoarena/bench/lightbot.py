@@ -10,17 +10,16 @@ from evoarena.worlds.lightbot.board_files import load_board
 from evoarena.worlds.lightbot.machine import machine_of, new_results, new_tape, run_all
 from evoarena.worlds.lightbot.program import CALL_1, CALL_2, SIZE, blank_code, routines_of
 
-_PROGRAMS, _PLAIN_PROGRAMS = 50_000, 1000
+_PROGRAMS = 50_000
+_PLAIN_PROGRAMS = 1000
 
 
 def interpret(board: Board, routines: Sequence[str]) -> int:
     """The baseline: run a program without recursion in plain Python. Return the number of lamps left dark."""
-    (row, column), facing, lamps, lit = (
-        board.start,
-        FACINGS.index(board.facing),
-        set(board.lamps),
-        set[tuple[int, int]](),
-    )
+    row, column = board.start
+    facing = FACINGS.index(board.facing)
+    lamps = set(board.lamps)
+    lit = set[tuple[int, int]]()
 
     def call(routine: str) -> bool:
         nonlocal row, column, facing
@@ -48,12 +47,17 @@ def interpret(board: Board, routines: Sequence[str]) -> int:
 def bench_lightbot(seed: int, notify: Notify) -> list[Benchmark]:
     """Time random programs that have every slot filled."""
     notify("Timing the Lightbot simulator on one core.")
-    board, rng, codes = load_board("citadel"), seeds.stream(seed, "bench"), blank_code(_PROGRAMS)
+    board = load_board("citadel")
+    rng = seeds.stream(seed, "bench")
+    codes = blank_code(_PROGRAMS)
     for routine, (slots, commands) in enumerate(
         [(12, range(CALL_2 + 1)), (8, [*range(CALL_1), CALL_2]), (8, range(CALL_1))]
     ):
-        codes[:, routine, :slots], codes[:, routine, SIZE] = rng.choice(commands, (_PROGRAMS, slots)), slots
-    machine, tape, results = machine_of(board), new_tape(), new_results(_PROGRAMS)
+        codes[:, routine, :slots] = rng.choice(commands, (_PROGRAMS, slots))
+        codes[:, routine, SIZE] = slots
+    machine = machine_of(board)
+    tape = new_tape()
+    results = new_results(_PROGRAMS)
     texts = list(map(routines_of, codes[:_PLAIN_PROGRAMS]))
 
     def ours() -> int:

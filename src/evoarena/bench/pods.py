@@ -16,7 +16,8 @@ from evoarena.worlds.pods.sim.physics import play_turn
 from evoarena.worlds.pods.sim.records import Commands, Course, Pods, new_commands, new_course, starting_grid
 from evoarena.worlds.pods.sim.rule_numbers import LAPS, PODS, TURN_MS
 
-TURNS, GAMES = 250, 200
+TURNS = 250
+GAMES = 200
 
 
 class RecordedRace(NamedTuple):
@@ -30,10 +31,12 @@ def record_games(seed: int) -> list[RecordedRace]:
 
     These games have a realistic number of collisions, and too many turns for the processor's branch predictor to learn.
     """
-    recordings, rng = [], seeds.stream(seed, "bench")
+    recordings = []
+    rng = seeds.stream(seed, "bench")
     for _ in range(GAMES):
         course = new_course(draw_map(rng), LAPS)
-        pods, commands = starting_grid(course), np.zeros((TURNS, PODS), new_commands().dtype)
+        pods = starting_grid(course)
+        commands = np.zeros((TURNS, PODS), new_commands().dtype)
         for turn in range(TURNS):
             for team in (0, 1):
                 follow_heuristic(facing_goals(pods, turn), team, course, HeuristicParameters(), commands[turn])

@@ -35,11 +35,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_TRAIN, _UNDERSTAND, _SHIP = (
-    "Train an agent for your own game",
-    "See what it learned",
-    "Take it into a game, or show it",
-)
+_TRAIN = "Train an agent for your own game"
+_UNDERSTAND = "See what it learned"
+_SHIP = "Take it into a game, or show it"
 for panel, name, command, example in [
     (_TRAIN, "new", games.new, "duel --players 2"),
     (_TRAIN, "check", games.check, "duel.py"),

@@ -50,7 +50,8 @@ def evaluate(
     with compiling_notice():
         played = evoarena.gym.evaluate(agent, episodes=episodes, seed=seed or 0, workers=workers, notify=notify)
     returns = list(filter(math.isfinite, played))
-    mean, failed = statistics.fmean(returns) if returns else None, episodes - len(returns)
+    mean = statistics.fmean(returns) if returns else None
+    failed = episodes - len(returns)
     if json:
         print_json({"eval_return": mean, "returns": returns, "failed": failed})
     elif returns:

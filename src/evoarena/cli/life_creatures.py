@@ -85,7 +85,8 @@ def release(
                 world = world.fork(**more)
         else:
             world = evoarena.life.World(settings_for([group], changes).plain())
-        before, species = world.population, world.release(file, count=count)
+        before = world.population
+        species = world.release(file, count=count)
         world.save(out)
     if json:
         print_json({"out": out, "species": species, "population": world.population})

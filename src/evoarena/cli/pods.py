@@ -157,7 +157,8 @@ def time_attack(
     from evoarena.worlds.pods.sim.maps import load_maps
 
     effort = Effort(think_ms=think_ms, simulations=simulations, horizon=horizon)
-    names, turns = maps or [str(number + 1) for number in range(len(evoarena.pods.MAPS))], []
+    names = maps or [str(number + 1) for number in range(len(evoarena.pods.MAPS))]
+    turns = []
     with compiling_notice(), status_line() as show:
         for name, course in zip(names, load_maps(names, notify=notify), strict=True):
             show(f"Map {name}")

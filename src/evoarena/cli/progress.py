@@ -20,14 +20,16 @@ def status_line() -> Iterator[Callable[[str], None]]:
         with Live(Text(), console=err, refresh_per_second=4) as live:
             yield lambda status: live.update(Text(status))
         return
-    shown_at, unshown = -math.inf, ""
+    shown_at = -math.inf
+    unshown = ""
 
     def log(status: str) -> None:
         nonlocal shown_at, unshown
         unshown = status
         if time.monotonic() - shown_at >= _LOG_SECONDS:
             notify(status)
-            shown_at, unshown = time.monotonic(), ""
+            shown_at = time.monotonic()
+            unshown = ""
 
     yield log
     if unshown:

@@ -45,17 +45,20 @@ def marker(functions: Sequence[str]) -> NDArray[np.int64]:
 
 def _end_if_hung(words: NDArray[np.int64]) -> None:
     """Exit when one call has lasted HANG_SECONDS. Time is counted in naps, so a laptop's sleep is not a hang."""
-    naps, calls = 0, -1
+    naps = 0
+    calls = -1
     while naps < 4 * HANG_SECONDS:
         time.sleep(0.25)
-        naps, calls = naps + 1 if words[FUNCTION] and words[CALLS] == calls else 0, words[CALLS]
+        naps = naps + 1 if words[FUNCTION] and words[CALLS] == calls else 0
+        calls = words[CALLS]
     words[_HAS_HUNG] = 1
     os._exit(1)
 
 
 def cause_of_end(path: Path, status: int) -> str:
     content = (path.read_bytes() if path.exists() else b"").ljust(SIZE, b"\0")
-    words, names = np.frombuffer(content, np.int64, _WORDS), content[8 * _WORDS :].decode(errors="replace").split("\0")
+    words = np.frombuffer(content, np.int64, _WORDS)
+    names = content[8 * _WORDS :].decode(errors="replace").split("\0")
     if not 0 < words[FUNCTION] <= len(names):
         return (
             f"a worker process ended with status {status}: the environment crashed, or hung for longer than "

@@ -21,7 +21,9 @@ from evoarena.evaluators.threads import checked_workers
 
 LOCAL = "local"
 _LOOPBACK = "127.0.0.1"
-_CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 8, 60, 2
+_CONNECT_SECONDS = 8
+_WORKER_SECONDS = 60
+_POLL_SECONDS = 2
 
 
 def _make_fingerprint() -> Callable[[], str]:
@@ -65,7 +67,8 @@ class _Broadcast(distributed.WorkerPlugin):  # type: ignore[misc]
     """Sends a value to every worker. It is a plugin, since Dask also sets plugins up on workers that join later."""
 
     def __init__(self, value: object) -> None:
-        self.name, self._packed = f"evoarena-{secrets.token_hex()}", cloudpickle.dumps(value)
+        self.name = f"evoarena-{secrets.token_hex()}"
+        self._packed = cloudpickle.dumps(value)
 
     def setup(self, worker: object) -> None:
         BROADCASTS[self.name] = self._packed

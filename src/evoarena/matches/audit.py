@@ -118,16 +118,17 @@ def _results(runner: Runner, agents: list[Agent], episodes: Round) -> dict[str, 
     if runner.game.spec.is_contest:
         contest = {"margin": played.margins, "wins": played.points}
         results = (contest if played.winners is None else dict(reversed(contest.items()))) | results
-    turn = len(np.unique(episodes.teams))
+    per_start = len(np.unique(episodes.teams))
     return {  # a failure counts as the worst result
-        name: np.nan_to_num(table, nan=np.nanmin(table)).reshape(len(agents), -1, turn).mean(axis=2)
+        name: np.nan_to_num(table, nan=np.nanmin(table)).reshape(len(agents), -1, per_start).mean(axis=2)
         for name, table in results.items()
     }
 
 
 def _audit(agent: Agent, runner: Runner, seed: int, opponent: Contestant, teams: list[int]) -> Audit:
     """Test the agent in those teams."""
-    game, rng = runner.game, seeds.stream(seed, "audit")
+    game = runner.game
+    rng = seeds.stream(seed, "audit")
 
     def episodes(purpose: str, count: int) -> Round:
         starts = episode_seeds(seed, purpose, max(count // len(teams), 2) * len(teams))
@@ -169,7 +170,7 @@ def _audit(agent: Agent, runner: Runner, seed: int, opponent: Contestant, teams:
             name, losses[rival][main].low > margin, f"{main} is {losses[rival][main]:+.3g} over {whom}{needed}"
         )
 
-    # One random genome in ten beats the random rival by luck, so require a lead as large as the rival's over the median.
+    # One random genome in ten beats the random rival by luck, so require as large a lead as it has over the median.
     luck = float(np.sort(randoms)[-1 - _RIVALS // 10] - np.median(randoms))
     # Where results have a ceiling, such a lead may be impossible. Coming near the best result seen is then enough.
     room = max(trial[main].max(), results[main].max()) - results[main][1].mean()
@@ -199,7 +200,8 @@ def _audit(agent: Agent, runner: Runner, seed: int, opponent: Contestant, teams:
 def _changes(agent: Agent, senses: Floats, rng: np.random.Generator) -> tuple[float, float]:
     """How far an output moves on average when the rows of senses are shuffled, and when the weights are shaken."""
     usual = _outputs(agent, senses)
-    shuffled, shaken = _outputs(agent, rng.permutation(senses)), _outputs(variants.shaken(agent, rng), senses)
+    shuffled = _outputs(agent, rng.permutation(senses))
+    shaken = _outputs(variants.shaken(agent, rng), senses)
     return float(np.abs(usual - shuffled).mean()), float(np.abs(usual - shaken).mean())
 
 

@@ -31,7 +31,9 @@ _POSITIONS_A_STEP = 40  # searching this many positions costs as much as one ste
 _LEAST_GAMES, _MOST_GAMES = 8, 600
 _LOWEST_POINTS = 1 / 6  # in a contest, strength 0 scores 1/2 + this against random play: two wins in three
 _LOWEST_SHARE = 0.2  # in other games, strength 0 keeps this share of the agent's lead in return over random play
-_SURVEYED_EPISODES, _SURVEYED_STEPS, _SURVEYED_DECISIONS = 4, 300, 200
+_SURVEYED_EPISODES = 4
+_SURVEYED_STEPS = 300
+_SURVEYED_DECISIONS = 200
 _MOST_THINK = 30_000
 _OURS = source_digest(Path(__file__))
 
@@ -46,7 +48,7 @@ def at_strength(who: Contestant, strength: float | None, runner: Runner, notify:
 
 
 def calibration_of(agent: Agent, runner: Runner, notify: Notify) -> Calibration:
-    """Return the agent's own calibration, or measure one and cache it for this agent, search and version of the game."""
+    """Return the agent's own calibration, or measure one and cache it for this agent, search and game version."""
     if agent.dial:
         return agent.dial
     game = runner.game
@@ -57,7 +59,7 @@ def calibration_of(agent: Agent, runner: Runner, notify: Notify) -> Calibration:
     with contextlib.suppress(OSError, ValueError, KeyError):
         return Calibration.from_json(json.loads(record.read_bytes()))
     notify("Measuring the agent's strength dial by matches. That happens once for each agent.")
-    calibration = _Scale(agent, runner).calibration()
+    calibration = _Calibrator(agent, runner).calibration()
     with contextlib.suppress(InputError):
         write_atomically(record, json.dumps(calibration._asdict()))
     return calibration
@@ -66,17 +68,19 @@ def calibration_of(agent: Agent, runner: Runner, notify: Notify) -> Calibration:
 def _survey(job: tuple[Game, Agent, Round]) -> tuple[Calibration, float]:
     """Watch a few episodes of the agent's policy. Return the dial's gaps and lag, and the mean episode length."""
     game, agent, episodes = job
-    spec, policy = game.spec, agent.thinking(0)
+    spec = game.spec
+    policy = agent.thinking(0)
     brains = {role: agent.role(role).brain() for role in agent.roles or [""]}
     score_gaps: list[float] = []
     worth_gaps: list[float] = []
-    crowds = [spec.players == 1 and not spec.perfect_information]
+    is_real_time = [spec.players == 1 and not spec.perfect_information]
 
     def watch(batch: Batch, _: Indices) -> None:
-        crowds[0] |= bool((batch.acting.sum(axis=1) > 1).any())
+        is_real_time[0] |= bool((batch.acting.sum(axis=1) > 1).any())
         for episode, seat in np.argwhere(batch.acting)[: _SURVEYED_DECISIONS * (len(score_gaps) < _SURVEYED_DECISIONS)]:
             if brain := brains.get(spec.roles[seat] if agent.roles else ""):
-                scores, allowed = brain.step(batch.senses()[episode, seat]), batch.legal()[episode, seat]
+                scores = brain.step(batch.senses()[episode, seat])
+                allowed = batch.legal()[episode, seat]
                 options = [scores[own][allowed[flags]] for own, flags in spans(spec.actions) if flags]
                 score_gaps.extend(float(own.max() - own.mean()) for own in options if len(own) > 1)
                 score_gaps.extend([] if options else [1.0])
@@ -88,20 +92,20 @@ def _survey(job: tuple[Game, Agent, Round]) -> tuple[Calibration, float]:
     searchers: list[Searcher] = []
     play_plainly(game, policy, None, dataclasses.replace(episodes, max_steps=_SURVEYED_STEPS), watch)
     score_gap, worth_gap = (max(float(np.mean(gaps or [1])), 1e-6) for gaps in (score_gaps, worth_gaps))
-    lag = Calibration.lag_at(spec.decisions_per_second) * crowds[0]
+    lag = Calibration.lag_at(spec.decisions_per_second) * is_real_time[0]
     found = Calibration(score_gap=score_gap, worth_gap=worth_gap, lag=lag)
     return found, float(play_plainly(game, policy, None, episodes).steps.mean())
 
 
-class _Scale:
+class _Calibrator:
     """Measures the agent's strength at several handicaps: in Elo if it can play itself for a win, or else in return."""
 
     def __init__(self, agent: Agent, runner: Runner) -> None:
         spec = runner.game.spec
         self._agent = agent
         self._runner = runner
-        self._turn = len(teams_of(spec, agent))
-        self._is_contest = spec.is_contest and self._turn > 1
+        self._per_start = len(teams_of(spec, agent))
+        self._is_contest = spec.is_contest and self._per_start > 1
         episodes = runner.fresh_round(agent, 0, "dial survey", _SURVEYED_EPISODES, agent.thinking(0), 0.1)
         ((self._blank, self._steps),) = runner.evaluator.map(_survey, [(runner.game, agent, episodes)])
         # For a pair of handicaps: the first one's mean points, and the number of games.
@@ -150,7 +154,7 @@ class _Scale:
     def _play(self, who: Contestant, opponent: Contestant, purpose: str) -> Played:
         positions = sum(one.positions for one in (who, opponent) if isinstance(one, Agent)) / 2
         games = _WORK[self._runner.game.step_cost] / (self._steps * (1 + positions / _POSITIONS_A_STEP) ** 0.5)
-        count = int(np.clip(games, _LEAST_GAMES, _MOST_GAMES)) // self._turn * self._turn or self._turn
+        count = int(np.clip(games, _LEAST_GAMES, _MOST_GAMES)) // self._per_start * self._per_start or self._per_start
         return self._runner.play(who, self._runner.fresh_round(self._agent, 0, purpose, count, opponent))
 
     def _points(self, who: Contestant, opponent: Contestant, purpose: str) -> tuple[float, int]:
@@ -159,7 +163,7 @@ class _Scale:
 
     def _mean_return(self, who: Contestant) -> float:
         """Return the mean return against the agent's other roles at full strength, or against its stand-ins."""
-        return float(start_returns(self._play(who, self._agent, "dial"), self._turn).mean())
+        return float(start_returns(self._play(who, self._agent, "dial"), self._per_start).mean())
 
     def _strengths(self, handicaps: list[float]) -> Numbers:
         if not self._is_contest:

@@ -26,9 +26,13 @@ from evoarena.matches.playing import play_plainly
 from evoarena.matches.seat_advice import seat_advice
 from evoarena.players.seats import seats_for
 
-_EPISODES, _LONGEST, _ENOUGH_STEPS = 20, 2000, 1500
+_EPISODES = 20
+_LONGEST = 2000
+_ENOUGH_STEPS = 1500
 _LARGEST_SENSE = 100
-_NETWORKS, _DRAWN_STEPS, _SAMPLED_EPISODES = 16, 20, 64
+_NETWORKS = 16
+_DRAWN_STEPS = 20
+_SAMPLED_EPISODES = 64
 _NOT_REPEATING = (
     "Warning: the game does not repeat: the same dice and actions gave another episode. Training works all the same, "
     "but runs will not repeat or resume exactly. Look for a clock, a generator of its own, or globals that change."
@@ -79,16 +83,18 @@ def _check_rules(game: Game) -> list[str]:
     """Raise InputError if the game has a fault. Otherwise return notices for the game's author."""
     plays: list[list[Any]] = []
     while len(plays) < 2 or (len(plays) < _EPISODES and sum(map(len, plays)) < _ENOUGH_STEPS):
-        plays.append(_course(game, len(plays), 0))
+        plays.append(_trajectory(game, len(plays), 0))
 
     def repeats(policy: int, *, has_stale_state: bool = False) -> bool:
-        return all(_course(game, seed, policy, has_stale_state) == course for seed, course in enumerate(plays))
+        return all(
+            _trajectory(game, seed, policy, has_stale_state) == trajectory for seed, trajectory in enumerate(plays)
+        )
 
     if not (is_repeating := repeats(0, has_stale_state=True)) and game.must_repeat:
         if repeats(0):
             raise InputError("an episode depends on the state before it; reset must set every field")
         raise InputError("the same dice and actions gave another episode; draw all chance from uniform(dice)")
-    if not (sensed := {senses for course in plays for rows, _ in course for senses in rows}):
+    if not (sensed := {senses for trajectory in plays for rows, _ in trajectory for senses in rows}):
         raise InputError("acting is never true, so no player ever decides")
     if not _networks_differ(game) and all(repeats(policy) for policy in (1, 2, 3)):
         raise InputError("other actions changed neither the senses nor the rewards, so there is nothing to learn")
@@ -103,7 +109,8 @@ def _check_rules(game: Game) -> list[str]:
 
 def _steps(game: Game, batch: Batch, who: str, seed: int, policy: int, most: int) -> Iterator[int]:
     """Play one episode with a script or random play in every seat. Yield before each step, once all have decided."""
-    first, starts = np.zeros(1, np.int64), np.array([seed])
+    first = np.zeros(1, np.int64)
+    starts = np.array([seed])
     seats = seats_for(game.spec, 1, who)
     seats.take(first, 0, starts, policy * game.spec.players + np.arange(game.spec.players))
     batch.reset(first, starts)
@@ -114,23 +121,24 @@ def _steps(game: Game, batch: Batch, who: str, seed: int, policy: int, most: int
             raise InputError(f"act must give finite rewards, and gave {batch.rewards[0].tolist()}")
 
 
-def _course(game: Game, seed: int, policy: int, has_stale_state: bool = False) -> list[Any]:
+def _trajectory(game: Game, seed: int, policy: int, has_stale_state: bool = False) -> list[Any]:
     """Play an episode at random. Return what the acting seats sensed at each step, and every seat's return so far."""
-    course: list[Any] = []
+    trajectory: list[Any] = []
     with game.batch(1) as batch:
         batch.expose_faults(has_stale_state=has_stale_state)
         for _ in _steps(game, batch, RANDOM, seed, policy, _LONGEST):
             sensed = batch.senses()[batch.acting]
             _check_senses(game.spec, sensed)
-            course.append(([row.tobytes() for row in sensed], batch.returns.tobytes()))
-        return [*course, ([], batch.returns.tobytes() + batch.winners.tobytes())]
+            trajectory.append(([row.tobytes() for row in sensed], batch.returns.tobytes()))
+        return [*trajectory, ([], batch.returns.tobytes() + batch.winners.tobytes())]
 
 
 def _check_senses(spec: Spec, sensed: Floats) -> None:
     """Raise InputError for a sense that is NaN, out of scale or invalid. `sensed` has a row for each acting seat."""
     is_scaled = np.abs(sensed) <= _LARGEST_SENSE
     for structure in spec.structures:
-        shape, own = structure.shape, sensed[:, structure.senses]
+        shape = structure.shape
+        own = sensed[:, structure.senses]
         if isinstance(shape, Grid) and shape.kinds:
             is_scaled[:, structure.senses] = True
             is_wrong, rule = ~np.isin(own, range(shape.kinds)), f"a cell is a whole number from 0 to {shape.kinds - 1}"
@@ -153,8 +161,9 @@ def _round(game: Game, count: int, opponent: str = RANDOM) -> Round:
 
 
 def _networks_differ(game: Game) -> bool:
-    """Return whether random networks get different returns. Their steady actions reach states that random play misses."""
-    rng, episodes = seeds.stream(0, "check"), _round(game, 8 * game.spec.team_count)
+    """Return whether random networks get different returns. Their steady actions go where random play does not."""
+    rng = seeds.stream(0, "check")
+    episodes = _round(game, 8 * game.spec.team_count)
     episodes = dataclasses.replace(episodes, teams=np.arange(len(episodes)) % game.spec.team_count)
     agent = game.new_agent([Dense(16)], rng)
     genomes = np.array([3 * agent.network.random_genome(rng) for _ in range(_NETWORKS)])

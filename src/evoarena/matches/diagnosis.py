@@ -13,7 +13,8 @@ from evoarena.kernels.lanes import Floats
 from evoarena.matches.runner import Runner
 from evoarena.matches.traces import Trace
 
-_TRACES, _LEAST_EPISODES = 6, 16
+_TRACES = 6
+_LEAST_EPISODES = 16
 # A sense should be about 1 in size. It is out of scale beyond any of these.
 _LARGE_MEAN, _LARGE_PEAK, _FAINT_RANGE = 5.0, 20.0, 0.003
 _AT_ONCE = 3.5  # episodes with fewer steps than this, on average, end "at once"

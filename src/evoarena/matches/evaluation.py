@@ -106,10 +106,10 @@ def evaluate(
         opponent = thinking(opponent, against_think, None)
         tested = at_strength(tested, strength, runner, notify)
         opponent = at_strength(opponent, against_strength, runner, notify)
-        turn = len(teams_of(spec, tested))
-        if episodes % turn:
+        per_start = len(teams_of(spec, tested))
+        if episodes % per_start:
             whom = "seats" if spec.team_count == spec.players else "teams"
-            notify(f"{episodes} episodes do not divide among {turn} {whom}, so the first {whom} get one more.")
+            notify(f"{episodes} episodes do not divide among {per_start} {whom}, so the first {whom} get one more.")
         fresh = runner.fresh_round(tested, seed, "evaluation", episodes, opponent)
         played = runner.play(tested, fresh)
         has_opponent = against is not None or spec.team_count > 1
@@ -128,7 +128,7 @@ def evaluate(
         mean_return=_mean(own),
         returns=own.tolist(),
         failed=int(np.isnan(own).sum()),
-        starts=1 if is_repeated else -(-episodes // turn),
+        starts=1 if is_repeated else -(-episodes // per_start),
         seats=[seat_result(spec, tested, played, par, [seat]) for seat in range(spec.players)],
         roles=role_results(spec, tested, played, par),
     )
@@ -136,7 +136,7 @@ def evaluate(
         return result
     name = opponent if isinstance(opponent, str) else "its stand-ins" if against is None else "another agent"
     result = dataclasses.replace(result, against=str(against) if isinstance(against, str | Path) else name)
-    return _compared(result, spec, played if spec.team_count > 1 else _side_by_side(played, par), turn)
+    return _compared(result, spec, played if spec.team_count > 1 else _side_by_side(played, par), per_start)
 
 
 def _game_for(tested: Contestant, game: GameSource | None, notify: Notify) -> Game:
@@ -178,7 +178,7 @@ def _side_by_side(played: Played, other: Played) -> Played:
     return Played((0, 1), played.teams, np.dstack([played.own, other.own]), played.steps)
 
 
-def _compared(result: EvalResult, spec: Spec, played: Played, turn: int) -> EvalResult:
+def _compared(result: EvalResult, spec: Spec, played: Played, per_start: int) -> EvalResult:
     result = dataclasses.replace(result, against_return=_mean(played.others))
     if spec.team_count > 1 and not spec.is_contest:
         return result
@@ -187,13 +187,14 @@ def _compared(result: EvalResult, spec: Spec, played: Played, turn: int) -> Eval
         result,
         wins=(int((outcomes > 0).sum()), int((outcomes < 0).sum())),
         draws=int((outcomes == 0).sum()),
-        win_share=win_share(outcomes[: result.starts * turn], turn),
+        win_share=win_share(outcomes[: result.starts * per_start], per_start),
     )
 
 
-def win_share(outcomes: Numbers, turn: int) -> Estimate | None:
+def win_share(outcomes: Numbers, per_start: int) -> Estimate | None:
     """Estimate the share of wins, where each start has `per_start` episodes. Return None if all episodes failed."""
-    starts, is_sound = np.arange(len(outcomes)) // turn, np.isfinite(outcomes)
+    starts = np.arange(len(outcomes)) // per_start
+    is_sound = np.isfinite(outcomes)
     wins, games = np.bincount(starts, outcomes > 0), np.bincount(starts, is_sound)
     return clustered_share(wins[games > 0].tolist(), games[games > 0].tolist()) if is_sound.any() else None
 

@@ -30,14 +30,14 @@ class Candidate(NamedTuple):
     genome: Floats
 
 
-def start_returns(played: Played, turn: int) -> Numbers:
+def start_returns(played: Played, per_start: int) -> Numbers:
     """Return a table [genome, start] with the mean return of each start's `per_start` episodes.
 
     A failed episode counts as the worst result. Against stand-ins in a game without rewards, points replace returns.
     """
     own = played.points if played.winners is not None and not played.returns.any() else played.own
     own = np.nan_to_num(own, nan=np.nanmin(own) if np.isfinite(own).any() else 0)
-    return np.asarray(own.reshape(len(own), -1, turn).mean(axis=2))
+    return np.asarray(own.reshape(len(own), -1, per_start).mean(axis=2))
 
 
 class Ladder:
@@ -48,12 +48,16 @@ class Ladder:
     """
 
     def __init__(self, runner: Runner, blank: Agent, candidates: Sequence[Candidate], episodes: int, seed: int) -> None:
-        self._runner, self._blank, self._episodes, self._seed = runner, blank, episodes, seed
-        self.turn = len(teams_of(runner.game.spec, blank))
+        self._runner = runner
+        self._blank = blank
+        self._episodes = episodes
+        self._seed = seed
+        self.per_start = len(teams_of(runner.game.spec, blank))
         """The number of episodes that are played from one start."""
-        self.is_contest = runner.game.spec.is_contest and self.turn > 1
+        self.is_contest = runner.game.spec.is_contest and self.per_start > 1
         self.candidates: list[Candidate] = []
-        self._returns, self._wins = np.zeros((0, episodes // self.turn)), np.zeros((0, 0))
+        self._returns = np.zeros((0, episodes // self.per_start))
+        self._wins = np.zeros((0, 0))
         self._add(candidates)
         for _ in range(_ROUNDS):
             self._add(self._blends())
@@ -68,7 +72,9 @@ class Ladder:
         known = len(self.candidates)
         self.candidates += candidates
         if not self.is_contest:
-            self._returns = np.vstack([self._returns, start_returns(self.play(candidates, None, "ladder"), self.turn)])
+            self._returns = np.vstack(
+                [self._returns, start_returns(self.play(candidates, None, "ladder"), self.per_start)]
+            )
             return
         self._wins = np.pad(self._wins, (0, len(candidates)))
         for other in range(len(self.candidates) - 1):

@@ -66,33 +66,38 @@ class Measured(NamedTuple):
 
 def measure(runner: Runner, agents: Sequence[Agent], files: Sequence[Path], episodes: int, seed: int) -> Measured:
     """Measure each agent as a level. `agents` go from the easiest to the champion, each with its epoch in `about`."""
-    spec, champion = runner.game.spec, agents[-1]
-    turn = len(teams_of(spec, champion))
-    is_contest = spec.is_contest and turn > 1
+    spec = runner.game.spec
+    champion = agents[-1]
+    per_start = len(teams_of(spec, champion))
+    is_contest = spec.is_contest and per_start > 1
     purpose = f"roster {episodes}"
     common = runner.fresh_round(champion, seed, purpose, episodes, champion, NOISE)
     below: Played | None = None if is_contest else runner.play(RANDOM, common)
     common_par = runner.play(champion, common) if spec.team_count > 1 and not is_contest else None
-    levels, steps, alike = [], [], []
+    levels = []
+    steps = []
+    alike = []
     rivals: list[Contestant] = [RANDOM, *agents]
     for number, (file, agent, rival) in enumerate(zip(files, agents, rivals, strict=False)):
         fresh = runner.fresh_round(champion, seed, purpose, episodes, rival) if is_contest else common
-        played, par = runner.play(agent, fresh), runner.play(rival, fresh) if is_contest else common_par
+        played = runner.play(agent, fresh)
+        par = runner.play(rival, fresh) if is_contest else common_par
         seats = [seat_result(spec, agent, played, par, [seat]) for seat in range(spec.players)]
         level = Level(file, agent.about["epoch"], seats=seats, roles=role_results(spec, agent, played, par))
         level = dataclasses.replace(level, think=agent.positions, strength=agent.strength)
         if below is None:
             duels = np.nan_to_num(played.duels[0], nan=-1)
-            gain = mean_estimate(duels.reshape(episodes // turn, -1).mean(axis=1).tolist())
+            gain = mean_estimate(duels.reshape(episodes // per_start, -1).mean(axis=1).tolist())
             steps.append(rating_from([(0.0, (gain.value + 1) / 2)], episodes))
-            wins = win_share(duels.ravel(), turn * duels.shape[1]) if number else None
+            wins = win_share(duels.ravel(), per_start * duels.shape[1]) if number else None
             levels.append(dataclasses.replace(level, rating=sum(steps), wins=wins))
             is_better = gain.low > 0
         else:
-            lower, upper = (mean_estimate(start_returns(one, turn)[0].tolist()) for one in (below, played))
+            lower, upper = (mean_estimate(start_returns(one, per_start)[0].tolist()) for one in (below, played))
             steps.append(upper.value - lower.value)
             levels.append(dataclasses.replace(level, mean_return=upper))
-            below, is_better = played, lower.high < upper.low
+            below = played
+            is_better = lower.high < upper.low
         alike += [] if is_better else [number]
     return Measured(list(agents), levels, episodes, steps, alike)
 

@@ -48,7 +48,8 @@ class _Seating:
 
     def begin(self, places: Indices, jobs: Indices) -> None:
         members, columns = np.divmod(jobs, len(self._episodes))
-        teams, seeds = self._episodes.teams[columns], self._episodes.seeds[columns]
+        teams = self._episodes.teams[columns]
+        seeds = self._episodes.seeds[columns]
         self._batch.reset(places, seeds)
         self._noise[places] = self._episodes.noise[columns]
         for (who, is_tested), (seats, table) in self._players.items():
@@ -78,7 +79,8 @@ def play_plainly(
     No episode's result depends on the others in the batch. `watch` is called before each step. `on_end` is called when
     some episodes have ended; the episodes that have not ended have the job −1 in that call.
     """
-    played, notice = Played.blank(game.spec, genomes, episodes), ""
+    played = Played.blank(game.spec, genomes, episodes)
+    notice = ""
     total = played.steps.size
     jobs = np.arange(begun := min(game.batch_size, total))
     with game.batch(begun, is_drawn=is_drawn) as batch, batch.watched():

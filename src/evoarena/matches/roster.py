@@ -26,7 +26,9 @@ from evoarena.runs.outputs import FORCE_ADVICE, Output
 from evoarena.runs.storage.past import past_champions
 
 MAX_LEVELS = 10
-_USUAL_EPISODES, _SEARCHED_EPISODES, _LEAST_EPISODES = 420, 100, 10
+_USUAL_EPISODES = 420
+_SEARCHED_EPISODES = 100
+_LEAST_EPISODES = 10
 _DOUBLINGS = 4  # of the episodes, while some levels cannot be told apart
 _UNEVEN = 2.0  # levels are uneven if the largest step between them is this many times the smallest
 _BY_DIAL = (
@@ -146,8 +148,10 @@ class _Maker:
         return measured
 
     def _of_the_past(self, run: AgentSource) -> Measured | Roster:
-        runner, champion, levels = self._runner, self._champion, len(self._files)
-        candidates = [*_ends(champion, self._seed), *_past(run, champion, self._notify)]
+        runner = self._runner
+        champion = self._champion
+        levels = len(self._files)
+        candidates = [*_untrained_and_champion(champion, self._seed), *_past(run, champion, self._notify)]
         self._notify(f"Measuring the run's past agents in {self._count} episodes each.")
         ladder = Ladder(runner, unnormalised(champion.thinking(0)), candidates, self._count, self._seed)
         if ladder.is_contest and runner.repeats(
@@ -194,7 +198,7 @@ def _game_identity(agent: Agent) -> tuple[object, ...]:
     return agent.world, name, Path(agent.game or "").name, agent.senses, agent.actions
 
 
-def _ends(champion: Agent, seed: int) -> list[Candidate]:
+def _untrained_and_champion(champion: Agent, seed: int) -> list[Candidate]:
     untrained = dataclasses.replace(champion, genome=random_genome(champion, seeds.stream(seed, "start", 0)))
     return [Candidate(0, unnormalised(untrained).genome), Candidate(_epoch_of(champion), unnormalised(champion).genome)]
 

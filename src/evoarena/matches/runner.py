@@ -69,13 +69,15 @@ class Runner:
 
     def repeats(self, who: Contestant, episodes: Round, played: Played) -> bool:
         """Whether every start gave the very same games, as it does for fixed players in a game without chance."""
-        turn = len(np.unique(episodes.teams))
+        per_start = len(np.unique(episodes.teams))
         results = np.column_stack([played.returns[0], played.steps[0]])
-        if len(results) < 2 * turn or not np.array_equal(results[turn:], results[:-turn]):
+        if len(results) < 2 * per_start or not np.array_equal(results[per_start:], results[:-per_start]):
             return False
-        starts = min(len(results) // turn, WIDTH)
-        courses = [(one.senses.tobytes(), one.actions.tobytes()) for one in self.traces(who, episodes[: starts * turn])]
-        return courses == courses[: len(courses) // starts] * starts
+        starts = min(len(results) // per_start, WIDTH)
+        trajectories = [
+            (one.senses.tobytes(), one.actions.tobytes()) for one in self.traces(who, episodes[: starts * per_start])
+        ]
+        return trajectories == trajectories[: len(trajectories) // starts] * starts
 
 
 def prepare(game: Game, evaluator: Evaluator, notify: Notify, agent: Contestant | None = None) -> None:

@@ -19,9 +19,12 @@ from evoarena.matches.playing import play_plainly
 from evoarena.reports.results import ActionFigures, Finding
 from evoarena.reports.trial import Trial, estimate
 
-_MOST_OPTIONS, _MOST_EPISODES = 16, 2000
+_MOST_OPTIONS = 16
+_MOST_EPISODES = 2000
 _FAR = 1e4  # a bias that outweighs all else
-_DOMINANT, _UNUSED, _LEAST_CHANCES = 0.8, 0.02, 300
+_DOMINANT = 0.8
+_UNUSED = 0.02
+_LEAST_CHANCES = 300
 _SLIGHT, _NOTHING = 0.15, 0.02  # a slight and a negligible cost, as shares of the agent's lead over random play
 _DOMINANT_ADVICE = "Make it cost more, or give it a counter, so that the other options are sometimes the better ones."
 _UNUSED_ADVICE = (
@@ -43,7 +46,8 @@ def _usage(game: Game, agent: Agent, episodes: Round) -> Numbers:
 
     def watch(batch: Batch, jobs: Indices) -> None:
         places, seats = np.nonzero(batch.acting & is_trained & (episodes.teams[jobs, None] == spec.teams))
-        actions, legal = batch.actions[places, seats], batch.legal()[places, seats]
+        actions = batch.actions[places, seats]
+        legal = batch.legal()[places, seats]
         found = np.ones((2, len(places), len(spec.outputs)))
         for action, ((own, flags), (low, high)) in enumerate(zip(spans(spec.actions), spec.ranges, strict=True)):
             if flags:
@@ -82,7 +86,8 @@ class _Use(NamedTuple):
 
 def uses(trial: Trial) -> Iterator[_Use]:
     """Measure each output's use in self-play and against random play, which reaches positions that self-play avoids."""
-    agent, spec = trial.agent, trial.spec
+    agent = trial.agent
+    spec = trial.spec
     count = min(trial.count(agent, 1 / 4), _MOST_EPISODES)
     opponents: list[Contestant] = [agent, *[RANDOM] * (spec.team_count > 1)]
     rounds = [trial.varied_round("actions", count, trial.teams, opponent) for opponent in opponents]
@@ -143,7 +148,8 @@ def action_findings(trial: Trial, found: list[_Use]) -> Iterator[Finding]:
     dominant = [use for use in found if use.force_cost and use.force_cost.value < _SLIGHT * use.lead > 0]
     settled = {(use.figures.role, use.figures.name.rpartition("=")[0]) for use in dominant}
     for use in found:
-        one, cost = use.figures, use.figures.ban_cost
+        one = use.figures
+        cost = use.figures.ban_cost
         subject = f"{one.name} for the {one.role}" if one.role else one.name
         if use in dominant:
             text = (

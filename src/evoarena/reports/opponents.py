@@ -13,7 +13,8 @@ _IDLE_ADVICE = "Check that the rewards favour what you want over standing still 
 
 
 def comparisons(trial: Trial) -> Iterator[Comparison]:
-    agent, runner = trial.agent, trial.runner
+    agent = trial.agent
+    runner = trial.runner
     count = trial.count(agent, 1 / 2)
     for side, teams in trial.sides.items():
         usual = trial.varied_round("opponents", count, teams, agent)
@@ -24,7 +25,8 @@ def comparisons(trial: Trial) -> Iterator[Comparison]:
                 ours = trial.scores(runner.play(agent, episodes))[0]
                 theirs = 1 - ours
             else:
-                episodes, ours = usual, own
+                episodes = usual
+                ours = own
                 theirs = trial.scores(runner.play(player, usual))[0]
             title = f"The agent against {player}" if own is None else f"An episode in which {player} does better"
             trial.keep(_subject(player, side), title, agent, episodes, int((ours - theirs).argmin()))
@@ -40,7 +42,8 @@ def losses(trial: Trial, found: list[Comparison]) -> Iterator[Finding]:
     for one in found:
         reach = abs(one.other_score.value - random[one.side])
         if one.lead.high < -(_LEAST_POINTS if trial.spec.is_contest else _LEAST_SHARE * reach):
-            style, whom = ".0%" if trial.spec.is_contest else ".3g", _subject(one.player, one.side)
+            style = ".0%" if trial.spec.is_contest else ".3g"
+            whom = _subject(one.player, one.side)
             text = f"The agent gets only {one.agent_score:.0%} of the points against {whom}."
             if not one.have_met:
                 text = f"The agent gets {one.agent_score:{style}} in {trial.measure}"

@@ -28,7 +28,7 @@ _TITLES = {
 
 
 def page(report: Report, replays: Mapping[str, Replay]) -> str:
-    """Return the page's HTML. `replays` is keyed by subject. A replay is shown beside its finding, or else at the end."""
+    """Return the page's HTML. `replays` is keyed by subject; each is shown beside its finding, or at the end."""
     parts = [f"<h1>Playtest of {escape(report.game)}</h1>", f"<p>{escape(verdict(report))}</p>"]
     for one in report.findings:
         text = f"<h3>{_TITLES[one.kind]}</h3><p>{escape(one.text)}</p><p><b>Try:</b> {escape(one.advice)}</p>"
@@ -81,7 +81,8 @@ def _plot(table: Table) -> str:
 def _player(replay: Replay | None) -> str:
     if not (replay and replay.frames):
         return ""
-    title, last = escape(replay.title), len(replay.frames) - 1
+    title = escape(replay.title)
+    last = len(replay.frames) - 1
     return (
         f'<figure data-rate="{replay.steps_per_second}" data-frames="{escape(json.dumps(replay.frames))}">'
         f'<img alt="{title}"><p><button>Play</button><input type="range" aria-label="Step" max="{last}" value="0">'

@@ -15,7 +15,9 @@ from evoarena.games.rounds import lineup
 from evoarena.matches.playing import play_plainly
 from evoarena.reports.trial import Scene
 
-_MOST_FRAMES, _SIDE, _COLOURS = 120, 420, 64
+_MOST_FRAMES = 120
+_SIDE = 420
+_COLOURS = 64
 
 
 class Replay(NamedTuple):

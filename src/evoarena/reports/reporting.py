@@ -48,9 +48,11 @@ def report(
     output = None if out is None else Output(out, [".html", ".htm"], [agent, game], mark=page.MARK, force=force)
     loaded = load_any_agent(agent).thinking(think)
     with running(game_of(loaded, game, notify), loaded, workers, notify) as runner:
-        spec, trial = runner.game.spec, Trial(runner, loaded, seed, episodes)
+        spec = runner.game.spec
+        trial = Trial(runner, loaded, seed, episodes)
         notify("Playing the agent against itself and the game's other players.")
-        games, opponents = SelfPlay.of(trial), list(comparisons(trial))
+        games = SelfPlay.of(trial)
+        opponents = list(comparisons(trial))
         findings = [*losses(trial, opponents), *seat_advantages(trial, games), *timeouts(trial, games)]
         notify("Banning each action in turn.")
         actions = list(uses(trial))

@@ -75,7 +75,8 @@ class SelfPlay(NamedTuple):
 
     def figures(self, trial: Trial, seats: list[int]) -> SeatFigures:
         spec = trial.spec
-        returns, teams = estimate(self.played.returns[0][:, seats].mean(axis=1)), {spec.teams[seat] for seat in seats}
+        returns = estimate(self.played.returns[0][:, seats].mean(axis=1))
+        teams = {spec.teams[seat] for seat in seats}
         wins = self.share(np.any([self.outcomes(team) > 0 for team in teams], axis=0)) if spec.is_contest else None
         return SeatFigures(
             role=spec.roles[seats[0]] if spec.roles else None,
@@ -104,7 +105,8 @@ def seat_advantages(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
             trial.by_start(trial.scores(trial.runner.play(trial.agent, slipping).seen_by(best))[0], slipping)
         )
     if points.low > 0.5 + _LEAST_ADVANTAGE:
-        seats, roles = trial.spec.seats_of(best), trial.spec.roles_of(best)
+        seats = trial.spec.seats_of(best)
+        roles = trial.spec.roles_of(best)
         subject = f"seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))}" + f" ({' and '.join(roles)})" * bool(
             roles
         )

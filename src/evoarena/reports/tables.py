@@ -56,7 +56,8 @@ def tables(report: Report) -> Iterator[Table]:
 
 def _opponents(report: Report, style: str) -> Table:
     names = [f"{one.player}, as {one.side}" if one.side else one.player for one in report.opponents]
-    have_met, episodes = report.opponents[0].have_met, report.opponents[0].episodes
+    have_met = report.opponents[0].have_met
+    episodes = report.opponents[0].episodes
     how = "against the agent, from every seat in turn" if have_met else "in the agent's seats, on the same episodes"
     return Table(
         "Against other players",

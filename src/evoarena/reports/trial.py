@@ -92,16 +92,16 @@ class Trial:
 
     def by_start(self, scores: Numbers, episodes: Round) -> Numbers:
         """Average the episodes of each start, since together they are a single observation."""
-        turn = len(np.unique(episodes.teams))
-        return np.asarray(scores.reshape(*scores.shape[:-1], -1, turn).mean(axis=-1))
+        per_start = len(np.unique(episodes.teams))
+        return np.asarray(scores.reshape(*scores.shape[:-1], -1, per_start).mean(axis=-1))
 
     def mean_score(self, scores: Numbers, episodes: Round) -> Estimate:
         """Estimate the mean score. A share of games gets Wilson's interval, which stays accurate near 0 and 1."""
         starts = self.by_start(scores, episodes)
         if not self.spec.is_contest or self._stake:
             return estimate(starts)
-        turn = len(scores) // len(starts)
-        return clustered_share((turn * starts).tolist(), [turn] * len(starts))
+        per_start = len(scores) // len(starts)
+        return clustered_share((per_start * starts).tolist(), [per_start] * len(starts))
 
     def compared(self, scores: Numbers, others: Numbers, episodes: Round) -> tuple[Estimate, Estimate, Estimate]:
         """Two players' mean scores, and the first one's lead."""

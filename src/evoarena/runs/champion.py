@@ -131,7 +131,8 @@ class Champion:
 
     def _best(self) -> _Candidate:
         """The agent that belongs in champion.json."""
-        own, ahead = _Candidate(self.agent, self.epoch, self.results), self._ahead
+        own = _Candidate(self.agent, self.epoch, self.results)
+        ahead = self._ahead
         if ahead and self._learner.takes_latest:
             return ahead if ahead.epoch > own.epoch else own
         return ahead if ahead and (ahead.results["score"], ahead.epoch) > (own.results["score"], own.epoch) else own
@@ -158,7 +159,8 @@ def _identity(agent: Agent, epoch: object, results: object) -> tuple[object, ...
 
 def keep_earlier_champion(folder: RunFolder[Any], old_game: object, new_game: object) -> None:
     """Record that the game has changed, and keep a copy of the champion, since training will now replace it."""
-    kept, path = folder.path / f"champion-epoch_{folder.epoch:04d}.json", folder.path / CHAMPION_FILE
+    kept = folder.path / f"champion-epoch_{folder.epoch:04d}.json"
+    path = folder.path / CHAMPION_FILE
     if path.exists() and not kept.exists():
         write_atomically(kept, read_bytes(path, limit=SIZE_LIMIT))
     earlier = f" The champion of the earlier game is kept as {kept}." if kept.exists() else ""

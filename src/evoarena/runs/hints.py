@@ -8,8 +8,10 @@ from evoarena.evaluators.evaluator import Evaluator
 from evoarena.runs.learner import Learner
 
 _LEAST_EPOCHS = 3
-_EARLY_EPOCHS, _EARLY_SECONDS = 20, 20.0
-_PLATEAU_SECONDS, _PLATEAU_GAIN = 45.0, 0.1
+_EARLY_EPOCHS = 20
+_EARLY_SECONDS = 20.0
+_PLATEAU_SECONDS = 45.0
+_PLATEAU_GAIN = 0.1
 
 
 class Hints:

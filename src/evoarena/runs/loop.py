@@ -88,7 +88,8 @@ class RunLoop:
         self, budget: Budget, *, epoch_seconds: float = 0.0, on_epoch: Callable[[Progress], None] | None = None
     ) -> TrainResult:
         """Learn until the budget is spent. With `epoch_seconds`, each epoch takes at least that long."""
-        learner, folder = self._learner, self._folder
+        learner = self._learner
+        folder = self._folder
         with Waiting(self._evaluator, budget.stop, folder.notify) as self._waiting:
             with self._waiting.on("a validation", learner.judge.workload, can_cancel=False):
                 self._champion = Champion(learner, folder, self._evaluator)
@@ -148,7 +149,8 @@ class RunLoop:
         return epoch % every == 0 or (epoch < every and epoch.bit_count() == 1)
 
     def _learn(self, experience: Any) -> dict[str, float]:
-        learner, champion = self._learner, self._champion
+        learner = self._learner
+        champion = self._champion
         lesson = learner.learn(experience)
         self._agent_steps += lesson.agent_steps
         if self._is_validated(learner.epoch):

@@ -23,24 +23,10 @@ FORCE_ADVICE = "name another, or replace it with --force (in Python, force=True)
 
 _MARK_WITHIN = 1000  # bytes
 # Suffixes that promise a certain kind of content.
-_MEANINGFUL = {
+_KNOWN_SUFFIXES = {
     *mimetypes.types_map,
-    *(
-        ".chk",
-        ".cpp",
-        ".cs",
-        ".gd",
-        ".geojson",
-        ".gpx",
-        ".gz",
-        ".hpp",
-        ".jsonl",
-        ".md",
-        ".mjs",
-        ".mid",
-        ".midi",
-        ".newick",
-    ),
+    *(".chk", ".cpp", ".cs", ".gd", ".geojson", ".gpx", ".gz", ".hpp"),
+    *(".jsonl", ".md", ".mjs", ".mid", ".midi", ".newick"),
     *(".npy", ".npz", ".nwk", ".ods", ".ogg", ".onnx", ".parquet", ".toml", ".xlsx", ".yaml", ".yml"),
 } - {".bin"}
 
@@ -119,7 +105,7 @@ def _check_name(path: Path, suffixes: Sequence[str], inputs: Iterable[object]) -
         raise InputError(f"{path}: is also what this command reads; name another file to write")
     if any(is_among(place.name, RUN_FILES) and holds_run(place.parent) for place in (path, path.resolve())):
         raise InputError(f"{path}: is one of a run's own files; name another file to write")
-    if (suffix := path.suffix.lower()) in _MEANINGFUL and suffix not in suffixes:
+    if (suffix := path.suffix.lower()) in _KNOWN_SUFFIXES and suffix not in suffixes:
         raise InputError(f"{path}: would not hold what '{suffix}' says; end the name in {suffixes[0]}")
     with writing(path):
         if path.exists() and not path.is_file():

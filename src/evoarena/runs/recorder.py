@@ -20,17 +20,22 @@ class Recorder:
     def __init__(
         self, folder: RunFolder[Any], budget: Budget, save: Callable[[float], None], *, steps: int, rows_in_full: int
     ) -> None:
-        self._folder, self._budget, self._save, self._rows_in_full = folder, budget, save, rows_in_full
+        self._folder = folder
+        self._budget = budget
+        self._save = save
+        self._rows_in_full = rows_in_full
         self._earlier_steps = steps
         self._earlier_seconds = float(folder.checkpoint["seconds"]) if folder.checkpoint else 0.0
-        self.saved_epoch, self._saved_at = folder.epoch, 0.0
+        self.saved_epoch = folder.epoch
+        self._saved_at = 0.0
         self._newest: dict[str, float] = {}
         self._written: dict[str, float] = {}
         budget.start(folder.epoch)
 
     def record(self, epoch: int, row: Mapping[str, float], *, number: int, steps: int, pause: float = 0.0) -> Progress:
         """Record the run's `number`-th row, and save a checkpoint if one is due now or within `pause` seconds."""
-        folder, budget = self._folder, self._budget
+        folder = self._folder
+        budget = self._budget
         timed = self._newest = {**row, "seconds": self.seconds}
         if is_recorded(number, self._rows_in_full):
             folder.metrics.append(timed, folder.notify)
@@ -45,7 +50,7 @@ class Recorder:
         return self._earlier_seconds + self._budget.elapsed
 
     def amend(self, epoch: int, values: Mapping[str, float]) -> None:
-        """Update the last row of run.csv, which is for `epoch`, with values that were measured after it was recorded."""
+        """Update the last row of run.csv, which is for `epoch`, with values that were measured later."""
         if self._newest and any(str(self._written.get(name)) != str(value) for name, value in values.items()):
             self._folder.metrics.end_with({**self._newest, **values}, epoch, self._folder.notify)
 
@@ -63,5 +68,6 @@ class Recorder:
         seconds = self.seconds
         if self.saved_epoch < epoch:
             self._save(seconds)
-            self.saved_epoch, self._saved_at = epoch, self._budget.elapsed
+            self.saved_epoch = epoch
+            self._saved_at = self._budget.elapsed
         return seconds

@@ -73,7 +73,8 @@ class Budget:
         )
 
     def start(self, epoch: int) -> None:
-        self._first_epoch, self._started = epoch, time.perf_counter()
+        self._first_epoch = epoch
+        self._started = time.perf_counter()
 
     @property
     def elapsed(self) -> float:

@@ -54,7 +54,7 @@ class RunOptions:
         return Budget.of_run(self.epochs, self.duration, self.stop, least=least)
 
     def asked(self, model: type[Settings], notify: Notify | None = None) -> dict[str, Any]:
-        """Gather all the settings that the user gave. An environment variable counts only if `model` has its setting."""
+        """Gather the settings that the user gave. An environment variable counts only if `model` has its setting."""
         return gather_overrides(model, self.config, self.settings, notify or self.notify, seed=self.seed)
 
 

@@ -9,7 +9,9 @@ from evoarena.errors import Notify
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.kernels.compiler import is_compiling
 
-_NAP, _NOTICE_NAPS, _GRACE_NAPS = 0.25, 20, 8
+_NAP = 0.25  # seconds
+_NOTICE_NAPS = 20
+_GRACE_NAPS = 8
 
 
 class Waiting:
@@ -40,7 +42,9 @@ class Waiting:
         naps = naps_since_stop = 0
         while not self._is_done.wait(_NAP):
             if (work := self._work) is not last:
-                last, naps, naps_since_stop = work, 0, 0
+                last = work
+                naps = 0
+                naps_since_stop = 0
             if work is None or is_compiling():
                 continue
             notice, can_cancel = work

@@ -55,7 +55,8 @@ def _text(value: Any) -> str:
 
 def _changes(folder: Path) -> str:
     """Describe the settings that were changed on resuming, since the settings file has only the latest values."""
-    path, changes = folder / CHANGES_FILE, []
+    path = folder / CHANGES_FILE
+    changes = []
     for line in read_text(path, limit=16 * MEGABYTE).splitlines() if path.is_file() else ():
         with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):  # such as a line cut short
             if (change := json.loads(line))["setting"] not in _STORAGE:

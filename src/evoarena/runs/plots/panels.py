@@ -76,7 +76,8 @@ def panels_of(tables: Sequence[Table], layouts: Sequence[PlotLayout]) -> list[Pa
         Panel("Search", {"sigma": "σ", "diversity": "gene variance"}, "sigma"),
         *(Panel(_TITLES.get(column, _words(column).capitalize()), {column: _words(column)}) for column in columns),
     ]
-    panels, left = [], columns.keys() - hidden
+    panels = []
+    left = columns.keys() - hidden
     for panel in wanted:
         if lines := {column: label for column, label in panel.lines.items() if column in left}:
             panels.append(Panel(panel.title, lines, panel.compared))

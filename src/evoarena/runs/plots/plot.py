@@ -18,7 +18,9 @@ from evoarena.runs.plots.comparing import Curves, grouped, read_curves
 from evoarena.runs.plots.panels import Panel, panels_of
 from evoarena.runs.plots.pictures import COLOURS, Picture, picture_output
 
-_ACROSS, _MOST_PANELS, _BAND_POINTS = 3, 90, 2000
+_COLUMNS = 3
+_MOST_PANELS = 90
+_BAND_POINTS = 2000
 _DASHES = ("-", "--", ":", "-.")
 
 
@@ -46,7 +48,8 @@ def plot(run: StrPath | Iterable[StrPath], out: StrPath | None = None, *, force:
 def _figure(folders: Sequence[Path]) -> Picture:
     if not (runs := [read_curves(folder) for folder in {path.resolve(): path for path in folders}.values()]):
         raise InputError("there is no run to plot")
-    first, groups = runs[0], grouped(runs)
+    first = runs[0]
+    groups = grouped(runs)
     if odd := next((run for run in runs if run.axis != first.axis), None):
         raise InputError(f"{odd.folder}: counts by {odd.axis}, and {first.folder} by {first.axis}; plot them apart")
     panels = panels_of([run.table for run in runs], [run.layout for run in runs])
@@ -55,11 +58,12 @@ def _figure(folders: Sequence[Path]) -> Picture:
     if not 0 < len(panels) <= _MOST_PANELS:
         raise InputError(f"{first.folder}: its columns make {len(panels)} panels, and a plot has 1 to {_MOST_PANELS}")
     labels = [textwrap.fill(f"{label} ({_count(group)})", 120) for label, group in groups.items() if is_comparison]
-    rows, legend_lines = -(-len(panels) // _ACROSS), sum(label.count("\n") + 1 for label in labels)
-    figure = Picture(figsize=(4.2 * _ACROSS, 2.8 * rows + 0.4 + 0.22 * legend_lines), layout="constrained")
+    rows = -(-len(panels) // _COLUMNS)
+    legend_lines = sum(label.count("\n") + 1 for label in labels)
+    figure = Picture(figsize=(4.2 * _COLUMNS, 2.8 * rows + 0.4 + 0.22 * legend_lines), layout="constrained")
     figure.suptitle(_title(runs, len(groups)), fontweight="bold", parse_math=False)
     for index, panel in enumerate(panels, 1):
-        _draw_panel(figure.add_subplot(rows, _ACROSS, index), panel, list(groups.values()))
+        _draw_panel(figure.add_subplot(rows, _COLUMNS, index), panel, list(groups.values()))
     if is_comparison:
         handles = [Line2D([], [], lw=2, **_style(number)) for number in range(len(groups))]
         for text in figure.legend(handles, labels, loc="outside lower center", frameon=False).get_texts():

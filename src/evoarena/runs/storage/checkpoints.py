@@ -13,7 +13,8 @@ from evoarena.runs.storage.forms import Count, Form, Number, validated
 from evoarena.runs.storage.sealed import read_sealed, write_sealed
 
 VERSION = 3
-_SINCE_2, _SINCE_3 = {"game", "task"}, {"gradient", "value"}
+_SINCE_2 = {"game", "task"}
+_SINCE_3 = {"gradient", "value"}
 _NAME = re.compile(r"epoch_(\d+)\.chk")
 
 
@@ -89,7 +90,8 @@ def most_redundant(epochs: list[int]) -> int:
 
 def unused(path: Path) -> Path:
     """Return the path, with a number appended if it is already taken."""
-    candidate, number = path, 1
+    candidate = path
+    number = 1
     while candidate.exists():
         number += 1
         candidate = path.with_name(f"{path.name}-{number}")

@@ -98,7 +98,8 @@ class Metrics:
         """Rewrite the file in our form, up to the row `last`, adding any new `columns`. Return all column names."""
         table = read_metrics(self.path)
         added = [name for name in columns if name not in table.names]
-        names, filling = [*table.names, *added], f",{_MISSING}" * len(added)
+        names = [*table.names, *added]
+        filling = f",{_MISSING}" * len(added)
         rows = "".join(f"{line}{filling}\n" for count, line in table.rows if count <= last)
         rows += _line(ending, names) if ending else ""
         if table.others:
@@ -122,7 +123,8 @@ class Metrics:
         """Return the newest complete row, or {} if there is none. As a rule, only the file's end is read."""
         try:
             with self.path.open("rb") as file:
-                names, start = _names(file), file.tell()
+                names = _names(file)
+                start = file.tell()
                 file.seek(position := max(self.path.stat().st_size - 2 * _LONGEST_LINE, start))
                 *lines, unfinished = file.read().split(b"\n")[position > start :] or [b"?"]
             rows = [_row(names, line) for line in lines[-2:]]
@@ -139,15 +141,20 @@ class MetricsTail:
     """A growing run.csv, read a piece at a time and thinned to a bounded number of rows."""
 
     def __init__(self, folder: Path, most_rows: int) -> None:
-        self._path, self._most_rows = folder / METRICS_FILE, most_rows
+        self._path = folder / METRICS_FILE
+        self._most_rows = most_rows
         self.written_at = 0.0
         self._read_whole: tuple[object, list[Row]] = (None, [])
         self._start_over(None)
 
     def _start_over(self, identity: int | None) -> None:
-        self._identity, self._offset, self._count, self._stride = identity, 0, 0, 1
+        self._identity = identity
+        self._offset = 0
+        self._count = 0
+        self._stride = 1
         self._kept: list[Row] = []
-        self._last, self._newest = b"", Row()
+        self._last = b""
+        self._newest = Row()
 
     def rows(self) -> list[Row]:
         """Evenly spaced rows, and the newest."""
@@ -175,15 +182,18 @@ class MetricsTail:
             if not line.endswith(b"\n") or row[names[0]] < self._newest.get(names[0], 0):
                 raise _SavedElsewhereError
             self._take(row)
-            self._offset, self._last = file.tell(), line
+            self._offset = file.tell()
+            self._last = line
         return self._kept + ([self._newest] if (self._count - 1) % self._stride else [])
 
     def _take(self, row: Row) -> None:
         if self._count % self._stride == 0:
             self._kept.append(row)
         if len(self._kept) > self._most_rows:
-            self._kept, self._stride = self._kept[::2], 2 * self._stride
-        self._count, self._newest = self._count + 1, row
+            self._kept = self._kept[::2]
+            self._stride *= 2
+        self._count += 1
+        self._newest = row
 
 
 def _whole_rows(path: Path, most: int) -> list[Row]:

@@ -45,12 +45,14 @@ def _parse(text: str) -> MetricsTable:
     table = Table(text, lambda names: _counter(names) is not None, comments=False)
     if not table.header:
         raise InputError("has no header with an epoch or a tick column; mend it, or move it away")
-    names, lines = table.names(table.header), table.rows
+    names = table.names(table.header)
+    lines = table.rows
     if lines and text.endswith(lines[-1].text) and _is_cut_short(table, lines):
         lines = lines[:-1]
     if names[counter := _counter(names) or 0] not in COUNTERS:
         names = [name.lower().replace(" ", "_") for name in names]
-    rows, others = [], [*table.titles, *table.footers]
+    rows = []
+    others = [*table.titles, *table.footers]
     for line in lines:
         cells = _plain_cells(table, line, counter)
         if cells and _COUNT.fullmatch(cells[0]):

@@ -26,7 +26,8 @@ from evoarena.files import (
     replacing,
 )
 
-SIZE_LIMIT, ZIPPED_SIZE_LIMIT = 512 * MEGABYTE, 4096 * MEGABYTE
+SIZE_LIMIT = 512 * MEGABYTE
+ZIPPED_SIZE_LIMIT = 4096 * MEGABYTE
 
 
 def write_sealed(path: Path, content: Mapping[str, Any], *, kind: str, version: int, zipped: bool = False) -> None:
