@@ -11,12 +11,12 @@ Interval = tuple[float, float]
 
 
 def share_interval(successes: float, trials: float) -> Interval:
-    """Wilson's interval, which stays honest near 0 and 1."""
+    """Return Wilson's interval for a share, which stays accurate near 0 and 1."""
     if not trials:
         return 0.0, 1.0
     centre = (successes + Z_95**2 / 2) / (trials + Z_95**2)
-    reach = Z_95 / (trials + Z_95**2) * math.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
-    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+    margin = Z_95 / (trials + Z_95**2) * math.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
+    return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
 @dataclass(frozen=True)
@@ -32,19 +32,20 @@ class Estimate:
 
 
 def clustered_share(successes: Sequence[float], trials: Sequence[float]) -> Estimate:
-    """A share from independent clusters of trials, such as the games of one start, which may be correlated within.
+    """Estimate a share from independent clusters of correlated trials, such as the games of each start.
 
-    The interval is Wilson's, for as many independent trials as would vary as much: at least one for each cluster, and
-    at most as many as there are.
+    The interval is Wilson's, with the effective sample size: the number of independent trials that would give the same
+    variance. That size is kept between the number of clusters and the number of trials.
     """
-    total, clusters = sum(trials), len(trials)
+    total = sum(trials)
+    clusters = len(trials)
     share = sum(successes) / total
     squares = sum((won - share * played) ** 2 for won, played in zip(successes, trials, strict=True))
-    worth = float(clusters)
+    effective = float(clusters)
     if clusters > 1 and 0 < share < 1:
         variance = squares * clusters / (clusters - 1) / total**2
-        worth = min(max(share * (1 - share) / variance, clusters), total) if variance else total
-    return Estimate(share, *share_interval(share * worth, worth))
+        effective = min(max(share * (1 - share) / variance, clusters), total) if variance else total
+    return Estimate(share, *share_interval(share * effective, effective))
 
 
 def _student(freedom: float) -> float:
@@ -55,28 +56,26 @@ def _student(freedom: float) -> float:
 
 
 def mean_estimate(samples: Sequence[float]) -> Estimate:
-    """Of at least two independent samples."""
-    mean, reach = (
-        statistics.fmean(samples),
-        _student(len(samples) - 1) * statistics.stdev(samples) / math.sqrt(len(samples)),
-    )
-    return Estimate(mean, mean - reach, mean + reach)
+    """Estimate the mean of at least two independent samples, by Student's t."""
+    mean = statistics.fmean(samples)
+    margin = _student(len(samples) - 1) * statistics.stdev(samples) / math.sqrt(len(samples))
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def difference_estimate(first: Sequence[float], second: Sequence[float]) -> Estimate:
-    """The second mean less the first, by Welch's method."""
+    """Estimate mean(second) - mean(first), by Welch's method."""
     difference = statistics.fmean(second) - statistics.fmean(first)
     a, b = (statistics.variance(samples) / len(samples) for samples in (first, second))
     freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1)) if a + b else 1
-    reach = _student(freedom) * math.sqrt(a + b)
-    return Estimate(difference, difference - reach, difference + reach)
+    margin = _student(freedom) * math.sqrt(a + b)
+    return Estimate(difference, difference - margin, difference + margin)
 
 
 def effect_size(first: Sequence[float], second: Sequence[float]) -> Estimate | None:
-    """Hedges' g for two groups of one size: that difference in standard deviations. None if nothing varies."""
+    """Estimate Hedges' g, the difference of two equally large groups in standard deviations. None if nothing varies."""
     if not (spread := math.sqrt((statistics.variance(first) + statistics.variance(second)) / 2)):
         return None
     count = len(first)
     g = (statistics.fmean(second) - statistics.fmean(first)) / spread * (1 - 3 / (8 * count - 9))
-    reach = _student(2 * count - 2) * math.sqrt(2 / count + g * g / (4 * count))
-    return Estimate(g, g - reach, g + reach)
+    margin = _student(2 * count - 2) * math.sqrt(2 / count + g * g / (4 * count))
+    return Estimate(g, g - margin, g + margin)

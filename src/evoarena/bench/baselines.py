@@ -1,4 +1,4 @@
-"""The forward pass as one would write it with NumPy or JAX, for a population with the inputs of whole episodes."""
+"""Baselines: a population's forward pass over whole episodes, as one would write it with NumPy or JAX."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,9 +17,11 @@ def _step(xp: Any, network: Network, matrices: list[Any], memory: list[Any], x: 
 
     remembered: list[Any] = []
     for layer, matrix in zip(network.layers, matrices, strict=True):
-        weights, bias = matrix[..., :-1, :], matrix[..., -1:, :] if x.ndim > 1 else matrix[-1]
+        weights = matrix[..., :-1, :]
+        bias = matrix[..., -1:, :] if x.ndim > 1 else matrix[-1]
         if isinstance(layer, Dense):
-            z, names = x @ weights + bias, np.array(layer.unit_activations)
+            z = x @ weights + bias
+            names = np.array(layer.unit_activations)
             mixed = layer.activation != "tanh"
             x = (
                 xp.where(names == "tanh", xp.tanh(z), xp.where(names == "sigmoid", sigmoid(z), z))
@@ -45,11 +47,12 @@ def _stacked(network: Network, genomes: Floats) -> list[Any]:
 
 
 def numpy_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
-    """`inputs` is (networks, steps, episodes, channels), and so are the outputs."""
+    """Make the pass in NumPy. Its `inputs` and its outputs have the shape (networks, steps, episodes, channels)."""
     matrices = _stacked(network, genomes)
 
     def run() -> Any:
-        memory, outputs = _blank_memory(np, network, (len(genomes), inputs.shape[2])), []
+        memory = _blank_memory(np, network, (len(genomes), inputs.shape[2]))
+        outputs = []
         for step in range(inputs.shape[1]):
             memory, output = _step(np, network, matrices, memory, inputs[:, step])
             outputs.append(output)
@@ -59,7 +62,7 @@ def numpy_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
 
 
 def jax_pass(network: Network, genomes: Floats, inputs: Floats) -> Pass:
-    """The same under jit, vmap and scan, in float32, with all data on the device beforehand."""
+    """Make the pass in JAX, with jit, vmap and scan, in float32. All data is put on the device beforehand."""
     import jax
     import jax.numpy as jnp
 

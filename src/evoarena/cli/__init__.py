@@ -1,4 +1,4 @@
-"""The command line: one thin module a command group. Each imports the library only when a command runs."""
+"""The command line, with one thin module for each command group. Each imports the library only when it runs."""
 
 import os
 import sys
@@ -35,11 +35,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_TRAIN, _UNDERSTAND, _SHIP = (
-    "Train an agent for your own game",
-    "See what it learned",
-    "Take it into a game, or show it",
-)
+_TRAIN = "Train an agent for your own game"
+_UNDERSTAND = "See what it learned"
+_SHIP = "Take it into a game, or show it"
 for panel, name, command, example in [
     (_TRAIN, "new", games.new, "duel --players 2"),
     (_TRAIN, "check", games.check, "duel.py"),
@@ -57,7 +55,7 @@ for panel, name, command, example in [
     app.command(name, epilog=f"Example: evoarena {name} {example}", rich_help_panel=panel)(command)  # type: ignore[type-var]
 app.add_typer(gym.app, name="gym", rich_help_panel=_TRAIN)
 for name, world in {"kart": kart, "pods": pods, "life": life, "lightbot": lightbot}.items():
-    app.add_typer(world.app, name=name, rich_help_panel="Use a world that comes with it")
+    app.add_typer(world.app, name=name, rich_help_panel="Use a built-in world")
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ SIZE = 4096
 HANG_SECONDS = 10
 
 FUNCTION, CALLS, _HAS_HUNG = range(3)
-"""The entries of a marker. The function is 0 outside the game, and else 1 more than its place among the names."""
+"""Indices into a marker. `marker[FUNCTION]` is 0 outside the game, or 1 + the index of the function that is running."""
 _WORDS = 3
 
 _note: mmap.mmap | None = None
@@ -23,7 +23,7 @@ _watching = threading.Lock()
 
 
 def note_in(path: Path) -> None:
-    """Called once, by a worker process."""
+    """Keep this process's marker in the file at `path`. A worker process calls this once."""
     global _note
     try:
         with path.open("r+b") as file:
@@ -33,7 +33,7 @@ def note_in(path: Path) -> None:
 
 
 def marker(functions: Sequence[str]) -> NDArray[np.int64]:
-    """For the caller of these functions to keep up to date. A worker then ends itself if one never returns."""
+    """Return an array in which the caller notes each call to these functions. A worker exits if a call hangs."""
     if _note is None:
         return np.zeros(_WORDS, np.int64)
     _note[8 * _WORDS :] = "\0".join(functions).encode()[: SIZE - 8 * _WORDS].ljust(SIZE - 8 * _WORDS, b"\0")
@@ -44,18 +44,21 @@ def marker(functions: Sequence[str]) -> NDArray[np.int64]:
 
 
 def _end_if_hung(words: NDArray[np.int64]) -> None:
-    """It counts its own naps, so a laptop's sleep is no hang."""
-    naps, calls = 0, -1
+    """Exit when one call has lasted HANG_SECONDS. Time is counted in naps, so a laptop's sleep is not a hang."""
+    naps = 0
+    calls = -1
     while naps < 4 * HANG_SECONDS:
         time.sleep(0.25)
-        naps, calls = naps + 1 if words[FUNCTION] and words[CALLS] == calls else 0, words[CALLS]
+        naps = naps + 1 if words[FUNCTION] and words[CALLS] == calls else 0
+        calls = words[CALLS]
     words[_HAS_HUNG] = 1
     os._exit(1)
 
 
 def cause_of_end(path: Path, status: int) -> str:
     content = (path.read_bytes() if path.exists() else b"").ljust(SIZE, b"\0")
-    words, names = np.frombuffer(content, np.int64, _WORDS), content[8 * _WORDS :].decode(errors="replace").split("\0")
+    words = np.frombuffer(content, np.int64, _WORDS)
+    names = content[8 * _WORDS :].decode(errors="replace").split("\0")
     if not 0 < words[FUNCTION] <= len(names):
         return (
             f"a worker process ended with status {status}: the environment crashed, or hung for longer than "

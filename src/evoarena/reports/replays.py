@@ -15,7 +15,9 @@ from evoarena.games.rounds import lineup
 from evoarena.matches.playing import play_plainly
 from evoarena.reports.trial import Scene
 
-_MOST_FRAMES, _SIDE, _COLOURS = 120, 420, 64
+_MOST_FRAMES = 120
+_SIDE = 420
+_COLOURS = 64
 
 
 class Replay(NamedTuple):
@@ -28,7 +30,7 @@ class Replay(NamedTuple):
 
 
 def replay(game: Game, scene: Scene) -> Replay:
-    """A long episode keeps every second picture, or every fourth, and so on."""
+    """Play and draw a scene. Of a long episode, only every second picture is kept, or every fourth, and so on."""
     pictures: dict[int, Canvas | np.typing.NDArray[np.uint8]] = {}
     stride = 1
 

@@ -39,7 +39,7 @@ def report(
 ) -> Report:
     """Playtest an agent and its game, and write the result as the HTML page `out`, if that is given.
 
-    `episodes` is the length of each match; by default that follows from what an episode costs. A counter-player trains
+    `episodes` is the number of episodes in each match; by default, slower games get fewer. A counter-player trains
     against the agent for `duration`, and 0 leaves it out. Raises InputError for bad input.
     """
     if episodes is not None and not 4 <= episodes <= MAX_EPISODES:
@@ -48,9 +48,11 @@ def report(
     output = None if out is None else Output(out, [".html", ".htm"], [agent, game], mark=page.MARK, force=force)
     loaded = load_any_agent(agent).thinking(think)
     with running(game_of(loaded, game, notify), loaded, workers, notify) as runner:
-        spec, trial = runner.game.spec, Trial(runner, loaded, seed, episodes)
+        spec = runner.game.spec
+        trial = Trial(runner, loaded, seed, episodes)
         notify("Playing the agent against itself and the game's other players.")
-        games, opponents = SelfPlay.of(trial), list(comparisons(trial))
+        games = SelfPlay.of(trial)
+        opponents = list(comparisons(trial))
         findings = [*losses(trial, opponents), *seat_advantages(trial, games), *timeouts(trial, games)]
         notify("Banning each action in turn.")
         actions = list(uses(trial))

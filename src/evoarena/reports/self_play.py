@@ -35,7 +35,7 @@ def _with_cuts(game: Game, who: Agent | str, episodes: Round) -> tuple[Played, F
 
 
 class SelfPlay(NamedTuple):
-    """In a game without chance, `played` is the one episode that always comes about."""
+    """The agent's episodes against itself. A game without chance has only one, since all would be the same."""
 
     episodes: Round
     played: Played
@@ -75,7 +75,8 @@ class SelfPlay(NamedTuple):
 
     def figures(self, trial: Trial, seats: list[int]) -> SeatFigures:
         spec = trial.spec
-        returns, teams = estimate(self.played.returns[0][:, seats].mean(axis=1)), {spec.teams[seat] for seat in seats}
+        returns = estimate(self.played.returns[0][:, seats].mean(axis=1))
+        teams = {spec.teams[seat] for seat in seats}
         wins = self.share(np.any([self.outcomes(team) > 0 for team in teams], axis=0)) if spec.is_contest else None
         return SeatFigures(
             role=spec.roles[seats[0]] if spec.roles else None,
@@ -88,9 +89,9 @@ class SelfPlay(NamedTuple):
 
 
 def seat_advantages(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
-    """The team that does best, if it does clearly better than an equal share.
+    """Yield a finding if the best team clearly gets more than half of the points.
 
-    A game without chance has one episode. That counts only if the team also leads when both sides slip now and then.
+    A game without chance has only one episode. Its winner must then also lead when one side makes some moves at random.
     """
     if not trial.can_meet:
         return
@@ -104,7 +105,8 @@ def seat_advantages(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
             trial.by_start(trial.scores(trial.runner.play(trial.agent, slipping).seen_by(best))[0], slipping)
         )
     if points.low > 0.5 + _LEAST_ADVANTAGE:
-        seats, roles = trial.spec.seats_of(best), trial.spec.roles_of(best)
+        seats = trial.spec.seats_of(best)
+        roles = trial.spec.roles_of(best)
         subject = f"seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))}" + f" ({' and '.join(roles)})" * bool(
             roles
         )
@@ -114,7 +116,11 @@ def seat_advantages(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
 
 
 def timeouts(trial: Trial, games: SelfPlay) -> Iterator[Finding]:
-    """A timeout is no fault in a game that only the clock ends, that the clock decides, or whose aim is to last."""
+    """Yield a finding if many episodes reach the step limit.
+
+    That is no fault if only the limit ever ends the game, if the game has a winner at the limit, or if the aim is to
+    last.
+    """
     is_stalled = games.is_cut & games.is_drawn if trial.spec.is_contest else games.is_cut
     if (share := games.share(is_stalled)).low <= _MOST_TIMEOUTS:
         return

@@ -8,14 +8,17 @@ from evoarena.evaluators.evaluator import Evaluator
 from evoarena.runs.learner import Learner
 
 _LEAST_EPOCHS = 3
-_EARLY_EPOCHS, _EARLY_SECONDS = 20, 20.0
-_PLATEAU_SECONDS, _PLATEAU_GAIN = 45.0, 0.1
+_EARLY_EPOCHS = 20
+_EARLY_SECONDS = 20.0
+_PLATEAU_SECONDS = 45.0
+_PLATEAU_GAIN = 0.1
 
 
 class Hints:
-    """Looks once early on, so that nobody waits an hour in vain, and again at the end. Each hint is said once.
+    """Looks for problems once early in a run, so that nobody waits an hour in vain, and again at the end.
 
-    A plateau is when the last two thirds of the time have brought under a tenth of the champion's gain.
+    Each hint is said once. A run is on a plateau if the last two thirds of its time brought under a tenth of the
+    champion's gain in score.
     """
 
     def __init__(self, learner: Learner, evaluator: Evaluator, notify: Notify) -> None:

@@ -9,11 +9,16 @@ from evoarena.errors import Notify
 from evoarena.evaluators.evaluator import Evaluator
 from evoarena.kernels.compiler import is_compiling
 
-_NAP, _NOTICE_NAPS, _GRACE_NAPS = 0.25, 20, 8
+_NAP = 0.25  # seconds
+_NOTICE_NAPS = 20
+_GRACE_NAPS = 8
 
 
 class Waiting:
-    """A thread that watches the work at hand. It counts its own naps, and none while kernels are being compiled."""
+    """A thread that announces slow work, and cancels it soon after the user asks to stop.
+
+    It measures time by counting its own naps, and does not count while kernels are being compiled.
+    """
 
     def __init__(self, evaluator: Evaluator, stop: threading.Event, notify: Notify) -> None:
         self._evaluator = evaluator
@@ -24,7 +29,7 @@ class Waiting:
 
     @contextlib.contextmanager
     def on(self, what: str, workload: str, *, can_cancel: bool = True) -> Iterator[None]:
-        """Around a piece of work, which raises CancelledError if it is cancelled."""
+        """Watch the work in the block. The work raises CancelledError if it is cancelled."""
         self._work = f"Waiting for {what}{f': {workload}' if workload else ''}. Ctrl-C stops.", can_cancel
         try:
             yield
@@ -37,7 +42,9 @@ class Waiting:
         naps = naps_since_stop = 0
         while not self._is_done.wait(_NAP):
             if (work := self._work) is not last:
-                last, naps, naps_since_stop = work, 0, 0
+                last = work
+                naps = 0
+                naps_since_stop = 0
             if work is None or is_compiling():
                 continue
             notice, can_cancel = work

@@ -1,4 +1,4 @@
-"""`run.csv`: one row of numbers an epoch, whose first column counts up."""
+"""`run.csv`: a row of numbers for each epoch. The first column counts the epochs, or the ticks in life."""
 
 import contextlib
 import csv
@@ -21,7 +21,7 @@ from evoarena.runs.storage.metrics_table import COUNTERS, as_line, read_metrics
 METRICS_FILE = "run.csv"
 _LONGEST_LINE = 8192
 _MISSING = "nan"
-# Space at either end, the start of a formula in a cell of any spreadsheet, and the sign that reading replaces.
+# A space at either end, the start of a spreadsheet formula, and the Unicode minus, which the reader turns into "-".
 _UNSAFE = re.compile(r"^ | $|(?:^|(?<=;))[\s\"]*[-=+@]|\N{MINUS SIGN}")
 
 Row = dict[str, float]
@@ -32,13 +32,13 @@ class _SavedElsewhereError(Exception):
 
 
 def is_recorded(count: int, in_full: int) -> bool:
-    """Whether a row is kept: all of the first `in_full`, and then half as many again for each doubling of the run."""
+    """Return whether a row is kept. The first `in_full` all are; then the stride doubles whenever the count does."""
     return count % (1 << ((count - 1) // in_full).bit_length()) == 0
 
 
 @functools.cache
 def column_name(name: str) -> str:
-    """A name that users may have chosen, as text on one line. What would break that is percent-encoded."""
+    """Make a name safe for the header by percent-encoding control characters and whatever `_UNSAFE` matches."""
     printable = "".join(letter if letter.isprintable() else _percent_encoded(letter) for letter in name)
     return _UNSAFE.sub(lambda found: _percent_encoded(found[0]), printable)
 
@@ -60,7 +60,7 @@ class Metrics:
         self.path = folder / METRICS_FILE
 
     def rewind(self, epoch: int, notify: Notify = log) -> None:
-        """Drop the rows after an epoch, and one cut short, since a resumed run writes them again.
+        """Drop the rows after `epoch` and any half-written row, since a resumed run writes them again.
 
         Raises InputError, and changes nothing, if the file cannot be understood.
         """
@@ -68,7 +68,7 @@ class Metrics:
             self._rewrite(epoch, (), notify)
 
     def append(self, row: Mapping[str, float], notify: Notify = log) -> None:
-        """A column that is new to the file is added to it. Where a row has no value for a column, it gets NaN."""
+        """Append a row. New columns are added to the file, and missing values are written as NaN."""
         cells = _cells_of(row)
         with writing(self.path):
             names = self._columns_to_append_under()
@@ -78,12 +78,12 @@ class Metrics:
                 file.write(("" if names else as_line(cells) + "\n") + _line(cells, names or cells))
 
     def end_with(self, row: Mapping[str, float], count: int, notify: Notify = log) -> None:
-        """Make this the last row, in place of any from its `count` on."""
+        """Make this the last row, replacing all rows whose first column is `count` or more."""
         cells = _cells_of(row)
         self._rewrite(count - 1, cells, notify, ending=cells)
 
     def _columns_to_append_under(self) -> list[str] | None:
-        """None if the file has to be put into our form first."""
+        """Return the header's columns, or None if the file must first be rewritten in our form."""
         with self.path.open("a+b") as file:
             if not (size := file.tell()):
                 return []
@@ -95,10 +95,11 @@ class Metrics:
     def _rewrite(
         self, last: float, columns: Iterable[str], notify: Notify, ending: Mapping[str, str] | None = None
     ) -> list[str]:
-        """In our form, up to the row `last` and with at least those `columns`. Gives the names of all columns."""
+        """Rewrite the file in our form, up to the row `last`, adding any new `columns`. Return all column names."""
         table = read_metrics(self.path)
         added = [name for name in columns if name not in table.names]
-        names, filling = [*table.names, *added], f",{_MISSING}" * len(added)
+        names = [*table.names, *added]
+        filling = f",{_MISSING}" * len(added)
         rows = "".join(f"{line}{filling}\n" for count, line in table.rows if count <= last)
         rows += _line(ending, names) if ending else ""
         if table.others:
@@ -113,16 +114,17 @@ class Metrics:
             os.fsync(file.fileno())
 
     def read(self) -> dict[str, NDArray[np.float64]]:
-        """The whole rows so far, by column, with NaN where a cell is no number. Safe while the run is being written."""
+        """Return the complete rows by column, with NaN for cells that are not numbers. A writer may be active."""
         table = read_metrics(self.path)
         rows = [[_number(cell) for cell in _cells(line)] for _, line in table.rows]
         return dict(zip(table.names, np.array(rows, float).reshape(len(rows), len(table.names)).T, strict=True))
 
     def last_row(self) -> Row:
-        """The newest whole row, as a rule without reading the rest; empty if there is none."""
+        """Return the newest complete row, or {} if there is none. As a rule, only the file's end is read."""
         try:
             with self.path.open("rb") as file:
-                names, start = _names(file), file.tell()
+                names = _names(file)
+                start = file.tell()
                 file.seek(position := max(self.path.stat().st_size - 2 * _LONGEST_LINE, start))
                 *lines, unfinished = file.read().split(b"\n")[position > start :] or [b"?"]
             rows = [_row(names, line) for line in lines[-2:]]
@@ -139,15 +141,20 @@ class MetricsTail:
     """A growing run.csv, read a piece at a time and thinned to a bounded number of rows."""
 
     def __init__(self, folder: Path, most_rows: int) -> None:
-        self._path, self._most_rows = folder / METRICS_FILE, most_rows
+        self._path = folder / METRICS_FILE
+        self._most_rows = most_rows
         self.written_at = 0.0
         self._read_whole: tuple[object, list[Row]] = (None, [])
         self._start_over(None)
 
     def _start_over(self, identity: int | None) -> None:
-        self._identity, self._offset, self._count, self._stride = identity, 0, 0, 1
+        self._identity = identity
+        self._offset = 0
+        self._count = 0
+        self._stride = 1
         self._kept: list[Row] = []
-        self._last, self._newest = b"", Row()
+        self._last = b""
+        self._newest = Row()
 
     def rows(self) -> list[Row]:
         """Evenly spaced rows, and the newest."""
@@ -175,15 +182,18 @@ class MetricsTail:
             if not line.endswith(b"\n") or row[names[0]] < self._newest.get(names[0], 0):
                 raise _SavedElsewhereError
             self._take(row)
-            self._offset, self._last = file.tell(), line
+            self._offset = file.tell()
+            self._last = line
         return self._kept + ([self._newest] if (self._count - 1) % self._stride else [])
 
     def _take(self, row: Row) -> None:
         if self._count % self._stride == 0:
             self._kept.append(row)
         if len(self._kept) > self._most_rows:
-            self._kept, self._stride = self._kept[::2], 2 * self._stride
-        self._count, self._newest = self._count + 1, row
+            self._kept = self._kept[::2]
+            self._stride *= 2
+        self._count += 1
+        self._newest = row
 
 
 def _whole_rows(path: Path, most: int) -> list[Row]:

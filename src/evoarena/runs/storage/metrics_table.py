@@ -20,9 +20,10 @@ _AS_WRITTEN = re.compile(r"[0-9]+,[-+.,\w]*")
 
 @dataclass(frozen=True)
 class MetricsTable:
-    """The `names` of the columns, the counter first, and the rows as we write them, each after its count, in order.
+    """The content of run.csv.
 
-    `others` are the lines that somebody added, such as a title or totals.
+    `names` are the columns, with the counter (epoch or tick) first. Each of the `rows` is a count and its line as we
+    would write it, sorted by count. `others` are the lines that somebody added, such as a title or totals.
     """
 
     names: list[str]
@@ -31,7 +32,7 @@ class MetricsTable:
 
 
 def read_metrics(path: Path) -> MetricsTable:
-    """Without a last row that was cut short. Raises InputError if it is not a run's table."""
+    """Read run.csv, leaving out a half-written last row. Raises InputError if the file is not a run's table."""
     content = read_bytes(path, limit=SIZE_LIMIT)
     with naming(path):
         # A power cut can leave zeros in place of what was written last.
@@ -44,12 +45,14 @@ def _parse(text: str) -> MetricsTable:
     table = Table(text, lambda names: _counter(names) is not None, comments=False)
     if not table.header:
         raise InputError("has no header with an epoch or a tick column; mend it, or move it away")
-    names, lines = table.names(table.header), table.rows
+    names = table.names(table.header)
+    lines = table.rows
     if lines and text.endswith(lines[-1].text) and _is_cut_short(table, lines):
         lines = lines[:-1]
     if names[counter := _counter(names) or 0] not in COUNTERS:
         names = [name.lower().replace(" ", "_") for name in names]
-    rows, others = [], [*table.titles, *table.footers]
+    rows = []
+    others = [*table.titles, *table.footers]
     for line in lines:
         cells = _plain_cells(table, line, counter)
         if cells and _COUNT.fullmatch(cells[0]):
@@ -75,7 +78,7 @@ def _counter(names: Sequence[str]) -> int | None:
 
 
 def _is_cut_short(table: Table, lines: list[Line]) -> bool:
-    """For a last row without a newline, which spreadsheets leave as well: whether it lacks some of its numbers."""
+    """Return whether the last row lacks some numbers. A missing newline is no proof, as spreadsheets omit it too."""
     last = table.cells(lines[-1])
     if last and last[0][:1].isalpha():  # such as a row of totals
         return False
@@ -87,7 +90,7 @@ def _is_cut_short(table: Table, lines: list[Line]) -> bool:
 
 
 def _plain_cells(table: Table, line: Line, counter: int) -> list[str]:
-    """The counter first, and numbers as Python reads them. Any other text stays as it is."""
+    """Return a line's cells, with the counter first and numbers in Python's notation. Other text stays as it is."""
     if table.is_plain and not counter and _AS_WRITTEN.fullmatch(line.text):
         return line.text.rstrip(",").split(",")
     with naming(f"line {line.number}"):
