@@ -30,7 +30,7 @@ CHAMPION_FILE = "champion.json"
 
 
 class Scaling(NamedTuple):
-    """For each channel: the world's value is `centre` + `spread` × the network's."""
+    """A linear map for each sense or action: `the world's value = centre + spread × the network's value`."""
 
     centre: list[float]
     spread: list[float]
@@ -39,21 +39,21 @@ class Scaling(NamedTuple):
 @displayed
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Agent:
-    """A network with weights, the names of its channels, and how often it expects to decide.
+    """A network with weights, the names of its senses and actions, and how often it expects to decide.
 
-    `about` says where it came from: the epoch, its validation results and the settings of its run. `inputs` normalise
-    the senses, and `outputs` stretch the actions to the world's range; brains and exports apply both.
+    `about` says where the agent came from: the epoch, its validation results and the settings of its run. `inputs`
+    normalise the senses, and `outputs` stretch the actions to the world's range; brains and exports apply both.
 
-    `actions` names the network's outputs. Where the game has choices, `controls` lists its actions, each a name or a
-    `Choice`. `game` is where the game's file is, as `train` takes it.
+    `actions` names the network's outputs. Where the game has choices, `controls` lists the game's actions, each a name
+    or a `Choice`. `game` is the path of the game's file, in the form that `train` takes.
 
     In a game with roles, the agent has a network of the same shape for each of `roles`, and `genome` holds their
     weights one after the other. `stand_ins` names the scripted player of each role that was left to a script.
 
     If `samples`, the agent draws each choice from the softmax of its outputs, and does not always take the highest.
 
-    An agent whose network has a value function searches `think` positions for each move, or until `think_ms` have
-    passed if that is sooner and not 0. With a `think` of 0 it plays by its policy alone.
+    An agent whose network has a value function searches `think` positions for each move. If `think_ms` is not 0, the
+    search also ends after that many milliseconds. With a `think` of 0 the agent plays by its policy alone.
 
     With a `strength` below 1 the agent plays worse on purpose, as its `dial` says. Its `brain` is not affected.
     """
@@ -113,23 +113,23 @@ class Agent:
 
     @property
     def strength_dial(self) -> Dial:
-        """Its dial, set to its strength. Its form may change between releases."""
+        """The agent's dial, set to its strength. The dial's form may change between releases."""
         return (self.dial or Calibration()).dial(self.strength)
 
     @property
     def positions(self) -> int:
-        """How many it searches for a move at its strength."""
+        """The number of positions that the agent searches for a move, at its strength."""
         return self.think and self.strength_dial.positions(self.think)
 
     def thinking(self, positions: int | None = None, milliseconds: float | None = None) -> "Agent":
-        """The same agent with other limits to its search. Given only a time, it searches for all of that time."""
+        """Give a copy with other limits to its search. Given only `milliseconds`, it searches for all of that time."""
         if positions is None and not milliseconds:
             return self
         think = MAX_THINK if positions is None else positions
         return dataclasses.replace(self, think=think, think_ms=milliseconds or 0.0)
 
     def role(self, name: str) -> "Agent":
-        """The agent with only that role's network, and so without a search. An agent without roles plays any role."""
+        """Give a copy with only that role's network, and without a search. An agent without roles gives itself."""
         if not self.roles:
             return self
         if name not in self.roles:
@@ -138,19 +138,19 @@ class Agent:
         return dataclasses.replace(self, genome=genome, roles=(), stand_ins={}, think=0)
 
     def brain(self) -> Brain:
-        """A new brain with an empty memory, which takes the world's senses and gives the world's actions."""
+        """Make a brain with an empty memory, which takes the world's senses and gives the world's actions."""
         return Brain(*self.unscaled())
 
     def decode(self, outputs: ArrayLike, allowed: ArrayLike | None = None) -> Floats:
-        """From what a brain gives to a number for each of the game's actions.
+        """Turn a brain's outputs into one number for each of the game's actions.
 
-        For a choice, that is the index of the option with the highest output. `allowed` has a flag for each option of
-        each choice, in order.
+        For a choice, that number is the index of the allowed option with the highest output. `allowed` has a flag for
+        each option of each choice, in order.
         """
         return decode(self.controls or self.actions, outputs, allowed)
 
     def policy(self) -> Policy:
-        """The agent lowered to operations. Its form may change between releases."""
+        """Give the agent as a list of operations, for exporters. Its form may change between releases."""
         network, genome = self.unscaled()
         return Policy(
             program=network.program,
@@ -165,8 +165,9 @@ class Agent:
         )
 
     def unscaled(self, genome: Floats | None = None) -> tuple[Network, Floats]:
-        """The network and genome that do the same as its own, or as another, without `inputs` and `outputs`."""
-        network, genome = self.network, (self.genome if genome is None else genome).copy()
+        """Give a network and genome with `inputs` and `outputs` folded in. `genome` replaces the agent's own."""
+        network = self.network
+        genome = (self.genome if genome is None else genome).copy()
         if len(self.roles) > 1 and len(genome) > network.genes:
             raise InputError(
                 f"the agent has a network for each of {', '.join(self.roles)}; pick one with agent.role(name)"
@@ -184,7 +185,7 @@ class Agent:
         return network, genome
 
     def unscaled_networks(self, genomes: Floats | None = None) -> tuple[Network, Floats]:
-        """The same with a row of weights for each role: of its own genome, or of each of some others."""
+        """Do as `unscaled` for every role, and give a row of weights for each. `genomes` replace the agent's own."""
         rows = np.ascontiguousarray(self.genome if genomes is None else genomes, np.float32)
         rows = rows.reshape(-1, self.network.genes)
         if not (self.inputs or self.outputs):
@@ -197,7 +198,7 @@ class Agent:
         write_atomically(Path(path), self.file_text(Path(path)))
 
     def file_text(self, path: Path) -> str:
-        """The text of the agent's file at `path`, from which it names its game's file."""
+        """Give the text of the agent's file. The game is named relative to `path`, where the file will lie."""
         controls = [control if isinstance(control, str) else vars(control) for control in self.controls or ()]
         since_2 = {"controls": controls, "game": self.game and _places(self.game, path)}
         since_3 = {"roles": self.roles, "stand_ins": self.stand_ins, "samples": self.samples}
@@ -227,7 +228,7 @@ class Agent:
 
     @classmethod
     def load(cls, path: StrPath) -> "Agent":
-        """Read an agent file, or the champion of a run folder. Raises InputError if there is no sound agent there."""
+        """Read an agent file, or the champion of a run folder. Raises InputError if there is no valid agent there."""
         file = Path(path) / CHAMPION_FILE if Path(path).is_dir() else Path(path)
         data = read_document(file, kind="agent", limit=SIZE_LIMIT)
         check_version(file, data, VERSION)
@@ -258,14 +259,14 @@ class Agent:
 
 
 def _places(game: str, agent_file: Path) -> list[str]:
-    """From the agent's file, which holds if the two move together, and from the root, if the agent moves alone."""
+    """Give two paths to the game: a relative one, for when both files move together, and the absolute one."""
     with contextlib.suppress(ValueError):  # Windows has no way from one drive to another
         return [Path(os.path.relpath(game, agent_file.resolve().parent)).as_posix(), game]
     return [game]
 
 
 def _find(places: list[str], agent_file: Path) -> str:
-    """A place may end in the name of a game within the file, as in snake.py:WORLD."""
+    """Give the first of the game's paths that exists, or else the last. A path may end in a name: snake.py:WORLD."""
     if not isinstance(places, list):
         raise InputError("`game` must be a list of paths")
     paths = [os.path.normpath(agent_file.resolve().parent / place) for place in places]

@@ -34,7 +34,7 @@ class Brain:
         self._outputs = aligned_zeros((1, network.outputs, WIDTH))
 
     def step(self, inputs: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """Return the outputs for one vector of inputs, and remember it. With `out`, no new array is made."""
+        """Return the outputs for one vector of inputs, and update any memory. With `out`, no new array is made."""
         if np.shape(inputs) != (self.network.inputs,):
             raise InputError(f"expected {self.network.inputs} inputs, and got an array of shape {np.shape(inputs)}")
         self._inputs[0, :, 0] = inputs
@@ -49,8 +49,9 @@ class Brain:
         self._values[:] = 0
 
     def activations(self) -> list[LayerState]:
-        """A copy of each layer's state after the last step."""
-        values, program = self._values[:, 0].copy(), self.network.program
+        """Give a copy of each layer's state after the last step."""
+        values = self._values[:, 0].copy()
+        program = self.network.program
         cells = {
             update.hidden: (values[update.cell.rows], values[update.gates.rows][update.forget])
             for update in program.cell_updates
@@ -58,7 +59,7 @@ class Brain:
         return [LayerState(values[layer.rows], *cells.get(layer, ())) for layer in program.layers]
 
     def copy(self) -> "Brain":
-        """An independent brain with the same weights and memory."""
+        """Make an independent brain with the same weights and memory."""
         twin = Brain(self.network, self._genome)
         twin._values[:] = self._values
         return twin
@@ -67,5 +68,5 @@ class Brain:
 
 
 def warm_up() -> None:
-    """Compile here, where it can be announced, so that worker processes find it done."""
+    """Compile the forward pass in this process, where that can be announced, so that workers find it in the cache."""
     Brain(Network(1, [Dense(1)]), [0, 0]).step([0])

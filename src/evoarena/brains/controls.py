@@ -47,22 +47,25 @@ def output_names(controls: Sequence[Control]) -> tuple[str, ...]:
 
 
 def option_counts(controls: Sequence[Control]) -> list[int]:
-    """0 for a continuous action."""
+    """Give each action's number of options, which is 0 for a continuous action."""
     return [0 if isinstance(control, str) else len(control.options) for control in controls]
 
 
 def spans(controls: Sequence[Control]) -> Iterator[tuple[slice, slice | None]]:
-    """For each action: its outputs, and for a choice also its flags in `allowed`."""
+    """Yield each action's slice of the outputs, and its slice of `allowed`, which is None for a continuous action."""
     output = flag = 0
     for count in option_counts(controls):
         yield slice(output, output + max(count, 1)), slice(flag, flag + count) if count else None
-        output, flag = output + max(count, 1), flag + count
+        output += max(count, 1)
+        flag += count
 
 
 def decode(controls: Sequence[Control], outputs: ArrayLike, allowed: ArrayLike | None = None) -> NDArray[np.float32]:
-    """One number for each action. A choice takes the allowed option with the highest output; without any, 0."""
-    scores, flags = np.asarray(outputs, np.float32), None if allowed is None else np.asarray(allowed, bool)
-    counts, actions = option_counts(controls), np.zeros(len(controls), np.float32)
+    """Give one number for each action. A choice takes the allowed option with the highest output, or else 0."""
+    scores = np.asarray(outputs, np.float32)
+    flags = None if allowed is None else np.asarray(allowed, bool)
+    counts = option_counts(controls)
+    actions = np.zeros(len(controls), np.float32)
     if scores.shape != (sum(counts) + counts.count(0),) or (flags is not None and flags.shape != (sum(counts),)):
         raise InputError(
             f"expected {sum(counts) + counts.count(0)} outputs, and a flag for each of {sum(counts)} options"
@@ -79,8 +82,9 @@ def decode(controls: Sequence[Control], outputs: ArrayLike, allowed: ArrayLike |
 def chances(
     controls: Sequence[Control], outputs: ArrayLike, allowed: ArrayLike, *, samples: bool
 ) -> NDArray[np.float64]:
-    """For each option of each choice: the softmax over the allowed ones, or 1 for the one that `decode` takes."""
-    scores, flags = np.asarray(outputs, float), np.asarray(allowed, bool)
+    """Give each option's chance: the softmax over allowed options if `samples`, else 1 for the one `decode` takes."""
+    scores = np.asarray(outputs, float)
+    flags = np.asarray(allowed, bool)
     found = np.zeros(len(flags))
     for action, (own, options) in zip(decode(controls, scores, flags).tolist(), spans(controls), strict=True):
         if options is not None:

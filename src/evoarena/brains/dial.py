@@ -1,4 +1,4 @@
-"""The strength dial: from a strength of 0 to 1, to a way of playing. matches/calibration.py measures its steps."""
+"""The strength dial, which turns a strength from 0 to 1 into a way of playing. matches/calibration.py measures it."""
 
 from math import exp, floor, log
 from typing import NamedTuple
@@ -14,11 +14,11 @@ doubles = np.zeros
 
 
 class Calibration(NamedTuple):
-    """What one agent's dial needs. The defaults are for an agent whose dial could not be measured."""
+    """The measurements behind one agent's dial. The defaults are for an agent that could not be measured."""
 
     handicaps: tuple[float, ...] = tuple(np.linspace(0.6, 0, NOTCHES).round(3).tolist())  # at even steps of strength
-    score_gap: float = 1.0  # by which the policy's best option usually leads the mean of the allowed ones
-    worth_gap: float = 0.5  # the same in a search
+    score_gap: float = 1.0  # how far the policy's best option usually leads the mean of the allowed ones
+    worth_gap: float = 0.5  # the same lead, in a search's worths
     lag: float = 0.0  # steps in a quarter of a second; 0 in a game of turns
     span: float = 800.0  # in Elo, from strength 0 to 1
 
@@ -37,11 +37,11 @@ class Calibration(NamedTuple):
 
     @staticmethod
     def lag_at(decisions_per_second: float) -> float:
-        """A game with few decisions a second is one of turns."""
+        """Give the steps in a quarter of a second, or 0 for a game of turns: one with at most 2 decisions a second."""
         return 0.25 * decisions_per_second * (decisions_per_second > 2)
 
     def constants(self) -> dict[str, float | Doubles]:
-        """Those of `Dial`."""
+        """Give the constants that `Dial` reads."""
         numbers = {f"_{name.upper()}": float(getattr(self, name)) for name in self._fields[1:]}
         return {"_HANDICAPS": np.array(self.handicaps, float), **numbers}
 
@@ -58,9 +58,10 @@ def check_strength(strength: float) -> None:
 
 
 class Dial:
-    """A strength from 0 to 1, which can follow a person's results. Even steps of it are even steps in results.
+    """A strength from 0 to 1, which can adapt to a person's results.
 
-    A weaker agent thinks less, reacts later, aims worse, and more often takes an option that is nearly its best.
+    Equal steps of strength make equal steps in results. A weaker agent thinks less, reacts later, aims worse, and more
+    often takes an option that is nearly its best.
     """
 
     _HANDICAPS: Doubles
@@ -77,7 +78,7 @@ class Dial:
             self._beliefs[index] = 1.0 / 61.0
 
     def set_strength(self, strength: float) -> None:
-        """A number beyond 0 or 1 counts as that end."""
+        """Set the strength. A number below 0 counts as 0, and a number above 1 as 1."""
         self._strength = min(strength, 1.0) if strength > 0.0 else 0.0
         place = self._strength * (len(self._HANDICAPS) - 1)
         notch: int = min(floor(place), len(self._HANDICAPS) - 2)
@@ -88,11 +89,11 @@ class Dial:
         return self._strength
 
     def adapt(self, points: float) -> float:
-        """After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss.
+        """Call this after each game with the person's points: 1 for a win, 0.5 for a draw and 0 for a loss.
 
-        It moves to the strength at which the person should win half of the games, and gives that.
+        The dial moves to the strength at which the person should win half of the games, and gives that strength.
         """
-        "Each belief is the chance that the person's own strength is one of 61, from -0.25 to 1.25."
+        "The beliefs are the chances of 61 strengths that the person may have, evenly spaced from -0.25 to 1.25."
         total = 0.0
         for index in range(61):
             lead = (index / 40.0 - 0.25 - self._strength) * self._SPAN
@@ -108,7 +109,7 @@ class Dial:
         return self._strength
 
     def sloppiness(self) -> float:
-        """0 at full strength, and up to 20."""
+        """Give the size of the agent's errors: 0 at full strength, and up to 20."""
         return self._handicap * self._handicap / (1.05 - self._handicap)
 
     def policy_temperature(self) -> float:
@@ -118,18 +119,18 @@ class Dial:
         return self._WORTH_GAP * self.sloppiness()
 
     def positions(self, think: int) -> int:
-        """How many a search looks at, of the `think` that it has at full strength."""
+        """Give the number of positions to search at this strength. `think` is the number at full strength."""
         return floor(exp(log(1.0 * think) * max(1.0 - 2.5 * self._handicap, 0.0)) + 0.5)
 
     def hold_chance(self) -> float:
-        """The chance that it keeps its last actions for one more step."""
+        """Give the chance that the agent repeats its last actions for one more step."""
         steps = self._LAG * min(self.sloppiness(), 3.0)
         return steps / (1.0 + steps)
 
     def wobble(self) -> float:
-        """How far a continuous action usually strays, as a share of half its range."""
+        """Give the usual error of a continuous action, as a share of half its range."""
         return min(self.sloppiness(), 3.0)
 
     def wobble_memory(self) -> float:
-        """The share of that error which is left after a step."""
+        """Give the share of a continuous action's error that is left after a step."""
         return self._LAG / (1.0 + self._LAG)

@@ -8,7 +8,7 @@ from evoarena.brains.operations import Convolve, Neighbours, OneHot, Pool, Vecto
 from evoarena.brains.tuple_encoder import TupleEncoder
 from evoarena.errors import InputError
 
-_MOST_CELLS = 144  # that a grid's last convolution gives, unless the grid keeps its size
+_MOST_CELLS = 144  # the most cells after a grid's last convolution, unless the grid keeps its size
 
 
 def _check_sizes(start: object, *sizes: object) -> None:
@@ -17,7 +17,7 @@ def _check_sizes(start: object, *sizes: object) -> None:
 
 
 def each_alone(count: int) -> Neighbours:
-    """The neighbours of a 1×1 convolution."""
+    """Give the neighbours of a 1×1 convolution, in which each cell reads only itself."""
     return tuple((cell,) for cell in range(count))
 
 
@@ -26,7 +26,7 @@ class GridEncoder:
     """3×3 convolutions with relu, one for each of `filters`, over the senses from `start` on.
 
     A cell is `channels` numbers, or if `has_kinds`, one whole number below `channels`. With `keeps_size`, every cell
-    has its own features. Without, the border is dropped, and convolutions with a stride of 2 shrink a large grid.
+    gets features of its own. Otherwise each convolution drops the border, and a stride of 2 shrinks a large grid.
     """
 
     start: int
@@ -50,7 +50,7 @@ class GridEncoder:
         return range(self.start, self.start + self.rows * self.columns * (1 if self.has_kinds else self.channels))
 
     def _convolutions(self) -> list[tuple[Neighbours, int]]:
-        """The neighbours and the filters of each."""
+        """Give each convolution's neighbours and its number of filters."""
         rows, columns = self.rows, self.columns
         found: list[tuple[Neighbours, int]] = []
         while len(found) < len(self.filters) or (rows * columns > _MOST_CELLS and not self.keeps_size):
@@ -98,7 +98,8 @@ class GridEncoder:
 class EntityEncoder:
     """Dense layers with relu that all entities share, and then the maximum and the mean over those that are present.
 
-    The senses from `start` on are `most` rows of `channels` numbers, of which the first says whether it is present.
+    The senses from `start` on are `most` rows of `channels` numbers, one row for each entity. A row's first number says
+    whether its entity is present.
     """
 
     start: int

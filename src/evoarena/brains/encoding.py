@@ -23,7 +23,8 @@ class Mirror(NamedTuple):
     @classmethod
     def of(cls, size: int, *, odd: Sequence[int] = (), pairs: Sequence[tuple[int, int]] = ()) -> Self:
         """The `odd` values change their sign, the `pairs` swap, and the rest stay."""
-        partner, sign = np.arange(size), np.ones(size)
+        partner = np.arange(size)
+        sign = np.ones(size)
         sign[list(odd)] = -1
         for one, other in pairs:
             partner[one], partner[other] = other, one

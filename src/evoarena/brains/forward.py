@@ -1,6 +1,6 @@
 """The compiled forward pass: a network's operations, carried out for eight agents at once.
 
-All of a network's state is one table of `values`, with a column an agent. Its first rows are the inputs.
+All of a network's state is one table of `values`, with a column for each agent. Its first rows are the inputs.
 """
 
 import functools
@@ -35,14 +35,14 @@ _FUNCTIONS = {"tanh": _TANH, "sigmoid": _SIGMOID, "relu": _RELU}
 
 
 class Instruction:
-    """An operation as numbers. It writes `count` rows from `target`."""
+    """An operation, encoded as numbers for the kernels. It writes `count` rows, beginning at row `target`."""
 
     kind: int
     target: int
     count: int
-    source: int  # the first row that it reads: an LSTM's cells follow its gates, and a copy from −1 gives 0
-    inputs: int  # of an affine; or the number of kinds, or of entities; or a digit's `per_unit`, or its stride
-    gene: int  # of a matrix or a row; or the sense that says whether an entity is present; or a digit's `least`
+    source: int  # the first row that it reads. An LSTM's cells lie after its gates. A copy from −1 writes 0
+    inputs: int  # affine: its inputs; one-hot: the kinds; pool: the entities; digit: `per_unit`; index: the stride
+    gene: int  # affine, look-up: the first weight; pool: the sense that says if the entity is present; digit: `least`
 
 
 class Plan(NamedTuple):
@@ -54,12 +54,12 @@ class Plan(NamedTuple):
     outputs: int
 
     def new_values(self) -> Floats:
-        """The state of eight agents that remember nothing."""
+        """Make the table of values for eight agents, with empty memories."""
         return aligned_zeros((self.rows, WIDTH))
 
 
 def _encoded(operation: Operation, scratch: int) -> Iterator[tuple[int, ...]]:
-    """Its instructions. Rows from `scratch` on gather a convolution's inputs, or hold the row that a tuple picks."""
+    """Yield the operation's instructions. Rows from `scratch` on hold a convolution's inputs or a tuple's pick."""
     match operation:
         case Affine(sources, target, gene):
             yield _AFFINE, target.row, target.size, sources[0].row, operation.inputs, gene
@@ -105,13 +105,13 @@ def plan_of(network: Network) -> Plan:
 
 @functools.cache
 def memory_rows(network: Network) -> NDArray[np.int64]:
-    """The rows of the values that last from step to step."""
+    """Give the rows of the values that last from step to step."""
     rows = [row for vector in network.program.memory for row in range(vector.row, vector.row + vector.size)]
     return np.array(rows, np.int64)
 
 
 def side_by_side(genomes: Floats) -> Floats:
-    """Weights with a column for each of up to eight genomes, for agents that differ."""
+    """Lay up to eight genomes out as columns, so that each lane runs a different one."""
     weights = aligned_zeros((genomes.shape[1], WIDTH))
     weights[:, : len(genomes)] = genomes.T
     return weights
@@ -130,7 +130,7 @@ def _update_cells(values: Floats, gates: int, hidden: int, units: int) -> None:
 
 @kernel
 def _rearrange(step: Instruction, values: Floats) -> None:
-    """The instructions of encoders that have no weights."""
+    """Carry out an encoder's instruction that has no weights: a copy, a one-hot or a pool."""
     for index in range(step.count):
         row = step.target + index
         if step.kind == _COPY:
@@ -145,7 +145,10 @@ def _rearrange(step: Instruction, values: Floats) -> None:
 
 @kernel
 def _look_up(step: Instruction, weights: Floats, values: Floats) -> None:
-    """The instructions of tuples, which only agents that share a genome have. A digit's `count` is its kinds."""
+    """Carry out an instruction of an n-tuple network, for which all lanes must share one genome.
+
+    A digit's `count` is its number of kinds.
+    """
     source = load(values, step.source)
     if step.kind == _DIGIT:
         store(values, step.target, clip(floor(source * step.inputs + 0.5) - step.gene, 0.0, step.count - 1))
@@ -160,7 +163,8 @@ def _look_up(step: Instruction, weights: Floats, values: Floats) -> None:
 
 @inlined
 def _carry_out(step: Instruction, weights: Floats, values: Floats) -> None:
-    first, count = step.target, step.count
+    first = step.target
+    count = step.count
     if step.kind == _AFFINE:
         weighted_sums(weights, step.gene, values, step.source, step.inputs, first, count)
     elif step.kind == _TANH:
@@ -190,9 +194,10 @@ def forward(plan: Plan, weights: Floats, values: Floats) -> int:
 
 @kernel
 def forward_in_turns(plan: Plan, genomes: Floats, chosen: NDArray[np.int64], values: Floats) -> None:
-    """The same for several tables of values, each with the genome chosen for it, or with none if that is below 0.
+    """Run the network on several tables of values.
 
-    They take turns at each instruction: a small network mostly waits for its own results, and so the waits overlap.
+    Table n uses `genomes[chosen[n]]`, or is skipped if that index is below 0. The tables take turns at each
+    instruction. A small network mostly waits for its own results, and so the waits overlap.
     """
     for index in range(len(plan.instructions)):
         for table in range(len(chosen)):

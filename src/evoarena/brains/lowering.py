@@ -7,7 +7,11 @@ from evoarena.brains.operations import Activate, Affine, Operation, Vector, Weig
 
 
 class Lowering:
-    """Collects a network's operations. Vectors that no `Affine` needs as neighbours get rows from `spare_row` on."""
+    """Collects a network's operations, and hands out rows and genes to them.
+
+    The sources of an `Affine` must be adjacent, so the caller places those. All other vectors get rows from `spare_row`
+    on.
+    """
 
     def __init__(self, senses: Vector, spare_row: int) -> None:
         self.senses = senses
@@ -20,7 +24,7 @@ class Lowering:
         return Vector(name, self.rows - size, size, is_memory)
 
     def add(self, operation: Operation) -> None:
-        """The matrix of a `Weighted` one must start at `genes`."""
+        """Append an operation. If it is `Weighted`, its matrix must start at `self.genes`."""
         self.operations.append(operation)
         if isinstance(operation, Weighted):
             self.genes += operation.genes
@@ -30,7 +34,7 @@ class Lowering:
         self.activate(target, functions)
 
     def activate(self, target: Vector, functions: Sequence[str]) -> None:
-        """`functions` has one for each value."""
+        """Add the activations of `target`. `functions` names one for each of its values."""
         start = 0
         for function, run in itertools.groupby(functions):
             stop = start + len(list(run))

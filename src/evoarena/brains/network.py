@@ -21,7 +21,8 @@ from evoarena.kernels.lanes import Floats
 ACTIVATIONS = ("linear", "tanh", "sigmoid", "relu")
 MAX_GENES = 2_000_000
 MAX_LAYERS = 64
-_SUMMARY_UNITS, _CELL_UNITS = 8, 16
+_SUMMARY_UNITS = 8
+_CELL_UNITS = 16
 
 
 def _check_size(what: str, size: object) -> None:
@@ -53,13 +54,13 @@ class Dense:
         return (self.activation,) * self.units if isinstance(self.activation, str) else self.activation
 
     def matrix_shape(self, inputs: int) -> tuple[int, int]:
-        """One row an input and a last row of biases; one column a unit."""
+        """Give the matrix's shape: a row for each input, a last row of biases, and a column for each unit."""
         return inputs + 1, self.units
 
     def _lower(self, lowering: Lowering, sources: Sequence[Vector], number: int, features: Sequence[Vector]) -> Vector:
-        """Add its operations, and give the vector of its results, which follows the sources in the table.
+        """Add the layer's operations, and give the vector of its results, which follows the sources in the table.
 
-        `number` counts the layers of this kind before it, and `features` has the result of each of the encoders.
+        `number` counts the earlier layers of this kind, and `features` has the result of each encoder.
         """
         target = _after(sources, f"dense{number}", self.units)
         lowering.affine(sources, target, self.unit_activations)
@@ -91,10 +92,10 @@ class Lstm:
 
 @dataclass(frozen=True)
 class CellChoice(Dense):
-    """A last layer whose outputs from `first` on are `per_cell` for each of a grid's `cells`, by shared weights.
+    """A last layer that scores the cells of a grid, with weights that all cells share.
 
-    A cell's outputs come from that cell's features in the network's encoder of that number, and from a summary of the
-    layer before. Any other outputs are those of a dense layer.
+    From output `first` on, each of the `cells` has `per_cell` outputs. They are computed from the cell's features in
+    `network.encoders[encoder]`, and from a summary of the layer before. Any other outputs are those of a dense layer.
     """
 
     encoder: int = 0
@@ -104,12 +105,14 @@ class CellChoice(Dense):
     kind: ClassVar[str] = "cells"
 
     def _lower(self, lowering: Lowering, sources: Sequence[Vector], number: int, features: Sequence[Vector]) -> Vector:
-        count, alone = self.cells * self.per_cell, each_alone(self.cells)
+        count = self.cells * self.per_cell
+        alone = each_alone(self.cells)
         if not 0 <= self.encoder < len(features) or features[self.encoder].size % self.cells or count < 1:
             raise InputError("the choice of a cell does not fit the network's encoders")
         if not 0 <= self.first <= self.units - count:
             raise InputError("the choice of a cell does not fit the network's outputs")
-        grid, target = features[self.encoder], _after(sources, "outputs", self.units)
+        grid = features[self.encoder]
+        target = _after(sources, "outputs", self.units)
         if rest := [*self.unit_activations[: self.first], *self.unit_activations[self.first + count :]]:
             lowering.affine(sources, others := lowering.spare("other_outputs", len(rest)), rest)
             for start, stop, at in ((0, self.first, 0), (self.first, len(rest), self.first + count)):
@@ -194,14 +197,15 @@ class Network:
         return _lowered(self.inputs, self.layers, self.encoders, tuple(self.plain_senses))
 
     def matrices(self, genome: Floats) -> list[Floats]:
-        """Each layer's weights, as a view into the genome, shaped as its `matrix_shape` says. Encoders' come first."""
+        """Give each layer's weights as a view into the genome, shaped by `matrix_shape`. The encoders' come first."""
         if genome.shape != (self.genes,):
             raise InputError(f"the network {self} needs {self.genes} weights, and got an array of shape {genome.shape}")
         return [operation.matrix(genome) for operation in self.program.weighted]
 
     def random_genome(self, rng: np.random.Generator) -> Floats:
-        """Normal weights of variance 1 / inputs and zero biases, except that LSTM cells start out remembering."""
-        genome, program = np.zeros(self.genes, np.float32), self.program
+        """Draw normal weights of variance 1 / inputs. Biases are 0, except that an LSTM's forget gates start at 1."""
+        genome = np.zeros(self.genes, np.float32)
+        program = self.program
         forgetting = {update.gates: update.forget for update in program.cell_updates}
         for operation in program.weighted:
             weights, biases = np.split(operation.matrix(genome), [-1])
@@ -212,7 +216,7 @@ class Network:
         return genome
 
     def to_json(self) -> dict[str, Any]:
-        """Plain data for files."""
+        """Describe the network as plain data, for files."""
         parts = {"layers": self.layers, "encoders": self.encoders}
         listed = {key: [{"kind": one.kind, **_fields(one)} for one in each] for key, each in parts.items() if each}
         value = {"value": vars(self.value) | {"encoder": _fields(self.value.encoder)}} if self.value else {}
@@ -220,7 +224,7 @@ class Network:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Network":
-        """The reverse of `to_json`. Raises InputError if the data describe no network."""
+        """Make a network from what `to_json` gave. Raises InputError if the data describe no network."""
 
         def made(entries: Any, *classes: Any) -> list[Any]:
             kinds = {one.kind: one for one in classes}
@@ -244,7 +248,10 @@ def _fields(part: Any) -> dict[str, Any]:
 def _lowered(
     inputs: int, layers: tuple[Layer, ...], encoders: tuple[Encoder, ...], plain: tuple[range, ...]
 ) -> Program:
-    """The table has the senses, then any features, then each layer's results, and then all other vectors."""
+    """Lower a network to operations.
+
+    The table's rows have the senses, then any features, then each layer's results, and then all other vectors.
+    """
     vectors = [senses := Vector("senses", 0, inputs)]
     sizes = {"plain": sum(map(len, plain))} if encoders else {}
     sizes |= {f"{encoder.kind}{number}": encoder.features for number, encoder in enumerate(encoders)}

@@ -1,4 +1,4 @@
-"""A network lowered to a short list of operations: all that the forward pass, exporters, audit and mind view read.
+"""A network lowered to a short list of operations, which the forward pass, exporters, audit and mind view all read.
 
 Operations work on named vectors, which all lie in one table of values. A weight matrix lies in the genome.
 """
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Vector:
-    """`size` rows of the table from `row`. Memory is zero at first, and is kept from step to step."""
+    """`size` rows of the table, from `row` on. If `is_memory`, they start at 0 and are kept from step to step."""
 
     name: str
     row: int
@@ -38,7 +38,7 @@ class Weighted:
 
     @property
     def units(self) -> int:
-        """The columns of the matrix."""
+        """The number of columns of the matrix."""
         raise NotImplementedError
 
     @property
@@ -46,7 +46,7 @@ class Weighted:
         return (self.inputs + 1) * self.units
 
     def matrix(self, genome: "Floats") -> "Floats":
-        """A view into the genome."""
+        """Give the matrix, as a view into the genome."""
         return genome[self.gene : self.gene + self.genes].reshape(-1, self.units)
 
 
@@ -67,8 +67,9 @@ class Affine(Weighted):
         return self.target.size
 
     def weights(self, genome: "Floats") -> dict[Vector, "Floats"]:
-        """The rows of the matrix that each source is multiplied by."""
-        matrix, first = self.matrix(genome), self.sources[0].row
+        """Give, for each source, the rows of the matrix that it is multiplied by."""
+        matrix = self.matrix(genome)
+        first = self.sources[0].row
         return {source: matrix[source.row - first :][: source.size] for source in self.sources}
 
 
@@ -95,7 +96,7 @@ class UpdateCells:
 
     @property
     def forget(self) -> slice:
-        """Within `gates`."""
+        """The slice of `gates` that has the forget gates."""
         return slice(self.cell.size, 2 * self.cell.size)
 
 
@@ -126,8 +127,9 @@ class Convolve(Weighted):
         return self.target.size // len(self.neighbours)
 
     def input_rows(self) -> list[list[int]]:
-        """For each position, the row of the table that each input is read from; −1 for a 0."""
-        first, channels = self.source.row + self.start, range(self.channels)
+        """Give, for each position, the row of the table that each input is read from, or −1 for an input that is 0."""
+        first = self.source.row + self.start
+        channels = range(self.channels)
         context = range(self.context.row, self.context.row + self.context.size) if self.context else ()
         return [
             [*(-1 if cell < 0 else first + cell * self.channels + n for cell in cells for n in channels), *context]
@@ -147,9 +149,10 @@ class OneHot:
 
 @dataclass(frozen=True)
 class Pool:
-    """The source has `units` values for each entity, none below 0. One counts if its sense in `present` is above 0.
+    """Pools entities. The source has `units` values for each entity, none of them below 0.
 
-    The target's first half has each unit's maximum, or 0, and its second half the unit's sum divided by `len(present)`.
+    An entity counts if its sense, which `present` names, is above 0. The target's first half has each unit's maximum,
+    or 0 if no entity counts. Its second half has each unit's sum divided by `len(present)`.
     """
 
     source: Vector
@@ -173,7 +176,7 @@ class Copy:
 
 
 class Digit(NamedTuple):
-    """How a sense x becomes a whole number: x × `per_unit`, rounded, less `least`, and kept from 0 to `kinds` − 1."""
+    """How a sense x becomes a whole number: `clip(round(x × per_unit) − least, 0, kinds − 1)`."""
 
     per_unit: int
     least: int
@@ -182,7 +185,7 @@ class Digit(NamedTuple):
 
 @dataclass(frozen=True)
 class Digits:
-    """`target[n]` is `source[n]` as `digits[n]`."""
+    """`target[n]` is `source[n]`, rounded to a whole number as `digits[n]` says."""
 
     source: Vector
     digits: tuple[Digit, ...]
@@ -208,7 +211,7 @@ class Lookup(Weighted):
 
     @functools.cached_property
     def first_rows(self) -> list[int]:
-        """It has one more entry, which is the row of the biases."""
+        """The first row of each tuple, and then the row of the biases."""
         return [0, *itertools.accumulate(math.prod(self.kinds[n] for n in one) for one in self.tuples)]
 
     @functools.cached_property
@@ -232,9 +235,10 @@ Operation = Affine | Activate | UpdateCells | Convolve | OneHot | Pool | Copy | 
 
 @dataclass(frozen=True)
 class Program:
-    """`layers` are the vectors that the layers give, from the first to the network's outputs.
+    """A network's operations, on a table of `rows` values.
 
-    `features` are the vectors that the first layer reads: the senses, or any plain senses and each encoder's result.
+    `layers` has the vector that each layer gives, of which the last is the network's outputs. `features` has the
+    vectors that the first layer reads: the senses, or with encoders, any plain senses and each encoder's result.
     """
 
     inputs: Vector
@@ -245,7 +249,7 @@ class Program:
 
     @property
     def weighted(self) -> list[Affine | Convolve | Lookup]:
-        """In the order of their matrices in the genome."""
+        """The operations that have weights, in the order of their matrices in the genome."""
         return [operation for operation in self.operations if isinstance(operation, Affine | Convolve | Lookup)]
 
     @property
@@ -254,7 +258,7 @@ class Program:
 
     @property
     def affines(self) -> list[Affine]:
-        """One for each dense or LSTM layer."""
+        """The `Affine` operations, of which each dense or LSTM layer has one."""
         return [operation for operation in self.operations if isinstance(operation, Affine)]
 
     @property

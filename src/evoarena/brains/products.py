@@ -1,7 +1,7 @@
 """The inner loop of every layer: weighted sums for eight agents, with a block of sums held in registers.
 
-Eight agents that share a genome (1-D weights) spread each weight over the lanes. Eight different genomes lie side by
-side (2-D weights, a column each) and load a vector instead. Either way one multiply-add serves all eight.
+If the eight agents share a genome, the weights are 1-D, and each is spread over the lanes. If their genomes differ, the
+weights are 2-D, with a column for each agent, and are loaded as vectors. Either way one multiply-add serves all eight.
 """
 
 from collections.abc import Callable

@@ -16,8 +16,8 @@ from evoarena.kernels.lanes import Floats
 class SenseReader(NamedTuple):
     """Views of a matrix that reads senses. `senses` has the sense that each row of `weights` multiplies.
 
-    An encoder's rows multiply many senses, and name those of the first cell or entity. So a scaling must treat all
-    cells alike, and have no centre; a grid of kinds must not be scaled at all.
+    A row of an encoder multiplies a sense of every cell or entity, and `senses` has that of the first. So a scaling
+    must treat all cells alike, and have a centre of 0. A grid of kinds must not be scaled at all.
     """
 
     weights: Floats
@@ -26,7 +26,8 @@ class SenseReader(NamedTuple):
 
 
 def sense_readers(network: Network, genome: Floats) -> list[SenseReader]:
-    program, readers = network.program, []
+    program = network.program
+    readers = []
     if network.value:
         raise InputError("tuples read the senses as they are, so those cannot be scaled")
     if plain := [sense for run in network.plain_senses for sense in run]:

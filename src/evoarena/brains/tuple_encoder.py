@@ -1,4 +1,7 @@
-"""An n-tuple network's first layer: each few senses, read as the digits of one number, pick a row of weights."""
+"""An n-tuple network's first layer.
+
+A tuple is a few senses. Read as the digits of one number, they pick a row of weights.
+"""
 
 import dataclasses
 import functools
@@ -14,16 +17,17 @@ UNIT_STEP = 16
 """A tuple encoder's units come in blocks of this many, which kernels keep in registers."""
 
 STEPS_IN_ONE = 256
-"""A trained table holds whole numbers of such steps, which keeps files small and sums exact."""
+"""A trained table holds whole numbers, each standing for 1 / STEPS_IN_ONE. That keeps files small and sums exact."""
 
-_MOST_KINDS, _LARGEST = 256, 2**20
+_MOST_KINDS = 256
+_LARGEST = 2**20
 
 
 @dataclass(frozen=True)
 class TupleEncoder:
-    """Reads all senses. `digits` has an entry for each sense, and each of `tuples` lists some senses.
+    """An encoder that reads all senses. `digits` says how each sense is rounded, and each of `tuples` lists senses.
 
-    The features are the relu of the sum of the rows that the tuples pick, and of a row of biases.
+    The features are `relu(the sum of the rows that the tuples pick + a row of biases)`.
     """
 
     digits: tuple[Digit, ...]
@@ -65,11 +69,12 @@ class TupleEncoder:
 
     @functools.cached_property
     def lookup(self) -> Lookup:
-        """Its operation by itself, which says which rows the tuples pick."""
-        digits, features = Vector("digits", 0, len(self.digits)), Vector("features", len(self.digits), self.units)
+        """The encoder's `Lookup`, outside any network. It says which rows the tuples pick."""
+        digits = Vector("digits", 0, len(self.digits))
+        features = Vector("features", len(self.digits), self.units)
         return Lookup(digits, tuple(digit.kinds for digit in self.digits), self.tuples, features, 0)
 
     @property
     def rows(self) -> int:
-        """Of its table, without the biases."""
+        """The number of rows in the table, without the row of biases."""
         return self.lookup.inputs

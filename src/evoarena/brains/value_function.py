@@ -15,7 +15,10 @@ _MOST_SUM = 2**24  # up to which float32 holds every whole number
 
 
 class ValueWeights(NamedTuple):
-    """Each array has a first axis by role. `error` is how far a search of one move usually moves an estimate."""
+    """A value function's weights. Each array has a first axis by role, before the axes that are noted here.
+
+    `error` is the root mean square of the difference between a position's estimate and its worth by a short search.
+    """
 
     table: Floats  # [row, unit], with the biases as the last row
     head: Floats  # [output, unit]
@@ -25,11 +28,11 @@ class ValueWeights(NamedTuple):
 
 @dataclass(frozen=True)
 class ValueFunction:
-    """Tuples and then a linear layer, which say what the team that acts will yet gain, and then the teams after it.
+    """An n-tuple network and a linear layer, which estimate what each team will yet gain, the acting team first.
 
-    Two teams in a contest need one output, since one gains what the other loses. If `is_for_wins`, a gain is 1 for a
-    win and −1 for a loss, and outputs are squashed. Else gains are rewards, times `discount` for each step before them.
-    Its weights are those of `ValueWeights`, in that order.
+    Two teams in a contest need only one output, since one gains what the other loses. If `is_for_wins`, a gain is 1 for
+    a win and −1 for a loss, and outputs are squashed to that range. Otherwise a gain is the sum of the rewards, each
+    multiplied by `discount` for every step before it. In a genome, the weights lie in the order of `ValueWeights`.
     """
 
     encoder: TupleEncoder
@@ -48,11 +51,14 @@ class ValueFunction:
         return (self.encoder.rows + 1 + self.outputs) * self.encoder.units + self.outputs + 1
 
     def weights(self, genomes: Floats) -> ValueWeights:
-        """From the end of each role's genome. They are rounded so that sums are exact, in whatever order."""
-        units, own = self.encoder.units, genomes[:, -self.genes :]
-        rows, biases = own[:, : -self.outputs - 1].reshape(len(own), -1, units), own[:, -self.outputs - 1 : -1]
+        """Read the weights from the end of each role's genome, rounded so that sums are exact in any order."""
+        units = self.encoder.units
+        own = genomes[:, -self.genes :]
+        rows = own[:, : -self.outputs - 1].reshape(len(own), -1, units)
+        biases = own[:, -self.outputs - 1 : -1]
         most = _MOST_SUM // (2 * len(self.encoder.tuples) + 2)
-        table, head = np.rint(rows[:, : -self.outputs]).clip(-most, most), rows[:, -self.outputs :]
+        table = np.rint(rows[:, : -self.outputs]).clip(-most, most)
+        head = rows[:, -self.outputs :]
         unit = np.exp2(np.frexp(np.abs(head).max())[1] - _HEAD_BITS, dtype=float)
         head = (np.rint(head / unit) * unit).astype(np.float32)
         return ValueWeights(table, head, biases.astype(float), float(np.abs(own[:, -1]).mean()))

@@ -12,7 +12,8 @@ from evoarena.brains.sense_weights import sense_readers
 from evoarena.brains.tuple_encoder import TupleEncoder
 from evoarena.kernels.lanes import Floats
 
-_SHUT, _SURE = -100.0, 3.0
+_SHUT = -100.0  # a bias that closes a gate
+_SURE = 3.0  # scales a constant twin's outputs if it samples, so that it seldom strays from its option
 
 
 def _with(agent: Agent, genome: np.typing.ArrayLike) -> Agent:
@@ -20,19 +21,23 @@ def _with(agent: Agent, genome: np.typing.ArrayLike) -> Agent:
 
 
 def _by_role(agent: Agent) -> Floats:
-    """A copy of the genome, with a row for each network."""
+    """Give a copy of the genome, with a row for each network."""
     return agent.genome.reshape(-1, agent.network.genes).copy()
 
 
 def random_genome(agent: Agent, rng: np.random.Generator) -> Floats:
-    """Weights with which training might start."""
+    """Draw weights with which training might start."""
     return np.concatenate([agent.network.random_genome(rng) for _ in agent.roles or [None]])
 
 
 def blinded(agent: Agent, senses: Sequence[int] | None = None) -> Agent:
-    """Those senses, or all, read as 0, which for a normalised one is its mean. A grid or entities go as a whole."""
+    """Give the agent with `senses`, or all senses, reading as 0. For a normalised sense, 0 is its mean.
+
+    A grid or a set of entities can be blinded only as a whole.
+    """
     genomes = _by_role(agent)
-    network, dark = agent.network, range(len(agent.senses)) if senses is None else senses
+    network = agent.network
+    dark = range(len(agent.senses)) if senses is None else senses
     for genome in genomes:
         if network.value:
             for encoder, weights in (
@@ -47,20 +52,22 @@ def blinded(agent: Agent, senses: Sequence[int] | None = None) -> Agent:
 
 
 def _blind_tuples(encoder: Encoder, weights: Floats, dark: set[int]) -> None:
-    """Each row of a tuple becomes the row that it would pick if those senses were 0."""
+    """Replace each row of a tuple by the row that the tuple would pick if the senses in `dark` were 0."""
     assert isinstance(encoder, TupleEncoder)
     for senses in encoder.tuples:
         digits = [encoder.digits[sense] for sense in reversed(senses)]
         shape = *(digit.kinds for digit in digits), encoder.units
-        table, weights = weights[: math.prod(shape)].reshape(shape), weights[math.prod(shape) :]
+        table = weights[: math.prod(shape)].reshape(shape)
+        weights = weights[math.prod(shape) :]
         for axis, sense in enumerate(reversed(senses)):
             if sense in dark:
                 table[:] = table.take([-digits[axis].least], axis, mode="clip")
 
 
 def amnesic(agent: Agent) -> Agent:
-    """As if the agent's memory were cleared before every step."""
-    program, genomes = agent.network.program, _by_role(agent)
+    """Give an agent that acts as if its memory were cleared before every step."""
+    program = agent.network.program
+    genomes = _by_role(agent)
     for update in program.cell_updates:
         (gates,) = (affine for affine in program.affines if affine.target == update.gates)
         for genome in genomes:
@@ -71,21 +78,22 @@ def amnesic(agent: Agent) -> Agent:
 
 
 def shaken(agent: Agent, rng: np.random.Generator) -> Agent:
-    """Each weight is changed in proportion, so one that is 0 stays so."""
+    """Give the agent with each weight multiplied by a random factor, so that a weight of 0 stays 0."""
     return _with(agent, agent.genome * (1 + rng.standard_normal(len(agent.genome))))
 
 
 def random_twin(agent: Agent, rng: np.random.Generator) -> Agent:
-    """With weights of the usual size, or larger ones, which behave differently."""
+    """Give the agent with random weights: of the usual size, or three times that, which behaves differently."""
     return _with(agent, random_genome(agent, rng) * rng.choice([1, 3]))
 
 
 def constant_twins(agent: Agent, count: int, rng: np.random.Generator) -> list[Agent]:
-    """Agents whose outputs never change: nothing, each action alone, and then random mixtures.
+    """Give agents whose outputs never change: first all 0, then each output high by itself, then random mixtures.
 
     A choice of cells has no bias for each cell, so its twins always take the first cell that is allowed.
     """
-    program, genomes = agent.network.program, np.zeros((count, *_by_role(agent).shape), np.float32)
+    program = agent.network.program
+    genomes = np.zeros((count, *_by_role(agent).shape), np.float32)
     last = next((one for one in program.affines if one.target.name == "other_outputs"), program.weighted[-1])
     plain = 3 * np.eye(min(last.units + 1, count // 2), last.units, k=-1)
     biases = np.vstack([plain, rng.choice([-4, 0, 0.3, 3], (count - len(plain), last.units))])
@@ -95,6 +103,6 @@ def constant_twins(agent: Agent, count: int, rng: np.random.Generator) -> list[A
 
 
 def unnormalised(agent: Agent) -> Agent:
-    """The same agent with its `inputs` folded into its weights, so that it can be blended with others."""
+    """Give the agent with its `inputs` folded into its weights, so that it can be blended with others."""
     _, networks = dataclasses.replace(agent, outputs=None).unscaled_networks()
     return dataclasses.replace(agent, genome=networks.ravel(), inputs=None)

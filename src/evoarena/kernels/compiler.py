@@ -1,7 +1,7 @@
-"""The decorators of compiled code, and the disk cache behind them.
+"""The decorators of compiled functions, which are called kernels, and the disk cache behind them.
 
-No kind of kernel can allocate: Numba's memory runtime is off, which also spares the atomic reference counts
-that threads would otherwise fight over.
+No kernel can allocate memory, since Numba's memory runtime is off. That also spares the atomic reference counts that
+threads would otherwise fight over.
 """
 
 import contextlib
@@ -52,12 +52,12 @@ def widened(compiled: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    """Compile a small part of a search into its callers."""
+    """Compile a small part of a search: `inlined` and `widened`."""
     return widened(inlined(function))
 
 
 def stage(function: Function) -> Function:
-    """Compile a large part of a search, which its callers share."""
+    """Compile a large part of a search: a `widened` kernel that is not inlined, so that its callers share one copy."""
     return widened(kernel(function))
 
 
@@ -69,7 +69,10 @@ def entry_point(function: Function) -> Function:
 
 
 def keep_on_disk(compiled: Any, folder: Path, key: str | None = None) -> None:
-    """With a `key`, that stands for all that the code depends on, in place of Numba's look at its closure."""
+    """Cache a function's machine code in `folder`.
+
+    A `key` replaces Numba's own hash of the function and its closure, so it must cover all that the code depends on.
+    """
     # Numba reads its cache folder once, as a cache is made; other users of Numba keep theirs.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
@@ -103,13 +106,13 @@ class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 def cache_folder() -> Path:
-    """Where compiled code is kept: outside the installation, which may be read-only."""
+    """Give the folder for compiled code. It lies outside the installation, which may be read-only."""
     return Path(os.environ.get("EVOARENA_CACHE_DIR") or platformdirs.user_cache_dir("evoarena")) / "kernels"
 
 
 @functools.cache
 def source_digest(source: Path) -> str:
-    """Hash a module with all of ours that it imports. Numba alone misses a change to a callee in another file."""
+    """Hash a module and all of evoarena that it imports. Numba alone misses a change to a callee in another file."""
     texts: dict[Path, bytes] = {}
     pending = [source]
     while pending:
@@ -149,7 +152,7 @@ def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
 
 
 def is_compiling() -> bool:
-    """Whether another thread is compiling a kernel, or loading one."""
+    """Say whether another thread is compiling a kernel, or loading one."""
     if is_free := global_compiler_lock._lock.acquire(blocking=False):
         global_compiler_lock._lock.release()
     return not is_free
@@ -157,6 +160,6 @@ def is_compiling() -> bool:
 
 @contextlib.contextmanager
 def timing_compilation(report: Callable[[float], None]) -> Iterator[None]:
-    """After the block, `report` gets the seconds that went on compiling kernels or loading them, if any did."""
+    """After the block, call `report` with the seconds spent on compiling or loading kernels, if there were any."""
     with event.install_timer("numba:compiler_lock", report):
         yield

@@ -7,11 +7,12 @@ from evoarena.kernels.compiler import inlined
 
 Dice = NDArray[np.uint64]
 
-_STEP, _FIRST, _SECOND = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 def new_dice(rng: np.random.Generator) -> Dice:
-    """Padded to a cache line, so that threads never share one."""
+    """Make dice with a random state. They are padded, so that threads never share a cache line."""
     return rng.integers(2**64, size=16, dtype=np.uint64)
 
 
@@ -35,13 +36,13 @@ def _as_share(bits: np.uint64) -> float:
 
 @inlined
 def keyed(key: np.uint64, number: int) -> np.uint64:
-    """Another key, which depends on nothing but these two, so that threads may draw in any order."""
+    """Derive a new key from only `key` and `number`, so that threads may draw in any order."""
     return _scrambled(key + np.uint64(number + 1) * _STEP)
 
 
 @inlined
 def dice_at(number: int) -> np.uint64:
-    """The state of dice that began at 0 and have been drawn that many times."""
+    """Give the state of dice that began at 0 and have been drawn `number` times."""
     return np.uint64(number) * _STEP
 
 
@@ -52,24 +53,24 @@ def uniform_at(key: np.uint64, number: int) -> float:
 
 @inlined
 def uniform(dice: Dice) -> float:
-    """From 0 up to 1."""
+    """Draw a number in [0, 1)."""
     return _as_share(_bits(dice))
 
 
 @inlined
 def signed(dice: Dice) -> float:
-    """From −1 up to 1."""
+    """Draw a number in [−1, 1)."""
     return 2 * uniform(dice) - 1
 
 
 @inlined
 def below(dice: Dice, limit: int) -> int:
-    """A whole number from 0 up to a limit of at most 2³²."""
+    """Draw a whole number in [0, limit). The limit is at most 2³²."""
     return int(np.int64(((_bits(dice) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))
 
 
 def keys_of(keys: ArrayLike, numbers: ArrayLike) -> Dice:
-    """`keyed` for arrays, outside kernels."""
+    """Compute `keyed` for whole arrays, outside kernels."""
     state = np.asarray(keys).astype(np.uint64) + (np.asarray(numbers).astype(np.uint64) + np.uint64(1)) * _STEP
     state = (state ^ (state >> np.uint64(30))) * _FIRST
     state = (state ^ (state >> np.uint64(27))) * _SECOND

@@ -26,7 +26,7 @@ Floats = NDArray[np.float32]
 
 
 class Mask(Protocol):
-    """One truth value a lane."""
+    """One truth value for each lane."""
 
     def __and__(self, other: "Mask") -> "Mask": ...
     def __or__(self, other: "Mask") -> "Mask": ...
@@ -35,7 +35,7 @@ class Mask(Protocol):
 
 
 class Lanes(Protocol):
-    """One float32 a lane. A plain number beside it stands for itself in every lane."""
+    """One float32 for each lane. In arithmetic with lanes, a plain number counts as that number in every lane."""
 
     def __add__(self, other: "Value") -> "Lanes": ...
     def __radd__(self, other: float) -> "Lanes": ...
@@ -96,7 +96,8 @@ def rolled_loop(builder: Any, count: Any) -> Iterator[Any]:
     """Emit a loop that LLVM neither unrolls nor interleaves, and give its index."""
     with cgutils.for_range(builder, count) as loop:
         yield loop.index
-        last, module = builder.block, builder.module
+        last = builder.block
+        module = builder.module
     hints = [["llvm.loop.unroll.disable"], ["llvm.loop.interleave.count", _I32(1)]]
     node = ir.MDValue(module, [], name=str(len(module.metadata)))
     node.operands = (node, *map(module.add_metadata, hints))
@@ -124,14 +125,14 @@ class _Array:
         return builder.bitcast(self.address(row, start), VECTOR.as_pointer())
 
     def row_address(self, row: Any) -> Any:
-        """Of a table that is exactly one vector wide, so that the stride is a constant."""
+        """Give the address of a row. The table must be exactly one vector wide, so that the stride is a constant."""
         _, builder, _, array = self._parts
         self.span_address(row, row.type(0))  # only for the bounds check
         return builder.gep(builder.bitcast(array.data, VECTOR.as_pointer()), [row])
 
 
 def _define(result: Any, parameters: tuple[Any, ...], emit: Callable[..., Any], key: Any = None) -> Any:
-    """Teach Numba an operation: a new function, or the operator `key` where an operand is one of our types."""
+    """Teach Numba an operation: a new function, or with `key`, that operator for operands that are lanes or masks."""
     is_operator = key is not None
 
     def only_in_kernels(*_: object) -> None:
@@ -192,7 +193,8 @@ def _emit_bits(builder: Any, mask: Any) -> Any:
 
 
 def _emit_gather(builder: Any, table: _Array, row: Any, columns: Any) -> Any:
-    indices, result = builder.fptosi(columns, _INDICES), VECTOR(None)
+    indices = builder.fptosi(columns, _INDICES)
+    result = VECTOR(None)
     for lane in range(WIDTH):
         column = builder.zext(builder.extract_element(indices, _I32(lane)), cgutils.intp_t)
         result = builder.insert_element(result, builder.load(table.address(row, column)), _I32(lane))
@@ -273,7 +275,7 @@ count_bits: Callable[[int], int] = _define(types.intp, (types.intp,), lambda bui
 """How many bits are set."""
 
 load: Callable[[Floats, int], Lanes] = _define(LANES, (_ARRAY, types.intp), _emit_load)
-"""`table[row]`, of a table with one column a lane."""
+"""`table[row]`, where the table has one column for each lane."""
 
 load_span: Callable[[Floats, int, int], Lanes] = _define(LANES, (_ARRAY, types.intp, types.intp), _emit_load_span)
 """`table[row, start : start + 8]`."""

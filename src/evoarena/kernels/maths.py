@@ -3,8 +3,8 @@
 from evoarena.kernels.compiler import inlined
 from evoarena.kernels.lanes import Lanes, Mask, Value, maximum, minimum, multiply_add, sqrt, where
 
-# A minimax fit of tanh(x) / x as a ratio of cubics in x². It is cut off where it reaches 1, so that an open forget gate
-# forgets nothing.
+# A minimax fit of tanh(x) / x as a ratio of cubics in x². x is clipped where the fitted tanh reaches 1, so that an
+# LSTM's open forget gate forgets nothing.
 _ABOVE = 0.999995687, 0.123021694, 0.00227697691, 3.92995602e-06
 _BELOW = 1.0, 0.456340177, 0.0210721237, 0.000142349541
 _SATURATED = 7.046875
@@ -26,7 +26,7 @@ def one_if(mask: Mask) -> Lanes:
 
 @inlined
 def length(x: Lanes, y: Lanes) -> Lanes:
-    """The length of a vector, never quite 0, so that it is safe to divide by."""
+    """Give the length of a vector. It is never quite 0, so it is safe to divide by."""
     return sqrt(x * x + y * y + 1e-12)
 
 
@@ -37,21 +37,21 @@ def _cubic(x: Lanes, terms: tuple[float, float, float, float]) -> Lanes:
 
 @inlined
 def tanh(value: Lanes) -> Lanes:
-    """Within 1e-6."""
+    """Approximate tanh to within 1e-6."""
     x = clip(value, -_SATURATED, _SATURATED)
     return x * _cubic(x * x, _ABOVE) / _cubic(x * x, _BELOW)
 
 
 @inlined
 def sigmoid(value: Lanes) -> Lanes:
-    """(1 + tanh(value / 2)) / 2, with the halvings folded into the terms."""
+    """Compute (1 + tanh(value / 2)) / 2, with the halvings folded into the terms."""
     x = clip(value, -2 * _SATURATED, 2 * _SATURATED)
     return x * _cubic(x * x, _HALVED_ABOVE) / _cubic(x * x, _HALVED_BELOW) + 0.5
 
 
 @inlined
 def decay(value: Lanes) -> Lanes:
-    """exp(−value) for value ≥ 0, within 1e-5."""
+    """Approximate exp(−value) to within 1e-5, for value ≥ 0."""
     x = minimum(value, 32.0) * (1 / 32)
     root = 1.0 - x * (1.0 - x * (0.5 - x * (1 / 6 - x * (1 / 24))))
     for _ in range(5):
@@ -61,7 +61,7 @@ def decay(value: Lanes) -> Lanes:
 
 @inlined
 def log(value: Lanes) -> Lanes:
-    """The natural logarithm of a value from 1/4096 to 4096, within 1e-3, and from 1/64 to 64 within 1e-5."""
+    """Approximate the natural logarithm: to within 1e-5 from 1/64 to 64, and to within 1e-3 from 1/4096 to 4096."""
     root = sqrt(sqrt(sqrt(value)))
     z = (root - 1.0) / (root + 1.0)
     u = z * z

@@ -16,7 +16,8 @@ BLOCK = 32
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data = context.make_array(array)(context, builder, values[0]).data
-        address, whole = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t), cgutils.int32_t
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        whole = cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
         builder.call(
             cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *map(whole, (0, 3, 1))]
@@ -32,7 +33,8 @@ prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
 
 def _copy_block(_: Any, array: Any, target: Any, source: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts, block = context.make_array(array)(context, builder, values[0]), ir.VectorType(ir.IntType(8), BLOCK)
+        parts = context.make_array(array)(context, builder, values[0])
+        block = ir.VectorType(ir.IntType(8), BLOCK)
         for start in values[1:] if context.enable_boundscheck else ():
             cgutils.get_item_pointer(
                 context, builder, array, parts, [builder.add(start, start.type(BLOCK - 1))], boundscheck=True

@@ -1,7 +1,9 @@
 """State with named fields: declared once as an annotated class, used from NumPy and from kernels.
 
-A field is `bool`, `int`, `float` (32 bits), `Double`, `Int32`, `Byte`, `Lanes`, another such class,
-`Annotated[Floats, rows]` for a table with a column a lane, or an `NDArray` for the address of a flat array elsewhere.
+A field is `bool`, `int`, `float` (32 bits), `Double`, `Int32`, `Byte`, `Lanes`, or another such class. It may also be
+`Annotated[Floats, rows]`, which is a table with a column for each lane, or an `NDArray`, which holds the address of a
+flat array elsewhere.
+
 NumPy sees a `Lanes` field as eight floats; a kernel sees it as one value after `lanewise(record)`.
 """
 
@@ -29,8 +31,11 @@ _Record = TypeVar("_Record")
 
 @functools.cache
 def dtype_of(declaration: type) -> np.dtype[np.void]:
-    """The NumPy layout of a declared record, padded so that vectors in and after it stay aligned."""
-    names, formats, offsets, size = [], [], [], 0
+    """Give the NumPy layout of a declared record, padded so that vectors in and after it stay aligned."""
+    names = []
+    formats = []
+    offsets = []
+    size = 0
     for name, hint in typing.get_type_hints(declaration, include_extras=True).items():
         field = _field_dtype(hint)
         offset = _round_up(size, min(field.itemsize, 4 * WIDTH))
@@ -57,7 +62,7 @@ def _field_dtype(hint: Any) -> np.dtype[Any]:
 
 @functools.cache
 def arrays_of(declaration: type) -> dict[str, np.dtype[Any]]:
-    """The type of the elements of each field that is an `NDArray`."""
+    """Give the element type of each field that is an `NDArray`."""
     hints = typing.get_type_hints(declaration, include_extras=True)
     arrays = {name: hint for name, hint in hints.items() if typing.get_origin(hint) not in (None, Annotated)}
     return {name: np.dtype(typing.get_args(typing.get_args(hint)[1])[0]) for name, hint in arrays.items()}
@@ -68,7 +73,7 @@ def _round_up(size: int, step: int) -> int:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
-    """Zeros on cache lines of their own: vector loads never straddle two, and threads never share one."""
+    """Make zeros on cache lines of their own, so that no vector load straddles two lines and no threads share one."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 2 * CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
@@ -76,7 +81,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDAr
 
 
 def columns(records: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """A plain array for each field, which is how records are stored: a file then outlives a change of layout."""
+    """Split records into a plain array for each field. Files store them so, and thus survive a change of layout."""
     return {name: records[name].copy() for name in records.dtype.names or ()}
 
 
@@ -100,9 +105,10 @@ def _with_lanes(kind: Any) -> Any:
 
 
 def with_pointers(declaration: type[_Record]) -> Callable[[Any], _Record]:
-    """Make a function for kernels, which gives the same record in memory with its addresses as arrays.
+    """Make a function with which a kernel views a record so that its address fields can be indexed like arrays.
 
-    They have no length and no bounds checks. Kernels that share many arrays then pass one pointer, and compile quickly.
+    Such arrays have no length and no bounds checks. Kernels that share many arrays can then pass one pointer, and
+    compile quickly.
     """
     declared: type = declaration
     stored = numba.from_dtype(dtype_of(declared))

@@ -23,7 +23,8 @@ MODELS: dict[str, type[Settings]] = {
 }
 
 _MANY_SENSES = 24
-_EVOLUTIONS_FIRST = {"learning_rate", "half_life"}  # all learners have these, and earlier releases only evolved
+# Every learner has these, but they choose evolution, as in earlier releases.
+_EVOLUTIONS_FIRST = {"learning_rate", "half_life"}
 
 
 def _owners(key: str) -> list[str]:
@@ -37,12 +38,14 @@ def chosen_learner(
     evaluator: Evaluator,
     inherited: str | None = None,
 ) -> tuple[str, str]:
-    """The learner, and the reason unless the user named it.
+    """Give the learner's name and the reason for choosing it, which is "" if the user or a resumed run named it.
 
-    `stored` has the settings of any run that is resumed, and `inherited` is the learner of an agent to start from.
+    `asked` has the settings that the user gave. `stored` has those of the run that is resumed, if any. `inherited` is
+    the learner of the agent that the run starts from, if any.
     """
     if inherited in MODELS and asked.get("learner", AUTO) == AUTO:
-        learner, reason = inherited, "the agent to start from is of that learner"
+        learner = inherited
+        reason = "it trained the agent that the run starts from"
     else:
         learner, reason = _choice(game, asked, stored, evaluator)
     for key in sorted(asked.keys() - {"optimizer"}):
@@ -98,7 +101,7 @@ def _by_shape(game: Game, asked: Mapping[str, Any], evaluator: Evaluator) -> tup
     if must_mix(spec):
         return "gradient", "the game may hide something from a player, so an agent must be able to mix its moves"
     if game.step_cost > StepCost.LOW:
-        return "gradient", "the game's steps are costly, and it learns the most from each"
+        return "gradient", "the game's steps are costly, and this learner needs the fewest"
     if len(spec.senses) > _MANY_SENSES:
         return "gradient", f"the game has {len(spec.senses)} senses, which need a larger network than evolution's"
     return "evolution", "the game has few senses and cheap steps"

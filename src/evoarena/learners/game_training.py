@@ -38,18 +38,22 @@ def train(
 
     `game` is a `custom.World`, "game.py" (its WORLD), "game.py:NAME", an adapter in JavaScript, GDScript or C#, a
     shared library, a Gymnasium id, a PettingZoo module, or "kart".
+
     `learner` is "evolution", "gradient", "value", or by default "auto", which chooses by the game and says why.
     Evolution's `optimizer` is "es", "ga" or "cma"; or any `Optimizer` class, which is given `start`, `seed`,
     `population_size`, `sigma` and `scale`; or a new `Optimizer` with as many genes as the network.
 
-    A new run starts from the weights of `from_agent`, an agent's file or run. It then copies `imitate`, a scripted
-    player or a recording's file, and with `epochs=0` it stops there.
+    A new run starts from the weights of `from_agent`, which is an agent's file or run. The run then learns to copy
+    `imitate`, which is a scripted player or a recording's file. With `epochs=0` it stops after copying.
 
-    It resumes the folder `run`, or else the game's newest run unless `fresh`. It stops when the run has `epochs` in
-    total, after `duration` (seconds, or text such as "5m"), or when `stop` is set; given no limit, after a minute.
-    `settings` override `EVOARENA_*` variables, which override the TOML file `config`. `workers` is by default one a
-    core, and `cluster` is a Dask scheduler's address or "local". `on_epoch` is given each epoch's `Progress`, and
-    `notify` is told of resuming, damage, changes and hints. Raises InputError for anything that cannot be used.
+    Training resumes the folder `run`, or else the game's newest run unless `fresh`. It stops when the run has `epochs`
+    in total, after `duration` (seconds, or text such as "5m"), or when `stop` is set. Given no limit, it stops after a
+    minute.
+
+    `settings` override `EVOARENA_*` variables, which override the TOML file `config`. `workers` is by default the
+    number of cores, and `cluster` is a Dask scheduler's address or "local". `on_epoch` is given each epoch's
+    `Progress`, and `notify` gets messages about resuming, damaged files, changes to the game, and hints. Raises
+    InputError for anything that cannot be used.
     """
     starts = {"from_agent": from_agent and os.fspath(from_agent), "imitate": imitate and os.fspath(imitate)}
     return train_game(load_game(game, options.notify), options.with_settings(learner=learner, **starts))
@@ -79,13 +83,13 @@ def train_game(game: Game, options: RunOptions, *, is_paced: bool = False) -> Tr
 
 
 def _asked(options: RunOptions, *models: type[Settings]) -> dict[str, Any]:
-    """The settings that are asked for, for any of the models. An optimizer that is passed counts as one."""
+    """Give the settings that the user asked for, from all the models. A passed optimizer counts as a setting."""
     asked = {key: value for model in models for key, value in options.asked(model, lambda _: None).items()}
     return asked | ({} if options.optimizer is None else {"optimizer": options.optimizer})
 
 
 def _fresh_if_started_elsewhere(game: Game, asked: Mapping[str, Any], options: RunOptions) -> RunOptions:
-    """A command that names a start resumes the game's newest run only if that began from the same."""
+    """Start a fresh run if `from_agent` or `imitate` is given, and the game's newest run began from something else."""
     if options.run or not any(asked.get(key) for key in origin.KEYS):
         return options
     _, stored = _resumed(game, asked, options) or (None, {})
@@ -98,7 +102,7 @@ def _resumed(game: Game, asked: Mapping[str, Any], options: RunOptions) -> tuple
 
 
 def _configure(game: Game, asked: Mapping[str, Any], options: RunOptions) -> None:
-    """Give the game its own settings: those that are asked for, over those of the run that will be resumed."""
+    """Give the game its own settings. Those that the user asked for override those of the run that will be resumed."""
     path, stored = _resumed(game, asked, options) or (None, game.preset)
     earlier = None
     with contextlib.suppress(InputError):
@@ -114,5 +118,5 @@ def checked_spec(source: GameSource, notify: Notify) -> Spec:
 
 
 def check(game: GameSource, *, notify: Notify = log) -> None:
-    """Play some episodes of a game, as `train` takes it. Raises InputError, naming the fault, if it has one."""
+    """Play some episodes of a game to find faults, and raise InputError naming any. `game` is as for `train`."""
     checked_spec(game, notify)

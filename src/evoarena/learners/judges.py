@@ -23,8 +23,8 @@ from evoarena.runs.storage.forms import Form, Number, validated
 
 FAILED = -1e30  # the score of a validation that failed; JSON has no infinity
 _PARTS = 4
-_ANCHOR_SPACING = 1.6  # each anchor is from this many times as late as the last
-_RATABLE = 0.05
+_ANCHOR_SPACING = 1.6  # an anchor's epoch is at least this many times that of the anchor before
+_RATABLE = 0.05  # a script gets a rating once the agent's mean points against it are this far from 0 and 1
 
 
 def judge_for(game: Game, blank: Agent, settings: GameRunSettings) -> Judge:
@@ -33,7 +33,7 @@ def judge_for(game: Game, blank: Agent, settings: GameRunSettings) -> Judge:
 
 
 class ReturnJudge(Judge):
-    """For one trained team: the score is its mean return, or its points against stand-ins if wins are the aim.
+    """Judges one trained team by its mean return, or by its points against stand-ins if the objective is wins.
 
     `blank` is the untrained agent.
     """
@@ -47,7 +47,7 @@ class ReturnJudge(Judge):
         self.workload = f"{self._episodes:,} episodes of up to {game.spec.max_steps:,} steps"
 
     def _play(self, agent: Agent, part: Round) -> Played:
-        """An agent thinks only as long as `blank` does."""
+        """Play a round, with the agent's search cut to the `think` of `blank`."""
         return play(self._game, agent.thinking(self._blank.think), None, part)
 
     def _round(self, starts: np.typing.NDArray[np.int64], opponent: Contestant, noise: float = 0.0) -> Round:
@@ -58,7 +58,10 @@ class ReturnJudge(Judge):
         return [self._round(episode_seeds(0, "validation", count, part), self._blank) for part in range(_PARTS)]
 
     def validate(self, agent: Agent, part: Round) -> dict[str, float]:
-        """An episode that fails for the untrained agent too is the game's fault, and is left out."""
+        """Score the agent on one round.
+
+        An episode that fails for the untrained agent too is the game's fault, and is left out.
+        """
         played = self._play(agent, part)
         results = (played.points if self._is_for_wins else played.own)[0]
         if (failed := np.isnan(results)).any():
@@ -87,7 +90,7 @@ class _StoredAnchors(Form):
 class _AnchoredJudge(ReturnJudge):
     """Validates against opponents that never change: random play, the scripted players, and anchors.
 
-    Anchors are the run's own agents, from ever rarer epochs.
+    An anchor is a frozen copy of the run's own agent. Anchors are added ever more rarely as the run goes on.
     """
 
     def __init__(self, game: Game, blank: Agent, episodes: int, *, is_for_wins: bool, noise: float = 0.1) -> None:
@@ -123,7 +126,7 @@ class _AnchoredJudge(ReturnJudge):
 
 
 class RatingJudge(_AnchoredJudge):
-    """For a contest: the score is an Elo rating, on which random play has 0 and each anchor what it had on joining."""
+    """Judges a contest by an Elo rating. Random play is rated 0, and an anchor keeps the rating it was added with."""
 
     def validate(self, agent: Agent, part: Round) -> dict[str, float]:
         played = self._play(agent, part)
@@ -131,9 +134,10 @@ class RatingJudge(_AnchoredJudge):
         return {"points": self._points(played)} | {name: float(values.mean()) for name, values in results.items()}
 
     def _points(self, played: Played) -> float:
-        """The points of a game, against each opposing team by itself. Unless wins are the aim, it counts by its stake.
+        """Give the mean points, from 0 to 1, counting a game once against each opposing team.
 
-        The stake is the difference in return, in units of the mean difference of the games that had one.
+        Unless the objective is wins, a game is weighted by its stake. The stake is the difference in return, in units
+        of the mean size of that difference in the games that were not level.
         """
         if self._is_for_wins:
             return float(((played.duels + 1) / 2).mean())
@@ -165,9 +169,10 @@ class RatingJudge(_AnchoredJudge):
 
 
 class RolesJudge(_AnchoredJudge):
-    """For roles that nobody wins with: each side has its mean return over all opponents, and the score is their sum.
+    """Judges a game of roles without a winner, by the sum of each side's mean return against all opponents.
 
-    The champion takes each side's networks from whichever agent did better with them.
+    A side is the teams that have the same roles. The champion takes each side's networks from whichever agent did
+    better with them.
     """
 
     @property

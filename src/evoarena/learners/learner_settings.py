@@ -22,7 +22,10 @@ Model = TypeVar("Model", bound="GameRunSettings")
 
 
 class GameRunSettings(RunSettings):
-    """`preset` is the game's name. The defaults here are for runs that were stored without a setting."""
+    """The settings that all learners share.
+
+    `preset` is the game's name. The defaults here are for runs that were stored without a setting.
+    """
 
     CHANGEABLE = RunSettings.CHANGEABLE | {"validation_episodes", "objective"}
     spec: ClassVar[Spec]
@@ -43,13 +46,14 @@ class GameRunSettings(RunSettings):
     @field_validator("stand_ins")
     @classmethod
     def _of_this_game(cls, text: str) -> str:
-        pairs, players = _pairs(text), [*cls.spec.scripted, RANDOM]
+        pairs = _pairs(text)
+        players = [*cls.spec.scripted, RANDOM]
         for role, script in pairs.items():
             if not cls.spec.roles:
                 raise InputError("a stand-in plays a role, and the game declares no roles")
             if role not in cls.spec.role_names:
                 raise InputError(
-                    f"it should be role=script, and '{role}' is no role{suggestion(role, cls.spec.role_names)}"
+                    f"it should be role=script, and '{role}' is not a role{suggestion(role, cls.spec.role_names)}"
                 )
             if script not in players:
                 raise InputError(f"'{script}' is no scripted player{suggestion(script, players)}")
@@ -81,7 +85,7 @@ def _pairs(text: str) -> dict[str, str]:
 
 
 def settings_model(base: type[Model], game: Game) -> type[Model]:
-    """A learner's settings together with the game's own, which also know the game's spec."""
+    """Combine a learner's settings and the game's own into one model, whose `spec` is the game's."""
     return cast(type[Model], _combined(base, game.settings_model, game.spec))
 
 
@@ -99,12 +103,12 @@ def _rebuilt(base: type[GameRunSettings], own: type[Settings], spec: Spec, value
 
 
 def annealed(done: int, half_life: int) -> float:
-    """The share of a learning rate that is left: 1 / √(1 + 3 × done / half_life), or 1 if `half_life` is 0."""
+    """Give the share of a learning rate that is left: 1 / √(1 + 3 × done / half_life), or 1 if `half_life` is 0."""
     return 1 / math.sqrt(1 + 3 * done / half_life) if half_life else 1.0
 
 
 def usual_objective(game: Game, evaluator: Evaluator) -> str:
-    """The return, except in a game that names a winner and gives random play no reward at all."""
+    """Give the default objective: "wins" in a contest with a `winner` and no reward in random play, else "return"."""
     if not (game.spec.has_winner and game.spec.is_contest):
         return "return"
     runner = Runner(game, evaluator)
@@ -114,8 +118,8 @@ def usual_objective(game: Game, evaluator: Evaluator) -> str:
 def announce_if_slow(game: Game, episodes: int, notify: Notify) -> None:
     if (seconds := game.seconds_for(episodes)) > LONG_WAIT:
         notify(
-            f"{game.name} is slow, so even the shortest run needs {seconds:,.0f} s or more of one worker: no time "
-            "limit cuts off the first epoch and its validation."
+            f"{game.name} is slow, so even the shortest run needs {seconds:,.0f} s or more on one worker: the first "
+            "epoch and its validation always finish, whatever the time limit."
         )
 
 
@@ -127,7 +131,7 @@ class _StoredMoments(Form):
 
 
 def restored_moments(state: Any, like: Moments) -> Moments:
-    """The running normalisation in a checkpoint's "task". Raises InputError if it does not fit."""
+    """Read the senses' running normalisation from a checkpoint's "task". Raises InputError if it does not fit."""
     validated(_StoredMoments, state, "the normalisation")
     moments = like._replace(**{name: state[name] for name in like.state()})
     if {len(part) for part in moments[1:4]} != {len(like.mean)} or min(moments.steps, *moments.variance) < 0:

@@ -33,7 +33,7 @@ class _Stored(Form):
 
 
 class Pool:
-    """Takes a genome in `every` so many epochs, and thins itself to `size` genomes that are spread over the run."""
+    """Keeps the genome of one epoch in `every`, and thins itself to `size` genomes that are spread over the run."""
 
     def __init__(self, every: int, size: int) -> None:
         self._every = every
@@ -42,7 +42,7 @@ class Pool:
 
     @property
     def genomes(self) -> list[Floats]:
-        """The oldest first."""
+        """The genomes, oldest first."""
         return list(self._genomes.values())
 
     def offer(self, epoch: int, genome: Floats) -> None:
@@ -61,13 +61,15 @@ class Pool:
 
 
 def handicapped(agent: Agent, most: float, rng: np.random.Generator) -> list[Agent]:
-    """Two weaker versions of a past self: a clumsy one by the dial, and a timid one whose outputs are scaled down.
+    """Make two weaker versions of a past self: a clumsy one, by the dial, and a timid one, with scaled-down outputs.
 
-    A role that only ever meets a far stronger one learns little, and nothing that works against people.
+    `most` is the dial's handicap at strength 0. A role that only ever meets a far stronger opponent learns little, and
+    nothing that works against people.
     """
     handicaps = tuple(np.linspace(most, 0, NOTCHES).tolist())
     dial = Calibration(handicaps, lag=Calibration.lag_at(agent.decisions_per_second))
-    genomes, share = agent.genome.reshape(-1, agent.network.genes).copy(), rng.random() ** 2
+    genomes = agent.genome.reshape(-1, agent.network.genes).copy()
+    share = rng.random() ** 2
     for genome in genomes:
         agent.network.matrices(genome)[-1][:] *= share
     clumsy = dataclasses.replace(agent, dial=dial, strength=rng.random() / 2)

@@ -1,4 +1,4 @@
-"""The kernel with which a weakened agent reacts late and aims badly. exports/strength_source.py says the same."""
+"""The kernel with which a weakened agent reacts late and aims badly. exports/strength_source.py does the same."""
 
 import math
 from typing import NamedTuple
@@ -13,7 +13,11 @@ from evoarena.kernels.lanes import Floats
 
 
 class Habits(NamedTuple):
-    """A `Dial`'s numbers, and what each seat of a batch remembers. `held` is NaN before a seat's first decision."""
+    """A `Dial`'s numbers, and what each seat of a batch remembers.
+
+    `held` has a seat's last actions, and is NaN before its first decision. `strays` has the drifting error of each
+    continuous action.
+    """
 
     hold_chance: float
     wobble: float
@@ -27,14 +31,16 @@ class Habits(NamedTuple):
 def blunder(
     habits: Habits, controls: Controls, legal: NDArray[np.bool_], seats: NDArray[np.bool_], actions: Floats
 ) -> None:
-    """Change the actions of some seats. A seat keeps its last option only while that is allowed."""
-    novelty = math.sqrt(3 * (1 - habits.wobble_memory**2))  # so that a stray has a spread of 1
+    """Add errors and delay to the actions of `seats`. A seat repeats its last option only while that is allowed."""
+    novelty = math.sqrt(3 * (1 - habits.wobble_memory**2))  # so that each of `strays` has a standard deviation of 1
     for episode in range(len(seats)):
         for seat in range(seats.shape[1]):
             if not seats[episode, seat]:
                 continue
-            dice, own = habits.dice[episode, seat:], actions[episode, seat]
-            held, strays = habits.held[episode, seat], habits.strays[episode, seat]
+            dice = habits.dice[episode, seat:]
+            own = actions[episode, seat]
+            held = habits.held[episode, seat]
+            strays = habits.strays[episode, seat]
             holds = uniform(dice) < habits.hold_chance and held[0] == held[0]
             flag = 0
             for action in range(len(controls)):

@@ -1,4 +1,4 @@
-"""From what a user names to a contestant, and a contestant in one seat of a batch."""
+"""Finding the contestant that a user names, and letting a contestant play one seat of a batch."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from evoarena.runs.agents import AgentSource, load_any_agent
 
 
 def contestant_of(source: AgentSource) -> Contestant:
-    """A bare name that is no file and no shipped agent is taken for a scripted player's."""
+    """Load the agent that `source` names. A bare name that is neither a file nor a shipped agent names a script."""
     is_name = isinstance(source, str) and source not in registry.AGENTS and not Path(source).exists()
     is_path = isinstance(source, str) and (Path(source).name != source or source.endswith(".json"))
     return str(source) if is_name and not is_path else load_any_agent(source)
@@ -37,7 +37,7 @@ def check_has_dial(who: Contestant, strength: float | None) -> None:
 
 
 class SeatPlayer:
-    """A contestant in one seat of every episode of a batch. It forgets an episode when that is reset."""
+    """Plays a contestant in one seat of every episode of a batch. Its memory of an episode is cleared on a reset."""
 
     def __init__(self, batch: Batch, who: Contestant, seat: int, seed: int) -> None:
         self._seated = seated(batch.spec, who, seat)
@@ -47,7 +47,7 @@ class SeatPlayer:
         self._serials = np.zeros(batch.count, np.int64)
 
     def decide(self, batch: Batch, actions: Floats) -> int:
-        """Write the seat's actions where it acts. Gives what `keep_within_rules` has found."""
+        """Write the seat's actions in the episodes where it acts. Gives what `Seats.decide` gives."""
         if len(fresh := np.flatnonzero(batch.serials != self._serials)):
             self._serials[fresh] = batch.serials[fresh]
             networks = np.where(np.arange(batch.spec.players) == self._seat, self._seated.network, NOBODY)

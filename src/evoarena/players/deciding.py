@@ -16,12 +16,12 @@ _LOWEST = -3e38
 
 
 class Minds(NamedTuple):
-    """Networks of one shape in the seats of a batch. A row counts those seats through all episodes."""
+    """Networks of one shape in the seats of a batch. Each seat of each episode is a row: episode × players + seat."""
 
     plan: Plan
     genomes: Floats
     networks: NDArray[np.int64]  # for each row, the genome that plays it; −1 for none
-    memory_rows: NDArray[np.int64]  # of `values`
+    memory_rows: NDArray[np.int64]  # the rows of `values` that are a network's memory
     memory: Floats  # for each row
     values: Floats
     lanes: NDArray[np.int64]  # the row in each lane of `values`
@@ -31,7 +31,7 @@ class Minds(NamedTuple):
 
 @inlined
 def _best_option(scores: Floats, allowed: NDArray[np.bool_]) -> int:
-    """The allowed option with the highest score; 0 if none is allowed."""
+    """Give the allowed option with the highest score, or 0 if none is allowed."""
     best, highest = 0, -np.inf
     for option in range(len(allowed)):
         score = scores[option] if scores[option] > _LOWEST else _LOWEST
@@ -42,7 +42,7 @@ def _best_option(scores: Floats, allowed: NDArray[np.bool_]) -> int:
 
 @inlined
 def _drawn_option(scores: Floats, allowed: NDArray[np.bool_], best: int, dice: Dice, temperature: float) -> int:
-    """An allowed option, by the softmax of the scores."""
+    """Draw an allowed option from the softmax of the scores."""
     total = 0.0
     for option in range(len(allowed)):
         total += math.exp((scores[option] - scores[best]) / temperature) if allowed[option] else 0.0
@@ -58,7 +58,7 @@ def _drawn_option(scores: Floats, allowed: NDArray[np.bool_], best: int, dice: D
 def _choose(
     controls: Controls, outputs: Floats, allowed: NDArray[np.bool_], dice: Dice, temperature: float, actions: Floats
 ) -> None:
-    """One seat's actions. With dice, its choices are drawn."""
+    """Write one seat's actions. Choices are sampled, unless `dice` is empty."""
     output = flag = 0
     for action in range(len(controls)):
         options = controls[action].options
@@ -101,7 +101,10 @@ def decide(
     actions: Floats,
     players: int,
 ) -> None:
-    """Fill the actions of the rows that act and have a network. Seat by seat, since neighbours then share one."""
+    """Fill the actions of the rows that act and have a network.
+
+    Rows are taken seat by seat, since consecutive rows then tend to share a network, and so a forward pass.
+    """
     count = 0
     for seat in range(players):
         for row in range(seat, len(acting), players):

@@ -41,7 +41,7 @@ def header_of(spec: Spec) -> dict[str, Any]:
 
 
 def recording_text(spec: Spec, decisions: Iterable[Sequence[Any]]) -> str:
-    """Each decision has its episode, seat, senses, flags and actions."""
+    """Give the text of a recording. Each decision is its episode, seat, senses, allowed flags and actions."""
     lines = [header_of(spec)]
     for episode, seat, senses, allowed, actions in decisions:
         lists = {"senses": senses.tolist(), "allowed": allowed.astype(int).tolist(), "actions": actions.tolist()}
@@ -50,9 +50,11 @@ def recording_text(spec: Spec, decisions: Iterable[Sequence[Any]]) -> str:
 
 
 def read_recording(path: Path, spec: Spec) -> Decisions:
-    """Recordings may have been joined into one file. Raises InputError, with the line, unless all fits the game."""
-    episodes: dict[tuple[int, int], int] = {}  # by the line of their header, and their own number
-    rows, header_line = [], 0
+    """Read a file of one or more recordings. Raises InputError, naming the line, if anything does not fit the game."""
+    # keyed by the line of the episode's header, and the episode's number there
+    episodes: dict[tuple[int, int], int] = {}
+    rows = []
+    header_line = 0
     for number, line in enumerate(read_text(path, limit=SIZE_LIMIT).split("\n"), 1):
         if not (line := line.strip(" \t\r\ufeff")):
             continue
@@ -87,7 +89,7 @@ def _decision(line: str, spec: Spec) -> tuple[Any, ...]:
             senses, actions = (np.array(found[key], np.float32) for key in ("senses", "actions"))
         allowed = np.array(found.get("allowed", [1] * spec.options), float) != 0
     except json.JSONDecodeError as error:
-        raise InputError(f"is damaged or cut off, and no JSON: {error.msg.lower()}") from None
+        raise InputError(f"is damaged or cut off, and is not JSON: {error.msg.lower()}") from None
     except KeyError as error:
         raise InputError(f"has no {error}") from None
     except (TypeError, ValueError, OverflowError, RecursionError):

@@ -21,24 +21,30 @@ from evoarena.players.search.searcher import Searcher
 
 NOBODY = -1
 _IDLE_OPTIONS = "none", "nothing", "idle", "wait", "stay", "stand", "noop", "no", "off", "pass", "check", "straight"
-_ALWAYS = np.zeros(0)
+_ALWAYS = np.zeros(0)  # as the noise of `move_at_random`, an empty array makes every move random
 
 
 class Seats(ABC):
-    """`networks[episode, seat]` is NOBODY for a seat that is another's. For an agent, it says which network plays."""
+    """The seats of a batch that one contestant plays.
+
+    `networks[episode, seat]` is NOBODY where another contestant plays. For an agent, it says which network plays.
+    """
 
     def __init__(self, spec: Spec, count: int) -> None:
         self.networks = np.full((count, spec.players), NOBODY, np.int64)
         self.dice = np.zeros((count, spec.players), np.uint64)
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
-        """Sit down in some episodes that begin. Each seat's dice follow from the episode's seed and its own number."""
+        """Take seats in episodes that are beginning. A seat's dice come from the episode's seed and its dice number."""
         self.networks[episodes] = networks
         self.dice[episodes] = keys_of(seeds[:, None], dice_numbers)
 
     @abstractmethod
     def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
-        """Write the actions of its seats among those that are `acting`. Gives what `keep_within_rules` has found."""
+        """Write the actions of this contestant's seats that are `acting`.
+
+        Gives the result of `keep_within_rules` for a scripted player, and 0 for any other contestant.
+        """
 
 
 class RandomSeats(Seats):
@@ -72,9 +78,10 @@ class ScriptedSeats(Seats):
 
 
 class NetworkSeats(Seats):
-    """Networks are counted by role, and then through `genomes`, which stand in for the agent's own.
+    """Seats that an agent's networks play. `genomes`, if given, replace the agent's own genome.
 
-    With `noise`, an array by episode, it moves at random in that share of its decisions.
+    A network's number is `genome × roles + role`. `noise` has, for each episode, the share of decisions that are
+    random.
     """
 
     def __init__(
@@ -82,7 +89,8 @@ class NetworkSeats(Seats):
     ) -> None:
         super().__init__(spec, count)
         network, weights = agent.unscaled_networks(genomes)
-        plan, rows = plan_of(network), memory_rows(network)
+        plan = plan_of(network)
+        rows = memory_rows(network)
         self._noise = noise
         self._memory = np.zeros((count, spec.players, len(rows)), np.float32)
         memory = self._memory.reshape(self.networks.size, len(rows))
@@ -94,7 +102,7 @@ class NetworkSeats(Seats):
         )
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        """A copy of `_minds` has lost its views of the other tables, and the alignment of its values."""
+        """Restore what copying takes from `_minds`: its views of the other tables, and the alignment of its values."""
         vars(self).update(stored)
         minds = self._minds
         memory = self._memory.reshape(minds.memory.shape)
@@ -108,7 +116,8 @@ class NetworkSeats(Seats):
             super().take(episodes, networks, seeds, dice_numbers)
 
     def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
-        rows, legal = acting.size, batch.legal()
+        rows = acting.size
+        legal = batch.legal()
         senses, flags = batch.senses().reshape(rows, -1), legal.reshape(rows, legal.shape[2])
         decide(
             self._minds, batch.controls, acting.reshape(rows), senses, flags, actions.reshape(rows, -1), acting.shape[1]
@@ -119,11 +128,12 @@ class NetworkSeats(Seats):
 
 
 class WeakSeats(NetworkSeats):
-    """An agent's networks below their full strength."""
+    """Seats that an agent's networks play below their full strength."""
 
     def __init__(self, spec: Spec, count: int, agent: Agent, genomes: Floats | None, noise: Numbers | None) -> None:
         super().__init__(spec, count, agent, genomes, noise)
-        dial, (held, strays) = agent.strength_dial, np.zeros((2, count, spec.players, len(spec.actions)), np.float32)
+        dial = agent.strength_dial
+        (held, strays) = np.zeros((2, count, spec.players, len(spec.actions)), np.float32)
         self._habits = Habits(dial.hold_chance(), dial.wobble(), dial.wobble_memory(), held, strays, self.dice)
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
@@ -138,7 +148,7 @@ class WeakSeats(NetworkSeats):
 
 
 class SearchSeats(Seats):
-    """An agent that thinks. `genomes` and `noise` are as for `NetworkSeats`. `seed` is that of its search's dice."""
+    """Seats that an agent plays by search. `genomes` and `noise` are as for `NetworkSeats`; `seed` is the search's."""
 
     def __init__(
         self, spec: Spec, count: int, agent: Agent, genomes: Floats | None, noise: Numbers | None, seed: int
@@ -151,7 +161,7 @@ class SearchSeats(Seats):
         self._searchers: dict[int, Searcher] = {}  # by genome
 
     def __getstate__(self) -> dict[str, Any]:
-        """A searcher holds addresses, and remembers nothing that matters."""
+        """Leave the searchers out of a copy: they hold addresses, and can be made again."""
         return vars(self) | {"_searchers": {}}
 
     def _searcher(self, batch: Batch, genome: int) -> Searcher:

@@ -11,7 +11,7 @@ from evoarena.runs.run_settings import DenseLayers, LstmLayers, RunSettings, Uni
 from evoarena.settings import Settings
 
 BUILT_IN_OPTIMIZERS: dict[str, Any] = {name: registry.load(entry) for name, entry in registry.OPTIMIZERS.items()}
-OWN_OPTIMIZER = "own:"  # before the name of one that the user passed
+OWN_OPTIMIZER = "own:"  # the prefix, in the setting `optimizer`, of an optimizer that the user passed
 
 _MAX_POPULATION_GENES = 50_000_000
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     class _OptimizerSettings(Settings): ...
 
-else:  # those of every optimizer, of which a run uses one's
+else:  # the settings of all built-in optimizers together; a run uses only those of its own
     _OptimizerSettings = create_model(
         "OptimizerSettings",
         __base__=tuple(

@@ -21,11 +21,13 @@ from evoarena.matches.runner import prepare
 
 
 class Fitness:
-    """Call it with a batch of genomes, a row each, for a fitness each. Higher is better, and NaN is a failure.
+    """A fitness function: call it with a batch of genomes, one in each row, to get the fitness of each.
 
-    Each call is an epoch: all its genomes play the same fresh episodes. Alone, a fitness is the mean return. In a game
-    of several players, the best genomes of earlier calls are the opponents, and fitness compares only within a batch,
-    as it does for "kart". `game` and `settings` are as for `train`. Its workers end with `close` or a `with` block.
+    Higher is better, and NaN is a failure. Each call is an epoch: all its genomes play the same fresh episodes. With
+    one team, a fitness is the mean return. With several, the best genomes of earlier calls are the opponents, and
+    fitness compares only within a batch, as it does for "kart".
+
+    `game` and `settings` are as for `train`. Call `close`, or use a `with` block, to end the workers.
     """
 
     def __init__(
@@ -37,7 +39,8 @@ class Fitness:
         workers: int | None = None,
         notify: Notify = log,
     ) -> None:
-        loaded, asked = load_game(game, notify), {"seed": seed, **(settings or {})}
+        loaded = load_game(game, notify)
+        asked = {"seed": seed, **(settings or {})}
         with contextlib.ExitStack() as cleanup:
             evaluator = cleanup.enter_context(open_evaluator(workers, None, in_processes=loaded.needs_processes))
             loaded.configure({**loaded.preset, **asked}, None)
@@ -50,10 +53,11 @@ class Fitness:
             self._scorer = Scorer(self._task, evaluator)
             self._closing = weakref.finalize(self, cleanup.pop_all().close)
         self.network = self._task.network
-        self._epoch, self._best = 0, self.start()
+        self._epoch = 0
+        self._best = self.start()
 
     def start(self, rng: np.random.Generator | None = None) -> Floats:
-        """A random genome to begin from."""
+        """Give a random genome to begin from."""
         return np.array(self._task.search.start(rng or seeds.stream(self._settings.seed, "start", 0)), np.float32)
 
     def __call__(self, genomes: ArrayLike) -> NDArray[np.float64]:
@@ -69,13 +73,13 @@ class Fitness:
         return fitness
 
     def agent(self, genome: ArrayLike) -> Agent:
-        """To save, evaluate, play or export."""
+        """Make an agent from a genome, to save, evaluate, play or export."""
         return self._task.agent(
             self._task.search.decode(np.array(genome, np.float32)), {"settings": self._settings.plain()}
         )
 
     def close(self) -> None:
-        """End its workers."""
+        """End the workers."""
         self._closing()
 
     def __enter__(self) -> Self:

@@ -24,10 +24,11 @@ _TOGETHER = _ALONE | {
     "dense_layers": [24],
     "validation_episodes": 512,
 }
-_STEPS_A_MEMBER, _EPISODES = 5000, (16, 128)  # a win says little, so a short game is played more often
+_STEPS_PER_MEMBER = 5000  # one win says little, so a short game is played more often
+_EPISODES = 16, 128  # the least and the most for each member
 
 _THRIFTY = {"optimizer": "cma", "sigma": 1.0, "episodes": 1, "activation": "relu", "dense_layers": (8,)}
-"""For a game whose steps are costly. These were chosen together, so they all give way to another optimizer."""
+"""The defaults for a game with costly steps. They were tuned together, so none applies with another optimizer."""
 
 
 class GameEvolutionSettings(EvolutionSettings, GameRunSettings):
@@ -55,7 +56,7 @@ class GameEvolutionSettings(EvolutionSettings, GameRunSettings):
 
 def preset_for(game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
     if game.step_cost == StepCost.LOW or game.spec.team_count > 1:
-        episodes = int(np.clip(_STEPS_A_MEMBER // game.spec.max_steps, *_EPISODES))
+        episodes = int(np.clip(_STEPS_PER_MEMBER // game.spec.max_steps, *_EPISODES))
         return {**game.preset, **(_ALONE if game.spec.team_count == 1 else _TOGETHER | {"episodes": episodes})}
     implied = "es" if asked.keys() & ESSettings.model_fields.keys() else _THRIFTY["optimizer"]
     return {**game.preset, **(_THRIFTY if asked.get("optimizer", implied) == _THRIFTY["optimizer"] else {})}

@@ -50,11 +50,13 @@ def _given(genome: Floats, _: np.random.Generator) -> Floats:
 
 
 class GameTask(Task):
-    """Every member of an epoch plays the same episodes.
+    """Evolves an agent in a game. Every member of an epoch plays the same episodes.
 
     A side is the teams that have the same roles. Fitness has a part for each side, which moves only that side's
-    networks. A member's measures are its steps, _MEASURES for each side, whether it failed in each episode of the first
-    round, and what `tally` makes of its senses.
+    networks.
+
+    A member's measures are, in order: its steps, _MEASURES for each side, whether it failed in each episode of the
+    first round, and the sums that `tally` makes of its senses.
     """
 
     remedies = "a new run with --learner gradient, larger dense_layers, or lstm_layers=1 if the game needs memory"
@@ -62,7 +64,8 @@ class GameTask(Task):
     def __init__(self, game: Game, settings: GameEvolutionSettings) -> None:
         self.game = game
         self.settings = settings
-        hidden, rng = settings.hidden_layers(settings.activation), seeds.stream(settings.seed, "start", 0)
+        hidden = settings.hidden_layers(settings.activation)
+        rng = seeds.stream(settings.seed, "start", 0)
         self.blank = game.new_agent(hidden, rng, settings.scripts_by_role)
         self.network = self.blank.network
         settings.check_size(self.network)
@@ -93,19 +96,21 @@ class GameTask(Task):
         announce_if_slow(self.game, episodes, folder.notify)
 
     def groups(self, members: int, workers: int | None) -> list[slice] | None:
-        """In a game with small batches: enough members to fill one, unless that would leave a worker idle."""
+        """In a game with small batches, group enough members to fill a batch, unless that would leave a worker idle."""
         if workers in (None, 1) or self.game.step_cost == StepCost.LOW or self.game.batch_size == 1:
             return None
         size = min(-(-self.game.batch_size // self.settings.episodes), -(-members // (workers or 1)))
         return [slice(start, min(start + size, members)) for start in range(0, members, size)]
 
     def conditions(self, epoch: int, best: Floats) -> Conditions:
-        """In self-play, the first round is against the optimizer's best guess, and the others against the pool.
+        """Draw the epoch's episodes and opponents.
 
-        A last one is against random play, which leads to positions that good players never reach.
+        In self-play, the first round is against the optimizer's best guess, and the others are against the pool. One
+        more round is against random play, which leads to positions that good players never reach.
         """
         settings, spec = self.settings, self.game.spec
-        others, inputs = spec.team_count - 1, self._inputs
+        others = spec.team_count - 1
+        inputs = self._inputs
         if not self._pool:
             starts = episode_seeds(settings.seed, "episodes", settings.episodes, epoch)
             return Conditions([Round.of(starts, [self.blank] * others, teams=self._teams)], None, inputs)
@@ -132,7 +137,7 @@ class GameTask(Task):
         return Conditions(rounds, Round.of(starts, [RANDOM] * others, teams=self._teams) if at_random else None, inputs)
 
     def _whole_turns(self, episodes: int) -> int:
-        """Round up, so that every seed is played in every team."""
+        """Round up to a multiple of the trained teams, so that every seed is played in every team."""
         return -(-episodes // len(self._teams)) * len(self._teams)
 
     @property
@@ -154,15 +159,16 @@ class GameTask(Task):
         return Measures(values, rivals.notice or parts[-1].notice, rivals.remarks)
 
     def _means(self, played: Played) -> list[Numbers]:
-        """Each member's mean return, points and margin."""
+        """Give each member's mean return, points and margin. Outside a contest, all three are the return."""
         tables = (played.own, played.points, played.margins) if self.game.spec.is_contest else (played.own,) * 3
         return [table.mean(axis=1) for table in tables]
 
     def _play_first(self, agent: Agent, genomes: Floats, episodes: Round) -> tuple[Played, Numbers]:
-        """Where the normalisation follows training, also tally the senses of each member's first episode."""
+        """Play the first round. If the normalisation is a running one, tally each member's first episode for it."""
         if not (self._moments and agent.inputs):
             return play(self.game, agent, genomes, episodes), np.zeros((len(genomes), 0))
-        centre, sums = np.array(agent.inputs.centre), np.zeros((len(genomes), 1 + 2 * len(agent.senses)))
+        centre = np.array(agent.inputs.centre)
+        sums = np.zeros((len(genomes), 1 + 2 * len(agent.senses)))
 
         def watch(batch: Batch, jobs: Indices) -> None:
             tally(batch.senses(), batch.acting, jobs, len(episodes), centre, sums)
@@ -172,7 +178,7 @@ class GameTask(Task):
         return played, sums
 
     def redrawn(self, conditions: Conditions, measures: Measures) -> Conditions | None:
-        """An episode that fails for every member is the game's fault."""
+        """Draw new seeds for first-round episodes that failed for every member, since those are the game's fault."""
         first, *others = conditions.rounds
         is_unfit = measures.values[1 + len(_MEASURES) * len(self._sides) :][: len(first)].all(axis=1)
         if not is_unfit.any():
@@ -195,9 +201,10 @@ class GameTask(Task):
         return Scores(np.array([*map(self._fitness, sides)]), skills, int(steps.sum()), {}, measures.notice)
 
     def _fitness(self, side: dict[str, Numbers]) -> Numbers:
-        """Results against random play are scaled by themselves, so that the last few losses to it still count.
+        """Give one side's fitness, by the formulas in docs/evolution.md.
 
-        Where wins are the aim, the margin leads there while they are out of reach, or all won.
+        Results against random play have a z-score of their own, so that the last few losses to it still count. The
+        margin tells members apart while they all lose, or all win.
         """
         if self.game.spec.is_contest and self.settings.objective == "wins":
             return z_scores(side["rival_points"]) + z_scores(side["rival_margin"]) + 2 * z_scores(side["random_points"])

@@ -1,4 +1,4 @@
-"""From what a user names or passes as the optimizer, to the one that a run uses."""
+"""Making a run's optimizer from the name, class or object that the user gave."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,13 +14,13 @@ from evoarena.runs.training import OptimizerSource
 
 
 def settings_for(source: OptimizerSource | None, asked: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that were asked for, with those that record the optimizer."""
+    """Give the settings that were asked for, together with those that record which optimizer the run uses."""
     if source is None:
         return dict(asked)
     own: dict[str, Any]
     if isinstance(source, Optimizer):
         if source.epoch:
-            raise InputError("the optimizer has been used; pass a new one, which a resumed run brings up to date")
+            raise InputError("the optimizer has been used; pass a new one, and a resumed run will restore its state")
         if "sigma" in asked:
             raise InputError("setting 'sigma' does not apply to an optimizer that is already made")
         own = {"optimizer": OWN_OPTIMIZER + type(source).__name__, "population_size": source.population_size}
@@ -49,7 +49,7 @@ def new_optimizer(source: OptimizerSource | None, settings: EvolutionSettings, s
         raise InputError(f"the run uses {name}, an optimizer of your own; pass that to evoarena.train again")
     optimizer = source if isinstance(source, Optimizer) else source(search.start, **common)
     if not isinstance(optimizer, Optimizer):
-        raise InputError(f"{source!r:.60} made no evoarena Optimizer; for another library's, use evoarena.Fitness")
+        raise InputError(f"{source!r:.60} did not make an Optimizer; for another library's, use evoarena.Fitness")
     if len(optimizer.best) != (genes := np.size(search.start(seeds.stream(0, "start")))):
         raise InputError(
             f"the optimizer has {len(optimizer.best)} genes, and the network has {genes}; "

@@ -21,10 +21,10 @@ from evoarena.runs.storage.folder import RunFolder
 
 @dataclass(frozen=True)
 class Search:
-    """Where evolution starts and how far it moves each gene, as the optimizers' arguments of these names.
+    """Where evolution starts and how far it moves each gene. `start`, `scale` and `credit` go to the optimizer.
 
-    Where the optimizer's genes are fewer than the network's weights, `measure` is given those, and `decode` makes
-    the weights from them.
+    The optimizer may have fewer genes than the network has weights. `Task.measure` is then given the genes, and
+    `decode` makes the weights from them.
     """
 
     start: Start
@@ -37,8 +37,8 @@ class Search:
 class Scores:
     """A population's results in one epoch. `remarks` has what the user should be told once, by topic."""
 
-    parts: NDArray[np.float64]  # of the fitness: a row a part, a column a member
-    skills: dict[str, NDArray[np.float64]]  # raw, a value a member
+    parts: NDArray[np.float64]  # the parts of the fitness, by [part, member]
+    skills: dict[str, NDArray[np.float64]]  # raw results by name, each with a value for every member
     agent_steps: int
     notes: dict[str, float]  # further columns for run.csv
     notice: str = ""
@@ -50,7 +50,7 @@ class Scores:
 
 
 class Measures(NamedTuple):
-    """Raw results, a row a measure and a column a member, and what went wrong for any that has none."""
+    """Raw results, by [measure, member]. `notice` says what went wrong, if some member has no result."""
 
     values: NDArray[np.float64]
     notice: str = ""
@@ -60,60 +60,61 @@ class Measures(NamedTuple):
 class Task(ABC):
     """The fitness function of a run.
 
-    `measure` runs on workers, which in another process have a copy from the start of the run. So all that changes
-    during a run reaches it through `conditions`.
+    `measure` runs on workers. A worker in another process has a copy of the task from the start of the run, so whatever
+    changes during a run must reach `measure` through `conditions`.
     """
 
     network: Network
     search: Search
     judge: Judge
-    workload = ""  # these three as a learner's
+    workload = ""  # these three mean the same as in `Learner`
     remedies = ""
     simulated_seconds = 0.0
 
     def choose_start(self, folder: RunFolder[Any], evaluator: Evaluator) -> None:  # noqa: B027
-        """Before the optimizer is made: change where `search` starts, if the run's settings ask for that."""
+        """Change where `search` starts, if the run's settings ask for that. Called before the optimizer is made."""
 
     def begin(self, folder: RunFolder[Any]) -> None:  # noqa: B027
-        """The run has been accepted, so files of the task's own may be written."""
+        """Called once the run has been accepted. From then on, the task may write files of its own."""
 
     def groups(self, members: int, workers: int | None) -> list[slice] | None:
-        """The members that must be measured together; None if any split will do."""
+        """Give the groups of members that must be measured together, or None if any split will do."""
         return None
 
     def conditions(self, epoch: int, best: Floats) -> Any:
-        """What `measure` is given in this epoch. `best` is the optimizer's best guess."""
+        """Give the conditions that `measure` gets in this epoch. `best` is the optimizer's best guess."""
         return epoch
 
     def redrawn(self, conditions: Any, measures: Measures) -> Any:
-        """Other conditions to measure the epoch in, if these were unfit for every member; else None."""
+        """Give new conditions in which to measure the epoch again, if these failed for every member; else None."""
         return None
 
     @abstractmethod
     def measure(self, genomes: Floats, conditions: Any) -> Measures:
-        """The same for the same member and conditions, whichever worker does it."""
+        """Measure some members. A result must depend only on the member and the conditions, and not on the worker."""
 
     @abstractmethod
     def score(self, measures: Measures, epoch: int) -> Scores: ...
 
     def advance(self, epoch: int, best: Floats) -> None:  # noqa: B027
-        """After each epoch, with the optimizer's best guess."""
+        """Called after each epoch, with the optimizer's best guess."""
 
     def state(self) -> dict[str, Any]:
-        """All that `advance` has changed, for a checkpoint."""
+        """Give all that `advance` has changed, for a checkpoint."""
         return {}
 
     def restore(self, state: Any) -> None:  # noqa: B027
-        """Raises InputError if the state does not fit."""
+        """Take back what `state` gave. Raises InputError if it does not fit."""
 
     @abstractmethod
     def agent(self, genome: Floats, about: dict[str, Any]) -> Agent: ...
 
 
 class Recipe(NamedTuple):
-    """How something is evolved: its settings, their presets given what was asked for, and its task.
+    """How something is evolved: its model of settings, and functions that make its presets and its task.
 
-    The task is made from the settings and the folder of any run that is resumed, which it must only read.
+    `presets` is given the settings that were asked for. `task` is given the run's settings, and the folder of the run
+    that is resumed, if any. It must not write to that folder.
     """
 
     settings_model: type[EvolutionSettings]

@@ -34,19 +34,22 @@ RETURN, EPISODES = range(2)
 
 
 class Tracks(NamedTuple):
-    """The decisions of every seat of a batch in a rollout. A track is one seat's."""
+    """The decisions of every seat of a batch in a rollout. A track is the sequence of one seat's decisions."""
 
-    roles: Indices  # by track: the role that is learned there, or −1
+    roles: Indices  # by track: the role that learns from it, or −1 for an opponent's seat
     samples: Floats
     lengths: Indices  # by track
     dice: Dice  # by track
-    chosen: Indices  # room for a number for each sample
-    results: NDArray[np.float64]  # by track: the sum of its team's RETURN in finished episodes, and their number
+    chosen: Indices  # scratch space, with room for the index of every sample
+    results: NDArray[np.float64]  # by track: the sum of its team's RETURN, and the number of finished EPISODES
     seeds: Dice  # by episode: the dice from which its next seed comes
 
 
 class Moment(NamedTuple):
-    """The tables of a batch that a decision needs. Steps left are measured against `horizon`."""
+    """The tables of a batch that a decision needs.
+
+    The critic senses how near the step limit is, as exp((steps − max_steps) / horizon).
+    """
 
     acting: NDArray[np.bool_]
     senses: Floats
@@ -59,26 +62,28 @@ class Moment(NamedTuple):
 
 @inlined
 def _row(tracks: Tracks, track: int, index: int) -> int:
-    """The decisions of one step lie together, which spares the processor's caches."""
+    """Give the row of a track's decision in `samples`. Rows are ordered by index, to suit the CPU's caches."""
     return index * len(tracks.roles) + track
 
 
 @inlined
 def _normal(dice: Dice) -> np.float32:
-    """By Box and Muller."""
+    """Draw from the standard normal distribution, by the Box–Muller transform."""
     radius = np.sqrt(np.float32(-2) * np.log(np.float32(1 - uniform(dice))))
     return np.float32(radius * np.cos(np.float32(2 * math.pi * uniform(dice))))
 
 
 @inlined
 def _draw(policy: Model, column: int, dice: Dice, sample: Floats, actions: Floats) -> None:
-    """Draw one seat's actions from that column, as `softmax` left it, and note them and their chance in the sample."""
+    """Draw one seat's actions from its column of the tile, after `softmax`. Note them and their chance in `sample`."""
     outputs, chances = policy.tape.table, policy.tape.gradient_table
-    log_chance, output = np.float32(0), np.uint64(policy.tape.output)
+    log_chance = np.float32(0)
+    output = np.uint64(policy.tape.output)
     for action in range(len(policy.controls)):
         control = policy.controls[action]
         if control.options:
-            left, taken = np.float32(uniform(dice)), 0
+            left = np.float32(uniform(dice))
+            taken = 0
             for option in range(control.options):
                 chance = chances[output + np.uint64(option), column]
                 taken = option if (left >= 0) & (chance > 0) else taken
@@ -86,7 +91,8 @@ def _draw(policy: Model, column: int, dice: Dice, sample: Floats, actions: Float
             log_chance += outputs[output + np.uint64(taken), column]
             sample[first_drawn(policy) + action] = actions[action] = taken
         else:
-            log_deviation, distance = log_deviation_of(policy, action), _normal(dice)
+            log_deviation = log_deviation_of(policy, action)
+            distance = _normal(dice)
             drawn = outputs[output, column] + np.exp(log_deviation) * distance
             sample[first_drawn(policy) + action] = drawn
             log_chance -= np.float32(0.5) * distance * distance + log_deviation
@@ -99,13 +105,15 @@ def _draw(policy: Model, column: int, dice: Dice, sample: Floats, actions: Float
 
 @inlined
 def _note(model: Model, moment: Moment, episode: int, seat: int, sample: Floats) -> None:
-    """Begin a sample with what the seat senses and may do. If no option of a choice is allowed, its first one is."""
-    senses, legal = moment.senses[episode, seat], moment.legal[episode, seat]
+    """Begin a sample with the seat's senses and legal options. A choice with no legal option gets its first."""
+    senses = moment.senses[episode, seat]
+    legal = moment.legal[episode, seat]
     sample[REWARD] = sample[IS_LAST] = 0
     for sense in range(len(senses)):
         sample[np.uint64(SENSES + sense)] = senses[sense]
     sample[SENSES + len(senses)] = np.exp(np.float32((moment.steps[episode] - moment.max_steps) / moment.horizon))
-    flags, flag = sample[first_flag(model) :], 0
+    flags = sample[first_flag(model) :]
+    flag = 0
     for action in range(len(model.controls)):
         allowed = 0
         for option in range(flag, flag + model.controls[action].options):
@@ -140,11 +148,12 @@ def _note_magnet(policy: Model, column: int, sample: Floats) -> None:
 
 @entry_point
 def decide(policy: Model, magnet: Floats, role: int, tracks: Tracks, moment: Moment) -> None:
-    """Add a sample to the track of each acting seat of the role, and write its actions.
+    """Decide for each acting seat of the role: add a sample to its track, and write its actions.
 
     `magnet` is a genome that the policy is drawn towards, or is empty.
     """
-    players, count = moment.acting.shape[1], 0
+    players = moment.acting.shape[1]
+    count = 0
     for episode in range(len(moment.acting)):
         for seat in range(players):
             track = episode * players + seat
@@ -180,12 +189,13 @@ def credit(
     is_over: NDArray[np.bool_],
     seeds: Indices,
 ) -> int:
-    """After a step: add each seat's reward to its latest decision, and close the episodes that are over.
+    """Add each seat's reward for a step to its latest decision, and close the episodes that are over.
 
-    The share `team_spirit` of that reward is the mean of the seat's team, and the rest is its own. Gives the number of
-    episodes that are over. They are listed in `tracks.chosen`, with their next seeds in `seeds`.
+    A seat gets `team_spirit × its team's mean reward + (1 − team_spirit) × its own`. Gives the number of episodes that
+    are over. They are listed in `tracks.chosen`, with their next seeds in `seeds`.
     """
-    players, count = len(teams), 0
+    players = len(teams)
+    count = 0
     for episode in range(len(is_over)):
         for seat in range(players):
             track = episode * players + seat
@@ -215,12 +225,13 @@ def credit(
 
 @entry_point
 def estimate(critic: Model, scale: Numbers, role: int, tracks: Tracks, discount: float, smoothing: float) -> int:
-    """List the role's finished samples in `tracks.chosen` and give their number. Advantages are by GAE(λ = smoothing).
+    """Compute advantages by GAE, list the role's finished samples in `tracks.chosen`, and give their number.
 
-    The critic's output is in units of scale[1] from scale[0]. A track's last decision is not finished if its episode
-    goes on; its value stands for all that will follow.
+    A value is `scale[0] + scale[1] × the critic's output`. A track's last decision is not finished if its episode goes
+    on. That decision's value then stands for all the rewards to come.
     """
-    samples, count = tracks.samples, 0
+    samples = tracks.samples
+    count = 0
     for index in range(len(samples) // len(tracks.roles)):
         for track in range(len(tracks.roles)):
             if tracks.roles[track] == role and index < tracks.lengths[track]:
@@ -239,21 +250,23 @@ def estimate(critic: Model, scale: Numbers, role: int, tracks: Tracks, discount:
             continue
         last = samples[_row(tracks, track, length - 1)]
         finished = length - (last[IS_LAST] == 0)
-        later_value, advantage = last[VALUE], 0.0
+        later_value = last[VALUE]
+        advantage = 0.0
         for index in range(finished - 1, -1, -1):
             tracks.chosen[count + index] = _row(tracks, track, index)
             own = samples[_row(tracks, track, index)]
             weight = discount * (1 - own[IS_LAST])
             advantage = own[REWARD] + weight * (later_value + smoothing * advantage) - own[VALUE]
             later_value = own[VALUE]
-            own[ADVANTAGE], own[TARGET] = advantage, advantage + later_value
+            own[ADVANTAGE] = advantage
+            own[TARGET] = advantage + later_value
         count += finished
     return count
 
 
 @entry_point
 def carry_over(tracks: Tracks) -> None:
-    """Empty the tracks for the next rollout, except that a decision that is not finished becomes its track's first."""
+    """Empty the tracks for the next rollout. A decision that is not finished stays, as the first of its track."""
     for track in range(len(tracks.roles)):
         if tracks.lengths[track]:
             last = tracks.samples[_row(tracks, track, tracks.lengths[track] - 1)]

@@ -19,28 +19,30 @@ _LINEAR, _TANH, _RELU, _COPY, _ONE_HOT, _POOL = range(6)
 
 
 class Stage:
-    """An operation as numbers. Its `lines` × `width` entries of the tape's rows, from `first` on, say what it works on.
+    """An operation, encoded as numbers for the kernels.
 
-    A line of a linear stage has the rows of its inputs, the row of ones and the rows of its units. A line of a pool has
-    the row that says whether an entity is present, and then the rows of its units. Any other has a source and a target.
+    `Tape.rows`, from `first` on, has `lines` lines of `width` entries, which name the rows that the stage works on. A
+    linear stage's line has the rows of its inputs, the row of ones, and the rows of its units. A pool's line has the
+    row that says whether an entity is present, and then the rows of its units. Any other line has a source and a
+    target.
     """
 
     kind: int
     first: int
     lines: int
     width: int
-    count: int  # a linear stage's inputs with the ones, the kinds of a one-hot stage, or a pool's first target
+    count: int  # linear: its inputs, with the row of ones; one-hot: its kinds; pool: its first target
     gene: int
-    reads_senses: int  # so that no gradient need be passed on
-    is_rectified: bool  # of a linear stage and the relu after it: the linear one does the work of both, forwards
+    reads_senses: int  # if so, no gradient need be passed back
+    is_rectified: bool  # set on a linear stage and the relu after it; forwards, the linear stage does both
 
 
 class Tape(NamedTuple):
-    """A network as these kernels read it, with the tables of one thread. The last activation is left out."""
+    """A network as these kernels read it, with the tables of one thread. The outputs' activation is left out."""
 
     stages: NDArray[Any]
     rows: Rows
-    values: Floats  # as vectors
+    values: Floats  # the same memory as `table`, seen as vectors
     gradients: Floats
     table: Floats  # the values, by row and sample
     gradient_table: Floats
@@ -49,7 +51,8 @@ class Tape(NamedTuple):
 
 
 def new_tape(network: Network) -> Tape:
-    program, (stages, rows) = network.program, _stages_of(network)
+    program = network.program
+    (stages, rows) = _stages_of(network)
     table, gradients = aligned_zeros((program.rows + 2, TILE)), aligned_zeros((program.rows + 2, TILE))
     table[-1] = 1  # the row before it stays 0
     vectors = table.reshape(-1, WIDTH), gradients.reshape(-1, WIDTH)
@@ -59,7 +62,9 @@ def new_tape(network: Network) -> Tape:
 @functools.cache
 def _stages_of(network: Network) -> tuple[NDArray[Any], Rows]:
     program = network.program
-    stages, rows, first = [], [], 0
+    stages = []
+    rows = []
+    first = 0
     relus = [one for one in program.operations if isinstance(one, Activate) and one.function == "relu"]
     rectified = {one.target for one in relus if one.stop - one.start == one.target.size} - {program.outputs}
     constants = {program.inputs, *(one.target for one in program.operations if isinstance(one, OneHot))}
@@ -74,7 +79,7 @@ def _stages_of(network: Network) -> tuple[NDArray[Any], Rows]:
 
 
 def _encoded(operation: Operation, program: Program) -> Iterator[tuple[int, list[list[int]], int]]:
-    """Its kind, its lines and its count; nothing for an activation of the outputs."""
+    """Yield the `kind`, lines and `count` of the operation's stage, or nothing for an activation of the outputs."""
     zeros, ones = program.rows, program.rows + 1
     match operation:
         case Affine(sources, target, inputs=inputs):
@@ -106,7 +111,7 @@ def _encoded(operation: Operation, program: Program) -> Iterator[tuple[int, list
 
 @kernel
 def forward_tile(tape: Tape, weights: Floats, vectors: int) -> None:
-    """From the senses in the first rows of the table to the outputs, in the first `vectors` of each row."""
+    """Compute the outputs from the senses, which are the table's first rows. Only `vectors` of each row are used."""
     for number in range(len(tape.stages)):
         stage: Stage = tape.stages[number]
         if stage.kind == _LINEAR:
@@ -114,7 +119,8 @@ def forward_tile(tape: Tape, weights: Floats, vectors: int) -> None:
             for line in range(stage.lines):
                 own = tape.rows[stage.first + line * stage.width :][: stage.width]
                 sources, targets = own[: stage.count], own[stage.count :]
-                matrix, is_rectified = weights[stage.gene :], np.bool_(stage.is_rectified)
+                matrix = weights[stage.gene :]
+                is_rectified = np.bool_(stage.is_rectified)
                 combine_rows(matrix, strides, tape.values, sources, targets, vectors, np.False_, is_rectified)
         elif stage.kind == _POOL:
             _pool(tape.values, stage, tape.rows, vectors)
@@ -140,7 +146,8 @@ def _map_rows(values: Floats, stage: Stage, rows: Rows, vectors: int) -> None:
 
 @inlined
 def _pool(values: Floats, stage: Stage, rows: Rows, vectors: int) -> None:
-    units, target = stage.width - 1, stage.count
+    units = stage.width - 1
+    target = stage.count
     for unit in range(units):
         for vector in range(vectors):
             highest = total = spread(0.0)
@@ -156,14 +163,14 @@ def _pool(values: Floats, stage: Stage, rows: Rows, vectors: int) -> None:
 
 @inlined
 def clear_gradients(tape: Tape, first_row: int) -> None:
-    """Without forks, the backward pass overwrites all but the outputs' gradients."""
+    """Set the gradients to 0. Without forks only the outputs' need it, since the backward pass overwrites the rest."""
     for vector in range((first_row if tape.has_forks else tape.output) * VECTORS, len(tape.gradients)):
         store(tape.gradients, vector, 0.0)
 
 
 @kernel
 def backward_tile(tape: Tape, weights: Floats, sums: Floats, vectors: int) -> None:
-    """From the gradients of the outputs, add each weight's gradient to its vector of `sums`."""
+    """Propagate the outputs' gradients backwards, and add each weight's gradient to its vector of `sums`."""
     for number in range(len(tape.stages) - 1, -1, -1):
         stage: Stage = tape.stages[number]
         if stage.kind == _LINEAR:
@@ -173,7 +180,8 @@ def backward_tile(tape: Tape, weights: Floats, sums: Floats, vectors: int) -> No
             for line in range(0 if stage.reads_senses else stage.lines):
                 own = tape.rows[stage.first + line * stage.width :][: stage.width]
                 units, inputs = own[stage.count :], own[: stage.count - 1]
-                matrix, is_added = weights[stage.gene :], np.bool_(tape.has_forks)
+                matrix = weights[stage.gene :]
+                is_added = np.bool_(tape.has_forks)
                 combine_rows(matrix, strides, tape.gradients, units, inputs, vectors, is_added, np.False_)
         elif stage.kind == _POOL:
             _unpool(tape, stage, vectors)
@@ -183,7 +191,8 @@ def backward_tile(tape: Tape, weights: Floats, sums: Floats, vectors: int) -> No
 
 @inlined
 def _unmap_rows(tape: Tape, stage: Stage, vectors: int) -> None:
-    kind, rows = stage.kind, tape.rows
+    kind = stage.kind
+    rows = tape.rows
     for line in range(stage.lines):
         source, target = rows[stage.first + 2 * line], rows[stage.first + 2 * line + 1]
         for vector in range(vectors):
@@ -197,8 +206,9 @@ def _unmap_rows(tape: Tape, stage: Stage, vectors: int) -> None:
 
 @inlined
 def _unpool(tape: Tape, stage: Stage, vectors: int) -> None:
-    """The maximum's gradient goes to the first entity that has it."""
-    units, target = stage.width - 1, stage.count
+    """Pass gradients back through a pool. The maximum's gradient goes to the first entity that has that maximum."""
+    units = stage.width - 1
+    target = stage.count
     for unit in range(units):
         for vector in range(vectors):
             highest = load(tape.values, target + unit * VECTORS + vector)

@@ -20,12 +20,13 @@ from evoarena.runs.run_settings import DenseLayers, Share
 _SELF_PLAY = "pool_share", "pool_size", "pool_every", "pool_handicap", "scripted_share"
 _HIGH_STAKES: dict[str, Any] = {"half_life": 400, "averaging_share": 0.25, "magnet_rollouts": 12, "gae_lambda": 0.6}
 _HIGH_STAKES |= {"pool_share": 0.05, "activation": "tanh"}
-_UNEQUAL_SIDES = {"pool_share": 0.7, "pool_handicap": 0.8, "deviation": 0.5, "gae_lambda": 0.9}  # in real time
+# for different roles, in a game of real time
+_UNEQUAL_SIDES = {"pool_share": 0.7, "pool_handicap": 0.8, "deviation": 0.5, "gae_lambda": 0.9}
 _LONG_EPISODE = 500  # steps
 _LONG_ROLLOUTS = {"parallel_episodes": 4, "rollout_steps": 1000, "gae_lambda": 0.98}
-"""Short rollouts of many long episodes all show the same phase of an episode, and hide what an action earns later."""
-_SURVEYED = 32
-_MOST_NUMBERS = 16_000_000  # in the samples of one rollout, by default
+"""Short rollouts of long episodes would all show the same phase of an episode, and hide what an action earns later."""
+_SURVEYED = 32  # episodes of random play
+_MOST_NUMBERS = 16_000_000  # the defaults keep the samples of one rollout within this many numbers
 
 
 class GradientSettings(GameRunSettings):
@@ -92,23 +93,24 @@ class GradientSettings(GameRunSettings):
 
 
 def must_mix(spec: Spec) -> bool:
-    """Whether an opponent could exploit fixed choices: the game has opponents, and may hide something from them."""
+    """Say whether an agent must randomise its choices, because it has opponents and the game may hide something."""
     return bool(spec.options) and spec.team_count > 1 and not spec.perfect_information
 
 
 def stake_of_a_decision(game: Game) -> float:
-    """How much rests on one decision in random play: from 1, as in poker, down towards 0 in a game of real time.
+    """Measure how much rests on one decision in random play: 1 in poker, and near 0 in a game of real time.
 
-    The regularisation that keeps self-play from going in circles would drown a small stake, so it is scaled by this.
+    The entropy bonus and the magnet are scaled by this stake, since at full size they would drown a small one.
     """
-    spec, counts = game.spec, np.zeros(2)
+    spec = game.spec
+    counts = np.zeros(2)
 
     def watch(batch: Batch, _: Indices) -> None:
         counts[:] += batch.acting.sum() / spec.team_count, (batch.rewards.any(axis=1) & ~batch.is_over).sum()
 
     episodes = Round.of(episode_seeds(0, "stake", _SURVEYED), [RANDOM] * (spec.team_count - 1))
     play_plainly(game, RANDOM, None, dataclasses.replace(episodes, max_steps=1000), watch)
-    decisions, rewards = counts / _SURVEYED + [0, 1]  # a team's, in an episode; the last step counts as rewarded
+    decisions, rewards = counts / _SURVEYED + [0, 1]  # for one team and episode; the last step counts as rewarded
     return float(min(1, 2.5 * rewards / decisions, np.sqrt(40 / decisions)))
 
 

@@ -1,4 +1,4 @@
-"""One role's policy and critic between kernels: their shapes, their weights and the optimizer's state."""
+"""One role's policy and critic, outside the kernels: their shapes, their weights and the optimizer's state."""
 
 import functools
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ from evoarena.learners.gradient.tiles import TILE
 
 POLICY, CRITIC = range(2)
 
-_FIRST_OUTPUTS = 0.01  # times the usual size of a policy's last weights, so that it begins by trying everything
-_VALUE_MEMORY = 0.9
+_FIRST_OUTPUTS = 0.01  # scales a network's first output weights down, so that a new policy tries everything
+_VALUE_MEMORY = 0.9  # the share of the critic's old scale that an update keeps
 _MOST_GAIN = 10
 
 
@@ -30,19 +30,21 @@ def critic_for(policy: Network) -> Network:
 
 
 def new_model(spec: Spec, policy: Network, which: int) -> Model:
-    """The POLICY or its CRITIC, with tables of its own, and as yet without weights."""
+    """Make a model of the POLICY or of its CRITIC, with tables of its own. `with_weights` gives it weights."""
     network = critic_for(policy) if which == CRITIC else policy
     controls = controls_of(spec)[: 0 if which == CRITIC else None]
-    notes, ones = aligned_zeros((sample_width(spec), TILE)), np.ones(network.inputs, np.float32)
+    notes = aligned_zeros((sample_width(spec), TILE))
+    ones = np.ones(network.inputs, np.float32)
     return Model(new_tape(network), ones[:0], controls, ones, ones, notes.reshape(-1, WIDTH), notes)
 
 
 @dataclass
 class Weights:
-    """`values` are the policy's weights, as in `Model`, and then the critic's. `average` is a running mean of the
-    policy's genome, which makes the agent, and `magnet` is a running mean over fewer rollouts.
+    """All that is learned for one role.
 
-    `value_scale` is the centre and spread of the critic's targets, and `moments` and `steps` are Adam's.
+    `values` has the policy's weights, laid out as in `Model`, and then the critic's. `average` is a running mean of the
+    policy's genome, which becomes the agent. `magnet` is a running mean over fewer rollouts. `value_scale` is the
+    centre and spread of the critic's targets. `moments` and `steps` are Adam's.
     """
 
     values: Floats
@@ -76,7 +78,7 @@ class Weights:
         return vars(self) | {"steps": np.array(self.steps)}
 
     def rescale_critic(self, policy: Network, targets: Floats) -> None:
-        """Let the critic's scale follow its targets, and change its last layer so that its values stay (PopArt)."""
+        """Move the critic's scale towards its targets, and adjust its last layer so that no value changes (PopArt)."""
         share = 1 - _VALUE_MEMORY if self.steps else 1.0
         centre, spread = self.value_scale
         new_centre = centre + share * (targets.mean(dtype=float) - centre)
@@ -97,15 +99,16 @@ def with_weights(model: Model, weights: Floats, inputs: Scaling | None) -> Model
 
 
 def parts_of(spec: Spec, policy: Network) -> tuple[slice, slice]:
-    """Where the policy's weights and the critic's lie in `Weights.values`."""
+    """Give the slices of `Weights.values` that hold the policy's weights and the critic's."""
     split = policy.genes + len(spec.actions)
     return slice(0, split), slice(split, None)
 
 
 def plane_gains(spec: Spec, policy: Network, senses: Floats, inputs: Scaling | None) -> Floats:
-    """A factor for the first size and the learning rate of each of `Weights.values`; 1 unless it reads a grid's plane.
+    """Give a gain for each of `Weights.values`, which multiplies the weight's initial size and its learning rate.
 
-    A plane that marks one ball would be drowned by a plane of walls, so a plane's gain is 1 / its root mean square.
+    A grid's plane that marks one ball would be drowned by a plane of walls. So a weight that reads a plane has the gain
+    1 / the plane's root mean square, kept from 1 to _MOST_GAIN. Any other weight has the gain 1.
     """
     _, critics = parts_of(spec, policy)
     gains = np.ones(critics.start + critic_for(policy).genes, np.float32)

@@ -34,15 +34,16 @@ from evoarena.learners.gradient.samples import (
 from evoarena.learners.gradient.tiles import TILE, VECTORS, holds_sample, vectors_for
 
 LOSS, ENTROPY, DIVERGENCE, VALUE_LOSS, TALLIES = range(5)
-"""Sums over samples, which follow the gradient in its array."""
+"""The tallies are sums over samples, for reports. They are stored after the gradient, in the same array."""
 
-_SATURATED, _SATURATION_COST = 2.0, 0.01
-_MOMENTUM, _MEMORY, _LEAST_ROOT = 0.9, 0.999, 1e-8  # Adam's β1, β2 and ε
+_SATURATED = 2.0
+_SATURATION_COST = 0.01
+_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8  # Adam's
 _TINY = np.float32(1e-30)  # keeps an idle weight's moments from subnormal numbers, which are very slow
 
 
 class Terms(NamedTuple):
-    """ε, α, β and δ; then the means and standard deviations that normalise advantages and the critic's targets."""
+    """The loss's ε, α, β and δ, and the means and deviations that normalise advantages and the critic's targets."""
 
     clip: float
     entropy: float
@@ -62,13 +63,15 @@ def _add(sums: Floats, index: int, is_used: Mask, value: Lanes) -> None:
 
 @inlined
 def softmax(policy: Model, output: int, flag: int, options: int, vector: int) -> None:
-    """For one choice, whose first output and flag are in those rows: put each option's chance in its gradient's place.
+    """Compute the softmax of one choice, whose outputs begin at row `output`, and whose flags begin at row `flag`.
 
-    Its output becomes the logarithm of that chance, or 0 if the option is not allowed.
+    Each option's chance goes where its gradient will be. Its output is replaced by the logarithm of that chance, or by
+    0 if the option is not allowed.
     """
     values, chances = policy.tape.values, policy.tape.gradients
     first = output * VECTORS + vector
-    highest, total = spread(-np.inf), spread(0.0)
+    highest = spread(-np.inf)
+    total = spread(0.0)
     for option in range(options):
         is_allowed = note(policy, flag + option, vector) > 0.0
         highest = where(is_allowed, maximum(load(values, first + option * VECTORS), highest), highest)
@@ -86,7 +89,7 @@ def softmax(policy: Model, output: int, flag: int, options: int, vector: int) ->
 
 @inlined
 def _log_chance(policy: Model, vector: int) -> Lanes:
-    """The logarithm of the chance of the drawn actions, but for a constant. It leaves each choice as `softmax` does."""
+    """Give the log-probability of the drawn actions, up to a constant. This applies `softmax` to each choice."""
     total = spread(0.0)
     output, flag = policy.tape.output, first_flag(policy)
     for action in range(len(policy.controls)):
@@ -109,9 +112,10 @@ def _log_chance(policy: Model, vector: int) -> Lanes:
 def _choice_gradients(
     policy: Model, terms: Terms, output: int, flag: int, options: int, vector: int, drawn: Lanes, pull: Lanes
 ) -> tuple[Lanes, Lanes]:
-    """Turn a choice's chances into the gradients of its outputs. Gives H, and the choice's part of the loss.
+    """Turn a choice's chances into the gradients of its outputs.
 
-    K is left without a term that no weight changes.
+    Gives the entropy H, and the choice's part of the loss. That part leaves out a term of K that does not depend on the
+    weights.
     """
     logs, chances = policy.tape.values, policy.tape.gradients
     first = output * VECTORS + vector
@@ -131,22 +135,25 @@ def _choice_gradients(
 @inlined
 def _output_gradients(policy: Model, terms: Terms, vector: int, is_used: Mask, sums: Floats) -> None:
     """Write the gradients of eight samples' outputs, and add those of the deviations and the tallies to `sums`."""
-    tallies, gradients = len(policy.weights), policy.tape.gradients
+    tallies = len(policy.weights)
+    gradients = policy.tape.gradients
     log_ratio = minimum(_log_chance(policy, vector) - note(policy, LOG_CHANCE, vector), 20.0)
     log_ratio = spread(0.0) if terms.imitates else log_ratio
     ratio = where(log_ratio < 0.0, decay(abs(log_ratio)), 1.0 / decay(abs(log_ratio)))
     advantage = (note(policy, ADVANTAGE, vector) - terms.advantage_centre) * (1 / terms.advantage_spread)
     gain, clipped_gain = ratio * advantage, clip(ratio, 1 - terms.clip, 1 + terms.clip) * advantage
-    pull = where(gain <= clipped_gain, -gain, 0.0)  # the gradient of the log chance
+    pull = where(gain <= clipped_gain, -gain, 0.0)  # the loss's gradient with respect to the log chance
     loss = -minimum(gain, clipped_gain)
     output, flag = policy.tape.output, first_flag(policy)
     for action in range(len(policy.controls)):
-        control, drawn = policy.controls[action], note(policy, first_drawn(policy) + action, vector)
+        control = policy.controls[action]
+        drawn = note(policy, first_drawn(policy) + action, vector)
         if control.options:
             entropy, cost = _choice_gradients(policy, terms, output, flag, control.options, vector, drawn, pull)
             _add(sums, tallies + ENTROPY, is_used, entropy)
         else:
-            mean, log_deviation = load(policy.tape.values, output * VECTORS + vector), log_deviation_of(policy, action)
+            mean = load(policy.tape.values, output * VECTORS + vector)
+            log_deviation = log_deviation_of(policy, action)
             precision = np.exp(-log_deviation)
             distance = (drawn - mean) * precision
             excess = (mean - clip(mean, -_SATURATED, _SATURATED)) * (1.0 * math.isfinite(control.high - control.low))
@@ -174,9 +181,10 @@ def _value_gradients(critic: Model, terms: Terms, vector: int, is_used: Mask, su
 
 @entry_point
 def loss_gradient(model: Model, terms: Terms, samples: Floats, chosen: Indices, sums: Floats, totals: Floats) -> None:
-    """Fill `totals` with the gradient of the chosen samples' summed loss, and then the tallies.
+    """Fill `totals` with the gradient of the chosen samples' summed loss, followed by the tallies.
 
-    A model without controls is a critic. `sums` has a vector of zeros for each of the totals, and is left so.
+    A model without controls is a critic. `sums` is scratch space, with a vector for each of the totals. It must be all
+    0, and is all 0 again afterwards.
     """
     is_policy = len(model.controls) > 0
     for first in range(0, len(chosen), TILE):
@@ -205,22 +213,23 @@ def loss_gradient(model: Model, terms: Terms, samples: Floats, chosen: Indices, 
 def adam_step(
     weights: Floats, gains: Floats, first: Floats, second: Floats, shares: Floats, count: int, rate: float, step: int
 ) -> None:
-    """Move the weights against the mean gradient of `count` samples, which is the sum of the rows of `shares`.
+    """Take one step of Adam on the mean gradient of `count` samples.
 
-    A weight's learning rate is `rate` times its gain. `first` and `second` are Adam's moments. The gradient is cut to a
-    length of at most 1. The sum is left in shares[0].
+    The rows of `shares` add up to the samples' summed gradient. A weight's learning rate is `rate` times its gain.
+    `first` and `second` are Adam's moments. The mean gradient is clipped to a length of 1. The sum of the rows is left
+    in shares[0].
     """
     gradient = shares[0]
     for share in range(1, len(shares)):
         for index in range(len(gradient)):
             gradient[index] += shares[share, index]
-    size = np.float32(rate * math.sqrt(1 - _MEMORY**step) / (1 - _MOMENTUM**step))
+    size = np.float32(rate * math.sqrt(1 - _BETA_2**step) / (1 - _BETA_1**step))
     squares = np.float32(0)
     for index in range(len(weights)):
         squares += gradient[index] * gradient[index]
     factor = np.float32(1 / max(count, math.sqrt(squares)))
     for index in range(len(weights)):
         value = gradient[index] * factor
-        first[index] += np.float32(1 - _MOMENTUM) * (value - first[index]) + _TINY
-        second[index] += np.float32(1 - _MEMORY) * (value * value - second[index]) + _TINY
-        weights[index] -= size * gains[index] * first[index] / (np.sqrt(second[index]) + np.float32(_LEAST_ROOT))
+        first[index] += np.float32(1 - _BETA_1) * (value - first[index]) + _TINY
+        second[index] += np.float32(1 - _BETA_2) * (value * value - second[index]) + _TINY
+        weights[index] -= size * gains[index] * first[index] / (np.sqrt(second[index]) + np.float32(_EPSILON))

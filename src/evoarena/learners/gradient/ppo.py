@@ -1,7 +1,8 @@
 """PPO as a learner, with GAE, legal moves, roles and self-play.
 
-An epoch begins all its episodes anew, and then alternates rollouts and updates until every place of the batch has ended
-an episode. So no episode is under way between epochs, and a checkpoint needs no state of the game.
+A place is a position in the batch, which plays one episode after another. An epoch begins new episodes in all places,
+and then alternates rollouts and updates until each place has finished an episode. No episode lasts from one epoch to
+the next, so a checkpoint needs no state of the game.
 """
 
 import dataclasses
@@ -49,8 +50,8 @@ from evoarena.runs.training import RunOptions, RunPlan
 
 _LEAST_ROLLOUTS, _MOST_STEPS = 4, 16_384  # of an epoch
 _POOL_OPPONENTS = 2
-_CRITICS_LEAD = 4  # rollouts, in which an untrained critic would only mislead a policy that plays well
-_LEAST_BONUS = 0.2  # of their first size; with much less entropy, self-play goes in circles again
+_CRITICS_LEAD = 4  # rollouts in which only the critic learns, so that it does not mislead a policy that starts out good
+_LEAST_BONUS = 0.2  # the share of a bonus that always remains; with much less entropy, self-play goes in circles
 _REMEDIES = "rewards for progress, more entropy, or a new run with --learner evolution, which can also have memory"
 _SIZE_LIMIT = 2048 * MEGABYTE
 
@@ -72,7 +73,8 @@ class _Epoch(NamedTuple):
 
 class PolicyGradient(Learner):
     def __init__(self, game: Game, settings: GradientSettings, evaluator: Evaluator) -> None:
-        spec, rng = game.spec, seeds.stream(settings.seed, "start", 0)
+        spec = game.spec
+        rng = seeds.stream(settings.seed, "start", 0)
         size = 4 * settings.parallel_episodes * settings.rollout_steps * spec.players * sample_width(spec)
         if size > _SIZE_LIMIT:
             raise InputError(f"parallel_episodes × rollout_steps needs over {_SIZE_LIMIT // MEGABYTE:,} MB; lower one")
@@ -110,7 +112,7 @@ class PolicyGradient(Learner):
         return np.concatenate([weights.average for weights in self._weights])
 
     def start_from(self, agent: Agent | None) -> Self:
-        """Take the weights of an agent with this learner's networks."""
+        """Take the weights of `agent`, if one is given. Its networks must have this learner's shape."""
         if agent:
             for weights, genome in zip(self._weights, agent.genome.reshape(len(self._weights), -1), strict=True):
                 weights.values[: len(genome)] = weights.average[:] = weights.magnet[:] = genome
@@ -126,8 +128,9 @@ class PolicyGradient(Learner):
         return dataclasses.replace(self._blank, genome=genome, inputs=inputs, about=about | self._blank.about)
 
     def candidates(self, genome: Floats) -> list[Agent]:
-        """Unless the settings decide it, validation says whether the agent does better when it samples its choices."""
-        agent, is_open = self.agent(genome, {}), self._settings.sampling == "best" and self._game.spec.options
+        """Give the agents to validate: with `sampling` at "best", one that samples and one that does not."""
+        agent = self.agent(genome, {})
+        is_open = self._settings.sampling == "best" and self._game.spec.options
         return [dataclasses.replace(agent, samples=True), agent] if is_open else [agent]
 
     def begin(self, folder: RunFolder[Any]) -> None:
@@ -136,9 +139,10 @@ class PolicyGradient(Learner):
         announce_if_slow(self._game, episodes, folder.notify)
 
     def _terms(self, rng: np.random.Generator) -> rollouts.EpochTerms:
-        """In self-play, some places have an opponent from the pool's newer half, or a scripted one."""
+        """Draw the epoch's terms. In self-play, some places face a script, or an agent of the pool's newer half."""
         settings, spec = self._settings, self._game.spec
-        count, teams = settings.parallel_episodes, settings.trained_teams
+        count = settings.parallel_episodes
+        teams = settings.trained_teams
         opponents: list[Contestant] = []
         shares: list[float] = []
         if self._pool and (past := self._pool.genomes):
@@ -167,7 +171,7 @@ class PolicyGradient(Learner):
         )
 
     def _schedule(self, rollouts_done: int) -> Schedule:
-        """The bonuses fall with the learning rate, down to a least share."""
+        """Give the next update's settings. The bonuses fall with the learning rate, down to _LEAST_BONUS."""
         settings = self._settings
         share = annealed(rollouts_done, settings.half_life)
         bonus = max(share, _LEAST_BONUS)
@@ -183,9 +187,14 @@ class PolicyGradient(Learner):
         )
 
     def play(self) -> _Epoch:
-        settings, rng = self._settings, seeds.stream(self._settings.seed, "gradient", self._epoch)
-        weights, moments, done = [one.copy() for one in self._weights], self._moments, self._rollouts
-        terms, steps, decisions = self._terms(rng), 0, 0
+        settings = self._settings
+        rng = seeds.stream(self._settings.seed, "gradient", self._epoch)
+        weights = [one.copy() for one in self._weights]
+        moments = self._moments
+        done = self._rollouts
+        terms = self._terms(rng)
+        steps = 0
+        decisions = 0
         shares = self._evaluator.even_shares(settings.parallel_episodes)
         tallies = np.zeros((len(weights), objective.TALLIES))
         while True:
@@ -222,7 +231,7 @@ class PolicyGradient(Learner):
         done: int,
         rng: np.random.Generator,
     ) -> NDArray[np.float64]:
-        """The running mean of the policy has most of its weight on the last `averaging_share` of the run."""
+        """Update one role's weights, its magnet, and its mean over about the last `averaging_share` of the run."""
         tallies = self._updater.update(own, samples, inputs, schedule, rng)
         if not np.isfinite(own.values).all():
             is_games = not np.isfinite(samples).all()
@@ -234,7 +243,7 @@ class PolicyGradient(Learner):
         return tallies
 
     def _returns(self, parts: list[rollouts.Rollout]) -> dict[str, float]:
-        """The mean return of the epoch's episodes, for each role."""
+        """Give each role's mean return in the epoch's episodes."""
         roles, results = (np.concatenate([getattr(part, name) for part in parts]) for name in ("roles", "results"))
         names = [f"{role}_return_mean" for role in self._blank.roles] if self._blank.roles[1:] else ["return_mean"]
         totals = [results[roles == role].sum(axis=0) for role in range(len(names))]
@@ -242,7 +251,8 @@ class PolicyGradient(Learner):
         return dict(zip(names, means, strict=True))
 
     def _figures(self, weights: list[Weights], tallies: NDArray[np.float64], schedule: Schedule) -> dict[str, float]:
-        spec, genes = self._game.spec, self._blank.network.genes
+        spec = self._game.spec
+        genes = self._blank.network.genes
         figures = {"entropy": tallies[objective.ENTROPY]} if spec.options else {}
         if values := [genes + n for n, action in enumerate(spec.actions) if isinstance(action, str)]:
             figures["deviation"] = np.exp([one.values[values] for one in weights]).mean()
@@ -272,7 +282,8 @@ class PolicyGradient(Learner):
         self._weights = [
             Weights(**{name: role[name] for name in vars(self._weights[0])}).copy() for role in stored.roles
         ]
-        self._epoch, self._rollouts = checkpoint["epoch"], stored.rollouts
+        self._epoch = checkpoint["epoch"]
+        self._rollouts = stored.rollouts
         if self._pool:
             self._pool.restore(checkpoint.get("task"), len(self._blank.genome))
         if self._moments:

@@ -1,4 +1,4 @@
-"""Rollouts on a worker: a share of an epoch's episodes, which go on from one rollout to the next."""
+"""Rollouts on a worker, which plays a share of an epoch's episodes and keeps them from one rollout to the next."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -18,14 +18,14 @@ from evoarena.learners.gradient.samples import sample_width
 from evoarena.players.seats import NOBODY, Seats, seats_for
 
 _actors: dict[tuple[str, int], "_Actor"] = {}
-"""In each process, by run and by the first of their places."""
+"""This process's actors, by their run and the first of their places."""
 
 
 class EpochTerms(NamedTuple):
-    """What holds throughout an epoch. Each place of the batch plays one episode after another.
+    """What stays the same throughout an epoch. Each place of the batch plays one episode after another.
 
-    `rivals[place]` counts the `opponents`, or is −1 where the learner plays itself. Against an opponent, the learner
-    has the team `teams[place]`. `key` decides all dice.
+    `rivals[place]` is an index into `opponents`, or −1 where the learner plays itself. Against an opponent, the learner
+    has the team `teams[place]`. All dice are derived from `key`.
     """
 
     run: str
@@ -42,7 +42,10 @@ class EpochTerms(NamedTuple):
 
 
 class Order(NamedTuple):
-    """A rollout for some places. An epoch's first has `terms`. Each role has weights, a magnet and a value scale."""
+    """A request for one rollout in some places.
+
+    Only an epoch's first order has `terms`. `weights` has each role's weights, magnet and value scale.
+    """
 
     run: str
     places: slice
@@ -52,7 +55,11 @@ class Order(NamedTuple):
 
 
 class Rollout(NamedTuple):
-    """Each role's samples, and the epoch so far: by track as in `Tracks`, and the episodes ended in each place."""
+    """The result of a rollout. `samples` is by role.
+
+    `roles` and `results` are those of `Tracks`, and `ended` counts each place's finished episodes. Both `results` and
+    `ended` cover the whole epoch so far.
+    """
 
     samples: list[Floats]
     roles: NDArray[np.int64]
@@ -63,8 +70,10 @@ class Rollout(NamedTuple):
 
 class _Actor:
     def __init__(self, game: Game, terms: EpochTerms, places: slice) -> None:
-        spec, numbers = game.spec, np.arange(len(terms.rivals))[places]
-        count, every = len(numbers), np.arange(len(numbers))
+        spec = game.spec
+        numbers = np.arange(len(terms.rivals))[places]
+        count = len(numbers)
+        every = np.arange(len(numbers))
         self._terms = terms
         self._batch = batch = game.batch(count)
         self._policy, self._critic = (new_model(spec, terms.blank.network, which) for which in (POLICY, CRITIC))
@@ -87,7 +96,8 @@ class _Actor:
         for seats, table in zip(self._others, tables.values(), strict=True):
             seats.take(every, table, starts, dice_numbers)
 
-        room, tracks = terms.steps + 1, roles.size
+        room = terms.steps + 1
+        tracks = roles.size
         self._tracks = acting.Tracks(
             roles=roles.ravel(),
             samples=np.empty((tracks * room, sample_width(spec)), np.float32),
@@ -131,13 +141,13 @@ class _Actor:
         tables = rewards, batch.returns, batch.is_over, self._next_seeds
         if count := acting.credit(tracks, self._seat_teams, self._terms.team_spirit, *tables):
             for cause in batch.faults.values():
-                batch.remarks.setdefault("failed", f"An episode that fails counts as ended there: {cause}.")
+                batch.remarks.setdefault("failed", f"An episode that fails is treated as ending at that step: {cause}.")
             batch.faults.clear()
             self._ended[tracks.chosen[:count]] += 1
             batch.reset(tracks.chosen[:count], self._next_seeds[:count])
 
     def _outcomes(self) -> NDArray[np.float64]:
-        """In place of rewards: 1 for a win and −1 for a loss, when an episode is over."""
+        """Give the rewards for the objective "wins": 1 for a win and −1 for a loss when an episode ends, else 0."""
         batch = self._batch
         rewards = np.zeros_like(batch.rewards)
         if len(over := np.flatnonzero(batch.is_over)):
@@ -146,7 +156,7 @@ class _Actor:
 
 
 def roll_out(game: Callable[[], Game], order: Order) -> Rollout:
-    """The same places must go to the same process throughout an epoch."""
+    """Carry out an order. Throughout an epoch, orders for the same places must go to the same process."""
     key = order.run, order.places.start
     if order.terms:
         _actors.pop(key, None)  # first, since the new batch may need what the old one holds
@@ -155,6 +165,6 @@ def roll_out(game: Callable[[], Game], order: Order) -> Rollout:
 
 
 def dismiss(run: str) -> None:
-    """Let go of a run's batches in this process."""
+    """Free a run's batches in this process."""
     for key in [key for key in _actors if key[0] == run]:
         del _actors[key]

@@ -11,9 +11,10 @@ from evoarena.learners.gradient.backprop import Tape
 from evoarena.learners.gradient.tiles import VECTORS, holds_sample, vectors_for
 
 LOG_CHANCE, VALUE, REWARD, IS_LAST, ADVANTAGE, TARGET, SENSES = range(7)
-"""The first columns. The senses follow, then the nearness of the step limit, the drawn actions and a flag an option.
+"""A sample's columns. From SENSES on: the senses, the step limit's nearness, the drawn actions, and the options' flags.
 
-A flag is 0 for an option that is not allowed. Any other is 1, less the logarithm of the option's chance by the magnet.
+A flag is 0 for an option that is not allowed. Otherwise it is 1 − log(the magnet's chance of that option), or 1 if
+there is no magnet.
 """
 
 
@@ -21,8 +22,8 @@ class Model(NamedTuple):
     """One role's policy or critic, with the tables of one thread.
 
     A policy's `weights` are its genome and then the logarithm of each action's standard deviation. A critic reads one
-    more input than the policy: how near the step limit is. Inputs are multiplied by `factors` after `centres` is taken
-    from them. `notes` is a tile with a row for each column of a sample, of which the senses' rows are unused.
+    more input than the policy: how near the step limit is. An input is normalised as `(input − centre) × factor`.
+    `notes` is a tile with a row for each column of a sample, of which the senses' rows are unused.
     """
 
     tape: Tape
@@ -30,7 +31,7 @@ class Model(NamedTuple):
     controls: Controls
     centres: Floats
     factors: Floats
-    notes: Floats  # as vectors
+    notes: Floats  # the same memory as `note_table`, seen as vectors
     note_table: Floats  # by row and sample
 
 
@@ -40,7 +41,7 @@ def sample_width(spec: Spec) -> int:
 
 @inlined
 def first_drawn(policy: Model) -> int:
-    """The column of the first drawn action."""
+    """Give the column of a sample that has its first drawn action."""
     return SENSES + len(policy.centres) + 1
 
 
@@ -76,7 +77,7 @@ def load_senses(model: Model, samples: Floats, chosen: Indices) -> None:
 
 @kernel
 def load_notes(model: Model, samples: Floats, chosen: Indices, start: int, stop: int) -> None:
-    """Put some columns of the chosen samples into the same rows of the notes."""
+    """Copy the columns from `start` to `stop` of the chosen samples into the rows of the notes with those numbers."""
     _transpose(samples, chosen, start, stop, model.note_table[start:])
 
 

@@ -1,8 +1,8 @@
 """The two matrix products of backpropagation, on a tile of samples.
 
 A tile is a table with a row for each of a network's values and a column for each of up to TILE samples. Kernels see it
-as vectors of eight columns, so row r begins at vector r × VECTORS. Both products keep twelve sums in registers, as it
-takes to keep the processor's multiply-add units busy.
+as vectors of eight columns, so row r begins at vector r × VECTORS. Both products keep twelve sums in registers, which
+is enough to keep the processor's multiply-add units busy.
 """
 
 from typing import Any
@@ -17,20 +17,20 @@ VECTORS = 24
 TILE = VECTORS * WIDTH
 
 Rows = NDArray[np.int64]
-"""The first vector of each of some rows."""
+"""A list of a tile's rows, each given as the index of its first vector."""
 
 _Three = tuple[Lanes, Lanes, Lanes]
 
 
 @inlined
 def vectors_for(samples: int) -> int:
-    """The vectors of a row that hold so many samples, in whole threes."""
+    """Give the number of vectors that hold so many samples, rounded up to a multiple of 3."""
     return (samples + 3 * WIDTH - 1) // (3 * WIDTH) * 3
 
 
 @inlined
 def holds_sample(vector: int, samples: int) -> Mask:
-    """The lanes of a row's vector that are in use, in a tile of so many samples."""
+    """Give the mask of the lanes of a row's vector that are in use, in a tile of so many samples."""
     return lane_numbers() < samples - vector * WIDTH
 
 
@@ -76,11 +76,13 @@ def combine_rows(
     is_added: np.bool_,
     is_rectified: np.bool_,
 ) -> None:
-    """Row targets[j] becomes, or has added, Σ over k of weights[k × strides[0] + j × strides[1]] × row sources[k].
+    """Set row targets[j] to Σ over k of weights[k × strides[0] + j × strides[1]] × row sources[k].
 
-    If `is_rectified`, it is then cut off at 0. Targets go in fours, and the last one fills up a four.
+    If `is_added`, the sum is added to the row. If `is_rectified`, the result goes through relu. Targets are computed
+    four at a time, and the last target is repeated to fill the last four.
     """
-    last, step = len(targets) - 1, np.uint64(strides[0])
+    last = len(targets) - 1
+    step = np.uint64(strides[0])
     end = step * np.uint64(len(sources))
     for j in range(0, len(targets), 4):
         j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
@@ -114,7 +116,7 @@ def correlate_rows(
 ) -> None:
     """Add to sums[k × units + j] the products of the values of input k and the gradients of unit j, lane by lane.
 
-    `rows` has a line of `width` for each position of a convolution: the rows of its `inputs`, and then of its units.
+    `rows` has `width` entries for each position of a convolution: the rows of its `inputs`, and then of its units.
     """
     units = width - inputs
     for k in range(0, inputs, 3):

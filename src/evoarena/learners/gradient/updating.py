@@ -20,8 +20,8 @@ from evoarena.learners.gradient.samples import ADVANTAGE, SENSES, TARGET, Model
 from evoarena.learners.gradient.tiles import TILE
 
 _MOST_SHARES = 4
-_LEAST_SHARE = 10_000_000  # multiplications of a forward pass, below which a share is not worth a thread
-_SURVEYED = 256  # samples
+_LEAST_SHARE = 10_000_000  # a share of a minibatch needs this many forward multiplications to be worth a thread
+_SURVEYED = 256  # the samples from which the planes' gains are measured
 _LEAST_LOG_DEVIATION, _MOST_LOG_DEVIATION = -3.5, 0.5
 
 
@@ -47,7 +47,10 @@ class _Task(NamedTuple):
 
 
 class _Descent:
-    """The steps of one network. A minibatch is split by its size alone, so any number of threads gives one gradient."""
+    """Takes the gradient steps of one network.
+
+    How a minibatch is split depends only on its size, so any number of threads gives the same gradient.
+    """
 
     def __init__(self, new_model: Callable[[], Model], part: slice, products: int, workers: int) -> None:
         self._new_model = new_model
@@ -57,8 +60,9 @@ class _Descent:
         self._tables: list[tuple[Model, Floats]] = []
 
     def descend(self, weights: Weights, inputs: Scaling | None, task: _Task) -> Floats:
-        """Gives the tallies of each minibatch."""
-        values, (first, second) = weights.values[self._part], weights.moments[:, self._part]
+        """Take a step for each minibatch, and give the tallies of each."""
+        values = weights.values[self._part]
+        (first, second) = weights.moments[:, self._part]
         worth = min(self._products * len(task.minibatches[0]) // _LEAST_SHARE, _MOST_SHARES)
         count = 1 << max(worth.bit_length() - 1, 0)
         while len(self._tables) < count:
@@ -81,7 +85,7 @@ class _Descent:
 
 
 class Updater:
-    """The policy and the critic learn side by side, each on half of the workers."""
+    """Updates a policy and its critic side by side, each on half of the workers."""
 
     def __init__(self, spec: Spec, policy: Network, workers: int) -> None:
         products = sum(one.genes * one.target.size // one.units for one in policy.program.weighted)
@@ -106,7 +110,8 @@ class Updater:
         weights.rescale_critic(self._policy, np.ascontiguousarray(samples[:, TARGET]))
         advantages = np.ascontiguousarray(samples[:, ADVANTAGE])
         spread = max(float(advantages.std(dtype=float)), 1e-6 * weights.value_scale[1])
-        centre, (value_centre, value_spread) = float(advantages.mean(dtype=float)), map(float, weights.value_scale)
+        centre = float(advantages.mean(dtype=float))
+        (value_centre, value_spread) = map(float, weights.value_scale)
         bonuses = schedule.entropy, schedule.magnet, schedule.deviation_bonus
         terms = Terms(schedule.clip, *bonuses, centre, spread, value_centre, value_spread)
         count = max(round(len(samples) / schedule.minibatch), 1)

@@ -1,6 +1,7 @@
 """Carrying an agent's weights over into a network for other senses and actions, by their names.
 
-Each row and column of a matrix gets a label that says what it stands for, and a weight moves to the same two labels.
+Each row and column of a matrix gets a label that says what it stands for. A weight moves to the row and column of the
+new matrix that have the same labels.
 """
 
 import dataclasses
@@ -26,7 +27,7 @@ _MOST_NAMES = 8
 
 
 def changes(old: Agent, new: Agent) -> str:
-    """What is new and what is dropped."""
+    """Say which senses, actions and roles are new, and which are dropped."""
     parts = []
     for kind in ("senses", "actions", "roles"):
         before, after = getattr(old, kind), getattr(new, kind)
@@ -38,9 +39,9 @@ def changes(old: Agent, new: Agent) -> str:
 
 
 def carried(old: Agent, blank: Agent) -> Agent:
-    """`blank` with the old agent's weights. New senses have none, and a new option is less liked than the best.
+    """Give `blank` with the old agent's weights. New senses get weights of 0, and new options score below the best.
 
-    Raises InputError if the hidden layers differ, or if no sense or no action is left.
+    Raises InputError if the hidden layers differ, or if the two agents share no sense or no action.
     """
     if not (set(old.senses) & set(blank.senses) and set(old.actions) & set(blank.actions)):
         raise InputError(f"it shares no sense or no action with the game. {changes(old, blank)}")
@@ -68,7 +69,7 @@ def _carried_scaling(old: Agent, new: Agent) -> Scaling | None:
 
 
 def _shared(new: Sequence[Hashable], old: Sequence[Hashable]) -> tuple[list[int], list[int]]:
-    """The places of the labels that both have, in each. Of equal labels, the first goes with the first."""
+    """Give the indices of the shared labels in `new`, and in `old`. Repeated labels are paired in their order."""
 
     def counted(labels: Sequence[Hashable]) -> Iterator[Hashable]:
         counts: dict[Hashable, Iterator[int]] = {}
@@ -80,8 +81,9 @@ def _shared(new: Sequence[Hashable], old: Sequence[Hashable]) -> tuple[list[int]
 
 
 def _labelled(agent: Agent) -> dict[Hashable, tuple[Affine | Convolve, _Labels, _Labels]]:
-    """Each matrix by a name that does not depend on the order of the senses, with its rows' and columns' labels."""
-    network, program = agent.network, agent.network.program
+    """Give each matrix's operation, row labels and column labels, under a name that survives reordering the senses."""
+    network = agent.network
+    program = agent.network.program
     encoders = {f"{one.kind}{number}": one for number, one in enumerate(network.encoders)}
     head = network.layers[-1]
     cells = slice(head.first, head.first + head.cells * head.per_cell) if isinstance(head, CellChoice) else slice(0, 0)
@@ -121,15 +123,16 @@ def _labelled(agent: Agent) -> dict[Hashable, tuple[Affine | Convolve, _Labels, 
 
 
 def _carry_matrices(old: Agent, source: Floats, new: Agent, genome: Floats) -> None:
-    """A matrix that the old network lacks, such as a new grid's, keeps its random weights. Nothing reads it yet."""
+    """Copy weights into `genome`. A matrix that the old network lacks, such as a new grid's, stays random.
+
+    That does no harm, since the weights that read its results are 0.
+    """
     theirs = _labelled(old)
     for name, (operation, rows, columns) in _labelled(new).items():
         if name in theirs:
             other, their_rows, their_columns = theirs[name]
-            (to_rows, from_rows), (to_columns, from_columns) = (
-                _shared(rows, their_rows),
-                _shared(columns, their_columns),
-            )
+            to_rows, from_rows = _shared(rows, their_rows)
+            to_columns, from_columns = _shared(columns, their_columns)
             matrix = operation.matrix(genome)
             matrix[:] = 0
             matrix[np.ix_(to_rows, to_columns)] = other.matrix(source)[np.ix_(from_rows, from_columns)]
@@ -138,7 +141,7 @@ def _carry_matrices(old: Agent, source: Floats, new: Agent, genome: Floats) -> N
 
 
 def _fill_new_options(matrix: Floats, agent: Agent, known: list[int]) -> None:
-    """Its score is a little below the mean of its choice's other options, so sampling tries it and the best stays."""
+    """Score each new option a little below the mean of the known ones, so that it is sampled but never the best."""
     for own, flags in spans(agent.controls or agent.actions):
         is_known = np.isin(np.arange(own.start, own.stop), known)
         if flags and is_known.any():
@@ -147,7 +150,7 @@ def _fill_new_options(matrix: Floats, agent: Agent, known: list[int]) -> None:
 
 
 def _tables(agent: Agent, encoder: TupleEncoder, weights: Floats) -> dict[tuple[str, ...], tuple[Floats, list[Floats]]]:
-    """By the names of its senses: each tuple's rows with an axis for each sense, and the values along each axis."""
+    """Give each tuple's table, with an axis for each sense, and the values along each axis. Keys are senses' names."""
     tables = {}
     for senses in encoder.tuples:
         digits = [encoder.digits[sense] for sense in reversed(senses)]
@@ -159,7 +162,7 @@ def _tables(agent: Agent, encoder: TupleEncoder, weights: Floats) -> dict[tuple[
 
 
 def _carry_tuples(old: Agent, source: Floats, new: Agent, genome: Floats) -> None:
-    """The policy's tuples and last layer come first in a genome, and then those of the value function."""
+    """Copy an n-tuple network into `genome`, which has the policy's tuples and last layer, then the value function."""
     assert old.network.value and new.network.value
     if (old.network.value.outputs, old.network.value.is_for_wins) != (
         new.network.value.outputs,

@@ -24,28 +24,35 @@ from evoarena.learners.gradient.samples import ADVANTAGE, SENSES, sample_width
 from evoarena.learners.starting.examples import labelled_play
 from evoarena.players.recordings import Decisions, read_recording
 
-_DECISIONS = {StepCost.LOW: 60_000, StepCost.MEDIUM: 30_000, StepCost.HIGH: 5_000}  # of each round
-_MOST_NUMBERS = 12_000_000  # in the senses of a round
+_DECISIONS = {StepCost.LOW: 60_000, StepCost.MEDIUM: 30_000, StepCost.HIGH: 5_000}  # examples in the first round
+_MOST_NUMBERS = 12_000_000  # the most sense values in a round of examples
 _PUPIL_ROUNDS = 2
-_WORK, _LEAST_SAMPLES, _MOST_SAMPLES = 1.2e10, 100_000, 1_500_000  # of a fit: multiplications of forward passes
-_MINIBATCH, _RATE, _CHECKS, _MOST_PASSES = 128, 0.006, 10, 300
-_HELD_OUT, _MOST_COMPARED, _LEAST_DECISIONS = 0.1, 4000, 20
-_EDGE = 0.96  # of a bounded value, whose tanh cannot reach 1
+_WORK = 1.2e10  # the multiplications that one fit may spend on forward passes
+_LEAST_SAMPLES, _MOST_SAMPLES = 100_000, 1_500_000  # in one fit
+_MINIBATCH = 128
+_RATE = 0.006
+_CHECKS = 10
+_MOST_PASSES = 300
+_HELD_OUT = 0.1
+_MOST_COMPARED = 4000
+_LEAST_DECISIONS = 20
+_EDGE = 0.96  # a bounded value's target is kept within ± this, since tanh cannot reach 1
 _LEAST_LOG_DEVIATION = -2.0
 CLOSE = 0.1
 """Two values agree if they differ by less than this share of their range."""
 
 
 class Agreement(NamedTuple):
-    """The share of held-out decisions in which the agent has every option of the example, and is CLOSE."""
+    """The `share` of held-out `decisions` in which the agent makes the same choices, and its values are CLOSE."""
 
     share: float
     decisions: int
 
 
 def imitating(game: Game, agent: Agent, teacher: str, seed: int, evaluator: Evaluator) -> tuple[Agent, Agreement]:
-    """`teacher` is a scripted player, a recording's file, or a folder of recordings."""
-    spec, rng = game.spec, seeds.stream(seed, "imitation")
+    """Fit the agent to `teacher`, which is a scripted player, a recording's file, or a folder of recordings."""
+    spec = game.spec
+    rng = seeds.stream(seed, "imitation")
     if agent.network.program.memory:
         raise InputError("a network with memory cannot imitate; leave lstm_layers at 0")
     if teacher not in spec.scripted:
@@ -80,7 +87,7 @@ def _recordings(teacher: str, spec: Spec) -> Decisions:
 
 
 def _networks_of(spec: Spec, agent: Agent) -> np.typing.NDArray[np.int64]:
-    """For each seat, the number of its role's network; −1 for a stand-in's."""
+    """Give each seat's network, as an index into the agent's roles, or −1 for a stand-in's seat."""
     if not agent.roles:
         return np.zeros(spec.players, np.int64)
     return np.array([agent.roles.index(role) if role in agent.roles else -1 for role in spec.roles])
@@ -90,14 +97,16 @@ def _of_networks(spec: Spec, agent: Agent, decisions: Decisions, teacher: str) -
     own = decisions.rows(_networks_of(spec, agent)[decisions.seats] >= 0)
     if len(own.seats) < _LEAST_DECISIONS:
         raise InputError(
-            f"{teacher}: has {len(own.seats)} decisions of seats that are trained, and {_LEAST_DECISIONS} are the least"
+            f"{teacher}: has {len(own.seats)} decisions of trained seats, and needs at least {_LEAST_DECISIONS}"
         )
     return own
 
 
 def _split(decisions: Decisions, rng: np.random.Generator) -> tuple[Decisions, Decisions, Decisions]:
-    """Those to fit, those that say when to stop, and those to report on. Neighbouring decisions are alike, so whole
-    episodes are held out, or if they are few, the last stretches.
+    """Split the decisions into a training set, a validation set that says when to stop, and a held-out set.
+
+    Neighbouring decisions are alike, so the split is by whole episodes. With few episodes, the last two sets are the
+    last stretches of play.
     """
     episodes = np.unique(decisions.episodes)
     places = np.arange(len(decisions.seats)) / len(decisions.seats)
@@ -128,7 +137,7 @@ def agreement(spec: Spec, agent: Agent, decisions: Decisions) -> Agreement:
 
 
 def _samples(spec: Spec, decisions: Decisions) -> Floats:
-    """As the gradient learner has them, where a bounded value is drawn before its tanh."""
+    """Turn decisions into the gradient learner's samples, which hold a bounded value as it is before its tanh."""
     drawn = decisions.actions.copy()
     for action, (count, (low, high)) in enumerate(zip(option_counts(spec.actions), spec.ranges, strict=True)):
         if not count and math.isfinite(high - low):
@@ -142,13 +151,14 @@ def _samples(spec: Spec, decisions: Decisions) -> Floats:
 def _fitted(
     spec: Spec, agent: Agent, lessons: Decisions, checks: Decisions | None, rng: np.random.Generator, effort: float = 1
 ) -> Agent:
-    """With `checks`, each network is kept as it was when it agreed best with those."""
+    """Fit each network to `training`. With `validation`, keep each as it was when it agreed best with that set."""
     products = sum(one.genes * one.target.size // one.units for one in agent.network.program.weighted)
     budget = effort * np.clip(_WORK / products, _LEAST_SAMPLES, _MOST_SAMPLES) / max(len(agent.roles), 1)
     genomes = agent.genome.reshape(-1, agent.network.genes).copy()
     for network, own in _by_network(spec, agent, lessons):
         own_checks = dict(_by_network(spec, agent, checks)).get(network) if checks else None
-        best, trial = -1.0, genomes.copy()
+        best = -1.0
+        trial = genomes.copy()
         steps = int(min(budget, max(_MOST_PASSES * len(own.seats), _LEAST_SAMPLES))) // _MINIBATCH
         for genome in _descent(spec, agent, genomes[network], _samples(spec, own), steps, rng):
             trial[network] = genome
@@ -163,12 +173,14 @@ def _fitted(
 def _descent(
     spec: Spec, agent: Agent, genome: Floats, samples: Floats, steps: int, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    """Adam, with a rate that falls to 0. Gives the genome now and then, and at the end."""
+    """Run Adam with a learning rate that falls to 0, and yield the genome now and then, and at the end."""
     weights = np.concatenate([genome, np.zeros(len(spec.actions))], dtype=np.float32)
     model = with_weights(new_model(spec, agent.network, POLICY), weights, agent.inputs)
     first, second = np.zeros((2, len(weights)), np.float32)
-    sums, totals = aligned_zeros((len(weights) + TALLIES, WIDTH)), aligned_zeros((1, len(weights) + TALLIES))
-    terms, gains = Terms(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, imitates=True), np.ones_like(weights)
+    sums = aligned_zeros((len(weights) + TALLIES, WIDTH))
+    totals = aligned_zeros((1, len(weights) + TALLIES))
+    terms = Terms(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, imitates=True)
+    gains = np.ones_like(weights)
     for step in range(1, steps + 1):
         loss_gradient(model, terms, samples, rng.integers(len(samples), size=_MINIBATCH), sums, totals[0])
         adam_step(weights, gains, first, second, totals, _MINIBATCH, _RATE * (1 - (step - 1) / steps), step)

@@ -1,4 +1,4 @@
-"""The settings `from_agent` and `imitate`, and the agent with which they let a new run begin."""
+"""The settings `from_agent` and `imitate`, and the agent that a new run begins with because of them."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ _SETTLED_STEPS = 1e6
 
 
 def inherited_settings(asked: Mapping[str, Any]) -> dict[str, Any]:
-    """The learner of the agent that a run starts from, and the settings that shaped that agent's network."""
+    """Give the learner of the agent that a run starts from, and the settings that shaped that agent's network."""
     if not asked.get("from_agent"):
         return {}
     stored = load_any_agent(str(asked["from_agent"])).about.get("settings")
@@ -31,8 +31,9 @@ def inherited_settings(asked: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def starting_agent(game: Game, blank: Agent, folder: RunFolder[Any], evaluator: Evaluator) -> Agent | None:
-    """`blank` with the weights that the settings ask for. None for a run that is resumed or starts at random."""
-    settings, agent = folder.settings, blank
+    """Give `blank` with the weights that the settings ask for, or None if the run is resumed or starts at random."""
+    settings = folder.settings
+    agent = blank
     if folder.checkpoint and settings.has_origin and settings.imitate:
         folder.notify(f"The run imitated {settings.imitate} when it began. To imitate that as it is now, add --fresh.")
     if folder.checkpoint or not settings.has_origin:
@@ -55,7 +56,7 @@ def starting_agent(game: Game, blank: Agent, folder: RunFolder[Any], evaluator: 
 
 
 def settled(moments: Moments | None, agent: Agent) -> Moments | None:
-    """A running normalisation that is the agent's, and moves only slowly, since its weights depend on it."""
+    """Start the running normalisation at the agent's own, and let it move only slowly, since the weights rely on it."""
     if not (moments and agent.inputs):
         return moments
     centre, spread = np.array(agent.inputs)

@@ -1,1 +1,1 @@
-"""The value learner: what positions are worth, by temporal differences in self-play, and a policy beside it."""
+"""The value learner, which learns what positions are worth by TD(λ) in self-play, and trains a policy too."""

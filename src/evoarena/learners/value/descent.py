@@ -1,4 +1,4 @@
-"""Stochastic gradient descent for a network of tuples, one position at a time, since each touches few of its rows."""
+"""Stochastic gradient descent for an n-tuple network. It takes one position at a time, since each uses few rows."""
 
 from typing import NamedTuple
 
@@ -13,26 +13,26 @@ from evoarena.learners.value.self_play import Lessons
 from evoarena.players.search.evaluating import SURE
 
 _BLOCK = UNIT_STEP // WIDTH
-_LEAK = 0.02  # of the gradient through a unit that is off, so that none stays off for ever
+_LEAK = 0.02  # the share of the gradient that passes a unit that is off, so that no unit stays off for ever
 _MOST_ERROR = 3.0
 _MOST_TARGET = 0.98
 
 
 class Model(NamedTuple):
-    """One network's weights, as vectors, and room for one position."""
+    """One network's weights, as vectors, and scratch space for one position."""
 
     table: Floats
     head: Floats
     biases: Floats
-    members: NDArray[np.uint32]  # [tuple, k]: a sense. The last tuple is empty, and picks the row of biases
+    members: NDArray[np.uint32]  # [tuple, k]: its kth sense. The last tuple is empty, and picks the row of biases
     strides: NDArray[np.uint32]  # [tuple, k], in vectors; 0 beyond a tuple's end
     first_vectors: NDArray[np.uint32]  # by tuple
     picked: NDArray[np.uint32]  # by tuple: the first vector of its row
     features: Floats
     gradients: Floats
-    listed: NDArray[np.uint32]  # the outputs that count
-    outputs: Floats  # by place in that list: an output, and then its error
-    wanted: Floats
+    listed: NDArray[np.uint32]  # the outputs to compute
+    outputs: Floats  # by place in `listed`: the output, which is later replaced by its error
+    wanted: Floats  # by place in `listed`: the policy's target
 
 
 class Rates(NamedTuple):
@@ -42,7 +42,7 @@ class Rates(NamedTuple):
 
 @inlined
 def _forward(model: Model, digits: NDArray[np.uint8], count: int) -> None:
-    """Fill the first `count` outputs."""
+    """Compute the first `count` outputs of `listed`."""
     for number in range(len(model.picked)):
         vector = model.first_vectors[number]
         for k in range(model.members.shape[1]):
@@ -65,12 +65,13 @@ def _forward(model: Model, digits: NDArray[np.uint8], count: int) -> None:
 
 @inlined
 def _backward(model: Model, count: int, rates: Rates) -> None:
-    """Step against the errors that `outputs` now has."""
+    """Take a gradient step, from the errors that the caller has put into `outputs`."""
     vectors = len(model.features)
     for vector in range(vectors):
         store(model.gradients, vector, 0.0)
     for place in range(count):
-        output, error = model.listed[place], model.outputs[place]
+        output = model.listed[place]
+        error = model.outputs[place]
         model.biases[output] -= rates.head * error
         for vector in range(vectors):
             weights = load(model.head, output * vectors + vector)
@@ -91,7 +92,10 @@ def _backward(model: Model, count: int, rates: Rates) -> None:
 def learn_values(
     model: Model, lessons: Lessons, order: Indices, rates: Rates, is_for_wins: bool, centre: float, scale: float
 ) -> float:
-    """Gives the sum of the squared errors. An output is in units of `scale` from `centre`, or is squashed for wins."""
+    """Take a step for each row in `order`, and give the sum of the squared errors.
+
+    A value is `centre + scale × output`. If `is_for_wins`, the output is squashed to within ±SURE.
+    """
     loss = 0.0
     for row in order:
         _forward(model, lessons.digits[row], len(model.biases))
@@ -108,11 +112,12 @@ def learn_values(
 
 @inlined
 def _softmax(scores: Floats, count: int, sharpness: float) -> int:
-    """In place. Gives the place of the highest."""
+    """Replace the first `count` scores by softmax(sharpness × scores), and give the index of the highest."""
     best = 0
     for place in range(count):
         best = place if scores[place] > scores[best] else best
-    highest, total = scores[best], np.float32(0)
+    highest = scores[best]
+    total = np.float32(0)
     for place in range(count):
         scores[place] = np.exp(np.float32(max((scores[place] - highest) * sharpness, -30)))
         total += scores[place]
@@ -123,7 +128,10 @@ def _softmax(scores: Floats, count: int, sharpness: float) -> int:
 
 @entry_point
 def learn_policy(model: Model, lessons: Lessons, order: Indices, rates: Rates, sharpness: float) -> float:
-    """By cross-entropy with the softmax of the worths times `sharpness`. Gives how often both have the same best."""
+    """Fit the policy to softmax(sharpness × worths) by cross-entropy.
+
+    Gives the number of rows in which the policy's best option was the search's.
+    """
     agreed = 0.0
     for row in order:
         count = 0

@@ -1,4 +1,4 @@
-"""Self-play on a worker. A round has a fixed number of shares, so any number of workers gives the same lessons."""
+"""Self-play on a worker. A round always has SHARES shares, so any number of workers gives the same samples."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from evoarena.learners.value.self_play import DECISIONS, TALLIES, Course, Lesson
 from evoarena.players.search.workspace import Workspace
 
 SHARES = 8
-_MOST_DECISIONS, _MOST_NUMBERS = 20_000, 8_000_000  # of one episode
+_MOST_DECISIONS = 20_000  # in one episode
+_MOST_NUMBERS = 8_000_000  # decisions × options, in one episode
 
 
 class Order(NamedTuple):
@@ -33,16 +34,19 @@ def longest_course(spec: Spec) -> int:
 
 
 def roll_out(sent: Callable[[], Game], order: Order) -> list[tuple[Lessons, NDArray[np.float64]]]:
-    """The lessons and the tallies of each share."""
+    """Play the order's shares, and give the samples and the tallies of each."""
     game = sent()
-    spec, rules, width = game.spec, game.search_rules(), order.value.outputs
+    spec = game.spec
+    rules = game.search_rules()
+    width = order.value.outputs
     assert not isinstance(rules, str)
     space = Workspace(rules, order.value, order.weights, order.roles, order.terms.think)
     space.record["breadth"] = order.breadth
     longest = longest_course(spec)
     estimates, verdicts, gains = np.zeros((3, longest, width), np.float32)
     course = Course(estimates, verdicts, gains, np.zeros(longest, np.float32), np.zeros(width, np.float32))
-    rows, found = order.terms.quota + longest, []
+    rows = order.terms.quota + longest
+    found = []
     for share in range(SHARES)[order.shares]:
         give_way()
         lessons = Lessons(
@@ -51,7 +55,8 @@ def roll_out(sent: Callable[[], Game], order: Order) -> list[tuple[Lessons, NDAr
             targets=np.empty((rows, width), np.float32),
             worths=np.empty((rows, spec.options), np.float32),
         )
-        dice, tallies = keys_of([order.key], [share]), np.zeros(TALLIES)
+        dice = keys_of([order.key], [share])
+        tallies = np.zeros(TALLIES)
         with space.calling_rules():
             play_episodes(space.record, rules.first_state, order.terms, dice, lessons, course, tallies)
         found.append((Lessons._make(table[: int(tallies[DECISIONS])] for table in lessons), tallies))

@@ -1,4 +1,4 @@
-"""Self-play with a short search, and the targets that it gives: λ-returns for values, and options' worths."""
+"""Self-play with a short search. It gives λ-returns to train the values, and options' worths to train the policy."""
 
 from typing import Any, NamedTuple
 
@@ -16,29 +16,29 @@ from evoarena.players.search.thinking import advance, prepare
 
 
 class Lessons(NamedTuple):
-    """A row for each decision. Values are as the value function gives them, with the team that acts first."""
+    """Training data, with a row for each decision. A value has an entry for each team, the acting team's first."""
 
     digits: NDArray[np.uint8]
     seats: NDArray[np.uint8]
-    targets: Floats  # a value; NaN where there is none to learn
+    targets: Floats  # the value to learn, or NaN if there is none
     worths: Floats  # for each option; −inf for one that is not allowed
 
 
 class Course(NamedTuple):
-    """The episode under way, with a row for each decision. Values are as in a search."""
+    """The episode under way, with a row for each decision. Values have their entries in the order of `Search`."""
 
-    estimates: Floats  # by the value function alone
-    verdicts: Floats  # by the search; NaN if dice were involved, since the best of some samples is too high
-    gains: Floats  # by the move that was made
-    factors: Floats  # the discount of what came after it; NaN if it was a random move
-    later: Floats  # one value
+    estimates: Floats  # the position's value by the value function alone
+    verdicts: Floats  # its value by the search; NaN if dice were drawn, since the best of a few samples is too high
+    gains: Floats  # what the move that was made gained
+    factors: Floats  # the discount on what came after the move; NaN if the move was not the search's best
+    later: Floats  # the value of the position after the last row
 
 
 class Terms(NamedTuple):
     think: int
     random_share: float
     smoothing: float  # λ
-    quota: int  # of decisions, after which no episode is begun
+    quota: int  # once this many decisions are made, no further episode begins
 
 
 DECISIONS, STEPS, EPISODES, RETURN, SQUARED_ERROR, TALLIES = range(6)
@@ -71,7 +71,8 @@ def _decide(search: Search, terms: Terms, dice: Dice, lessons: Lessons, row: int
     """Search, note what was found, and make a move."""
     search.seed = below(dice, 2**20)
     prepare(search, terms.think)
-    seat, senses = search.seats[0], search.sense_count
+    seat = search.seats[0]
+    senses = search.sense_count
     lessons.seats[row] = seat
     for sense in range(senses):
         lessons.digits[row, sense] = search.digits[seat * senses + sense]
@@ -92,11 +93,13 @@ def _decide(search: Search, terms: Terms, dice: Dice, lessons: Lessons, row: int
 
 @inlined
 def _note_targets(search: Search, smoothing: float, course: Course, steps: int, lessons: Lessons, first: int) -> None:
-    """λ-returns, from the last decision to the first. A random move cuts them off, as in Watkins's Q(λ)."""
+    """Compute λ-returns, from the last decision to the first. A random move cuts the trace, as in Watkins's Q(λ)."""
     for entry in range(search.width):
         later = next_estimate = course.later[entry]
         for step in range(steps - 1, -1, -1):
-            verdict, gain, factor = course.verdicts[step, entry], course.gains[step, entry], course.factors[step]
+            verdict = course.verdicts[step, entry]
+            gain = course.gains[step, entry]
+            factor = course.factors[step]
             if np.isnan(factor):
                 target = verdict
             elif np.isnan(verdict):
@@ -119,8 +122,9 @@ def play_episodes(
     course: Course,
     tallies: NDArray[np.float64],
 ) -> None:
-    """Fill the first rows of `lessons` from whole episodes. One that is longer than `course` is cut off."""
-    search, rows = as_search(record), 0
+    """Fill the first rows of `lessons` from whole episodes. An episode too long for `course` is cut off."""
+    search = as_search(record)
+    rows = 0
     while rows < terms.quota and tallies[EPISODES] < terms.quota:
         _start_episode(search, first_state, dice)
         steps = 0

@@ -16,25 +16,30 @@ from evoarena.kernels.lanes import Floats
 from evoarena.matches.playing import play_plainly
 from evoarena.players.search import layout
 
-_EPISODES, _MOST_STEPS, _MOST_NUMBERS = 128, 1000, 8_000_000
-_MOST_STEPS_OF_A_SENSE, _BINS, _FINEST = 128, 32, 1024
+_EPISODES = 128
+_MOST_STEPS = 1000
+_MOST_NUMBERS = 8_000_000
+_MOST_STEPS_OF_A_SENSE = 128
+_BINS = 32
+_FINEST = 1024
 
 
 class Survey(NamedTuple):
-    """`obstacle` says why the value learner cannot take the game, if so."""
+    """What random play showed. `obstacle` says why the value learner cannot take the game, and is "" if it can."""
 
     obstacle: str
     digits: tuple[Digit, ...] = ()
     has_scores: bool = False  # rewards before the last step, or last rewards of several sizes
     has_fixed_length: bool = False
-    has_chance: bool = False  # after `reset`
+    has_chance: bool = False  # whether dice are drawn after `reset`
     episode_steps: float = 1.0  # the mean
 
 
 def _digit(values: Floats, growth: float = 1.0) -> Digit:
-    """A kind for each value if those lie at a few even steps, and else even bins.
+    """Choose how to round a sense: one kind for each value if its values lie on a few even steps, and else even bins.
 
-    It reaches to 1, and to −1 if a value is below 0. A value beyond those may yet grow by the factor `growth`.
+    The digit covers 0 to 1, or −1 to 1 if any value is negative. If a value lies beyond ±1, the digit reaches to
+    `growth` times that value.
     """
     distinct = np.unique(np.nan_to_num(values).clip(-_FINEST, _FINEST)).astype(float)
     low = growth * distinct[0] if distinct[0] < -1 else -1.0 if distinct[0] < 0 else 0.0
@@ -65,11 +70,12 @@ def survey(game: Game) -> Survey:
     played = play_plainly(game, RANDOM, None, dataclasses.replace(episodes, max_steps=_MOST_STEPS), watch)
     senses = np.concatenate(rows)
     if found["crowds"] or not len(senses):
-        return Survey("it is no game of turns, in which one seat acts at a time")
+        return Survey("it is not a game of turns, in which one seat acts at a time")
     in_grids = {n for one in spec.structures if isinstance(one.shape, Grid) for n in range(one.start, one.senses.stop)}
     digits = [Digit(1, 0, 1) if n in in_grids else _digit(column, growth=2.0) for n, column in enumerate(senses.T)]
     for structure in spec.structures:
-        shape, own = structure.shape, senses[:, structure.senses]
+        shape = structure.shape
+        own = senses[:, structure.senses]
         if isinstance(shape, Grid) and shape.kinds:
             digits[structure.senses] = [Digit(1, 0, shape.kinds)] * shape.size
         elif isinstance(shape, Grid):

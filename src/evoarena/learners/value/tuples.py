@@ -15,7 +15,7 @@ _MOST_TUPLES = 1024
 
 
 def _shapes(grid: Grid, length: int, *, is_rich: bool) -> Iterator[_Shape]:
-    """A run is cut to fit a small grid."""
+    """Yield the tuples' shapes: straight runs, cut to fit a small grid, and if `is_rich` diagonals and squares."""
     for down, across in _STRAIGHT + _DIAGONAL * is_rich:
         room = min(grid.rows if down else length, grid.columns if across else length, length)
         if room > 1:
@@ -35,7 +35,10 @@ def _of_grid(start: int, grid: Grid, length: int, *, is_rich: bool) -> Iterator[
 
 
 def encoder_for(spec: Spec, digits: Sequence[Digit], length: int, units: int, most_weights: int) -> TupleEncoder:
-    """The longest tuples of up to `length` cells that fit with at least half of the `units`; else single senses."""
+    """Choose the longest tuples, of up to `length` cells, that fit into `most_weights` with at least half the `units`.
+
+    If none fit, each sense is a tuple by itself.
+    """
     grids = [(start, shape) for start, shape in spec.structures if isinstance(shape, Grid)]
     for cells, is_rich in itertools.product(range(length, 0, -1), (True, False)):
         tuples = [one for start, grid in grids for one in _of_grid(start, grid, cells, is_rich=is_rich)]

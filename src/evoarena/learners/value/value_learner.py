@@ -37,12 +37,13 @@ from evoarena.runs.storage.forms import arrays_like, validated
 from evoarena.runs.training import RunOptions, RunPlan
 
 _ROUNDS = 8  # of an epoch
-_DECISIONS, _MOST_NUMBERS = 2048, 1_000_000  # of a share
+_DECISIONS = 2048  # in one share of a round
+_MOST_NUMBERS = 1_000_000  # in one share: decisions × options, or decisions × positions searched
 _VALUE_WEIGHTS = 1_150_000
-_HEAD_RATE = 0.01  # times the table's
-_SHARPNESS = 3.0  # of the policy's targets, for a difference of one usual error
-_COLDEST = 0.2  # of the random moves, at the start of the warm-up
-_MEMORY = 0.9  # of the scale, in a round
+_HEAD_RATE = 0.01  # the head's learning rate, as a share of the table's
+_SHARPNESS = 3.0  # a lead of one `ValueWeights.error` in worth is a lead of this much in the policy's target logits
+_COLDEST = 0.2  # the share of `random_share` that applies at the start of the warm-up
+_MEMORY = 0.9  # the share of the values' old scale that a round keeps
 
 
 class _Epoch(NamedTuple):
@@ -51,7 +52,8 @@ class _Epoch(NamedTuple):
 
 
 def network_for(game: Game, settings: ValueSettings, found: Survey) -> Network:
-    spec, cells = game.spec, settings.tuple_cells
+    spec = game.spec
+    cells = settings.tuple_cells
     encoder = encoder_for(spec, found.digits, cells, settings.value_units, _VALUE_WEIGHTS)
     is_for_wins = spec.is_contest and settings.objective == "wins"
     value = ValueFunction(encoder, value_width(spec), is_for_wins, settings.discount)
@@ -62,15 +64,17 @@ def network_for(game: Game, settings: ValueSettings, found: Survey) -> Network:
 
 
 class ValueLearner(Learner):
-    takes_latest = True  # a validation's luck is greater than what an epoch adds
+    takes_latest = True  # the noise of a validation is larger than what an epoch gains
 
     def __init__(self, game: Game, folder: RunFolder[ValueSettings], evaluator: Evaluator, found: Survey) -> None:
-        spec, settings = game.spec, folder.settings
+        spec = game.spec
+        settings = folder.settings
         if settings.stand_ins:
             raise InputError("a search plays every role by its own value function, so it cannot have stand-ins")
         if spec.is_contest and settings.objective == "wins" and found.has_scores and not spec.has_winner:
             raise InputError("a search can aim for wins in a game with scores only if the game declares `winner`")
-        network, rng = network_for(game, settings, found), seeds.stream(settings.seed, "start", 0)
+        network = network_for(game, settings, found)
+        rng = seeds.stream(settings.seed, "start", 0)
         (policy,) = network.encoders
         assert network.value and isinstance(policy, TupleEncoder)
         self._game = game
@@ -92,15 +96,19 @@ class ValueLearner(Learner):
         self.judge = judge_for(game, dataclasses.replace(self._blank, genome=self.best, think=1), settings)
         if settings.imitate:
             raise InputError(
-                "the learner 'value' cannot imitate, since it learns values and not moves; name 'gradient'"
+                "the learner 'value' cannot imitate, since it learns values and not moves; use --learner gradient"
             )
         if start := starting_agent(game, self._blank, folder, evaluator):
             self._start_from(start)
         self.workload = f"{_ROUNDS * rollouts.SHARES * self._quota:,} moves of self-play"
 
     def _start_from(self, agent: Agent) -> None:
-        """The reverse of `best`. Values that are no wins get a scale at which their head has its usual size."""
-        genomes, (value_shape, policy_shape) = agent.genome.reshape(-1, agent.network.genes), self._shapes
+        """Take the agent's weights, as the reverse of `best`.
+
+        Unless the values are for wins, their scale is chosen so that the head's weights have their usual size.
+        """
+        genomes = agent.genome.reshape(-1, agent.network.genes)
+        (value_shape, policy_shape) = self._shapes
         stored = self._value.weights(genomes)
         centre, spread = 0.0, 1.0
         if not self._value.is_for_wins:
@@ -110,14 +118,15 @@ class ValueLearner(Learner):
         for role, genome in enumerate(genomes):
             table, last = agent.network.matrices(genome)
             policy_shape.take_rounded(weights.policies[role], table, last[:-1].T, last[-1])
-            head, biases = stored.head[role] / spread, (stored.biases[role] - centre) / spread
+            head = stored.head[role] / spread
+            biases = (stored.biases[role] - centre) / spread
             value_shape.take_rounded(weights.values[role], stored.table[role], head, biases)
         weights.mean_values[:], weights.mean_policies[:] = weights.values, weights.policies
         weights.scale[:] = centre, spread, stored.error
 
     @property
     def _quota(self) -> int:
-        """A longer search or a slower game gets fewer decisions, so that a round stays short."""
+        """The decisions in one share of a round. A longer search or a slower game gets fewer, to keep a round short."""
         most = _DECISIONS if self._game.step_cost == StepCost.LOW else _DECISIONS // 8
         return max(min(most, _MOST_NUMBERS // max(self._game.spec.options, self._settings.training_think)), 1)
 
@@ -126,8 +135,9 @@ class ValueLearner(Learner):
         return self._epoch
 
     def _value_weights(self, values: Floats, scale: NDArray[np.float64], *, is_rounded: bool) -> ValueWeights:
-        """With the scale folded into the head."""
-        shape, (centre, spread, error) = self._shapes[0], scale
+        """Give the value function's weights as a search takes them, with the scale folded into the head."""
+        shape = self._shapes[0]
+        (centre, spread, error) = scale
         parts = [shape.rounded(row) if is_rounded else shape.parts(row) for row in values]
         table, head, biases = (np.array(part) if len(part) > 1 else part[0][None] for part in zip(*parts, strict=True))
         return ValueWeights(table, head * np.float32(spread), centre + spread * biases.astype(float), float(error))
@@ -147,9 +157,10 @@ class ValueLearner(Learner):
         return dataclasses.replace(self._blank, genome=genome, think=think, about=about | self._blank.about)
 
     def _terms(self) -> self_play.Terms:
-        """Untrained values tell nothing, so during the warm-up, a game's result must reach far back by itself.
+        """Give the terms of this epoch's self-play. During the warm-up, random moves are fewer and λ is higher.
 
-        Random moves and a low λ would both cut it off.
+        Untrained values say nothing, so at first a game's result must reach its early moves directly. Random moves and
+        a low λ would both prevent that.
         """
         settings = self._settings
         is_cold = settings.warm_up_epochs and not settings.from_agent
@@ -158,12 +169,16 @@ class ValueLearner(Learner):
         return self_play.Terms(settings.training_think, settings.random_share * warmth, smoothing, self._quota)
 
     def play(self) -> _Epoch:
-        settings, rng = self._settings, seeds.stream(self._settings.seed, "value", self._epoch)
-        weights, tallies, results = self._weights.copy(), np.zeros(self_play.TALLIES), np.zeros((2, 2))
+        settings = self._settings
+        rng = seeds.stream(self._settings.seed, "value", self._epoch)
+        weights = self._weights.copy()
+        tallies = np.zeros(self_play.TALLIES)
+        results = np.zeros((2, 2))
         terms = self._terms()
         share = annealed(self._epoch, settings.half_life)
         for number in range(_ROUNDS):
-            sent, key = self._value_weights(weights.values, weights.scale, is_rounded=False), int(rng.integers(2**62))
+            sent = self._value_weights(weights.values, weights.scale, is_rounded=False)
+            key = int(rng.integers(2**62))
             orders = [
                 rollouts.Order(shares, key, self._value, sent, self._blank.roles, terms, settings.training_breadth)
                 for shares in self._evaluator.even_shares(rollouts.SHARES)
@@ -189,7 +204,10 @@ class ValueLearner(Learner):
         return self._game.spec.team_count == 1
 
     def _rescale(self, weights: Weights, lessons: Lessons, tallies: NDArray[np.float64], *, is_first: bool) -> None:
-        """Let the scale follow the targets, and change the heads so that values stay (PopArt). Wins need no scale."""
+        """Move the scale towards the targets, and adjust the heads so that no value changes (PopArt).
+
+        Values for wins have no centre or spread to move, so only their `error` is updated.
+        """
         share = 1.0 if is_first else 1 - _MEMORY
         centre, spread, error = weights.scale
         error += share * (math.sqrt(tallies[self_play.SQUARED_ERROR] / max(tallies[self_play.DECISIONS], 1)) - error)
@@ -207,13 +225,15 @@ class ValueLearner(Learner):
         weights.scale[:] = new_centre, new_spread, error
 
     def _descend(self, weights: Weights, lessons: Lessons, share: float, rng: np.random.Generator) -> NDArray[Any]:
-        """Each network learns on a thread of its own. Gives the summed loss and agreement, each with its count."""
-        settings, (centre, spread, error) = self._settings, weights.scale
+        """Train each network on a thread of its own. Gives [[summed loss, count], [summed agreement, count]]."""
+        settings = self._settings
+        (centre, spread, error) = weights.scale
         order = rng.permutation(len(lessons.seats))
         jobs: list[tuple[Callable[[], float], int]] = []
         for role, (values, policy) in enumerate(zip(weights.values, weights.policies, strict=True)):
             own = order[self._seat_roles[lessons.seats[order]] == role]
-            rows, rates = own[np.isfinite(lessons.targets[own, 0])], _rates(share * settings.learning_rate)
+            rows = own[np.isfinite(lessons.targets[own, 0])]
+            rates = _rates(share * settings.learning_rate)
             arguments = self._shapes[0].model(values), lessons, rows, rates, self._value.is_for_wins, centre, spread
             jobs.append((functools.partial(learn_values, *arguments), len(rows)))
             rates = _rates(share * settings.policy_learning_rate)

@@ -12,7 +12,7 @@ from evoarena.learners.value.survey import Survey
 from evoarena.players.search.layout import BREADTH, MOST_BREADTH
 from evoarena.runs.run_settings import Share
 
-_WARM_UP = 1 / 600  # epochs, for the square of a game's length
+_WARM_UP = 1 / 600  # the warm-up's epochs are this × (the mean steps of an episode)²
 _Units = Annotated[int, Field(ge=UNIT_STEP, le=1024, multiple_of=UNIT_STEP)]
 
 

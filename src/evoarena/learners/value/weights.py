@@ -1,4 +1,4 @@
-"""A network of tuples while it learns, and as a part of an agent's genome."""
+"""An n-tuple network's weights while it learns, and their conversion to and from an agent's genome."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,24 +11,28 @@ from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros
 from evoarena.learners.value.descent import Model
 
-_FIRST_SPREAD = 0.3  # of a feature
+_FIRST_SPREAD = 0.3  # the standard deviation of a feature in a new network
 
 
 @dataclass(frozen=True)
 class Shape:
-    """Weights are one array: the table with its row of biases, a row of the head for each output, and their biases."""
+    """The layout of one network's weights in a flat array.
+
+    First comes the table with its row of biases, then a row of the head for each output, and then the head's biases.
+    """
 
     encoder: TupleEncoder
     outputs: int
 
     @property
     def size(self) -> int:
-        """Padded, so that the next network's rows are aligned too."""
+        """The length of the array, padded so that the next network's rows are aligned too."""
         return (self.encoder.rows + 1 + self.outputs + -(-self.outputs // self.encoder.units)) * self.encoder.units
 
     def parts(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """Views of the table, the head and the head's biases."""
-        rows, table_rows = weights.reshape(-1, self.encoder.units), self.encoder.rows + 1
+        """Give views of the table, the head and the head's biases."""
+        rows = weights.reshape(-1, self.encoder.units)
+        table_rows = self.encoder.rows + 1
         head = rows[table_rows : table_rows + self.outputs]
         return rows[:table_rows], head, rows[table_rows + self.outputs :].reshape(-1)[: self.outputs]
 
@@ -38,20 +42,21 @@ class Shape:
         head[:] = rng.standard_normal(head.shape) * np.sqrt(2 / self.encoder.units)
 
     def rounded(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """The same parts for an agent, whose table has whole numbers. Adding 0 turns −0 into 0, for its file."""
+        """Give the `parts` as an agent has them, with whole numbers in the table. Adding 0 keeps −0 out of its file."""
         table, head, biases = self.parts(weights)
         return np.rint(table * STEPS_IN_ONE) + 0, head / np.float32(STEPS_IN_ONE), biases
 
     def take_rounded(self, weights: Floats, table: Floats, head: ArrayLike, biases: ArrayLike) -> None:
-        """The reverse of `rounded`."""
+        """Fill `weights` from an agent's parts, as the reverse of `rounded`."""
         own_table, own_head, own_biases = self.parts(weights)
         own_table[:] = table / STEPS_IN_ONE
         own_head[:] = np.multiply(head, STEPS_IN_ONE)
         own_biases[:] = biases
 
     def model(self, weights: Floats) -> Model:
-        """What a kernel needs to change those weights in place."""
-        lookup, vectors = self.encoder.lookup, self.encoder.units // WIDTH
+        """Give the model with which a kernel changes `weights` in place."""
+        lookup = self.encoder.lookup
+        vectors = self.encoder.units // WIDTH
         members, strides = np.pad(np.array(lookup.padded, np.uint32), [(0, 0), (0, 1), (0, 0)])
         table, head, biases = self.parts(weights)
         return Model(
@@ -72,9 +77,9 @@ class Shape:
 
 @dataclass
 class Weights:
-    """All that is learned. Each network has a row for each role, and a running mean that makes the agent.
+    """All that is learned. Each array of weights has a row for each role. The running means become the agent.
 
-    `scale` has the centre and the spread of the values, and how far a search of one move usually moves an estimate.
+    `scale` has three numbers: the values' centre, their spread, and `ValueWeights.error`.
     """
 
     values: Floats

@@ -1,7 +1,7 @@
-"""The value function in a search. A position differs from the last in few senses, so only their tuples are looked up.
+"""The value function in a search. Few senses change between positions, so only the tuples with those are looked up.
 
-This is portable code: see exports/search/methods.py. An agent's weights are whole numbers of a small unit, so every sum
-is exact, and every language gives the same bits.
+This is portable code: see exports/kernel_methods.py. An agent's weights are whole multiples of a small unit, so every
+sum is exact, and every language gives the same bits.
 """
 
 from math import floor, sqrt
@@ -11,7 +11,7 @@ from evoarena.players.search.machine import add_row, clear_sums, list_altered, s
 from evoarena.players.search.tables import Ints, Search
 
 SURE = 0.99
-"""Where wins are the aim, no estimate is beyond this, and every outcome but a draw is."""
+"""Where the objective is wins, every estimate lies within ±SURE, and every real win or loss lies beyond."""
 
 UNSEEN = 3e38
 
@@ -34,7 +34,10 @@ def forget_positions(search: Search) -> None:
 
 @routine
 def _note_sense(search: Search, seat: int, index: int, count: int) -> int:
-    """Move `wanted_rows` by a sense that has changed. Its tuples join the `count` in `changed`; gives the new count."""
+    """Update `wanted_rows` for a sense that has changed.
+
+    Its tuples are added to `changed`, which has `count` entries so far. Gives the new count.
+    """
     at: int = seat * search.sense_count + index
     search.seen[at] = search.senses[index]
     scaled = 0.5 - search.leasts[index] + search.senses[index] * (1.0 * search.per_units[index])
@@ -59,7 +62,7 @@ def _note_sense(search: Search, seat: int, index: int, count: int) -> int:
 
 @stage
 def evaluate(search: Search, slot: int) -> None:
-    """Fill `outputs`: what the team that acts in that slot's position will yet gain, and then the teams after it."""
+    """Fill `outputs` with what each team is expected to gain from the slot's position on, the acting team first."""
     seat: int = search.seats[slot]
     sense(search, slot, seat)
     count: int = 0

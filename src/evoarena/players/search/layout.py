@@ -10,16 +10,17 @@ from evoarena.games.spec import Spec
 from evoarena.players.search.tables import SLOTS
 from evoarena.players.search.tree import MOST_SAMPLES
 
-BREADTH, MOST_BREADTH = 9, 100
+BREADTH = 9
+MOST_BREADTH = 100
 EXPLORATION = 0.3
-"""The bonus for few visits, in units of the value function's error."""
+"""The weight of the search's bonus for moves with few visits, in units of `ValueWeights.error`."""
 
 NODE_TABLES = "teams", "options", "starts", "children", "siblings", "visits", "samples", "is_closed", "marks"
-"""Those with an entry for each node. `values` has `width` entries."""
+"""The tables with one entry for each node. `values` is not listed, since it has `width` entries for each."""
 
 
 def obstacle(spec: Spec) -> str:
-    """Why the game cannot be searched, or nothing."""
+    """Say why the game cannot be searched, or give "" if it can."""
     if not (spec.perfect_information or spec.has_redeal):
         return "it declares neither perfect_information nor redeal, so a search might see what a player cannot"
     if len(spec.actions) > 1 or not spec.options:
@@ -34,14 +35,17 @@ def value_width(spec: Spec) -> int:
 
 
 def stakes_of(spec: Spec) -> np.typing.NDArray[np.float64]:
-    """By [team, seat]: a team gains the mean of its seats' rewards, and in a contest loses that of the other teams."""
+    """Give what a seat's reward of 1 is worth to a team, by [team, seat].
+
+    A team gains the mean of its seats' rewards. In a contest, it also loses the mean of the other teams' gains.
+    """
     shares = np.equal.outer(range(spec.team_count), spec.teams) / np.bincount(spec.teams)[:, None]
     others = (shares.sum(axis=0) - shares) / (spec.team_count - 1) if spec.is_contest else 0
     return np.asarray(shares - others)[: value_width(spec)]
 
 
 def constants_of(spec: Spec, value: ValueFunction, weights: ValueWeights, roles: Sequence[str]) -> dict[str, Any]:
-    """The fields of `Search` that never change."""
+    """Give the fields of `Search` that never change."""
     lookup = value.encoder.lookup
     uses = sorted(
         (sense, number, stride)
@@ -86,12 +90,12 @@ def constants_of(spec: Spec, value: ValueFunction, weights: ValueWeights, roles:
 
 
 def spare_nodes(spec: Spec) -> int:
-    """A search of n positions has at most 2 n nodes and these, since it finishes the step that passes its limit."""
+    """Give the nodes that a search of n positions needs beyond 2 n, to finish the step that passes its limit."""
     return 12 * spec.options + MOST_SAMPLES * SLOTS
 
 
 def sizes_of(spec: Spec, value: ValueFunction) -> dict[str, int]:
-    """The lengths of the tables that a search writes, but for those of its nodes."""
+    """Give the lengths of the tables that a search writes, except for the tables of its nodes."""
     senses, tuples = len(spec.senses), len(value.encoder.tuples)
     return {
         **dict.fromkeys(["senses", "altered"], senses),

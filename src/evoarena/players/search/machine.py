@@ -1,6 +1,6 @@
 """What the search needs from its surroundings: a game's rules, and arithmetic on rows of weights.
 
-These are for games of machine code. An export has methods of the same names, which call the engine's own rules.
+These functions call a game's machine code. An export has methods of the same names, which call the engine's own rules.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from evoarena.kernels.dice import dice_at
 from evoarena.kernels.lanes import WIDTH, bits, exact_dot, lane_numbers, load_at, lowest_bit, maximum, store_at
 from evoarena.players.search.tables import Search
 
-_SCAN = 56  # senses, whose flags fit one number
+_SCAN = 56  # the senses that are compared in one go, with a bit for each in one int64
 
 
 @routine
@@ -28,27 +28,28 @@ def _enter(search: Search, entry: int, slot: int, seat: int) -> int:
 
 @routine
 def load_state(search: Search, state: NDArray[np.uint8]) -> None:
-    """Into slot 0."""
+    """Copy a state into slot 0."""
     for byte in range(len(state)):
         search.first_slot[byte] = state[byte]
 
 
 @routine
 def copy_state(search: Search, source: int, target: int) -> None:
-    states, size = search.states, search.slot_size
+    states = search.states
+    size = search.slot_size
     for word in range(0, size, WIDTH):
         store_at(states, target * size + word, load_at(states, source * size + word))
 
 
 @routine
 def set_dice(search: Search, start: int) -> None:
-    """The game's next random number will be that one of the one sequence that all searches share."""
+    """Set the game's dice to position `start` of the random sequence that all searches share."""
     search.dice[0] = search.dice[1] = dice_at(start)
 
 
 @routine
 def has_drawn(search: Search) -> bool:
-    """Whether the game has drawn a random number since `set_dice`."""
+    """Say whether the game has drawn a random number since `set_dice`."""
     return bool(search.dice[0] != search.dice[1])
 
 
@@ -75,7 +76,7 @@ def sense(search: Search, slot: int, seat: int) -> None:
 
 @routine
 def act(search: Search, slot: int, seat: int, option: int) -> bool:
-    """Fills `rewards`, and gives whether the game is over."""
+    """Take the option and fill `rewards`. Gives whether the game is over."""
     search.marker[CALLS] += 1
     search.header[OPTION] = option
     return _enter(search, ACT, slot, seat) > 0
@@ -94,7 +95,8 @@ def redeal(search: Search, slot: int, seat: int) -> None:
 @routine
 def list_altered(search: Search, seat: int) -> int:
     """Fill `altered` with the senses that differ from what the seat has last seen, and count them."""
-    count, total = 0, search.sense_count
+    count = 0
+    total = search.sense_count
     for first in range(0, total, _SCAN):
         differing = 0
         for start in range(first, min(first + _SCAN, total), WIDTH):
@@ -122,8 +124,11 @@ def add_row(search: Search, seat: int, row: int) -> None:
 
 @routine
 def swap_rows(search: Search, seat: int, count: int) -> None:
-    """For the first `count` of `changed`: its wanted row replaces its entry of `rows`, there and in the seat's sums."""
-    units, changed, rows, wanted = search.units, search.changed, search.rows, search.wanted_rows
+    """Bring `rows` and the seat's sums up to date with `wanted_rows`, at the first `count` places in `changed`."""
+    units = search.units
+    changed = search.changed
+    rows = search.rows
+    wanted = search.wanted_rows
     for unit in range(0, units, UNIT_STEP):
         at = seat * units + unit
         first, second = load_at(search.sums, at), load_at(search.sums, at + WIDTH)
@@ -139,7 +144,7 @@ def swap_rows(search: Search, seat: int, count: int) -> None:
 
 @routine
 def weighed_sums(search: Search, seat: int, output: int) -> float:
-    """The relu of the seat's sums, times that row of the last layer's weights."""
+    """Give the dot product of relu(the seat's sums) and the head's weights for `output`."""
     total = 0.0
     for unit in range(0, search.units, WIDTH):
         features = maximum(load_at(search.sums, seat * search.units + unit), 0.0)

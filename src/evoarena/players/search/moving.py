@@ -1,6 +1,6 @@
 """A move in a search: from the state in one slot to the next decision, with what the teams gain on the way.
 
-This is portable code: see exports/search/methods.py.
+This is portable code: see exports/kernel_methods.py.
 """
 
 from evoarena.kernels.compiler import routine, stage
@@ -8,12 +8,12 @@ from evoarena.players.search.machine import act, acting_seat, copy_state, has_dr
 from evoarena.players.search.tables import NOBODY, OVER, Search
 
 HASTE = 0.0001
-"""An outcome counts less by this for each decision before it, so that a quick win and a slow loss are the best."""
+"""A win or a loss shrinks by this for each decision before it, so the search prefers quick wins and slow losses."""
 
 
 @routine
 def _rank_teams(search: Search, slot: int) -> None:
-    """Fill `totals`, where a better team has more: by the game's `winner`, or by the last step's rewards."""
+    """Fill `totals` so that a better team has more: from the game's `winner`, or else from the last step's rewards."""
     team: int = winner(search, slot) if search.has_winner else -1
     for other in range(search.team_count):
         search.totals[other] = 1.0 if other == team else 0.0
@@ -24,7 +24,7 @@ def _rank_teams(search: Search, slot: int) -> None:
 
 @routine
 def _end(search: Search, slot: int) -> None:
-    """A team wins if it beats all others, and loses if any beats it."""
+    """Mark the game as over. If wins are the aim, a team wins if it beats all others, and loses if any beats it."""
     search.seats[slot] = OVER
     if search.is_for_wins:
         _rank_teams(search, slot)
@@ -59,7 +59,7 @@ def play_on(search: Search, slot: int, option: int) -> None:
 
 @routine
 def copy_on(search: Search, slot: int) -> None:
-    """Copy all that the slot has into the next one."""
+    """Copy the slot's state, seat, steps, discount and gains into the next slot."""
     copy_state(search, slot, slot + 1)
     search.seats[slot + 1] = search.seats[slot]
     search.steps[slot + 1] = search.steps[slot]
@@ -70,7 +70,7 @@ def copy_on(search: Search, slot: int) -> None:
 
 @routine
 def move(search: Search, slot: int, option: int, start: int) -> None:
-    """Fill the next slot with what the option leads to, by the dice from `start` on."""
+    """Fill the next slot with the position that the option leads to, with the dice set to `start`."""
     copy_on(search, slot)
     set_dice(search, start)
     play_on(search, slot + 1, option)

@@ -26,7 +26,7 @@ _LEAST_STRIDE = 50  # of a search with a time limit
 
 
 class Moves(NamedTuple):
-    """By episode: the option that is chosen, and the dice by which a weakened agent draws it."""
+    """`chosen` receives each episode's option. A weakened agent draws it with its `dice`, at `temperature`."""
 
     chosen: Indices
     dice: Dice
@@ -38,9 +38,10 @@ class Moves(NamedTuple):
 
 @entry_point
 def _decide(record: Any, states: State, steps: Indices, seats: Indices, moves: Moves, limit: int, stride: int) -> bool:
-    """Choose for the episodes that have a seat, and clear their seats.
+    """Choose an option in each episode whose entry of `seats` is not NOBODY, and then set that entry to NOBODY.
 
-    Gives False after about `stride` positions, to be called again. A stride of 0 ends the search that is under way.
+    After about `stride` positions this gives False, and must be called again. A stride of 0 ends the search that is
+    under way.
     """
     search = as_search(record)
     for episode in range(len(seats)):
@@ -67,8 +68,9 @@ def _decide(record: Any, states: State, steps: Indices, seats: Indices, moves: M
 class Thoughts(NamedTuple):
     """What a search has found for one seat.
 
-    `values` has what each option is worth to the seat's team, and NaN for one that is not allowed. That is from −1 for
-    a loss to 1 for a win if `is_for_wins`, and else in rewards. `line` has the options that it expects, its own first.
+    `values` has what each option is worth to the seat's team, and NaN for one that is not allowed. If `is_for_wins`, a
+    worth is from −1 for a loss to 1 for a win; otherwise it is in units of reward. `line` has the moves that the search
+    expects, beginning with the seat's own.
     """
 
     option: int
@@ -79,10 +81,11 @@ class Thoughts(NamedTuple):
 
 
 class Searcher:
-    """`genome` stands in for the agent's own. Raises InputError if the batch's game cannot be searched."""
+    """An agent's search. `genome` replaces the agent's own. Raises InputError if the game cannot be searched."""
 
     def __init__(self, batch: Batch, agent: Agent, genome: Floats | None = None, seed: int = 0) -> None:
-        spec, value = batch.spec, agent.network.value
+        spec = batch.spec
+        value = agent.network.value
         assert value is not None
         if isinstance(rules := layout.obstacle(spec) or batch.search_rules(), str):
             raise InputError(f"{spec.name} cannot be searched, since {rules}; play with --think 0")
@@ -97,9 +100,13 @@ class Searcher:
         self._search["seed"] = seed % STARTS
 
     def decide(self, batch: Batch, seats: Indices, dice: Dice | None = None) -> Indices:
-        """An option for each episode, for its seat in `seats`; 0 where that is NOBODY. Only with dice can it slip."""
+        """Give each episode's option for its seat in `seats`, or 0 where that seat is NOBODY.
+
+        Without `dice`, even a weakened agent takes the best option that it finds.
+        """
         states = self._rules.states_of(batch)
-        chosen, seats = np.zeros(batch.count, np.int64), seats.copy()
+        chosen = np.zeros(batch.count, np.int64)
+        seats = seats.copy()
         moves = Moves(chosen, np.zeros(batch.count, np.uint64), 0.0)
         if dice is not None:
             moves = Moves(chosen, dice, self._agent.strength_dial.search_temperature())
@@ -115,17 +122,21 @@ class Searcher:
         return chosen
 
     def _decide_in_time(self, states: State, steps: Indices, seats: Indices, moves: Moves) -> None:
-        """Each call takes about half of the time that is left."""
-        seconds, started, stride = self._agent.think_ms / 1000, time.perf_counter(), _LEAST_STRIDE
+        """Search until `think_ms` is up, in strides that each take about half of the time that is left."""
+        seconds = self._agent.think_ms / 1000
+        started = time.perf_counter()
+        stride = _LEAST_STRIDE
         while not _decide(self._search, states, steps, seats, moves, self._positions, stride):
             give_way()
-            spent, positions = time.perf_counter() - started, int(self._search["positions"])
+            spent = time.perf_counter() - started
+            positions = int(self._search["positions"])
             stride = min(int(positions * (seconds - spent) / spent / 2), _STRIDE)
             stride = stride if stride > max(positions // 50, _LEAST_STRIDE) else 0
 
     def thoughts(self, batch: Batch, episode: int, seat: int) -> Thoughts:
         """Search for a seat that acts in that episode."""
-        search, tables = self._search, self._space.tables
+        search = self._search
+        tables = self._space.tables
         option = self.decide(batch, np.where(np.arange(batch.count) == episode, seat, NOBODY))[episode]
         is_measured = tables["is_option"] & (tables["measures"] > 0)
         values = np.where(is_measured, tables["worths"] / tables["measures"].clip(min=1), np.nan)

@@ -1,4 +1,4 @@
-"""All that a search keeps. Exports have the same tables, so each is a flat array of one of portable code's kinds."""
+"""All that a search keeps. Exports have the same tables, so each is a flat array of a type that portable code has."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +21,10 @@ NOBODY, OVER, CHANCE = -1, -2, -3
 
 
 class Search:
-    """A *value* is a row of `width` numbers: what the teams will gain, seen from the root.
+    """The state of a search. A *value* is a row of `width` numbers: what the teams will gain, counted from the root.
 
-    A team's *worth* of a value is its entry `team % width`, times `signs[team]`. So one number serves a single team,
-    and also two teams of which one gains what the other loses.
+    A value's *worth* to a team is `value[team % width] × signs[team]`. So a width of 1 serves a single team, and also
+    two teams of which one gains what the other loses.
     """
 
     # A game of machine code, and the weights. Only machine.py reads these, and exports have their own.
@@ -39,21 +39,21 @@ class Search:
     head: Floats
     sums: Floats  # by seat
 
-    # How far it has come.
-    limit: int  # of positions
+    # The search's progress.
+    limit: int  # the positions that it may look at
     seed: int
     positions: int
     nodes: int
-    trees: int  # that are finished
-    tree_began: int  # the count of positions at that time
+    trees: int  # the number of finished trees
+    tree_began: int  # `positions` when the current tree was begun
     horizon: int  # the depth at which positions are not expanded
-    key: int  # from which the search's dice follow
+    key: int  # the search's dice are derived from this
     choices: int  # the number of allowed options at the root
-    best: int  # option
+    best: int  # the best option so far
     line_length: int
     is_done: bool
     has_chance: bool  # whether any dice were drawn
-    drew_dice: bool  # in the latest move
+    drew_dice: bool  # whether the latest move drew any
 
     # The game, and the aim.
     players: int
@@ -98,32 +98,32 @@ class Search:
     digits: Ints
     rows: Ints
     wanted_rows: Ints
-    altered: Ints  # senses
-    changed: Ints  # places in `rows`
+    altered: Ints  # the senses that differ from `seen`
+    changed: Ints  # the places where `rows` differs from `wanted_rows`
 
     # By slot.
-    seats: Ints  # that acts
+    seats: Ints  # the seat that acts
     steps: Ints
-    held: Ints  # the node whose state it has
+    held: Ints  # the node whose state is in the slot, or −1
     factors: Doubles  # the discount since the root
     gains: Doubles  # a value: the rewards since the root, and any outcome
 
     # By node. Node 0 is the root, so 0 also stands for no child and no sibling.
-    teams: Ints  # that decides there
-    options: Ints  # that leads there
-    starts: Ints  # of the dice that lead there
-    children: Ints  # the first
-    siblings: Ints  # the next
+    teams: Ints  # the team that decides at the node
+    options: Ints  # the option that leads to the node
+    starts: Ints  # where the dice started in the move that leads to the node
+    children: Ints  # the first child
+    siblings: Ints  # the next sibling
     visits: Ints
-    samples: Ints  # of a move that dice decide; of one of its outcomes, how many gave that outcome
+    samples: Ints  # for a chance node, its number of samples; for an outcome, the samples that gave it
     is_closed: Flags  # whether nothing below it is left to search
     values: Doubles
-    marks: Doubles  # its value before it was expanded, as one number that tells outcomes apart
+    marks: Doubles  # a hash of the node's value before it was expanded, by which equal outcomes are recognised
     path: Ints
 
     # The results.
     is_option: Flags  # whether the option is allowed at the root
-    worths: Doubles  # by option: the sum over the trees that have measured it
+    worths: Doubles  # by option: the sum of its worths in the trees that have measured it
     measures: Ints  # by option: the number of those trees
     line: Ints
     estimate: Doubles  # a value: the root's, by the value function alone

@@ -1,8 +1,9 @@
 """One decision of a search, which may be spread over many calls and may take several trees.
 
-Where the game hides something, each tree is of another deal, and an option's worth is its mean over them. Elsewhere one
-tree decides, unless it proves a win: further trees then look for a shorter one.
-This is portable code: see exports/search/methods.py.
+Where the game hides something, each tree searches another deal, and an option's worth is its mean over the trees.
+Otherwise one tree decides, unless it proves a win: further trees then look for a shorter win.
+
+This is portable code: see exports/kernel_methods.py.
 """
 
 from math import exp, floor
@@ -18,7 +19,7 @@ DEAL_GROWTH = 2
 """Each deal gets this many positions more than the one before."""
 
 TRUST = 1.0
-"""How much an option gains in the final choice from having had the most visits, in units of the exploration."""
+"""In the final choice, an option's bonus is TRUST × `exploration` × its share of the visits."""
 
 
 @stage
@@ -37,7 +38,7 @@ def _plant(search: Search) -> None:
 
 @routine
 def _trusted_child(search: Search, node: int) -> int:
-    """The child to play. A worth counts for more if many visits are behind it, or a proof."""
+    """Give the child to play: the best one if its worth is proved, and else the best after a bonus for many visits."""
     best: int = best_child(search, node)
     if search.is_closed[best]:
         return best
@@ -56,7 +57,7 @@ def _trusted_child(search: Search, node: int) -> int:
 
 @routine
 def _note_line(search: Search) -> None:
-    """The options that the tree expects, up to the first that dice decide."""
+    """Fill `line` with the moves that the tree expects, up to the first move that dice decide."""
     search.line_length = 0
     node: int = 0
     while search.children[node] > 0 and search.teams[node] != CHANCE:
@@ -83,7 +84,7 @@ def _note_best_mean(search: Search) -> None:
 
 @stage
 def _harvest(search: Search) -> None:
-    """Take the results of the tree. One that has found no shorter win has none."""
+    """Take the results of the current tree. A tree that looked for a shorter win and found none adds nothing."""
     team: int = search.teams[0]
     if search.children[0] == 0:
         return
@@ -105,9 +106,9 @@ def _harvest(search: Search) -> None:
 
 @stage
 def prepare(search: Search, limit: int) -> None:
-    """Begin to think about the state in slot 0, whose seat and steps are set, for about `limit` positions.
+    """Begin a search of about `limit` positions from the state in slot 0, whose seat and steps must be set.
 
-    The dice follow from the seed and from what the seat senses, and from nothing else.
+    The search's dice depend only on the seed and on what the seat senses.
     """
     search.limit = limit
     search.positions = 0
@@ -143,7 +144,7 @@ def conclude(search: Search) -> None:
 
 @routine
 def _next_deal(search: Search, is_spent: bool) -> None:
-    """There are at least √breadth deals."""
+    """Go on to another deal when this one has had its share. A search has at least sqrt(breadth) deals."""
     is_last: bool = is_spent and (search.trees + 1) * (search.trees + 1) >= search.breadth
     is_grown: bool = search.positions - search.tree_began > DEAL_GROWTH * search.trees
     if is_last:
@@ -166,7 +167,10 @@ def _seek_shorter_win(search: Search) -> None:
 
 @stage
 def advance(search: Search, positions: int) -> bool:
-    """Think for about that many more positions. Gives whether the search is done. How it is split changes nothing."""
+    """Search about `positions` more positions, and give whether the search is done.
+
+    How a search is split into calls does not change its result.
+    """
     pause: int = search.positions + positions
     while not search.is_done and search.positions < pause:
         grow(search)
@@ -189,7 +193,10 @@ def _appeal(search: Search, option: int, highest: float, temperature: float) -> 
 
 @stage
 def plausible_option(search: Search, temperature: float, share: float) -> int:
-    """The best option, or at a temperature above 0, the one at that `share` of the softmax of the worths."""
+    """Give the best option. At a temperature above 0, sample from the softmax of the worths instead.
+
+    `share` is the random number for that, from 0 up to 1.
+    """
     if temperature == 0.0:
         return search.best
     highest = search.worths[search.best] / max(search.measures[search.best], 1)

@@ -1,7 +1,8 @@
 """Best-first minimax: a tree grows where play is likeliest to go, and each node has the value of its best child.
 
-A move that dice decide is a node too. Its children are sampled outcomes, and its value is their mean.
-This is portable code: see exports/search/methods.py.
+A move that dice decide is a chance node. Its children are sampled outcomes, and its value is their mean.
+
+This is portable code: see exports/kernel_methods.py.
 """
 
 from math import sqrt
@@ -27,7 +28,7 @@ def worth(search: Search, node: int, team: int) -> float:
 
 @routine
 def is_won(search: Search, node: int, team: int) -> bool:
-    """Whether the search has proved that the team wins from that node."""
+    """Say whether the search has proved that the team wins from the node."""
     return search.is_for_wins and search.is_closed[node] and worth(search, node, team) > SURE
 
 
@@ -46,9 +47,9 @@ def _new_node(search: Search, option: int) -> int:
 
 @stage
 def new_position(search: Search, slot: int, option: int) -> int:
-    """A node for the state in that slot, with the gains so far and an estimate of what is yet to come.
+    """Add a node for the slot's state. Its value is the gains so far plus an estimate of what is yet to come.
 
-    A search for a shorter win has a nearer horizon, and counts every game that goes on there as lost.
+    A search for a shorter win has a nearer horizon, and counts a game that is not over by then as lost.
     """
     node: int = _new_node(search, option)
     first: int = node * search.width
@@ -80,7 +81,10 @@ def new_position(search: Search, slot: int, option: int) -> int:
 
 @routine
 def _try_option(search: Search, node: int, slot: int, option: int, sample: int) -> int:
-    """A new node for what the option leads to. All options of a node meet the same dice, which makes them compare."""
+    """Add a node for the position that the option leads to.
+
+    All options of a node get the same dice, so that they compare fairly.
+    """
     start: int = (search.key + 1013 * (node % STARTS) + 37 * sample) % STARTS
     move(search, slot, option, start)
     child: int = new_position(search, slot + 1, option)
@@ -90,7 +94,7 @@ def _try_option(search: Search, node: int, slot: int, option: int, sample: int) 
 
 @stage
 def _sample(search: Search, node: int, slot: int, chance: int) -> None:
-    """Give a move that dice decide as many samples as its visits call for. Outcomes of equal value count as one."""
+    """Give a chance node as many samples as its visits call for. Outcomes of equal value share one node."""
     wanted: int = min(search.breadth * (search.visits[chance] + 1), MOST_SAMPLES * MOST_SAMPLES)
     while search.samples[chance] * search.samples[chance] < wanted:
         outcome: int = _try_option(search, node, slot, search.options[chance], search.samples[chance])
@@ -150,7 +154,7 @@ def _maximise(search: Search, node: int) -> None:
 
 @routine
 def find_options(search: Search, slot: int) -> int:
-    """Fill `allowed`, and count them. If the game allows no option, it gets the first."""
+    """Fill `allowed`, and give the number of allowed options. If the game allows none, the first is allowed."""
     find_allowed(search, slot, search.seats[slot])
     count: int = 0
     for option in range(search.option_count):
@@ -184,7 +188,7 @@ def _expand(search: Search, node: int, slot: int) -> None:
 
 @routine
 def _most_promising(search: Search, node: int) -> int:
-    """The open child with the highest worth, after a bonus for having had few visits."""
+    """Give the open child with the highest worth, after a bonus for having had few visits."""
     bonus = search.exploration * sqrt(1.0 * search.visits[node])
     best: int = 0
     highest = 0.0
@@ -201,7 +205,7 @@ def _most_promising(search: Search, node: int) -> int:
 
 @routine
 def _most_neglected(search: Search, chance: int) -> int:
-    """The open outcome with the fewest visits for its likelihood, or 0."""
+    """Give the open outcome that has the fewest visits relative to its likelihood, or 0 if none is open."""
     best: int = 0
     highest = 0.0
     outcome: int = search.children[chance]
@@ -216,7 +220,7 @@ def _most_neglected(search: Search, chance: int) -> int:
 
 @stage
 def grow(search: Search) -> None:
-    """Walk from the root to the most promising leaf, expand that, and bring the values on the way up to date."""
+    """Walk from the root to the most promising leaf, expand it, and update the values along the path."""
     node: int = 0
     slot: int = 1
     length: int = 0

@@ -19,12 +19,13 @@ from evoarena.players.search.tables import SLOTS, Search
 
 
 class Workspace:
-    """A `Search` with room for so many `positions`. Kernels take `record`, which has the addresses of the `tables`."""
+    """A `Search` with room for `positions` positions. Kernels take `record`, which has the addresses of `tables`."""
 
     def __init__(
         self, rules: SearchRules, value: ValueFunction, weights: ValueWeights, roles: Sequence[str], positions: int
     ) -> None:
-        spec, elements = rules.spec, arrays_of(Search)
+        spec = rules.spec
+        elements = arrays_of(Search)
         slot_size = -(-len(rules.first_state) // (4 * WIDTH)) * WIDTH
         nodes = 2 * positions + layout.spare_nodes(spec)
         sizes = layout.sizes_of(spec, value) | dict.fromkeys(layout.NODE_TABLES, nodes)
@@ -53,7 +54,7 @@ class Workspace:
 
     @contextlib.contextmanager
     def calling_rules(self) -> Iterator[None]:
-        """Around a kernel that searches: an error of the game's becomes an InputError that names its function."""
+        """Turn an error that the game raises during a search into an InputError that names the game's function."""
         marker = self.tables["marker"]
         try:
             yield
