@@ -14,7 +14,7 @@ from evoarena.brains.operations import Digit
 from evoarena.brains.tuple_encoder import TupleEncoder
 from evoarena.brains.variants import blinded
 from evoarena.learners.value import descent
-from evoarena.learners.value.self_play import Lessons
+from evoarena.learners.value.self_play import Samples
 from evoarena.learners.value.survey import _digit
 from evoarena.learners.value.weights import Shape, Weights
 
@@ -103,7 +103,7 @@ def test_a_step_of_descent_follows_finite_differences(is_policy):
     shape.randomise(weights, rng)
     shape.parts(weights)[0][-1] += 1  # every unit is on, so that none leaks
     digits, targets = np.array([[2, 1, 3]], np.uint8), np.array([[0.5, -0.2, 0.1]], np.float32)
-    lessons = Lessons(digits, np.zeros(1, np.uint8), targets, np.array([[1, -np.inf, 0]], np.float32))
+    samples = Samples(digits, np.zeros(1, np.uint8), targets, np.array([[1, -np.inf, 0]], np.float32))
 
     def loss(numbers):
         table, head, biases = shape.parts(numbers)
@@ -114,9 +114,9 @@ def test_a_step_of_descent_follows_finite_differences(is_policy):
 
     before, order, rates = weights.astype(float), np.zeros(1, np.int64), descent.Rates(*np.float32([0.4, 0.1]))
     if is_policy:
-        descent.learn_policy(shape.model(weights), lessons, order, rates, 1.0)
+        descent.learn_policy(shape.model(weights), samples, order, rates, 1.0)
     else:
-        descent.learn_values(shape.model(weights), lessons, order, rates, False, 0.0, 1.0)
+        descent.learn_values(shape.model(weights), samples, order, rates, False, 0.0, 1.0)
     gradient = [(loss(before + step) - loss(before - step)) / 2e-6 for step in 1e-6 * np.eye(shape.size)]
     assert np.abs(gradient).max() > 0.05
     assert (before - weights) / 0.1 == pytest.approx(gradient, abs=1e-4)

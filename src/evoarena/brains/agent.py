@@ -200,7 +200,7 @@ class Agent:
     def file_text(self, path: Path) -> str:
         """Give the text of the agent's file. The game is named relative to `path`, where the file will lie."""
         controls = [control if isinstance(control, str) else vars(control) for control in self.controls or ()]
-        since_2 = {"controls": controls, "game": self.game and _places(self.game, path)}
+        since_2 = {"controls": controls, "game": self.game and _game_paths(self.game, path)}
         since_3 = {"roles": self.roles, "stand_ins": self.stand_ins, "samples": self.samples}
         since_3 |= {"think": int(self.think), "think_ms": self.think_ms}
         since_3 |= (
@@ -243,7 +243,7 @@ class Agent:
                 **{key: Scaling(**data[key]) for key in ("inputs", "outputs") if key in data},
                 about=dict(data.get("about", {})),
                 controls=tuple(c if isinstance(c, str) else Choice(**c) for c in data.get("controls", ())) or None,
-                game=_find(data["game"], file) if data.get("game") else None,
+                game=_find_game(data["game"], file) if data.get("game") else None,
                 roles=tuple(map(str, data.get("roles", ()))),
                 stand_ins={str(role): str(name) for role, name in dict(data.get("stand_ins", {})).items()},
                 samples=data.get("samples") is True,
@@ -258,14 +258,14 @@ class Agent:
             raise InputError(f"{file}: {error}") from None
 
 
-def _places(game: str, agent_file: Path) -> list[str]:
+def _game_paths(game: str, agent_file: Path) -> list[str]:
     """Give two paths to the game: a relative one, for when both files move together, and the absolute one."""
     with contextlib.suppress(ValueError):  # Windows has no way from one drive to another
         return [Path(os.path.relpath(game, agent_file.resolve().parent)).as_posix(), game]
     return [game]
 
 
-def _find(places: list[str], agent_file: Path) -> str:
+def _find_game(places: list[str], agent_file: Path) -> str:
     """Give the first of the game's paths that exists, or else the last. A path may end in a name: snake.py:WORLD."""
     if not isinstance(places, list):
         raise InputError("`game` must be a list of paths")

@@ -253,6 +253,11 @@ class Program:
         return [operation for operation in self.operations if isinstance(operation, Affine | Convolve | Lookup)]
 
     @property
+    def multiplications(self) -> int:
+        """The number of multiplications in one forward pass, where a convolution has some at each position."""
+        return sum(one.genes * one.target.size // one.units for one in self.weighted)
+
+    @property
     def outputs(self) -> Vector:
         return self.layers[-1]
 

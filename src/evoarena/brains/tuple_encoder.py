@@ -6,12 +6,15 @@ A tuple is a few senses. Read as the digits of one number, they pick a row of we
 import dataclasses
 import functools
 import itertools
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
 from evoarena.brains.lowering import Lowering
 from evoarena.brains.operations import Digit, Digits, Lookup, Vector
 from evoarena.errors import InputError
+from evoarena.kernels.lanes import Floats
 
 UNIT_STEP = 16
 """A tuple encoder's units come in blocks of this many, which kernels keep in registers."""
@@ -73,6 +76,13 @@ class TupleEncoder:
         digits = Vector("digits", 0, len(self.digits))
         features = Vector("features", len(self.digits), self.units)
         return Lookup(digits, tuple(digit.kinds for digit in self.digits), self.tuples, features, 0)
+
+    def tables(self, weights: Floats) -> Iterator[tuple[tuple[int, ...], Floats]]:
+        """Yield each tuple's senses and a view of its rows, with an axis for each sense, the last sense first."""
+        for senses in self.tuples:
+            shape = *(self.digits[sense].kinds for sense in reversed(senses)), self.units
+            yield senses, weights[: math.prod(shape)].reshape(shape)
+            weights = weights[math.prod(shape) :]
 
     @property
     def rows(self) -> int:

@@ -1,7 +1,6 @@
 """An agent with something taken away or replaced, in each of its networks. Each variant is only another genome."""
 
 import dataclasses
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -54,14 +53,10 @@ def blinded(agent: Agent, senses: Sequence[int] | None = None) -> Agent:
 def _blind_tuples(encoder: Encoder, weights: Floats, dark: set[int]) -> None:
     """Replace each row of a tuple by the row that the tuple would pick if the senses in `dark` were 0."""
     assert isinstance(encoder, TupleEncoder)
-    for senses in encoder.tuples:
-        digits = [encoder.digits[sense] for sense in reversed(senses)]
-        shape = *(digit.kinds for digit in digits), encoder.units
-        table = weights[: math.prod(shape)].reshape(shape)
-        weights = weights[math.prod(shape) :]
+    for senses, table in encoder.tables(weights):
         for axis, sense in enumerate(reversed(senses)):
             if sense in dark:
-                table[:] = table.take([-digits[axis].least], axis, mode="clip")
+                table[:] = table.take([-encoder.digits[sense].least], axis, mode="clip")
 
 
 def amnesic(agent: Agent) -> Agent:

@@ -5,11 +5,11 @@ from evoarena.kernels.lanes import Lanes, Mask, Value, maximum, minimum, multipl
 
 # A minimax fit of tanh(x) / x as a ratio of cubics in x². x is clipped where the fitted tanh reaches 1, so that an
 # LSTM's open forget gate forgets nothing.
-_ABOVE = 0.999995687, 0.123021694, 0.00227697691, 3.92995602e-06
-_BELOW = 1.0, 0.456340177, 0.0210721237, 0.000142349541
+_NUMERATOR = 0.999995687, 0.123021694, 0.00227697691, 3.92995602e-06
+_DENOMINATOR = 1.0, 0.456340177, 0.0210721237, 0.000142349541
 _SATURATED = 7.046875
-_HALVED_ABOVE = _ABOVE[0] / 4, _ABOVE[1] / 16, _ABOVE[2] / 64, _ABOVE[3] / 256
-_HALVED_BELOW = _BELOW[0], _BELOW[1] / 4, _BELOW[2] / 16, _BELOW[3] / 64
+_HALVED_NUMERATOR = _NUMERATOR[0] / 4, _NUMERATOR[1] / 16, _NUMERATOR[2] / 64, _NUMERATOR[3] / 256
+_HALVED_DENOMINATOR = _DENOMINATOR[0], _DENOMINATOR[1] / 4, _DENOMINATOR[2] / 16, _DENOMINATOR[3] / 64
 
 
 @inlined
@@ -39,14 +39,14 @@ def _cubic(x: Lanes, terms: tuple[float, float, float, float]) -> Lanes:
 def tanh(value: Lanes) -> Lanes:
     """Approximate tanh to within 1e-6."""
     x = clip(value, -_SATURATED, _SATURATED)
-    return x * _cubic(x * x, _ABOVE) / _cubic(x * x, _BELOW)
+    return x * _cubic(x * x, _NUMERATOR) / _cubic(x * x, _DENOMINATOR)
 
 
 @inlined
 def sigmoid(value: Lanes) -> Lanes:
     """Compute (1 + tanh(value / 2)) / 2, with the halvings folded into the terms."""
     x = clip(value, -2 * _SATURATED, 2 * _SATURATED)
-    return x * _cubic(x * x, _HALVED_ABOVE) / _cubic(x * x, _HALVED_BELOW) + 0.5
+    return x * _cubic(x * x, _HALVED_NUMERATOR) / _cubic(x * x, _HALVED_DENOMINATOR) + 0.5
 
 
 @inlined

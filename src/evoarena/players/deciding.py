@@ -15,7 +15,7 @@ from evoarena.kernels.lanes import WIDTH, Floats
 _LOWEST = -3e38
 
 
-class Minds(NamedTuple):
+class SeatedNetworks(NamedTuple):
     """Networks of one shape in the seats of a batch. Each seat of each episode is a row: episode × players + seat."""
 
     plan: Plan
@@ -74,26 +74,28 @@ def _choose(
 
 @inlined
 def _decide_lanes(
-    minds: Minds, count: int, controls: Controls, senses: Floats, legal: NDArray[np.bool_], actions: Floats
+    seated: SeatedNetworks, count: int, controls: Controls, senses: Floats, legal: NDArray[np.bool_], actions: Floats
 ) -> None:
-    values = minds.values
+    values = seated.values
     for lane in range(count):
-        row = minds.lanes[lane]
+        row = seated.lanes[lane]
         for sense in range(senses.shape[1]):
             values[sense, lane] = senses[row, sense]
-        for cell in range(len(minds.memory_rows)):
-            values[minds.memory_rows[cell], lane] = minds.memory[row, cell]
-    output = forward(minds.plan, minds.genomes[minds.networks[minds.lanes[0]]], values)
+        for cell in range(len(seated.memory_rows)):
+            values[seated.memory_rows[cell], lane] = seated.memory[row, cell]
+    output = forward(seated.plan, seated.genomes[seated.networks[seated.lanes[0]]], values)
     for lane in range(count):
-        row = minds.lanes[lane]
-        for cell in range(len(minds.memory_rows)):
-            minds.memory[row, cell] = values[minds.memory_rows[cell], lane]
-        _choose(controls, values[output:, lane], legal[row], minds.dice[row : row + 1], minds.temperature, actions[row])
+        row = seated.lanes[lane]
+        for cell in range(len(seated.memory_rows)):
+            seated.memory[row, cell] = values[seated.memory_rows[cell], lane]
+        _choose(
+            controls, values[output:, lane], legal[row], seated.dice[row : row + 1], seated.temperature, actions[row]
+        )
 
 
 @entry_point
 def decide(
-    minds: Minds,
+    seated: SeatedNetworks,
     controls: Controls,
     acting: NDArray[np.bool_],
     senses: Floats,
@@ -108,11 +110,11 @@ def decide(
     count = 0
     for seat in range(players):
         for row in range(seat, len(acting), players):
-            if acting[row] and minds.networks[row] >= 0:
-                if count == WIDTH or (count and minds.networks[row] != minds.networks[minds.lanes[0]]):
-                    _decide_lanes(minds, count, controls, senses, legal, actions)
+            if acting[row] and seated.networks[row] >= 0:
+                if count == WIDTH or (count and seated.networks[row] != seated.networks[seated.lanes[0]]):
+                    _decide_lanes(seated, count, controls, senses, legal, actions)
                     count = 0
-                minds.lanes[count] = row
+                seated.lanes[count] = row
                 count += 1
     if count:
-        _decide_lanes(minds, count, controls, senses, legal, actions)
+        _decide_lanes(seated, count, controls, senses, legal, actions)

@@ -15,8 +15,8 @@ from evoarena.games.rounds import Contestant, Numbers
 from evoarena.games.spec import IDLE, RANDOM, Spec
 from evoarena.kernels.dice import keys_of
 from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.players.blunders import Habits, blunder
-from evoarena.players.deciding import Minds, decide
+from evoarena.players.blunders import Weakness, blunder
+from evoarena.players.deciding import SeatedNetworks, decide
 from evoarena.players.search.searcher import Searcher
 
 NOBODY = -1
@@ -97,20 +97,22 @@ class NetworkSeats(Seats):
         lanes = np.zeros(WIDTH, np.int64)
         temperature = agent.samples + agent.strength_dial.policy_temperature()
         dice = self.dice.reshape(-1)[: None if temperature else 0]
-        self._minds = Minds(
+        self._seated_networks = SeatedNetworks(
             plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes, dice, temperature
         )
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        """Restore what copying takes from `_minds`: its views of the other tables, and the alignment of its values."""
+        """Restore what a copy of `_seated_networks` loses: its views of the other tables, and its values' alignment."""
         vars(self).update(stored)
-        minds = self._minds
-        memory = self._memory.reshape(minds.memory.shape)
-        self._minds = minds._replace(networks=self.networks.reshape(-1), memory=memory, values=minds.plan.new_values())
+        seated = self._seated_networks
+        memory = self._memory.reshape(seated.memory.shape)
+        self._seated_networks = seated._replace(
+            networks=self.networks.reshape(-1), memory=memory, values=seated.plan.new_values()
+        )
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
         self._memory[episodes] = 0
-        if self._noise is None and not len(self._minds.dice):
+        if self._noise is None and not len(self._seated_networks.dice):
             self.networks[episodes] = networks
         else:
             super().take(episodes, networks, seeds, dice_numbers)
@@ -120,7 +122,13 @@ class NetworkSeats(Seats):
         legal = batch.legal()
         senses, flags = batch.senses().reshape(rows, -1), legal.reshape(rows, legal.shape[2])
         decide(
-            self._minds, batch.controls, acting.reshape(rows), senses, flags, actions.reshape(rows, -1), acting.shape[1]
+            self._seated_networks,
+            batch.controls,
+            acting.reshape(rows),
+            senses,
+            flags,
+            actions.reshape(rows, -1),
+            acting.shape[1],
         )
         if self._noise is not None:
             move_at_random(batch.controls, legal, acting & (self.networks >= 0), self._noise, self.dice, actions)
@@ -133,17 +141,17 @@ class WeakSeats(NetworkSeats):
     def __init__(self, spec: Spec, count: int, agent: Agent, genomes: Floats | None, noise: Numbers | None) -> None:
         super().__init__(spec, count, agent, genomes, noise)
         dial = agent.strength_dial
-        (held, strays) = np.zeros((2, count, spec.players, len(spec.actions)), np.float32)
-        self._habits = Habits(dial.hold_chance(), dial.wobble(), dial.wobble_memory(), held, strays, self.dice)
+        held, errors = np.zeros((2, count, spec.players, len(spec.actions)), np.float32)
+        self._weakness = Weakness(dial.hold_chance(), dial.wobble(), dial.wobble_memory(), held, errors, self.dice)
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
         super().take(episodes, networks, seeds, dice_numbers)
-        self._habits.held[episodes] = np.nan
-        self._habits.strays[episodes] = 0
+        self._weakness.held[episodes] = np.nan
+        self._weakness.errors[episodes] = 0
 
     def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
         super().decide(batch, acting, actions)
-        blunder(self._habits, batch.controls, batch.legal(), acting & (self.networks >= 0), actions)
+        blunder(self._weakness, batch.controls, batch.legal(), acting & (self.networks >= 0), actions)
         return 0
 
 

@@ -14,8 +14,8 @@ from evoarena.runs.run_settings import Share
 
 _SELF_PLAY = "opponents", "pool_size", "pool_every", "scripted_share", "random_share", "opponent_noise"
 
-_ALONE = {"population_size": 128, "episodes": 16, "validation_episodes": 256, "validate_every": 20}
-_TOGETHER = _ALONE | {
+_ONE_TEAM = {"population_size": 128, "episodes": 16, "validation_episodes": 256, "validate_every": 20}
+_SEVERAL_TEAMS = _ONE_TEAM | {
     "population_size": 192,
     "sigma": 0.12,
     "learning_rate": 0.04,
@@ -27,7 +27,7 @@ _TOGETHER = _ALONE | {
 _STEPS_PER_MEMBER = 5000  # one win says little, so a short game is played more often
 _EPISODES = 16, 128  # the least and the most for each member
 
-_THRIFTY = {"optimizer": "cma", "sigma": 1.0, "episodes": 1, "activation": "relu", "dense_layers": (8,)}
+_COSTLY_STEPS = {"optimizer": "cma", "sigma": 1.0, "episodes": 1, "activation": "relu", "dense_layers": (8,)}
 """The defaults for a game with costly steps. They were tuned together, so none applies with another optimizer."""
 
 
@@ -57,6 +57,6 @@ class GameEvolutionSettings(EvolutionSettings, GameRunSettings):
 def preset_for(game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
     if game.step_cost == StepCost.LOW or game.spec.team_count > 1:
         episodes = int(np.clip(_STEPS_PER_MEMBER // game.spec.max_steps, *_EPISODES))
-        return {**game.preset, **(_ALONE if game.spec.team_count == 1 else _TOGETHER | {"episodes": episodes})}
-    implied = "es" if asked.keys() & ESSettings.model_fields.keys() else _THRIFTY["optimizer"]
-    return {**game.preset, **(_THRIFTY if asked.get("optimizer", implied) == _THRIFTY["optimizer"] else {})}
+        return {**game.preset, **(_ONE_TEAM if game.spec.team_count == 1 else _SEVERAL_TEAMS | {"episodes": episodes})}
+    implied = "es" if asked.keys() & ESSettings.model_fields.keys() else _COSTLY_STEPS["optimizer"]
+    return {**game.preset, **(_COSTLY_STEPS if asked.get("optimizer", implied) == _COSTLY_STEPS["optimizer"] else {})}

@@ -45,7 +45,7 @@ class Tracks(NamedTuple):
     seeds: Dice  # by episode: the dice from which its next seed comes
 
 
-class Moment(NamedTuple):
+class BatchView(NamedTuple):
     """The tables of a batch that a decision needs.
 
     The critic senses how near the step limit is, as exp((steps − max_steps) / horizon).
@@ -104,14 +104,14 @@ def _draw(policy: Model, column: int, dice: Dice, sample: Floats, actions: Float
 
 
 @inlined
-def _note(model: Model, moment: Moment, episode: int, seat: int, sample: Floats) -> None:
+def _note(model: Model, view: BatchView, episode: int, seat: int, sample: Floats) -> None:
     """Begin a sample with the seat's senses and legal options. A choice with no legal option gets its first."""
-    senses = moment.senses[episode, seat]
-    legal = moment.legal[episode, seat]
+    senses = view.senses[episode, seat]
+    legal = view.legal[episode, seat]
     sample[REWARD] = sample[IS_LAST] = 0
     for sense in range(len(senses)):
         sample[np.uint64(SENSES + sense)] = senses[sense]
-    sample[SENSES + len(senses)] = np.exp(np.float32((moment.steps[episode] - moment.max_steps) / moment.horizon))
+    sample[SENSES + len(senses)] = np.exp(np.float32((view.steps[episode] - view.max_steps) / view.horizon))
     flags = sample[first_flag(model) :]
     flag = 0
     for action in range(len(model.controls)):
@@ -147,19 +147,19 @@ def _note_magnet(policy: Model, column: int, sample: Floats) -> None:
 
 
 @entry_point
-def decide(policy: Model, magnet: Floats, role: int, tracks: Tracks, moment: Moment) -> None:
+def decide(policy: Model, magnet: Floats, role: int, tracks: Tracks, view: BatchView) -> None:
     """Decide for each acting seat of the role: add a sample to its track, and write its actions.
 
     `magnet` is a genome that the policy is drawn towards, or is empty.
     """
-    players = moment.acting.shape[1]
+    players = view.acting.shape[1]
     count = 0
-    for episode in range(len(moment.acting)):
+    for episode in range(len(view.acting)):
         for seat in range(players):
             track = episode * players + seat
-            if moment.acting[episode, seat] and tracks.roles[track] == role:
+            if view.acting[episode, seat] and tracks.roles[track] == role:
                 tracks.chosen[count] = _row(tracks, track, tracks.lengths[track])
-                _note(policy, moment, episode, seat, tracks.samples[tracks.chosen[count]])
+                _note(policy, view, episode, seat, tracks.samples[tracks.chosen[count]])
                 tracks.lengths[track] += 1
                 count += 1
     for first in range(0, count, TILE):
@@ -175,7 +175,7 @@ def decide(policy: Model, magnet: Floats, role: int, tracks: Tracks, moment: Mom
         _softmax_of_choices(policy, len(tile))
         for column in range(len(tile)):
             track = np.uint32(tile[column]) % np.uint32(len(tracks.roles))
-            actions = moment.actions[track // np.uint32(players), track % np.uint32(players)]
+            actions = view.actions[track // np.uint32(players), track % np.uint32(players)]
             _draw(policy, column, tracks.dice[track:], tracks.samples[tile[column]], actions)
 
 
@@ -224,7 +224,7 @@ def credit(
 
 
 @entry_point
-def estimate(critic: Model, scale: Numbers, role: int, tracks: Tracks, discount: float, smoothing: float) -> int:
+def estimate(critic: Model, scale: Numbers, role: int, tracks: Tracks, discount: float, gae_lambda: float) -> int:
     """Compute advantages by GAE, list the role's finished samples in `tracks.chosen`, and give their number.
 
     A value is `scale[0] + scale[1] × the critic's output`. A track's last decision is not finished if its episode goes
@@ -256,7 +256,7 @@ def estimate(critic: Model, scale: Numbers, role: int, tracks: Tracks, discount:
             tracks.chosen[count + index] = _row(tracks, track, index)
             own = samples[_row(tracks, track, index)]
             weight = discount * (1 - own[IS_LAST])
-            advantage = own[REWARD] + weight * (later_value + smoothing * advantage) - own[VALUE]
+            advantage = own[REWARD] + weight * (later_value + gae_lambda * advantage) - own[VALUE]
             later_value = own[VALUE]
             own[ADVANTAGE] = advantage
             own[TARGET] = advantage + later_value

@@ -148,8 +148,8 @@ def gradient_preset(game: Game, evaluator: Evaluator) -> dict[str, Any]:
             "discount": 0.99,
             "entropy": 0.1,
         }
-    thrifty = {"passes": 8, "minibatch": 192, "learning_rate": 0.001, "activation": "tanh", "half_life": 200}
-    thrifty |= {"discount": round(min(max(1 - 0.5 / spec.max_steps, 0.99), 0.9995), 4), "gae_lambda": 0.97}
+    costly_steps = {"passes": 8, "minibatch": 192, "learning_rate": 0.001, "activation": "tanh", "half_life": 200}
+    costly_steps |= {"discount": round(min(max(1 - 0.5 / spec.max_steps, 0.99), 0.9995), 4), "gae_lambda": 0.97}
     if spec.max_steps > _LONG_EPISODE and episodes > 1:
-        thrifty |= _LONG_ROLLOUTS
-    return {**game.preset, **preset, **thrifty}
+        costly_steps |= _LONG_ROLLOUTS
+    return {**game.preset, **preset, **costly_steps}

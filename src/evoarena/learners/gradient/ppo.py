@@ -48,9 +48,12 @@ from evoarena.runs.storage.folder import RunFolder
 from evoarena.runs.storage.forms import Count, Form, arrays_like, validated
 from evoarena.runs.training import RunOptions, RunPlan
 
-_LEAST_ROLLOUTS, _MOST_STEPS = 4, 16_384  # of an epoch
+_LEAST_ROLLOUTS = 4  # in an epoch
+_MOST_STEPS = 16_384  # in an epoch
 _POOL_OPPONENTS = 2
-_CRITICS_LEAD = 4  # rollouts in which only the critic learns, so that it does not mislead a policy that starts out good
+_CRITIC_WARM_UP = (
+    4  # rollouts in which only the critic learns, so that it does not mislead a policy that starts out good
+)
 _LEAST_BONUS = 0.2  # the share of a bonus that always remains; with much less entropy, self-play goes in circles
 _REMEDIES = "rewards for progress, more entropy, or a new run with --learner evolution, which can also have memory"
 _SIZE_LIMIT = 2048 * MEGABYTE
@@ -97,7 +100,7 @@ class PolicyGradient(Learner):
         self._run = secrets.token_hex()
         self._notify: Notify = log
         self._said: set[str] = set()
-        weakref.finalize(self, rollouts.dismiss, self._run)
+        weakref.finalize(self, rollouts.release, self._run)
         self.judge = judge_for(game, self._blank, settings)
         self.takes_latest = bool(self._pool) and samples and must_mix(spec)
         self.remedies = "" if self.takes_latest else _REMEDIES
@@ -165,7 +168,7 @@ class PolicyGradient(Learner):
             teams=np.resize(teams, count)[order],
             steps=settings.rollout_steps,
             discount=settings.discount,
-            smoothing=settings.gae_lambda,
+            gae_lambda=settings.gae_lambda,
             team_spirit=settings.team_spirit,
             is_for_wins=spec.is_contest and settings.objective == "wins",
         )
@@ -183,7 +186,7 @@ class PolicyGradient(Learner):
             entropy=bonus * settings.entropy,
             magnet=settings.magnet,
             deviation_bonus=bonus * settings.deviation_bonus,
-            keeps_policy=settings.has_origin and rollouts_done < _CRITICS_LEAD,
+            keeps_policy=settings.has_origin and rollouts_done < _CRITIC_WARM_UP,
         )
 
     def play(self) -> _Epoch:

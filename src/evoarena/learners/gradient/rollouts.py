@@ -36,7 +36,7 @@ class EpochTerms(NamedTuple):
     teams: NDArray[np.int64]
     steps: int
     discount: float
-    smoothing: float
+    gae_lambda: float
     team_spirit: float
     is_for_wins: bool
 
@@ -121,7 +121,7 @@ class _Actor:
                 give_way()
                 tables = batch.acting, batch.senses(), batch.legal(), batch.steps, batch.actions
                 for role, (policy, magnet) in enumerate(policies):
-                    acting.decide(policy, magnet, role, tracks, acting.Moment(*tables, batch.max_steps, horizon))
+                    acting.decide(policy, magnet, role, tracks, acting.BatchView(*tables, batch.max_steps, horizon))
                 for seats in self._others:
                     seats.decide(batch, batch.acting, batch.actions)
                 batch.step()
@@ -129,7 +129,7 @@ class _Actor:
         samples = []
         for role, (values, _, scale) in enumerate(order.weights):
             critic = with_weights(self._critic, values[self._parts[CRITIC]], order.inputs)
-            count = acting.estimate(critic, scale, role, tracks, terms.discount, terms.smoothing)
+            count = acting.estimate(critic, scale, role, tracks, terms.discount, terms.gae_lambda)
             samples.append(tracks.samples.take(tracks.chosen[:count], axis=0))
         acting.carry_over(tracks)
         return Rollout(samples, tracks.roles, tracks.results, self._ended, batch.remarks)
@@ -164,7 +164,7 @@ def roll_out(game: Callable[[], Game], order: Order) -> Rollout:
     return _actors[key].roll_out(order)
 
 
-def dismiss(run: str) -> None:
+def release(run: str) -> None:
     """Free a run's batches in this process."""
     for key in [key for key in _actors if key[0] == run]:
         del _actors[key]

@@ -88,7 +88,6 @@ class Updater:
     """Updates a policy and its critic side by side, each on half of the workers."""
 
     def __init__(self, spec: Spec, policy: Network, workers: int) -> None:
-        products = sum(one.genes * one.target.size // one.units for one in policy.program.weighted)
         self._spec = spec
         self._policy = policy
         self._deviations = slice(policy.genes, policy.genes + len(spec.actions))
@@ -97,7 +96,7 @@ class Updater:
             _Descent(
                 functools.partial(new_model, spec, policy, which),
                 part,
-                products,
+                policy.program.multiplications,
                 min(max(workers // 2, 1), _MOST_SHARES),
             )
             for which, part in enumerate(parts_of(spec, policy))

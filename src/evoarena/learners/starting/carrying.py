@@ -6,7 +6,6 @@ new matrix that have the same labels.
 
 import dataclasses
 import itertools
-import math
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
@@ -152,12 +151,10 @@ def _fill_new_options(matrix: Floats, agent: Agent, known: list[int]) -> None:
 def _tables(agent: Agent, encoder: TupleEncoder, weights: Floats) -> dict[tuple[str, ...], tuple[Floats, list[Floats]]]:
     """Give each tuple's table, with an axis for each sense, and the values along each axis. Keys are senses' names."""
     tables = {}
-    for senses in encoder.tuples:
+    for senses, table in encoder.tables(weights):
         digits = [encoder.digits[sense] for sense in reversed(senses)]
-        shape = *(digit.kinds for digit in digits), encoder.units
         values = [np.float32((digit.least + np.arange(digit.kinds)) / digit.per_unit) for digit in digits]
-        tables[tuple(agent.senses[sense] for sense in senses)] = weights[: math.prod(shape)].reshape(shape), values
-        weights = weights[math.prod(shape) :]
+        tables[tuple(agent.senses[sense] for sense in senses)] = table, values
     return tables  # type: ignore[return-value]
 
 

@@ -56,14 +56,16 @@ def imitating(game: Game, agent: Agent, teacher: str, seed: int, evaluator: Eval
     if agent.network.program.memory:
         raise InputError("a network with memory cannot imitate; leave lstm_layers at 0")
     if teacher not in spec.scripted:
-        lessons, checks, held_out = _split(_of_networks(spec, agent, _recordings(teacher, spec), teacher), rng)
-        agent = _fitted(spec, agent, lessons, checks, rng)
+        training, validation, held_out = _split(
+            _of_trained_seats(spec, agent, _recordings(teacher, spec), teacher), rng
+        )
+        agent = _fitted(spec, agent, training, validation, rng)
         return agent, agreement(spec, agent, held_out)
     wanted = min(_DECISIONS[game.step_cost], _MOST_NUMBERS // len(spec.senses))
 
     def examples(who: Agent | str, purpose: str, count: int) -> Decisions:
         (found,) = evaluator.map(labelled_play, [(game, teacher, who, seed, purpose, count)])
-        return _of_networks(spec, agent, found, teacher)
+        return _of_trained_seats(spec, agent, found, teacher)
 
     parts = [examples(teacher, "examples", wanted)]
     for number in range(_PUPIL_ROUNDS):
@@ -93,7 +95,7 @@ def _networks_of(spec: Spec, agent: Agent) -> np.typing.NDArray[np.int64]:
     return np.array([agent.roles.index(role) if role in agent.roles else -1 for role in spec.roles])
 
 
-def _of_networks(spec: Spec, agent: Agent, decisions: Decisions, teacher: str) -> Decisions:
+def _of_trained_seats(spec: Spec, agent: Agent, decisions: Decisions, teacher: str) -> Decisions:
     own = decisions.rows(_networks_of(spec, agent)[decisions.seats] >= 0)
     if len(own.seats) < _LEAST_DECISIONS:
         raise InputError(
@@ -149,21 +151,28 @@ def _samples(spec: Spec, decisions: Decisions) -> Floats:
 
 
 def _fitted(
-    spec: Spec, agent: Agent, lessons: Decisions, checks: Decisions | None, rng: np.random.Generator, effort: float = 1
+    spec: Spec,
+    agent: Agent,
+    training: Decisions,
+    validation: Decisions | None,
+    rng: np.random.Generator,
+    effort: float = 1,
 ) -> Agent:
     """Fit each network to `training`. With `validation`, keep each as it was when it agreed best with that set."""
-    products = sum(one.genes * one.target.size // one.units for one in agent.network.program.weighted)
+    products = agent.network.program.multiplications
     budget = effort * np.clip(_WORK / products, _LEAST_SAMPLES, _MOST_SAMPLES) / max(len(agent.roles), 1)
     genomes = agent.genome.reshape(-1, agent.network.genes).copy()
-    for network, own in _by_network(spec, agent, lessons):
-        own_checks = dict(_by_network(spec, agent, checks)).get(network) if checks else None
+    for network, own in _by_network(spec, agent, training):
+        own_validation = dict(_by_network(spec, agent, validation)).get(network) if validation else None
         best = -1.0
         trial = genomes.copy()
         steps = int(min(budget, max(_MOST_PASSES * len(own.seats), _LEAST_SAMPLES))) // _MINIBATCH
         for genome in _descent(spec, agent, genomes[network], _samples(spec, own), steps, rng):
             trial[network] = genome
             score = (
-                agreement(spec, dataclasses.replace(agent, genome=trial.ravel()), own_checks).share if own_checks else 0
+                agreement(spec, dataclasses.replace(agent, genome=trial.ravel()), own_validation).share
+                if own_validation
+                else 0
             )
             if score >= best:
                 best, genomes[network] = score, trial[network]

@@ -9,7 +9,7 @@ from evoarena.brains.tuple_encoder import UNIT_STEP
 from evoarena.games.batch import Indices
 from evoarena.kernels.compiler import entry_point, inlined
 from evoarena.kernels.lanes import WIDTH, Floats, exact_dot, load, maximum, multiply_add, spread, store, where
-from evoarena.learners.value.self_play import Lessons
+from evoarena.learners.value.self_play import Samples
 from evoarena.players.search.evaluating import SURE
 
 _BLOCK = UNIT_STEP // WIDTH
@@ -90,7 +90,7 @@ def _backward(model: Model, count: int, rates: Rates) -> None:
 
 @entry_point
 def learn_values(
-    model: Model, lessons: Lessons, order: Indices, rates: Rates, is_for_wins: bool, centre: float, scale: float
+    model: Model, samples: Samples, order: Indices, rates: Rates, is_for_wins: bool, centre: float, scale: float
 ) -> float:
     """Take a step for each row in `order`, and give the sum of the squared errors.
 
@@ -98,9 +98,9 @@ def learn_values(
     """
     loss = 0.0
     for row in order:
-        _forward(model, lessons.digits[row], len(model.biases))
+        _forward(model, samples.digits[row], len(model.biases))
         for output in range(len(model.biases)):
-            value, target = model.outputs[output], (lessons.targets[row, output] - centre) / scale
+            value, target = model.outputs[output], (samples.targets[row, output] - centre) / scale
             if is_for_wins:
                 value = SURE * value / np.sqrt(1 + value * value)
                 target = min(max(target, -_MOST_TARGET), _MOST_TARGET)
@@ -127,7 +127,7 @@ def _softmax(scores: Floats, count: int, sharpness: float) -> int:
 
 
 @entry_point
-def learn_policy(model: Model, lessons: Lessons, order: Indices, rates: Rates, sharpness: float) -> float:
+def learn_policy(model: Model, samples: Samples, order: Indices, rates: Rates, sharpness: float) -> float:
     """Fit the policy to softmax(sharpness × worths) by cross-entropy.
 
     Gives the number of rows in which the policy's best option was the search's.
@@ -135,12 +135,12 @@ def learn_policy(model: Model, lessons: Lessons, order: Indices, rates: Rates, s
     agreed = 0.0
     for row in order:
         count = 0
-        for option in range(lessons.worths.shape[1]):
+        for option in range(samples.worths.shape[1]):
             model.listed[count] = option
-            model.wanted[count] = lessons.worths[row, option]
-            count += lessons.worths[row, option] > -np.inf
+            model.wanted[count] = samples.worths[row, option]
+            count += samples.worths[row, option] > -np.inf
         if count > 1:
-            _forward(model, lessons.digits[row], count)
+            _forward(model, samples.digits[row], count)
             agreed += _softmax(model.outputs, count, 1.0) == _softmax(model.wanted, count, sharpness)
             for place in range(count):
                 model.outputs[place] -= model.wanted[place]

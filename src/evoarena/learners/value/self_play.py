@@ -15,7 +15,7 @@ from evoarena.players.search.tables import NOBODY, OVER, Search, as_search
 from evoarena.players.search.thinking import advance, prepare
 
 
-class Lessons(NamedTuple):
+class Samples(NamedTuple):
     """Training data, with a row for each decision. A value has an entry for each team, the acting team's first."""
 
     digits: NDArray[np.uint8]
@@ -24,7 +24,7 @@ class Lessons(NamedTuple):
     worths: Floats  # for each option; −inf for one that is not allowed
 
 
-class Course(NamedTuple):
+class Trajectory(NamedTuple):
     """The episode under way, with a row for each decision. Values have their entries in the order of `Search`."""
 
     estimates: Floats  # the position's value by the value function alone
@@ -37,7 +37,7 @@ class Course(NamedTuple):
 class Terms(NamedTuple):
     think: int
     random_share: float
-    smoothing: float  # λ
+    td_lambda: float  # λ
     quota: int  # once this many decisions are made, no further episode begins
 
 
@@ -67,49 +67,53 @@ def _random_option(search: Search, dice: Dice) -> int:
 
 
 @inlined
-def _decide(search: Search, terms: Terms, dice: Dice, lessons: Lessons, row: int, course: Course, step: int) -> None:
+def _decide(
+    search: Search, terms: Terms, dice: Dice, samples: Samples, row: int, trajectory: Trajectory, step: int
+) -> None:
     """Search, note what was found, and make a move."""
     search.seed = below(dice, 2**20)
     prepare(search, terms.think)
     seat = search.seats[0]
     senses = search.sense_count
-    lessons.seats[row] = seat
+    samples.seats[row] = seat
     for sense in range(senses):
-        lessons.digits[row, sense] = search.digits[seat * senses + sense]
+        samples.digits[row, sense] = search.digits[seat * senses + sense]
     advance(search, 2**30)
     for option in range(search.option_count):
         is_measured = search.is_option[option] and search.measures[option] > 0
-        lessons.worths[row, option] = search.worths[option] / search.measures[option] if is_measured else -np.inf
+        samples.worths[row, option] = search.worths[option] / search.measures[option] if is_measured else -np.inf
     option = _random_option(search, dice) if uniform(dice) < terms.random_share else search.best
     set_dice(search, below(dice, 2**32) << 16)
     play_on(search, 0, option)
     for entry in range(search.width):
-        course.estimates[step, entry] = search.estimate[entry]
-        course.verdicts[step, entry] = np.nan if search.has_chance else search.verdict[entry]
-        course.gains[step, entry] = search.gains[entry]
+        trajectory.estimates[step, entry] = search.estimate[entry]
+        trajectory.verdicts[step, entry] = np.nan if search.has_chance else search.verdict[entry]
+        trajectory.gains[step, entry] = search.gains[entry]
     factor = search.discount if search.is_for_wins else search.factors[0]
-    course.factors[step] = factor if option == search.best else np.nan
+    trajectory.factors[step] = factor if option == search.best else np.nan
 
 
 @inlined
-def _note_targets(search: Search, smoothing: float, course: Course, steps: int, lessons: Lessons, first: int) -> None:
+def _note_targets(
+    search: Search, td_lambda: float, trajectory: Trajectory, steps: int, samples: Samples, first: int
+) -> None:
     """Compute λ-returns, from the last decision to the first. A random move cuts the trace, as in Watkins's Q(λ)."""
     for entry in range(search.width):
-        later = next_estimate = course.later[entry]
+        later = next_estimate = trajectory.later[entry]
         for step in range(steps - 1, -1, -1):
-            verdict = course.verdicts[step, entry]
-            gain = course.gains[step, entry]
-            factor = course.factors[step]
+            verdict = trajectory.verdicts[step, entry]
+            gain = trajectory.gains[step, entry]
+            factor = trajectory.factors[step]
             if np.isnan(factor):
                 target = verdict
             elif np.isnan(verdict):
-                target = gain + factor * (smoothing * later + (1 - smoothing) * next_estimate)
+                target = gain + factor * (td_lambda * later + (1 - td_lambda) * next_estimate)
             else:
-                target = smoothing * (gain + factor * later) + (1 - smoothing) * verdict
-            next_estimate = course.estimates[step, entry]
+                target = td_lambda * (gain + factor * later) + (1 - td_lambda) * verdict
+            next_estimate = trajectory.estimates[step, entry]
             later = next_estimate if np.isnan(target) else target
-            team = search.seat_teams[lessons.seats[first + step]]
-            lessons.targets[first + step, (entry - team) % search.width] = search.signs[team] * target
+            team = search.seat_teams[samples.seats[first + step]]
+            samples.targets[first + step, (entry - team) % search.width] = search.signs[team] * target
 
 
 @entry_point
@@ -118,29 +122,29 @@ def play_episodes(
     first_state: NDArray[np.uint8],
     terms: Terms,
     dice: Dice,
-    lessons: Lessons,
-    course: Course,
+    samples: Samples,
+    trajectory: Trajectory,
     tallies: NDArray[np.float64],
 ) -> None:
-    """Fill the first rows of `lessons` from whole episodes. An episode too long for `course` is cut off."""
+    """Fill the first rows of `samples` from whole episodes. An episode too long for `trajectory` is cut off."""
     search = as_search(record)
     rows = 0
     while rows < terms.quota and tallies[EPISODES] < terms.quota:
         _start_episode(search, first_state, dice)
         steps = 0
-        while search.seats[0] != OVER and steps < len(course.factors):
-            _decide(search, terms, dice, lessons, rows + steps, course, steps)
-            tallies[RETURN] += course.gains[steps, 0]
-            team = search.seat_teams[lessons.seats[rows + steps]]
+        while search.seats[0] != OVER and steps < len(trajectory.factors):
+            _decide(search, terms, dice, samples, rows + steps, trajectory, steps)
+            tallies[RETURN] += trajectory.gains[steps, 0]
+            team = search.seat_teams[samples.seats[rows + steps]]
             estimate = search.signs[team] * search.estimate[team % search.width]
-            tallies[SQUARED_ERROR] += (lessons.worths[rows + steps, search.best] - estimate) ** 2
+            tallies[SQUARED_ERROR] += (samples.worths[rows + steps, search.best] - estimate) ** 2
             steps += 1
         is_cut = search.seats[0] != OVER
         if is_cut:
             prepare(search, terms.think)
         for entry in range(search.width):
-            course.later[entry] = search.estimate[entry] if is_cut else 0
-        _note_targets(search, terms.smoothing, course, steps, lessons, rows)
+            trajectory.later[entry] = search.estimate[entry] if is_cut else 0
+        _note_targets(search, terms.td_lambda, trajectory, steps, samples, rows)
         rows += steps
         tallies[STEPS] += search.steps[0]
         tallies[EPISODES] += 1

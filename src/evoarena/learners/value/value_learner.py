@@ -25,7 +25,7 @@ from evoarena.learners.learner_settings import annealed, settings_model
 from evoarena.learners.starting.origin import starting_agent
 from evoarena.learners.value import rollouts, self_play
 from evoarena.learners.value.descent import Rates, learn_policy, learn_values
-from evoarena.learners.value.self_play import Lessons
+from evoarena.learners.value.self_play import Samples
 from evoarena.learners.value.survey import Survey, survey
 from evoarena.learners.value.tuples import encoder_for
 from evoarena.learners.value.value_settings import ValueSettings, value_preset
@@ -165,8 +165,8 @@ class ValueLearner(Learner):
         settings = self._settings
         is_cold = settings.warm_up_epochs and not settings.from_agent
         warmth = max(min((self._epoch / settings.warm_up_epochs) ** 2, 1), _COLDEST) if is_cold else 1
-        smoothing = settings.td_lambda + (1 - settings.td_lambda) * (1 - warmth ** (2 / 3))
-        return self_play.Terms(settings.training_think, settings.random_share * warmth, smoothing, self._quota)
+        td_lambda = settings.td_lambda + (1 - settings.td_lambda) * (1 - warmth ** (2 / 3))
+        return self_play.Terms(settings.training_think, settings.random_share * warmth, td_lambda, self._quota)
 
     def play(self) -> _Epoch:
         settings = self._settings
@@ -185,12 +185,12 @@ class ValueLearner(Learner):
             ]
             jobs = self._evaluator.map(functools.partial(rollouts.roll_out, self._sent), orders)
             parts, counted = zip(*(part for job in jobs for part in job), strict=True)
-            lessons = Lessons._make(np.concatenate(tables) for tables in zip(*parts, strict=True))
+            samples = Samples._make(np.concatenate(tables) for tables in zip(*parts, strict=True))
             tallies += (own := np.sum(counted, axis=0))
             if not np.isfinite(own).all():
                 raise InputError("act gave a reward that is not finite, or learning_rate is too high")
-            self._rescale(weights, lessons, own, is_first=self._epoch == number == 0 and not settings.from_agent)
-            results += self._descend(weights, lessons, share, rng)
+            self._rescale(weights, samples, own, is_first=self._epoch == number == 0 and not settings.from_agent)
+            results += self._descend(weights, samples, share, rng)
         for mean, latest in ((weights.mean_values, weights.values), (weights.mean_policies, weights.policies)):
             mean += (latest - mean) / max(settings.averaging_share * (self._epoch + 1), 1)
         value_loss, agreement = results[:, 0] / results[:, 1].clip(min=1)
@@ -203,7 +203,7 @@ class ValueLearner(Learner):
     def _is_alone(self) -> bool:
         return self._game.spec.team_count == 1
 
-    def _rescale(self, weights: Weights, lessons: Lessons, tallies: NDArray[np.float64], *, is_first: bool) -> None:
+    def _rescale(self, weights: Weights, samples: Samples, tallies: NDArray[np.float64], *, is_first: bool) -> None:
         """Move the scale towards the targets, and adjust the heads so that no value changes (PopArt).
 
         Values for wins have no centre or spread to move, so only their `error` is updated.
@@ -211,7 +211,7 @@ class ValueLearner(Learner):
         share = 1.0 if is_first else 1 - _MEMORY
         centre, spread, error = weights.scale
         error += share * (math.sqrt(tallies[self_play.SQUARED_ERROR] / max(tallies[self_play.DECISIONS], 1)) - error)
-        targets = lessons.targets[np.isfinite(lessons.targets)]
+        targets = samples.targets[np.isfinite(samples.targets)]
         if self._value.is_for_wins or not len(targets):
             weights.scale[2] = error
             return
@@ -224,20 +224,20 @@ class ValueLearner(Learner):
             biases[:] = (biases * spread + centre - new_centre) / new_spread
         weights.scale[:] = new_centre, new_spread, error
 
-    def _descend(self, weights: Weights, lessons: Lessons, share: float, rng: np.random.Generator) -> NDArray[Any]:
+    def _descend(self, weights: Weights, samples: Samples, share: float, rng: np.random.Generator) -> NDArray[Any]:
         """Train each network on a thread of its own. Gives [[summed loss, count], [summed agreement, count]]."""
         settings = self._settings
         (centre, spread, error) = weights.scale
-        order = rng.permutation(len(lessons.seats))
+        order = rng.permutation(len(samples.seats))
         jobs: list[tuple[Callable[[], float], int]] = []
         for role, (values, policy) in enumerate(zip(weights.values, weights.policies, strict=True)):
-            own = order[self._seat_roles[lessons.seats[order]] == role]
-            rows = own[np.isfinite(lessons.targets[own, 0])]
+            own = order[self._seat_roles[samples.seats[order]] == role]
+            rows = own[np.isfinite(samples.targets[own, 0])]
             rates = _rates(share * settings.learning_rate)
-            arguments = self._shapes[0].model(values), lessons, rows, rates, self._value.is_for_wins, centre, spread
+            arguments = self._shapes[0].model(values), samples, rows, rates, self._value.is_for_wins, centre, spread
             jobs.append((functools.partial(learn_values, *arguments), len(rows)))
             rates = _rates(share * settings.policy_learning_rate)
-            learning = self._shapes[1].model(policy), lessons, own, rates, _SHARPNESS / max(error, 1e-9)
+            learning = self._shapes[1].model(policy), samples, own, rates, _SHARPNESS / max(error, 1e-9)
             jobs.append((functools.partial(learn_policy, *learning), len(own)))
         found = self._threads.map(lambda job: (job[0](), job[1]), jobs)
         return np.asarray(np.reshape(found, (-1, 2, 2)).sum(axis=0))

@@ -23,7 +23,7 @@ TRUST = 1.0
 
 
 @stage
-def _plant(search: Search) -> None:
+def _start_tree(search: Search) -> None:
     search.nodes = 0
     search.tree_began = search.positions
     for slot in range(SLOTS):
@@ -83,7 +83,7 @@ def _note_best_mean(search: Search) -> None:
 
 
 @stage
-def _harvest(search: Search) -> None:
+def _collect_results(search: Search) -> None:
     """Take the results of the current tree. A tree that looked for a shorter win and found none adds nothing."""
     team: int = search.teams[0]
     if search.children[0] == 0:
@@ -129,7 +129,7 @@ def prepare(search: Search, limit: int) -> None:
     evaluate(search, 0)
     scrambled = abs(search.outputs[0]) * 65536.0
     search.key = (search.seed + floor(scrambled - STARTS * 1.0 * floor(min(scrambled / STARTS, 1e9)))) % STARTS
-    _plant(search)
+    _start_tree(search)
     for entry in range(search.width):
         search.estimate[entry] = search.values[entry]
 
@@ -138,7 +138,7 @@ def prepare(search: Search, limit: int) -> None:
 def conclude(search: Search) -> None:
     """Stop thinking, and settle on the best option so far."""
     if not search.is_done:
-        _harvest(search)
+        _collect_results(search)
         search.is_done = True
 
 
@@ -150,17 +150,17 @@ def _next_deal(search: Search, is_spent: bool) -> None:
     if is_last:
         conclude(search)
     elif is_spent or is_grown or search.is_closed[0]:
-        _harvest(search)
-        _plant(search)
+        _collect_results(search)
+        _start_tree(search)
 
 
 @routine
 def _seek_shorter_win(search: Search) -> None:
     depth: int = min(floor((1.0 - worth(search, 0, search.teams[0])) / HASTE + 0.5), search.horizon)
     if depth > 1:
-        _harvest(search)
+        _collect_results(search)
         search.horizon = depth - 1
-        _plant(search)
+        _start_tree(search)
     else:
         conclude(search)
 
@@ -185,7 +185,7 @@ def advance(search: Search, positions: int) -> bool:
 
 
 @routine
-def _appeal(search: Search, option: int, highest: float, temperature: float) -> float:
+def _softmax_weight(search: Search, option: int, highest: float, temperature: float) -> float:
     if search.measures[option] == 0 or not search.is_option[option]:
         return 0.0
     return exp(min(search.worths[option] / search.measures[option] - highest, 0.0) / temperature)
@@ -202,10 +202,10 @@ def plausible_option(search: Search, temperature: float, share: float) -> int:
     highest = search.worths[search.best] / max(search.measures[search.best], 1)
     total = 0.0
     for option in range(search.option_count):
-        total += _appeal(search, option, highest, temperature)
+        total += _softmax_weight(search, option, highest, temperature)
     left = share * total
     for option in range(search.option_count):
-        left -= _appeal(search, option, highest, temperature)
+        left -= _softmax_weight(search, option, highest, temperature)
         if left < 0.0:
             return option
     return search.best
