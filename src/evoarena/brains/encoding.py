@@ -23,8 +23,7 @@ class Mirror(NamedTuple):
     @classmethod
     def of(cls, size: int, *, odd: Sequence[int] = (), pairs: Sequence[tuple[int, int]] = ()) -> Self:
         """The `odd` values change their sign, the `pairs` swap, and the rest stay."""
-        partner = np.arange(size)
-        sign = np.ones(size)
+        partner, sign = np.arange(size), np.ones(size)
         sign[list(odd)] = -1
         for one, other in pairs:
             partner[one], partner[other] = other, one

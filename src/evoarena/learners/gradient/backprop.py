@@ -52,7 +52,7 @@ class Tape(NamedTuple):
 
 def new_tape(network: Network) -> Tape:
     program = network.program
-    (stages, rows) = _stages_of(network)
+    stages, rows = _stages_of(network)
     table, gradients = aligned_zeros((program.rows + 2, TILE)), aligned_zeros((program.rows + 2, TILE))
     table[-1] = 1  # the row before it stays 0
     vectors = table.reshape(-1, WIDTH), gradients.reshape(-1, WIDTH)

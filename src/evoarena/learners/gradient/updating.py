@@ -62,7 +62,7 @@ class _Descent:
     def descend(self, weights: Weights, inputs: Scaling | None, task: _Task) -> Floats:
         """Take a step for each minibatch, and give the tallies of each."""
         values = weights.values[self._part]
-        (first, second) = weights.moments[:, self._part]
+        first, second = weights.moments[:, self._part]
         worth = min(self._products * len(task.minibatches[0]) // _LEAST_SHARE, _MOST_SHARES)
         count = 1 << max(worth.bit_length() - 1, 0)
         while len(self._tables) < count:
@@ -110,7 +110,7 @@ class Updater:
         advantages = np.ascontiguousarray(samples[:, ADVANTAGE])
         spread = max(float(advantages.std(dtype=float)), 1e-6 * weights.value_scale[1])
         centre = float(advantages.mean(dtype=float))
-        (value_centre, value_spread) = map(float, weights.value_scale)
+        value_centre, value_spread = map(float, weights.value_scale)
         bonuses = schedule.entropy, schedule.magnet, schedule.deviation_bonus
         terms = Terms(schedule.clip, *bonuses, centre, spread, value_centre, value_spread)
         count = max(round(len(samples) / schedule.minibatch), 1)

@@ -108,7 +108,7 @@ class ValueLearner(Learner):
         Unless the values are for wins, their scale is chosen so that the head's weights have their usual size.
         """
         genomes = agent.genome.reshape(-1, agent.network.genes)
-        (value_shape, policy_shape) = self._shapes
+        value_shape, policy_shape = self._shapes
         stored = self._value.weights(genomes)
         centre, spread = 0.0, 1.0
         if not self._value.is_for_wins:
@@ -137,7 +137,7 @@ class ValueLearner(Learner):
     def _value_weights(self, values: Floats, scale: NDArray[np.float64], *, is_rounded: bool) -> ValueWeights:
         """Give the value function's weights as a search takes them, with the scale folded into the head."""
         shape = self._shapes[0]
-        (centre, spread, error) = scale
+        centre, spread, error = scale
         parts = [shape.rounded(row) if is_rounded else shape.parts(row) for row in values]
         table, head, biases = (np.array(part) if len(part) > 1 else part[0][None] for part in zip(*parts, strict=True))
         return ValueWeights(table, head * np.float32(spread), centre + spread * biases.astype(float), float(error))
@@ -227,7 +227,7 @@ class ValueLearner(Learner):
     def _descend(self, weights: Weights, samples: Samples, share: float, rng: np.random.Generator) -> NDArray[Any]:
         """Train each network on a thread of its own. Gives [[summed loss, count], [summed agreement, count]]."""
         settings = self._settings
-        (centre, spread, error) = weights.scale
+        centre, spread, error = weights.scale
         order = rng.permutation(len(samples.seats))
         jobs: list[tuple[Callable[[], float], int]] = []
         for role, (values, policy) in enumerate(zip(weights.values, weights.policies, strict=True)):
