@@ -15,13 +15,13 @@ from evoarena.kernels.lanes import WIDTH, Floats
 _LOWEST = -3e38
 
 
-class Minds(NamedTuple):
-    """Networks of one shape in the seats of a batch. A row counts those seats through all episodes."""
+class SeatedNetworks(NamedTuple):
+    """Networks of one shape in the seats of a batch. Each seat of each episode is a row: episode × players + seat."""
 
     plan: Plan
     genomes: Floats
     networks: NDArray[np.int64]  # for each row, the genome that plays it; −1 for none
-    memory_rows: NDArray[np.int64]  # of `values`
+    memory_rows: NDArray[np.int64]  # the rows of `values` that are a network's memory
     memory: Floats  # for each row
     values: Floats
     lanes: NDArray[np.int64]  # the row in each lane of `values`
@@ -31,7 +31,7 @@ class Minds(NamedTuple):
 
 @inlined
 def _best_option(scores: Floats, allowed: NDArray[np.bool_]) -> int:
-    """The allowed option with the highest score; 0 if none is allowed."""
+    """Give the allowed option with the highest score, or 0 if none is allowed."""
     best, highest = 0, -np.inf
     for option in range(len(allowed)):
         score = scores[option] if scores[option] > _LOWEST else _LOWEST
@@ -42,7 +42,7 @@ def _best_option(scores: Floats, allowed: NDArray[np.bool_]) -> int:
 
 @inlined
 def _drawn_option(scores: Floats, allowed: NDArray[np.bool_], best: int, dice: Dice, temperature: float) -> int:
-    """An allowed option, by the softmax of the scores."""
+    """Draw an allowed option from the softmax of the scores."""
     total = 0.0
     for option in range(len(allowed)):
         total += math.exp((scores[option] - scores[best]) / temperature) if allowed[option] else 0.0
@@ -58,7 +58,7 @@ def _drawn_option(scores: Floats, allowed: NDArray[np.bool_], best: int, dice: D
 def _choose(
     controls: Controls, outputs: Floats, allowed: NDArray[np.bool_], dice: Dice, temperature: float, actions: Floats
 ) -> None:
-    """One seat's actions. With dice, its choices are drawn."""
+    """Write one seat's actions. Choices are sampled, unless `dice` is empty."""
     output = flag = 0
     for action in range(len(controls)):
         options = controls[action].options
@@ -74,26 +74,28 @@ def _choose(
 
 @inlined
 def _decide_lanes(
-    minds: Minds, count: int, controls: Controls, senses: Floats, legal: NDArray[np.bool_], actions: Floats
+    seated: SeatedNetworks, count: int, controls: Controls, senses: Floats, legal: NDArray[np.bool_], actions: Floats
 ) -> None:
-    values = minds.values
+    values = seated.values
     for lane in range(count):
-        row = minds.lanes[lane]
+        row = seated.lanes[lane]
         for sense in range(senses.shape[1]):
             values[sense, lane] = senses[row, sense]
-        for cell in range(len(minds.memory_rows)):
-            values[minds.memory_rows[cell], lane] = minds.memory[row, cell]
-    output = forward(minds.plan, minds.genomes[minds.networks[minds.lanes[0]]], values)
+        for cell in range(len(seated.memory_rows)):
+            values[seated.memory_rows[cell], lane] = seated.memory[row, cell]
+    output = forward(seated.plan, seated.genomes[seated.networks[seated.lanes[0]]], values)
     for lane in range(count):
-        row = minds.lanes[lane]
-        for cell in range(len(minds.memory_rows)):
-            minds.memory[row, cell] = values[minds.memory_rows[cell], lane]
-        _choose(controls, values[output:, lane], legal[row], minds.dice[row : row + 1], minds.temperature, actions[row])
+        row = seated.lanes[lane]
+        for cell in range(len(seated.memory_rows)):
+            seated.memory[row, cell] = values[seated.memory_rows[cell], lane]
+        _choose(
+            controls, values[output:, lane], legal[row], seated.dice[row : row + 1], seated.temperature, actions[row]
+        )
 
 
 @entry_point
 def decide(
-    minds: Minds,
+    seated: SeatedNetworks,
     controls: Controls,
     acting: NDArray[np.bool_],
     senses: Floats,
@@ -101,15 +103,18 @@ def decide(
     actions: Floats,
     players: int,
 ) -> None:
-    """Fill the actions of the rows that act and have a network. Seat by seat, since neighbours then share one."""
+    """Fill the actions of the rows that act and have a network.
+
+    Rows are taken seat by seat, since consecutive rows then tend to share a network, and so a forward pass.
+    """
     count = 0
     for seat in range(players):
         for row in range(seat, len(acting), players):
-            if acting[row] and minds.networks[row] >= 0:
-                if count == WIDTH or (count and minds.networks[row] != minds.networks[minds.lanes[0]]):
-                    _decide_lanes(minds, count, controls, senses, legal, actions)
+            if acting[row] and seated.networks[row] >= 0:
+                if count == WIDTH or (count and seated.networks[row] != seated.networks[seated.lanes[0]]):
+                    _decide_lanes(seated, count, controls, senses, legal, actions)
                     count = 0
-                minds.lanes[count] = row
+                seated.lanes[count] = row
                 count += 1
     if count:
-        _decide_lanes(minds, count, controls, senses, legal, actions)
+        _decide_lanes(seated, count, controls, senses, legal, actions)

@@ -15,30 +15,36 @@ from evoarena.games.rounds import Contestant, Numbers
 from evoarena.games.spec import IDLE, RANDOM, Spec
 from evoarena.kernels.dice import keys_of
 from evoarena.kernels.lanes import WIDTH, Floats
-from evoarena.players.blunders import Habits, blunder
-from evoarena.players.deciding import Minds, decide
+from evoarena.players.blunders import Weakness, blunder
+from evoarena.players.deciding import SeatedNetworks, decide
 from evoarena.players.search.searcher import Searcher
 
 NOBODY = -1
 _IDLE_OPTIONS = "none", "nothing", "idle", "wait", "stay", "stand", "noop", "no", "off", "pass", "check", "straight"
-_ALWAYS = np.zeros(0)
+_ALWAYS = np.zeros(0)  # as the noise of `move_at_random`, an empty array makes every move random
 
 
 class Seats(ABC):
-    """`networks[episode, seat]` is NOBODY for a seat that is another's. For an agent, it says which network plays."""
+    """The seats of a batch that one contestant plays.
+
+    `networks[episode, seat]` is NOBODY where another contestant plays. For an agent, it says which network plays.
+    """
 
     def __init__(self, spec: Spec, count: int) -> None:
         self.networks = np.full((count, spec.players), NOBODY, np.int64)
         self.dice = np.zeros((count, spec.players), np.uint64)
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
-        """Sit down in some episodes that begin. Each seat's dice follow from the episode's seed and its own number."""
+        """Take seats in episodes that are beginning. A seat's dice come from the episode's seed and its dice number."""
         self.networks[episodes] = networks
         self.dice[episodes] = keys_of(seeds[:, None], dice_numbers)
 
     @abstractmethod
     def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
-        """Write the actions of its seats among those that are `acting`. Gives what `keep_within_rules` has found."""
+        """Write the actions of this contestant's seats that are `acting`.
+
+        Gives the result of `keep_within_rules` for a scripted player, and 0 for any other contestant.
+        """
 
 
 class RandomSeats(Seats):
@@ -72,9 +78,10 @@ class ScriptedSeats(Seats):
 
 
 class NetworkSeats(Seats):
-    """Networks are counted by role, and then through `genomes`, which stand in for the agent's own.
+    """Seats that an agent's networks play. `genomes`, if given, replace the agent's own genome.
 
-    With `noise`, an array by episode, it moves at random in that share of its decisions.
+    A network's number is `genome × roles + role`. `noise` has, for each episode, the share of decisions that are
+    random.
     """
 
     def __init__(
@@ -82,36 +89,46 @@ class NetworkSeats(Seats):
     ) -> None:
         super().__init__(spec, count)
         network, weights = agent.unscaled_networks(genomes)
-        plan, rows = plan_of(network), memory_rows(network)
+        plan = plan_of(network)
+        rows = memory_rows(network)
         self._noise = noise
         self._memory = np.zeros((count, spec.players, len(rows)), np.float32)
         memory = self._memory.reshape(self.networks.size, len(rows))
         lanes = np.zeros(WIDTH, np.int64)
         temperature = agent.samples + agent.strength_dial.policy_temperature()
         dice = self.dice.reshape(-1)[: None if temperature else 0]
-        self._minds = Minds(
+        self._seated_networks = SeatedNetworks(
             plan, weights, self.networks.reshape(-1), rows, memory, plan.new_values(), lanes, dice, temperature
         )
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        """A copy of `_minds` has lost its views of the other tables, and the alignment of its values."""
+        """Restore what a copy of `_seated_networks` loses: its views of the other tables, and its values' alignment."""
         vars(self).update(stored)
-        minds = self._minds
-        memory = self._memory.reshape(minds.memory.shape)
-        self._minds = minds._replace(networks=self.networks.reshape(-1), memory=memory, values=minds.plan.new_values())
+        seated = self._seated_networks
+        memory = self._memory.reshape(seated.memory.shape)
+        self._seated_networks = seated._replace(
+            networks=self.networks.reshape(-1), memory=memory, values=seated.plan.new_values()
+        )
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
         self._memory[episodes] = 0
-        if self._noise is None and not len(self._minds.dice):
+        if self._noise is None and not len(self._seated_networks.dice):
             self.networks[episodes] = networks
         else:
             super().take(episodes, networks, seeds, dice_numbers)
 
     def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
-        rows, legal = acting.size, batch.legal()
+        rows = acting.size
+        legal = batch.legal()
         senses, flags = batch.senses().reshape(rows, -1), legal.reshape(rows, legal.shape[2])
         decide(
-            self._minds, batch.controls, acting.reshape(rows), senses, flags, actions.reshape(rows, -1), acting.shape[1]
+            self._seated_networks,
+            batch.controls,
+            acting.reshape(rows),
+            senses,
+            flags,
+            actions.reshape(rows, -1),
+            acting.shape[1],
         )
         if self._noise is not None:
             move_at_random(batch.controls, legal, acting & (self.networks >= 0), self._noise, self.dice, actions)
@@ -119,26 +136,27 @@ class NetworkSeats(Seats):
 
 
 class WeakSeats(NetworkSeats):
-    """An agent's networks below their full strength."""
+    """Seats that an agent's networks play below their full strength."""
 
     def __init__(self, spec: Spec, count: int, agent: Agent, genomes: Floats | None, noise: Numbers | None) -> None:
         super().__init__(spec, count, agent, genomes, noise)
-        dial, (held, strays) = agent.strength_dial, np.zeros((2, count, spec.players, len(spec.actions)), np.float32)
-        self._habits = Habits(dial.hold_chance(), dial.wobble(), dial.wobble_memory(), held, strays, self.dice)
+        dial = agent.strength_dial
+        held, errors = np.zeros((2, count, spec.players, len(spec.actions)), np.float32)
+        self._weakness = Weakness(dial.hold_chance(), dial.wobble(), dial.wobble_memory(), held, errors, self.dice)
 
     def take(self, episodes: Indices, networks: ArrayLike, seeds: Indices, dice_numbers: ArrayLike) -> None:
         super().take(episodes, networks, seeds, dice_numbers)
-        self._habits.held[episodes] = np.nan
-        self._habits.strays[episodes] = 0
+        self._weakness.held[episodes] = np.nan
+        self._weakness.errors[episodes] = 0
 
     def decide(self, batch: Batch, acting: Flags, actions: Floats) -> int:
         super().decide(batch, acting, actions)
-        blunder(self._habits, batch.controls, batch.legal(), acting & (self.networks >= 0), actions)
+        blunder(self._weakness, batch.controls, batch.legal(), acting & (self.networks >= 0), actions)
         return 0
 
 
 class SearchSeats(Seats):
-    """An agent that thinks. `genomes` and `noise` are as for `NetworkSeats`. `seed` is that of its search's dice."""
+    """Seats that an agent plays by search. `genomes` and `noise` are as for `NetworkSeats`; `seed` is the search's."""
 
     def __init__(
         self, spec: Spec, count: int, agent: Agent, genomes: Floats | None, noise: Numbers | None, seed: int
@@ -151,7 +169,7 @@ class SearchSeats(Seats):
         self._searchers: dict[int, Searcher] = {}  # by genome
 
     def __getstate__(self) -> dict[str, Any]:
-        """A searcher holds addresses, and remembers nothing that matters."""
+        """Leave the searchers out of a copy: they hold addresses, and can be made again."""
         return vars(self) | {"_searchers": {}}
 
     def _searcher(self, batch: Batch, genome: int) -> Searcher:

@@ -1,4 +1,4 @@
-"""Self-play with a short search, and the targets that it gives: λ-returns for values, and options' worths."""
+"""Self-play with a short search. It gives λ-returns to train the values, and options' worths to train the policy."""
 
 from typing import Any, NamedTuple
 
@@ -15,30 +15,30 @@ from evoarena.players.search.tables import NOBODY, OVER, Search, as_search
 from evoarena.players.search.thinking import advance, prepare
 
 
-class Lessons(NamedTuple):
-    """A row for each decision. Values are as the value function gives them, with the team that acts first."""
+class Samples(NamedTuple):
+    """Training data, with a row for each decision. A value has an entry for each team, the acting team's first."""
 
     digits: NDArray[np.uint8]
     seats: NDArray[np.uint8]
-    targets: Floats  # a value; NaN where there is none to learn
+    targets: Floats  # the value to learn, or NaN if there is none
     worths: Floats  # for each option; −inf for one that is not allowed
 
 
-class Course(NamedTuple):
-    """The episode under way, with a row for each decision. Values are as in a search."""
+class Trajectory(NamedTuple):
+    """The episode under way, with a row for each decision. Values have their entries in the order of `Search`."""
 
-    estimates: Floats  # by the value function alone
-    verdicts: Floats  # by the search; NaN if dice were involved, since the best of some samples is too high
-    gains: Floats  # by the move that was made
-    factors: Floats  # the discount of what came after it; NaN if it was a random move
-    later: Floats  # one value
+    estimates: Floats  # the position's value by the value function alone
+    verdicts: Floats  # its value by the search; NaN if dice were drawn, since the best of a few samples is too high
+    gains: Floats  # what the move that was made gained
+    factors: Floats  # the discount on what came after the move; NaN if the move was not the search's best
+    later: Floats  # the value of the position after the last row
 
 
 class Terms(NamedTuple):
     think: int
     random_share: float
-    smoothing: float  # λ
-    quota: int  # of decisions, after which no episode is begun
+    td_lambda: float  # λ
+    quota: int  # once this many decisions are made, no further episode begins
 
 
 DECISIONS, STEPS, EPISODES, RETURN, SQUARED_ERROR, TALLIES = range(6)
@@ -67,46 +67,53 @@ def _random_option(search: Search, dice: Dice) -> int:
 
 
 @inlined
-def _decide(search: Search, terms: Terms, dice: Dice, lessons: Lessons, row: int, course: Course, step: int) -> None:
+def _decide(
+    search: Search, terms: Terms, dice: Dice, samples: Samples, row: int, trajectory: Trajectory, step: int
+) -> None:
     """Search, note what was found, and make a move."""
     search.seed = below(dice, 2**20)
     prepare(search, terms.think)
-    seat, senses = search.seats[0], search.sense_count
-    lessons.seats[row] = seat
+    seat = search.seats[0]
+    senses = search.sense_count
+    samples.seats[row] = seat
     for sense in range(senses):
-        lessons.digits[row, sense] = search.digits[seat * senses + sense]
+        samples.digits[row, sense] = search.digits[seat * senses + sense]
     advance(search, 2**30)
     for option in range(search.option_count):
         is_measured = search.is_option[option] and search.measures[option] > 0
-        lessons.worths[row, option] = search.worths[option] / search.measures[option] if is_measured else -np.inf
+        samples.worths[row, option] = search.worths[option] / search.measures[option] if is_measured else -np.inf
     option = _random_option(search, dice) if uniform(dice) < terms.random_share else search.best
     set_dice(search, below(dice, 2**32) << 16)
     play_on(search, 0, option)
     for entry in range(search.width):
-        course.estimates[step, entry] = search.estimate[entry]
-        course.verdicts[step, entry] = np.nan if search.has_chance else search.verdict[entry]
-        course.gains[step, entry] = search.gains[entry]
+        trajectory.estimates[step, entry] = search.estimate[entry]
+        trajectory.verdicts[step, entry] = np.nan if search.has_chance else search.verdict[entry]
+        trajectory.gains[step, entry] = search.gains[entry]
     factor = search.discount if search.is_for_wins else search.factors[0]
-    course.factors[step] = factor if option == search.best else np.nan
+    trajectory.factors[step] = factor if option == search.best else np.nan
 
 
 @inlined
-def _note_targets(search: Search, smoothing: float, course: Course, steps: int, lessons: Lessons, first: int) -> None:
-    """λ-returns, from the last decision to the first. A random move cuts them off, as in Watkins's Q(λ)."""
+def _note_targets(
+    search: Search, td_lambda: float, trajectory: Trajectory, steps: int, samples: Samples, first: int
+) -> None:
+    """Compute λ-returns, from the last decision to the first. A random move cuts the trace, as in Watkins's Q(λ)."""
     for entry in range(search.width):
-        later = next_estimate = course.later[entry]
+        later = next_estimate = trajectory.later[entry]
         for step in range(steps - 1, -1, -1):
-            verdict, gain, factor = course.verdicts[step, entry], course.gains[step, entry], course.factors[step]
+            verdict = trajectory.verdicts[step, entry]
+            gain = trajectory.gains[step, entry]
+            factor = trajectory.factors[step]
             if np.isnan(factor):
                 target = verdict
             elif np.isnan(verdict):
-                target = gain + factor * (smoothing * later + (1 - smoothing) * next_estimate)
+                target = gain + factor * (td_lambda * later + (1 - td_lambda) * next_estimate)
             else:
-                target = smoothing * (gain + factor * later) + (1 - smoothing) * verdict
-            next_estimate = course.estimates[step, entry]
+                target = td_lambda * (gain + factor * later) + (1 - td_lambda) * verdict
+            next_estimate = trajectory.estimates[step, entry]
             later = next_estimate if np.isnan(target) else target
-            team = search.seat_teams[lessons.seats[first + step]]
-            lessons.targets[first + step, (entry - team) % search.width] = search.signs[team] * target
+            team = search.seat_teams[samples.seats[first + step]]
+            samples.targets[first + step, (entry - team) % search.width] = search.signs[team] * target
 
 
 @entry_point
@@ -115,28 +122,29 @@ def play_episodes(
     first_state: NDArray[np.uint8],
     terms: Terms,
     dice: Dice,
-    lessons: Lessons,
-    course: Course,
+    samples: Samples,
+    trajectory: Trajectory,
     tallies: NDArray[np.float64],
 ) -> None:
-    """Fill the first rows of `lessons` from whole episodes. One that is longer than `course` is cut off."""
-    search, rows = as_search(record), 0
+    """Fill the first rows of `samples` from whole episodes. An episode too long for `trajectory` is cut off."""
+    search = as_search(record)
+    rows = 0
     while rows < terms.quota and tallies[EPISODES] < terms.quota:
         _start_episode(search, first_state, dice)
         steps = 0
-        while search.seats[0] != OVER and steps < len(course.factors):
-            _decide(search, terms, dice, lessons, rows + steps, course, steps)
-            tallies[RETURN] += course.gains[steps, 0]
-            team = search.seat_teams[lessons.seats[rows + steps]]
+        while search.seats[0] != OVER and steps < len(trajectory.factors):
+            _decide(search, terms, dice, samples, rows + steps, trajectory, steps)
+            tallies[RETURN] += trajectory.gains[steps, 0]
+            team = search.seat_teams[samples.seats[rows + steps]]
             estimate = search.signs[team] * search.estimate[team % search.width]
-            tallies[SQUARED_ERROR] += (lessons.worths[rows + steps, search.best] - estimate) ** 2
+            tallies[SQUARED_ERROR] += (samples.worths[rows + steps, search.best] - estimate) ** 2
             steps += 1
         is_cut = search.seats[0] != OVER
         if is_cut:
             prepare(search, terms.think)
         for entry in range(search.width):
-            course.later[entry] = search.estimate[entry] if is_cut else 0
-        _note_targets(search, terms.smoothing, course, steps, lessons, rows)
+            trajectory.later[entry] = search.estimate[entry] if is_cut else 0
+        _note_targets(search, terms.td_lambda, trajectory, steps, samples, rows)
         rows += steps
         tallies[STEPS] += search.steps[0]
         tallies[EPISODES] += 1

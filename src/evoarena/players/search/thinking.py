@@ -1,8 +1,9 @@
 """One decision of a search, which may be spread over many calls and may take several trees.
 
-Where the game hides something, each tree is of another deal, and an option's worth is its mean over them. Elsewhere one
-tree decides, unless it proves a win: further trees then look for a shorter one.
-This is portable code: see exports/search/methods.py.
+Where the game hides something, each tree searches another deal, and an option's worth is its mean over the trees.
+Otherwise one tree decides, unless it proves a win: further trees then look for a shorter win.
+
+This is portable code: see exports/kernel_methods.py.
 """
 
 from math import exp, floor
@@ -18,11 +19,11 @@ DEAL_GROWTH = 2
 """Each deal gets this many positions more than the one before."""
 
 TRUST = 1.0
-"""How much an option gains in the final choice from having had the most visits, in units of the exploration."""
+"""In the final choice, an option's bonus is TRUST × `exploration` × its share of the visits."""
 
 
 @stage
-def _plant(search: Search) -> None:
+def _start_tree(search: Search) -> None:
     search.nodes = 0
     search.tree_began = search.positions
     for slot in range(SLOTS):
@@ -37,7 +38,7 @@ def _plant(search: Search) -> None:
 
 @routine
 def _trusted_child(search: Search, node: int) -> int:
-    """The child to play. A worth counts for more if many visits are behind it, or a proof."""
+    """Give the child to play: the best one if its worth is proved, and else the best after a bonus for many visits."""
     best: int = best_child(search, node)
     if search.is_closed[best]:
         return best
@@ -56,7 +57,7 @@ def _trusted_child(search: Search, node: int) -> int:
 
 @routine
 def _note_line(search: Search) -> None:
-    """The options that the tree expects, up to the first that dice decide."""
+    """Fill `line` with the moves that the tree expects, up to the first move that dice decide."""
     search.line_length = 0
     node: int = 0
     while search.children[node] > 0 and search.teams[node] != CHANCE:
@@ -82,8 +83,8 @@ def _note_best_mean(search: Search) -> None:
 
 
 @stage
-def _harvest(search: Search) -> None:
-    """Take the results of the tree. One that has found no shorter win has none."""
+def _collect_results(search: Search) -> None:
+    """Take the results of the current tree. A tree that looked for a shorter win and found none adds nothing."""
     team: int = search.teams[0]
     if search.children[0] == 0:
         return
@@ -105,9 +106,9 @@ def _harvest(search: Search) -> None:
 
 @stage
 def prepare(search: Search, limit: int) -> None:
-    """Begin to think about the state in slot 0, whose seat and steps are set, for about `limit` positions.
+    """Begin a search of about `limit` positions from the state in slot 0, whose seat and steps must be set.
 
-    The dice follow from the seed and from what the seat senses, and from nothing else.
+    The search's dice depend only on the seed and on what the seat senses.
     """
     search.limit = limit
     search.positions = 0
@@ -128,7 +129,7 @@ def prepare(search: Search, limit: int) -> None:
     evaluate(search, 0)
     scrambled = abs(search.outputs[0]) * 65536.0
     search.key = (search.seed + floor(scrambled - STARTS * 1.0 * floor(min(scrambled / STARTS, 1e9)))) % STARTS
-    _plant(search)
+    _start_tree(search)
     for entry in range(search.width):
         search.estimate[entry] = search.values[entry]
 
@@ -137,36 +138,39 @@ def prepare(search: Search, limit: int) -> None:
 def conclude(search: Search) -> None:
     """Stop thinking, and settle on the best option so far."""
     if not search.is_done:
-        _harvest(search)
+        _collect_results(search)
         search.is_done = True
 
 
 @routine
 def _next_deal(search: Search, is_spent: bool) -> None:
-    """There are at least √breadth deals."""
+    """Go on to another deal when this one has had its share. A search has at least sqrt(breadth) deals."""
     is_last: bool = is_spent and (search.trees + 1) * (search.trees + 1) >= search.breadth
     is_grown: bool = search.positions - search.tree_began > DEAL_GROWTH * search.trees
     if is_last:
         conclude(search)
     elif is_spent or is_grown or search.is_closed[0]:
-        _harvest(search)
-        _plant(search)
+        _collect_results(search)
+        _start_tree(search)
 
 
 @routine
 def _seek_shorter_win(search: Search) -> None:
     depth: int = min(floor((1.0 - worth(search, 0, search.teams[0])) / HASTE + 0.5), search.horizon)
     if depth > 1:
-        _harvest(search)
+        _collect_results(search)
         search.horizon = depth - 1
-        _plant(search)
+        _start_tree(search)
     else:
         conclude(search)
 
 
 @stage
 def advance(search: Search, positions: int) -> bool:
-    """Think for about that many more positions. Gives whether the search is done. How it is split changes nothing."""
+    """Search about `positions` more positions, and give whether the search is done.
+
+    How a search is split into calls does not change its result.
+    """
     pause: int = search.positions + positions
     while not search.is_done and search.positions < pause:
         grow(search)
@@ -181,7 +185,7 @@ def advance(search: Search, positions: int) -> bool:
 
 
 @routine
-def _appeal(search: Search, option: int, highest: float, temperature: float) -> float:
+def _softmax_weight(search: Search, option: int, highest: float, temperature: float) -> float:
     if search.measures[option] == 0 or not search.is_option[option]:
         return 0.0
     return exp(min(search.worths[option] / search.measures[option] - highest, 0.0) / temperature)
@@ -189,16 +193,19 @@ def _appeal(search: Search, option: int, highest: float, temperature: float) -> 
 
 @stage
 def plausible_option(search: Search, temperature: float, share: float) -> int:
-    """The best option, or at a temperature above 0, the one at that `share` of the softmax of the worths."""
+    """Give the best option. At a temperature above 0, sample from the softmax of the worths instead.
+
+    `share` is the random number for that, from 0 up to 1.
+    """
     if temperature == 0.0:
         return search.best
     highest = search.worths[search.best] / max(search.measures[search.best], 1)
     total = 0.0
     for option in range(search.option_count):
-        total += _appeal(search, option, highest, temperature)
+        total += _softmax_weight(search, option, highest, temperature)
     left = share * total
     for option in range(search.option_count):
-        left -= _appeal(search, option, highest, temperature)
+        left -= _softmax_weight(search, option, highest, temperature)
         if left < 0.0:
             return option
     return search.best
