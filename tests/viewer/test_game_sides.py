@@ -23,6 +23,7 @@ from evoarena.viewer.game.keys import default_keys, separate_keys
 from evoarena.viewer.game.match import Match
 from evoarena.viewer.game.person import Person
 from evoarena.viewer.game.recorder import record_episode
+from evoarena.viewer.game.seating import default_seats
 
 FOUR = runpy.run_path(str(EXAMPLES / "connect_four.py"))["WORLD"]
 BOARD = (-0.5, -0.5, 8, 7.5)
@@ -38,7 +39,7 @@ def match_of():
             agent = game.new_agent([evoarena.Lstm(4)], np.random.default_rng(3), dict(stand_ins))
             agent = dataclasses.replace(agent, genome=3 * agent.genome)
             match = held.enter_context(contextlib.closing(Match(game, agent, 0, print)))
-            match.seat(seats or match.usual_seats)
+            match.seat(seats or default_seats(match.spec, agent))
             return match
 
         yield opened

@@ -1,1 +1,1 @@
-"""Agents in formats that other programs load. Each reads a policy, and knows no world."""
+"""Exports of agents, in formats that other programs load. An exporter reads a policy, and imports no world."""

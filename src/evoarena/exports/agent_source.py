@@ -23,8 +23,8 @@ _TEMPLATE = '''
 class Agent:
     """An agent evolved with evoarena: {shape}.
 
-    Make one for each player that it controls, and let it decide {rate:g} times a second.
-    It takes the game's raw senses: their scaling is part of the weights.{advice}
+    Make one Agent for each player that it controls, and call `decide` {rate:g} times a second.
+    Pass the game's raw senses, in the order of SENSES. Their scaling is part of the weights.{advice}
     """
 
     def __init__(self{role_parameter}) -> None:
@@ -32,24 +32,26 @@ class Agent:
         self._results: Floats = floats({outputs})
         self._actions: Floats = floats({actions})
         self._held: Floats = floats({actions})
-        self._strays: Floats = floats({actions})
+        self._noise: Floats = floats({actions})
         self._has_decided: bool = False
         self._chance: Chance = Chance()
         self._dial: Dial = Dial()
         self._dial.set_strength(self.STRENGTH)
 
     def reset(self) -> None:
-        """Clear its memory, at the start of each episode."""
+        """Clear the agent's memory. Call this at the start of each episode."""
 {forgetting}
         self._clear(self._results)
-        self._clear(self._strays)
+        self._clear(self._noise)
         self._has_decided = False
 
     def decide(self, senses: Floats, allowed: Flags = None) -> Floats:
-        """Take one step, and give a number for each action: its value, or for a choice the number of the option.
+        """Take one step, and return a number for each action.
 
-        Options count from the action's entry in FIRST_OPTIONS, which is 0 unless the game counts otherwise.
-        `allowed` has a flag for each option of each choice, in order. The next call overwrites the result.
+        The number is the value of a continuous action, or the option that a choice takes.
+        An action's options are numbered from its entry in FIRST_OPTIONS, which is usually 0.
+        `allowed` is optional, and has a flag for each option of each choice, in order.
+        The next call overwrites the result, so copy it if you keep it.
         """
         if allowed is not None and len(allowed) != {options}:
             refuse("expected {options} flags, one for each option")
@@ -77,7 +79,7 @@ class Agent:
         return self._actions
 
     def step(self, senses: Floats) -> Floats:
-        """Take one step, and give the network's outputs as they are. The next call overwrites the result."""
+        """Use this in place of `decide` to get the network's raw outputs. The next call overwrites the result."""
 {check_senses}
         return self._forward(senses)
 
@@ -88,7 +90,10 @@ class Agent:
         return self._results
 
     def self_test(self) -> float:
-        """The largest difference from evoarena on some recorded steps, which should be under 0.001. It also resets."""
+        """Replay some recorded steps, and return the largest difference from evoarena's outputs.
+
+        The result should be under 0.001. The test also clears the agent's memory.
+        """
         senses: Floats = floats({senses})
         worst = {first_test}
         self.reset()
@@ -118,14 +123,18 @@ for index in range({count}):
         self._role = index
 require(self._role >= 0, {message!r})"""
 
-_ROLE_ADVICE = "It has a network for each of its roles. Name one of those when you make it."
-_SAMPLING_ADVICE = "It draws its choices at random, by the chances that it has learned. Each agent has its own dice."
-_SEARCH_ADVICE = "This class is its policy, which looks at no move ahead. The class Search is much stronger."
+_ROLE_ADVICE = "The file has a network for each role in ROLES. Pass the role's name when you make an Agent."
+_SAMPLING_ADVICE = "Choices are drawn at random, with the learned probabilities. Each Agent has its own random numbers."
+_SEARCH_ADVICE = "This class is only the policy network, which does not look ahead. The class Search is much stronger."
 _WIDTH = 108
 
 
 class Sources(NamedTuple):
-    """The class Agent and then the classes that it uses, the capacities of their arrays in C, and further lines."""
+    """The parts of a code export.
+
+    `classes` has the class Agent, and then the classes that it uses. `capacities` has the greatest sizes of their
+    arrays, for C. `by_hand` has the lines that are written by hand in the export's language.
+    """
 
     classes: list[PortableClass]
     capacities: Mapping[str, int]
@@ -137,7 +146,7 @@ def _body(lines: list[str], depth: int = 2) -> str:
 
 
 def _sense_checks(agent: Agent) -> tuple[list[str], list[str]]:
-    """The statements that check the senses, and their messages. A grid or entities have one for all their senses."""
+    """The statements that check the senses, and their error messages. A grid or a set of entities has one message."""
     lines = [f"if len(senses) != {len(agent.senses)}:", f'    refuse("expected {len(agent.senses)} senses")']
     messages: list[str] = []
     for senses, encoder in sense_runs(agent):
@@ -153,7 +162,7 @@ def _sense_checks(agent: Agent) -> tuple[list[str], list[str]]:
 
 
 def _header(agent: Agent, has_roles: bool) -> list[str]:
-    """What the class's comment says of this agent in particular."""
+    """The lines of the class's comment that depend on the agent."""
     lines = textwrap.wrap(" ".join([_ROLE_ADVICE] * has_roles + [calling_advice(agent)]), _WIDTH)
     lines += textwrap.wrap(_SEARCH_ADVICE * bool(agent.think), _WIDTH)
     lines += textwrap.wrap(_SAMPLING_ADVICE * agent.samples, _WIDTH)
@@ -170,7 +179,10 @@ def _outputs_of(network: Agent, senses: Floats) -> Floats:
 
 
 def sources_of(agent: Agent, options: ExportOptions, suffix: str) -> Sources:
-    """For the language whose files have that suffix. With several roles, the self-test has each in turn."""
+    """The parts of an export to the language whose files end in `suffix`.
+
+    With several roles, the self-test's tables hold the roles' rows one after another.
+    """
     networks = networks_of(agent, options)
     has_roles = len(networks) > 1
     policies = [network.policy() for network in networks]

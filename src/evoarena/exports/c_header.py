@@ -23,9 +23,9 @@ _TEMPLATE = """\
 #define {P}_H
 
 #define {P}_SENSES {senses}
-#define {P}_OPTIONS {options} /* the flags in `allowed` */
-#define {P}_CONTROLS {controls} /* the numbers that decide gives */
-#define {P}_ACTIONS {outputs} /* the numbers that step gives */
+#define {P}_OPTIONS {options} /* the number of flags in `allowed` */
+#define {P}_CONTROLS {controls} /* the length of decide's result */
+#define {P}_ACTIONS {outputs} /* the length of step's result */
 #define {P}_DECISIONS_PER_SECOND {rate:g}
 
 {code}
@@ -52,7 +52,7 @@ static inline void {p}_step({p}_state *state, const float *senses, float *action
 
 
 def to_c(agent: Agent, options: ExportOptions) -> bytes:
-    """The file's name begins every identifier, so that one program can hold several agents."""
+    """Every identifier begins with the file's name, so that one program can hold several agents."""
     prefix = re.sub(r"[^a-z0-9]+", "_", options.name.lower()).strip("_")
     prefix = prefix if prefix[:1].isalpha() else f"agent_{prefix}".rstrip("_")
     sources = sources_of(agent, options, ".h")

@@ -1,7 +1,7 @@
 """Portable code as C99 that allocates nothing and also compiles as C++.
 
-A class is a struct, which holds its arrays and its objects, and a function for each method. An array argument is a
-pointer and then a length.
+A class becomes a struct that holds its arrays and objects, plus a function for each method. An array argument becomes
+a pointer and a length.
 """
 
 import ast
@@ -19,7 +19,7 @@ _ALLOCATORS = ("floats", "doubles", "ints", "flags")
 _PLAIN_LETTER = re.compile(rb"[\w .,:;=+'()\[\]-]")
 
 _IS_FINITE = """\
-// By its bits, since -ffast-math removes any other test.
+// Tests the bits, since -ffast-math optimizes any other test away.
 static inline int {prefix}_is_finite(float value) {{
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -27,24 +27,24 @@ static inline int {prefix}_is_finite(float value) {{
 }}"""
 
 _FRESH_SEED = """\
-// The count tells apart the agents of one run, and the count's address those of different source files.
+// `count` makes each seed differ from the last. Its address makes seeds differ between source files.
 static inline double {prefix}_fresh_seed(void) {{
     static uint32_t count;
     return (uint32_t)((uint32_t)time(NULL) * 2654435761u + (uint32_t)(uintptr_t)&count * 40503u + count++);
 }}"""
-_HELPERS = {
+_HELPERS = {  # each helper's source, and the headers that it needs
     "is_finite": (_IS_FINITE, ["stdint"]),
     "fresh_seed": (_FRESH_SEED, ["stdint", "time"]),
-}  # with their headers
+}
 
 
 def in_c(
     classes: Iterable[PortableClass], prefix: str, capacities: Mapping[str, int], foreign: Sequence[str] = ()
 ) -> str:
-    """The classes, each after those that it uses, with their includes. `prefix` begins every name.
+    """The classes as C source, with their includes. Each class must come after the classes that it uses.
 
-    `capacities` has the greatest value of each variable in an array's size. Each is a macro that users can define.
-    `foreign` has the lines of any classes that are written by hand.
+    `prefix` begins every name. `capacities` has the greatest value of each variable in an array's size, and each
+    becomes a macro that users can define. `foreign` has the lines of any classes that are written by hand.
     """
     language = _C(prefix, capacities)
     code = "\n".join(spaced(language.translate(classes)))
@@ -68,7 +68,7 @@ class _C(Translation):
         self._prefix = prefix
         self._capacities = capacities
         self._prototypes = list[str]()
-        self._checked_sizes = set[tuple[str, str]]()  # by class
+        self._checked_sizes = set[tuple[str, str]]()  # (class, variable) for each capacity that is already checked
 
     WORDS = {  # noqa: RUF012
         **BRACES,
@@ -115,7 +115,7 @@ class _C(Translation):
         return super().number(value, kind) + "f" * (kind == "Floats")
 
     def text(self, value: str) -> str:
-        """Octal escapes keep any name a mere string."""
+        """A string literal. Unusual characters become octal escapes, so that no name can break out of the string."""
         letters = (bytes([byte]) for byte in value.encode(errors="replace"))
         return '"' + "".join(c.decode() if _PLAIN_LETTER.match(c) else f"\\{c[0]:03o}" for c in letters) + '"'
 
@@ -169,7 +169,7 @@ class _C(Translation):
         return size if size.isdigit() else f"{members}{self.local(name)}_length"
 
     def _is_written(self, array: str, owner: PortableClass, method: Method, seen: tuple[object, ...] = ()) -> bool:
-        """Whether a method writes to an array variable, itself, under another name or through a call."""
+        """Whether a method writes to an array variable: directly, through an alias or through a call."""
         if (here := (array, method.node)) in seen:
             return False
         for node in ast.walk(method.node):
@@ -237,7 +237,10 @@ class _C(Translation):
             yield f"{array}_length = {size};"
 
     def function_block(self, method: Method, body: list[str]) -> list[str]:
-        """C has no defaults. So where a method has numbers for some, a function without those calls one with them."""
+        """C has no default arguments, so a method with numeric defaults becomes two functions.
+
+        `name_with` takes every parameter, and `name` calls it with the defaults.
+        """
         required = [each for each in method.parameters if not (each.default and each.kind == "float")]
         if required == method.parameters:
             return self._function(method, body)
@@ -253,7 +256,7 @@ class _C(Translation):
         return spaced([self._function(full, body), self._function(method._replace(parameters=required), [call])])
 
     def _function(self, method: Method, body: list[str]) -> list[str]:
-        """Without the lengths that nothing reads, and with no warning of an unused parameter."""
+        """One C function. Unused length variables are dropped, and unused parameters are cast to void."""
         declared = (re.match(r" *const int (\w+_length) = ", line) for line in body)
         used = [line for line, name in zip(body, declared, strict=True) if not name or _names(body).count(name[1]) > 1]
         names = ["self", *(f"{self.local(each.name)}_length" for each in method.parameters if each.kind in _ELEMENTS)]
@@ -291,7 +294,7 @@ class _C(Translation):
             yield f"int {self.local(name)}_length;"
 
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
-        error = ["const char *error;  // why the last call gave NULL, or else NULL"] * self.owner.can_refuse
+        error = ["const char *error;  // why the last call returned NULL; NULL if it succeeded"] * self.owner.can_refuse
         fields = [*error, *(line for name in self.owner.fields for line in self._field(name))]
         struct = [
             "typedef struct {",
@@ -309,7 +312,7 @@ def _names(lines: list[str]) -> list[str]:
 
 
 def _size(node: ast.AnnAssign) -> str:
-    """The size of the new array that is assigned, or "" if the value is none."""
+    """The size of the array that the statement allocates, or "" if it allocates none."""
     match node.value:
         case ast.Call(ast.Name(function), [size]) if function in _ALLOCATORS:
             return ast.unparse(size)

@@ -19,7 +19,7 @@ _ARRAY_KINDS = {"f4": "Floats", "f8": "Doubles", "i8": "Ints"}
 class Parameter(NamedTuple):
     name: str
     kind: str
-    default: ast.expr | None  # None or a number
+    default: ast.expr | None  # the expression `None` or a number, if there is a default
 
 
 class Method(NamedTuple):

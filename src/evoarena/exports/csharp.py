@@ -1,4 +1,4 @@
-"""An agent as one C# file, in the plain language that every Unity and Godot version compiles."""
+"""An agent as one C# file, using only language features that every Unity and Godot version compiles."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What an exporter is. registry.py lists them."""
+"""The interface of an exporter. registry.py lists the exporters."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,28 +9,28 @@ from evoarena.games.loading import GameSource
 
 
 class ExportOptions(NamedTuple):
-    name: str  # the file's, without its suffix
-    seconds: float  # of a recording
+    name: str  # the file's name, without its suffix
+    seconds: float  # the length of a MIDI or WAV export
     seed: int
     game: GameSource | None
     notify: Notify
-    roles: tuple[str, ...] = ()  # those of the agent's that the file is to hold
+    roles: tuple[str, ...] = ()  # the roles that the file is to hold
 
 
 class Exporter(NamedTuple):
     suffixes: Sequence[str]  # the usual one first
     content: Callable[[Agent, ExportOptions], bytes]
-    mark: bytes = b""  # near the start of every such file
+    mark: bytes = b""  # bytes near the start of every such file, which show that evoarena wrote it
     has_file_per_role: bool = False
 
 
 def networks_of(agent: Agent, options: ExportOptions) -> list[Agent]:
-    """An agent with one network for each role in the file, or else the agent itself."""
+    """A single-network agent for each role in the file, or just the agent if it has no roles."""
     return [agent.role(role) for role in options.roles] or [agent]
 
 
 def calling_advice(agent: Agent) -> str:
-    """When to call an agent so that it plays as in training. Without memory or `acting`, it is no matter."""
+    """Advice on when to call the agent so that it plays as in training; "" if it has no memory and no `acting`."""
     has_memory = bool(agent.network.program.memory)
     forgetting = " Clear its memory at each episode's start." * has_memory
     if agent.about.get("has_acting"):

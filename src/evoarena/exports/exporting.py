@@ -1,4 +1,4 @@
-"""`export`."""
+"""The public function `export`."""
 
 import dataclasses
 import functools
@@ -31,12 +31,14 @@ def export(
 ) -> list[Path]:
     """Write any agent as "js", "csharp", "gdscript", "python", "c" or "onnx", or a kart's beats as "midi" or "wav".
 
-    Code holds all of an agent's roles, and ONNX has a file for each, as in duel-hero.onnx; `role` picks just one.
-    Code also holds any search, with `think` positions for a move in place of the agent's own; 0 leaves it out.
-    `strength` is where the export's dial stands at first, and `seconds` is the length of beats.
-    The agent's game, or `game`, is imported to tell whether it has changed, and to record the self-test of code.
-    Only with `force` is a file replaced that is not as evoarena wrote it. Gives the files that it wrote.
-    Raises InputError for bad input.
+    A code export holds all of the agent's roles. ONNX has a file for each role, as in duel-hero.onnx. `role` exports
+    only that role.
+    A code export also holds the agent's search, if it has one. `think` sets the positions searched for each move, and 0
+    leaves the search out.
+    `strength` is the export's initial strength, and `seconds` is the length of the beats.
+    The agent's game, or `game`, is imported to check whether it has changed, and to record the code's self-test.
+    An existing file is replaced only if it is as evoarena wrote it, or with `force`.
+    Returns the files that it wrote. Raises InputError for bad input.
     """
     if to.lower() not in registry.EXPORTERS:
         raise InputError(f"cannot export to '{to}'; choose {', '.join(registry.EXPORTERS)}")

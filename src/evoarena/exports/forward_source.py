@@ -37,7 +37,10 @@ def _convolve(
     self, source: Floats, start: int, channels: int, neighbours: Ints, weights: Floats, row: int, shared: Floats,
     target: Floats
 ) -> None:
-    """Each position of the target gets `shared`, plus its neighbouring cells times the weights from `row` on."""
+    """Set each position of `target` to `shared` plus the weighted sum of its neighbouring cells.
+
+    The weights begin at row `row` of `weights`.
+    """
     units: int = len(shared)
     positions: int = len(target) // units
     taps: int = len(neighbours) // positions
@@ -59,7 +62,7 @@ def _convolve(
 
 
 def _name(vector: Vector) -> str:
-    """Languages that drop underscores must still tell grid1_1 from grid11."""
+    """The vector's name in code. grid1_1 becomes grid1_layer1, so that in camel case it still differs from grid11."""
     return re.sub(r"_(?=\d)", "_layer", vector.name)
 
 
@@ -81,7 +84,7 @@ def _plus(offset: int, index: str) -> str:
 
 
 class ForwardSource:
-    """With a genome for each of several roles, each table of weights holds theirs one after the other."""
+    """Writes the forward pass. With several roles, each table of weights holds the roles' matrices in order."""
 
     def __init__(self, program: Program, genomes: Sequence[Floats]) -> None:
         self._program = program
@@ -97,7 +100,7 @@ class ForwardSource:
         return [f"{array}: Floats = floats({size})" for array, size in sizes.items()]
 
     def methods(self) -> str:
-        """Those that the statements call, beside `_clear`."""
+        """The source of the methods that the statements call, apart from `_clear`."""
         return _ADD_ROW + _CONVOLVE * bool(self._convolutions)
 
     def constants(self) -> dict[str, Constant]:
@@ -116,7 +119,7 @@ class ForwardSource:
         return f"self._role * {operation.inputs + 1} + {row}" if len(self._genomes) > 1 else str(row)
 
     def _sums(self, operation: Affine | Convolve | Lookup, sums: str, sources: Sequence[Vector]) -> list[str]:
-        """The biases, plus the sources times the matrix's last rows before them."""
+        """Statements that set `sums` to biases + sources × weights. The sources' rows come just before the biases'."""
         weights, row = f"self.{_weights(operation)}", operation.inputs - sum(source.size for source in sources)
         lines = [f"self._clear({sums})"]
         lines += [f"self._add_row({sums}, 1.0, {weights}, {self._row(operation, operation.inputs)})"]
@@ -172,7 +175,7 @@ class ForwardSource:
 
 
 def _tables(operation: Operation) -> Iterable[tuple[str, Sequence[Any]]]:
-    """The whole numbers that describe tuples, of which a network has one set."""
+    """The named tables of integers that a tuple operation needs. A network has only one set of tuples."""
     if isinstance(operation, Digits):
         return zip(("_PER_UNITS", "_LEASTS", "_KINDS"), zip(*operation.digits, strict=True), strict=True)
     if isinstance(operation, Lookup):
@@ -181,7 +184,7 @@ def _tables(operation: Operation) -> Iterable[tuple[str, Sequence[Any]]]:
 
 
 def _pooling(pool: Pool) -> list[str]:
-    """Entities lie at even steps in the senses."""
+    """Statements that pool the present entities by maximum and by mean. Entities are evenly spaced in the senses."""
     pooled, units, count = array_of(pool.target), pool.units, len(pool.present)
     step = pool.present[1] - pool.present[0] if count > 1 else 0
     return [

@@ -1,4 +1,4 @@
-"""An agent as one script for Godot 4. It keeps to what Godot 3 has too, so its arrays are plain and not packed."""
+"""An agent as one script for Godot 4. It uses only what Godot 3 has too, so its arrays are plain and not packed."""
 
 import re
 from collections.abc import Iterable
@@ -59,17 +59,20 @@ class _GDScript(Translation):
         return f"{word} {condition}"
 
     def number(self, value: float, kind: str) -> str:
-        """Godot can misread the last bit of a long decimal, which would lead a search another way than ours."""
+        """Write a double as a fraction where that is exact and short.
+
+        Godot can misread the last bit of a long decimal, and its search would then differ from evoarena's.
+        """
         above, below = value.as_integer_ratio() if kind == "Doubles" else (0, 1)
         return f"{above}.0 / {below}.0" if abs(above) < 2**24 and 2**8 < below < 2**53 else super().number(value, kind)
 
     def text(self, value: str) -> str:
-        """Godot 3 cannot escape letters beyond 16 bits, and neither version can hold a null."""
+        """A string literal. Godot 3 cannot escape characters beyond 16 bits, and no Godot string can hold a null."""
         parts = re.split("([\U00010000-\U0010ffff])", re.sub("[\0\ud800-\udfff]", "\ufffd", value))
         return '"' + "".join(part if index % 2 else quoted(part)[1:-1] for index, part in enumerate(parts)) + '"'
 
     def signature(self, method: Method) -> str:
-        """A float is annotated, so that a whole number given for it is not divided as one."""
+        """Float parameters are annotated, so that an int argument does not cause integer division."""
         parameters = (each.name + ": float" * (each.kind == "float") + self.default(each) for each in method.parameters)
         return f"func {'_init' if method.name == '__init__' else method.name}({', '.join(parameters)})"
 
@@ -77,7 +80,7 @@ class _GDScript(Translation):
         return [f"const {name} = {items}"] if isinstance(items, str) else self.listed(f"const {name} = [", items, "]")
 
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
-        error = ['var error  # why the last call gave null, or else ""'] * self.owner.can_refuse
+        error = ['var error  # why the last call returned null; "" if it succeeded'] * self.owner.can_refuse
         fields = [*error, *(f"var {name}" for name in self.owner.fields)]
         body = spaced([fields, *methods, _FILLED, *constants])
         return ["", *body] if self.owner.name == "Agent" else self.block(f"class {self.owner.name}", body)

@@ -34,7 +34,7 @@ class _JavaScript(Translation):
         return "#" * name.startswith("_") + (name if name.isupper() else camel(name))
 
     def member(self, name: str) -> str:
-        """A private constant is the module's, which is quicker to reach than a class's."""
+        """A private constant is declared at module level, where it is quicker to read than in a class."""
         if name.isupper() and name.startswith("_"):
             return self.owner.name.upper() + name
         return f"{self.owner.name if name.isupper() else 'this'}.{self._name(name)}"

@@ -1,7 +1,7 @@
-"""Kernels as methods of portable code, so that an export has the very source that we compile.
+"""Turns kernels into methods of portable code, so that an export has the same source that Numba compiles.
 
-Each kernel's first parameter is a record of tables, and becomes `self`. The numbers that its module names are
-written out.
+Each kernel's first parameter is a record of tables, and becomes `self`. The module's constants are replaced by their
+values.
 """
 
 import ast

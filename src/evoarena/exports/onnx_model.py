@@ -43,19 +43,22 @@ _SAMPLING_ADVICE = (
 
 @dataclass
 class _Pending:
-    """An affine operation and the activations after it. Without Slice, each part that is read is computed by itself."""
+    """An affine operation and its activations, not yet added to the graph.
 
-    terms: dict[str, Floats]  # by the name of the value that they multiply
+    Each part that is read gets nodes of its own, so that an LSTM needs no Slice.
+    """
+
+    terms: dict[str, Floats]  # weights, by the name of the value that they multiply
     biases: Floats
-    functions: NDArray[Any]  # a unit
+    functions: NDArray[Any]  # each unit's activation
 
 
-def _whole(*numbers: ArrayLike) -> NDArray[np.int64]:
+def _int64s(*numbers: ArrayLike) -> NDArray[np.int64]:
     return np.array(numbers, np.int64)
 
 
 class _Graph:
-    """Each vector is a value of shape [batch, size]."""
+    """An ONNX graph that is being built. Each of the program's vectors is a value of shape [batch, size]."""
 
     def __init__(self, genome: Floats, senses: Vector) -> None:
         self.nodes: list[Any] = []
@@ -63,10 +66,13 @@ class _Graph:
         self._genome = genome
         self._senses = senses
         self._values = dict[Vector, str | _Pending]()
-        self._copies = dict[Vector, dict[int, str]]()  # the parts of a vector that is made of copies, by their places
+        self._copies = dict[Vector, dict[int, str]]()  # for a vector that is made of copies: its parts, by offset
 
     def apply(self, operator: str, *operands: str | ArrayLike, name: str | None = None, **attributes: Any) -> str:
-        """Operands are the names of values, or constants: floats, unless they come from `_whole`."""
+        """Add a node, and give its output's name.
+
+        An operand is a value's name or a constant. Constants become floats, unless they come from `_int64s`.
+        """
         names = [operand if isinstance(operand, str) else self._constant(operand) for operand in operands]
         self.nodes.append(helper.make_node(operator, names, [name := name or f"value_{len(self.nodes)}"], **attributes))
         return name
@@ -77,20 +83,20 @@ class _Graph:
         return name
 
     def _shaped(self, value: str, *shape: int) -> str:
-        """With that shape after the batch."""
-        return self.apply("Reshape", value, _whole(0, *shape))
+        """Reshape a value to [batch, *shape]."""
+        return self.apply("Reshape", value, _int64s(0, *shape))
 
     def _part(self, vector: Vector, start: int, count: int) -> str:
         if count == vector.size:
             return self.read(vector)
-        return self.apply("Slice", self.read(vector), _whole(start), _whole(start + count), _whole(1))
+        return self.apply("Slice", self.read(vector), _int64s(start), _int64s(start + count), _int64s(1))
 
     def _convolved(self, convolve: Convolve) -> str:
-        neighbours, matrix = _whole(*convolve.neighbours), convolve.matrix(self._genome)
+        neighbours, matrix = _int64s(*convolve.neighbours), convolve.matrix(self._genome)
         count, channels = int(neighbours.max()) + 1, convolve.channels
         cells = self._shaped(self._part(convolve.source, convolve.start, count * channels), count, channels)
         if (neighbours < 0).any():
-            cells = self.apply("Pad", cells, _whole(0, 0, 0, 0, 1, 0))  # one more cell, which is all 0
+            cells = self.apply("Pad", cells, _int64s(0, 0, 0, 0, 1, 0))  # one more cell, which is all 0
         width = neighbours.shape[1] * channels
         if not np.array_equal(neighbours, np.arange(count)[:, None]):
             gathered = self.apply("Gather", cells, np.where(neighbours < 0, count, neighbours), axis=1)
@@ -102,7 +108,7 @@ class _Graph:
         return self._shaped(sums, convolve.target.size)
 
     def _pooled(self, pool: Pool) -> str:
-        flags = self.apply("Gather", self.read(self._senses), _whole(*pool.present)[:, None], axis=1)
+        flags = self.apply("Gather", self.read(self._senses), _int64s(*pool.present)[:, None], axis=1)
         is_present = self.apply("Cast", self.apply("Greater", flags, 0.0), to=onnx.TensorProto.FLOAT)
         units = self.apply("Mul", self._shaped(self.read(pool.source), len(pool.present), pool.units), is_present)
         halves = (self.apply(operator, units, axes=[1], keepdims=0) for operator in ("ReduceMax", "ReduceMean"))
@@ -110,16 +116,16 @@ class _Graph:
 
     def _looked_up(self, lookup: Lookup) -> str:
         matrix, (members, strides) = lookup.matrix(self._genome), lookup.padded
-        digits = self.apply("Gather", self.read(lookup.source), _whole(*members), axis=1)
-        offsets = self.apply("ReduceSum", self.apply("Mul", digits, np.array(strides, float)), _whole(2), keepdims=0)
+        digits = self.apply("Gather", self.read(lookup.source), _int64s(*members), axis=1)
+        offsets = self.apply("ReduceSum", self.apply("Mul", digits, np.array(strides, float)), _int64s(2), keepdims=0)
         rows = self.apply(
-            "Add", self.apply("Cast", offsets, to=onnx.TensorProto.INT64), _whole(*lookup.first_rows[:-1])
+            "Add", self.apply("Cast", offsets, to=onnx.TensorProto.INT64), _int64s(*lookup.first_rows[:-1])
         )
         picked = self.apply("Gather", matrix[:-1], rows, axis=0)
-        return self.apply("Add", self.apply("ReduceSum", picked, _whole(1), keepdims=0), matrix[-1])
+        return self.apply("Add", self.apply("ReduceSum", picked, _int64s(1), keepdims=0), matrix[-1])
 
     def read(self, vector: Vector, part: slice = slice(None)) -> str:
-        """The name of its value now. Senses and memory begin as the model's inputs."""
+        """The name of the vector's current value. Senses and memory begin as the model's inputs."""
         if copies := self._copies.get(vector):
             return self.apply("Concat", *(copies[at] for at in sorted(copies)), axis=1)
         if isinstance(value := self._values.get(vector, vector.name), str):

@@ -1,16 +1,17 @@
-"""What portable code is written with: Python so plain that translation.py can say it in other languages.
+"""The rules and helpers of portable code: a subset of Python that translation.py can translate to other languages.
 
-- It is classes. `__init__` annotates every field, and a name that begins with _ is private.
-- A local is a float unless its first assignment is annotated. `/` is never between two ints, nor `%` and `//` on a
-  negative one.
-- It has `if`, `while`, `break`, `continue`, `return`, and `for` over a `range` without a step. A string by itself is a
-  comment.
+- The code consists of classes. `__init__` annotates every field, and a name that begins with _ is private.
+- A local is a float unless its first assignment is annotated. Never use `/` between two ints, or `%` or `//` on a
+  negative int.
+- The control flow is `if`, `while`, `break`, `continue`, `return`, and `for` over a `range` without a step. A string
+  by itself is a comment.
 - A parameter's default is None or a number. In C, a method with numbers for defaults is two functions: one without
   those parameters, and one with them whose name ends in _with.
-- It calls methods, the functions here, and abs, min, max, len, floor, sqrt, sin, cos, tanh, exp and log.
+- The code may call methods, the functions here, and abs, min, max, len, floor, sqrt, sin, cos, tanh, exp and log.
 - C allocates nothing. So a variable or field that holds an array or an object is assigned once, and a method that gives
-  an array ends by returning a field. The size of a field's array is made of numbers and of variables that have a
-  capacity; that of a local array is a number. A local object is static in C, so only a self-test makes one.
+  an array ends by returning a field.
+- A local array's size is a number. A field's size may also use variables that have a capacity (a greatest value).
+- A local object is static in C, so only a self-test may make one.
 """
 
 import secrets
@@ -32,9 +33,9 @@ Constant = float | Sequence[str] | NDArray[Any]
 class Sensor(NamedTuple):
     """Portable code that computes an agent's senses in a user's game. An entry of `registry.SENSORS` makes one.
 
-    `source` is a class, which reads the `constants`. `test` is a method `_check_senses` for the agent, which reads the
-    `tables` and gives its largest error. C does not allocate, so it needs
-    the `capacities` of the arrays whose sizes are variables.
+    `source` is a class, which reads the `constants`. `test` is the agent's method `_check_senses`, which reads the
+    `tables` and gives the largest error. `capacities` has the greatest value of each variable in an array's size, since
+    C does not allocate.
     """
 
     source: str
@@ -83,7 +84,7 @@ def refuse(message: str) -> NoReturn:
 
 
 def warn(message: str) -> None:
-    """Tell the game's developer something, wherever the language puts warnings."""
+    """Warn the game's developer, in the language's usual way."""
     warnings.warn(message, stacklevel=2)
 
 

@@ -1,4 +1,4 @@
-"""What an export takes from the agent's game."""
+"""What an export records from the agent's game: its spec, the self-test's data and the dial's calibration."""
 
 from typing import Any, NamedTuple
 
@@ -29,15 +29,15 @@ def sensor_of(agent: Agent) -> Sensor | None:
 
 
 class Recorded(NamedTuple):
-    senses: Floats  # by [role, step, sense]: from all over an episode, or random if the game cannot be played
-    spec: Spec | None  # None if it cannot be loaded
+    senses: Floats  # [role, step, sense]: evenly sampled from an episode, or random if the game cannot be played
+    spec: Spec | None  # None if the game cannot be loaded
     has_adapter: bool  # whether it is a user's game, for which a class Opponent can be written
     dial: Calibration
     replays: dict[str, Any]  # for the self-test of a search
 
 
 def dial_of(agent: Agent, options: ExportOptions) -> Calibration:
-    """For an export that records nothing. This also tells the user if the game has changed since training."""
+    """The dial's calibration, for an export with no self-test. Also warns if the game has changed since training."""
     if options.game is not None or {"rules", "fingerprint"} & set(agent.about):
         try:
             with running(game_of(agent, options.game, options.notify), agent, 1, options.notify) as runner:
@@ -48,13 +48,13 @@ def dial_of(agent: Agent, options: ExportOptions) -> Calibration:
 
 
 def _measured_dial(agent: Agent, runner: Runner, options: ExportOptions) -> Calibration:
-    """The worlds that ship have their own ways to be easier, such as a racer's pace."""
+    """Measure the dial, except in the built-in worlds, which have their own settings such as a racer's pace."""
     is_shipped = runner.game.world in registry.VIEWS
     return (agent.dial or Calibration()) if is_shipped else calibration_of(agent, runner, options.notify)
 
 
 def record_game(agent: Agent, options: ExportOptions, *, has_search: bool) -> Recorded:
-    """Some senses of each role in the file. This also tells the user if the game has changed since training."""
+    """Play the game to record what a code export needs. Also warns if the game has changed since training."""
     found = Recorded(np.zeros(0, np.float32), None, False, agent.dial or Calibration(), {})
     steps = min(max(_MOST_NUMBERS // (len(agent.senses) + len(agent.actions)), _LEAST_STEPS), _MOST_STEPS)
     try:

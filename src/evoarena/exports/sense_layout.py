@@ -9,7 +9,7 @@ from evoarena.brains.tuple_encoder import TupleEncoder
 
 
 class SenseRun(NamedTuple):
-    """Neighbouring senses: those of one grid or of some entities, or without an `encoder`, plain ones."""
+    """Consecutive senses: one grid, one set of entities, or plain senses if there is no `encoder`."""
 
     senses: range
     encoder: Encoder | None = None
@@ -24,7 +24,7 @@ def sense_runs(agent: Agent) -> list[SenseRun]:
 
 
 def structure_name(agent: Agent, encoder: Encoder) -> str:
-    """`board`, if its first sense is `board[0,0]`."""
+    """The name of a grid or of entities: `board`, if the first sense is `board[0,0]`."""
     return agent.senses[encoder.start].rsplit("[", 1)[0]
 
 
@@ -55,5 +55,5 @@ def _described(agent: Agent, run: SenseRun) -> str:
 
 
 def _plain(name: str) -> str:
-    """Without any sign that could end or continue a comment."""
+    """The name without any character that could end or continue a comment."""
     return re.sub(r"[^\w .\[\]-]", "_", name)

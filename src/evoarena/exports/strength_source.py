@@ -1,7 +1,7 @@
 """The portable code with which an export draws its choices, and plays below its full strength.
 
 The generator is L'Ecuyer's combination of two multiplicative congruential generators (1988). Its numbers are whole and
-below 2^53, so doubles hold them exactly, and every language gives the same.
+below 2^53, so doubles hold them exactly, and every language gives the same sequence.
 """
 
 import inspect
@@ -11,11 +11,11 @@ from evoarena.exports.classes import PortableClass
 
 _CHANCE = '''
 class Chance:
-    """Random numbers that are the same in every language."""
+    """A random number generator that gives the same numbers in every language."""
 
     def __init__(self) -> None:
-        self._first_die: float = 1.0
-        self._second_die: float = 1.0
+        self._first_state: float = 1.0
+        self._second_state: float = 1.0
         self.set_seed(fresh_seed())
 
     def set_seed(self, number: float) -> None:
@@ -25,8 +25,8 @@ class Chance:
         scrambled = low
         for _turn in range(4):
             scrambled = self._remainder((scrambled + 40692.0) * (scrambled + 40014.0) + low, 16777213.0)
-        self._first_die = 1.0 + self._remainder(number, 2147483562.0)
-        self._second_die = 1.0 + scrambled
+        self._first_state = 1.0 + self._remainder(number, 2147483562.0)
+        self._second_state = 1.0 + scrambled
         self.uniform()
 
     def _remainder(self, value: float, modulus: float) -> float:
@@ -34,22 +34,25 @@ class Chance:
 
     def uniform(self) -> float:
         """A random number from 0 up to 1."""
-        self._first_die = self._remainder(40014.0 * self._first_die, 2147483563.0)
-        self._second_die = self._remainder(40692.0 * self._second_die, 2147483399.0)
-        return self._remainder(self._first_die - self._second_die, 2147483562.0) / 2147483562.0
+        self._first_state = self._remainder(40014.0 * self._first_state, 2147483563.0)
+        self._second_state = self._remainder(40692.0 * self._second_state, 2147483399.0)
+        return self._remainder(self._first_state - self._second_state, 2147483562.0) / 2147483562.0
 '''
 
 AGENT_METHODS = '''
 def set_seed(self, number: float) -> None:
-    """Make what it leaves to chance repeat: a whole number gives the same in every language. `reset` keeps the dice."""
+    """Make the agent's random choices repeatable.
+
+    A seed is a whole number, and gives the same random numbers in every language. `reset` does not reseed.
+    """
     self._chance.set_seed(number)
 
 def set_strength(self, strength: float) -> None:
-    """From 0 to 1; see the class Dial. It changes `decide`, and not `step`."""
+    """Set how well `decide` plays, from 0 to 1; see the class Dial. `step` is not affected."""
     self._dial.set_strength(strength)
 
 def _drawn_option(self, outputs: Floats, first: int, count: int, allowed: Flags, flag: int, best: int) -> int:
-    """An allowed option, by the softmax of the outputs from `first` on."""
+    """Draw an allowed option from the softmax of the `count` outputs that begin at `first`."""
     temperature = self._TEMPERATURE + self._dial.policy_temperature()
     if temperature == 0.0:
         return best
@@ -66,18 +69,18 @@ def _drawn_option(self, outputs: Floats, first: int, count: int, allowed: Flags,
     return best
 
 def _blunder(self, allowed: Flags) -> None:
-    """React late, and aim badly."""
+    """Weaken the actions: sometimes repeat the last ones, and add noise to the continuous ones."""
     holds: bool = self._chance.uniform() < self._dial.hold_chance() and self._has_decided
     memory = self._dial.wobble_memory()
     flag: int = 0
     for action in range(len(self._actions)):
         is_allowed: bool = True
         if self.OPTION_COUNTS[action] == 0:
-            novelty = sqrt(3.0 * (1.0 - memory * memory)) * (2.0 * self._chance.uniform() - 1.0)
-            self._strays[action] = memory * self._strays[action] + novelty
+            fresh = sqrt(3.0 * (1.0 - memory * memory)) * (2.0 * self._chance.uniform() - 1.0)
+            self._noise[action] = memory * self._noise[action] + fresh
             width = self._HIGHS[action] - self._LOWS[action]
-            stray = self._dial.wobble() * self._strays[action] * (0.5 * width if width < 1e29 else 1.0)
-            self._actions[action] = clamp(self._actions[action] + stray, self._LOWS[action], self._HIGHS[action])
+            offset = self._dial.wobble() * self._noise[action] * (0.5 * width if width < 1e29 else 1.0)
+            self._actions[action] = clamp(self._actions[action] + offset, self._LOWS[action], self._HIGHS[action])
         elif holds and allowed is not None:
             is_allowed = allowed[flag + floor(self._held[action]) - self.FIRST_OPTIONS[action]]
         if holds and is_allowed:

@@ -1,4 +1,4 @@
-"""Saying portable code (see portable.py) in another language. A subclass has that language's words."""
+"""Translates portable code (see portable.py) to another language. Each language is a subclass of Translation."""
 
 import ast
 import json
@@ -11,7 +11,7 @@ import numpy as np
 from evoarena.exports.classes import ELEMENT_KINDS, Method, Parameter, PortableClass, kind_of
 
 _WIDTH = 108
-_OPERATORS: dict[type, tuple[str, int]] = {  # each with how tightly it binds
+_OPERATORS: dict[type, tuple[str, int]] = {  # each operator's symbol and precedence
     **{ast.Or: ("or", 1), ast.And: ("and", 2)},
     **{ast.Eq: ("==", 3), ast.NotEq: ("!=", 3), ast.Is: ("==", 3), ast.IsNot: ("!=", 3)},
     **{ast.Lt: ("<", 3), ast.LtE: ("<=", 3), ast.Gt: (">", 3), ast.GtE: (">=", 3)},
@@ -26,13 +26,13 @@ def camel(name: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """With every letter but plain ones escaped, so that any name stays a mere string wherever the file is put."""
+    """A string literal with all unusual characters escaped, so that it is safe anywhere, even in an HTML page."""
     escaped = json.dumps(text)[1:-1]
     return '"' + "".join(f"\\u{ord(letter):04x}" if letter in "<\x7f" else letter for letter in escaped) + '"'
 
 
 class Translation(ABC):
-    """Translates classes one by one. `owner` and `method` are the class and the method that it is at."""
+    """Translates classes one by one. `owner` and `method` are the class and the method being translated."""
 
     WORDS: ClassVar[Mapping[str, str]]
     """A pattern for each function, for `//`, `if else`, `and`, `or`, `not`, `new`, `True`, `False` and `None`.
@@ -51,7 +51,7 @@ class Translation(ABC):
 
     @abstractmethod
     def member(self, name: str) -> str:
-        """How its own class refers to a field, a constant or a method."""
+        """How code inside the class `owner` refers to one of its fields, constants or methods."""
 
     @abstractmethod
     def declaration(self, name: str, kind: str) -> str: ...
@@ -64,13 +64,13 @@ class Translation(ABC):
 
     @abstractmethod
     def assembled(self, methods: list[list[str]], constants: list[list[str]]) -> list[str]:
-        """The class `owner`, with its fields."""
+        """The lines of the whole class `owner`: its fields, with the translated methods and constants."""
 
     def local(self, name: str) -> str:
         return camel(name)
 
     def default(self, parameter: Parameter) -> str:
-        """What follows a parameter in a signature."""
+        """The parameter's default as it is written in a signature, or ""."""
         return f" = {self.expression(parameter.default)}" if parameter.default else ""
 
     def loop(self, name: str, start: str, stop: str) -> str:
@@ -83,7 +83,7 @@ class Translation(ABC):
         return f"{word.replace('elif', 'else if')} ({condition})"
 
     def stored(self, value: str, array: str) -> str:
-        """A value for an element of an array of that kind."""
+        """The value, with any cast that it needs to be stored in an array of the kind `array`."""
         return value
 
     def number(self, value: float, kind: str) -> str:
@@ -111,7 +111,7 @@ class Translation(ABC):
         return [self.INDENT + line if line else "" for line in lines]
 
     def listed(self, head: str, items: list[str], tail: str) -> list[str]:
-        """No item is broken, whatever spaces it holds."""
+        """The lines of a list literal, wrapped only between items."""
         rows = [""]
         for item in items:
             if rows[-1] and len(rows[-1]) + len(item) > _WIDTH:
@@ -240,7 +240,7 @@ class Translation(ABC):
         return f"{left} {operator} {right}{self.END}"
 
     def expression(self, node: ast.expr, least: int = 0) -> str:
-        """In brackets if it binds less tightly than `least`."""
+        """The translated expression, in brackets if its precedence is below `least`."""
         text, binding = self._expression(node)
         return f"({text})" if binding < least else text
 
@@ -287,7 +287,7 @@ def not_portable(node: ast.AST) -> SyntaxError:
 
 
 def spaced(parts: Iterable[list[str]]) -> list[str]:
-    """With a blank line between those that have any lines."""
+    """Join the non-empty parts, with a blank line between them."""
     return [line for part in parts if part for line in ["", *part]][1:]
 
 

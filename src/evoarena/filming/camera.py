@@ -1,4 +1,4 @@
-"""What filming a view takes and gives."""
+"""The types that each view's filming module takes and gives."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -9,11 +9,11 @@ from evoarena.viewer.library import Library
 from evoarena.viewer.recording import Recording
 
 Pictures = Iterator[tuple[Image.Image, float]]
-"""Each with the seconds that it is shown for."""
+"""The pictures of a GIF, each with the seconds that it is shown for."""
 
 
 class RecordRequest(NamedTuple):
-    """What `record` was asked for. `options` has its arguments that only some views take, each None unless given."""
+    """The arguments of `record`. `options` has those that only some views take; each is None unless it was given."""
 
     library: Library
     seconds: float

@@ -12,17 +12,19 @@ from evoarena.errors import InputError
 from evoarena.filming.camera import Camera, Pictures, RecordRequest
 from evoarena.painting import FINE
 from evoarena.runs.agents import load_any_agent
-from evoarena.viewer.game.match import CHAMPION, SCRIPT, YOU, Match
+from evoarena.viewer.game.match import Match
 from evoarena.viewer.game.recorder import record_episode
+from evoarena.viewer.game.seating import CHAMPION, SCRIPT, YOU, default_seats, players_for
 from evoarena.viewer.game.session import match_of
 from evoarena.viewer.recording import Recording
 
-_LEAST_SECONDS, _LAST_SECONDS = 0.04, 1.5  # that a picture is shown for
+_LEAST_SECONDS = 0.04  # the shortest time that a picture is shown
+_LAST_SECONDS = 1.5  # how long the last picture is shown
 
 
 def _seats(match: Match, against: str | None) -> list[str]:
-    """The usual players. The first team in which the champion plays keeps them, and `against` takes all others."""
-    spec, usual = match.spec, match.usual_seats
+    """The player of each seat. The champion's first team keeps its default players, and `against` plays the rest."""
+    spec, usual = match.spec, default_seats(match.spec, match.agent)
     if against is None:
         return usual
     if spec.team_count == 1:
@@ -31,7 +33,8 @@ def _seats(match: Match, against: str | None) -> list[str]:
     own = spec.teams[usual.index(CHAMPION) if CHAMPION in usual else 0]
     seats = list(usual)
     for seat in (seat for seat, team in enumerate(spec.teams) if team != own):
-        names = {player.removeprefix(SCRIPT): player for player in match.players(seat) if player != YOU}
+        players = players_for(spec, match.agent, seat)
+        names = {player.removeprefix(SCRIPT): player for player in players if player != YOU}
         if against not in names:
             raise InputError(f"{spec.name} has no opponent '{against}'; choose {', '.join(names)}")
         seats[seat] = names[against]

@@ -24,7 +24,7 @@ _FOLLOWED = 5  # far enough back to have others to pass
 
 
 def _race(request: RecordRequest) -> tuple[Exhibition, list[Entrant]]:
-    """Racers are eight rivals. Any other agent starts six times, behind two teachers."""
+    """The race to film: eight rivals for a racer, or six copies of any other agent behind two teachers."""
     library, start = request.library, request.start
     entry = Entry(run=start["run"]) if "run" in start else Entry(agent=start.get("agent", CHAMPION))
     (entrant,), (teacher,) = (Entrants(library, library.notify).of([each]) for each in (entry, Entry(agent=TEACHER)))
@@ -50,7 +50,7 @@ def _race(request: RecordRequest) -> tuple[Exhibition, list[Entrant]]:
 
 
 def _steps(race: Exhibition) -> Iterator[float]:
-    """The time at each decision, until all have finished."""
+    """Step the race until all karts have finished, and yield the time at each decision."""
     yield 0.0
     while not race.is_over:
         race.step()

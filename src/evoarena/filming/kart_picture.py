@@ -16,7 +16,8 @@ _BEHIND, _ABOVE, _NEAREST, _FURTHEST = 8.5, 3.6, 1.0, 420.0  # m from the camera
 _FOCUS, _HORIZON = 420 * FINE, 105 * FINE  # pixels
 _KERB = 0.7  # m
 _GLASS, _DARK = "#0a0e19c8", "#1c1f28"
-# Boxes from back to front and top down, as shares of a kart's length and width, and metres up: each from and to.
+# A kart's boxes, in painting order. Each has ranges along and across the kart (as shares of its length and width),
+# a range of height in metres, and a colour, where None is the livery.
 _PARTS = (
     *(((x, x + 0.24), (y, y + 0.2), (0, 0.46), _DARK) for x in (0.2, -0.45) for y in (-0.5, 0.3)),
     ((-0.48, 0.5), (-0.29, 0.29), (0.1, 0.42), None),
@@ -53,7 +54,7 @@ class RacePainter:
         return image
 
     def _project(self, places: Doubles, heights: ArrayLike = 0.0) -> Doubles:
-        """To pixels; NaN behind the camera."""
+        """Project places on the track to pixels. A place behind the camera gives NaN."""
         assert self._facing is not None
         depth, right = (places - self._eye) @ self._facing, (places - self._eye) @ (self._facing[::-1] * [1, -1])
         scale = _FOCUS / np.where(depth > _NEAREST, depth, np.nan)

@@ -40,10 +40,8 @@ def _pictures(request: RecordRequest) -> Pictures:
     if not 1 <= ticks <= _MOST_TICKS:
         raise InputError(f"ticks must be 1 to {_MOST_TICKS:,}, not {ticks}")
     run = request.library.opened_run
-    world, colouring = (
-        Simulation.load(run) if run else Simulation(settings_of({"seed": request.library.seed})),
-        Colouring(),
-    )
+    world = Simulation.load(run) if run else Simulation(settings_of({"seed": request.library.seed}))
+    colouring = Colouring()
     if not run:
         while world.status == "seeding" and world.tick < _LONGEST_SEEDING:
             world.step(_SEEDING_STRIDE)

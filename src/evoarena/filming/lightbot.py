@@ -18,7 +18,7 @@ _WAYS = (0, -1), (1, 0), (0, 1), (-1, 0)
 
 
 def _canvas(board: Board, program: str, step: Json) -> Canvas:
-    """A tile is the lighter the higher it is. The commands that are being run are gold."""
+    """Draw one step. Higher tiles are lighter, and the commands that are running are gold."""
     canvas, highest = Canvas(), max(height or 1 for row in board.heights for height in row)
     for row, heights in enumerate(board.heights):
         for column, height in enumerate(heights):

@@ -13,7 +13,8 @@ from evoarena.viewer.trainer import Trainer
 
 _COLOURS = "#ff5d5d", "#ffa94d", "#3fb6ff", "#5eead4"
 _BOUNDS = -1200, -1400, 18400, 11400
-_TRAIL_TURNS, _GIF_SECONDS = 8, 0.06  # a turn, so that a whole game fits
+_TRAIL_TURNS = 8
+_GIF_SECONDS = 0.06  # for each turn; faster than in the viewer, so that a whole game fits
 
 
 def _recording(request: RecordRequest) -> Recording:

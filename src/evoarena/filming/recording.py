@@ -1,4 +1,4 @@
-"""`record`."""
+"""The public function `record`."""
 
 import io
 import itertools
@@ -43,7 +43,7 @@ def record(
 
     `seconds` is the most that is recorded. `against` and `game` are for games; `track`, `car`, `laps` and
     `difficulty` for karts and racers; `ticks` for life; `board` and `program` for Lightbot.
-    Only with `force` is a file replaced that is not as evoarena wrote it. Raises InputError for bad input.
+    An existing file is replaced only if it is as evoarena wrote it, or with `force`. Raises InputError for bad input.
     """
     if (kind := Path(out).suffix.lower()) not in _USUAL_SECONDS:
         raise InputError(f"{out}: end the name in .html or .gif")
@@ -85,7 +85,7 @@ def record(
 
 
 def _gif(pictures: Pictures, seconds: float, notify: Notify) -> bytes:
-    """One palette for all, or flat colours would flicker."""
+    """Encode the pictures as a GIF. All frames share one palette, since flat colours would otherwise flicker."""
     frames, ends = list[Image.Image](), [0.0]
     for picture, shown in pictures:
         if frames and ends[-1] >= seconds - 1e-6:

@@ -1,4 +1,4 @@
-"""What the Gymnasium and PettingZoo environments share: a batch, with what each seat has yet to be told."""
+"""What the Gymnasium and PettingZoo environments share: a batch, with each seat's observation and pending reward."""
 
 import contextlib
 import copy
@@ -35,9 +35,10 @@ def episode_seed(seed: int | None, rng: np.random.Generator) -> int:
 
 
 class Episodes:
-    """`observations` has what each seat sensed last, since a game does not sense a seat that waits.
+    """A batch of episodes behind an environment.
 
-    `asked` takes the actions for the next step. `game` is None if the episodes were given as a batch.
+    `observations` has what each seat sensed last, since a game does not compute the senses of a seat that waits. Write
+    the next step's actions into `asked`. `game` is None if the episodes were given as a batch.
     """
 
     def __init__(self, source: GameSource | Batch, count: int, render_mode: str | None) -> None:
@@ -56,7 +57,7 @@ class Episodes:
         self.observations = np.zeros((count, spec.players, len(spec.senses)), np.float32)
         self.asked = np.zeros_like(self.batch.actions)
         self.has_begun = False
-        self._unpaid = np.zeros((count, spec.players))
+        self._pending_rewards = np.zeros((count, spec.players))
         self._has_overruled = False
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -77,7 +78,7 @@ class Episodes:
 
     def reset(self, episodes: Indices, seeds: ArrayLike) -> None:
         self.batch.reset(episodes, np.array(seeds, np.int64))
-        self.observations[episodes] = self._unpaid[episodes] = 0
+        self.observations[episodes] = self._pending_rewards[episodes] = 0
         self.has_begun = True
         self._raise_any_fault()
         self.observe()
@@ -92,7 +93,7 @@ class Episodes:
             self._has_overruled = True
             log(_OVERRULED)
         batch.step()
-        self._unpaid += batch.rewards
+        self._pending_rewards += batch.rewards
         self._raise_any_fault()
 
     def _raise_any_fault(self) -> None:
@@ -102,14 +103,17 @@ class Episodes:
             raise InputError(f"an episode failed, and is over: {cause}")
 
     def observe(self) -> None:
-        """Some back ends sense the end of an episode too, and the others give 0 there."""
+        """Update the observations. A seat that does not act keeps its last one, unless its senses are not all 0.
+
+        That exception passes on an episode's final senses, which only some back ends give.
+        """
         senses, acting = self.batch.senses(), self.batch.acting
         is_sensed = acting if acting.all() else acting | senses.any(axis=2)
         np.copyto(self.observations, senses, where=is_sensed[..., None])
 
     def take_rewards(self) -> Numbers:
         """What each seat has earned since the last call."""
-        rewards, self._unpaid = self._unpaid, np.zeros(self._unpaid.shape)
+        rewards, self._pending_rewards = self._pending_rewards, np.zeros(self._pending_rewards.shape)
         return rewards
 
     @contextlib.contextmanager
@@ -128,7 +132,7 @@ class Episodes:
         return self.batch.is_over & ~self.batch.is_cut, self.batch.is_cut.copy()
 
     def info(self, seat: int) -> dict[str, Any]:
-        """For a seat of the first episode."""
+        """The `info` of one seat in the first episode."""
         return {"action_mask": self.layout.mask(self.batch.legal()[0, seat])} if self.spec.options else {}
 
     def render(self, episode: int = 0) -> Pixels:

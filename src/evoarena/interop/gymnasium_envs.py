@@ -66,8 +66,8 @@ class _OneSeat(Episodes):
 class GameEnv(gymnasium.Env[Floats, Any]):
     """A game, named as for `train`, in which you play `seat`. `render_mode` may be "rgb_array".
 
-    `opponents` play the other seats: one for all, or a list in the order of those seats, each named as for `Player`.
-    A step goes on until your seat acts again, and its reward is the sum of your rewards meanwhile.
+    `opponents` play the other seats. Give one for all, or a list in the order of those seats. Each is named as for
+    `Player`. A step lasts until your seat acts again, and its reward is the sum of your rewards in that time.
     """
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012
@@ -129,7 +129,7 @@ class GameVectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
     ) -> None:
         self._episodes = episodes = _OneSeat(game, num_envs, seat, opponents, render_mode)
         self._rngs: dict[int, np.random.Generator] = {}
-        self._has_ended = np.zeros(num_envs, bool)  # as the last step has reported
+        self._has_ended = np.zeros(num_envs, bool)  # the episodes whose end the last step reported
         self.num_envs = num_envs
         self.render_mode = render_mode
         self.metadata = self.metadata | episodes.metadata
@@ -142,7 +142,10 @@ class GameVectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """`seed` has one for each environment, or is the first of a row. `options["reset_mask"]` resets only some."""
+        """`seed` is a list with a seed for each environment, or a number n for the seeds n, n + 1 and so on.
+
+        `options["reset_mask"]` resets only some of the environments.
+        """
         count, given = self.num_envs, np.asarray(seed, object)
         seeds = given.tolist() if given.ndim else [None if seed is None else given.item() + n for n in range(count)]
         mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))

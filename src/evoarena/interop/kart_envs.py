@@ -1,4 +1,7 @@
-"""Karts on tracks and under rules that the caller chooses. They respawn, so an episode only ever ends by its time."""
+"""The kart environments, on tracks and under rules that the caller chooses.
+
+Karts respawn, so an episode ends only when its time is up.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -35,8 +38,8 @@ def _spaces() -> tuple[Any, Any]:
     return Box(-1, 1, (SENSE_COUNT,), np.float32), Box(-1, 1, (ACTION_COUNT,), np.float32)
 
 
-class _Drives(WaveBatch):
-    """Some karts: each alone in an episode of its own, with the lead voice, or all `together` in one."""
+class _KartBatch(WaveBatch):
+    """A batch of karts: all `together` in one episode, or else each in its own episode, playing the lead voice."""
 
     def __init__(
         self, karts: int, tracks: Tracks, seconds: float, settings: Mapping[str, Any] | None, *, together: bool
@@ -87,7 +90,7 @@ class KartEnv(GameEnv):
         settings: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        super().__init__(_Drives(1, tracks, seconds, settings, together=False), render_mode=render_mode)
+        super().__init__(_KartBatch(1, tracks, seconds, settings, together=False), render_mode=render_mode)
         self.observation_space, self.action_space = _spaces()
 
 
@@ -104,7 +107,7 @@ class KartVectorEnv(GameVectorEnv):
         settings: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        batch = _Drives(num_envs, tracks, seconds, settings, together=False)
+        batch = _KartBatch(num_envs, tracks, seconds, settings, together=False)
         super().__init__(batch, num_envs, render_mode=render_mode)
         self._set_spaces(*_spaces())
 
@@ -122,5 +125,5 @@ class KartParallelEnv(GameParallelEnv):
         settings: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        super().__init__(_Drives(karts, tracks, seconds, settings, together=True), render_mode=render_mode)
+        super().__init__(_KartBatch(karts, tracks, seconds, settings, together=True), render_mode=render_mode)
         self._name_agents(["kart"] * karts, *_spaces())

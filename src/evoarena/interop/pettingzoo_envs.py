@@ -106,7 +106,7 @@ class GameParallelEnv(_AllSeats, ParallelEnv):  # type: ignore[misc]
 
 
 class GameAECEnv(_AllSeats, AECEnv):  # type: ignore[misc]
-    """A game in which one agent is asked at a time, with the arguments and the agents of GameParallelEnv.
+    """A game in which one agent is asked at a time. The arguments and the agents' names are as for GameParallelEnv.
 
     Seats that act in the same step are asked in order, and do not see each other's actions.
     """

@@ -43,10 +43,10 @@ _SPEC = Spec(
 class PodsParallelEnv(GameParallelEnv):
     """pod_0 and pod_1 against pod_2 and pod_3, on one of `maps`, or on maps drawn as the contest does.
 
-    An action is turn, thrust and special, each from −1 to 1; special shields above 0.5 and boosts below −0.5. A pod
-    observes 14 numbers of each of itself, its mate and its two foes, in its own frame: place, velocity, heading, the
-    next two checkpoints, the share of the race done, shield, boost and clock. Both pods of a team get 0.1 for each
-    checkpoint by which its lead grows, and ±1 at the end.
+    An action is turn, thrust and special, each from −1 to 1. Special shields above 0.5, and boosts below −0.5.
+    A pod observes itself, its teammate and its two opponents, in its own frame. Each gives 14 numbers: position,
+    velocity, heading, the next two checkpoints, the share of the race done, shield, boost and clock.
+    Both pods of a team get 0.1 for each checkpoint by which the team's lead grows, and ±1 at the end.
     """
 
     metadata = GameParallelEnv.metadata | {"name": _SPEC.name, "render_fps": _SPEC.decisions_per_second}

@@ -14,7 +14,10 @@ from evoarena.kernels.lanes import Floats
 
 
 class ActionLayout:
-    """Values make a Box, and choices a Discrete or a MultiDiscrete. A game with both has a Dict of the two."""
+    """Continuous actions make a Box, and choices a Discrete or MultiDiscrete.
+
+    A game with both has a Dict of the two.
+    """
 
     def __init__(self, spec: Spec) -> None:
         counts = np.array(option_counts(spec.actions))
@@ -28,7 +31,7 @@ class ActionLayout:
         }
 
     def space(self) -> Space[Any]:
-        """A new one, with a generator of its own."""
+        """A new action space, with its own random generator."""
         parts: dict[str, Space[Any]] = {}
         if len(options := self._options):
             parts["choices"] = Discrete(int(options[0])) if len(options) == 1 else MultiDiscrete(options)
@@ -37,7 +40,7 @@ class ActionLayout:
         return Dict(parts) if len(parts) > 1 else parts.popitem()[1]
 
     def rows(self, action: Any, front: tuple[int, ...] = ()) -> Floats:
-        """A number for each of the game's actions, from a member of the space, or from a batch of shape `front`."""
+        """Convert a member of the space, or a batch of shape `front`, to a number for each of the game's actions."""
         is_row = isinstance(action, np.ndarray) and action.dtype.kind == "f" and action.shape == (*front, self._size)
         if is_row and not len(self._options):  # the usual case, and quick
             return np.asarray(action, np.float32)

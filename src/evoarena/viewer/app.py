@@ -1,4 +1,4 @@
-"""The routes: the page, what is on disk, and a stream for each world."""
+"""The server's routes: the page, the list of runs on disk, and a WebSocket for each world."""
 
 import contextlib
 from collections.abc import AsyncIterator

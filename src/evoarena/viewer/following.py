@@ -15,7 +15,7 @@ _LEAST_SILENCE, _MOST_SILENCE = 4.0, 60.0  # seconds without a new row, after wh
 
 
 class Follower:
-    """`columns` of run.csv are sent as curves. One with a `*` stands for all that match it."""
+    """Reports one run's progress. `columns` of run.csv are sent as curves, and may have the wildcard `*`."""
 
     def __init__(self, run: str, path: Path, trainer: Trainer, columns: Sequence[str]) -> None:
         self.run, self.path, self._trainer, self._columns = run, path, trainer, columns
@@ -25,11 +25,11 @@ class Follower:
     def news(self) -> Json | None:
         """A `training` message, if anything has changed since the last."""
         training = self._trainer.training_of(self.path)
-        ended_at = training.ended_at if training else 0.0  # before the rows, so that "stopped" comes with the last
+        ended_at = training.ended_at if training else 0.0  # read first, so that "stopped" has the last row
         rows = self._tail.rows()
-        # The run's lock is not tried: holding it even briefly could turn away a writer that is starting.
+        # Do not test the run's lock: holding it even briefly could turn away a writer that is starting.
         is_ours = ended_at is None or self._tail.written_at <= ended_at
-        is_recent = time.time() - self._tail.written_at < _patience(rows)
+        is_recent = time.time() - self._tail.written_at < _silence_limit(rows)
         report = {
             "type": "training",
             "run": self.run,
@@ -48,7 +48,7 @@ class Follower:
         return [name for c in self._columns for name in (fnmatch.filter(written, c) if "*" in c else [c])]
 
     def absence(self) -> str | None:
-        """Why there is no such run, if there is none and none is on its way."""
+        """A message that says why the run is missing; None if it exists or is about to be written."""
         if self._trainer.active == self.path or (self.path / SETTINGS_FILE).exists():
             return None
         training = self._trainer.training_of(self.path)
@@ -57,8 +57,8 @@ class Follower:
         return f"{self.run} is no longer on the disk."
 
 
-def _patience(rows: list[Row]) -> float:
-    """Slow epochs leave longer silences."""
+def _silence_limit(rows: list[Row]) -> float:
+    """The seconds without a new row after which the run counts as stopped: two epochs' time, within limits."""
     last = rows[-1] if rows else {}
     epoch_seconds = last.get("seconds", 0) / max(last.get("epoch", 1), 1)
     return min(max(2 * epoch_seconds, _LEAST_SILENCE), _MOST_SILENCE)

@@ -1,7 +1,7 @@
-"""Keeping other web pages out.
+"""Keeps other web pages from using the server.
 
-A page from anywhere can send requests to 127.0.0.1, under its own Origin, or under its own Host once its name has been
-pointed there. Both are refused.
+Any page can send requests to 127.0.0.1. They carry the page's own Origin, or after DNS rebinding its own Host. Both
+kinds are refused.
 """
 
 import re

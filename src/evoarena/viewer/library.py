@@ -24,7 +24,10 @@ _GAME_SUFFIXES = {".py", ".so", ".dylib", ".dll", ".c", ".cc", ".cpp"}
 
 
 class Library:
-    """`start` is what the page opens on. `game`, `agent`, `tracks`, `scale`, `car` and `think` are for the views."""
+    """What the server was started with, and what it finds on disk.
+
+    `start` is what the page opens on. `game`, `agent`, `tracks`, `scale`, `car` and `think` are passed on to the views.
+    """
 
     def __init__(
         self,
@@ -80,7 +83,7 @@ class Library:
 
     @contextlib.contextmanager
     def explaining_target(self) -> Iterator[None]:
-        """Around opening `game`, which may be a mistyped run."""
+        """Wrap the opening of `game`. If the target may be a mistyped run, any error then says so too."""
         try:
             yield
         except InputError as error:
@@ -89,7 +92,7 @@ class Library:
             raise
 
     def runs(self) -> dict[str, Path]:
-        """By id, the most recently written first. Links that lead out of the runs folder are left out."""
+        """The runs by id, the most recently written first. Links that lead out of the runs folder are left out."""
         files = (*self.root.glob(f"*/{SETTINGS_FILE}"), *self.root.glob(f"*/*/{SETTINGS_FILE}"))
         folders = [file.parent for file in files if not file.parent.name.startswith("replaced-")]
         newest = sorted(folders, key=_written_at, reverse=True)[:MAX_RUNS]
@@ -120,12 +123,12 @@ class Library:
         return path
 
     def id_of(self, run: Path) -> str:
-        """Also of a run in the runs folder that has yet to be written."""
+        """The run's id. A run inside the runs folder need not exist yet."""
         given = (name for name, path in self._given.items() if path == run)
         return next(given, None) or run.relative_to(self.root).as_posix()
 
     def describe(self, run: str, path: Path) -> dict[str, Any]:
-        """What a list of runs shows."""
+        """The facts about a run that the page's lists show."""
         try:
             world, settings = read_settings(path)
         except InputError as error:
@@ -150,7 +153,7 @@ def has_own_view(world: str) -> bool:
 
 
 def view_of(world: str) -> str:
-    """A game that has no view of its own is shown in the one for any game."""
+    """The view that shows a world. A game without a view of its own is shown in the view "game"."""
     return "game" if world in registry.GAMES and world not in registry.VIEWS else world
 
 

@@ -47,7 +47,7 @@ def network_scene(
     *,
     samples: bool = False,
 ) -> Json:
-    """The topology, and the strongest edges. Weights that cells or entities share are no edges."""
+    """The network's topology and its strongest edges. Weights that cells or entities share are not drawn as edges."""
     program, neurons, edges = network.program, _neurons(network, senses), []
     for affine in program.affines:
         for source, weights in affine.weights(genome).items():
@@ -82,7 +82,7 @@ def network_scene(
 def activity_scene(
     senses: ArrayLike, layers: Sequence[LayerState], blind: Sequence[str], features: ArrayLike = ()
 ) -> Json:
-    """`blind` names the groups of senses that are knocked out."""
+    """The neurons' current values. `blind` names the groups of senses that are switched off."""
     return {
         "senses": numbers(senses, 7),
         "features": numbers(features),

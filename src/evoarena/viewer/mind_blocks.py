@@ -11,9 +11,10 @@ from evoarena.games.senses import Grid, Structure
 
 
 class Block(NamedTuple):
-    """Neurons from `first` on, counted within their column of the mind, in the order of row, column and plane.
+    """A table of neurons, ordered by row, column and plane.
 
-    A cell's value is a whole number if there are `kinds`. Entities have `fields`, which name the columns.
+    `first` is the index of its first neuron among the senses, the features or the actions. With `kinds`, a cell's value
+    is a whole number below that. Entities have `fields`, which name the columns.
     """
 
     name: str
@@ -39,7 +40,7 @@ def sense_blocks(structures: Sequence[Structure]) -> list[Block]:
 
 
 def feature_blocks(network: Network, senses: Sequence[str]) -> dict[Vector, Block]:
-    """For each encoder's result. A grid's has one neuron for each position, which stands for all its filters."""
+    """A block for each encoder's output. A grid's block has one neuron for each position, for all its filters."""
     features, blocks = network.program.features, dict[Vector, Block]()
     for encoder, vector in zip(network.encoders, features[len(features) - len(network.encoders) :], strict=True):
         shape = _positions(network, encoder, vector) if isinstance(encoder, GridEncoder) else (vector.size, 1)
@@ -51,7 +52,7 @@ def feature_blocks(network: Network, senses: Sequence[str]) -> dict[Vector, Bloc
 
 
 def _positions(network: Network, encoder: GridEncoder, vector: Vector) -> tuple[int, int]:
-    """The rows and columns of a vector on the encoder's way. A position lies where its middle neighbour does."""
+    """The rows and columns of a vector inside a grid's encoder. A position lies at the centre of its kernel."""
     for operation in network.program.weighted:
         if isinstance(operation, Convolve) and operation.target == vector:
             _, source_columns = _positions(network, encoder, operation.source)

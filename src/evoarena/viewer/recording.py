@@ -16,7 +16,7 @@ STATIC = Path(__file__).with_name("static")
 LONGEST_SECONDS = 900.0
 MARK = b'<meta name="generator" content="evoarena">'
 
-_MOST_FRAMES, _MOST_LETTERS = 2500, 24 * MEGABYTE  # beyond either, every other frame is dropped
+_MOST_FRAMES, _MOST_CHARACTERS = 2500, 24 * MEGABYTE  # beyond either, every other frame is dropped
 
 _PAGE = """\
 <!doctype html>
@@ -51,25 +51,28 @@ def built(name: str) -> Path:
 
 
 class Recording:
-    """`opening` is what the view's player needs before any frame. It `is_cut` once a frame comes after `seconds`."""
+    """The frames of a view, at least `apart` seconds apart. `opening` is what the player needs before any frame.
+
+    Frames after `seconds` are dropped, and set `is_cut`.
+    """
 
     def __init__(self, view: str, title: str, opening: dict[str, Any], *, apart: float, seconds: float) -> None:
         self.view, self.title, self.opening, self.is_cut = view, title, opening, False
         self._apart, self._seconds = apart, seconds
         self._frames: list[str] = []
-        self._letters, self._start, self._time = 0, math.inf, -math.inf
+        self._characters, self._start, self._time = 0, math.inf, -math.inf
 
     def add(self, time: float, frame: Callable[[], dict[str, Any]], *, is_last: bool = False) -> None:
-        """The frame is made only if it is due."""
+        """Add the frame at `time`, if one is due. Only then is `frame` called."""
         self._start = min(self._start, time)
         self.is_cut |= time > self._start + self._seconds
         if self.is_cut or (time < self._time + self._apart - 1e-6 and not is_last):
             return
         self._frames.append(json.dumps({"time": round(time, 4), **frame()}, separators=(",", ":")))
-        self._letters, self._time = self._letters + len(self._frames[-1]), time
-        if len(self._frames) > _MOST_FRAMES or self._letters > _MOST_LETTERS:
+        self._characters, self._time = self._characters + len(self._frames[-1]), time
+        if len(self._frames) > _MOST_FRAMES or self._characters > _MOST_CHARACTERS:
             self._frames, self._apart = [*self._frames[:-1:2], self._frames[-1]], 2 * self._apart
-            self._letters = sum(map(len, self._frames))
+            self._characters = sum(map(len, self._frames))
 
     def frames(self) -> list[dict[str, Any]]:
         return [*map(json.loads, self._frames)]

@@ -71,11 +71,11 @@ def play(
 
     Where an event loop is running, as in a notebook, it serves in the background and returns at once. The result has
     the page's `url`, and `stop()`.
-    `game` is a game's file or a Gymnasium id, in place of the one that the target remembers. `tracks` are for the
-    karts, as `kart.load_tracks` takes them, and `scale` multiplies their coordinates and widths. All drive
-    the `car` in that file, if one is given. `think` and `think_ms` are as for `Player`.
-    The server reads only what is named here, and the games of the runs that are opened. Raises InputError if one is
-    unusable or the port is taken.
+    `game` is a game's file or a Gymnasium id, in place of the game that the target remembers.
+    `tracks` are the karts' tracks, as `kart.load_tracks` takes them, and `scale` multiplies their coordinates and
+    widths. `car` is a file with the car that every kart drives. `think` and `think_ms` are as for `Player`.
+    The server reads only the paths that are named here, and the games of the runs that are opened. Raises InputError if
+    one of them is unusable, or the port is taken.
     """
     built("main.js")
     with contextlib.ExitStack() as held:

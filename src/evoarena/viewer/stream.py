@@ -1,7 +1,7 @@
 """One page's connection: commands come in, and frames go out at a pace that the page can take.
 
-A command may carry a number as its `request`. It is then answered with that number: by an `error`, or by `accepted`
-ahead of the messages that it causes.
+A command may carry a number as its `request`. The server then answers with an `error` or an `accepted` message that has
+the same number. `accepted` comes before any messages that the command causes.
 """
 
 import asyncio
@@ -31,9 +31,9 @@ MAX_SPEED = 16
 
 _FRAME_SECONDS = 1 / 60
 _POLL_SECONDS = 0.5
-_UNREAD_FRAMES = 8  # beyond these, frames are skipped
-_MOST_QUEUED = 256  # other messages, behind a page that does not read
-_IDLE_SECONDS = 5.0  # without a word from the page, after which the simulation waits
+_UNREAD_FRAMES = 8  # with this many frames unacknowledged, new ones are skipped
+_MOST_QUEUED = 256  # the most other messages that are kept for a page that does not read
+_IDLE_SECONDS = 5.0  # the simulation pauses when the page has been silent for this long
 _LONGEST_LAG = 0.25  # seconds; a busy machine runs slow instead of catching up in a burst
 
 _Parsed = TypeVar("_Parsed")
@@ -42,12 +42,12 @@ Name = Annotated[str, pydantic.Field(max_length=300)]
 
 
 def numbers(values: ArrayLike, digits: int = 3) -> Any:
-    """Short in JSON, and never NaN, which JSON lacks."""
+    """The values as rounded lists for JSON. NaN, which JSON lacks, becomes 0."""
     return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
 
 
 def rounded(data: Any, digits: int) -> Any:
-    """With fewer digits in every number of some JSON."""
+    """JSON data with every float rounded to `digits`."""
     if isinstance(data, dict):
         return {key: rounded(value, digits) for key, value in data.items()}
     if isinstance(data, list):
@@ -76,7 +76,7 @@ class Upload(Command):
 
 
 class Session(ABC):
-    """A world's side of a stream. Its methods are never called at the same time."""
+    """The server's state for one tab of one world. Its methods are never called at the same time."""
 
     COMMANDS: ClassVar[pydantic.TypeAdapter[Any]]
 
@@ -86,11 +86,14 @@ class Session(ABC):
 
     @classmethod  # noqa: B027
     def prepare(cls, library: Library) -> None:
-        """Once, before any page is served. Raises InputError if what the command line gave this view is unusable."""
+        """Called once, before any page is served. Raises InputError if the command line's input is unusable here."""
 
     @classmethod
     def saved_games(cls, library: Library) -> list[Json]:
-        """Rows for Home beside the runs. Each has a `name`, a line `about` it, and the `opening` that shows it."""
+        """Rows that Home lists beside the runs.
+
+        Each has a `name`, a line `about` it, and an `opening` that shows it.
+        """
         return []
 
     @abstractmethod
@@ -106,20 +109,23 @@ class Session(ABC):
         """The state to draw."""
 
     def recording(self) -> Recording:
-        """Of what is on the page."""
+        """A recording of what is on the page."""
         raise InputError("there is nothing to record here")
 
     def poll(self) -> None:  # noqa: B027
-        """Look at the disk, twice a second."""
+        """Called twice a second, to look for changes on disk."""
 
     def close(self) -> None:  # noqa: B027
-        """The page has gone."""
+        """Called when the page has gone."""
 
     def tell(self, text: str) -> None:
         self.outbox.append({"type": "notice", "text": text})
 
     def read(self, upload: Upload, parse: Callable[..., _Parsed]) -> _Parsed:
-        """Give `parse` a file's text and a `notify`. Its notices and its errors reach the page with the file's name."""
+        """Call `parse` with the upload's text and a `notify`.
+
+        Notices and errors reach the page with the file's name.
+        """
         content, notices = upload.content(), list[str]()
         with naming(upload.name):
             parsed = parse(decode(content), notify=notices.append)
@@ -153,8 +159,8 @@ _COMMON: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(
 
 class Stream:
     def __init__(self, socket: WebSocket, session: Session) -> None:
-        self._socket, self._session, self._turn = socket, session, asyncio.Lock()
-        self._paused, self._speed, self._owed = False, 1.0, 0.0
+        self._socket, self._session, self._lock = socket, session, asyncio.Lock()
+        self._paused, self._speed, self._seconds_due = False, 1.0, 0.0
         self._unread, self._heard_at = 0, time.monotonic()
         self._queued: collections.deque[Json] = collections.deque(maxlen=_MOST_QUEUED)
 
@@ -174,13 +180,13 @@ class Stream:
             self._session.close()
 
     def _tell_of_compiling(self, loop: asyncio.AbstractEventLoop) -> None:
-        """From the compiling thread, which holds up the outbox."""
+        """Send the notice directly: the session is busy compiling, so its outbox would not be read until the end."""
         asyncio.run_coroutine_threadsafe(self._send({"type": "notice", "text": COMPILING}), loop)
 
     async def _listen(self) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             self._heard_at = time.monotonic()
-            async with self._turn:
+            async with self._lock:
                 await self._answer(message.get("text") or "")
 
     async def _answer(self, text: str) -> None:
@@ -190,7 +196,7 @@ class Stream:
             data = _parse_json(text)
             if isinstance(data, dict) and isinstance(data.get("request"), int):
                 request = {"request": data.pop("request")}
-            await self._obey(_validate(data, self._session))
+            await self._execute(_validate(data, self._session))
         except InputError as error:
             self._queued.append({"type": "error", "text": str(error), **request})
         else:
@@ -201,7 +207,7 @@ class Stream:
         while self._session.outbox:
             self._queued.append(self._session.outbox.popleft())
 
-    async def _obey(self, command: Any) -> None:
+    async def _execute(self, command: Any) -> None:
         if isinstance(command, _Ack):
             self._unread = max(self._unread - 1, 0)
         elif isinstance(command, _Pace):
@@ -222,11 +228,11 @@ class Stream:
         before = time.monotonic()
         while True:
             await asyncio.sleep(_FRAME_SECONDS)
-            async with self._turn:
+            async with self._lock:
                 now = time.monotonic()
                 if not self._paused and now - self._heard_at < _IDLE_SECONDS:
-                    self._owed += min(now - before, _LONGEST_LAG) * self._speed
-                    if self._owed > 0:
+                    self._seconds_due += min(now - before, _LONGEST_LAG) * self._speed
+                    if self._seconds_due > 0:
                         await asyncio.to_thread(self._catch_up, now + _LONGEST_LAG)
                 before = now
                 messages = await self._outgoing()
@@ -234,9 +240,9 @@ class Stream:
                 await self._send(message)
 
     def _catch_up(self, deadline: float) -> None:
-        while self._owed > 0 and time.monotonic() < deadline:
-            self._owed -= self._session.step()
-        self._owed = min(self._owed, 0)
+        while self._seconds_due > 0 and time.monotonic() < deadline:
+            self._seconds_due -= self._session.step()
+        self._seconds_due = min(self._seconds_due, 0)
 
     async def _outgoing(self) -> list[Json]:
         self._collect()
@@ -257,7 +263,7 @@ class Stream:
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            async with self._turn:
+            async with self._lock:
                 # A run that is being written can be unreadable for a moment; the next look will do.
                 with contextlib.suppress(InputError):
                     await asyncio.to_thread(self._session.poll)

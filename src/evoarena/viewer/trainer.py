@@ -23,10 +23,10 @@ class Training:
         self.run = run
         self.ended_at: float | None = None
         self.failure: str | None = None
-        """Why it broke off, if it did."""
+        """Why the training failed, if it did."""
         self._stop = threading.Event()
         with contextlib.ExitStack() as held:
-            # Not a pipe, which would break with the server just when the run has yet to be saved.
+            # A file and not a pipe, which would break if the server died while the run still had to be saved.
             self._log = held.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace"))
             self._child = Child(
                 arguments,
@@ -62,7 +62,7 @@ class Training:
 
 
 def _cause(status: int, log: str) -> str:
-    """The log's last line is only a line of progress, unless the command ended with an error of its own."""
+    """Why the command ended. Its log is quoted only if it has an error, since any other line is mere progress."""
     if status > 0 and (error := f"\n{log}".partition("\nError: ")[2]):
         return f"Training failed: {error.strip()}"
     if status > 0 and "Traceback (most recent call last)" in log:
@@ -97,7 +97,7 @@ class Trainer:
             )
 
     def stop(self) -> None:
-        """Ask it to save and end."""
+        """Ask the current training to save and end."""
         if self._latest:
             self._latest.stop()
 

@@ -1,7 +1,8 @@
 """The parts of an export that are written by hand in each language, since they call a game's own adapter.
 
-`rules` is what a search calls, and `opponent` has the classes Opponent and Recorder. Both share the dice and the
-adapter of the language's host. A line that ends in the comment "search" or "policy" is only for such an export.
+`rules` has the class that a search calls, and `opponent` has the classes Opponent and Recorder. Both reuse the dice and
+adapter code of the language's host. A line that ends in the comment "search" is kept only in an export with a search,
+and one that ends in "policy" only in an export without.
 """
 
 import json

@@ -1,5 +1,6 @@
-// The agent in your own game. `game` is the adapter that it was trained with. One Opponent serves every seat.
-// `strength` is from 0 to 1. `think` is the number of positions for a search, where 0 plays without one.
+// Plays the trained agent in your game. One Opponent serves every seat.
+// `game` is the adapter that the agent was trained with, and `strength` is from 0 to 1.
+// If the agent has a search, `think` is the number of positions to search for each move, and 0 turns it off.
 public sealed class Opponent {
     private readonly Observer _observer;
     private readonly Agent[] _agents = new Agent[Agent.SeatRoles.Length];
@@ -30,13 +31,14 @@ public sealed class Opponent {
         if (_search != null) _search.SetSeed(number); // search
     }
 
-    // After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss. The strength follows them.
+    // Adapts the strength to a person. After each game, pass their points: 1 (win), 0.5 (draw) or 0 (loss).
     public void Adapt(double points) { Strength = _dial.Adapt(points); }
 
-    // At the start of each episode.
+    // Clears the agent's memory. Call this at the start of each episode.
     public void Reset() { foreach (var agent in _agents) if (agent != null) agent.Reset(); }
 
-    // The actions of a player who acts now, as `Act` takes them. `steps` counts the calls of `Act` so far, for a search.
+    // Returns the actions for a player who acts now, in the form that `Act` takes.
+    // Only a search uses `steps`, which is the number of calls of `Act` so far in this episode.
     public float[] Decide(object state, int player, int steps = 0) {
         if (_agents[player] == null) throw new ArgumentException("the agent has no network for seat " + player);
         if (_search != null) return new float[] { _search.Decide(state, player, steps) }; // search
@@ -53,7 +55,7 @@ public sealed class Recorder {
 
     public Recorder(object game) { _observer = new Observer(game); }
 
-    // Before `Act`, with the actions that the player is about to take.
+    // Call this before `Act`, with the actions that the player is about to take.
     public void Record(object state, int player, float[] actions) {
         _observer.Observe(state, player);
         _text.Append("{\"episode\": " + _episode + ", \"seat\": " + player + ", \"senses\": " + Numbers(_observer.Senses));
@@ -63,7 +65,7 @@ public sealed class Recorder {
 
     public void NextEpisode() { _episode++; }
 
-    // The content of a .jsonl file.
+    // Returns the recording so far. Save it as a .jsonl file.
     public string Text() { return _text.ToString(); }
 
     private static string Numbers(float[] values) {

@@ -1,5 +1,6 @@
-# The agent in your own game. `game` is the adapter that it was trained with. One Opponent serves every seat.
-# `strength` is from 0 to 1. `think` is the number of positions for a search, where 0 plays without one.
+# Plays the trained agent in your game. One Opponent serves every seat.
+# `game` is the adapter that the agent was trained with, and `strength` is from 0 to 1.
+# If the agent has a search, `think` is the number of positions to search for each move, and 0 turns it off.
 static func opponent(game, strength = STRENGTH, think = -1):
 	var agents = []
 	for role in SEAT_ROLES:
@@ -39,17 +40,18 @@ class Opponent:
 		for index in range(len(_players)):
 			_players[index].set_seed(number if _players[index] == _search else number + index)
 
-	# After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss. The strength follows them.
+	# Adapts the strength to a person. After each game, pass their points: 1 (win), 0.5 (draw) or 0 (loss).
 	func adapt(points: float):
 		set_strength(_dial.adapt(points))
 
-	# At the start of each episode.
+	# Clears the agent's memory. Call this at the start of each episode.
 	func reset():
 		for agent in _agents:
 			if agent:
 				agent.reset()
 
-	# The actions of a player who acts now, as `act` takes them. `steps` counts the calls of `act` so far, for a search.
+	# Returns the actions for a player who acts now, in the form that `act` takes.
+	# Only a search uses `steps`, which is the number of calls of `act` so far in this episode.
 	func decide(state, player, steps = 0):
 		assert(_agents[player] != null, "the agent has no network for that seat")
 		if _search:
@@ -67,7 +69,7 @@ class Recorder:
 	func _init(game):
 		_game = game
 
-	# Before `act`, with the actions that the player is about to take.
+	# Call this before `act`, with the actions that the player is about to take.
 	func record(state, player, actions):
 		var seen = observed(_game, state, player)
 		var parts = [_episode, player, _numbers(seen[0]), _numbers(seen[1]), _numbers(actions)]
@@ -76,7 +78,7 @@ class Recorder:
 	func next_episode():
 		_episode += 1
 
-	# The content of a .jsonl file.
+	# Returns the recording so far. Save it as a .jsonl file.
 	func text():
 		return _text
 

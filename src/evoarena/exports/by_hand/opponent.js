@@ -1,5 +1,6 @@
-// The agent in your own game. `game` is the adapter that it was trained with. One Opponent serves every seat.
-// `strength` is from 0 to 1. `think` is the number of positions for a search, where 0 plays without one.
+// Plays the trained agent in your game. One Opponent serves every seat.
+// `game` is the adapter that the agent was trained with, and `strength` is from 0 to 1.
+// If the agent has a search, `think` is the number of positions to search for each move, and 0 turns it off.
 export class Opponent {
   #game;
   #agents;
@@ -32,17 +33,18 @@ export class Opponent {
     this.#search?.setStrength(strength); // search
   }
 
-  // After each game, give the person's points: 1 for a win, 0.5 for a draw and 0 for a loss. The strength follows them.
+  // Adapts the strength to a person. After each game, pass their points: 1 (win), 0.5 (draw) or 0 (loss).
   adapt(points) {
     this.strength = this.#dial.adapt(points);
   }
 
-  // At the start of each episode.
+  // Clears the agent's memory. Call this at the start of each episode.
   reset() {
     for (const agent of this.#agents) agent?.reset();
   }
 
-  // The actions of a player who acts now, as `act` takes them. `steps` counts the calls of `act` so far, for a search.
+  // Returns the actions for a player who acts now, in the form that `act` takes.
+  // Only a search uses `steps`, which is the number of calls of `act` so far in this episode.
   decide(state, player = 0, steps = 0) {
     if (!this.#agents[player]) throw new RangeError(`the agent has no network for seat ${player}`);
     if (this.#search) return [withSearchDice(() => this.#search.decide(state, player, steps))]; // search
@@ -60,7 +62,7 @@ export class Recorder {
     this.#game = game;
   }
 
-  // Before `act`, with the actions that the player is about to take.
+  // Call this before `act`, with the actions that the player is about to take.
   record(state, player, actions) {
     const [senses, flags] = observed(this.#game, state, player);
     const allowed = [...flags];
@@ -71,7 +73,7 @@ export class Recorder {
     this.#episode++;
   }
 
-  // The content of a .jsonl file.
+  // Returns the recording so far. Save it as a .jsonl file.
   text() {
     return `${this.#lines.join("\n")}\n`;
   }

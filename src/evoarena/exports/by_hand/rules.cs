@@ -1,6 +1,6 @@
-// What the search calls. It keeps copies of the game's state in numbered slots, and has dice of its own.
-// The game has Copy, Sense and Act, and where it was trained with them, Acting, Legal, Winner and Redeal. Only the
-// self-test needs Reset. The class Adapter has their signatures.
+// Connects the search to your game. It keeps copies of the state in numbered slots, and its own random numbers.
+// Your game needs Copy, Sense and Act. It also needs whichever of Acting, Legal, Winner and Redeal it had in
+// training. Only the self-test needs Reset. The class Adapter shows their signatures.
 internal sealed class Rules {
     private readonly Adapter _game;
     private readonly float[][] _actions;

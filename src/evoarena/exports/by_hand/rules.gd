@@ -1,8 +1,9 @@
-# What the search calls. It keeps copies of the game's state in numbered slots, and has dice of its own.
-# The game is an object with copy(state), sense(state, player, senses) and act(state, actions, rewards, dice), and where
-# it was trained with them, acting(state, player), legal(state, player, allowed), winner(state) and
-# redeal(state, player, dice). Only the self-test needs reset(dice), which gives a new state.
-# dice.uniform() gives a number from 0 up to 1.
+# Connects the search to your game. It keeps copies of the state in numbered slots, and its own random numbers.
+# Your game needs copy(state), sense(state, player, senses) and act(state, actions, rewards, dice).
+# It also needs whichever of these it had in training: acting(state, player), legal(state, player, allowed),
+# winner(state) and redeal(state, player, dice).
+# Only the self-test needs reset(dice), which returns a new state.
+# dice.uniform() returns a random number from 0 up to 1.
 class Rules:
 	var _game
 	var _actions = []

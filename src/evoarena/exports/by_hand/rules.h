@@ -7,7 +7,8 @@
 #define PREFIX_MOST_STATE_SIZE 4096
 #endif
 
-// Your game, for the search. The functions are those of evoarena.h. Give the optional ones that it was trained with.
+// Your game's functions, as in evoarena.h, for the search to call.
+// Fill in each optional function that the game had in training.
 typedef const struct prefix_game_functions {
     size_t state_size;
     void (*sense)(const void *state, int player, float *senses);
@@ -17,11 +18,11 @@ typedef const struct prefix_game_functions {
     int (*winner)(const void *state);
     void (*redeal)(void *state, int player, uint64_t *dice);
     void (*reset)(void *state, uint64_t *dice);        // only the self-test needs it
-    void (*copy)(void *target, const void *source);  // without it, the bytes are copied
+    void (*copy)(void *target, const void *source);  // if NULL, the state's bytes are copied
 } prefix_game;
 typedef const void prefix_position;
 
-// What the search calls. It keeps copies of the game's state in numbered slots, and has dice of its own.
+// Connects the search to your game. It keeps copies of the state in numbered slots, and its own random numbers.
 typedef struct {
     prefix_game *game;
     uint64_t dice, first_dice;

@@ -1,8 +1,9 @@
-// What the search calls. It keeps copies of the game's state in numbered slots, and has dice of its own.
-// The game has copy(state), sense(state, player, senses) and act(state, actions, rewards, random), and where it was
-// trained with them, acting(state, player), legal(state, player, allowed), winner(state) and
-// redeal(state, player, random). Only the self-test needs reset(random), which gives a new state.
-// `copy` also gets a state that is no longer needed, if there is one, which it may fill and return.
+// Connects the search to your game. It keeps copies of the state in numbered slots, and its own random numbers.
+// Your game needs copy(state), sense(state, player, senses) and act(state, actions, rewards, random).
+// It also needs whichever of these it had in training: acting(state, player), legal(state, player, allowed),
+// winner(state) and redeal(state, player, random).
+// Only the self-test needs reset(random), which returns a new state.
+// `copy` may get a spare state as its second argument. It can fill and return that state to avoid allocating.
 class Rules {
   #game;
   #actions;
@@ -72,7 +73,7 @@ class Rules {
 
 const searchDice = new Dice();
 
-// In training, Math.random() follows the game's dice. This makes it follow the search's.
+// Runs `work` with Math.random() drawing the search's random numbers, just as it drew the game's in training.
 function withSearchDice(work) {
   const random = Math.random;
   Math.random = searchDice.uniform;

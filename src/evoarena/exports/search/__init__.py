@@ -1,1 +1,1 @@
-"""An agent's search in its exports. The files rules.* join it to an engine's own rules, each in its language."""
+"""An agent's search in its exports. The files by_hand/rules.* connect the search to the user's game."""

@@ -1,4 +1,4 @@
-"""Some of an agent's episodes, step by step, which an exported search replays through an engine's own rules."""
+"""Recorded episodes for an exported search's self-test, which replays them through the user's own rules."""
 
 import collections
 import dataclasses
@@ -14,7 +14,7 @@ from evoarena.players.search.tables import NOBODY
 
 TEST_THINK = 60
 DICE_APART = 1000
-"""The dice of recorded step n start at n times this, and an episode's `reset` has those half way before its first."""
+"""Step n (from 1) seeds its dice with n × DICE_APART. A `reset` before step n uses (n − ½) × DICE_APART."""
 
 _EPISODES, _MOST_STEPS, _MOST_NUMBERS = 4, 400, 30_000
 _RANDOM_SHARE = 0.25
@@ -26,9 +26,10 @@ def _dice(start: int) -> np.typing.NDArray[np.uint64]:
 
 
 def replays(game: Game, agent: Agent, seed: int) -> dict[str, Any]:
-    """The self-test's tables, with a row for each step. Some moves are random, so that more of the rules are met.
+    """The self-test's tables, with a row for each step. Some moves are random, so that more of the rules are tested.
 
-    Only the first decisions have senses, flags and the search's choice, in the row of those tables that DETAILS gives.
+    Only the first decisions are stored in SENSES, ALLOWED and CHOICES. DETAILS gives a step's row in those tables, or
+    −1.
     """
     spec, batch, rng = game.spec, game.batch(1), np.random.default_rng(seed)
     searcher = Searcher(batch, dataclasses.replace(agent.thinking(TEST_THINK), strength=1))

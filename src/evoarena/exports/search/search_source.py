@@ -1,4 +1,4 @@
-"""An agent's search as a class of portable code: our own kernels, and methods in the place of machine.py's."""
+"""An agent's search as a class of portable code: the search's kernels, plus methods that replace machine.py."""
 
 import textwrap
 from typing import Any
@@ -17,7 +17,7 @@ from evoarena.players.search import evaluating, layout, moving, thinking, tree
 from evoarena.players.search.tables import SLOTS, Search
 from evoarena.players.search.tree import STARTS
 
-_HIGH = 2**26  # over twice any sum, and two such numbers fit a double
+_HIGH = 2**26  # two sums share a double as low + _HIGH * high; this is over twice any sum
 _KINDS = {"f4": "Floats", "f8": "Doubles", "i4": "Ints", "b1": "Flags"}
 _SCALARS = {"f8": "float", "i8": "int", "b1": "bool"}
 _WRITTEN_OUT = "units", "sense_count", "tuple_count", "option_count", "table_rows"  # so that loops have known lengths
@@ -41,9 +41,9 @@ class Rules:
 
 _TEMPLATE = '''
 class Search:
-    """The agent's search, which looks ahead by your game's own rules. One serves every player that it controls.
+    """The agent's search, which looks ahead with your game's own rules. One Search can serve every player.
 
-    It looks at `think` positions for a move, or with 0, at the {think:,} that the agent was exported with.
+    `think` is the number of positions to search for each move. Pass 0 for the default of {think:,}.
     """
 
     def __init__(self, game: Game, think: int) -> None:
@@ -59,24 +59,30 @@ class Search:
         self._forget_positions()
 
     def set_seed(self, number: int) -> None:
-        """Choose the dice with which it imagines what is hidden or yet to come. They are the same in every language."""
+        """Seed the search's guesses at hidden information and chance. A seed works the same in every language."""
         require(number >= 0, "a seed is 0 or more")
         self._seed = number % {starts}
         self._chance.set_seed(1.0 * number)
 
     def set_strength(self, strength: float) -> None:
-        """From 0 to 1; see the class Dial."""
+        """Set how well the search plays, from 0 to 1; see the class Dial."""
         self._dial.set_strength(strength)
 
     def decide(self, state: Position, player: int, steps: int) -> int:
-        """The option for the player whose turn it is. `steps` counts the game's calls of `act` so far."""
+        """Search, and return the option for `player`, whose turn it must be.
+
+        `steps` is the number of times that the game has called `act` in this episode.
+        """
         self.begin(state, player, steps)
         while not self.advance(100000):
             continue
         return self.best_option()
 
     def begin(self, state: Position, player: int, steps: int) -> None:
-        """To spread a search over frames: then `advance` until it is done, or `conclude`, and take `best_option`."""
+        """Start a search that is spread over several frames. The arguments are as for `decide`.
+
+        Call `advance` until it returns true, or `conclude` to stop early. Then read `best_option`.
+        """
         self._rules.take(state)
         require(player >= 0 and player < {players} and self._rules.acts(0, player), "it is not that player's turn")
         self._seats[0] = player
@@ -85,22 +91,22 @@ class Search:
         self._prepare(self._dial.positions(self._think))
 
     def best_option(self) -> int:
-        """Below full strength, it may be one that is only nearly the best."""
+        """The option that the search chose. Below full strength, it may be only nearly the best."""
         return self._plausible_option(self._dial.search_temperature(), self._share)
 
     def option_value(self, option: int) -> float:
-        """What the finished search holds an allowed option to be worth to the player's team."""
+        """The finished search's estimate of an allowed option's value to the player's team."""
         return self._worths[option] / max(self._measures[option], 1)
 
     def has_used_dice(self) -> bool:
-        """Whether the search has met chance, so that its result depends on the seed."""
+        """Whether the search has used random numbers, so that its result depends on the seed."""
         return self._has_chance
 
     def positions_seen(self) -> int:
         return self._positions
 
     def self_test(self) -> str:
-        """Replay recorded episodes through your rules. Gives the first difference from evoarena, or else ""."""
+        """Replay recorded episodes through your rules. Returns the first difference from evoarena, or "" if none."""
         seed_before: int = self._seed
         self._seed = 0
         episode: int = 0
@@ -139,7 +145,7 @@ class Search:
         return ""
 
     def _test_step(self, episode: int, row: int) -> str:
-        """The search comes before the step, and is judged after it, since a fault of the rules would mislead it."""
+        """Check one step. The search's choice is compared only at the end, since faulty rules would mislead it."""
         step: int = self._TEST_STEPS[row]
         seat: int = self._TEST_SEATS[row]
         if self._TEST_DETAILS[row] >= 0:
@@ -232,7 +238,10 @@ class Search:
             self._sums[seat * {pairs} + pair] += self._TABLE[row * {pairs} + pair]
 
     def _swap_rows(self, seat: int, count: int) -> None:
-        """A number of the table or the sums holds a pair of units, as low + {high} * high. Eight stay in registers."""
+        """Update the seat's sums for the rows that changed, eight sums at a time so that they stay in registers.
+
+        Each number in the table and in the sums packs two units, as low + {high} * high.
+        """
         table: Doubles = self._TABLE
         sums: Doubles = self._sums
         rows: Ints = self._rows
@@ -250,7 +259,7 @@ class Search:
             rows[changed[index]] = wanted[changed[index]]
 
     def _weighed_sums(self, seat: int, output: int) -> float:
-        """x + |x| is twice the relu of x, and needs no branch."""
+        """One output's weighted sum of relu(unit). x + |x| is twice relu(x), and needs no branch."""
         sums: Doubles = self._sums
         head: Doubles = self._HEAD
         total = 0.0

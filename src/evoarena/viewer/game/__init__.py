@@ -1,1 +1,1 @@
-"""Any game whose episodes can be stepped: compiled, native or Gymnasium."""
+"""The view of a user's game, in any language, or of a Gymnasium environment."""

@@ -1,4 +1,4 @@
-"""What the game page may ask for. It names a run or an example, and never a game's file."""
+"""The commands of the game page. The page names a run or an example, and never a game's file."""
 
 from typing import Annotated, Any, Literal
 
@@ -17,7 +17,7 @@ Players = Annotated[list[str], Field(max_length=MAX_PLAYERS)]
 
 
 class OpenGame(Command):
-    """A run's game, an example, or the command line's. `seats` that do not suit it give way to the usual ones."""
+    """Open a run's game, an example, or else the command line's game. Unfit `seats` are replaced by the defaults."""
 
     type: Literal["open"]
     run: Name | None = None
@@ -37,7 +37,7 @@ class Restart(Command):
 
 
 class Wait(Command):
-    """Whether the game stands still until the person has moved."""
+    """Set whether the game waits for a person's move before each step."""
 
     type: Literal["wait"]
     waits: bool
@@ -56,7 +56,7 @@ class KnockOut(Command):
 
 
 class Press(Command):
-    """`value` is from −1 to 1, or an option's index. Without a `seat`, it is for the person whose turn it is."""
+    """A key goes down. `value` is from −1 to 1, or an option's index. `seat` defaults to the person to move."""
 
     type: Literal["press"]
     action: Index
@@ -71,7 +71,7 @@ class Release(Command):
 
 
 class Click(Command):
-    """At a point of the drawing, in the game's own units."""
+    """A click at a point of the drawing, in the game's own units."""
 
     type: Literal["click"]
     x: Place
@@ -79,7 +79,7 @@ class Click(Command):
 
 
 class Hover(Command):
-    """Where the mouse is, if it is over the drawing, whose `bounds` are x, y, width and height."""
+    """The mouse's position, or None if it is off the drawing. `bounds` are the drawing's x, y, width and height."""
 
     type: Literal["hover"]
     point: tuple[Place, Place] | None = None
@@ -87,7 +87,7 @@ class Hover(Command):
 
 
 class Rest(Command):
-    """The option that a choice takes while no key is down. Without one, it keeps the last."""
+    """Set the option that a choice takes while no key is down. With None, the choice keeps its last option."""
 
     type: Literal["rest"]
     action: Index
@@ -111,7 +111,7 @@ class TakeBack(Command):
 
 
 class SetStrength(Command):
-    """The champion's. If it `adapts`, it then follows the person's results."""
+    """Set the champion's strength. With `adapts`, the strength then follows the person's results."""
 
     type: Literal["strength"]
     strength: float = Field(ge=0, le=1)

@@ -23,10 +23,10 @@ _LARGEST_PICTURE = (1280, 1280)
 
 
 class Moment(NamedTuple):
-    """An episode between two steps. Each array has a row for each seat.
+    """The state of an episode between two steps. Each array has a row for each seat, except `team_returns`.
 
-    `actions` and `rewards` are those of the step before. A seat that does not act keeps the `senses` and `allowed` of
-    its last decision. `winner` is a team, or None until the end, in a draw, and in a game that nobody wins.
+    `actions` and `rewards` are those of the previous step. A seat that does not act keeps the `senses` and `allowed` of
+    its last decision. `winner` is a team. It is None until the end, in a draw, and in a game that nobody wins.
     """
 
     steps: int
@@ -44,7 +44,7 @@ class Moment(NamedTuple):
 class Episode:
     def __init__(self, game: Game, seed: int) -> None:
         self.seed = seed
-        self.places: dict[int, dict[int, tuple[float, float, float] | None]] = {}  # of thoughts.py, by seat
+        self.places: dict[int, dict[int, tuple[float, float, float] | None]] = {}  # a cache for thoughts.py
         self._players: dict[int, SeatPlayer] = {}
         self._agents: dict[int, Agent] = {}
         self.batch = batch = game.batch(1, is_drawn=True)
@@ -60,7 +60,7 @@ class Episode:
                 self._agents[seat] = agent
 
     def observe(self) -> Moment:
-        """As in training, a game that is over is asked nothing more."""
+        """The current moment. As in training, a game that is over is not asked for senses or legal moves."""
         batch = self.batch
         if batch.faults:
             raise InputError(batch.faults[0])
@@ -83,15 +83,15 @@ class Episode:
         )
 
     def step(self, given: Mapping[int, Floats], blind: Sequence[str]) -> Moment:
-        """`given` has the actions of some seats. A player in such a seat still decides, so its memory and dice move on.
+        """Take one step. `given` has the actions of some seats, and `blind` names the agents' switched-off senses.
 
-        `blind` names the groups of senses that agents go without.
+        The player of a given seat still decides, so that its memory and its random numbers advance as usual.
         """
         batch = self.batch
         for seat, agent in self._agents.items() if blind else ():
             batch.senses()[0, seat] = knocked_out(self._senses[seat], agent, batch.spec, blind)
         for seat, player in self._players.items():
-            if not (seat in given and seat in self._agents and self._agents[seat].think):  # a search has neither
+            if not (seat in given and seat in self._agents and self._agents[seat].think):  # a search keeps no state
                 player.decide(batch, batch.actions)
         for seat, actions in given.items():
             batch.actions[0, seat] = actions

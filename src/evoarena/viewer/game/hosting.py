@@ -17,7 +17,7 @@ from evoarena.matches.runner import Runner, prepare
 from evoarena.viewer.game.episode import Episode
 
 _HANG_SECONDS = 120
-_EPISODES: dict[str, Episode] = {}  # on a worker, by the key of their host
+_EPISODES: dict[str, Episode] = {}  # the episodes on this worker, by their Host's key
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -70,7 +70,7 @@ class Host:
         *arguments: _Arguments.args,
         **options: _Arguments.kwargs,
     ) -> _Result:
-        """Call a method of the episode, or a function of it, on the worker."""
+        """On the worker, call `function` with the episode as its first argument."""
         return cast(_Result, self._run(functools.partial(_with_episode, self._key, function, *arguments, **options)))
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Default keys for a game's actions: by what their names mean, and else by their order."""
+"""Default keys for a game's actions, chosen by the words in their names, or else by their order."""
 
 import itertools
 import re
@@ -14,7 +14,7 @@ _LETTERS = {"arrowleft": "a", "arrowright": "d", "arrowup": "w", "arrowdown": "s
 _DIGITS = "1234567890"
 _ARROWS = "arrowup", "arrowleft", "arrowdown", "arrowright"
 _PADS = ["wasd", _ARROWS, "ijkl", "gvbn"]  # for several people, in place of the arrows
-_SPARE = "qezxc12345fuy67890,/;'"  # none has a job in the page
+_SPARE = "qezxc12345fuy67890,/;'"  # keys that the page itself does not use
 
 _ACROSS_WORDS = {"x", "dx", "steer", "steering", "turn", "rotate", "yaw", "sidestep", "strafe", "horizontal", "right"}
 _DOWNWARD_WORDS = {"y", "dy", "down"}  # as on the canvas, where y grows downward
@@ -30,14 +30,18 @@ _RESTING_WORDS = {"straight", "ahead", "none", "nothing", "noop", "no", "off", "
 
 @dataclass
 class Keys:
-    """For one action. `keys` has a list for each option, or for −1 and 1. `rest` is the option of no key at all."""
+    """The keys of one action.
+
+    `keys` has a list for each option of a choice, or for a continuous action's −1 and 1. `rest` is the option that a
+    choice takes while no key is down.
+    """
 
     keys: list[list[str]]
     rest: int | None = None
 
 
 def default_keys(actions: Sequence[Control]) -> list[Keys]:
-    """Keys are the page's `KeyboardEvent.key` in lower case. None has two jobs, so some actions may get none."""
+    """The keys of each action, as `KeyboardEvent.key` in lower case. No key has two jobs, so an action may get none."""
     layout = [Keys([[] for _ in (range(2) if isinstance(a, str) else a.options)]) for a in actions]
     taken = set[str]()
 
@@ -70,7 +74,7 @@ def default_keys(actions: Sequence[Control]) -> list[Keys]:
 def separate_keys(layout: Sequence[Keys], people: int) -> list[list[list[list[str]]]]:
     """Keys for people who play at once, by person, action and option. When all keys are taken, a list stays empty.
 
-    The first four people each have a pad in place of the arrows. An option that is taken with no key down gets none.
+    The first four people each get one of `_PADS` in place of the arrows. A choice's `rest` option gets no key.
     """
     uses_arrows = any(slot and slot[0] in _ARROWS for own in layout for slot in own.keys)
     pads = _PADS[:people] if uses_arrows else []
@@ -105,6 +109,6 @@ def _is_numbered(action: Control) -> bool:
 
 
 def _resting_option(choice: Choice) -> int | None:
-    """Three options that have only numbers are most often left, nothing and right."""
+    """The option to take while no key is down, if any. Three numbered options usually mean left, nothing and right."""
     named = (index for index, option in enumerate(choice.options) if _words(option) & _RESTING_WORDS)
     return next(named, 1 if len(choice.options) == 3 and _is_numbered(choice) else None)

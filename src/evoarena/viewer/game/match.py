@@ -9,8 +9,7 @@ from evoarena.brains.agent import Agent
 from evoarena.brains.variants import blinded
 from evoarena.errors import InputError, Notify, naming
 from evoarena.games.game import Game
-from evoarena.games.rounds import Numbers, episode_seeds, seated
-from evoarena.games.spec import RANDOM
+from evoarena.games.rounds import Numbers, episode_seeds
 from evoarena.kernels.lanes import Floats
 from evoarena.viewer.game import probes
 from evoarena.viewer.game.episode import Episode, Moment
@@ -18,20 +17,20 @@ from evoarena.viewer.game.hosting import Host
 from evoarena.viewer.game.move_log import MoveLog
 from evoarena.viewer.game.people import People
 from evoarena.viewer.game.seat_mind import SeatMind
+from evoarena.viewer.game.seating import CHAMPION, SCRIPT, YOU, seating_error
 from evoarena.viewer.game.strength import Strength
 from evoarena.viewer.game.thoughts import thoughts
 from evoarena.viewer.stream import Json
 
-CHAMPION, YOU, SCRIPT = "champion", "you", "script:"
 IDLE_SECONDS = 1 / 60
 
 _RESULT_SECONDS = 1.5
 _KEPT_MOMENTS, _KEPT_ACTIONS, _SEEDS = 150, 60_000, 4096
-_SLOW_DECISIONS = 2  # a second; a game as slow as this waits for a person unless told otherwise
+_SLOW_DECISIONS = 2  # decisions a second; a game this slow waits for a person by default
 
 
 class Match:
-    """Once it is made, a game's error does not raise: it is kept as `failure` until the next episode begins."""
+    """The constructor raises a game's error. Any later error is kept as `failure` until the next episode begins."""
 
     def __init__(self, game: Game, agent: Agent | None, seed: int, notify: Notify) -> None:
         self._game, self._host = game, Host(game, notify, agent)
@@ -60,40 +59,17 @@ class Match:
         self.click_failure: str | None = None
         self.finished: list[tuple[Numbers, int | None]] = []  # each episode's returns and winner, with these players
         self._shown_seconds = 0.0
-        self._actions: list[Floats] = []  # of each step of this episode
-        self._persons_steps: list[int] = []  # those in which a person moved
-        self._thoughts: Json | None = None  # the latest in this episode
+        self._actions: list[Floats] = []  # all seats' actions, for each step of this episode
+        self._persons_steps: list[int] = []  # the steps in which a person moved
+        self._thoughts: Json | None = None  # the latest search result in this episode
 
     @property
     def moment(self) -> Moment:
         return self.moments[-1]
 
-    def players(self, seat: int) -> list[str]:
-        """All who can take the seat. The usual one comes first: the champion, or its stand-in for the seat's role."""
-        others = [*(SCRIPT + name for name in self.spec.scripted), RANDOM, YOU]
-        if not self.agent:
-            return others
-        who = seated(self.spec, self.agent, seat).who
-        usual = CHAMPION if isinstance(who, Agent) else RANDOM if who == RANDOM else SCRIPT + who
-        return list(dict.fromkeys([usual, *others]))
-
-    @property
-    def usual_seats(self) -> list[str]:
-        return [self.players(seat)[0] for seat in range(self.spec.players)]
-
-    def objection(self, seats: Sequence[str]) -> str | None:
-        if len(seats) != self.spec.players:
-            return f"{self.spec.name} has {self.spec.players} seats, not {len(seats)}"
-        for seat, player in enumerate(seats):
-            if player == CHAMPION and self.agent and player not in self.players(seat):
-                return f"the champion has no network for the role '{self.spec.roles[seat]}'"
-            if player not in self.players(seat):
-                return f"{self.spec.name} has no player '{player.removeprefix(SCRIPT)[:80]}'"
-        return None
-
     def seat(self, seats: Sequence[str]) -> None:
-        if objection := self.objection(seats):
-            raise InputError(objection)
+        if error := seating_error(self.spec, self.agent, seats):
+            raise InputError(error)
         self.seats, self.finished = list(seats), []
         self.people.sit([seat for seat, player in enumerate(seats) if player == YOU])
         self.begin()
@@ -137,7 +113,7 @@ class Match:
             self._show_senses()
 
     def _as_searching(self, agent: Agent) -> Agent:
-        """A search senses positions of its own, so senses that are knocked out must be so in its weights."""
+        """The agent, blinded in its weights if it searches, since a search computes the senses of its own positions."""
         dark = [sense for group in self.blind for sense in self.spec.groups[group]]
         return blinded(agent, dark) if agent.think and dark else agent
 
@@ -158,9 +134,10 @@ class Match:
             self._thoughts = self._host.call(thoughts, self._as_searching(self.agent), seat) | {"isHint": is_hint}
 
     def thoughts(self, *, of_champion: bool) -> Json | None:
-        """The champion's thoughts on the move that is due, or else on its latest; or a hint that still holds.
+        """The search result to show: a hint for this step, or the champion's thoughts on its next or latest move.
 
-        A person who plays a game that hides something does not get the champion's, which would show its cards.
+        If a person plays a game with hidden information, the champion's thoughts are withheld: they would show its
+        cards.
         """
         of_champion = of_champion and not (self.spec.has_redeal and YOU in self.seats)
         if of_champion and self.agent and self.agent.think and not self.failure:
@@ -220,8 +197,8 @@ class Match:
             return bool(self.moment.acting[seat])
         return self._host.call(probes.move_matters, seat)
 
-    def take_up(self, agent: Agent) -> None:
-        """A newer champion. One that has a memory to fill, or a person to play, waits for the next episode."""
+    def update_champion(self, agent: Agent) -> None:
+        """Switch to a newer champion: now, or at the next episode if it has memory or a person is playing."""
         with naming("the newest champion does not fit"):
             self._game.check_fits(agent)
             if self.agent and agent.stand_ins.keys() != self.agent.stand_ins.keys():
@@ -233,7 +210,7 @@ class Match:
                 self._seat_champion()
 
     def knock_out(self, groups: Sequence[str]) -> None:
-        """In every seat that the champion has."""
+        """Switch off these groups of senses, in every seat that the champion has."""
         if unknown := [group for group in groups if group not in self.spec.groups]:
             raise InputError(f"{self.spec.name} has no senses called '{unknown[0][:80]}'")
         self.blind = list(groups)
@@ -250,7 +227,7 @@ class Match:
 
     @property
     def is_waiting(self) -> bool:
-        """For a person's move."""
+        """Whether the game is waiting for a person's move."""
         return self.people.are_awaited(self.moment)
 
     def click(self, x: float, y: float) -> None:
@@ -263,7 +240,10 @@ class Match:
         self.people.persons[seat].click(option, self.moment.allowed[seat], waits=self.people.waits)
 
     def click_area(self, point: Sequence[float], bounds: Sequence[float]) -> Json | None:
-        """What a click there would choose, while the game waits for a move. After an error, nothing in this episode."""
+        """The area in which a click chooses the same option as at `point`, while the game waits for a move.
+
+        After an error in the game's `click`, this is None for the rest of the episode.
+        """
         seat = self.people.current
         if seat is None or seat not in self.people.due or not self.people.waits or self.click_failure:
             return None
@@ -281,7 +261,7 @@ class Match:
             self.people.go()
 
     def step(self) -> float | None:
-        """The seconds that it stands for, or None if nothing has happened."""
+        """Take a step if one is due. Gives the seconds that the step lasts at 1×, or None if nothing happened."""
         if self.failure or self.is_waiting or (self.moment.is_over and YOU in self.seats):
             return None
         if self.moment.is_over:
@@ -310,7 +290,10 @@ class Match:
         return twin
 
     def replayed(self) -> Iterator[bool]:
-        """Play this episode again, and to its end unless a person is in it. Each moment gives whether it is new."""
+        """Play this episode again, and then on to its end unless a person plays in it.
+
+        Yields at each moment: False while it repeats the past, and True after that.
+        """
         taken = self._actions
         if len(taken) < self.moment.steps:
             raise InputError(f"an episode can be recorded only within its first {_KEPT_ACTIONS:,} steps")
@@ -336,7 +319,7 @@ class Match:
         self._find_turn()
 
     def draw(self) -> Json | None:
-        """A game whose drawing fails plays on without one."""
+        """The game's drawing, if it has one. If drawing fails, the episode goes on without pictures."""
         if not (self.failure or self.drawing_failure):
             try:
                 return self._host.call(Episode.draw)

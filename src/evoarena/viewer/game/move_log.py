@@ -6,7 +6,7 @@ from typing import Any
 
 from evoarena.viewer.game.episode import Moment
 
-_MOST_NUMBERS = 4_000_000  # of senses and flags; beyond that, the oldest moves are dropped
+_MOST_NUMBERS = 4_000_000  # senses and flags in all; beyond this, the oldest moves are dropped
 
 
 class MoveLog:
@@ -20,7 +20,7 @@ class MoveLog:
 
     @property
     def decisions(self) -> list[tuple[Any, ...]]:
-        """As `recording_text` takes them."""
+        """The moves, in the form that `recording_text` takes."""
         return [move[1:] for move in self._moves]
 
     def note(self, seats: Iterable[int], before: Moment, after: Moment) -> None:

@@ -11,7 +11,7 @@ from evoarena.viewer.game.person import Person
 
 
 class People:
-    """While the game `waits`, people take turns with the same keys and the mouse. Else each has keys of their own.
+    """While the game `waits`, people take turns with the same keys and the mouse. Otherwise each has their own keys.
 
     `due` has the seats that may move now. A command without a seat is for the person whose turn it is.
     """
@@ -36,7 +36,7 @@ class People:
         return len(self.persons) > 1 and not self.waits
 
     def keys_of(self, seat: int) -> list[list[list[str]]] | None:
-        """By action and option; None if the person has the game's default keys."""
+        """A person's own keys, by action and option; None if the person uses the game's default keys."""
         return self._keys[seat] if self.have_own_keys else None
 
     def _undecided(self) -> list[int]:
@@ -48,7 +48,10 @@ class People:
         return next(iter([*(self._undecided() if self.waits else ()), *self.due, *self.persons]), None)
 
     def are_awaited(self, moment: Moment) -> bool:
-        """Even a game that does not wait lets one of the people make the first move."""
+        """Whether the game must wait for a person.
+
+        Even without `waits`, it waits for someone to make the first move.
+        """
         undecided = self._undecided()
         return bool(undecided) and (self.waits or (not moment.steps and undecided == self.due))
 
@@ -74,8 +77,8 @@ class People:
                 person.release(action)
 
     def rest_on(self, action: int, option: int | None) -> None:
-        """For all, and for those who sit down later."""
-        for person in [Person(self._spec, None), *self.persons.values()]:  # the first refuses a bad option
+        """Set the option that a choice takes with no key down, for everyone, including people who sit down later."""
+        for person in [Person(self._spec, None), *self.persons.values()]:  # the spare Person validates the option
             person.rest_on(action, option)
         self._rests[action] = option
 
@@ -94,6 +97,9 @@ class People:
         return seat
 
     def decide(self, moment: Moment) -> dict[int, Floats]:
-        """The actions of the people who act. The others' keys count at their next decision."""
+        """The actions of the people whose seats act now.
+
+        Other people's key presses are kept for their next decision.
+        """
         acting = [seat for seat in self.persons if moment.acting[seat]]
         return {seat: self.persons[seat].decide(moment.allowed[seat]) for seat in acting}

@@ -1,4 +1,4 @@
-"""From a person's keys and clicks to a player's actions."""
+"""Turns a person's keys and clicks into a player's actions."""
 
 import collections
 import math
@@ -15,7 +15,7 @@ from evoarena.kernels.lanes import Floats
 from evoarena.viewer.game.keys import default_keys
 
 _REPEAT_SECONDS = 0.25
-_SLOW_DECISIONS = 15  # a second; up to here, a tap that happens to span two steps must still act only once
+_SLOW_DECISIONS = 15  # decisions a second; up to this rate, a tap that spans two steps acts only once
 
 
 @dataclass
@@ -35,12 +35,12 @@ class _Action:
 
 
 def confirms(spec: Spec) -> bool:
-    """Whether a move has several parts, so that a game that waits takes it only at `go`, or at its last click."""
+    """Whether a move has several parts. A game that waits then takes the move only at `go`, or at its last click."""
     return len(spec.actions) > 1 and spec.options > 0
 
 
 class Person:
-    """Each press acts for at least one step, however short it is. `scaling` stretches ±1 to the game's own range."""
+    """One person's input. Even the shortest press acts for one step. `scaling` maps ±1 to the game's own range."""
 
     def __init__(self, spec: Spec, scaling: Scaling | None) -> None:
         layout, self._scaling = default_keys(spec.actions), scaling
@@ -76,7 +76,7 @@ class Person:
         action.held, action.held_steps = None if waits and action.flags else value, 0
 
     def click(self, option: int, allowed: NDArray[np.bool_], *, waits: bool) -> None:
-        """`option` is counted through all choices. The click that leaves nothing to choose makes the move."""
+        """Choose an option, numbered across all choices. The click that leaves nothing to choose makes the move."""
         choices = {index: action.flags for index, action in enumerate(self._actions) if action.flags}
         index = next(index for index, flags in choices.items() if option < flags.stop)
         self.press(index, option - choices[index].start, allowed, waits=True)
@@ -91,7 +91,7 @@ class Person:
         ]
 
     def hold(self, index: int, value: float, *, waits: bool) -> None:
-        """A key that goes down between episodes acts only if it is still down in the next."""
+        """Note a key that goes down between episodes. It acts only if it is still down when the next episode starts."""
         action = self._action(index)
         if action.flags:
             self._option(action, value)
@@ -106,7 +106,7 @@ class Person:
         action.rest = option
 
     def go(self, *, waits: bool) -> None:
-        """A lone choice with no resting option has no move but its own keys."""
+        """Move with what is chosen. In a game that waits, a lone choice without a `rest` option needs a key instead."""
         self._goes = not waits or self._confirms or self._actions[0].rest is not None
 
     def has_moved(self, *, waits: bool) -> bool:
@@ -131,7 +131,7 @@ class Person:
         return [action.upcoming if action.held is None else action.held for action in self._actions]
 
     def decide(self, allowed: NDArray[np.bool_]) -> Floats:
-        """An option that is not allowed gives way to that of no key, and that to the first that is allowed."""
+        """The actions for this step. An illegal option falls back to the no-key option, then to the first legal one."""
         self._goes = False
         return np.array([self._decide(action, allowed) for action in self._actions], np.float32)
 

@@ -18,11 +18,15 @@ from evoarena.viewer.game.episode import Episode
 _MOVE_TRIALS, _MOVE_STEPS = 16, 4
 _OPENING_STEPS = 48
 _COLOUR_TRIALS = 6  # for each seat
-_STRIDE, _HALVINGS = 1 / 64, 7  # the stride is a share of the drawing's side
+_STRIDE = 1 / 64  # as a share of the drawing's side
+_HALVINGS = 7
 
 
 def _random_steps(batch: Batch, count: int, varied: tuple[int, int] | None = None) -> Iterator[Batch]:
-    """A copy of the batch after each step of random play. `varied` is a seat, and another seed for its first move."""
+    """Play randomly on a copy of the batch, and yield the copy after each step.
+
+    `varied` is (seat, seed): that seat draws its first move with that seed.
+    """
     batch = batch.copy()
     players = [SeatPlayer(batch, RANDOM, seat, 0) for seat in range(batch.spec.players)]
     for step in range(count):
@@ -53,7 +57,10 @@ def move_matters(episode: Episode, seat: int) -> bool:
 
 
 def has_turns(episode: Episode) -> bool:
-    """Whether no seat acts at every step. Without `acting`: whether some seat's first move does not matter."""
+    """Whether the game is turn-based, which is when every seat sits out some early step.
+
+    A game without `acting` is turn-based if some seat's first move does not matter.
+    """
     spec = episode.batch.spec
     if spec.players == 1:
         return False

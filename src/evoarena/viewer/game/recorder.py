@@ -14,7 +14,10 @@ _LEAST_APART = 1 / 60
 
 
 def record_episode(match: Match, seconds: float, notify: Notify, watched: int = 0) -> Recording:
-    """To its end, or with a person in it, as far as it has come. It has one mind, if it can that of `watched`."""
+    """Record the episode to its end, or only up to now if a person plays in it.
+
+    The recording shows one mind: that of the seat `watched` if the champion has it, or else of its first seat.
+    """
     spec, seat = match.spec, match.mind_seat(watched)
     network = None if seat is None else match.minds[seat].network()
     opening = {"network": network, "seats": match.seats, "sides": sides_scene(match)}
@@ -43,7 +46,7 @@ def _frame(match: Match, seat: int | None) -> Json:
 
 
 def _bars(match: Match) -> Json:
-    """In place of a drawing: the first seat's senses and actions."""
+    """Bars of the first seat's senses and actions, for a game without a drawing."""
     canvas, spec, moment = Canvas(), match.spec, match.moment
     actions = action_names(spec.actions)
     rows = [

@@ -7,6 +7,7 @@ from evoarena.viewer.game.episode import Moment
 from evoarena.viewer.game.keys import default_keys
 from evoarena.viewer.game.match import Match
 from evoarena.viewer.game.person import confirms
+from evoarena.viewer.game.seating import players_for
 from evoarena.viewer.stream import Json, numbers
 
 PLOTTED_SENSES, PLOTTED_ACTIONS = 16, 7
@@ -58,7 +59,7 @@ def match_scene(match: Match, watched: int) -> Json:
     epoch = match.agent.about.get("epoch") if match.agent else None
     return {
         **standing_scene(match.moment),
-        "players": [match.players(seat) for seat in range(match.spec.players)],
+        "players": [players_for(match.spec, match.agent, seat) for seat in range(match.spec.players)],
         "seats": match.seats,
         "watched": watched,
         "epoch": epoch if isinstance(epoch, int) else None,
@@ -97,7 +98,7 @@ def _person_scene(match: Match, seat: int) -> Json:
 
 
 def _plots_scene(match: Match, seat: int) -> Json:
-    """The last steps: for each sense and action a list of values."""
+    """The plots of a seat's last steps: a list of values for each sense and each action."""
     moments = match.moments
     return {
         "steps": [moment.steps for moment in moments],

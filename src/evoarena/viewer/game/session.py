@@ -14,6 +14,7 @@ from evoarena.viewer.following import Follower
 from evoarena.viewer.game import commands, scenes
 from evoarena.viewer.game.match import IDLE_SECONDS, Match
 from evoarena.viewer.game.recorder import record_episode
+from evoarena.viewer.game.seating import default_seats, seating_error
 from evoarena.viewer.library import Library, has_own_view
 from evoarena.viewer.recording import LONGEST_SECONDS, Recording
 from evoarena.viewer.stream import Command, Json, Session
@@ -26,7 +27,7 @@ _NO_CHAMPION = "This run has no champion yet. Its game opens as soon as it has o
 _NO_FILE = "This run does not say which file its game is in. To watch it, start evoarena play with --game FILE."
 
 
-def _stepped(game: Game) -> Game:
+def _without_own_view(game: Game) -> Game:
     if game.world in registry.VIEWS:
         raise InputError(f"{game.spec.name} has a view of its own, and needs no --game")
     return game
@@ -49,7 +50,7 @@ class GameSession(Session):
 
     @classmethod
     def prepare(cls, library: Library) -> None:
-        """A game or an agent that the command line names must work."""
+        """Raises InputError if the game or the agent that the command line names cannot be played."""
         agent = library.agent if library.start == {"world": "game"} else None
         if agent or library.game:
             agent = agent and agent.thinking(library.think, library.think_ms)
@@ -60,12 +61,12 @@ class GameSession(Session):
         if isinstance(command, commands.OpenGame):
             self._open(command)
         elif self._match:
-            self._steer(self._match, command)
+            self._handle_in_match(self._match, command)
         elif isinstance(command, commands.Restart):
             self._open(self._order)
         self._refresh()
 
-    def _steer(self, match: Match, command: Command) -> None:
+    def _handle_in_match(self, match: Match, command: Command) -> None:
         match command:
             case commands.FillSeats():
                 match.seat(command.seats)
@@ -116,9 +117,9 @@ class GameSession(Session):
                 {"type": "unplayable", "text": str(error), "isUnnamed": is_unnamed, "examples": EXAMPLES}
             )
             return
-        if (objection := match.objection(order.seats)) and order.seats:
-            self.tell(f"The seats are filled anew, since {objection}.")
-        match.seat(match.usual_seats if objection else order.seats)
+        if (problem := seating_error(match.spec, match.agent, order.seats)) and order.seats:
+            self.tell(f"The seats are filled anew, since {problem}.")
+        match.seat(default_seats(match.spec, match.agent) if problem else order.seats)
         self._match = match
         self.outbox.append(scenes.game_scene(match, source))
         if self._is_closed:  # while the game was loading
@@ -141,7 +142,7 @@ class GameSession(Session):
         return match_of(agent and self._thinking(agent), named, library.seed, self._announce)
 
     def _thinking(self, agent: Agent) -> Agent:
-        """With the limits of the command line, if the agent can search."""
+        """The agent with the command line's --think and --think-ms, if it can search."""
         if not agent.network.value and (self._library.think or self._library.think_ms):
             self.tell("This agent has no search, so --think and --think-ms do not apply to it.")
             return agent
@@ -165,7 +166,7 @@ class GameSession(Session):
         had_none, self._champion_version = self._champion_version is None, version
         if self._match:
             try:
-                self._match.take_up(self._thinking(Agent.load(follower.path)))
+                self._match.update_champion(self._thinking(Agent.load(follower.path)))
             except InputError as error:
                 self.tell(f"{error}. Reload the page if the game has changed.")
         elif had_none:
@@ -173,7 +174,7 @@ class GameSession(Session):
         self._refresh()
 
     def _refresh(self) -> None:
-        """A frame is due, and before it the network if that is new to the page."""
+        """Ask for a new frame. If the page does not have the shown seat's network yet, send that first."""
         self.changed = self._match is not None
         if self._match and (seat := self._mind_seat(self._match)) is not None:
             mind = self._match.minds[seat]
@@ -212,18 +213,18 @@ class GameSession(Session):
 
 
 def match_of(agent: Agent | None, named: str | None, seed: int, notify: Notify) -> tuple[Match, str | None]:
-    """The game's file is read anew each time, so a reload shows an edit."""
+    """A new match, and its game's source. The game's file is read anew each time, so a reload shows an edit."""
     if agent:
         game = game_of(agent, named, notify)
     elif named:
         game = load_game(named, notify)
     else:
         raise InputError(_NOTHING_NAMED)
-    return Match(_stepped(game), agent, seed, notify), game.source
+    return Match(_without_own_view(game), agent, seed, notify), game.source
 
 
 def _version(run: Path) -> tuple[int, int] | None:
-    """Of its champion, if it has one."""
+    """A value that changes whenever the run's champion file does; None if there is no champion."""
     with contextlib.suppress(OSError):
         status = (run / CHAMPION_FILE).stat()
         return status.st_ino, status.st_mtime_ns

@@ -15,7 +15,7 @@ from evoarena.players.search.searcher import Searcher
 from evoarena.viewer.game.episode import Episode
 from evoarena.viewer.stream import Json
 
-_ACROSS, _DOWN = 75, 50  # points of the drawing that are tried
+_ACROSS, _DOWN = 75, 50  # the grid of points at which `click` is tried
 _LONGEST_LINE = 12
 _LEAST_THINK = 1000  # for an agent that plays by its policy alone
 
@@ -45,7 +45,10 @@ def thoughts(episode: Episode, agent: Agent, seat: int) -> Json:
 
 
 def _line(episode: Episode, options: list[int]) -> list[Json]:
-    """Who makes each move. Only a line's last move can depend on dice, and that one is not carried out."""
+    """The expected line of play, with the seat that makes each move.
+
+    Only a line's last move can depend on dice, so that move is not played.
+    """
     batch, moves = episode.batch.copy(), list[Json]()
     for option in options:
         if moves:
@@ -58,9 +61,9 @@ def _line(episode: Episode, options: list[int]) -> list[Json]:
 
 
 def _places(episode: Episode, seat: int, options: list[int]) -> dict[int, _Place | None]:
-    """For each option that can be clicked: the middle of its part of the drawing, and how wide that is.
+    """For each option that can be clicked, the centre and the width of its area in the drawing.
 
-    The places that were found for the seat before are kept for as long as they hold.
+    The seat's earlier results are reused while a click at each centre still gives the same option.
     """
     known = episode.places.setdefault(seat, {})
     still_hold = (n in known and ((place := known[n]) is None or episode.click(*place[:2]) == n) for n in options)

@@ -15,7 +15,7 @@ Signed = Annotated[float, Field(ge=-1, le=1)]
 
 
 class Entry(Command):
-    """A named agent, a run's champion or its best at an epoch, or with neither name, the person at the page."""
+    """One driver: a named agent, a run's champion, or its best at an epoch. With no agent or run, the person."""
 
     agent: Name | None = None
     run: Name | None = None
@@ -27,10 +27,10 @@ class TrackFile(Upload):
 
 
 class StartRace(Command):
-    """Start anew: with `entries`, or else with a wave of the followed run's newest population.
+    """Start a new race of `entries`, or else of a wave (eight members) of the followed run's newest population.
 
-    With `human`, the person joins at the back. On a full grid, the last kart sits out for them. Without `laps`,
-    the race has no end. A `difficulty` makes each racer one of its rivals.
+    With `human`, the person joins at the back. On a full grid, the last kart sits out for them. Without `laps`, the
+    race has no end. `difficulty` sets the racers' pace and aggression.
     """
 
     type: Literal["race"]

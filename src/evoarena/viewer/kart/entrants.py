@@ -36,14 +36,14 @@ PERSON = Entrant("You", None)
 
 
 class Entrants:
-    """One page's drivers. An epoch that has raced can race again after its checkpoint is thinned."""
+    """One page's drivers. Epochs in the current race are cached, since their checkpoints may be deleted."""
 
     def __init__(self, library: Library, notify: Notify) -> None:
         self._library, self._notify = library, notify
         self._raced: dict[Entry, Entrant] = {}
 
     def available(self, entry: Entry) -> Entry:
-        """The entry, or else the nearest epoch that is left of its run."""
+        """The entry itself, or if its checkpoint has been deleted, the run's nearest remaining epoch."""
         if entry.agent is not None or entry.run is None or entry.epoch is None or entry in self._raced:
             return entry
         wanted, epochs = entry.epoch, Checkpoints(self._library.path(entry.run)).paths()
@@ -87,12 +87,16 @@ def _short(run: str) -> str:
 
 
 def with_person(entrants: list[Entrant]) -> list[Entrant]:
-    """At the back of the grid, unless they are in it."""
+    """The entrants with the person at the back of the grid, unless the person is already among them."""
     return entrants if PERSON in entrants else [*entrants[: KARTS_PER_RACE - 1], PERSON]
 
 
 def as_rivals(entrants: list[Entrant], difficulty: Difficulty) -> list[Entrant]:
-    """Copies of one racer become the rivals of their places. Different racers get one pace, so that they compare."""
+    """Set the racers' dials for a difficulty.
+
+    Copies of one racer each get a rival's name, pace and aggression. Different racers all get the same pace, so that
+    they can be compared.
+    """
     are_alike = len({entrant.name for entrant in entrants if entrant.driver and entrant.driver.is_racer}) == 1
 
     def dialled(entrant: Entrant, rival: Rival) -> Entrant:
@@ -111,7 +115,7 @@ def newest_epoch(run: Path) -> int | None:
 
 
 def population_wave(run: Path, epoch: int, wave: int) -> list[Entrant]:
-    """Eight members of the population that an epoch bred. Waves count on from the first after the last."""
+    """Eight members of the population that an epoch bred. `wave` wraps round after the last eight."""
     optimizer, driver_of = _restore(run, epoch)
     population = optimizer.ask()
     wave %= -(-len(population) // KARTS_PER_RACE)

@@ -26,7 +26,7 @@ class Garage(NamedTuple):
 
 @functools.lru_cache(maxsize=8)
 def garage_of(library: Library) -> Garage:
-    """What the command line names, and what ships."""
+    """The tracks, drivers and car that the command line names, and the built-in tracks and drivers."""
     given = load_tracks(library.tracks, scale=library.scale, notify=library.notify)
     drivers = {name: Driver.of(name) for name in (CHAMPION, RACER, TEACHER)}
     if library.agent and library.start and library.start["world"] in RACING:
@@ -36,7 +36,7 @@ def garage_of(library: Library) -> Garage:
 
 
 def named_apart(tracks: Iterable[Track], known: dict[str, Track]) -> dict[str, Track]:
-    """The tracks and then the known ones, by name. A track whose name another has taken gets a number after it."""
+    """`tracks` and then `known`, by name. If a different track already has a track's name, a number is added."""
     named: dict[str, Track] = {}
     for track in tracks:
         for name in itertools.chain([track.name], (f"{track.name} ({number})" for number in itertools.count(2))):

@@ -86,7 +86,7 @@ def karts_scene(race: Exhibition) -> list[Json]:
 
 
 def _figures(race: Exhibition, kart: int) -> Json:
-    """A kart's laps and answers. They stand still from its finish, though it drives on."""
+    """A kart's laps and answers. They stop changing when the kart finishes, though it drives on."""
     state, finish = race.scored_state(kart), race.seats[kart].finish
     tally, quiz = state["race"], state["quiz"]
     figures = {
@@ -104,7 +104,7 @@ def _figures(race: Exhibition, kart: int) -> Json:
 
 
 def rays_scene(race: Exhibition, kart: int) -> Any:
-    """None for a racer, or for a person among racers."""
+    """The length of each of a kart's rays. All are 0 for a racer, and for a person among racers."""
     reach = REACH * (_kind(race.seats[kart].driver) == "network" or not race.wave.scenario.atlas.is_for_racing)
     return numbers(race.wave.senses[Sense.RAY_RIGHT_90 : RAYS, kart] * reach, 2)
 

@@ -64,7 +64,7 @@ class KartSession(Session):
     def handle(self, command: Command) -> None:
         match command:
             case commands.StartRace():
-                self._obey(command)
+                self._start_and_confirm(command)
             case commands.Train():
                 self._train(command)
             case commands.Stop():
@@ -72,10 +72,10 @@ class KartSession(Session):
             case commands.Catalogue():
                 self._send_catalogue()
             case _ if self._race:
-                self._steer_race(self._race, command)
+                self._handle_in_race(self._race, command)
                 self.changed = True
 
-    def _steer_race(self, race: Exhibition, command: Command) -> None:
+    def _handle_in_race(self, race: Exhibition, command: Command) -> None:
         people = [seat for seat in race.seats if seat.driver is None]
         match command:
             case commands.FollowKart():
@@ -97,7 +97,7 @@ class KartSession(Session):
                     seat.actions[KartAction.SCORE_1 : KartAction.NOTE] = *(np.arange(CHOICES) == command.choice), 1
 
     def _start(self, order: commands.StartRace) -> None:
-        """Nothing changes unless all of the order can be carried out."""
+        """Start the race that is ordered. If any part of the order fails, nothing changes."""
         follower = self._follower
         if order.follow != (follower and follower.run):
             follower = None if order.follow is None else self._follow(order.follow)
@@ -122,13 +122,13 @@ class KartSession(Session):
         self.outbox.extend([scenes.race_scene(self._race), scenes.entrants_scene(entrants)])
         self._send_network()
 
-    def _obey(self, order: commands.StartRace) -> None:
-        """The page is told the order as it was carried out, and shows and keeps that."""
+    def _start_and_confirm(self, order: commands.StartRace) -> None:
+        """Start a race, and send the page the order as it was carried out, for the page to show and keep."""
         self._start(order)
         self.outbox.append({"type": "order", "order": self._order.model_dump(exclude={"type"}, exclude_none=True)})
 
     def _field(self, order: commands.StartRace, follower: Follower | None, epoch: int | None) -> list[Entrant]:
-        """The teacher laps alone until a new run has a population."""
+        """The race's entrants. The teacher laps alone until a new run has a population."""
         if follower and epoch is not None:
             entrants = population_wave(follower.path, epoch, order.wave)
         else:
@@ -142,7 +142,7 @@ class KartSession(Session):
         return Follower(run, path, self._trainer, _CURVES)
 
     def _tracks(self, follower: Follower | None) -> dict[str, Track]:
-        """A followed run's own tracks come first."""
+        """The tracks to choose from, by name. A followed run's own tracks come first."""
         return named_apart(tracks_of_run(follower.path) if follower else [], garage_of(self._library).tracks)
 
     def _track(self, choice: str | commands.TrackFile | None, follower: Follower | None) -> Track:
@@ -165,7 +165,7 @@ class KartSession(Session):
             track = parse_track(text, source=upload.name, scale=upload.scale, notify=notices.append)
         except InputError as error:
             raise InputError(_naming_the_scale_field(str(error))) from None
-        if notices:  # as one, since the page shows only the newest few
+        if notices:  # joined into one, since the page shows only the newest few
             self.tell(_naming_the_scale_field(" ".join(f"{notice.rstrip('.')}." for notice in notices)))
         return track
 
@@ -177,7 +177,7 @@ class KartSession(Session):
         run = order.run or self._library.id_of(path)
         self._follower = Follower(run, path, self._trainer, _CURVES)
         self.outbox.append({"type": "following", "run": run})
-        self._obey(commands.StartRace(type="race", track=self._order.track, follow=run))
+        self._start_and_confirm(commands.StartRace(type="race", track=self._order.track, follow=run))
 
     def poll(self) -> None:
         if self._race and self._trainer.active != self._listed_training:
@@ -195,7 +195,7 @@ class KartSession(Session):
             self._renew_population(follower, epoch)
 
     def _renew_population(self, follower: Follower, epoch: int | None) -> None:
-        """The new members take over the moving karts, if they fit them."""
+        """Put a newer population into the moving karts. If its size or decision rate differs, start a new race."""
         entrants = self._field(self._order, follower, epoch)
         if not self._race or self._epoch is None or _rates(entrants) != _rates(self._entrants):
             self._start(self._order)
@@ -244,7 +244,7 @@ class KartSession(Session):
         return seconds
 
     def _record_anew(self, race: Exhibition) -> None:
-        """A recording follows the person, or else the last kart."""
+        """Start a new recording, which follows the person, or else the last kart."""
         people = (kart for kart, seat in enumerate(race.seats) if seat.driver is None)
         self._recorder = RaceRecorder(race, self._entrants, next(people, len(race.seats) - 1))
         self._recorder.watch()
@@ -273,7 +273,7 @@ class KartSession(Session):
 
 
 def _naming_the_scale_field(message: str) -> str:
-    """The track readers advise the command line's flag, for which the garage has a field."""
+    """Reword a track reader's advice to use --scale, so that it names the garage's Scale field."""
     return re.sub(r" --scale (\d+)", r" a Scale of \1", message).replace(" --scale", " the garage's Scale")
 
 

@@ -15,7 +15,7 @@ class Colouring:
         self._free = list(range(COLOURS))  # the longest unused first
 
     def update(self, largest: list[int]) -> None:
-        """With the ids of at most COLOURS species."""
+        """Give colours to the `largest` species: at most COLOURS ids."""
         self._free += [self._shades.pop(gone) for gone in sorted(self._shades.keys() - set(largest))]
         for species in largest:
             if species not in self._shades:

@@ -5,14 +5,15 @@ import collections
 from evoarena.viewer.stream import Json, rounded
 from evoarena.worlds.life.simulation import Simulation
 
-_POINT_TICKS, _POINTS = 10, 60
-_MEAN_POINTS = 20  # that a mean covers, unless the signals are being scrambled
+_POINT_TICKS = 10  # between two points of the chart
+_POINTS = 60
+_MEAN_POINTS = 20  # the window of the moving mean; while signals are scrambled, the mean covers all of that time
 
 
 class Gathering:
     """While signals are scrambled, a control world goes on from the same tick with its signals intact.
 
-    Food and population change by themselves, so the control is a fairer measure than the time before the switch.
+    Food and population drift, so the control is a fairer baseline than the time before the scrambling.
     """
 
     def __init__(self) -> None:
@@ -47,6 +48,6 @@ class Gathering:
         self._points.append(point)
 
     def scene(self) -> Json:
-        """The chart's curves, and the two means of the latest scrambling."""
+        """The chart's curves, and the scrambled and intact worlds' means during the latest scrambling."""
         curves = {column: [point.get(column) for point in self._points] for column in ("tick", "intact", "scrambled")}
         return {"gathering": rounded(curves, 3), "scrambling": self._cost}

@@ -55,7 +55,7 @@ def world_scene(world: Simulation) -> Json:
 
 
 def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json:
-    """Each creature's `shade` is a byte, whose meaning depends on the layer."""
+    """The creatures on the map. Each has a `shade`: a byte for its species, action or energy, by the layer."""
     living, ground = world.living, world.arrays.ground
     shades: NDArray[Any]
     if layer == "species":
@@ -76,7 +76,7 @@ def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json
 
 
 def _sensing_links(links: Records, is_food_hidden: bool) -> list[tuple[int, int, float]]:
-    """Where food is hidden, all food inputs read the same taste, so they are shown as one input."""
+    """The links from the inputs. Where food is hidden, all food inputs read the same taste, and are shown as one."""
     weights = collections.defaultdict[tuple[int, int], float](float)
     for source, middle, weight in links[["source", "middle", "weight"]].tolist():
         is_taste = is_food_hidden and SENSES[source][0] == "food"

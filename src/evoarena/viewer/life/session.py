@@ -23,11 +23,11 @@ _HURRIED_TICKS = 25
 _POINTS = 400
 _TERRAINS = ("uniform", "generated")  # any other would be read as a file's path
 _MAX_SEED = 2**53 - 1  # the largest whole number that the page holds exactly
-_REACH = 4  # cells from a click, within which a creature is picked
+_REACH = 4  # a click picks the nearest creature within this many cells
 
 
 class Create(Command):
-    """Its fields may come from an address that someone typed."""
+    """Make a new world. The fields are checked with clear messages, since they may come from a typed address."""
 
     type: Literal["create"]
     preset: Name
@@ -62,7 +62,7 @@ class Pick(Command):
 
 
 class Scramble(Command):
-    """Have others' marks read swapped, or again as the world had them."""
+    """Turn scrambling on or off. While it is on, creatures read the others' signals swapped."""
 
     type: Literal["scramble"]
     is_on: bool
@@ -157,14 +157,14 @@ class LifeSession(Session):
         self.outbox.append({"type": "file", "name": f"{name}.json", "text": group.text(), "count": len(brains)})
 
     def _record(self, row: Row) -> None:
-        """When it is full, the history loses the point that leaves the smallest gap."""
+        """Add a census to the history. A full history drops the point whose removal leaves the smallest gap."""
         self._history.append(row)
         while len(self._history) > _POINTS:
             ticks = np.array([row.get("tick", 0) for row in self._history])
             del self._history[1 + int((ticks[2:] - ticks[:-2]).argmin())]
 
     def poll(self) -> None:
-        """Colours change only here, so that the map and the list of species agree."""
+        """Send any new census. Colours change only here, so that the map and the list of species agree."""
         if not (world := self._world) or self._last_census_tick == self._charted:
             return
         self._charted, largest = self._last_census_tick, world.species()[:COLOURS]

@@ -37,7 +37,7 @@ class Load(Command):
 
 
 class Ask(Command):
-    """Any of these ends a search that is under way."""
+    """Run the program, search for a better one, or stop. Each type first ends any search that is under way."""
 
     type: Literal["run", "evolve", "solve", "stop"]
     board: str
@@ -136,7 +136,7 @@ class LightbotSession(Session):
         tell(best, True)
 
     def step(self) -> float:
-        """The page plays a run by itself."""
+        """Does nothing, since the page animates a program's trace by itself."""
         return 1.0
 
     def frame(self) -> Json:
@@ -146,7 +146,7 @@ class LightbotSession(Session):
 def _typed_board(text: str) -> Board:
     if len(text) > SIZE_LIMIT:
         raise InputError(f"a board's text is at most {SIZE_LIMIT:,} characters")
-    return parse_board(text, name="", entry=0, notify=lambda _: None)  # the picture shows a guess
+    return parse_board(text, name="", entry=0, notify=lambda _: None)  # the page shows any guess that is made
 
 
 def _typed_program(text: str, *, recursion: bool) -> Code:
@@ -165,7 +165,7 @@ def _draft_board(text: str) -> Json | None:
 
 
 def _draft_program(text: str) -> str | None:
-    """The commands for the slots, even if a call among them is not allowed. None if the text cannot be read."""
+    """The program for the editor's slots, even if it makes a forbidden call. None if the text cannot be read."""
     with contextlib.suppress(InputError):
         return format_program(_typed_program(text, recursion=True))
     return None
@@ -176,7 +176,10 @@ def _picture(board: Board) -> Json:
 
 
 def trace_of(board: Board, machine: Machine, code: Code) -> Json:
-    """After each slot that is reached: the slots being run from main inward, the robot's pose and the lit lamps."""
+    """The program's outcome, and a step for each slot that it reaches.
+
+    A step has the innermost three slots of the call stack, the robot's pose and the lit lamps.
+    """
     outcome, stack, state, lit, actions, steps = outcome_of(machine, code), [[0, -1]], 0, 0, 0, list[Json]()
     while stack and actions < outcome.actions and len(steps) < _MOST_STEPS:
         stack[-1][1] += 1

@@ -1,4 +1,4 @@
-"""What the hangar and Home say about saved pod games."""
+"""Summaries of saved pod games, for Home and for the hangar (the dialog that sets up a game)."""
 
 import collections
 import functools
@@ -20,7 +20,7 @@ def names_of(trace: replays.Trace) -> list[str]:
 
 
 def _shortened(name: str) -> str:
-    """A bot's name is often its command, and two commands often differ only at their ends."""
+    """Cut the middle out of a long name. A bot's name is often its command, and commands often differ at the end."""
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME // 3]}…{name[-2 * _LONGEST_NAME // 3 :]}"
 
 

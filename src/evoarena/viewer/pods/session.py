@@ -36,9 +36,9 @@ _PLANS: TypeAdapter[Any] = TypeAdapter(Annotated[list[_Path], Field(max_length=P
 
 
 class Play(Command):
-    """With `human`, the person flies pod 0, and the first bot only its partner.
+    """Start a live game. With `human`, the person flies pod 0, and the first bot flies only its partner.
 
-    Without a `seed`, each game takes the one after the last.
+    Without a `seed`, the game takes the previous game's seed + 1.
     """
 
     type: Literal["play"]
@@ -62,7 +62,10 @@ class ListReplays(Command):
 
 
 class Fly(Command):
-    """Towards `target`, or else turning by a share of the limit. A boost or shield is kept until the next turn."""
+    """Steer the person's pod towards `target`, or else turn it by `turn` × the greatest turn.
+
+    A boost or a shield is kept until the next turn uses it.
+    """
 
     type: Literal["fly"]
     target: tuple[Annotated[float, Field(ge=-1e7, le=1e7)], Annotated[float, Field(ge=-1e7, le=1e7)]] | None = None
@@ -107,7 +110,7 @@ class PodsSession(Session):
         return {"replays": list(self._library.replays("pods")), "teams": sorted(teams)}
 
     def _bot(self, name: str) -> str:
-        """The page names a team by its run, and never by a path."""
+        """A built-in bot's name, or a trained team's path. The page names a team by its run, and never by a path."""
         return name if name in PLANNERS or name in ONE_POD_BOTS else str(self._library.path(name))
 
     def _play(self, order: Play) -> None:
