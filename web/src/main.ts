@@ -10,7 +10,7 @@ const opening = address.has("world") ? Object.fromEntries(address) : home?.start
 const world = WORLDS.find(({ name }) => name === opening?.world) ?? WORLDS[0];
 const shell = new Shell(WORLDS, world);
 if (address.has("world") && opening?.world !== world.name) shell.notify(`There is no world '${opening?.world}'.`);
-// A page that Back has woken from the browser's cache has lost its stream, and shows what was on disk long ago.
+// Reload a page that Back restores from the browser's cache, since its stream is closed and its lists are stale.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 world.open(shell, opening ?? {});
 if (noted().isHome || (!opening && home?.runs.length)) shell.keys.act("h");

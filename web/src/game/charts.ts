@@ -7,7 +7,7 @@ const COLOURS = ["#6cf09a", "#4fd8ff", "#ffd75e", "#c79bff", "#ff8fc4"];
 
 const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
 
-/** In place of a drawing: what one seat has sensed, done and earned in the last steps. */
+/** Plots of what one seat has sensed, done and earned in the last steps, for a game without a drawing. */
 export class StepPlots {
   readonly element = el("div", "step-plots");
   private charts: Chart[] = [];

@@ -25,7 +25,7 @@ export class Controls {
   private rows: Row[][] = [];
   private bound: string[] = [];
   private built = "";
-  /** The latest last. */
+  /** The keys and pointers that are down, the latest last. */
   private held: Hold[] = [];
   private game?: Game;
 
@@ -112,7 +112,7 @@ export class Controls {
     this.send({ type: "press", ...move });
   }
 
-  /** Of two directions that are held, the one that is left takes over. */
+  /** Release a key or pointer. If the action's opposite direction is still held, that direction takes over. */
   private release(by: string): void {
     const released = this.held.find((other) => other.by === by);
     if (!released) return;

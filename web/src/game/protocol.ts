@@ -9,13 +9,13 @@ export const CHAMPION = "champion";
 
 export interface Action {
   name: string;
-  /** None for an action from −1 to 1. */
+  /** Null for a continuous action, which is from −1 to 1. */
   options: string[] | null;
-  /** For each option, or for −1 and 1. */
+  /** The keys for each option, or for −1 and 1. */
   keys: string[][];
 }
 
-/** Its lists have an entry for each seat. `roles` is empty in a game without any. */
+/** The seats' teams, roles and colours, with an entry for each seat. `roles` is empty in a game without roles. */
 export interface Sides {
   teams: number[];
   roles: string[];
@@ -54,7 +54,7 @@ export interface Plots {
   reward: number[];
 }
 
-/** Its lists have an entry for each action. */
+/** A person who plays. Apart from `unchosen`, each list has an entry for each action. */
 export interface Person {
   seat: number;
   /** The person's own keys, in place of those of the actions. */
@@ -68,7 +68,7 @@ export interface Person {
   rests: (number | null)[];
 }
 
-/** Where a click chooses the same option as at the mouse. */
+/** The area in which a click chooses the same option as at the mouse. */
 export interface ClickArea {
   box: Bounds;
   isAllowed: boolean;
@@ -83,9 +83,9 @@ export interface Thoughts {
   steps: number;
   positions: number;
   isHint: boolean;
-  /** Whether values are from −1 for a loss to 1 for a win, and not in rewards. */
+  /** Whether values run from −1 for a loss to 1 for a win. Otherwise they are returns. */
   isForWins: boolean;
-  /** The chosen one first. */
+  /** The allowed options, the chosen one first. */
   options: { option: number; value: number; place: OptionPlace | null }[];
   line: { seat: number; option: number }[];
 }
@@ -102,15 +102,15 @@ export interface Frame {
   isOver: boolean;
   returns: number[];
   teamReturns: number[];
-  /** A team. */
+  /** The winning team. */
   winner: number | null;
   acting: boolean[];
-  /** For each seat: all who can take it, the usual player first, and who has it. */
+  /** For each seat, `players` has all who can take it, the default first, and `seats` has who does. */
   players: string[][];
   seats: string[];
   watched: number;
   epoch: number | null;
-  /** Of the episodes that these players have finished. `wins` is by team. */
+  /** The results of the episodes that these players have finished. `wins` is by team. */
   episodes: number;
   wins: number[];
   meanReturns: number[] | null;
@@ -121,7 +121,7 @@ export interface Frame {
   you: Person | null;
   others: Person[];
   clickArea: ClickArea | null;
-  /** The champion's, and whether it follows the person's results. */
+  /** The champion's strength, and whether it follows the person's results. */
   strength: number;
   adapts: boolean;
   /** Whether a person has made any move that could be saved. */

@@ -2,7 +2,7 @@ import { el, freshContext } from "../shell/dom";
 import { TURN } from "../shell/maths";
 import type { Bounds, ClickArea, Label, Picture, Point, Shape } from "./protocol";
 
-// As shares of the view's longer side.
+// These sizes are shares of the view's longer side.
 const TEXT_SIZE = 1 / 24;
 const LINE_WIDTH = 1 / 250;
 
@@ -13,7 +13,7 @@ export class Screen {
   private image?: HTMLImageElement;
   private area: ClickArea | null = null;
   private labels: Label[] = [];
-  /** Of what was last drawn, in the game's units. */
+  /** The bounds of the last drawing, in the game's units. */
   bounds?: Bounds;
   private isDue = false;
   private shown = 0;
@@ -75,7 +75,7 @@ export class Screen {
     return Math.min(this.element.clientWidth / width, this.element.clientHeight / height);
   }
 
-  /** Make the pen measure in the game's units. Gives the pixels that one of them takes. */
+  /** Make the pen measure in the game's units. Gives the pixels per unit. */
   private fit(pen: CanvasRenderingContext2D, bounds: Bounds): number {
     this.bounds = bounds;
     const [x, y, width, height] = bounds;
@@ -104,7 +104,7 @@ function paint(pen: CanvasRenderingContext2D, shape: Shape, span: number, scale:
     pen.lineTo(shape[4], shape[5]);
     pen.stroke();
   } else {
-    // In pixels, since browsers round a font's size.
+    // Text is drawn in pixels, since browsers round a font's size.
     pen.save();
     pen.transform(1 / scale, 0, 0, 1 / scale, x, y);
     Object.assign(pen, { font: `600 ${(shape[4] || span * TEXT_SIZE) * scale}px system-ui`, textBaseline: "top" });
@@ -113,7 +113,7 @@ function paint(pen: CanvasRenderingContext2D, shape: Shape, span: number, scale:
   }
 }
 
-/** A label is as large as fits its place. It gives way to the pixels `taken` by better ones, or else is left out. */
+/** Write a label as large as fits its place. If it overlaps a box in `taken`, it is shifted, or else left out. */
 function write(pen: CanvasRenderingContext2D, { text, place, isBest }: Label, scale: number, taken: Bounds[]): void {
   const [x, y, room] = place.map((length) => length * scale);
   const size = Math.min(Math.max(room / (0.72 * text.length), 10), 18);
@@ -137,7 +137,7 @@ function write(pen: CanvasRenderingContext2D, { text, place, isBest }: Label, sc
 
 const overlap = (a: Bounds, b: Bounds) => [0, 1].every((n) => a[n] < b[n] + b[n + 2] && b[n] < a[n] + a[n + 2]);
 
-/** All that is drawn, with a margin. A text's default size follows from the other shapes. */
+/** The bounds of all shapes, with a margin. A text's default size follows from the other shapes. */
 function around(shapes: Shape[]): Bounds {
   const [, , ...sides] = enclose(shapes, 0);
   const [x, y, width, height] = enclose(shapes, (Math.max(...sides) || 1) * TEXT_SIZE * 1.1);

@@ -11,7 +11,7 @@ function said(value: number, { isForWins }: Thoughts): string {
   return Math.abs(value) > SURE ? (value > 0 ? "win" : "loss") : `${Math.round(50 + 50 * value)}%`;
 }
 
-/** On the board, a return is shown as what it lacks to the best, which is shorter to read. */
+/** The labels for the board. Returns are shown as differences from the best option's, which are shorter to read. */
 export function labelsOf(thoughts: Thoughts): Label[] {
   const [best] = thoughts.options;
   return thoughts.options.flatMap(({ value, place }, rank) => {

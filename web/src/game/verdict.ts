@@ -62,7 +62,7 @@ function prompt({ you, seats, waits }: Frame, game: Game): string {
   return `${move}: choose, and then press Space or Enter.`;
 }
 
-/** The line above the game: what has become of the episode, or what it waits for. */
+/** The line above the game, which gives the episode's result or says whose move it is. */
 export class Verdict {
   private readonly text = el("span");
   private readonly dot = el("span");

@@ -18,7 +18,7 @@ import { labelsOf, ThoughtList } from "./thoughts";
 import { ownSides, Verdict } from "./verdict";
 import { welcome } from "./welcome";
 
-/** What outlasts a reload. */
+/** The choices that are kept across a reload. */
 interface Choices {
   seats: string[];
   waits?: boolean;
@@ -75,7 +75,7 @@ class GameView {
   private frame?: Frame;
   private isFresh = false;
   private shownSeats = "";
-  /** The mouse's place, until it is sent with the next frame of the screen. */
+  /** The mouse's latest position, which is sent with the next frame of the screen. */
   private hover?: Outgoing;
 
   constructor(
@@ -215,7 +215,7 @@ class GameView {
     this.watch();
   }
 
-  /** What the server accepts is kept for a reload. */
+  /** Send a command. If the server accepts it, keep its choice for a reload. */
   private async send(message: Outgoing): Promise<void> {
     if (!(await this.stream.request(message))) return;
     if (message.type === "seats") this.keep({ seats: message.seats });

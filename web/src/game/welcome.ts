@@ -9,7 +9,7 @@ const STEPS = [
   ["evoarena play CartPole-v1", "does the same for a Gymnasium environment"],
 ];
 
-/** In place of a game, when neither the command line nor the address names one. */
+/** The page of examples and runs, shown when neither the command line nor the address names a game. */
 export function welcome(world: World, examples: Record<string, string>): HTMLElement {
   const runs = el("div", "runs");
   followRuns(runs, [world], "None yet.", ({ view }) => view === world.name);

@@ -13,14 +13,14 @@ const HUMAN = JSON.stringify({});
 const PACES =
   "With a difficulty, copies of one racer get a pace each, by seat. Different racers or epochs all get the same pace.";
 
-/** A run's history as a field: the teacher, then epochs from its first to its last. */
+/** The entries that show a run's history: the teacher, then epochs from the run's first to its last. */
 function history({ id, epochs }: Run): Entry[] {
   const count = Math.min(epochs.length, SEATS - 1);
   const picks = range(count).map((n) => epochs[Math.round((n * (epochs.length - 1)) / Math.max(count - 1, 1))]);
   return [{ agent: "teacher" }, ...picks.reverse().map((epoch) => ({ run: id, epoch }))];
 }
 
-/** Choosing the track and who races. It opens on the race that is on, and stays open until the next one starts. */
+/** The dialog for choosing the track and drivers. It starts from the current race, and closes once the next starts. */
 export class Garage {
   readonly dialog: Dialog;
   private readonly track: TrackFields;
@@ -67,7 +67,7 @@ export class Garage {
     );
   }
 
-  /** The choices stay as they are. */
+  /** Refill the lists from the catalogue, and keep what is selected. */
   stock({ tracks, agents, runs }: Catalogue): void {
     this.track.stock(tracks);
     this.catalogue = { agents, runs: runs.filter(({ epochs }) => epochs.length) };
@@ -96,7 +96,7 @@ export class Garage {
     if (!this.track.reportValidity()) return;
     const order = this.current();
     const entries: Entry[] = this.seats.filter(({ value }) => value).map(({ value }) => JSON.parse(value));
-    // An untouched grid still remembers who sits out for the person.
+    // If the grid is unchanged, keep the order's entries, which include the kart that sits out for the person.
     const grid = JSON.stringify(entries) === JSON.stringify(seated(order)) ? {} : { entries, human: false };
     if (!entries.length && !order.follow) this.shell.notify("A race needs at least one kart.");
     else if (await this.start({ ...order, ...grid, ...this.format.chosen, track: this.track.chosen }))

@@ -7,7 +7,7 @@ import { type Entrant, type Frame, type KartNetwork, LIVERIES, ranking } from ".
 import type { Stage } from "./scene/stage";
 
 const MARGINS = { left: 170, right: 385, top: 44, heightShare: 0.72 };
-/** In a narrow window, the mind's panel lies below it. The width is that of style.css. */
+/** The margins in a narrow window, where the mind's panel lies below the mind. The width matches style.css. */
 const NARROW = { query: matchMedia("(width < 900px)"), margins: { left: 135, right: 115, top: 34, heightShare: 0.62 } };
 const FACTS = ["Epoch", "Wave", "Rank", "Driving fitness", "Algebra fitness", "Beat fitness", "Pace", "Aggression"];
 const NO_NETWORK = "This driver has no network. Press [ or ] for another.";

@@ -1,4 +1,4 @@
-/** Who races. */
+/** Orders: the page's requests for a race, which say who drives. */
 
 import type { Opening } from "../shell/shell";
 import { type Entry, isHuman, type Order, SEATS } from "./protocol";
@@ -33,12 +33,12 @@ export function optionOf(entry: Entry): HTMLOptionElement {
 
 export const hasHuman = (order: Order) => Boolean(order.human) || order.entries.some(isHuman);
 
-/** The grid as it races. It is empty where a population does. */
+/** The entries as they race, with the person among them. The list is empty when a population races. */
 export function seated({ entries, human }: Order): Entry[] {
   return human && entries.length ? [...entries.slice(0, SEATS - 1), {}] : entries;
 }
 
-/** With the person at the back of the grid, or without them if they were in it. */
+/** The order with the person added at the back of the grid, or removed if they were in it. */
 export function togglingHuman(order: Order): Order {
   const others = order.entries.filter((entry) => !isHuman(entry));
   return {

@@ -7,10 +7,10 @@ export type Switches = Record<"training" | "mind" | "rays" | "muted", boolean>;
 
 /** Asks for races, and keeps the one that the server confirms, so that it outlasts a reload or a lost connection. */
 export class Organiser {
-  /** The race that is on. */
+  /** The current race. */
   order: Order;
   readonly switches: Switches;
-  /** The racer that the page was first opened on. The address forgets it with the next race. */
+  /** The racer that the page was first opened on. It is kept here, since the next race drops it from the address. */
   readonly racer: Entry;
   onTakingWheel = () => {};
   private readonly place: Place<{ order: Order; switches: Switches; racer: Entry }>;
@@ -34,7 +34,7 @@ export class Organiser {
     stream.onOpen = () => this.restore(this.order);
   }
 
-  /** Another race, from which Back returns to this one. */
+  /** Start another race, as a new step in the browser's history. */
   async go(order: Order): Promise<boolean> {
     this.isNewPlace = await this.ask(order);
     if (this.isNewPlace && hasHuman(order)) this.onTakingWheel();
@@ -50,7 +50,7 @@ export class Organiser {
     this.isNewPlace = await this.stream.request({ type: "train", ...training });
   }
 
-  /** A page that has just been opened follows the run that the server is training. Tells whether it now does. */
+  /** On a first visit, follow the run that the server is training. Gives whether the page joined that run. */
   joins(run: string | null): boolean {
     const joins = this.isFirstVisit && run !== null && !this.asked.follow;
     this.isFirstVisit = false;
@@ -69,7 +69,7 @@ export class Organiser {
     this.isNewPlace = false;
   }
 
-  /** The followed run does not exist. */
+  /** Stop following a run that does not exist, and go back to an ordinary race. */
   abandon(run: string): void {
     const { beforeTraining, order } = this;
     if (order.follow !== run) return;
@@ -88,7 +88,7 @@ export class Organiser {
     this.place[how]({ order, switches, racer }, { run: order.follow, agent, track, detail });
   }
 
-  /** As much of an order as can still be raced. */
+  /** Race the order. If it is refused, try the default drivers on its track, and then the default race. */
   private async restore(order: Order): Promise<void> {
     const usual = firstOrder({ world: this.opening.world });
     for (const attempt of [order, { ...usual, track: order.track }, usual]) if (await this.ask(attempt)) return;

@@ -47,7 +47,7 @@ export interface Entrant {
 
 type Motion = "x" | "y" | "vx" | "vy" | "heading" | "steer" | "brake" | "acceleration" | "slip" | "impact" | "inverted";
 type Standing = "onRoad" | "station" | "distance" | "deaths" | "laps" | "lapTime" | "lastLap" | "bestLap";
-/** `finish` is its time for the race, and 0 until then. */
+/** `finish` is the kart's time for the race, or 0 until it finishes. */
 export type Kart = Record<Motion | Standing | "finish" | "choice" | "correct" | "wrong", number>;
 
 export interface Question {
@@ -87,14 +87,14 @@ export interface Catalogue {
   type: "catalogue";
   tracks: string[];
   agents: string[];
-  /** Those of the agents that are racers. */
+  /** The names in `agents` that are racers. */
   racers: string[];
   runs: Run[];
   /** The run that the server is training. */
   training: string | null;
 }
 
-/** With neither an agent nor a run, the person at the page. */
+/** One driver. An entry with neither an agent nor a run is the person at the page. */
 export interface Entry {
   agent?: string;
   run?: string;
@@ -103,7 +103,7 @@ export interface Entry {
 
 export type TrackFile = Upload & { scale: number };
 
-/** Without entries, a wave of the followed run's newest population races. */
+/** A request for a race. Without entries, eight members of the followed run's newest population race. */
 export interface Order {
   track?: string | TrackFile;
   entries: Entry[];
@@ -111,7 +111,7 @@ export interface Order {
   wave?: number;
   /** The person joins at the back. On a full grid, the last kart sits out for them. */
   human?: boolean;
-  /** Without them, the race has no end. */
+  /** Without laps, the race has no end. */
   laps?: number;
   difficulty?: string;
 }
@@ -148,7 +148,7 @@ type Outgoing =
 export type KartStream = Connection<Incoming, Outgoing>;
 
 export const isHuman = (entry: Entry) => !entry.agent && !entry.run;
-/** Among racers, with nobody to answer questions or play beats. */
+/** Whether the race has racers and no other networks, so that nobody answers questions or plays beats. */
 export const isRacing = (entrants: Entrant[]) =>
   entrants.some(({ kind }) => kind === "racer") && !entrants.some(({ kind }) => kind === "network");
 export const speedOf = (kart: Kart) => Math.hypot(kart.vx, kart.vy);

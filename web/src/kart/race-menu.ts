@@ -6,7 +6,7 @@ import type { Catalogue, Entry, Order } from "./protocol";
 
 const CURRENT = "/current";
 
-/** The short way to a race against seven racers. */
+/** The dialog that starts a race against seven racers. */
 export class RaceMenu {
   readonly dialog: Dialog;
   private readonly track = el("select");
@@ -56,7 +56,7 @@ export class RaceMenu {
     this.listRivals();
   }
 
-  /** The first choice is a racer of the race that is on, or else the one that the page was opened on. */
+  /** List the racers. The default is one from the current race, or else the one that the page was opened on. */
   private listRivals(): void {
     const { entries, follow } = this.current();
     const likely = [...entries, { run: follow }, this.racer]

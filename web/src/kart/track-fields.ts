@@ -3,7 +3,7 @@ import type { Shell } from "../shell/shell";
 import { fileChooser } from "../shell/upload";
 import type { Order, TrackFile } from "./protocol";
 
-/** No track's name, being a file's, starts with a slash. */
+/** An upload's key in the list. It cannot clash with a track's name, since no file name starts with a slash. */
 const uploadKey = (index: number) => `/${index}`;
 
 /** Choosing a track by name, or a file and its scale. Every file that was uploaded stays in the list. */
@@ -35,7 +35,7 @@ export class TrackFields {
     return !this.upload || this.scale.reportValidity();
   }
 
-  /** The choice stays as it is. */
+  /** Refill the list of tracks, and keep what is selected. */
   stock(names: string[]): void {
     this.names = names;
     this.fill(this.list.value);
@@ -50,7 +50,7 @@ export class TrackFields {
     return this.uploads.find((_, index) => uploadKey(index) === this.list.value);
   }
 
-  /** Gives the file's key in the list. */
+  /** Add an upload to the list, unless it is there already. Gives its key. */
   private keep(file: TrackFile): string {
     const known = this.uploads.findIndex(({ name, base64 }) => name === file.name && base64 === file.base64);
     const index = known < 0 ? this.uploads.length : known;

@@ -89,7 +89,7 @@ export class TrainingPanel {
     this.update();
   }
 
-  /** No run's id starts with a slash. */
+  /** The run to resume, if any. The other options start with a slash, which no run's id does. */
   private get chosenRun(): string | undefined {
     return this.run.value.startsWith("/") ? undefined : this.run.value;
   }

@@ -120,7 +120,7 @@ class KartView {
     if (opening.world === "racer" && !opening.run && !organiser.isRestored) shell.keys.act("n");
   }
 
-  /** A race of chosen drivers has no use for the Train panel, which would cover it. */
+  /** Start a race. If it has chosen drivers, close the Train panel, which would cover it. */
   private async start(order: Order): Promise<boolean> {
     const isAccepted = await this.organiser.go(order);
     if (isAccepted && order.entries.length && this.organiser.switches.training) this.shell.keys.act("t");
@@ -217,7 +217,7 @@ class KartView {
     this.results.clear();
   }
 
-  /** A race with the same kinds of driver is seen from the same kart. */
+  /** Show new entrants. The camera stays on its kart if the kinds of driver are unchanged and no person drives. */
   private seat(entrants: Entrant[]): void {
     const [before, now] = [kinds(this.entrants), kinds(entrants)];
     this.entrants = entrants;

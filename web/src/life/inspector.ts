@@ -18,7 +18,7 @@ const MARKS = {
 
 const signed = (value: number, opacity: number) => `rgb(${value < 0 ? "255 128 80" : "77 178 255"} / ${opacity})`;
 
-/** Ahead is up. */
+/** Draw the cells that the creature sees, with ahead pointing up. */
 function drawView(canvas: HTMLCanvasElement, { view }: Creature, hidesFood: boolean): void {
   const [pen, size] = [freshContext(canvas), canvas.clientWidth / 5];
   const richest = Math.max(...view.food, 1);
@@ -49,7 +49,7 @@ function drawView(canvas: HTMLCanvasElement, { view }: Creature, hidesFood: bool
   }
 }
 
-/** Only the links that can change a decision. The inputs that weigh most now are named. */
+/** Draw the links that can change a decision, and name the inputs that weigh most now. */
 function drawBrain(canvas: HTMLCanvasElement, creature: Creature, world: WorldScene): void {
   const [pen, { clientWidth, clientHeight }] = [freshContext(canvas), canvas];
   const { inputs, middles, outputs, sensing, driving, choice: chosen } = creature;
@@ -138,7 +138,7 @@ export class Inspector {
 
   constructor(private readonly keep: (wholeSpecies: boolean) => void) {}
 
-  /** One who has died stays as it was last seen, if it was seen at all. */
+  /** Show the followed creature. A dead one stays as it was last seen, if it was seen at all. */
   show({ followed, followedId, marksRead }: Frame, world: WorldScene): void {
     if (this.last?.id !== followedId) this.last = undefined;
     this.body.hidden = !followed || (followed === "died" && !this.last);

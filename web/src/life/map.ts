@@ -3,7 +3,7 @@ import { clamp, ease, mix, TURN } from "../shell/maths";
 import { css, mark, PALETTES, POISON, soil, WALL } from "./colours";
 import { type Frame, unpack, type WorldScene } from "./protocol";
 
-const SHAPED_SCALE = 5; // pixels a cell, from which a creature is more than a dot
+const SHAPED_SCALE = 5; // pixels per cell; below this, a creature is only a dot
 const SILENCE = 127;
 
 /** The world, to drag, zoom and click. */
@@ -122,7 +122,7 @@ export class WorldMap {
     this.shown = { frame, cells, facings, shades };
   }
 
-  /** One path for each colour, and only for those in sight. */
+  /** Draw the creatures that are in sight, with one path for each colour. */
   private drawCreatures(pen: CanvasRenderingContext2D, place: (cell: number) => readonly [number, number]): void {
     if (!this.shown) return;
     const [{ frame, cells, facings, shades }, { scale }, paths] = [this.shown, this, new Map<number, Path2D>()];

@@ -4,7 +4,7 @@ import type { Create } from "./protocol";
 
 const AS_PRESET = "as the preset";
 
-/** It opens on the world that is shown, and stays open unless `start` tells that the server took the new one. */
+/** The dialog for a new world. It starts from the current one, and closes once the server accepts the order. */
 export function newWorldDialog(current: () => Create, start: (order: Create) => Promise<boolean>): Dialog {
   const [preset, terrain] = [choice(["classic", "predators", "foragers"]), choice([AS_PRESET, "uniform", "generated"])];
   const seed = input({ type: "number", min: "0", max: String(Number.MAX_SAFE_INTEGER), required: true });

@@ -55,7 +55,7 @@ export interface Frame {
   reseedings: number;
   gathering: Curves;
   scrambling: Scrambling | null;
-  /** If it changes. */
+  /** The ground, in a world where it changes. */
   ground: string | null;
 }
 

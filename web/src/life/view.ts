@@ -32,7 +32,7 @@ interface Spot {
 
 function orderAt({ run, preset = FIRST_WORLD.preset, terrain, seed }: Opening): Order {
   if (run) return { type: "open", run };
-  // A seed that is no number goes as it is, for the server to refuse.
+  // A seed that is not a number is sent unchanged, for the server to refuse.
   const number =
     seed === undefined ? null : /^\d+$/.test(seed) && Number.isSafeInteger(Number(seed)) ? Number(seed) : seed;
   return { type: "create", preset, terrain: terrain ?? null, seed: number };
@@ -83,7 +83,7 @@ function open(shell: Shell, opening: Opening): void {
     return isAccepted;
   }
 
-  /** If it is refused, the world that is shown goes on, or else the first one starts. */
+  /** Return to a saved world. If the server refuses it, keep the current world, or else start the default one. */
   async function resume(spot: Spot): Promise<void> {
     const isReturning = place.state !== undefined && !world;
     setLook({ layer: spot.layer });

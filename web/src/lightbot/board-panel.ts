@@ -8,7 +8,7 @@ import { builtInName, isEdited, type Work } from "./work";
 const SIZES = { "+ row": [1, 0], "− row": [-1, 0], "+ column": [0, 1], "− column": [0, -1] };
 
 interface Actions {
-  /** Gives whether the server took it. */
+  /** Gives whether the server accepted the board. */
   load(board: string | Upload, entry?: number): Promise<boolean>;
   edit(change: (board: Board) => void): void;
   type(text: string): void;

@@ -32,7 +32,7 @@ export function applyTool(board: Board, tool: Tool, tile: Tile): void {
   else if (!isStart) [board.heights[row][column], board.lamps] = [null, others];
 }
 
-/** At the south and east edges, which never take the robot with them. Gives the reason if it cannot be done. */
+/** Add or remove rows and columns at the south and east edges. Gives the reason if that cannot be done. */
 export function resize(board: Board, rows: number, columns: number): string | undefined {
   const [down, across] = [board.heights.length + rows, board.heights[0].length + columns];
   if (down <= board.start[0] || across <= board.start[1]) return "The robot stands there. Move it first.";

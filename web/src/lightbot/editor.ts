@@ -42,7 +42,7 @@ export class ProgramEditor {
     );
   }
 
-  /** The cursor stays in its routine, and as far from that routine's end. */
+  /** Show the program. The cursor stays in its routine, at the same distance from the routine's end. */
   show({ programText, routines, isProgramStale }: Work): void {
     if (this.text.value !== programText) this.text.value = programText;
     this.isStale = isProgramStale;
@@ -69,7 +69,7 @@ export class ProgramEditor {
     else this.shell.notify(`${ROUTINES[routine]} is full. Remove a command, or click a slot of another routine.`);
   }
 
-  /** The marked command, or at the end of a routine its last. */
+  /** Remove the marked command, or the routine's last command if the cursor is at the end. */
   private remove(): void {
     const { routine, slot } = this.cursor;
     this.splice(Math.min(slot, this.routines[routine].length - 1), 1);

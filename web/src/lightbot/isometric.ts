@@ -4,7 +4,7 @@ import { el, freshContext } from "../shell/dom";
 import { mix, mixAngles, range, TURN } from "../shell/maths";
 import { type Board, has, type Step, type Tile } from "./protocol";
 
-const RISE = 0.36; // of a level, where a tile is 2 wide
+const RISE = 0.36; // the height of one level, where a tile is 2 wide
 const BASE = 0.8; // levels of plinth below height 0
 const FACES = {
   tile: ["#aab6d3", "#66739a", "#4d587c"],

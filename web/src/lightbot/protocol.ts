@@ -28,7 +28,7 @@ export interface Trace {
   dark: number;
   loops: boolean;
   steps: Step[];
-  /** Whether it goes on beyond its `steps`. */
+  /** Whether the program goes on beyond `steps`. */
   cut: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface Unfit {
   type: "unfit";
   about: "board" | "program";
   text: string;
-  /** The pictures of the two texts, where they can be read. */
+  /** The board and the program as parsed, or null for a text that cannot be read. */
   board: Board | null;
   program: string | null;
 }

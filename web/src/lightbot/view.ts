@@ -24,7 +24,7 @@ interface Saved {
   versions: Versions<Work>;
 }
 
-/** Every change ends in `rerun`, which drops all verdicts on the work before it, and asks anew. */
+/** Every change ends in `rerun`, which drops the old results and asks the server again. */
 class LightbotView {
   private readonly stream: LightbotStream;
   private readonly place = new Place<Saved>("lightbot", (saved) => this.restore(saved));
@@ -127,7 +127,7 @@ class LightbotView {
     });
   }
 
-  /** With the work of this place, or else of this tab's last visit, unless the address names a board. */
+  /** Start with the work in this history entry, or else that of the tab's last visit if the address names no board. */
   private async begin({ board }: Opening): Promise<void> {
     const saved = this.place.state ?? (board ? undefined : JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null"));
     if (!saved) {
@@ -137,7 +137,7 @@ class LightbotView {
     }
   }
 
-  /** A file keeps the program, since it is often the same board with a change. */
+  /** Load a board. Opening a file keeps the program, since the file is often an edit of the same board. */
   private async load(source: string | Upload, entry?: number): Promise<boolean> {
     if (!(await this.stream.request({ type: "load", board: source, entry }))) {
       if (this.work) this.boards.show(this.work);
@@ -221,7 +221,7 @@ class LightbotView {
     this.setSearch(type === "run" || !stream.isOpen ? undefined : type);
     if (!stream.isOpen) return;
     if (type !== "run") this.author = undefined;
-    // A search is judged against the run of the same texts.
+    // A search's result is compared with the current program's, so run that program first if needed.
     const types = type === "run" || this.trace ? [type] : (["run", type] as const);
     const [first] = types.map((each) => stream.request(this.question(each, work)));
     if (await first) questions.reached = number;

@@ -9,8 +9,8 @@ export const ROUTINES = ["main", "f1", "f2"];
 export type Routines = string[][];
 
 /**
- * The two texts are what is run, just as they stand in their fields. `board` and `routines` are their pictures, and
- * stay as they were while a text cannot be read.
+ * The two texts are what is run, exactly as typed. `board` and `routines` are their parsed forms, or "pictures". A
+ * picture keeps its old value while its text cannot be read.
  */
 export interface Work {
   boardText: string;
@@ -33,7 +33,7 @@ export const built = (routines: Routines) => ({
   programText: routines.map((body, routine) => [`${ROUTINES[routine]}:`, ...body].join(" ")).join(" | "),
 });
 
-/** Of a program as the server writes it. */
+/** The routines of a program, in the format that the server writes. */
 export const routinesOf = (program: string): Routines =>
   program.split("|").map((section) => section.trim().split(" ").slice(1));
 
@@ -45,7 +45,7 @@ export const pictured = (board: Board | null, program: string | null): Partial<W
 
 export const isEdited = (work: Work) => work.boardText !== work.origin.text;
 
-/** The built-in board that it is, if any. */
+/** The name of the built-in board, if the work is one and is unedited. */
 export const builtInName = (work: Work) => (work.origin.isBuiltIn && !isEdited(work) ? work.origin.name : undefined);
 
 export const isSame = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);

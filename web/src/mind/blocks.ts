@@ -22,7 +22,7 @@ export interface PlacedBlock extends Block {
 
 const GAP = 0.7;
 const MOST_LARGE_CELLS = 400;
-/** In pixels. */
+/** These sizes are in pixels. */
 const [TITLE, FIELDS, LARGEST_CELL, WIDEST_FIELD, TALLEST_ROW] = [20, 14, 40, 56, 20];
 const KIND_COLOURS = ["#182136", "#4fd8ff", "#ffd75e", "#6cf09a", "#ff8fc4", "#c79bff", "#ff9a6e", "#f2f5fb"];
 const [GROUND, NEGATIVE, POSITIVE, CHANCE] = ["#182136", "#ff6b33", "#33a8ff", "#ffd75e"];
@@ -33,7 +33,7 @@ export const percent = (chance: number) => `${(100 * chance).toFixed(0)}%`;
 
 const span = (count: number, cells: number) => count * (cells + GAP) - GAP;
 
-/** As large as the room allows, and against the side that its edges leave from. */
+/** Place a block as large as the room allows, against the side that its edges leave from. */
 export function placeBlock(block: Block, role: PlacedBlock["role"], room: Area, pixel: Vector2): PlacedBlock {
   const { rows, columns, planes, fields } = block;
   const heading = TITLE + (fields ? FIELDS : 0);
@@ -75,7 +75,7 @@ interface Look {
   text: string;
 }
 
-/** What a block shows. A choice has `chances`, which are shown if the agent `samples`, and else mark its move. */
+/** What a block shows. A choice's `chances` are probabilities if the agent `samples`, or else mark its move. */
 export interface Contents {
   values: number[];
   chances?: (number | null)[];
@@ -124,7 +124,7 @@ function drawLargeCells(
   }
 }
 
-/** As a picture with a pixel for each cell, since thousands of rectangles are slow. Its planes lie one below another. */
+/** Draw a block as an image with a pixel per cell, since thousands of rectangles are slow. Planes are stacked. */
 function drawSmallCells(
   pen: CanvasRenderingContext2D,
   block: PlacedBlock,

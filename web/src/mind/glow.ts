@@ -1,4 +1,4 @@
-/** The mind's light: neurons and edges, added to what is behind them so that overlaps brighten. */
+/** Draws the mind's neurons and edges. They are blended additively, so overlaps brighten. */
 
 import * as THREE from "three";
 import type { Neuron } from "./layout";
@@ -88,7 +88,7 @@ export class Glow extends THREE.Group {
   private readonly bulbs: THREE.Mesh<THREE.InstancedBufferGeometry>;
   private readonly lines: THREE.Line<THREE.InstancedBufferGeometry, THREE.ShaderMaterial>;
   private readonly strong: number;
-  /** The numbers of the neurons that are bulbs, and no cells of a block. */
+  /** The indexes of the neurons that are drawn as bulbs, rather than as cells of a block. */
   private readonly singles: number[];
   private lit?: Set<number>;
 

@@ -18,7 +18,7 @@ export interface Neuron {
   place: Vector3;
   /** As a share of half the box's height. 0 for a neuron in a block, which is drawn as a cell. */
   radius: number;
-  /** Of a sense. */
+  /** The group that a sense belongs to. */
   group?: string;
   colour?: string;
 }
@@ -36,18 +36,18 @@ export interface Room {
   right: number;
 }
 
-/** Beside blocks, in pixels: the most that a single neuron's row takes, and the space at the canvas's side. */
+/** In pixels, where there are blocks: the tallest row for a single neuron, and the margin at the canvas's side. */
 const [TALLEST_ROW, SIDE] = [{ sense: 22, feature: 0, action: 40 }, 10];
 
 const spoken = (name: string) => name.replaceAll("_", " ");
 
 const steps = (network: Network) => network.layers.length + Math.sign(network.blocks.feature.length);
 
-/** The features, if there are any, are at layer −1, and the senses before them. */
+/** A layer's x. The features, if there are any, are layer −1, and the senses come before them. */
 export const layerX = (network: Network, layer: number) =>
   1 - (2 * (network.layers.length - 1 - layer)) / steps(network);
 
-/** In their order, with a gap wherever the group changes. */
+/** The sense neurons in order, with a gap wherever the group changes. */
 function senses(network: Network): Neuron[] {
   const groupOf = new Map(network.groups.flatMap(({ senses }, group) => senses.map((unit) => [unit, group])));
   let row = 0;

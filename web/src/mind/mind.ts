@@ -10,9 +10,9 @@ import { MindPanel } from "./panel";
 import type { Activity, Network } from "./protocol";
 
 const DISTANCE = 7;
-/** In pixels, below the lowest neuron. */
+/** The least margin below the lowest neuron, in pixels. */
 const LEAST_BOTTOM = 10;
-/** Of the canvas's width, for a margin that holds a grid or entities. */
+/** The share of the canvas's width for a margin that holds a grid or entities. */
 const BLOCK_SHARE = 0.27;
 
 /** The part of the canvas that the neurons take. Margins are in pixels, and hold the labels. */
@@ -25,7 +25,7 @@ interface Margins {
 
 const hasBlocks = ({ blocks }: Network) => Object.values(blocks).some((column) => column.length);
 
-/** A frame can be older than the network. */
+/** Whether the activity belongs to this network. A frame can be older than the network. */
 function fits(network: Network, activity: Activity): boolean {
   const features = network.blocks.feature.reduce((count, block) => count + sizeOf(block), 0);
   const hasLayers = network.layers.every(({ units }, layer) => activity.layers[layer]?.output.length === units);
@@ -39,7 +39,7 @@ export class Mind {
   readonly readout = el("output", "readout");
   readonly scene = new THREE.Scene();
   private drawn?: Layout & { network: Network; glow: Glow };
-  /** Of the canvas, when it was last drawn. */
+  /** The canvas's size when it was last drawn. */
   private readonly size = new THREE.Vector2();
   private activity: Activity | null = null;
   private pointed?: number;
@@ -74,7 +74,7 @@ export class Mind {
     this.drawn = { ...layout, network, glow: new Glow(network.edges, layout.neurons) };
     this.scene.add(this.drawn.glow);
     this.chooseEdges();
-    // Later, so that the shaders that both use are not compiled again.
+    // Free the old glow only after the new one is drawn, so that their shared shaders are not compiled again.
     if (old) requestAnimationFrame(() => requestAnimationFrame(() => discard(old)));
     old?.removeFromParent();
   }

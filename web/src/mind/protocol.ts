@@ -1,15 +1,15 @@
 /** The messages of viewer/mind.py. */
 
-/** Neurons from `first` on, counted within their column of the mind, in the order of row, column and plane. */
+/** A table of neurons, ordered by row, column and plane. `first` indexes the senses, the features or the actions. */
 export interface Block {
   name: string;
   first: number;
   rows: number;
   columns: number;
   planes: number;
-  /** If there are any, a cell's value is a whole number below that. */
+  /** If set, a cell's value is a whole number below `kinds`. */
   kinds: number | null;
-  /** Of entities, which have a row each. */
+  /** The columns' names, for entities. Each entity has a row. */
   fields: string[] | null;
 }
 
@@ -32,7 +32,7 @@ export interface Network {
 export interface Activity {
   senses: number[];
   features: number[];
-  /** For each output: the chance of its option, or null for a value. */
+  /** For each output, the probability of its option, or null for a continuous action. */
   chances?: (number | null)[] | null;
   layers: { output: number[]; cell?: number[]; forget?: number[] }[];
   /** The groups that are knocked out. */

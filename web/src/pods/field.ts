@@ -157,7 +157,7 @@ export class Field {
     }
   }
 
-  /** The whole field, and whatever has strayed beyond it. */
+  /** Fit the view to the whole field, and to anything that has strayed beyond it. */
   private frame(pen: Pen, points: Point[], seconds: number): void {
     const [{ clientWidth }, height] = [
       this.canvas,

@@ -24,14 +24,14 @@ function byMatch(replays: string[], summaries: Record<string, string>): HTMLElem
 }
 
 interface Actions {
-  /** The game that is on, and the last that was played live. */
+  /** The current game, and the last game that was played live. */
   current(): { order: Order; play: Play };
-  /** Gives whether the server took it. */
+  /** Gives whether the server accepted the order. */
   start(order: Order): Promise<boolean>;
   listReplays(): void;
 }
 
-/** Setting up a game, or choosing a replay. It opens on what is in use, and stays open if a choice is refused. */
+/** The dialog for a new game or a replay. It starts from the current choices, and stays open if one is refused. */
 export class Hangar {
   readonly dialog = new Dialog("Hangar", "hangar", () => this.fill());
   private readonly bots = [choice(BOTS), choice(BOTS)];

@@ -1,13 +1,13 @@
 import { el, setText, tinted } from "../shell/dom";
 import { type Game, type Log, POD_COLOURS } from "./protocol";
 
-/** A titled text that stays where the person scrolled it, from turn to turn. Scrolled to its end, it keeps to its end. */
+/** A titled text that keeps its scroll position from turn to turn. If scrolled to the end, it stays at the end. */
 class Pane {
   private readonly title = el("h3", "clipped");
   private readonly text = el("pre");
   readonly element = el("div", "", this.title, this.text);
   private wantedTop: number;
-  /** Where `show` left the text, which is short of `wantedTop` if the text is too short. */
+  /** The scroll position that `show` reached, which is less than `wantedTop` if the text is too short. */
   private shownTop = 0;
 
   constructor(startsAtEnd = false) {
@@ -58,7 +58,7 @@ export class Logs {
   private readonly ofForfeit = [0, 1].map((team) => new Section(team, true));
   private shown = "";
 
-  /** The logs of a `forfeit` are of the turn after, which was never played. */
+  /** Show a turn's logs. `forfeit` has the logs of the following turn, which was never played. */
   show({ names }: Game, turn: number, logs: Log[], forfeit: Log[]): void {
     if (this.shown === JSON.stringify([names, logs, forfeit])) return;
     this.shown = JSON.stringify([names, logs, forfeit]);

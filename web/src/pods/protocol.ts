@@ -11,7 +11,7 @@ export const ONE_POD_BOTS = ["heuristic", "starter"];
 export const TWO_POD_LEAGUES = ["legend", "gold"];
 export const LEAGUES = [...TWO_POD_LEAGUES, "silver", "bronze"];
 
-/** With one pod a team, each has its team's first colour. */
+/** A pod's colour. With one pod in each team, each pod has its team's first colour. */
 export const colourOf = (pod: number, { pods }: Turn) => POD_COLOURS[(pod * POD_COLOURS.length) / pods.length];
 
 export type Point = [x: number, y: number];
@@ -28,9 +28,9 @@ export interface Game {
   replays: string[];
   /** Runs of `pods train`, each of which is a bot. */
   teams: string[];
-  /** How many the replay's file has; 0 for a live game. */
+  /** The number of races in the replay's file; 0 for a live game. */
   races: number;
-  /** Of a live game. */
+  /** The seed of a live game. */
   seed: number | null;
 }
 
@@ -57,7 +57,7 @@ export interface Ending {
   winner: number | null;
   end: "finish" | "timeout" | "limit" | "forfeit" | null;
   reason?: string;
-  /** Of the turn on which a bot forfeited. */
+  /** The logs of the turn on which a bot forfeited. */
   logs?: Log[];
 }
 
@@ -69,7 +69,7 @@ export interface Play {
   think_ms: number;
   collisions: boolean;
   league?: string;
-  /** That of an earlier game, to draw its map again. */
+  /** An earlier game's seed, to get the same map again. */
   seed?: number | null;
 }
 

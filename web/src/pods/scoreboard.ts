@@ -8,7 +8,7 @@ const ENDINGS = {
   forfeit: "The other bot broke the rules.",
 };
 
-/** Bots of one name go by their colours too. */
+/** A team's name, with its colour if both teams have the same name. */
 const nameOf = ({ names }: Game, team: number) =>
   names[0] === names[1] ? `${names[team]} (${["red", "blue"][team]})` : names[team];
 

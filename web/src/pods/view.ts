@@ -118,7 +118,7 @@ class PodsView {
     return this.request({ order, play: this.spot.play, turn: 0, paused: false }, isNewPlace);
   }
 
-  /** If it is refused, the game that is on goes on, or else the first one starts. */
+  /** Return to a saved game. If the server refuses it, keep the current game, or else start the default one. */
   private async resume(spot: Spot): Promise<void> {
     if (await this.request(spot, false)) return;
     if (this.game) this.save("keep");

@@ -64,13 +64,13 @@ export class Theatre {
     return this.times[this.times.length - 1];
   }
 
-  /** Of the last frame that is not in the future. */
+  /** The index of the last frame that is not in the future. */
   get index(): number {
     const next = this.times.findIndex((time) => time > this.time);
     return (next < 0 ? this.times.length : next) - 1;
   }
 
-  /** The same with its fraction. */
+  /** `index`, plus the share of the way to the next frame. */
   get position(): number {
     const [before, after] = this.times.slice(this.index);
     return this.index + (after === undefined ? 0 : (this.time - before) / (after - before));
@@ -80,7 +80,7 @@ export class Theatre {
     const tool: HTMLElement = this.tools.appendChild(this.command(label, key, job, () => action(tool)));
   }
 
-  /** `draw` is called on each frame of the screen, with its seconds. */
+  /** `draw` is called on each frame of the screen, with the seconds since the last. */
   play(draw: (seconds: number) => void): void {
     eachFrame((seconds) => {
       if (!this.pace.paused) this.time = Math.min(this.time + seconds * this.pace.speed, this.end);

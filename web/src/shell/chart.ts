@@ -6,7 +6,7 @@ export interface Line {
   column: string;
   colour: string;
   faint?: boolean;
-  /** For the key. */
+  /** The line's name in the legend. */
   name?: string;
 }
 
@@ -16,8 +16,8 @@ export const short = new Intl.NumberFormat("en", { notation: "compact", maximumS
 export const percent = (share: number) => `${(100 * share).toFixed(0)}%`;
 
 /**
- * Columns of a run over its first one. It shows the newest values, or those pointed at: each line's in a key if the
- * lines have names, and else the first line's in the heading.
+ * A chart of some columns of a run against the column `across`. It prints the newest values, or those under the
+ * pointer: in a legend if the lines have names, or else the first line's value in the heading.
  */
 export class Chart {
   readonly element: HTMLElement;

@@ -71,7 +71,7 @@ export class Connection<Incoming extends { type: string }, Outgoing> {
     this.unanswered.delete(request);
   }
 
-  /** At a stream's first message. A stream that the server turns away opens too, but stays silent. */
+  /** Called at a stream's first message and not when it opens, since a stream that the server refuses also opens. */
   private greet(): void {
     this.shell.offline.hidden = true;
     if (this.hasOpened) this.shell.notify(`The connection was lost, and is back. ${this.describeReset()}`, "news");

@@ -73,7 +73,7 @@ export async function followRuns(
   } while (list.checkVisibility());
 }
 
-/** A row that leads to the same place stays, so that the focus and a click that has begun on it are not lost. */
+/** Update the list in place. A row with the same link is kept, so that its focus or a half-made click is not lost. */
 function update(list: HTMLElement, rows: HTMLElement[]): void {
   for (const [index, row] of rows.entries()) {
     const old = list.children[index];
@@ -91,7 +91,7 @@ export function fillHome(body: HTMLElement, worlds: World[]): void {
   );
   const runs = el("div", "runs");
   runs.onclick = ({ target }) => {
-    // A link to the present address keeps this entry of the history, so the note would open Home over the run.
+    // A link to the current address reuses this history entry, where `isHome` would reopen Home over the run.
     const row = (target as Element).closest("a");
     if (row) note({ isHome: row.href !== location.href });
   };

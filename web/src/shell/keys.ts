@@ -11,12 +11,12 @@ interface Binding {
   action?: (key: string) => void;
 }
 
-/** Every key's one job. The list that `?` shows is made from the bindings, so it cannot fall behind. */
+/** The key bindings, one job for each key. The list that `?` shows is made from them, so it is never out of date. */
 export class Keys {
   private readonly bindings = new Map<string, Binding>();
   private readonly down = new Set<string>();
   private readonly withControl = new Set<string>();
-  /** Its key also closes the dialog that it opened. No other key acts while a dialog is open. */
+  /** The binding that opened the current dialog. Its key closes the dialog, and no other key acts meanwhile. */
   private opener?: Binding;
 
   constructor() {
@@ -39,7 +39,7 @@ export class Keys {
     for (const key of keys) this.bindings.delete(key);
   }
 
-  /** These do their job with Ctrl or ⌘ too. All other shortcuts are the browser's. */
+  /** Let these keys do their job with Ctrl or ⌘ too. All other shortcuts are the browser's. */
   allowWithControl(...keys: string[]): void {
     for (const key of keys) this.withControl.add(key);
   }

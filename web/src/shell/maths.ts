@@ -5,7 +5,7 @@ export const mix = (from: number, to: number, share: number) => from + (to - fro
 export const wrap = (value: number, period: number) => ((value % period) + period) % period;
 export const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 
-/** The short way round. */
+/** Interpolate between two angles, the short way round. */
 export const mixAngles = (from: number, to: number, share: number) =>
   from + (wrap(to - from + Math.PI, TURN) - Math.PI) * share;
 

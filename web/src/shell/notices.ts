@@ -6,7 +6,7 @@ const MOST = 3;
 
 export type NoticeKind = "refusal" | "news";
 
-/** Short messages. They follow an open dialog, which would hide them. */
+/** Short messages. They move into any open dialog, which would otherwise hide them. */
 export class Notices {
   readonly element = Object.assign(el("div", "notices"), { role: "alert" });
 
@@ -24,7 +24,7 @@ export class Notices {
     setTimeout(() => notice.remove(), SHOWN_MS);
   }
 
-  /** The person is trying again, so what was refused in a dialog is out of date. */
+  /** Remove the errors in an open dialog, since the person is trying again. */
   dropRefusals(): void {
     if (openDialog()) for (const notice of this.element.querySelectorAll(".refusal")) notice.remove();
   }

@@ -41,12 +41,12 @@ export class Place<State> {
     });
   }
 
-  /** What was last kept here; nothing on a first visit. */
+  /** The state that was last saved in this history entry; undefined on a first visit. */
   get state(): State | undefined {
     return this.waiting?.[0] ?? history.state?.[this.world];
   }
 
-  /** The same place has changed. */
+  /** Save a new state in the current history entry. */
   keep(state: State, address: Opening = {}): void {
     const isDue = this.waiting !== undefined;
     this.waiting = [state, address];
@@ -55,7 +55,7 @@ export class Place<State> {
     else if (!isDue) setTimeout(() => this.write(), DELAY_MS);
   }
 
-  /** On to another place, from which Back returns to this one. Going to the same place again adds no step. */
+  /** Add a history entry, so that Back returns to the current one. An unchanged state adds no entry. */
   go(state: State, address: Opening = {}): void {
     this.write();
     if (this.state === undefined || JSON.stringify(state) === JSON.stringify(this.state)) this.keep(state, address);

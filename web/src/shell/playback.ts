@@ -4,7 +4,7 @@ import { clamp, ease } from "./maths";
 const KEPT = 64;
 const JITTER_SECONDS = 0.035;
 
-/** Frames arrive in fits and starts. This plays them a little late, so that motion is even. */
+/** A jitter buffer. Frames arrive unevenly, so it plays them a little late to keep motion smooth. */
 export class Playback<Frame> {
   time = 0;
   private frames: { time: number; frame: Frame }[] = [];

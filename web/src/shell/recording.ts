@@ -1,7 +1,7 @@
 import { el } from "./dom";
 import type { Shell } from "./shell";
 
-/** Its key is one that no game takes for an action. */
+/** Add the Save tool. Its key, O, is one that no game uses for an action. */
 export function addRecording(shell: Shell, stream: { send(message: { type: "record" }): void }, what: string): void {
   shell.tool("Save", "o", `Save the ${what} as a page that needs no server`, () => stream.send({ type: "record" }));
 }

@@ -49,7 +49,7 @@ export class Shell {
     );
   }
 
-  /** The same, in the top bar. */
+  /** A command whose button is in the top bar. */
   tool(label: string, key: string, job: string, action: () => void): HTMLButtonElement {
     return this.tools.appendChild(this.command(label, key, job, action));
   }
@@ -68,7 +68,7 @@ export class Shell {
     this.notices.add(text, kind);
   }
 
-  /** In place of a view that cannot run. */
+  /** Show a message in place of a view that cannot run. */
   giveUp(title: string, advice: string): void {
     this.stage.replaceChildren(el("div", "panel failure", el("h1", "", title), el("p", "", advice)));
   }

@@ -2,7 +2,7 @@ import type { Shell } from "./shell";
 
 const DEPTH = 100;
 
-/** Plain data, so that a `Place` can keep it. The nearest of each list is its last. */
+/** The undo and redo stacks, with the nearest version last. They are plain data, so that a `Place` can keep them. */
 export interface Versions<Work> {
   past: Work[];
   future: Work[];

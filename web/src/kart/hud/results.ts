@@ -5,7 +5,7 @@ import { lapTime } from "./standings";
 
 const ordinal = (place: number) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
 
-/** Shown once the person has finished, or without one, the winner. It fills as the others come in. */
+/** The results, shown once the person has finished, or the winner if no person races. They fill as others finish. */
 export class Results {
   private readonly verdict = el("h2");
   private readonly rows = el("tbody");

@@ -14,7 +14,7 @@ export function performers(voices: number, entrants: Entrant[], watched: number)
   return range(voices).map((voice) => players.find((kart) => kart % voices === voice) ?? -1);
 }
 
-/** The last bar of each voice, with pitch upward. */
+/** A piano roll of the last bar of each voice. */
 export class Sequencer {
   private readonly canvas = el("canvas");
   readonly element = el("section", "panel sequencer", this.canvas);

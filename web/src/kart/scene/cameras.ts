@@ -6,7 +6,7 @@ import { inScene } from "./course";
 
 const MODES = ["Chase", "Overhead", "Free"] as const;
 
-/** One camera with three ways to move. The free one is dragged around, and zoomed towards, the followed kart. */
+/** The camera, in chase, overhead or free mode. In free mode, the person orbits and zooms around the followed kart. */
 export class Cameras {
   readonly camera = new PerspectiveCamera(55, 1, 0.5, 3200);
   mode: (typeof MODES)[number] = "Chase";
@@ -35,7 +35,7 @@ export class Cameras {
     this.heading = undefined;
   }
 
-  /** `seconds` are the screen's, and `speed` is how many simulated ones pass in each. */
+  /** `seconds` is real time, and `speed` is simulated seconds per real second. */
   follow(kart: Kart, place: Vector3, seconds: number, speed: number): void {
     const { camera } = this;
     const pace = seconds * Math.max(speed, 1);

@@ -1,11 +1,11 @@
-/** What stands still: road, kerbs, barriers, bridges, the start and the trees. */
+/** The static scenery: road, kerbs, barriers, bridges, the start and the trees. */
 
 import * as THREE from "three";
 import { range, seeded, TURN } from "../../shell/maths";
 import { type Course, SIDES, type Side } from "./course";
 import * as textures from "./textures";
 
-const KERB_BEND = 0.018; // radians a station
+const KERB_BEND = 0.018; // radians per station
 
 type Edge = (station: number) => THREE.Vector3;
 
@@ -13,7 +13,7 @@ function matte(look: THREE.MeshLambertMaterialParameters): THREE.Material {
   return new THREE.MeshLambertMaterial({ side: THREE.DoubleSide, ...look });
 }
 
-/** A strip between two edges along the lap, with its texture repeated `repeats` times a station. */
+/** A strip between two edges along the lap. Its texture repeats `repeats` times per station. */
 function ribbon(
   course: Course,
   edges: [Edge, Edge],

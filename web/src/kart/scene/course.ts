@@ -10,7 +10,7 @@ const RAMP_STATIONS = 22;
 export type Side = 1 | -1;
 export const SIDES: Side[] = [1, -1];
 
-/** The simulator's plane in the scene, where y is up. */
+/** Convert a point of the simulator's plane to the scene, where y is up. */
 export const inScene = (x: number, y: number, height = 0) => new Vector3(x, height, -y);
 
 /** A track's shape in space. The simulator is flat; heights only lift one road over another where they cross. */
@@ -39,7 +39,7 @@ export class Course {
     return wrap(station, this.count);
   }
 
-  /** From the centreline to the road's edge; 1 is the left. */
+  /** The distance from the centreline to the road's edge. Side 1 is the left. */
   width(station: number, side: Side): number {
     return (side > 0 ? this.track.left : this.track.right)[this.wrap(station)];
   }
@@ -57,7 +57,7 @@ export class Course {
     return mix(this.heights[this.wrap(whole)], this.heights[this.wrap(whole + 1)], station - whole);
   }
 
-  /** In radians a station, positive to the left. */
+  /** The curvature in radians per station, positive to the left. */
   bend(station: number): number {
     const turn = this.headings[this.wrap(station + 2)] - this.headings[this.wrap(station - 2)];
     return Math.atan2(Math.sin(turn), Math.cos(turn)) / 4;

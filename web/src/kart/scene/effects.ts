@@ -1,4 +1,4 @@
-/** Skid marks, dust and sparks. Each lives in a ring of fixed size, so a long race costs no more than a short one. */
+/** Skid marks, dust and sparks. Each uses a ring buffer, so a long race costs no more than a short one. */
 
 import * as THREE from "three";
 import { range } from "../../shell/maths";
@@ -88,7 +88,7 @@ class Particles extends THREE.Points<THREE.BufferGeometry, THREE.ShaderMaterial>
     this.frustumCulled = false;
   }
 
-  /** `expected` may be a fraction. */
+  /** Emit `expected` particles on average, which may be a fraction. */
   emit(expected: number, place: THREE.Vector3, drift: THREE.Vector3): void {
     for (const _ of range(Math.min(Math.floor(expected + Math.random()), 12))) {
       const { x, y, z } = new THREE.Vector3().randomDirection().multiplyScalar(this.look.scatter);

@@ -4,7 +4,7 @@ import type { Stage } from "./stage";
 const SETTLING_SECONDS = 2;
 const BEHIND_DIALOG_SECONDS = 2;
 
-/** When the race is worth drawing: from any change until the camera has settled. */
+/** Decides when to draw the race: after any change, until the camera has settled. */
 export class Redraws {
   private stillSeconds = 0;
   private undrawnSeconds = 0;

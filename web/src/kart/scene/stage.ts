@@ -11,9 +11,9 @@ import { Outdoors } from "./outdoors";
 import { Rays } from "./rays";
 
 const SLOW_FRAME_SECONDS = 1 / 24;
-const FEWEST_PIXELS = 0.5; // for each of the page's
+const FEWEST_PIXELS = 0.5; // the lowest pixel ratio
 
-/** Without a graphics card, shadows and smoothing would cost more than the race is worth. */
+/** Whether WebGL runs without a graphics card. Shadows and antialiasing are then too slow. */
 function drawsInSoftware(): boolean {
   const probe = document.createElement("canvas").getContext("webgl2");
   const names = probe?.getExtension("WEBGL_debug_renderer_info");
@@ -25,7 +25,7 @@ export class Stage {
   readonly renderer: THREE.WebGLRenderer;
   readonly cameras: Cameras;
   readonly models = range(SEATS).map((number) => new KartModel(number));
-  /** Drawn in software, where each frame takes time from the rest of the page. */
+  /** Whether the race is drawn in software, where each frame takes time from the rest of the page. */
   readonly isPlain: boolean;
   showsRays = true;
   private readonly scene = new THREE.Scene().add(...this.models);
@@ -40,7 +40,7 @@ export class Stage {
     private readonly keepsDetail: boolean,
   ) {
     this.isPlain = !keepsDetail && drawsInSoftware();
-    // Asking first keeps three.js from filling the console where there is none.
+    // Get the context here, since three.js fills the console with errors if there is no WebGL.
     const context = canvas.getContext("webgl2", { antialias: !this.isPlain, alpha: false });
     if (!context) throw new Error("no WebGL 2");
     this.renderer = new THREE.WebGLRenderer({ canvas, context });
