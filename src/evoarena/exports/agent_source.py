@@ -186,11 +186,14 @@ def sources_of(agent: Agent, options: ExportOptions, suffix: str) -> Sources:
     networks = networks_of(agent, options)
     has_roles = len(networks) > 1
     policies = [network.policy() for network in networks]
-    policy, sensor = policies[0], sensor_of(agent)
-    program, counts = policy.program, option_counts(policy.controls)
+    policy = policies[0]
+    sensor = sensor_of(agent)
+    program = policy.program
+    counts = option_counts(policy.controls)
     has_search = bool(agent.think) and options.roles == agent.roles
     recorded = record_game(agent, options, has_search=has_search)
-    senses, spec = recorded.senses, recorded.spec
+    senses = recorded.senses
+    spec = recorded.spec
     ranges = np.clip(spec.ranges if spec else [(-1.0, 1.0)] * len(counts), -1e30, 1e30)
     if advice := calling_advice(agent):
         options.notify(advice)
@@ -241,7 +244,8 @@ def sources_of(agent: Agent, options: ExportOptions, suffix: str) -> Sources:
     used = [PortableClass(sensor.source, sensor.constants)] if sensor else []
     capacities = sensor.capacities if sensor else {}
     if has_search and spec:
-        used, capacities = search_classes(agent, spec, recorded.replays), {"think": agent.think}
+        used = search_classes(agent, spec, recorded.replays)
+        capacities = {"think": agent.think}
     elif agent.think:
         options.notify("The search is left out, since it needs every role; export without --role to have it.")
     lines = by_hand(agent, spec if recorded.has_adapter else None, suffix, has_search=has_search, has_roles=has_roles)

@@ -77,7 +77,9 @@ class _CSharp(Translation):
 
 def to_csharp(agent: Agent, options: ExportOptions) -> bytes:
     """The namespace follows the file's name, so that one project can hold several agents."""
-    name, language, sources = _pascal(options.name), _CSharp(), sources_of(agent, options, ".cs")
+    name = _pascal(options.name)
+    language = _CSharp()
+    sources = sources_of(agent, options, ".cs")
     parts = [
         [f"using {each} = global::System.{each};" for each in ("ArgumentException", "Math")],
         *language.translate(sources.classes),

@@ -120,7 +120,8 @@ class ForwardSource:
 
     def _sums(self, operation: Affine | Convolve | Lookup, sums: str, sources: Sequence[Vector]) -> list[str]:
         """Statements that set `sums` to biases + sources × weights. The sources' rows come just before the biases'."""
-        weights, row = f"self.{_weights(operation)}", operation.inputs - sum(source.size for source in sources)
+        weights = f"self.{_weights(operation)}"
+        row = operation.inputs - sum(source.size for source in sources)
         lines = [f"self._clear({sums})"]
         lines += [f"self._add_row({sums}, 1.0, {weights}, {self._row(operation, operation.inputs)})"]
         for source in sources:
@@ -159,7 +160,8 @@ class ForwardSource:
                 digit = f"max(min({rounded} - self._LEASTS[i], self._KINDS[i] - 1), 0)"
                 return [f"for i in range({target.size}):", f"    {array_of(target)}[i] = {digit}"]
             case Lookup(source, _, tuples, target):
-                length, weights = max(map(len, tuples)), f"self.{_weights(operation)}"
+                length = max(map(len, tuples))
+                weights = f"self.{_weights(operation)}"
                 return [
                     *self._sums(operation, array_of(target), []),
                     f"for number in range({len(tuples)}):",
@@ -185,7 +187,9 @@ def _tables(operation: Operation) -> Iterable[tuple[str, Sequence[Any]]]:
 
 def _pooling(pool: Pool) -> list[str]:
     """Statements that pool the present entities by maximum and by mean. Entities are evenly spaced in the senses."""
-    pooled, units, count = array_of(pool.target), pool.units, len(pool.present)
+    pooled = array_of(pool.target)
+    units = pool.units
+    count = len(pool.present)
     step = pool.present[1] - pool.present[0] if count > 1 else 0
     return [
         f"self._clear({pooled})",

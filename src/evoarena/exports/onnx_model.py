@@ -33,7 +33,8 @@ with needing_extra("onnx"):
     import onnx
     from onnx import helper, numpy_helper
 
-_OPSET, _IR_VERSION = 13, 7
+_OPSET = 13
+_IR_VERSION = 7
 _PRODUCER_FIELD = b"\x12\x08evoarena"  # producer_name, as protobuf encodes it
 _SAMPLING_ADVICE = (
     "This agent samples its choices, and the model does not: draw each choice from the softmax of its allowed "
@@ -92,8 +93,10 @@ class _Graph:
         return self.apply("Slice", self.read(vector), _int64s(start), _int64s(start + count), _int64s(1))
 
     def _convolved(self, convolve: Convolve) -> str:
-        neighbours, matrix = _int64s(*convolve.neighbours), convolve.matrix(self._genome)
-        count, channels = int(neighbours.max()) + 1, convolve.channels
+        neighbours = _int64s(*convolve.neighbours)
+        matrix = convolve.matrix(self._genome)
+        count = int(neighbours.max()) + 1
+        channels = convolve.channels
         cells = self._shaped(self._part(convolve.source, convolve.start, count * channels), count, channels)
         if (neighbours < 0).any():
             cells = self.apply("Pad", cells, _int64s(0, 0, 0, 0, 1, 0))  # one more cell, which is all 0
@@ -115,7 +118,8 @@ class _Graph:
         return self.apply("Concat", *halves, axis=1)
 
     def _looked_up(self, lookup: Lookup) -> str:
-        matrix, (members, strides) = lookup.matrix(self._genome), lookup.padded
+        matrix = lookup.matrix(self._genome)
+        members, strides = lookup.padded
         digits = self.apply("Gather", self.read(lookup.source), _int64s(*members), axis=1)
         offsets = self.apply("ReduceSum", self.apply("Mul", digits, np.array(strides, float)), _int64s(2), keepdims=0)
         rows = self.apply(
@@ -133,7 +137,8 @@ class _Graph:
         sums: str | Floats = value.biases[part]
         for source, weights in value.terms.items():
             sums = self.apply("Add", self.apply("MatMul", source, weights[:, part]), sums)
-        functions, parts = value.functions[part], []
+        functions = value.functions[part]
+        parts = []
         for function in dict.fromkeys(functions):
             whole = str(sums) if function == "linear" else self.apply(function.title(), sums)
             parts.append(whole if (functions == function).all() else self.apply("Mul", whole, functions == function))
@@ -173,7 +178,8 @@ class _Graph:
             case UpdateCells(gates, cell, hidden):
                 parts = (slice(gate * cell.size, (gate + 1) * cell.size) for gate in range(4))
                 input_gate, forget_gate, candidate, output_gate = (self.read(gates, part) for part in parts)
-                kept, news = self.apply("Mul", forget_gate, cell.name), self.apply("Mul", input_gate, candidate)
+                kept = self.apply("Mul", forget_gate, cell.name)
+                news = self.apply("Mul", input_gate, candidate)
                 squashed = self.apply("Tanh", self.apply("Add", kept, news, name=f"{cell.name}_out"))
                 self._values[hidden] = self.apply("Mul", output_gate, squashed, name=f"{hidden.name}_out")
 
@@ -189,7 +195,8 @@ def to_onnx(agent: Agent, options: ExportOptions) -> bytes:
         options.notify(advice)
     if agent.think:
         options.notify("The model is the agent's policy. Its search is only in the exports of code.")
-    program, graph = policy.program, _Graph(policy.genome, policy.program.inputs)
+    program = policy.program
+    graph = _Graph(policy.genome, policy.program.inputs)
     for operation in program.operations:
         graph.add(operation)
     graph.apply("Identity", graph.read(program.outputs), name="actions")

@@ -59,7 +59,8 @@ def record_game(agent: Agent, options: ExportOptions, *, has_search: bool) -> Re
     steps = min(max(_MOST_NUMBERS // (len(agent.senses) + len(agent.actions)), _LEAST_STEPS), _MOST_STEPS)
     try:
         with running(game_of(agent, options.game, options.notify), agent, 1, options.notify) as runner:
-            game, policy = runner.game, agent.thinking(0)
+            game = runner.game
+            policy = agent.thinking(0)
             found = found._replace(spec=game.spec, has_adapter=game.is_checked)
             count = _EPISODES_WITH_ROLES if options.roles else 1
             traces = runner.traces(policy, runner.fresh_round(policy, options.seed, "self-test", count))

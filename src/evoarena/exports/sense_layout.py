@@ -38,7 +38,9 @@ def sense_layout(agent: Agent) -> list[str]:
 def _described(agent: Agent, run: SenseRun) -> str:
     if (encoder := run.encoder) is None or isinstance(encoder, TupleEncoder):
         return ", ".join(_plain(agent.senses[sense]) for sense in run.senses)
-    name, start, channels = structure_name(agent, encoder), encoder.start, encoder.channels
+    name = structure_name(agent, encoder)
+    start = encoder.start
+    channels = encoder.channels
     if isinstance(encoder, EntityEncoder):
         fields = [field.removeprefix(f"{name}[0].") for field in agent.senses[start : start + channels]]
         return (

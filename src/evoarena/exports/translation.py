@@ -245,7 +245,8 @@ class Translation(ABC):
         return f"({text})" if binding < least else text
 
     def _expression(self, node: ast.expr) -> tuple[str, int]:
-        said, words = self.expression, self.WORDS
+        said = self.expression
+        words = self.WORDS
         match node:
             case ast.Constant(str(text)):
                 return self.text(text), _TIGHTEST

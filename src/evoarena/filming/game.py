@@ -24,7 +24,8 @@ _LAST_SECONDS = 1.5  # how long the last picture is shown
 
 def _seats(match: Match, against: str | None) -> list[str]:
     """The player of each seat. The champion's first team keeps its default players, and `against` plays the rest."""
-    spec, usual = match.spec, default_seats(match.spec, match.agent)
+    spec = match.spec
+    usual = default_seats(spec, match.agent)
     if against is None:
         return usual
     if spec.team_count == 1:

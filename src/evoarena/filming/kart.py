@@ -25,7 +25,8 @@ _FOLLOWED = 5  # far enough back to have others to pass
 
 def _race(request: RecordRequest) -> tuple[Exhibition, list[Entrant]]:
     """The race to film: eight rivals for a racer, or six copies of any other agent behind two teachers."""
-    library, start = request.library, request.start
+    library = request.library
+    start = request.start
     entry = Entry(run=start["run"]) if "run" in start else Entry(agent=start.get("agent", CHAMPION))
     (entrant,), (teacher,) = (Entrants(library, library.notify).of([each]) for each in (entry, Entry(agent=TEACHER)))
     difficulties: dict[str, Difficulty] = {name: name for name in typing.get_args(Difficulty)}

@@ -12,10 +12,13 @@ from evoarena.worlds.kart.tracks.track import Doubles
 WIDTH, HEIGHT = 720, 360
 LIVERIES = ["#ff4d4d", "#3fa2ff", "#ffd23f", "#3ddc84", "#c77dff", "#ff9335", "#35e0e0", "#ff7eb9"]
 
-_BEHIND, _ABOVE, _NEAREST, _FURTHEST = 8.5, 3.6, 1.0, 420.0  # m from the camera
-_FOCUS, _HORIZON = 420 * FINE, 105 * FINE  # pixels
+_BEHIND, _ABOVE = 8.5, 3.6  # m from the followed kart to the camera
+_NEAREST, _FURTHEST = 1.0, 420.0  # m from the camera to what is drawn
+_FOCUS = 420 * FINE  # the focal length, in pixels
+_HORIZON = 105 * FINE  # pixels from the top
 _KERB = 0.7  # m
-_GLASS, _DARK = "#0a0e19c8", "#1c1f28"
+_GLASS = "#0a0e19c8"
+_DARK = "#1c1f28"
 # A kart's boxes, in painting order. Each has ranges along and across the kart (as shares of its length and width),
 # a range of height in metres, and a colour, where None is the livery.
 _PARTS = (
@@ -28,9 +31,12 @@ _PARTS = (
 
 class RacePainter:
     def __init__(self, race: Exhibition, names: list[str], followed: int) -> None:
-        self._race, self._names, self._followed = race, names, followed
+        self._race = race
+        self._names = names
+        self._followed = followed
         track = race.track
-        self._centre, self._normal = track.centre - track.origin, track.tangent[:, ::-1] * [-1, 1]
+        self._centre = track.centre - track.origin
+        self._normal = track.tangent[:, ::-1] * [-1, 1]
         self._facing: Doubles | None = None
         self._eye = np.zeros(2)
 
@@ -94,23 +100,29 @@ class RacePainter:
             pen.polygon(top.ravel().tolist(), colour or livery)
 
     def _paint_standings(self, pen: ImageDraw.ImageDraw) -> None:
-        race, row = self._race, 17 * FINE
-        tally, body = race.wave.state["race"], race.wave.state["body"]
+        race = self._race
+        row = 17 * FINE
+        tally = race.wave.state["race"]
+        body = race.wave.state["body"]
         reached = tally["origin"] + tally["progress"]
         order = sorted(range(len(self._names)), key=lambda kart: (race.seats[kart].finish or np.inf, -reached[kart]))
         pen.rounded_rectangle((8 * FINE, 8 * FINE, 122 * FINE, 16 * FINE + row * len(order)), 8 * FINE, _GLASS)
         for rank, kart in enumerate(order):
-            y, colour = 12 * FINE + row * (rank + 0.5), LIVERIES[kart] if kart == self._followed else "#f2f5fb"
+            y = 12 * FINE + row * (rank + 0.5)
+            colour = LIVERIES[kart] if kart == self._followed else "#f2f5fb"
             pen.rectangle((30 * FINE, y - 5 * FINE, 40 * FINE, y + 5 * FINE), LIVERIES[kart])
             write(pen, 16 * FINE, y, str(rank + 1), 12 * FINE, colour, "lm")
             write(pen, 46 * FINE, y, self._names[kart][:12], 12 * FINE, colour, "lm")
-        speed, lap = 3.6 * np.hypot(body["vx"], body["vy"])[self._followed], int(tally["laps"][self._followed]) + 1
+        speed = 3.6 * np.hypot(body["vx"], body["vy"])[self._followed]
+        lap = int(tally["laps"][self._followed]) + 1
         pen.rounded_rectangle((8 * FINE, (HEIGHT - 34) * FINE, 150 * FINE, (HEIGHT - 8) * FINE), 8 * FINE, _GLASS)
         text = f"lap {min(lap, race.laps or lap)}/{race.laps}   {speed:.0f} km/h"
         write(pen, 18 * FINE, (HEIGHT - 21) * FINE, text, 14 * FINE, anchor="lm")
 
     def _paint_map(self, pen: ImageDraw.ImageDraw, places: Doubles) -> None:
-        low, high, middle = self._centre.min(axis=0), self._centre.max(axis=0), np.array([WIDTH - 58, 58]) * FINE
+        low = self._centre.min(axis=0)
+        high = self._centre.max(axis=0)
+        middle = np.array([WIDTH - 58, 58]) * FINE
         scale = 84 * FINE / (high - low).max() * np.array([1, -1])
         pen.rounded_rectangle([*(middle - 50 * FINE), *(middle + 50 * FINE)], 8 * FINE, _GLASS)
         pen.polygon((middle + (self._centre - (low + high) / 2) * scale).ravel().tolist(), None, "#93a0b8", 2 * FINE)

@@ -10,16 +10,22 @@ from evoarena.viewer.life.colouring import COLOURS, Colouring
 from evoarena.worlds.life.life_settings import settings_of
 from evoarena.worlds.life.simulation import Simulation
 
-_USUAL_TICKS, _MOST_TICKS = 5_000, 10_000_000
-_LONGEST_SEEDING, _SEEDING_STRIDE = 200_000, 100
-_PICTURE_SECONDS, _SIDE, _CAPTION = 0.1, 512, 22
+_USUAL_TICKS = 5_000
+_MOST_TICKS = 10_000_000
+_LONGEST_SEEDING = 200_000
+_SEEDING_STRIDE = 100
+_PICTURE_SECONDS = 0.1
+_SIDE = 512  # pixels
+_CAPTION = 22  # pixels
 _SPECIES = ("ffd60a", "2878ff", "f5323c", "28c846", "eb46eb", "46ebf0", "ff8714", "ffffff", "ffafc3", "8746c8")
 _PALETTE = np.array([list(bytes.fromhex(colour)) for colour in (*_SPECIES, *["767e8c"] * (256 - COLOURS))], np.uint8)
 _WALL, _BARREN, _RICH, _POISON = np.array([[58, 64, 84], [12, 17, 26], [24, 50, 38], [74, 22, 66]])
 
 
 def _paint(world: Simulation, colouring: Colouring) -> Image.Image:
-    settings, ground, living = world.settings, world.arrays.ground, world.living
+    settings = world.settings
+    ground = world.arrays.ground
+    living = world.living
     food = (ground["food"] / max(settings.max_food, 1e-9)).clip(0, 1).round(1)[:, None]
     cells = np.where(ground["cost"][:, None] < 0, _WALL, _BARREN + food * (_RICH - _BARREN)).astype(np.uint8)
     cells[ground["food"] < 0] = _POISON

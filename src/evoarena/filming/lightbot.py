@@ -12,14 +12,17 @@ from evoarena.worlds.lightbot.machine import machine_of
 from evoarena.worlds.lightbot.program import parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings
 
-_USUAL_BOARD, _SEARCH_SECONDS = "tower", 3
-_STEP_SECONDS, _LAST_SECONDS = 0.25, 2.0
+_USUAL_BOARD = "tower"
+_SEARCH_SECONDS = 3
+_STEP_SECONDS = 0.25
+_LAST_SECONDS = 2.0
 _WAYS = (0, -1), (1, 0), (0, 1), (-1, 0)
 
 
 def _canvas(board: Board, program: str, step: Json) -> Canvas:
     """Draw one step. Higher tiles are lighter, and the commands that are running are gold."""
-    canvas, highest = Canvas(), max(height or 1 for row in board.heights for height in row)
+    canvas = Canvas()
+    highest = max(height or 1 for row in board.heights for height in row)
     for row, heights in enumerate(board.heights):
         for column, height in enumerate(heights):
             if height is not None:

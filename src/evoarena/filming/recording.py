@@ -86,7 +86,8 @@ def record(
 
 def _gif(pictures: Pictures, seconds: float, notify: Notify) -> bytes:
     """Encode the pictures as a GIF. All frames share one palette, since flat colours would otherwise flicker."""
-    frames, ends = list[Image.Image](), [0.0]
+    frames = list[Image.Image]()
+    ends = [0.0]
     for picture, shown in pictures:
         if frames and ends[-1] >= seconds - 1e-6:
             notify(f"The GIF ends after {seconds:g} s, before the end; --seconds goes up to {_MOST_SECONDS['.gif']:g}.")

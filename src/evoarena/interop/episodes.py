@@ -47,7 +47,8 @@ class Episodes:
         if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_COUNT:
             raise InputError(f"num_envs must be a whole number from 1 to {MAX_COUNT:,}, not {count!r}")
         if isinstance(source, Batch):
-            self.game, self.batch = None, source
+            self.game = None
+            self.batch = source
         else:
             self.game = Env(source)._game
             self.batch = self.game.batch(int(count), is_drawn=render_mode is not None)
@@ -107,7 +108,8 @@ class Episodes:
 
         That exception passes on an episode's final senses, which only some back ends give.
         """
-        senses, acting = self.batch.senses(), self.batch.acting
+        senses = self.batch.senses()
+        acting = self.batch.acting
         is_sensed = acting if acting.all() else acting | senses.any(axis=2)
         np.copyto(self.observations, senses, where=is_sensed[..., None])
 

@@ -93,7 +93,8 @@ class GameEnv(gymnasium.Env[Floats, Any]):
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if self._needs_reset:
             raise InputError("call reset before step, and again when an episode has ended")
-        episodes, seat = self._episodes, self._episodes.seat
+        episodes = self._episodes
+        seat = self._episodes.seat
         episodes.move(episodes.layout.rows(action))
         episodes.wait_for_turn()
         self._needs_reset = is_over = bool(episodes.batch.is_over[0])
@@ -136,8 +137,10 @@ class GameVectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
         self._set_spaces(episodes.observation_space(), episodes.layout.space())
 
     def _set_spaces(self, observations: gymnasium.Space[Any], actions: gymnasium.Space[Any]) -> None:
-        self.single_observation_space, self.observation_space = observations, batch_space(observations, self.num_envs)
-        self.single_action_space, self.action_space = actions, batch_space(actions, self.num_envs)
+        self.single_observation_space = observations
+        self.observation_space = batch_space(observations, self.num_envs)
+        self.single_action_space = actions
+        self.action_space = batch_space(actions, self.num_envs)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -146,7 +149,8 @@ class GameVectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
 
         `options["reset_mask"]` resets only some of the environments.
         """
-        count, given = self.num_envs, np.asarray(seed, object)
+        count = self.num_envs
+        given = np.asarray(seed, object)
         seeds = given.tolist() if given.ndim else [None if seed is None else given.item() + n for n in range(count)]
         mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
         if len(seeds) != count:
@@ -170,7 +174,8 @@ class GameVectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
         self._has_ended[chosen] = False
 
     def step(self, actions: Any) -> tuple[Floats, Any, Any, Any, dict[str, Any]]:
-        episodes, seat = self._episodes, self._episodes.seat
+        episodes = self._episodes
+        seat = self._episodes.seat
         if not episodes.has_begun:
             raise InputError("call reset before step")
         episodes.move(episodes.layout.rows(actions, (self.num_envs,)))

@@ -29,7 +29,8 @@ from evoarena.worlds.kart.training import skill_fitness
 
 Tracks = TrackSource | Iterable[TrackSource]
 
-_DRIVE_SCALE, _BEAT_SCALE = 0.1, 10.0
+_DRIVE_SCALE = 0.1
+_BEAT_SCALE = 10.0
 _DEFAULTS = {"wrong_cost": 0.25, "evidence_reward": 0, "speed_reward": 0, "respawn": True}
 _MOST_ALONE = 100_000
 

@@ -27,7 +27,9 @@ from evoarena.worlds.pods.sim.rule_numbers import (
 )
 from evoarena.worlds.pods.team.team_batch import draw_race
 
-_DISTANCE, _SPEED, _LIMIT = 5000.0, 500.0, 20.0
+_DISTANCE = 5000.0
+_SPEED = 500.0
+_LIMIT = 20.0
 _PER_POD = 14
 _SPEC = Spec(
     name="pods_v0",
@@ -75,7 +77,8 @@ class _FourPods(Batch):
         self._senses[0] = self._observations()
 
     def _act(self) -> None:
-        race, moves = self._race, []
+        race = self._race
+        moves = []
         for pod, (turn, thrust, special) in zip(pods_to_steer(race), self.actions[0].tolist(), strict=True):
             kind = SHIELD if special > 0.5 else BOOST if special < -0.5 else THRUST
             moves.append(str(steering(pod, turn, (thrust + 1) / 2 * MAX_THRUST, kind)))
@@ -95,11 +98,14 @@ class _FourPods(Batch):
         return draw_race(np.array(self._race.checkpoints), self._race.laps, pods_to_steer(self._race))
 
     def _observations(self) -> Floats:
-        race, pods = self._race, pods_to_steer(self._race)
+        race = self._race
+        pods = pods_to_steer(self._race)
         points = np.array(race.checkpoints) @ [1, 1j]
-        place, heading = pods["x"] + 1j * pods["y"], np.exp(1j * pods["heading"])
+        place = pods["x"] + 1j * pods["y"]
+        heading = np.exp(1j * pods["heading"])
         goals = [points[(pods["progress"] + ahead) % len(points)] for ahead in (0, 1)]
-        done, clocks = (pods["progress"] - 1) / (race.laps * len(points)), np.repeat(race.clocks, 2) / CLOCK
+        done = (pods["progress"] - 1) / (race.laps * len(points))
+        clocks = np.repeat(race.clocks, 2) / CLOCK
         scalars = np.column_stack([done, pods["shield"] / SHIELD_TURNS, 1 - pods["boost_spent"], clocks])
         rows = []
         for seat in range(PODS):

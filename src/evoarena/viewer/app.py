@@ -37,7 +37,8 @@ class _Page(StaticFiles):
 
 
 def create_app(library: Library) -> Starlette:
-    trainer, streams = Trainer(), set[WebSocket]()
+    trainer = Trainer()
+    streams = set[WebSocket]()
     sessions = {view: registry.load(entry) for view, entry in registry.VIEWS.items()}
     for session in sessions.values():
         session.prepare(library)

@@ -15,7 +15,8 @@ EXAMPLES = {
     "wolves": "A hunt with teams and roles.",
 }
 
-_IN_WHEEL, _IN_CLONE = Path(__file__).parents[1] / "examples", Path(__file__).parents[3] / "examples"
+_IN_WHEEL = Path(__file__).parents[1] / "examples"
+_IN_CLONE = Path(__file__).parents[3] / "examples"
 
 
 def example_agent(name: str) -> Agent:

@@ -18,7 +18,10 @@ class Follower:
     """Reports one run's progress. `columns` of run.csv are sent as curves, and may have the wildcard `*`."""
 
     def __init__(self, run: str, path: Path, trainer: Trainer, columns: Sequence[str]) -> None:
-        self.run, self.path, self._trainer, self._columns = run, path, trainer, columns
+        self.run = run
+        self.path = path
+        self._trainer = trainer
+        self._columns = columns
         self._tail = MetricsTail(path, _POINTS)
         self._reported: Json = {}
 

@@ -18,7 +18,8 @@ from evoarena.runs.storage.checkpoints import Checkpoints
 from evoarena.runs.storage.contents import SETTINGS_FILE, read_settings
 from evoarena.runs.storage.metrics import Metrics
 
-MAX_RUNS, MAX_REPLAYS = 200, 1000
+MAX_RUNS = 200
+MAX_REPLAYS = 1000
 
 _GAME_SUFFIXES = {".py", ".so", ".dylib", ".dll", ".c", ".cc", ".cpp"}
 
@@ -43,8 +44,13 @@ class Library:
         think_ms: float | None = None,
         notify: Notify = log,
     ) -> None:
-        self.root, self.seed, self.tracks, self.scale, self.notify = root.resolve(), seed, tracks, scale, notify
-        self.game, self.car = None if game is None else os.fspath(game), car
+        self.root = root.resolve()
+        self.seed = seed
+        self.tracks = tracks
+        self.scale = scale
+        self.notify = notify
+        self.game = None if game is None else os.fspath(game)
+        self.car = car
         self.think, self.think_ms = think, think_ms
         self.agent: Agent | None = None
         self.opened_run: Path | None = None
@@ -78,7 +84,8 @@ class Library:
             return {"world": target}
         if self.game or path.suffix == ".json":
             raise InputError(f"{target}: no such agent; expected a run folder or an agent file")
-        self.game, self.opens_game = target, True
+        self.game = target
+        self.opens_game = True
         return {"world": "game"}
 
     @contextlib.contextmanager

@@ -22,7 +22,8 @@ def _neurons(network: Network, senses: Sequence[str]) -> NDArray[np.int64]:
     An LSTM cell stands for its gates too, and a grid's position for all its filters.
     """
     program = network.program
-    neurons, count = np.full(program.rows, -1), 0
+    neurons = np.full(program.rows, -1)
+    count = 0
     features = {vector: block.size for vector, block in feature_blocks(network, senses).items()}
     for vector in (program.inputs, *features, *program.layers):
         size = features.get(vector, vector.size)
@@ -48,7 +49,9 @@ def network_scene(
     samples: bool = False,
 ) -> Json:
     """The network's topology and its strongest edges. Weights that cells or entities share are not drawn as edges."""
-    program, neurons, edges = network.program, _neurons(network, senses), []
+    program = network.program
+    neurons = _neurons(network, senses)
+    edges = []
     for affine in program.affines:
         for source, weights in affine.weights(genome).items():
             ends = np.meshgrid(neurons[source.rows], neurons[affine.target.rows], indexing="ij")

@@ -41,7 +41,8 @@ def sense_blocks(structures: Sequence[Structure]) -> list[Block]:
 
 def feature_blocks(network: Network, senses: Sequence[str]) -> dict[Vector, Block]:
     """A block for each encoder's output. A grid's block has one neuron for each position, for all its filters."""
-    features, blocks = network.program.features, dict[Vector, Block]()
+    features = network.program.features
+    blocks = dict[Vector, Block]()
     for encoder, vector in zip(network.encoders, features[len(features) - len(network.encoders) :], strict=True):
         shape = _positions(network, encoder, vector) if isinstance(encoder, GridEncoder) else (vector.size, 1)
         shape = (UNIT_STEP, vector.size // UNIT_STEP) if isinstance(encoder, TupleEncoder) else shape

@@ -57,10 +57,16 @@ class Recording:
     """
 
     def __init__(self, view: str, title: str, opening: dict[str, Any], *, apart: float, seconds: float) -> None:
-        self.view, self.title, self.opening, self.is_cut = view, title, opening, False
-        self._apart, self._seconds = apart, seconds
+        self.view = view
+        self.title = title
+        self.opening = opening
+        self.is_cut = False
+        self._apart = apart
+        self._seconds = seconds
         self._frames: list[str] = []
-        self._characters, self._start, self._time = 0, math.inf, -math.inf
+        self._characters = 0
+        self._start = math.inf
+        self._time = -math.inf
 
     def add(self, time: float, frame: Callable[[], dict[str, Any]], *, is_last: bool = False) -> None:
         """Add the frame at `time`, if one is due. Only then is `frame` called."""
@@ -69,9 +75,11 @@ class Recording:
         if self.is_cut or (time < self._time + self._apart - 1e-6 and not is_last):
             return
         self._frames.append(json.dumps({"time": round(time, 4), **frame()}, separators=(",", ":")))
-        self._characters, self._time = self._characters + len(self._frames[-1]), time
+        self._characters += len(self._frames[-1])
+        self._time = time
         if len(self._frames) > _MOST_FRAMES or self._characters > _MOST_CHARACTERS:
-            self._frames, self._apart = [*self._frames[:-1:2], self._frames[-1]], 2 * self._apart
+            self._frames = [*self._frames[:-1:2], self._frames[-1]]
+            self._apart *= 2
             self._characters = sum(map(len, self._frames))
 
     def frames(self) -> list[dict[str, Any]]:

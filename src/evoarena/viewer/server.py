@@ -34,7 +34,8 @@ class Viewer:
             proxy_headers=False,
             timeout_graceful_shutdown=3,
         )
-        self._server, self._listener = uvicorn.Server(config), listener
+        self._server = uvicorn.Server(config)
+        self._listener = listener
         self._thread = threading.Thread(target=self._serve, daemon=True)
 
     def _serve(self) -> None:

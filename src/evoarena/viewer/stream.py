@@ -26,7 +26,8 @@ from evoarena.kernels.compiler import COMPILING, announcing_compilation
 from evoarena.viewer.library import Library
 from evoarena.viewer.recording import Recording
 
-UPLOAD_LIMIT, MESSAGE_LIMIT = 4 * MEGABYTE, 6 * MEGABYTE
+UPLOAD_LIMIT = 4 * MEGABYTE
+MESSAGE_LIMIT = 6 * MEGABYTE
 MAX_SPEED = 16
 
 _FRAME_SECONDS = 1 / 60
@@ -126,7 +127,8 @@ class Session(ABC):
 
         Notices and errors reach the page with the file's name.
         """
-        content, notices = upload.content(), list[str]()
+        content = upload.content()
+        notices = list[str]()
         with naming(upload.name):
             parsed = parse(decode(content), notify=notices.append)
         if notices:
@@ -159,9 +161,14 @@ _COMMON: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(
 
 class Stream:
     def __init__(self, socket: WebSocket, session: Session) -> None:
-        self._socket, self._session, self._lock = socket, session, asyncio.Lock()
-        self._paused, self._speed, self._seconds_due = False, 1.0, 0.0
-        self._unread, self._heard_at = 0, time.monotonic()
+        self._socket = socket
+        self._session = session
+        self._lock = asyncio.Lock()
+        self._paused = False
+        self._speed = 1.0
+        self._seconds_due = 0.0
+        self._unread = 0
+        self._heard_at = time.monotonic()
         self._queued: collections.deque[Json] = collections.deque(maxlen=_MOST_QUEUED)
 
     async def run(self) -> None:
@@ -246,7 +253,8 @@ class Stream:
 
     async def _outgoing(self) -> list[Json]:
         self._collect()
-        session, messages = self._session, list(self._queued)
+        session = self._session
+        messages = list(self._queued)
         self._queued.clear()
         if session.changed and self._unread < _UNREAD_FRAMES:
             session.changed = False

@@ -16,7 +16,9 @@ TEST_THINK = 60
 DICE_APART = 1000
 """Step n (from 1) seeds its dice with n × DICE_APART. A `reset` before step n uses (n − ½) × DICE_APART."""
 
-_EPISODES, _MOST_STEPS, _MOST_NUMBERS = 4, 400, 30_000
+_EPISODES = 4
+_MOST_STEPS = 400
+_MOST_NUMBERS = 30_000
 _RANDOM_SHARE = 0.25
 
 
@@ -31,7 +33,9 @@ def replays(game: Game, agent: Agent, seed: int) -> dict[str, Any]:
     Only the first decisions are stored in SENSES, ALLOWED and CHOICES. DETAILS gives a step's row in those tables, or
     −1.
     """
-    spec, batch, rng = game.spec, game.batch(1), np.random.default_rng(seed)
+    spec = game.spec
+    batch = game.batch(1)
+    rng = np.random.default_rng(seed)
     searcher = Searcher(batch, dataclasses.replace(agent.thinking(TEST_THINK), strength=1))
     most = max(_MOST_NUMBERS // (len(spec.senses) + spec.options), 8)
     tables = collections.defaultdict[str, list[Any]](list)

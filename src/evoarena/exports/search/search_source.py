@@ -278,7 +278,8 @@ def _eight(pattern: str, depth: int) -> str:
 
 def _fields(spec: Spec, sizes: dict[str, int], constants: dict[str, Any], kernels: str) -> list[str]:
     """Each field of `Search` that the kernels use, with its first value."""
-    nodes, elements = f"2 * think + {layout.spare_nodes(spec) + 2 * TEST_THINK}", arrays_of(Search)
+    nodes = f"2 * think + {layout.spare_nodes(spec) + 2 * TEST_THINK}"
+    elements = arrays_of(Search)
     lengths = sizes | dict.fromkeys(layout.NODE_TABLES, nodes) | {"values": f"({nodes}) * {constants['width']}"}
     fields = []
     for name, (dtype, *_) in (dtype_of(Search).fields or {}).items():

@@ -45,12 +45,14 @@ class Host:
     """A game on a worker of its own, with one episode at a time. Whatever goes wrong there is an InputError."""
 
     def __init__(self, game: Game, notify: Notify, agent: Agent | None = None) -> None:
-        self._key, self._is_process = secrets.token_hex(), game.needs_processes
+        self._key = secrets.token_hex()
+        self._is_process = game.needs_processes
         with contextlib.ExitStack() as held, _as_input_error():
             self._evaluator = held.enter_context(open_evaluator(1, None, in_processes=game.needs_processes))
             prepare(game, self._evaluator, notify, agent)
             self._game = self._evaluator.broadcast(game)
-            self._runner, self._notify = Runner(game, self._evaluator), notify
+            self._runner = Runner(game, self._evaluator)
+            self._notify = notify
             self._held = held.pop_all()
 
     def _run(self, job: Callable[[], Any]) -> Any:

@@ -25,7 +25,9 @@ from evoarena.viewer.stream import Json
 IDLE_SECONDS = 1 / 60
 
 _RESULT_SECONDS = 1.5
-_KEPT_MOMENTS, _KEPT_ACTIONS, _SEEDS = 150, 60_000, 4096
+_KEPT_MOMENTS = 150
+_KEPT_ACTIONS = 60_000
+_SEEDS = 4096
 _SLOW_DECISIONS = 2  # decisions a second; a game this slow waits for a person by default
 
 
@@ -33,8 +35,10 @@ class Match:
     """The constructor raises a game's error. Any later error is kept as `failure` until the next episode begins."""
 
     def __init__(self, game: Game, agent: Agent | None, seed: int, notify: Notify) -> None:
-        self._game, self._host = game, Host(game, notify, agent)
-        self.spec, self._seeds = game.spec, collections.deque(episode_seeds(seed, "play", _SEEDS).tolist())
+        self._game = game
+        self._host = Host(game, notify, agent)
+        self.spec = game.spec
+        self._seeds = collections.deque(episode_seeds(seed, "play", _SEEDS).tolist())
         try:
             self._host.begin(self._seeds[0])
             self.moments = collections.deque([self._host.call(Episode.observe)], maxlen=_KEPT_MOMENTS)
@@ -43,7 +47,8 @@ class Match:
             raise
         has_turns = self._can_probe = False
         with contextlib.suppress(InputError):  # probes play copies, which not every game can make
-            has_turns, self._can_probe = self._host.call(probes.has_turns), True
+            has_turns = self._host.call(probes.has_turns)
+            self._can_probe = True
         self.colours: list[str | None] = [None] * self.spec.players
         with contextlib.suppress(InputError):  # a fault of the game is reported when play meets it
             self.colours = self._host.call(probes.seat_colours)
@@ -70,7 +75,8 @@ class Match:
     def seat(self, seats: Sequence[str]) -> None:
         if error := seating_error(self.spec, self.agent, seats):
             raise InputError(error)
-        self.seats, self.finished = list(seats), []
+        self.seats = list(seats)
+        self.finished = []
         self.people.sit([seat for seat, player in enumerate(seats) if player == YOU])
         self.begin()
 
@@ -79,13 +85,18 @@ class Match:
         try:
             yield
         except InputError as error:
-            self.failure, self.people.due = str(error), []
+            self.failure = str(error)
+            self.people.due = []
 
     def begin(self) -> None:
         has_failed = self.failure
         self.failure = self.drawing_failure = self.click_failure = None
-        self.agent, self.minds, self._shown_seconds, self._actions = self._newest, {}, 0.0, []
-        self._persons_steps, self._thoughts = [], None
+        self.agent = self._newest
+        self.minds = {}
+        self._shown_seconds = 0.0
+        self._actions = []
+        self._persons_steps = []
+        self._thoughts = None
         self.people.forget(keeps_held=True)
         self.moves.episode += 1
         with self._keeping_failure():
@@ -276,7 +287,8 @@ class Match:
                 self._advance(given)
                 self.moves.note(given, before, self.moment)
                 if self.moment.is_over and YOU in self.seats and self.spec.is_contest:
-                    winner, own = self.moment.winner, self.spec.teams[self.seats.index(YOU)]
+                    winner = self.moment.winner
+                    own = self.spec.teams[self.seats.index(YOU)]
                     self.strength.note(0.5 if winner is None else float(winner == own))
         return IDLE_SECONDS if self.is_waiting else 1 / self.spec.decisions_per_second
 
@@ -284,9 +296,12 @@ class Match:
         """A copy with this episode's champion and a worker of its own, to be `replayed` while this match goes on."""
         twin = copy.copy(self)
         twin._host = Host(self._game, lambda _: None)
-        twin._seeds, twin._newest = self._seeds.copy(), self.agent
+        twin._seeds = self._seeds.copy()
+        twin._newest = self.agent
         twin.people = People(self.spec, waits=False)
-        twin.finished, twin.failure, twin.moves = [], None, copy.copy(self.moves)
+        twin.finished = []
+        twin.failure = None
+        twin.moves = copy.copy(self.moves)
         return twin
 
     def replayed(self) -> Iterator[bool]:

@@ -43,7 +43,8 @@ class Person:
     """One person's input. Even the shortest press acts for one step. `scaling` maps ±1 to the game's own range."""
 
     def __init__(self, spec: Spec, scaling: Scaling | None) -> None:
-        layout, self._scaling = default_keys(spec.actions), scaling
+        layout = default_keys(spec.actions)
+        self._scaling = scaling
         self._actions = [
             _Action(control, outputs.start, flags, keys.rest if flags else 0.0)
             for control, (outputs, flags), keys in zip(spec.actions, spans(spec.actions), layout, strict=True)
@@ -73,7 +74,8 @@ class Person:
             action.taps.clear()
         value = value if action.flags else min(value, 1)
         action.taps.append(value)
-        action.held, action.held_steps = None if waits and action.flags else value, 0
+        action.held = None if waits and action.flags else value
+        action.held_steps = 0
 
     def click(self, option: int, allowed: NDArray[np.bool_], *, waits: bool) -> None:
         """Choose an option, numbered across all choices. The click that leaves nothing to choose makes the move."""

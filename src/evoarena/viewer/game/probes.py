@@ -15,7 +15,8 @@ from evoarena.games.spec import RANDOM
 from evoarena.players.contestants import SeatPlayer
 from evoarena.viewer.game.episode import Episode
 
-_MOVE_TRIALS, _MOVE_STEPS = 16, 4
+_MOVE_TRIALS = 16
+_MOVE_STEPS = 4
 _OPENING_STEPS = 48
 _COLOUR_TRIALS = 6  # for each seat
 _STRIDE = 1 / 64  # as a share of the drawing's side
@@ -101,7 +102,8 @@ def click_area(episode: Episode, point: Sequence[float], bounds: Sequence[float]
     """
     if (option := episode.click(*point)) < 0:
         return option, []
-    centre, sizes = list(point), [0.0, 0.0]
+    centre = list(point)
+    sizes = [0.0, 0.0]
 
     def reach(axis: int, limit: float) -> float:
         """The farthest place from the centre towards `limit` that has the option: by strides, then by bisection."""
@@ -124,5 +126,6 @@ def click_area(episode: Episode, point: Sequence[float], bounds: Sequence[float]
 
     for axis in (0, 1, 0):  # across again, since a round area is widest at its middle
         low, high = reach(axis, bounds[axis]), reach(axis, bounds[axis] + bounds[2 + axis])
-        centre[axis], sizes[axis] = (low + high) / 2, high - low
+        centre[axis] = (low + high) / 2
+        sizes[axis] = high - low
     return option, [centre[0] - sizes[0] / 2, centre[1] - sizes[1] / 2, *sizes]

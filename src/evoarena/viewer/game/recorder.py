@@ -18,7 +18,8 @@ def record_episode(match: Match, seconds: float, notify: Notify, watched: int = 
 
     The recording shows one mind: that of the seat `watched` if the champion has it, or else of its first seat.
     """
-    spec, seat = match.spec, match.mind_seat(watched)
+    spec = match.spec
+    seat = match.mind_seat(watched)
     network = None if seat is None else match.minds[seat].network()
     opening = {"network": network, "seats": match.seats, "sides": sides_scene(match)}
     apart = max(1 / spec.decisions_per_second, _LEAST_APART)
@@ -47,7 +48,9 @@ def _frame(match: Match, seat: int | None) -> Json:
 
 def _bars(match: Match) -> Json:
     """Bars of the first seat's senses and actions, for a game without a drawing."""
-    canvas, spec, moment = Canvas(), match.spec, match.moment
+    canvas = Canvas()
+    spec = match.spec
+    moment = match.moment
     actions = action_names(spec.actions)
     rows = [
         *((*pair, "#4fd8ff") for pair in zip(spec.senses[:PLOTTED_SENSES], moment.senses[0], strict=False)),

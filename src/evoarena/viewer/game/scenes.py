@@ -84,7 +84,8 @@ def match_scene(match: Match, watched: int) -> Json:
 
 
 def _person_scene(match: Match, seat: int) -> Json:
-    person, allowed = match.people.persons[seat], match.moment.allowed[seat]
+    person = match.people.persons[seat]
+    allowed = match.moment.allowed[seat]
     return {
         "seat": seat,
         "isAwaited": match.is_waiting,

@@ -42,7 +42,8 @@ class SeatMind:
 
     def sense(self, senses: Floats, allowed: Flags) -> None:
         """Note what the seat senses for its upcoming decision."""
-        self._before, self._senses = self._brain, senses
+        self._before = self._brain
+        self._senses = senses
         self._allowed = allowed
 
     def remember(self, blind: Sequence[str]) -> None:
@@ -52,7 +53,8 @@ class SeatMind:
         self._brain.step(knocked_out(self._senses, self._agent, self._spec, blind))
 
     def network(self) -> Json:
-        agent, spec = self._agent, self._spec
+        agent = self._agent
+        spec = self._spec
         return mind.network_scene(
             agent.network,
             agent.genome,
@@ -65,7 +67,8 @@ class SeatMind:
 
     def activity(self, blind: Sequence[str]) -> Json:
         """The neurons' values, without the scaling of senses and actions. All are 0 before the first decision."""
-        brain, senses = self._before.copy(), np.zeros(len(self._spec.senses), np.float32)
+        brain = self._before.copy()
+        senses = np.zeros(len(self._spec.senses), np.float32)
         shares = None
         if self._senses is not None:
             centre, spread = _scaling(self._agent)

@@ -38,12 +38,15 @@ class GameSession(Session):
 
     def __init__(self, library: Library, trainer: Trainer) -> None:
         super().__init__()
-        self._library, self._trainer = library, trainer
+        self._library = library
+        self._trainer = trainer
         self._match: Match | None = None
         self._follower: Follower | None = None
         self._order = commands.OpenGame(type="open")
         self._champion_version: object = None
-        self._watched, self._mind_is_open, self._is_closed = 0, False, False
+        self._watched = 0
+        self._mind_is_open = False
+        self._is_closed = False
         self._described: tuple[Agent | None, str | None] | None = None  # the agent and role whose network the page has
         self._hover = commands.Hover(type="hover")
         self._shows_thoughts = True
@@ -75,7 +78,8 @@ class GameSession(Session):
             case commands.Wait():
                 match.set_waiting(command.waits)
             case commands.WatchSeat():
-                self._watched, self._mind_is_open = command.seat % match.spec.players, command.mind
+                self._watched = command.seat % match.spec.players
+                self._mind_is_open = command.mind
                 self._shows_thoughts = command.thoughts
             case commands.KnockOut():
                 match.knock_out(command.groups)
@@ -106,7 +110,10 @@ class GameSession(Session):
         self._follower = None if run is None else Follower(run, self._library.path(run), self._trainer, _CURVES)
         if self._match:
             self._match.close()
-        self._match, self._order, self._watched, self._described = None, order, 0, None
+        self._match = None
+        self._order = order
+        self._watched = 0
+        self._described = None
         if self._follower and (news := self._follower.news()):
             self.outbox.append(news)
         try:
@@ -126,7 +133,8 @@ class GameSession(Session):
             match.close()
 
     def _load(self) -> tuple[Match, str | None]:
-        library, follower = self._library, self._follower
+        library = self._library
+        follower = self._follower
         agent, named = library.agent, library.game
         if self._order.example is not None and not follower:
             agent, named = example_agent(self._order.example), None
@@ -192,7 +200,8 @@ class GameSession(Session):
         return seconds
 
     def frame(self) -> Json:
-        match, hover = self._match, self._hover
+        match = self._match
+        hover = self._hover
         assert match
         seat = self._mind_seat(match)
         activity = None if seat is None else match.minds[seat].activity(match.blind) | {"seat": seat}

@@ -49,7 +49,8 @@ def _line(episode: Episode, options: list[int]) -> list[Json]:
 
     Only a line's last move can depend on dice, so that move is not played.
     """
-    batch, moves = episode.batch.copy(), list[Json]()
+    batch = episode.batch.copy()
+    moves = list[Json]()
     for option in options:
         if moves:
             batch.step()

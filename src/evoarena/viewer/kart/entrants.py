@@ -39,14 +39,16 @@ class Entrants:
     """One page's drivers. Epochs in the current race are cached, since their checkpoints may be deleted."""
 
     def __init__(self, library: Library, notify: Notify) -> None:
-        self._library, self._notify = library, notify
+        self._library = library
+        self._notify = notify
         self._raced: dict[Entry, Entrant] = {}
 
     def available(self, entry: Entry) -> Entry:
         """The entry itself, or if its checkpoint has been deleted, the run's nearest remaining epoch."""
         if entry.agent is not None or entry.run is None or entry.epoch is None or entry in self._raced:
             return entry
-        wanted, epochs = entry.epoch, Checkpoints(self._library.path(entry.run)).paths()
+        wanted = entry.epoch
+        epochs = Checkpoints(self._library.path(entry.run)).paths()
         if wanted in epochs or not 0 < wanted < max(epochs, default=0):
             return entry
         nearest = min(epochs, key=lambda epoch: abs(epoch - wanted))

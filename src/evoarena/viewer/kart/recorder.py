@@ -18,7 +18,9 @@ class RaceRecorder:
     """
 
     def __init__(self, race: Exhibition, entrants: list[Entrant], followed: int, seconds: float = LONGEST_SECONDS):
-        self._race, self._followed, self._has_ended = race, followed, False
+        self._race = race
+        self._followed = followed
+        self._has_ended = False
         with_network = [kart for kart, seat in enumerate(race.seats) if seat.brain]
         self._mind_kart = followed if followed in with_network else max(with_network, default=None)
         self._lineups: list[Json] = []

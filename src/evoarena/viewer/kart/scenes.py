@@ -64,7 +64,8 @@ def entrants_scene(entrants: list[Entrant]) -> Json:
 
 def karts_scene(race: Exhibition) -> list[Json]:
     state = race.wave.state
-    body, place = state["body"], state["place"]
+    body = state["body"]
+    place = state["place"]
     columns = {
         "x": body["x"],
         "y": body["y"],
@@ -87,8 +88,10 @@ def karts_scene(race: Exhibition) -> list[Json]:
 
 def _figures(race: Exhibition, kart: int) -> Json:
     """A kart's laps and answers. They stop changing when the kart finishes, though it drives on."""
-    state, finish = race.scored_state(kart), race.seats[kart].finish
-    tally, quiz = state["race"], state["quiz"]
+    state = race.scored_state(kart)
+    finish = race.seats[kart].finish
+    tally = state["race"]
+    quiz = state["quiz"]
     figures = {
         "distance": tally["progress"][kart] + tally["origin"][kart],
         "deaths": tally["deaths"][kart],
@@ -118,7 +121,8 @@ def is_too_fast(race: Exhibition, kart: int) -> bool:
 
 
 def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
-    questions, period = race.wave.scenario.questions, int(race.wave.state["rules"]["question_ticks"])
+    questions = race.wave.scenario.questions
+    period = int(race.wave.state["rules"]["question_ticks"])
     number, elapsed = divmod(race.tick, period)
     index = number % len(questions.deck)
     return {

@@ -40,7 +40,8 @@ class KartSession(Session):
 
     def __init__(self, library: Library, trainer: Trainer) -> None:
         super().__init__()
-        self._library, self._trainer = library, trainer
+        self._library = library
+        self._trainer = trainer
         self._race: Exhibition | None = None
         self._recorder: RaceRecorder | None = None
         self._order = commands.StartRace(type="race")
@@ -50,8 +51,10 @@ class KartSession(Session):
         self._upload: tuple[commands.TrackFile, Track] | None = None
         self._epoch: int | None = None  # of the population that is racing
         self._listed_training: Path | None = None
-        self._races, self._countdown = 0, 0.0
-        self._watched, self._mind_is_open = 0, False
+        self._races = 0
+        self._countdown = 0.0
+        self._watched = 0
+        self._mind_is_open = False
         self._notes: collections.deque[list[float]] = collections.deque(maxlen=256)
 
     @classmethod
@@ -79,7 +82,8 @@ class KartSession(Session):
         people = [seat for seat in race.seats if seat.driver is None]
         match command:
             case commands.FollowKart():
-                self._watched, self._mind_is_open = command.kart % len(race.seats), command.mind
+                self._watched = command.kart % len(race.seats)
+                self._mind_is_open = command.mind
                 self._send_network()
             case commands.BlindKart() if driver := (seat := race.seats[command.kart % len(race.seats)]).driver:
                 seat.sight = driver.sight_without(*command.groups)
@@ -106,14 +110,19 @@ class KartSession(Session):
         epoch = newest_epoch(follower.path) if follower and not order.entries else None
         entrants = self._field(order, follower, epoch)
         drivers = [entrant.driver for entrant in entrants]
-        car, seed = garage_of(self._library).car, self._library.seed + self._races
+        car = garage_of(self._library).car
+        seed = self._library.seed + self._races
         if car and (first := next((driver for driver in drivers if driver and driver.authority), None)):
             first.car_for(car, self.tell)
         self._race = Exhibition(track, drivers, question_seconds=QUESTION_SECONDS, seed=seed, laps=order.laps, car=car)
         if isinstance(order.track, str):
             order = order.model_copy(update={"track": track.name})
-        self._order, self._follower, self._epoch = order, follower, epoch
-        self._entrants, self._races, self.changed = entrants, self._races + 1, True
+        self._order = order
+        self._follower = follower
+        self._epoch = epoch
+        self._entrants = entrants
+        self._races += 1
+        self.changed = True
         self._countdown = _COUNTDOWN_SECONDS if None in drivers or order.laps else 0.0
         self._watched = min(self._watched, len(drivers) - 1)
         self._notes.clear()
@@ -200,7 +209,8 @@ class KartSession(Session):
         if not self._race or self._epoch is None or _rates(entrants) != _rates(self._entrants):
             self._start(self._order)
             return
-        self._entrants, self._epoch = entrants, epoch
+        self._entrants = entrants
+        self._epoch = epoch
         for kart, entrant in enumerate(entrants):
             if entrant.driver:
                 self._race.replace(kart, entrant.driver)
@@ -232,11 +242,13 @@ class KartSession(Session):
     def step(self) -> float:
         if not (race := self._race):
             return DT
-        self.changed, seconds = True, race.game.decision_ticks * DT
+        self.changed = True
+        seconds = race.game.decision_ticks * DT
         if self._countdown > 0:
             self._countdown -= seconds
             return seconds
-        player, now = race.wave.state["player"], round(race.tick * DT, 4)
+        player = race.wave.state["player"]
+        now = round(race.tick * DT, 4)
         before = player["notes"].copy()
         race.step()
         self.recording()

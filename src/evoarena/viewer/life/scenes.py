@@ -16,7 +16,8 @@ from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.world_arrays import ACTIONS, NOBODY, OUTPUTS, Records
 
 OUTPUT_NAMES = (*ACTIONS, "signal_a", "signal_b", "spare_a", "spare_b")
-_RECENT_ANCESTORS, _ANCESTORS = 4, 9
+_RECENT_ANCESTORS = 4
+_ANCESTORS = 9
 
 
 def _packed(values: ArrayLike, dtype: DTypeLike = np.uint8) -> str:
@@ -56,7 +57,8 @@ def world_scene(world: Simulation) -> Json:
 
 def creatures_scene(world: Simulation, layer: str, colouring: Colouring) -> Json:
     """The creatures on the map. Each has a `shade`: a byte for its species, action or energy, by the layer."""
-    living, ground = world.living, world.arrays.ground
+    living = world.living
+    ground = world.arrays.ground
     shades: NDArray[Any]
     if layer == "species":
         shades = colouring.shades(living["species"])
@@ -86,7 +88,8 @@ def _sensing_links(links: Records, is_food_hidden: bool) -> list[tuple[int, int,
 
 def creature_scene(world: Simulation, slot: int, colouring: Colouring) -> Json:
     """What one creature senses now, what its brain makes of that, and where it came from."""
-    arrays, inputs = world.arrays, world.inputs_of(slot)
+    arrays = world.arrays
+    inputs = world.inputs_of(slot)
     creature = arrays.creatures[slot]
     view = np.append(inputs[1:], 0).reshape(len(FIELDS), VIEW)  # the last cell's signal B is not sensed
     links = arrays.links[slot, : creature["live_links"]]

@@ -93,10 +93,12 @@ class LifeSession(Session):
 
     def __init__(self, library: Library, _: Trainer) -> None:
         super().__init__()
-        self._library, self._look = library, Look(type="look", layer="species", hurries=True)
+        self._library = library
+        self._look = Look(type="look", layer="species", hurries=True)
         self._world: Simulation | None = None
         self._history: list[Row] = []
-        self._charted, self._colouring = -1, Colouring()
+        self._charted = -1
+        self._colouring = Colouring()
         self._gathering = Gathering()
         self._own_marks = "intact"
         self._followed: _Followed | None = None
@@ -119,8 +121,12 @@ class LifeSession(Session):
         self.changed = self._world is not None
 
     def _begin(self, world: Simulation, history: list[Row]) -> None:
-        self._world, self._history, self._charted, self._followed = world, history, -1, None
-        self._colouring, self._own_marks = Colouring(), world.settings.marks
+        self._world = world
+        self._history = history
+        self._charted = -1
+        self._followed = None
+        self._colouring = Colouring()
+        self._own_marks = world.settings.marks
         self._gathering = Gathering()
         self._gathering.restart(world)
         if world.is_extinct and self._last_census_tick < world.tick:
@@ -167,7 +173,8 @@ class LifeSession(Session):
         """Send any new census. Colours change only here, so that the map and the list of species agree."""
         if not (world := self._world) or self._last_census_tick == self._charted:
             return
-        self._charted, largest = self._last_census_tick, world.species()[:COLOURS]
+        self._charted = self._last_census_tick
+        largest = world.species()[:COLOURS]
         self._colouring.update([one.id for one in largest])
         columns = self._history[-1] if self._history else {}
         curves = {column: [row.get(column) for row in self._history] for column in columns}

@@ -50,7 +50,8 @@ class LightbotSession(Session):
 
     def __init__(self, library: Library, _: Trainer) -> None:
         super().__init__()
-        self._seed, self._stop = library.seed, threading.Event()
+        self._seed = library.seed
+        self._stop = threading.Event()
         self._searcher: threading.Thread | None = None
         self._news: Json = {}
 
@@ -77,7 +78,8 @@ class LightbotSession(Session):
             trace = trace_of(board, machine_of(board), code)
             self.outbox.append({"type": "ran", "asked": question.program, "board": _picture(board), **trace})
         else:
-            self._stop, self._seed = threading.Event(), self._seed + 1
+            self._stop = threading.Event()
+            self._seed += 1
             self._searcher = threading.Thread(target=self._search, args=[board, question], daemon=True)
             self._searcher.start()
 
@@ -107,12 +109,12 @@ class LightbotSession(Session):
 
         def tell(best: Outcome, is_done: bool = False) -> None:
             trace = trace_of(board, machine, parse_program(best.program, LightbotSettings(recursion=order.recursion)))
-            self._news, self.changed = (
-                {"search": order.type, "done": is_done, **trace, **dataclasses.asdict(best)},
-                True,
-            )
+            self._news = {"search": order.type, "done": is_done, **trace, **dataclasses.asdict(best)}
+            self.changed = True
 
-        seconds, rules, workers = _SECONDS[order.type], {"recursion": order.recursion}, max(available_cores() - 1, 1)
+        seconds = _SECONDS[order.type]
+        rules = {"recursion": order.recursion}
+        workers = max(available_cores() - 1, 1)
         if order.type == "evolve":
             best: Outcome = evolve(
                 board,
@@ -180,7 +182,12 @@ def trace_of(board: Board, machine: Machine, code: Code) -> Json:
 
     A step has the innermost three slots of the call stack, the robot's pose and the lit lamps.
     """
-    outcome, stack, state, lit, actions, steps = outcome_of(machine, code), [[0, -1]], 0, 0, 0, list[Json]()
+    outcome = outcome_of(machine, code)
+    stack = [[0, -1]]
+    state = 0
+    lit = 0
+    actions = 0
+    steps = list[Json]()
     while stack and actions < outcome.actions and len(steps) < _MOST_STEPS:
         stack[-1][1] += 1
         routine, slot = stack[-1]
@@ -188,11 +195,9 @@ def trace_of(board: Board, machine: Machine, code: Code) -> Json:
             stack.pop()
             continue
         if (command := int(code[routine, slot])) < CALL_1:
-            state, lit, actions = (
-                int(machine.moves[command, state]),
-                lit ^ int(machine.toggles[command, state]),
-                actions + 1,
-            )
+            lit ^= int(machine.toggles[command, state])
+            state = int(machine.moves[command, state])
+            actions += 1
         lamps = [lamp for bit, lamp in enumerate(board.lamps) if lit >> bit & 1]
         steps.append({"slots": [list(call) for call in stack[-3:]], "pose": board.poses[state], "lit": lamps})
         if command >= CALL_1:

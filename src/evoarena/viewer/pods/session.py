@@ -79,11 +79,13 @@ class PodsSession(Session):
 
     def __init__(self, library: Library, _: Trainer) -> None:
         super().__init__()
-        self._library, self._next_seed = library, library.seed
+        self._library = library
+        self._next_seed = library.seed
         self._race: Race | None = None
         self._bots: list[Bot | OnePodBot] = []
         self._stick: Fly | None = None
-        self._special, self._countdown = THRUST, 0
+        self._special = THRUST
+        self._countdown = 0
         self._game: Json = {}
         self._turns: list[Json] = []
         self._sent = 0
@@ -124,8 +126,11 @@ class PodsSession(Session):
         for name in PLANNERS.keys() & {"heuristic", *order.bots}:
             warm_up(name)
         self._bots = [built_in(self._bot(name), race, Effort(think_ms=order.think_ms), seed) for name in order.bots]
-        self._stick, self._special = Fly(type="fly") if order.human else None, THRUST
-        self._race, self._next_seed, self._countdown = race, seed + 1, _COUNTDOWN_TURNS * order.human
+        self._stick = Fly(type="fly") if order.human else None
+        self._special = THRUST
+        self._race = race
+        self._next_seed = seed + 1
+        self._countdown = _COUNTDOWN_TURNS * order.human
         names = [
             "you" + f" and {order.bots[0]}" * (race.league.pods - 1) if order.human else order.bots[0],
             order.bots[1],
@@ -146,7 +151,9 @@ class PodsSession(Session):
         *logs, forfeit = ([log.model_dump() for log in each] for each in replays.logs_of(trace))
         for scene, its_logs in zip(turns[1:], logs, strict=False):
             scene["logs"] = its_logs
-        self._race, self._stick, self._countdown = None, None, 0
+        self._race = None
+        self._stick = None
+        self._countdown = 0
         self._announce(
             race,
             saved.names_of(trace),
@@ -158,7 +165,10 @@ class PodsSession(Session):
             self.tell(f"{where}: the race ends on turn {played}, so the turns after it are left out.")
 
     def _announce(self, race: Race, names: list[str], turns: list[Json], ending: Json | None, source: Json) -> None:
-        self._turns, self._sent, self._ending, self.changed = turns, 0, ending, True
+        self._turns = turns
+        self._sent = 0
+        self._ending = ending
+        self.changed = True
         course = {"checkpoints": race.checkpoints, "laps": race.laps, "turnSeconds": TURN_SECONDS}
         files = self._on_disk() | source
         flying = {"human": bool(self._stick), "hasShields": race.league.has_shields}
@@ -168,7 +178,8 @@ class PodsSession(Session):
     def step(self) -> float:
         race = self._race
         if race and self._countdown:
-            self._countdown, self.changed = self._countdown - 1, True
+            self._countdown -= 1
+            self.changed = True
         elif race and not race.end:
             moves = [move for team, bot in enumerate(self._bots) for move in bot.answer(race.observe(team))]
             plans = [plan for bot in self._bots for plan in bot.plans()]
@@ -177,7 +188,8 @@ class PodsSession(Session):
                 self._bots[0].played(moves[: race.league.pods])
             race.step(moves)
             self._turns.append(_scene(race, {"moves": moves, "plans": plans}))
-            self._ending, self.changed = replays.ending({}, race) if race.end else None, True
+            self._ending = replays.ending({}, race) if race.end else None
+            self.changed = True
         return TURN_SECONDS
 
     def _human_move(self, race: Race, stick: Fly) -> str:
