@@ -9,7 +9,7 @@ from evoarena.brains.tuple_encoder import TupleEncoder
 
 
 class SenseRun(NamedTuple):
-    """Neighbouring senses: those of one grid or of some entities, or without an `encoder`, plain ones."""
+    """Consecutive senses: one grid, one set of entities, or plain senses if there is no `encoder`."""
 
     senses: range
     encoder: Encoder | None = None
@@ -24,7 +24,7 @@ def sense_runs(agent: Agent) -> list[SenseRun]:
 
 
 def structure_name(agent: Agent, encoder: Encoder) -> str:
-    """`board`, if its first sense is `board[0,0]`."""
+    """The name of a grid or of entities: `board`, if the first sense is `board[0,0]`."""
     return agent.senses[encoder.start].rsplit("[", 1)[0]
 
 
@@ -38,7 +38,9 @@ def sense_layout(agent: Agent) -> list[str]:
 def _described(agent: Agent, run: SenseRun) -> str:
     if (encoder := run.encoder) is None or isinstance(encoder, TupleEncoder):
         return ", ".join(_plain(agent.senses[sense]) for sense in run.senses)
-    name, start, channels = structure_name(agent, encoder), encoder.start, encoder.channels
+    name = structure_name(agent, encoder)
+    start = encoder.start
+    channels = encoder.channels
     if isinstance(encoder, EntityEncoder):
         fields = [field.removeprefix(f"{name}[0].") for field in agent.senses[start : start + channels]]
         return (
@@ -55,5 +57,5 @@ def _described(agent: Agent, run: SenseRun) -> str:
 
 
 def _plain(name: str) -> str:
-    """Without any sign that could end or continue a comment."""
+    """The name without any character that could end or continue a comment."""
     return re.sub(r"[^\w .\[\]-]", "_", name)

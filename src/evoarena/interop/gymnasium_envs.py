@@ -66,8 +66,8 @@ class _OneSeat(Episodes):
 class GameEnv(gymnasium.Env[Floats, Any]):
     """A game, named as for `train`, in which you play `seat`. `render_mode` may be "rgb_array".
 
-    `opponents` play the other seats: one for all, or a list in the order of those seats, each named as for `Player`.
-    A step goes on until your seat acts again, and its reward is the sum of your rewards meanwhile.
+    `opponents` play the other seats. Give one for all, or a list in the order of those seats. Each is named as for
+    `Player`. A step lasts until your seat acts again, and its reward is the sum of your rewards in that time.
     """
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012
@@ -93,7 +93,8 @@ class GameEnv(gymnasium.Env[Floats, Any]):
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if self._needs_reset:
             raise InputError("call reset before step, and again when an episode has ended")
-        episodes, seat = self._episodes, self._episodes.seat
+        episodes = self._episodes
+        seat = self._episodes.seat
         episodes.move(episodes.layout.rows(action))
         episodes.wait_for_turn()
         self._needs_reset = is_over = bool(episodes.batch.is_over[0])
@@ -129,21 +130,27 @@ class GameVectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
     ) -> None:
         self._episodes = episodes = _OneSeat(game, num_envs, seat, opponents, render_mode)
         self._rngs: dict[int, np.random.Generator] = {}
-        self._has_ended = np.zeros(num_envs, bool)  # as the last step has reported
+        self._has_ended = np.zeros(num_envs, bool)  # the episodes whose end the last step reported
         self.num_envs = num_envs
         self.render_mode = render_mode
         self.metadata = self.metadata | episodes.metadata
         self._set_spaces(episodes.observation_space(), episodes.layout.space())
 
     def _set_spaces(self, observations: gymnasium.Space[Any], actions: gymnasium.Space[Any]) -> None:
-        self.single_observation_space, self.observation_space = observations, batch_space(observations, self.num_envs)
-        self.single_action_space, self.action_space = actions, batch_space(actions, self.num_envs)
+        self.single_observation_space = observations
+        self.observation_space = batch_space(observations, self.num_envs)
+        self.single_action_space = actions
+        self.action_space = batch_space(actions, self.num_envs)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """`seed` has one for each environment, or is the first of a row. `options["reset_mask"]` resets only some."""
-        count, given = self.num_envs, np.asarray(seed, object)
+        """`seed` is a list with a seed for each environment, or a number n for the seeds n, n + 1 and so on.
+
+        `options["reset_mask"]` resets only some of the environments.
+        """
+        count = self.num_envs
+        given = np.asarray(seed, object)
         seeds = given.tolist() if given.ndim else [None if seed is None else given.item() + n for n in range(count)]
         mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
         if len(seeds) != count:
@@ -167,7 +174,8 @@ class GameVectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
         self._has_ended[chosen] = False
 
     def step(self, actions: Any) -> tuple[Floats, Any, Any, Any, dict[str, Any]]:
-        episodes, seat = self._episodes, self._episodes.seat
+        episodes = self._episodes
+        seat = self._episodes.seat
         if not episodes.has_begun:
             raise InputError("call reset before step")
         episodes.move(episodes.layout.rows(actions, (self.num_envs,)))

@@ -27,7 +27,9 @@ from evoarena.worlds.pods.sim.rule_numbers import (
 )
 from evoarena.worlds.pods.team.team_batch import draw_race
 
-_DISTANCE, _SPEED, _LIMIT = 5000.0, 500.0, 20.0
+_DISTANCE = 5000.0
+_SPEED = 500.0
+_LIMIT = 20.0
 _PER_POD = 14
 _SPEC = Spec(
     name="pods_v0",
@@ -43,10 +45,10 @@ _SPEC = Spec(
 class PodsParallelEnv(GameParallelEnv):
     """pod_0 and pod_1 against pod_2 and pod_3, on one of `maps`, or on maps drawn as the contest does.
 
-    An action is turn, thrust and special, each from −1 to 1; special shields above 0.5 and boosts below −0.5. A pod
-    observes 14 numbers of each of itself, its mate and its two foes, in its own frame: place, velocity, heading, the
-    next two checkpoints, the share of the race done, shield, boost and clock. Both pods of a team get 0.1 for each
-    checkpoint by which its lead grows, and ±1 at the end.
+    An action is turn, thrust and special, each from −1 to 1. Special shields above 0.5, and boosts below −0.5.
+    A pod observes itself, its teammate and its two opponents, in its own frame. Each gives 14 numbers: position,
+    velocity, heading, the next two checkpoints, the share of the race done, shield, boost and clock.
+    Both pods of a team get 0.1 for each checkpoint by which the team's lead grows, and ±1 at the end.
     """
 
     metadata = GameParallelEnv.metadata | {"name": _SPEC.name, "render_fps": _SPEC.decisions_per_second}
@@ -75,7 +77,8 @@ class _FourPods(Batch):
         self._senses[0] = self._observations()
 
     def _act(self) -> None:
-        race, moves = self._race, []
+        race = self._race
+        moves = []
         for pod, (turn, thrust, special) in zip(pods_to_steer(race), self.actions[0].tolist(), strict=True):
             kind = SHIELD if special > 0.5 else BOOST if special < -0.5 else THRUST
             moves.append(str(steering(pod, turn, (thrust + 1) / 2 * MAX_THRUST, kind)))
@@ -95,11 +98,14 @@ class _FourPods(Batch):
         return draw_race(np.array(self._race.checkpoints), self._race.laps, pods_to_steer(self._race))
 
     def _observations(self) -> Floats:
-        race, pods = self._race, pods_to_steer(self._race)
+        race = self._race
+        pods = pods_to_steer(self._race)
         points = np.array(race.checkpoints) @ [1, 1j]
-        place, heading = pods["x"] + 1j * pods["y"], np.exp(1j * pods["heading"])
+        place = pods["x"] + 1j * pods["y"]
+        heading = np.exp(1j * pods["heading"])
         goals = [points[(pods["progress"] + ahead) % len(points)] for ahead in (0, 1)]
-        done, clocks = (pods["progress"] - 1) / (race.laps * len(points)), np.repeat(race.clocks, 2) / CLOCK
+        done = (pods["progress"] - 1) / (race.laps * len(points))
+        clocks = np.repeat(race.clocks, 2) / CLOCK
         scalars = np.column_stack([done, pods["shield"] / SHIELD_TURNS, 1 - pods["boost_spent"], clocks])
         rows = []
         for seat in range(PODS):

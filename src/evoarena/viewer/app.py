@@ -1,4 +1,4 @@
-"""The routes: the page, what is on disk, and a stream for each world."""
+"""The server's routes: the page, the list of runs on disk, and a WebSocket for each world."""
 
 import contextlib
 from collections.abc import AsyncIterator
@@ -37,7 +37,8 @@ class _Page(StaticFiles):
 
 
 def create_app(library: Library) -> Starlette:
-    trainer, streams = Trainer(), set[WebSocket]()
+    trainer = Trainer()
+    streams = set[WebSocket]()
     sessions = {view: registry.load(entry) for view, entry in registry.VIEWS.items()}
     for session in sessions.values():
         session.prepare(library)

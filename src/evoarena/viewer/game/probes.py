@@ -15,14 +15,19 @@ from evoarena.games.spec import RANDOM
 from evoarena.players.contestants import SeatPlayer
 from evoarena.viewer.game.episode import Episode
 
-_MOVE_TRIALS, _MOVE_STEPS = 16, 4
+_MOVE_TRIALS = 16
+_MOVE_STEPS = 4
 _OPENING_STEPS = 48
 _COLOUR_TRIALS = 6  # for each seat
-_STRIDE, _HALVINGS = 1 / 64, 7  # the stride is a share of the drawing's side
+_STRIDE = 1 / 64  # as a share of the drawing's side
+_HALVINGS = 7
 
 
 def _random_steps(batch: Batch, count: int, varied: tuple[int, int] | None = None) -> Iterator[Batch]:
-    """A copy of the batch after each step of random play. `varied` is a seat, and another seed for its first move."""
+    """Play randomly on a copy of the batch, and yield the copy after each step.
+
+    `varied` is (seat, seed): that seat draws its first move with that seed.
+    """
     batch = batch.copy()
     players = [SeatPlayer(batch, RANDOM, seat, 0) for seat in range(batch.spec.players)]
     for step in range(count):
@@ -53,7 +58,10 @@ def move_matters(episode: Episode, seat: int) -> bool:
 
 
 def has_turns(episode: Episode) -> bool:
-    """Whether no seat acts at every step. Without `acting`: whether some seat's first move does not matter."""
+    """Whether the game is turn-based, which is when every seat sits out some early step.
+
+    A game without `acting` is turn-based if some seat's first move does not matter.
+    """
     spec = episode.batch.spec
     if spec.players == 1:
         return False
@@ -94,7 +102,8 @@ def click_area(episode: Episode, point: Sequence[float], bounds: Sequence[float]
     """
     if (option := episode.click(*point)) < 0:
         return option, []
-    centre, sizes = list(point), [0.0, 0.0]
+    centre = list(point)
+    sizes = [0.0, 0.0]
 
     def reach(axis: int, limit: float) -> float:
         """The farthest place from the centre towards `limit` that has the option: by strides, then by bisection."""
@@ -117,5 +126,6 @@ def click_area(episode: Episode, point: Sequence[float], bounds: Sequence[float]
 
     for axis in (0, 1, 0):  # across again, since a round area is widest at its middle
         low, high = reach(axis, bounds[axis]), reach(axis, bounds[axis] + bounds[2 + axis])
-        centre[axis], sizes[axis] = (low + high) / 2, high - low
+        centre[axis] = (low + high) / 2
+        sizes[axis] = high - low
     return option, [centre[0] - sizes[0] / 2, centre[1] - sizes[1] / 2, *sizes]

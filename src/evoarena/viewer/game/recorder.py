@@ -14,8 +14,12 @@ _LEAST_APART = 1 / 60
 
 
 def record_episode(match: Match, seconds: float, notify: Notify, watched: int = 0) -> Recording:
-    """To its end, or with a person in it, as far as it has come. It has one mind, if it can that of `watched`."""
-    spec, seat = match.spec, match.mind_seat(watched)
+    """Record the episode to its end, or only up to now if a person plays in it.
+
+    The recording shows one mind: that of the seat `watched` if the champion has it, or else of its first seat.
+    """
+    spec = match.spec
+    seat = match.mind_seat(watched)
     network = None if seat is None else match.minds[seat].network()
     opening = {"network": network, "seats": match.seats, "sides": sides_scene(match)}
     apart = max(1 / spec.decisions_per_second, _LEAST_APART)
@@ -43,8 +47,10 @@ def _frame(match: Match, seat: int | None) -> Json:
 
 
 def _bars(match: Match) -> Json:
-    """In place of a drawing: the first seat's senses and actions."""
-    canvas, spec, moment = Canvas(), match.spec, match.moment
+    """Bars of the first seat's senses and actions, for a game without a drawing."""
+    canvas = Canvas()
+    spec = match.spec
+    moment = match.moment
     actions = action_names(spec.actions)
     rows = [
         *((*pair, "#4fd8ff") for pair in zip(spec.senses[:PLOTTED_SENSES], moment.senses[0], strict=False)),

@@ -64,7 +64,8 @@ def entrants_scene(entrants: list[Entrant]) -> Json:
 
 def karts_scene(race: Exhibition) -> list[Json]:
     state = race.wave.state
-    body, place = state["body"], state["place"]
+    body = state["body"]
+    place = state["place"]
     columns = {
         "x": body["x"],
         "y": body["y"],
@@ -86,9 +87,11 @@ def karts_scene(race: Exhibition) -> list[Json]:
 
 
 def _figures(race: Exhibition, kart: int) -> Json:
-    """A kart's laps and answers. They stand still from its finish, though it drives on."""
-    state, finish = race.scored_state(kart), race.seats[kart].finish
-    tally, quiz = state["race"], state["quiz"]
+    """A kart's laps and answers. They stop changing when the kart finishes, though it drives on."""
+    state = race.scored_state(kart)
+    finish = race.seats[kart].finish
+    tally = state["race"]
+    quiz = state["quiz"]
     figures = {
         "distance": tally["progress"][kart] + tally["origin"][kart],
         "deaths": tally["deaths"][kart],
@@ -104,7 +107,7 @@ def _figures(race: Exhibition, kart: int) -> Json:
 
 
 def rays_scene(race: Exhibition, kart: int) -> Any:
-    """None for a racer, or for a person among racers."""
+    """The length of each of a kart's rays. All are 0 for a racer, and for a person among racers."""
     reach = REACH * (_kind(race.seats[kart].driver) == "network" or not race.wave.scenario.atlas.is_for_racing)
     return numbers(race.wave.senses[Sense.RAY_RIGHT_90 : RAYS, kart] * reach, 2)
 
@@ -118,7 +121,8 @@ def is_too_fast(race: Exhibition, kart: int) -> bool:
 
 
 def question_scene(race: Exhibition, *, hide_answer: bool) -> Json:
-    questions, period = race.wave.scenario.questions, int(race.wave.state["rules"]["question_ticks"])
+    questions = race.wave.scenario.questions
+    period = int(race.wave.state["rules"]["question_ticks"])
     number, elapsed = divmod(race.tick, period)
     index = number % len(questions.deck)
     return {

@@ -23,11 +23,11 @@ _HURRIED_TICKS = 25
 _POINTS = 400
 _TERRAINS = ("uniform", "generated")  # any other would be read as a file's path
 _MAX_SEED = 2**53 - 1  # the largest whole number that the page holds exactly
-_REACH = 4  # cells from a click, within which a creature is picked
+_REACH = 4  # a click picks the nearest creature within this many cells
 
 
 class Create(Command):
-    """Its fields may come from an address that someone typed."""
+    """Make a new world. The fields are checked with clear messages, since they may come from a typed address."""
 
     type: Literal["create"]
     preset: Name
@@ -62,7 +62,7 @@ class Pick(Command):
 
 
 class Scramble(Command):
-    """Have others' marks read swapped, or again as the world had them."""
+    """Turn scrambling on or off. While it is on, creatures read the others' signals swapped."""
 
     type: Literal["scramble"]
     is_on: bool
@@ -93,10 +93,12 @@ class LifeSession(Session):
 
     def __init__(self, library: Library, _: Trainer) -> None:
         super().__init__()
-        self._library, self._look = library, Look(type="look", layer="species", hurries=True)
+        self._library = library
+        self._look = Look(type="look", layer="species", hurries=True)
         self._world: Simulation | None = None
         self._history: list[Row] = []
-        self._charted, self._colouring = -1, Colouring()
+        self._charted = -1
+        self._colouring = Colouring()
         self._gathering = Gathering()
         self._own_marks = "intact"
         self._followed: _Followed | None = None
@@ -119,8 +121,12 @@ class LifeSession(Session):
         self.changed = self._world is not None
 
     def _begin(self, world: Simulation, history: list[Row]) -> None:
-        self._world, self._history, self._charted, self._followed = world, history, -1, None
-        self._colouring, self._own_marks = Colouring(), world.settings.marks
+        self._world = world
+        self._history = history
+        self._charted = -1
+        self._followed = None
+        self._colouring = Colouring()
+        self._own_marks = world.settings.marks
         self._gathering = Gathering()
         self._gathering.restart(world)
         if world.is_extinct and self._last_census_tick < world.tick:
@@ -157,17 +163,18 @@ class LifeSession(Session):
         self.outbox.append({"type": "file", "name": f"{name}.json", "text": group.text(), "count": len(brains)})
 
     def _record(self, row: Row) -> None:
-        """When it is full, the history loses the point that leaves the smallest gap."""
+        """Add a census to the history. A full history drops the point whose removal leaves the smallest gap."""
         self._history.append(row)
         while len(self._history) > _POINTS:
             ticks = np.array([row.get("tick", 0) for row in self._history])
             del self._history[1 + int((ticks[2:] - ticks[:-2]).argmin())]
 
     def poll(self) -> None:
-        """Colours change only here, so that the map and the list of species agree."""
+        """Send any new census. Colours change only here, so that the map and the list of species agree."""
         if not (world := self._world) or self._last_census_tick == self._charted:
             return
-        self._charted, largest = self._last_census_tick, world.species()[:COLOURS]
+        self._charted = self._last_census_tick
+        largest = world.species()[:COLOURS]
         self._colouring.update([one.id for one in largest])
         columns = self._history[-1] if self._history else {}
         curves = {column: [row.get(column) for row in self._history] for column in columns}
