@@ -98,5 +98,5 @@ def test_a_built_in_bot_that_is_late_gives_no_verdict():
 
 def test_a_few_faults_leave_the_verdict_unless_they_made_it():
     faults = [Fault("mine", 80, False, False, "")]
-    assert doubt(faults, 20, has_swayed=False, is_legend=True) == ""
-    assert "mine crashed" in doubt(faults, 20, has_swayed=True, is_legend=True)
+    assert doubt(faults, 20, changed_verdict=False, has_two_pods=True) == ""
+    assert "mine crashed" in doubt(faults, 20, changed_verdict=True, has_two_pods=True)

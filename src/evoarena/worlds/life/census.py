@@ -20,7 +20,9 @@ def take_census(
     arrays: WorldArrays, settings: LifeSettings, earlier_totals: list[int], earlier: Mapping[str, float]
 ) -> dict[str, float]:
     """`earlier` is the census before. If that does not say what had been grown, `gathered` is over all ticks."""
-    tally, population, tick = arrays.tally[0], int(arrays.tally[0]["population"]), int(arrays.tally[0]["tick"])
+    tally = arrays.tally[0]
+    population = int(tally["population"])
+    tick = int(tally["tick"])
     ticks = tick % settings.census_ticks or settings.census_ticks  # since the census before
     births, kills, *actions = np.subtract(totals_of(arrays), earlier_totals).tolist()
     species = list_species(arrays.creatures, arrays.is_alive, settings.species_size)

@@ -97,7 +97,8 @@ class World:
 
         Its `links` are (layer, source, target, weight): layer 0 joins inputs to middle nodes, and 1 those to outputs.
         """
-        world, settings = self._simulation, self._simulation.settings
+        world = self._simulation
+        settings = self._simulation.settings
         brain = creature_files.checked_brain(links, settings)
         if not (0 <= x < settings.width and 0 <= y < settings.height and 0 < energy <= settings.max_energy):
             raise InputError(f"expected a cell of the map and an energy above 0, and got ({x}, {y}) and {energy}")

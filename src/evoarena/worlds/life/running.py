@@ -78,13 +78,15 @@ def run(
         Threads(workers) as threads,
         open_run("life", LifeSettings, PRESETS, overrides, run=run, fresh=fresh, notify=notify) as folder,
     ):
-        chosen, checkpoint = folder.settings, folder.checkpoint
+        chosen = folder.settings
+        checkpoint = folder.checkpoint
         world = Simulation.resumed(chosen, checkpoint, folder.path) if checkpoint else Simulation(chosen)
         warm_up(chosen)
         folder.begin()
         with stopping_on_signals(budget.stop):
             seconds = _live(world, folder, budget, threads, on_census)
-        tally, counts = world.tally, world.arrays.action_counts
+        tally = world.tally
+        counts = world.arrays.action_counts
         return RunResult(
             run=folder.path,
             tick=world.tick,
@@ -123,7 +125,8 @@ def _live(
 ) -> float:
     """Gives the run's seconds."""
 
-    save, history = functools.partial(_save, world, folder), SpeciesLog(folder.path, world.tick, folder.notify)
+    save = functools.partial(_save, world, folder)
+    history = SpeciesLog(folder.path, world.tick, folder.notify)
     recorder = Recorder(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)
     while budget.allows(world.tick) and not world.is_extinct:
         reseedings = world.reseedings

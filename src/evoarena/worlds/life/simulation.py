@@ -37,13 +37,17 @@ class Simulation:
     """New, or from the `state` of another."""
 
     def __init__(self, settings: LifeSettings, state: Mapping[str, Any] | None = None) -> None:
-        self.settings, self.arrays = settings, packing.empty_arrays(settings)
-        self.sensors, self.tally = packing.sensors_of(self.arrays, settings), self.arrays.tally[0]
+        self.settings = settings
+        self.arrays = packing.empty_arrays(settings)
+        self.sensors = packing.sensors_of(self.arrays, settings)
+        self.tally = self.arrays.tally[0]
         self._buffers = [new_buffers(self.arrays.scratch)]
-        self._counted, self.census = totals_of(self.arrays), dict[str, float]()
+        self._counted = totals_of(self.arrays)
+        self.census = dict[str, float]()
         if state:
             self.arrays = packing.restored(self.arrays, state)
-            self._counted, self.census = state["counted"], state["census"]
+            self._counted = state["counted"]
+            self.census = state["census"]
         else:
             ground = self.arrays.ground
             ground["food"], ground["cost"] = (values.ravel() for values in make_terrain(settings))
@@ -53,7 +57,8 @@ class Simulation:
     @classmethod
     def resumed(cls, settings: LifeSettings, checkpoint: Mapping[str, Any], run: Path) -> "Simulation":
         """Raises InputError if the checkpoint holds no world that the kernels can take."""
-        state, name = checkpoint.get("state", {}), f"{run}: the checkpoint of tick {checkpoint['epoch']}"
+        state = checkpoint.get("state", {})
+        name = f"{run}: the checkpoint of tick {checkpoint['epoch']}"
         check_state(state, settings, name)
         return cls(settings, state)
 
@@ -142,10 +147,14 @@ class Simulation:
 
         A copy of it decides, with a link from every input, so the world stays as it is.
         """
-        arrays, sensors, buffers = self.arrays, self.sensors, self._buffers[0]
+        arrays = self.arrays
+        sensors = self.sensors
+        buffers = self._buffers[0]
         mode = MARK_NAMES.index(self.settings.marks)
-        copy, links = arrays.creatures[slot : slot + 1].copy(), np.zeros((1, INPUTS), arrays.links.dtype)
-        links["source"], copy["sensing_links"], copy["live_links"], copy["live_middles"] = range(INPUTS), INPUTS, 0, 1
+        copy = arrays.creatures[slot : slot + 1].copy()
+        links = np.zeros((1, INPUTS), arrays.links.dtype)
+        links["source"] = range(INPUTS)
+        copy["sensing_links"], copy["live_links"], copy["live_middles"] = INPUTS, 0, 1
         cell, facing = int(copy["cell"][0]), int(copy["facing"][0])
         noise = arrays.ground["noise"][cell]
         if mode == SWAPPED:
@@ -184,7 +193,10 @@ class Simulation:
 
     def decide(self, count: int, marks: str, threads: Threads | None = None) -> None:
         """For the `count` creatures that `open_tick` has listed."""
-        arrays, sensors, buffers, mode = self.arrays, self.sensors, self._buffers, MARK_NAMES.index(marks)
+        arrays = self.arrays
+        sensors = self.sensors
+        buffers = self._buffers
+        mode = MARK_NAMES.index(marks)
         if mode == SWAPPED:
             sort_donors(arrays.ground, sensors)
         if not threads or (parts := min(threads.workers, count // _LEAST_FOR_A_THREAD)) < 2:
@@ -199,10 +211,12 @@ class Simulation:
 
     def make_room(self) -> None:
         """In the lineage, for all who can arrive in one tick."""
-        arrays, slots = self.arrays, self.settings.max_population
+        arrays = self.arrays
+        slots = self.settings.max_population
         if self.tally["lineage_rows"] > len(arrays.lineage) - 2 * slots:
             rows, places = lineage.pruned(self.lineage, 2 * slots)
-            arrays.lineage[: len(rows)], self.tally["lineage_rows"] = rows, len(rows)
+            arrays.lineage[: len(rows)] = rows
+            self.tally["lineage_rows"] = len(rows)
             own_rows = arrays.creatures["lineage_row"]
             own_rows[arrays.is_alive] = np.take(places, own_rows[arrays.is_alive])
 

@@ -19,7 +19,7 @@ UNMUTATED = -1  # the `live_middles` of a newborn, whose links are still as it i
 MOST_NEW_LINKS = 2  # that one mutation adds
 INPUTS, OUTPUTS = 125, 13
 SIGNAL_A, SIGNAL_B, SPARE_A, SPARE_B = range(9, OUTPUTS)
-MARKS = INTACT, OWN, SWAPPED, BLANK = range(4)
+INTACT, OWN, SWAPPED, BLANK = range(4)
 MARK_NAMES = ("intact", "own", "swapped", "blank")
 
 

@@ -18,7 +18,7 @@ from evoarena.worlds.lightbot.program import CALL_1, F1, F2, MAIN, SIZE, Code, a
 from evoarena.worlds.lightbot.settings import LightbotSettings
 
 CURRENT, TRIAL, BEST = range(3)
-_STEPS_A_GENERATION = 25_000
+_STEPS_PER_GENERATION = 25_000
 _UNSOLVED = 1000  # a rank is a winner's length, or this for each dark lamp on top
 
 # Costs are in commands. A restart draws from each range.
@@ -26,7 +26,10 @@ _STEPS = 5e3, 1e5
 _TEMPERATURE = 1.5, 4.5
 _LAMP_COST = 20.0, 90.0  # on a board of one lamp
 _DISTANCE_COST = 0.03, 0.2  # for each action to the nearest dark lamp, as a share of a lamp's
-_COOLING, _FARTHEST, _DOUBLE_MUTATION, _FROM_BEST = 0.4, 12, 0.3, 0.2
+_COOLING = 0.4
+_FARTHEST = 12
+_DOUBLE_MUTATION = 0.3
+_FROM_BEST = 0.2
 _SLACK = 7  # a run may go up to this much longer than the best winner
 
 
@@ -58,7 +61,8 @@ def _length(code: Code) -> int:
 @inlined
 def _pick(code: Code, dice: Dice) -> tuple[int, int]:
     """A filled slot. Main always has one."""
-    routine, slot = 0, below(dice, _length(code))
+    routine = 0
+    slot = below(dice, _length(code))
     while slot >= code[routine, SIZE]:
         routine, slot = routine + 1, slot - int(np.int64(code[routine, SIZE]))
     return routine, slot
@@ -83,7 +87,8 @@ def _delete(code: Code, routine: int, slot: int) -> None:
 
 @inlined
 def _mutate(code: Code, walker: Walker) -> None:
-    dice, kind = walker.dice, uniform(walker.dice)
+    dice = walker.dice
+    kind = uniform(walker.dice)
     routine, slot = _pick(code, dice)
     command = int(np.int64(code[routine, slot]))
     if kind < 0.25:
@@ -106,29 +111,37 @@ def _between(dice: Dice, bounds: tuple[float, float]) -> float:
 
 @inlined
 def _restart(machine: Machine, walker: Walker) -> None:
-    state, dice, code = walker.state[0], walker.dice, walker.codes[CURRENT]
+    state = walker.state[0]
+    dice = walker.dice
+    code = walker.codes[CURRENT]
     has_won = state.best_rank < _UNSOLVED
-    state.steps_left, state.temperature = int(_between(dice, _STEPS)), _between(dice, _TEMPERATURE)
+    state.steps_left = int(_between(dice, _STEPS))
+    state.temperature = _between(dice, _TEMPERATURE)
     state.cooling = math.exp(math.log(_COOLING) / state.steps_left)
     state.lamp_cost = _between(dice, _LAMP_COST) / math.sqrt(count_bits(machine.all_lamps))
     state.distance_cost = state.lamp_cost * _between(dice, _DISTANCE_COST)
-    state.longest, state.cost = state.best_rank + below(dice, _SLACK) if has_won else _UNSOLVED, math.inf
+    state.longest = state.best_rank + below(dice, _SLACK) if has_won else _UNSOLVED
+    state.cost = math.inf
     if has_won and uniform(dice) < _FROM_BEST:
         copy_code(walker.codes[BEST], code)
         return
-    code[MAIN, SIZE], code[F1, SIZE], code[F2, SIZE], code[MAIN, 0] = 1, 0, 0, CALL_1
+    code[MAIN, SIZE], code[F1, SIZE], code[F2, SIZE] = 1, 0, 0
+    code[MAIN, 0] = CALL_1
     for _ in range(min(state.longest - 1, 12)):
         routine = below(dice, 3)
         _insert(code, routine, 0, random_command(walker.alphabets[routine], dice), walker.slots)
 
 
 @entry_point
-def wander(machine: Machine, walker: Walker, steps: int) -> None:
-    state, current, trial = walker.state[0], walker.codes[CURRENT], walker.codes[TRIAL]
+def anneal(machine: Machine, walker: Walker, steps: int) -> None:
+    state = walker.state[0]
+    current = walker.codes[CURRENT]
+    trial = walker.codes[TRIAL]
     for _ in range(steps):
         if state.steps_left == 0:
             _restart(machine, walker)
-        state.steps_left, state.temperature = state.steps_left - 1, state.temperature * state.cooling
+        state.steps_left -= 1
+        state.temperature *= state.cooling
         copy_code(current, trial)
         for _ in range(1 + (uniform(walker.dice) < _DOUBLE_MUTATION)):
             _mutate(trial, walker)
@@ -161,8 +174,8 @@ class AnnealingIsland:
         )
 
     def advance(self, generations: int) -> int:
-        wander(self._machine, self._walker, generations * _STEPS_A_GENERATION)
-        return generations * _STEPS_A_GENERATION
+        anneal(self._machine, self._walker, generations * _STEPS_PER_GENERATION)
+        return generations * _STEPS_PER_GENERATION
 
     @property
     def best(self) -> Code:
@@ -174,4 +187,5 @@ class AnnealingIsland:
 
     def adopt(self, code: Code, wins: bool) -> None:
         if wins and length_of(code) < self.rank:
-            self._walker.codes[BEST], self._walker.state["best_rank"] = code, length_of(code)
+            self._walker.codes[BEST] = code
+            self._walker.state["best_rank"] = length_of(code)

@@ -87,7 +87,8 @@ class Board:
     def poses(self) -> list[Pose]:
         """All that the robot can reach, its first one first."""
         first = Pose(*self.start, FACINGS.index(self.facing))
-        found, pending = {first: None}, collections.deque([first])
+        found = {first: None}
+        pending = collections.deque([first])
         while pending:
             pose = pending.popleft()
             new = dict.fromkeys(
@@ -122,11 +123,13 @@ class Board:
 
 def parse_layout(text: str, *, name: str = "") -> Layout:
     """Raises InputError, saying where, unless the text is a grid of cells with one start."""
-    header, lines = dict[str, str](), dict[int, str]()
+    header = dict[str, str]()
+    lines = dict[int, str]()
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         bare = line.strip(' \t,;"\xa0\x1a')
         if found := _HEADER.match(bare):
-            key, value = found[1].lower(), found[2].strip(' \t,;"')
+            key = found[1].lower()
+            value = found[2].strip(' \t,;"')
             if header.setdefault(key, value) != value:
                 raise InputError(f"line {number}: {key} is given twice; a file holds one board")
         elif bare and not bare.startswith("#"):
@@ -137,7 +140,8 @@ def parse_layout(text: str, *, name: str = "") -> Layout:
         raise InputError("there are no rows of tiles")
     header = {"name": name, "facing": "east"} | header
     rows = list(zip(lines, _cells(lines), strict=True))
-    heights, lamps, starts = [], list[Tile](), list[Tile]()
+    heights = []
+    lamps, starts = list[Tile](), list[Tile]()
     for row, (number, cells) in enumerate(rows):
         heights.append(tuple(_height(cell, number, column) for column, cell in enumerate(cells)))
         if len(cells) != len(heights[0]):

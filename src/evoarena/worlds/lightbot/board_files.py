@@ -63,7 +63,9 @@ def parse_board(text: str, *, name: str, entry: int | None, notify: Notify = log
 
 
 def _from_json(data: Any, name: str) -> Board:
-    rows, position, direction = data["map"], data["position"], _whole(data["direction"], "direction")
+    rows = data["map"]
+    position = data["position"]
+    direction = _whole(data["direction"], "direction")
     _check_fields(data, ("map", "position", "direction", *_REMARKS), "the map")
     _check_fields(position, ("x", "y"), "position")
     if direction not in range(len(_DIRECTIONS)):

@@ -35,7 +35,8 @@ class Cohort(NamedTuple):
 @inlined
 def _score(machine: Machine, cohort: Cohort, member: int) -> None:
     """Dark lamps × the distance to the nearest, and then length. Standing on a dark lamp counts as 1 away."""
-    genome, length = cohort.genomes[member], 0
+    genome = cohort.genomes[member]
+    length = 0
     for routine in range(3):
         for command in genome[routine, : genome[routine, SIZE]]:
             length += command != EMPTY
@@ -60,7 +61,8 @@ def select_best(order: Whole, scores: Whole, count: int) -> None:
     """Bring the `count` lowest scores to the front without sorting them: Hoare's quickselect."""
     low, high = 0, len(order) - 1
     while low < high:
-        pivot, left, right = scores[order[(low + high) // 2]], low, high
+        pivot = scores[order[(low + high) // 2]]
+        left, right = low, high
         while left <= right:
             while scores[order[left]] < pivot:
                 left += 1
@@ -81,7 +83,8 @@ def rescore(machine: Machine, cohort: Cohort, member: int) -> None:
 @entry_point
 def breed(machine: Machine, cohort: Cohort, generations: int, is_first: bool) -> None:
     """The promoted stay. Random programs and their mutants replace the rest."""
-    places, dice = cohort.slots[0] + cohort.slots[1] + cohort.slots[2], cohort.dice
+    places = cohort.slots[0] + cohort.slots[1] + cohort.slots[2]
+    dice = cohort.dice
     for generation in range(generations):
         for rank in range(cohort.promote, len(cohort.order)):
             genome = cohort.genomes[cohort.order[rank]]
@@ -98,9 +101,12 @@ def breed(machine: Machine, cohort: Cohort, generations: int, is_first: bool) ->
 
 class ClassicIsland:
     def __init__(self, board: Board, machine: Machine, settings: LightbotSettings, rng: np.random.Generator) -> None:
-        genomes, tiles = blank_code(settings.cohort), np.array(board.poses)[:, None, :2]
-        genomes[..., :SIZE], genomes[..., SIZE] = EMPTY, settings.slots
-        self._machine, self._is_new = machine, True
+        genomes = blank_code(settings.cohort)
+        tiles = np.array(board.poses)[:, None, :2]
+        genomes[..., :SIZE] = EMPTY
+        genomes[..., SIZE] = settings.slots
+        self._machine = machine
+        self._is_new = True
         self._cohort = Cohort(
             genomes=genomes,
             scores=np.full(settings.cohort, 2**62),

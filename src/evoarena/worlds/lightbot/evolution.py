@@ -26,7 +26,7 @@ from evoarena.worlds.lightbot.settings import LightbotSettings, settings_of
 
 DEFAULT_DURATION = "10s"
 _EXCHANGE_SECONDS = 1.0
-_MOST_VISITORS = 64
+_MOST_EXCHANGE_FILES = 64
 
 
 class Island(Protocol):
@@ -55,7 +55,8 @@ class Archipelago:
     def __init__(self, board: Board, settings: LightbotSettings, method: str, seed: int) -> None:
         if method not in METHODS:
             raise InputError(f"unknown method '{method}'{suggestion(method, METHODS)}")
-        self.machine, self._settings = machine_of(board), settings
+        self.machine = machine_of(board)
+        self._settings = settings
         self._migrate_every = settings.migrate_every if method == "classic" else 1
         rngs = (seeds.stream(seed, "island", number) for number in range(settings.islands))
         self._islands = [METHODS[method](board, self.machine, settings, rng) for rng in rngs]
@@ -67,7 +68,8 @@ class Archipelago:
         return min(self._islands, key=lambda island: island.rank).best
 
     def advance(self, threads: Threads) -> None:
-        islands, before = self._islands, min(island.rank for island in self._islands)
+        islands = self._islands
+        before = min(island.rank for island in self._islands)
         self.evaluations += sum(threads.map(lambda island: island.advance(1), islands))
         self.generations += 1
         if min(island.rank for island in islands) < before:
@@ -76,15 +78,15 @@ class Archipelago:
             for island, code in zip(islands, [islands[number - 1].best for number in range(len(islands))], strict=True):
                 island.adopt(code, outcome_of(self.machine, code).solved)
 
-    def welcome(self, code: Code) -> None:
+    def adopt(self, code: Code) -> None:
         self._islands[0].adopt(code, outcome_of(self.machine, code).solved)
 
     def exchange(self, own_file: Path) -> None:
         """Take in the programs in a folder, and leave the best there. Files that do not fit the rules are skipped."""
-        for path in sorted(own_file.parent.glob("*.txt"))[-_MOST_VISITORS:]:
+        for path in sorted(own_file.parent.glob("*.txt"))[-_MOST_EXCHANGE_FILES:]:
             with contextlib.suppress(InputError):
                 if path != own_file:
-                    self.welcome(parse_program(read_text(path, limit=TEXT_LIMIT), self._settings))
+                    self.adopt(parse_program(read_text(path, limit=TEXT_LIMIT), self._settings))
         if self.generations:
             write_atomically(own_file, format_program(self.best) + "\n")
 

@@ -75,7 +75,9 @@ def _count(actions: Tape, wanted: int) -> int:
 @inlined
 def _calls_owed(sweep: Sweep, routine: int) -> int:
     """The calls that main must make. A routine that is called only once is better written out, if there is room."""
-    code, other, size = sweep.code, F1 + F2 - routine, _size(sweep.code, routine)
+    code = sweep.code
+    other = F1 + F2 - routine
+    size = _size(sweep.code, routine)
     call = CALL_1 + routine - 1
     from_other = _count(code[other, : _size(code, other)], call)
     if size == 0 or from_other > 1:
@@ -128,8 +130,12 @@ def _is_hopeless(machine: Machine, state: int, dark: int, commands: int, reach: 
 @kernel
 def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
     """A depth-first walk over main's slots, for the f1 and f2 in the code."""
-    code, stack, size, top = sweep.code, sweep.stack, _size(sweep.code, MAIN), sweep.stack[0]
-    top.state, top.dark, top.next_command = 0, machine.all_lamps, 0
+    code = sweep.code
+    stack = sweep.stack
+    size = _size(sweep.code, MAIN)
+    top = sweep.stack[0]
+    top.state, top.dark = 0, machine.all_lamps
+    top.next_command = 0
     top.owed_1, top.owed_2 = _calls_owed(sweep, F1), _calls_owed(sweep, F2)
     if top.owed_1 + top.owed_2 > size or _has_earlier_twin(sweep):
         return False
@@ -137,7 +143,8 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
     reach = _reach(sweep.tapes, f1, f2)
     slot = 0 if count_bits(machine.all_lamps) <= size * reach.lights else -1
     while slot >= 0 and not sweep.halt[0]:
-        here, left = stack[slot], size - slot - 1
+        here = stack[slot]
+        left = size - slot - 1
         command = here.next_command
         if command > CALL_2:
             slot -= 1
@@ -157,15 +164,20 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
         if not (is_idle or is_endless or _is_hopeless(machine, state, dark, left, reach)):
             slot += 1
             then = stack[slot]
-            then.state, then.dark, then.owed_1, then.owed_2, then.next_command = state, dark, owed_1, owed_2, 0
+            then.state, then.dark = state, dark
+            then.owed_1, then.owed_2 = owed_1, owed_2
+            then.next_command = 0
     return False
 
 
 @entry_point
 def sweep_routines(machine: Machine, sweep: Sweep, fixed: int) -> bool:
     """Try every f2 and f1 that begin with the first `fixed` digits. If one wins, it is left in the code."""
-    code, digits, split = sweep.code, sweep.digits, _size(sweep.code, F2)
-    total, place = split + _size(code, F1), 0
+    code = sweep.code
+    digits = sweep.digits
+    split = _size(sweep.code, F2)
+    total = split + _size(code, F1)
+    place = 0
     while not sweep.halt[0]:
         if place == total:
             if _some_main_wins(machine, sweep):
@@ -180,7 +192,8 @@ def sweep_routines(machine: Machine, sweep: Sweep, fixed: int) -> bool:
                     place += 1
                     continue
             else:
-                digits[place], place = 0, place - 1
+                digits[place] = 0
+                place -= 1
         if place < fixed:
             break
         digits[place] += 1

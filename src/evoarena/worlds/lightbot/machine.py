@@ -24,7 +24,8 @@ FAR = 10_000
 FINITE = -1
 
 # After room for the longest run, a tape holds what each command stands for, to copy from.
-_PIECES, _PIECE = MAX_SLOTS**3 + BLOCK, MAX_SLOTS**2 + 2 * BLOCK
+_PIECES = MAX_SLOTS**3 + BLOCK
+_PIECE = MAX_SLOTS**2 + 2 * BLOCK
 _F1_PIECE, _F2_PIECE = _PIECES + CALL_1 * _PIECE, _PIECES + CALL_2 * _PIECE
 
 
@@ -65,7 +66,8 @@ def new_tape() -> Tape:
 
 def machine_of(board: Board) -> Machine:
     numbers = {pose: number for number, pose in enumerate(board.poses)}
-    moves, toggles = np.zeros((len(numbers), CALL_1), np.uint16), np.zeros((len(numbers), CALL_1), np.uint64)
+    moves = np.zeros((len(numbers), CALL_1), np.uint16)
+    toggles = np.zeros((len(numbers), CALL_1), np.uint64)
     moves[:] = [[numbers[board.after(pose, letter)] for letter in LETTERS[:CALL_1]] for pose in numbers]
     bits = {lamp: 1 << bit for bit, lamp in enumerate(board.lamps)}
     toggles[:, LIGHT] = np.array([bits.get(pose[:2], 0) for pose in numbers], np.uint64)
@@ -85,7 +87,8 @@ def machine_of(board: Board) -> Machine:
 
 
 def _distances(goals: list[int], sources: list[list[int]]) -> list[int]:
-    distances, pending = [FAR] * len(sources), collections.deque(goals)
+    distances = [FAR] * len(sources)
+    pending = collections.deque(goals)
     for goal in goals:
         distances[goal] = 0
     while pending:
@@ -117,7 +120,8 @@ def _paste(code: Code, routine: int, tape: Tape, start: int, in_f1: int, in_f2: 
 
     Every command is a block copy, since a branch on commands that change with each program is mostly mispredicted.
     """
-    end, used = start, 0
+    end = start
+    used = 0
     for byte in code[routine, : code[routine, SIZE]]:
         command = int(np.int64(byte))
         source = _PIECES + command * _PIECE
@@ -125,7 +129,8 @@ def _paste(code: Code, routine: int, tape: Tape, start: int, in_f1: int, in_f2: 
         copy_block(tape, end, source)
         for done in range(BLOCK, count, BLOCK):
             copy_block(tape, end + done, source + done)
-        end, used = end + count, used | 1 << command
+        end += count
+        used |= 1 << command
     return end - start, used
 
 
@@ -146,21 +151,26 @@ def unroll_plainly(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
     one = np.uint64(1)
     for command in code[outer, : code[outer, SIZE]]:
         if command < CALL_1:
-            tape[count], count = command, count + one
+            tape[count] = command
+            count += one
         elif command != EMPTY:
-            middle, middle_start = called_by(command), int(np.int64(count))
+            middle = called_by(command)
+            middle_start = int(np.int64(count))
             if middle == outer:
                 return middle_start, 0
             for second in code[middle, : code[middle, SIZE]]:
                 if second < CALL_1:
-                    tape[count], count = second, count + one
+                    tape[count] = second
+                    count += one
                 elif second != EMPTY:
-                    inner, inner_start = called_by(second), int(np.int64(count))
+                    inner = called_by(second)
+                    inner_start = int(np.int64(count))
                     if inner in (outer, middle):
                         return inner_start, 0 if inner == outer else middle_start
                     for third in code[inner, : code[inner, SIZE]]:
                         if third < CALL_1:
-                            tape[count], count = third, count + one
+                            tape[count] = third
+                            count += one
                         elif third != EMPTY:
                             return int(np.int64(count)), inner_start if called_by(third) == inner else middle_start
     return int(np.int64(count)), FINITE
@@ -168,22 +178,28 @@ def unroll_plainly(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
 
 @inlined
 def _play_once(machine: Machine, actions: Tape, run: Run) -> Run:
-    state, dark, done, best_dark = np.uint64(run.state), run.dark, run.actions, run.best_dark
+    state, dark = np.uint64(run.state), run.dark
+    done = run.actions
+    best_dark = run.best_dark
     fewest = count_bits(best_dark)
     for second in range(1, len(actions) + 1, 2):
         # Each lookup waits for the one before, so the robot takes two actions in one.
         first = actions[second - 1]
         between = machine.moves[first][state]
-        dark, done = dark ^ machine.toggles[first][state], done + 1
+        dark ^= machine.toggles[first][state]
+        done += 1
         if count_bits(dark) < fewest:
-            best_dark, fewest = dark, count_bits(dark)
+            best_dark = dark
+            fewest = count_bits(dark)
         if dark == 0 or second == len(actions):
             state = np.uint64(between)
             break
         state = np.uint64(machine.double_moves[first, actions[second]][state])
-        dark, done = dark ^ machine.toggles[actions[second]][between], done + 1
+        dark ^= machine.toggles[actions[second]][between]
+        done += 1
         if count_bits(dark) < fewest:
-            best_dark, fewest = dark, count_bits(dark)
+            best_dark = dark
+            fewest = count_bits(dark)
             if dark == 0:
                 break
     return Run(int(np.int64(state)), dark, done, best_dark)
@@ -193,13 +209,18 @@ def _play_once(machine: Machine, actions: Tape, run: Run) -> Run:
 def play(machine: Machine, tape: Tape, count: int, repeats_from: int, state: int, dark: int) -> Run:
     """An endless tape is stopped once robot and lamps are as they were before, which Brent's method notices."""
     run = _play_once(machine, tape[:count], Run(state, dark, 0, dark))
-    remembered, rounds, patience = run, 0, 1
+    remembered = run
+    rounds = 0
+    patience = 1
     while repeats_from != FINITE and run.dark:
-        run, rounds = _play_once(machine, tape[repeats_from:count], run), rounds + 1
+        run = _play_once(machine, tape[repeats_from:count], run)
+        rounds += 1
         if run.state == remembered.state and run.dark == remembered.dark:
             break
         if rounds == patience:
-            remembered, rounds, patience = run, 0, 2 * patience
+            remembered = run
+            rounds = 0
+            patience = 2 * patience
     return run
 
 
@@ -229,5 +250,8 @@ def run_all(machine: Machine, codes: Code, tape: Tape, results: NDArray[Any]) ->
     """Fill in a Result for each program."""
     for number in range(len(codes)):
         count, repeats_from = unroll(codes[number], MAIN, tape)
-        run, result = play(machine, tape, count, repeats_from, 0, machine.all_lamps), results[number]
-        result.dark, result.actions, result.is_endless = count_bits(run.dark), run.actions, repeats_from != FINITE
+        run = play(machine, tape, count, repeats_from, 0, machine.all_lamps)
+        result = results[number]
+        result.dark = count_bits(run.dark)
+        result.actions = run.actions
+        result.is_endless = repeats_from != FINITE

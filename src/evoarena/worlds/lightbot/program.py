@@ -50,13 +50,15 @@ def parse_program(text: str, rules: LightbotSettings) -> Code:
     parts = unlabelled.strip().rstrip("|").split("|") if re.search(r"\w", unlabelled) else []
     if len(parts) > len(ROUTINES):
         raise InputError(f"a program has at most three sections, and this has {len(parts)}")
-    code, seen = blank_code(), set()
+    code = blank_code()
+    seen = set()
     for name, body in [*zip(ROUTINES, parts, strict=False), *zip(map(str.lower, rest[::2]), rest[1::2], strict=True)]:
         if name in seen:
             raise InputError(f"{name} is given twice")
         seen.add(name)
         commands = _commands(name, body, rules)
-        code[ROUTINES.index(name), : len(commands)], code[ROUTINES.index(name), SIZE] = commands, len(commands)
+        code[ROUTINES.index(name), : len(commands)] = commands
+        code[ROUTINES.index(name), SIZE] = len(commands)
     if "main" not in seen:
         raise InputError("the program has no main; write it as 'main: F 1 X | f1: F F'")
     return code

@@ -42,9 +42,12 @@ def winner_of_length(
 
     def work(job: _Job) -> Code | None:
         sizes, fixed = job
-        code, digits = aligned_zeros(blank_code().shape, np.uint8), aligned_zeros((2 * SIZE + 1,), np.int64)
-        code[:, SIZE], digits[: len(fixed)] = sizes, fixed
-        tapes, stack = np.array([new_tape()] * 3), aligned_zeros((SIZE + 1,), dtype_of(Slot))
+        code = aligned_zeros(blank_code().shape, np.uint8)
+        digits = aligned_zeros((2 * SIZE + 1,), np.int64)
+        code[:, SIZE] = sizes
+        digits[: len(fixed)] = fixed
+        tapes = np.array([new_tape()] * 3)
+        stack = aligned_zeros((SIZE + 1,), dtype_of(Slot))
         if not sweep_routines(
             machine, Sweep(code, rules.slots, alphabets(rules.recursion), digits, tapes, stack, halt), len(fixed)
         ):
@@ -71,10 +74,13 @@ def solve(
 
     A winning `program` of one's own is kept unless a shorter is found. Raises InputError for bad input.
     """
-    budget, rules = Budget.of_run(None, duration, stop), settings_of(config, settings)
-    search, halt, bound = Archipelago(load_board(board), rules, "anneal", seed), aligned_zeros((1,), bool), 1
+    budget = Budget.of_run(None, duration, stop)
+    rules = settings_of(config, settings)
+    search = Archipelago(load_board(board), rules, "anneal", seed)
+    halt = aligned_zeros((1,), bool)
+    bound = 1
     if program is not None:
-        search.welcome(parse_program(program, rules))
+        search.adopt(parse_program(program, rules))
 
     def report() -> Solution:
         best = outcome_of(search.machine, search.best)
@@ -97,7 +103,7 @@ def solve(
             finally:
                 halt[0] |= (was_cut_short := not sweeping.done())
             if (winner := sweeping.result()) is not None:
-                search.welcome(winner)
+                search.adopt(winner)
             elif not was_cut_short:
                 bound += 1
             # Each length takes about five times the last, so this is a small part of the next.

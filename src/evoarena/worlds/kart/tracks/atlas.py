@@ -42,7 +42,8 @@ class Atlas:
     """
 
     def __init__(self, tracks: Sequence[Track], *, racing: bool = False) -> None:
-        self.tracks, self.is_for_racing = tuple(tracks), racing
+        self.tracks = tuple(tracks)
+        self.is_for_racing = racing
         self.stations = np.array([len(track.centre) for track in tracks])
         self.spacing = np.array([track.spacing for track in tracks])
         self.first = np.cumsum(self.stations + 2 * MARGIN) - self.stations - MARGIN

@@ -17,7 +17,8 @@ BUILT_IN = {"meadow": 1, "harbour": 2, "canyon": 3, "orchard": 4, "summit": 5, "
 
 _WIDTHS = 7.0, 20.0
 _RADII = 8.0, 300.0
-_FLARE, _FLARE_POINTS = 7.0, 14  # m at most, within this many points of a corner
+_FLARE = 7.0  # m at most, within this many points of a corner
+_FLARE_POINTS = 14
 _CLEARANCE = _WIDTHS[1] + 2 * VERGE
 _TIGHT_WIDTHS = 4.0, 11.0
 _TIGHT_RADII = 4.5, 70.0
@@ -47,7 +48,8 @@ def racing_tracks(seed: int, purpose: str, count: int) -> list[Track]:
     """Of five, two are flowing, and one is enlarged for the long straights that a fast car needs."""
     tracks = []
     for index in range(count):
-        name, rng = f"generated-{index}", seeds.stream(seed, purpose, index)
+        name = f"generated-{index}"
+        rng = seeds.stream(seed, purpose, index)
         track = _flowing_track(name, rng) if index % 5 in (1, 3) else lay_track(name, rng, twisty=index % 3 > 0)
         if index % 5 == 0:
             track = Track.from_points(name, rng.uniform(2, 3.5) * track.centre, left=track.left, right=track.right)
@@ -107,7 +109,8 @@ def _with_kinks(corners: Points, rng: np.random.Generator) -> Points:
 
 def _flowing_line(rng: np.random.Generator, least_radius: float, most_radius: float) -> Points:
     """Long bends that tighten and open, as real circuits have them. Arcs and straights alone teach neither."""
-    angles, waves = np.linspace(0, 2 * np.pi, 1200, endpoint=False), np.arange(2, 12)[:, None]
+    angles = np.linspace(0, 2 * np.pi, 1200, endpoint=False)
+    waves = np.arange(2, 12)[:, None]
     swell = rng.uniform(0, 1.1, waves.shape) / waves**1.25 * np.cos(waves * angles + rng.uniform(0, 7, waves.shape))
     return np.asarray(rng.uniform(least_radius, most_radius) * np.exp(swell.sum(axis=0) + 1j * angles))
 
@@ -180,7 +183,8 @@ def _esses(rng: np.random.Generator) -> Points:
 
 def _feature(straight: float, rng: np.random.Generator) -> Points:
     """The corners of a hairpin, a chicane or nothing, about the middle of a straight that runs along x."""
-    kind, side = rng.random(), rng.choice([-1j, 1j])
+    kind = rng.random()
+    side = rng.choice([-1j, 1j])
     if straight > 200 and kind < 0.3:  # a hairpin at the end of a long straight, outwards from the ring
         half = rng.uniform(35, 0.35 * straight)
         return np.array([-half, rng.uniform(150, 350) * -1j, half])

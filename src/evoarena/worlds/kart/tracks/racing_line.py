@@ -6,7 +6,8 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.worlds.kart.tracks.track import Doubles, Track
 
 EDGE_ROOM = 1.0  # m between the line and the road's edge
-COARSEST_STRIDE, SWEEPS = 16, 40
+COARSEST_STRIDE = 16
+SWEEPS = 40
 LARGEST_RADIUS = 10_000.0  # m
 _MOST_CORNERING = 0.98  # of the grip
 
@@ -14,7 +15,8 @@ _MOST_CORNERING = 0.98  # of the grip
 @entry_point
 def _relax(line: Doubles, offsets: Doubles, centre: Doubles, normal: Doubles, left: Doubles, right: Doubles) -> None:
     """Move each point across the road to where its neighbours would bend least: first far neighbours, then near."""
-    count, stride = len(line), COARSEST_STRIDE
+    count = len(line)
+    stride = COARSEST_STRIDE
     while stride:
         for _ in range(SWEEPS * (stride * 8 <= count)):
             for i in range(count):
@@ -31,8 +33,10 @@ def _relax(line: Doubles, offsets: Doubles, centre: Doubles, normal: Doubles, le
 
 def racing_line(track: Track) -> tuple[Doubles, Doubles, Doubles]:
     """At each station: its point, less the track's origin; its offset from the centreline; and its curvature."""
-    centre, normal = np.ascontiguousarray(track.centre - track.origin), track.tangent[:, ::-1] * [-1.0, 1.0]
-    line, offsets = centre.copy(), np.zeros(len(centre))
+    centre = np.ascontiguousarray(track.centre - track.origin)
+    normal = track.tangent[:, ::-1] * [-1.0, 1.0]
+    line = centre.copy()
+    offsets = np.zeros(len(centre))
     _relax(line, offsets, centre, *(np.ascontiguousarray(part, float) for part in (normal, track.left, track.right)))
     (ax, ay), (bx, by) = (line - np.roll(line, 2, axis=0)).T, (np.roll(line, -2, axis=0) - line).T
     return line, offsets, 2 * (ax * by - ay * bx) / (np.hypot(ax, ay) * np.hypot(bx, by) * np.hypot(ax + bx, ay + by))
@@ -41,7 +45,8 @@ def racing_line(track: Track) -> tuple[Doubles, Doubles, Doubles]:
 @entry_point
 def _brake_backwards(radius: Doubles, curvature: Doubles, gained: float) -> None:
     for step in range(2 * len(radius), 0, -1):
-        i, following = (step - 1) % len(radius), step % len(radius)
+        i = (step - 1) % len(radius)
+        following = step % len(radius)
         cornering = min(radius[following] * abs(curvature[i]), _MOST_CORNERING)
         radius[i] = min(radius[i], radius[following] + gained * (1 - cornering**2) ** 0.5)
 

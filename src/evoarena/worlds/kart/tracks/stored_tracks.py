@@ -14,7 +14,8 @@ from evoarena.runs.storage.sealed import read_sealed, write_sealed
 from evoarena.worlds.kart.tracks.track import Doubles, Track, is_same_road
 from evoarena.worlds.kart.tracks.track_files import MAX_TRACKS
 
-_TRACKS_FILE, _TRACKS_VERSION = "tracks.json", 1
+_TRACKS_FILE = "tracks.json"
+_TRACKS_VERSION = 1
 
 
 class _StoredTrack(Form):

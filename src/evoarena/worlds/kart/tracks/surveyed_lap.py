@@ -8,7 +8,8 @@ import numpy as np
 from evoarena.errors import InputError, Notify
 from evoarena.worlds.kart.tracks.track import DEFAULT_WIDTH, MAX_LENGTH, MIN_LENGTH, MIN_WIDTH, Doubles, Track
 
-_NOTICED_CHANGE, _REFUSED_LOSS = 0.02, 0.10  # shares of the lap
+_NOTICED_CHANGE = 0.02  # shares of the lap
+_REFUSED_LOSS = 0.10
 _SCALES = (2, 3, 5, 10, 20, 50, 100)
 _LONGEST_SUGGESTED_LAP = 20_000.0
 _SHORT_GAP = 25.0  # m
@@ -40,7 +41,7 @@ class SurveyedLap:
         return Track.from_points(name, self.points, right=right, left=left)
 
 
-def lay_track(name: str, unscaled: SurveyedLap, scale: float, notify: Notify) -> Track:
+def track_from_survey(name: str, unscaled: SurveyedLap, scale: float, notify: Notify) -> Track:
     """Raises InputError if the lap that a kart could drive is far from the surveyed one."""
     survey = unscaled.scaled(scale)
     if gap := _open_gap(survey):
@@ -69,7 +70,8 @@ def lay_track(name: str, unscaled: SurveyedLap, scale: float, notify: Notify) ->
 def _open_gap(survey: SurveyedLap) -> float:
     """The step back to the start, if it is out of proportion to the others, and otherwise 0."""
     steps = survey.steps
-    gap, longest = float(steps[-1]), steps[:-1].max(initial=0)
+    gap = float(steps[-1])
+    longest = steps[:-1].max(initial=0)
     is_much_of_the_lap = len(steps) > 8 and gap > max(survey.length / 4, 1.05 * longest)
     return gap if gap > _SHORT_GAP and (gap > 1.5 * longest or is_much_of_the_lap) else 0.0
 
@@ -104,7 +106,8 @@ def between_cones(left: Doubles, right: Doubles) -> SurveyedLap:
     if not 3 <= min(len(left), len(right)) <= max(len(left), len(right)) <= _MOST_CONES:
         raise InputError(f"these are cones, {len(left)} left and {len(right)} right; a side needs 3 to {_MOST_CONES}")
     edge = _subdivided(_subdivided(right))
-    along, offsets = np.roll(edge, -1, axis=0) - edge, left[:, None] - edge
+    along = np.roll(edge, -1, axis=0) - edge
+    offsets = left[:, None] - edge
     shares = ((offsets * along).sum(axis=2) / np.maximum((along**2).sum(axis=1), 1e-12)).clip(0, 1)
     across = offsets - shares[..., None] * along
     nearest = across[np.arange(len(left)), (across**2).sum(axis=2).argmin(axis=1)]

@@ -10,7 +10,7 @@ from evoarena.errors import InputError, Notify, log, naming, suggestion
 from evoarena.files import MEGABYTE, StrPath, read_text
 from evoarena.tables import listed, notices_about
 from evoarena.worlds.kart.tracks.generator import BUILT_IN, built_in_track
-from evoarena.worlds.kart.tracks.surveyed_lap import SurveyedLap, lay_track
+from evoarena.worlds.kart.tracks.surveyed_lap import SurveyedLap, track_from_survey
 from evoarena.worlds.kart.tracks.track import Track
 from evoarena.worlds.kart.tracks.track_maps import is_map, survey_map
 from evoarena.worlds.kart.tracks.track_tables import survey_table
@@ -59,7 +59,7 @@ def _resized(track: Track, scale: float, notify: Notify) -> Track:
         return track
     survey = SurveyedLap(track.centre, np.column_stack([track.right, track.left]))
     with naming(f"{track.name} at --scale {scale:g}"):
-        return lay_track(track.name, survey, scale, notices_about(track.name, notify))
+        return track_from_survey(track.name, survey, scale, notices_about(track.name, notify))
 
 
 def _find(source: TrackSource, notify: Notify) -> list[Track] | list[Path]:
@@ -92,4 +92,4 @@ def parse_track(text: str, *, source: StrPath, scale: float = 1.0, notify: Notif
         if not text.strip():
             raise InputError("is empty")
         survey = survey_map(text, notify) if is_map(text) else survey_table(text, scale, notify)
-        return lay_track(Path(source).stem, survey, scale, notify)
+        return track_from_survey(Path(source).stem, survey, scale, notify)

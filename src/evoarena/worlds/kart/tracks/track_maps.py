@@ -15,7 +15,8 @@ from evoarena.worlds.kart.tracks.surveyed_lap import SurveyedLap
 from evoarena.worlds.kart.tracks.track import Doubles
 from evoarena.worlds.kart.tracks.ways import LonLat, Way, joined_lap
 
-_EQUATORIAL_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.69438e-3  # WGS 84
+_EQUATORIAL_RADIUS = 6_378_137.0  # WGS 84
+_ECCENTRICITY_SQUARED = 6.69438e-3
 _JITTER = 4.0  # m; a receiver wanders this far while it stands still
 _LABEL_KEYS = ("name", "raceway", "service")  # OpenStreetMap's
 _WAYS_IN = {"LineString": 0, "MultiPoint": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}  # levels of lists
@@ -67,7 +68,8 @@ def survey_degrees(places: Doubles, widths: Doubles | None, notify: Notify) -> S
 
 def _beyond_jitter(points: Doubles) -> list[int]:
     """The points that have moved on from the last one kept."""
-    kept, places = [0], points.tolist()
+    kept = [0]
+    places = points.tolist()
     for index, place in enumerate(places):
         if math.dist(place, places[kept[-1]]) >= _JITTER:
             kept.append(index)

@@ -57,7 +57,8 @@ def _joined(ways: list[Way], notify: Notify) -> tuple[list[LonLat], int]:
         for index, way in enumerate(ways):
             places = way.places[::direction]
             onward.setdefault(places[0], []).append((index, Way(places)))
-    lap, used = list(ways[0].places), {0}
+    lap = list(ways[0].places)
+    used = {0}
     for _ in ("forwards", "backwards"):
         while lap[0] != lap[-1] and (forks := [fork for fork in onward.pop(lap[-1], []) if fork[0] not in used]):
             index, way = _main_road(lap, forks, notify)

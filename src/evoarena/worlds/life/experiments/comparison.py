@@ -59,7 +59,8 @@ def world_seeds(seed: int, purpose: str, worlds: int) -> list[int]:
 
 def _observe(ticks: int, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Means over the censuses of the last quarter."""
-    world, censuses = Simulation(settings_of(settings)), []
+    world = Simulation(settings_of(settings))
+    censuses = []
     while world.tick < ticks:
         world.step()
         if 4 * world.tick > 3 * ticks and world.has_fresh_census:
@@ -89,7 +90,8 @@ def experiment(
     jobs = [{**arm, "seed": own} for name, arm in {"a": a, "b": b}.items() for own in world_seeds(seed, name, worlds)]
     with open_evaluator(workers, cluster) as evaluator:
         results = evaluator.map(functools.partial(_observe, ticks), jobs, counting(len(jobs), on_world))
-    arms, comparisons = (results[:worlds], results[worlds:]), []
+    arms = (results[:worlds], results[worlds:])
+    comparisons = []
     for measure in ("breeding", *_MEASURES, "reseedings"):
         first, second = ([result[measure] for result in arm] for arm in arms)
         means = statistics.fmean(first), statistics.fmean(second)

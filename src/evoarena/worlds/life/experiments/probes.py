@@ -15,8 +15,11 @@ from evoarena.worlds.life.world_arrays import ACTIONS, NOBODY, SIGNAL_A, SIGNAL_
 Numbers = NDArray[Any]
 
 SENDER, RECEIVER = 1, 2  # bits of a cohort
-_SNAPSHOTS, _SNAPSHOT_TICKS, _SHUFFLES = 5, 3, 20
-_LEVELS, _CALL_LEVELS = (-0.5, 0.5), (0.05, 0.5)  # where marks have a reach, all that is negative is one silence
+_SNAPSHOTS = 5
+_SNAPSHOT_TICKS = 3
+_SHUFFLES = 20
+_LEVELS = (-0.5, 0.5)  # where marks have a reach, all that is negative is one silence
+_CALL_LEVELS = (0.05, 0.5)
 
 
 def _information(context: Numbers, marks: Numbers, hidden: Numbers) -> float:
@@ -36,7 +39,9 @@ def _beyond_chance(context: Numbers, levels: Numbers, hidden: Numbers, rng: np.r
     """Less what marks tell when they are shuffled among creatures in the same context."""
     order = np.argsort(context, kind="stable")
     levels = levels[:, order]
-    context, marks, hidden = context[order], levels[0] * 3 + levels[1], hidden[order]
+    context = context[order]
+    marks = levels[0] * 3 + levels[1]
+    hidden = hidden[order]
     shuffles = (marks[np.lexsort((rng.random(len(marks)), context))] for _ in range(_SHUFFLES))
     return _information(context, marks, hidden) - float(np.mean([_information(context, m, hidden) for m in shuffles]))
 
@@ -49,11 +54,14 @@ def _swapped(world: Simulation) -> str:
 def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
     """What a mark, and a spare output, tell of the writer's next action and facing; and the share of decisions that
     change when others' marks are swapped. A snapshot has each creature once, so that shuffling is a fair null."""
-    world, rng = world.fork(seed=seed, seeding_count=0), seeds.stream(seed, "shuffles")
-    found, edges = [], _CALL_LEVELS if world.settings.mark_reach else _LEVELS
+    world = world.fork(seed=seed, seeding_count=0)
+    rng = seeds.stream(seed, "shuffles")
+    found = []
+    edges = _CALL_LEVELS if world.settings.mark_reach else _LEVELS
     for _ in range(_SNAPSHOTS):
         world.step(_SNAPSHOT_TICKS)
-        arrays, before = world.arrays, world.living
+        arrays = world.arrays
+        before = world.living
         has_acted = before["action"] != NOBODY
         if not has_acted.any():
             found.append((0.0, 0.0, 0.0))
@@ -61,7 +69,8 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
         world.decide(count := open_tick(arrays), _swapped(world))
         swayed = world.living["action"]
         world.decide(count, world.settings.marks)
-        actions, context = world.living["action"], np.zeros(count, np.int64)
+        actions = world.living["action"]
+        context = np.zeros(count, np.int64)
         list_situations(arrays.ground, world.sensors, before["cell"].copy(), context)
         hidden = (before["facing"] * len(ACTIONS) + actions)[has_acted]
         pairs = (np.array([before[f"{name}_a"], before[f"{name}_b"]])[:, has_acted] for name in ("signal", "spare"))
@@ -72,7 +81,8 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
 
 def _cohorts(world: Simulation) -> Numbers:
     """Senders have a live link to a signal, and receivers one from a signal."""
-    arrays, cohorts = world.arrays, []
+    arrays = world.arrays
+    cohorts = []
     for slot in np.flatnonzero(arrays.is_alive):
         links = arrays.links[slot, : arrays.creatures[slot]["live_links"]]
         sends = (np.isin(links["target"], (SIGNAL_A, SIGNAL_B)) & (links["layer"] == 1)).any()
@@ -87,14 +97,16 @@ def gains(world: Simulation, ticks: int, seed: int) -> dict[str, float]:
     For senders and receivers: how many more of their lines are alive at the end, as a share of the mean of the two. For
     energy: the share of what all gather with marks intact that is lost, between −1 and 1.
     """
-    cohorts, usual = _cohorts(world), world.settings.marks
+    cohorts = _cohorts(world)
+    usual = world.settings.marks
     arms = {"intact": usual, "again": usual, "swapped": _swapped(world), "own": "blank" if usual == "blank" else "own"}
     alive, gathered = {}, {}
     for number, (arm, marks) in enumerate(arms.items()):
         fork = world.fork(seed=seed + number, marks=marks, seeding_count=0)
         fork.arrays.creatures["cohort"][fork.arrays.is_alive] = cohorts
         fork.step(ticks)
-        lines, gathered[arm] = fork.living["cohort"], fork.tally["grown"] - world.tally["grown"]
+        lines = fork.living["cohort"]
+        gathered[arm] = fork.tally["grown"] - world.tally["grown"]
         alive[arm] = {
             who: int(np.count_nonzero(lines & bit)) for who, bit in (("senders", SENDER), ("receivers", RECEIVER))
         }

@@ -11,7 +11,8 @@ from evoarena.worlds.life.world_arrays import ACTIONS, NOBODY
 
 KINDS = ("move", "turn", "attack", "birth", "grow")
 _IS_OF_KIND = np.array([[kind in action for kind in KINDS] for action in ACTIONS])
-_TICKS, _WEAK_AND_STRONG = 30, (0.05, 0.95)
+_TICKS = 30
+_WEAK_AND_STRONG = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ def _correlation(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
 
 
 def _response(world: Simulation, field: str) -> NDArray[np.float64]:
-    ground, count, shares = world.arrays.ground, open_tick(world.arrays), []
+    ground = world.arrays.ground
+    count = open_tick(world.arrays)
+    shares = []
     marks = ground[field].copy()
     for strength in np.quantile(marks[ground["cost"] >= 0], _WEAK_AND_STRONG):
         ground[field] = strength
@@ -45,13 +48,16 @@ def _response(world: Simulation, field: str) -> NDArray[np.float64]:
 
 
 def code_of(world: Simulation, seed: int, energy_lost: float) -> SignalCode:
-    world, writers, foods = world.fork(seed=seed, seeding_count=0), [], []
+    world = world.fork(seed=seed, seeding_count=0)
+    writers = []
+    foods = []
     for _ in range(_TICKS):
         world.step()
         writers.append((living := world.living)[living["action"] != NOBODY])
         foods.append(world.arrays.ground["food"][writers[-1]["cell"]])
     responses = {field: _response(world, field) for field in ("signal_a", "signal_b")}
-    field, seen = max(responses, key=lambda field: abs(responses[field]).sum()), np.concatenate(writers)
+    field = max(responses, key=lambda field: abs(responses[field]).sum())
+    seen = np.concatenate(writers)
     written = np.maximum(seen[field], 0 if world.settings.mark_reach else -1)
     facts = {"food": np.concatenate(foods), "energy": seen["energy"]}
     facts |= dict(zip(KINDS, _IS_OF_KIND[seen["action"]].T, strict=True))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evoarena.kernels.compiler import entry_point
 from evoarena.worlds.life.world_arrays import NOBODY, Records
 
-ROWS_A_CREATURE = 6
+ROWS_PER_CREATURE = 6
 """The living and their branching points need two, and a tick can add two: seeds, and then children."""
 
 
@@ -34,13 +34,15 @@ def prune(rows: Records, room: int, counts: NDArray[np.int32]) -> int:
             counts[row] = parent
         else:
             rows[kept] = rows[row]
-            rows[kept].parent_row, counts[row] = parent, kept
+            rows[kept].parent_row = parent
+            counts[row] = kept
             kept += 1
     return kept
 
 
 def pruned(rows: Records, room: int) -> tuple[Records, NDArray[np.int32]]:
-    rows, places = rows.copy(), np.zeros(len(rows), np.int32)
+    rows = rows.copy()
+    places = np.zeros(len(rows), np.int32)
     return rows[: prune(rows, room, places)], places
 
 
@@ -52,8 +54,10 @@ def ancestors(rows: Records, row: int) -> Iterator[dict[str, int]]:
 
 def as_csv(rows: Records) -> str:
     """The living and their ancestors, in the phylogeny format of the ALife Data Standards."""
-    rows, text = pruned(rows, len(rows))[0], io.StringIO()
-    ids, writer = rows["id"].tolist(), csv.writer(text, lineterminator="\n")
+    rows = pruned(rows, len(rows))[0]
+    text = io.StringIO()
+    ids = rows["id"].tolist()
+    writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["id", "ancestor_list", "origin_time", "destruction_time", "generation", "species", "mate_id"])
     for own, parent, born, died, *rest, mate in rows[
         ["id", "parent_row", "born", "died", "generation", "species", "mate"]

@@ -53,11 +53,14 @@ def forward(
     buffers: DecisionBuffers,
 ) -> None:
     """Choose a creature's action and signals, reading input i at `values[start + offsets[i]]`."""
-    rows, nodes, used = buffers.rows, buffers.nodes, (SUMS + creature.live_middles + WIDTH - 1) // WIDTH
+    rows = buffers.rows
+    nodes = buffers.nodes
+    used = (SUMS + creature.live_middles + WIDTH - 1) // WIDTH
     for row in range(used):
         store(rows, row, 0.0)
     # Unsigned indices spare Numba's test for negative ones, which would be a third of the work.
-    middles, first = nodes[SUMS:], np.uint64(start)
+    middles = nodes[SUMS:]
+    first = np.uint64(start)
     for link in links[: creature.sensing_links]:
         middles[link.middle] += link.weight * values[first + offsets[link.source]]
     for row in range(SUMS // WIDTH, used):
@@ -84,19 +87,25 @@ def install(creature: Creature, links: Records, scratch: GenomeScratch, count: i
 
     It counts and multiplies where it could branch, since no branch here could be predicted.
     """
-    draft, in_layer, places = scratch.draft[:count], scratch.middles, scratch.middles[2]
+    draft = scratch.draft[:count]
+    in_layer = scratch.middles
+    places = scratch.middles[2]
     for middle in range(len(places)):
         in_layer[0, middle] = in_layer[1, middle] = 0
     for link in draft:
         link.middle = _middle_of(link)
         in_layer[link.layer, link.middle] = 1
-    is_live, middles, sensing, live = in_layer[0], 0, 0, 0
+    is_live = in_layer[0]
+    middles, sensing, live = 0, 0, 0
     for middle in range(len(places)):
         is_live[middle] &= in_layer[1, middle]
-        places[middle], middles = middles, middles + is_live[middle]
+        places[middle] = middles
+        middles += is_live[middle]
     for link in draft:
-        sensing, live = sensing + is_live[link.middle] * (1 - link.layer), live + is_live[link.middle]
-    creature.live_middles, creature.sensing_links, creature.live_links, creature.links = middles, sensing, live, count
+        sensing += is_live[link.middle] * (1 - link.layer)
+        live += is_live[link.middle]
+    creature.live_middles = middles
+    creature.sensing_links, creature.live_links, creature.links = sensing, live, count
     first, second, third = np.int64(0), np.int64(sensing), np.int64(live)  # the next free place in each part
     for link in draft:
         is_second, is_third = np.int64(is_live[link.middle] & link.layer), 1 - np.int64(is_live[link.middle])

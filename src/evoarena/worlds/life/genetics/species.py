@@ -39,7 +39,8 @@ def _distances(arrays: WorldArrays, slot: int, others: NDArray[np.int64]) -> NDA
 
 
 def split_species(arrays: WorldArrays, threshold: float) -> None:
-    creatures, slots = arrays.creatures, np.flatnonzero(arrays.is_alive)
+    creatures = arrays.creatures
+    slots = np.flatnonzero(arrays.is_alive)
     slots = slots[np.argsort(creatures["species"][slots], kind="stable")]
     _, firsts, counts = np.unique(creatures["species"][slots], return_index=True, return_counts=True)
     for first, count in zip(firsts[counts > 1], counts[counts > 1], strict=True):

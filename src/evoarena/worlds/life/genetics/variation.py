@@ -26,7 +26,8 @@ from evoarena.worlds.life.world_arrays import (
 
 def new_scratch(max_connections: int, middle_nodes: int) -> GenomeScratch:
     draft = np.zeros(4 * max_connections + 2, dtype_of(Link))  # room for two whole parents
-    places, middles = np.zeros((2, MAX_MIDDLE, MAX_MIDDLE), np.int16), np.zeros((3, middle_nodes), np.uint8)
+    places = np.zeros((2, MAX_MIDDLE, MAX_MIDDLE), np.int16)
+    middles = np.zeros((3, middle_nodes), np.uint8)
     return GenomeScratch(draft, places, middles, aligned_zeros((1,), np.uint64))
 
 
@@ -85,13 +86,16 @@ def draft_copy(draft: Records, parent: Records) -> int:
 @kernel
 def draft_crossover(scratch: GenomeScratch, mother: Records, father: Records, params: LifeParams, dice: Dice) -> int:
     """A shared link comes from either parent, and any other is kept half of the time."""
-    draft, places, count = scratch.draft, scratch.places, 0
+    draft = scratch.draft
+    places = scratch.places
+    count = 0
     _index(father, places, True)
     for link in mother:
-        mate_links, is_hers = places[link.layer, link.source, link.target], below(dice, 2)
+        father_place = places[link.layer, link.source, link.target]
+        is_hers = below(dice, 2)
         places[link.layer, link.source, link.target] = 0
-        if is_hers or mate_links:
-            draft[count] = link if is_hers else father[mate_links - 1]
+        if is_hers or father_place:
+            draft[count] = link if is_hers else father[father_place - 1]
             count += 1
     for link in father:
         if places[link.layer, link.source, link.target] and below(dice, 2):
@@ -118,7 +122,9 @@ def _step(draw: float, params: LifeParams, scale: float) -> float:
 @kernel
 def mutate(draft: Records, count: int, params: LifeParams, dice: Dice, scale: float) -> int:
     """`scale` is that of the steps of weights."""
-    rate, most, key = params.mutation_rate, params.max_weight, keyed(dice[0], -2)
+    rate = params.mutation_rate
+    most = params.max_weight
+    key = keyed(dice[0], -2)
     for place in range(count):
         grows, shrinks = (
             _step(uniform_at(key, 2 * place), params, scale),
@@ -141,7 +147,8 @@ def is_seeding_late(tally: Tally, params: LifeParams) -> bool:
 @kernel
 def mutate_newborn(arrays: WorldArrays, slot: int, scratch: GenomeScratch, scale: float) -> None:
     """Mutate and install an UNMUTATED brain. The creature's id is the seed, so any thread gives the same result."""
-    creature, links = arrays.creatures[slot], arrays.links[slot]
+    creature = arrays.creatures[slot]
+    links = arrays.links[slot]
     scratch.dice[0] = keyed(~arrays.dice[1], creature.id)
     count = draft_copy(scratch.draft, links[: creature.links])
     install(creature, links, scratch, mutate(scratch.draft, count, arrays.params[0], scratch.dice, scale))
@@ -169,7 +176,8 @@ def measure_distances(
     own = links[slot, : creatures[slot].links]
     _index(own, places, True)
     for number, other in enumerate(others):
-        theirs, shared = links[other, : creatures[other].links], 0
+        theirs = links[other, : creatures[other].links]
+        shared = 0
         for link in theirs:
             shared += places[link.layer, link.source, link.target] > 0
         out[number] = 1 - shared / (len(own) + len(theirs) - shared)

@@ -16,12 +16,14 @@ from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.storage.species_log import read_species_log
 from evoarena.worlds.life.world_arrays import NOBODY
 
-_LEAVES, _NAMED, _COLUMNS = 300, 8, 600
+_LEAVES = 300
+_NAMED = 8
+_COLUMNS = 600
 _GREY = (0.8, 0.8, 0.8)
 _STRONG, _PALE = ([colormaps["tab20"](2 * hue + n)[:3] for hue in range(10) if hue != 7] for n in (0, 1))  # 7 is grey
 
 
-def _around(children: Mapping[int, Sequence[int]], root: int) -> Iterator[int]:
+def _euler_tour(children: Mapping[int, Sequence[int]], root: int) -> Iterator[int]:
     """Each node twice, with all its descendants in between. A line may be too long for recursion."""
     pending = [(root, True)]
     while pending:
@@ -38,11 +40,13 @@ def family_tree(world: Simulation) -> Picture:
     rows["died"][living] = world.tick
     rows["died"][living[np.linspace(0, len(living) - 1, min(len(living), _LEAVES)).round().astype(int)]] = NOBODY
     rows = pruned(rows, 0)[0]
-    children, is_leaf = collections.defaultdict(list), rows["died"] == NOBODY
+    children = collections.defaultdict(list)
+    is_leaf = rows["died"] == NOBODY
     for row, parent in enumerate(rows["parent_row"].tolist()):
         children[parent].append(row)
-    leaves = [row for row in dict.fromkeys(_around(children, NOBODY)) if row != NOBODY and is_leaf[row]]
-    heights, ages = np.zeros(len(rows)), world.tick - rows["born"]
+    leaves = [row for row in dict.fromkeys(_euler_tour(children, NOBODY)) if row != NOBODY and is_leaf[row]]
+    heights = np.zeros(len(rows))
+    ages = world.tick - rows["born"]
     heights[leaves] = range(len(leaves))
     for row in np.flatnonzero(~is_leaf)[::-1]:
         heights[row] = heights[children[row]].mean()
@@ -53,7 +57,8 @@ def family_tree(world: Simulation) -> Picture:
         if parent != NOBODY
     ]
     figure = Picture(figsize=(11, 7), layout="constrained")
-    axes, colours = figure.add_subplot(), [largest.get(rows["species"][row], (0.5, 0.5, 0.5)) for row, _ in lines]
+    axes = figure.add_subplot()
+    colours = [largest.get(rows["species"][row], (0.5, 0.5, 0.5)) for row, _ in lines]
     axes.add_collection(LineCollection([points for _, points in lines], colors=colours, linewidths=0.9))
     axes.plot(
         ages[children[NOBODY]], heights[children[NOBODY]], "k.", label=f"{len(children[NOBODY])} without a parent"
@@ -83,11 +88,12 @@ def muller_plot(run: Path) -> Picture:
         for own, _, members in row.species:
             shares[own][column] = members / max(row.population, 1)
     shares[0] = np.array([row.population > 0 for row in rows]) - sum(shares.values())
-    children, known = collections.defaultdict(list), {0}
+    children = collections.defaultdict(list)
+    known = {0}
     for own, parent in parents.items():
         children[parent if parent in known else 0].append(own)
         known.add(own)
-    bands = [species for species in _around(children, 0) if species in shares]
+    bands = [species for species in _euler_tour(children, 0) if species in shares]
     by_area = sorted(shares.keys() - {0}, key=lambda species: -shares[species].sum())
     living = sorted((one for one in by_area if shares[one][-1]), key=lambda species: -shares[species][-1])
     ranked = list(dict.fromkeys([*living[: _NAMED // 2], *by_area]))  # the first as in the family tree
@@ -95,7 +101,8 @@ def muller_plot(run: Path) -> Picture:
         species: _STRONG[n] if n < _NAMED else _PALE[n % len(_PALE)] for n, species in enumerate(ranked)
     }
     figure = Picture(figsize=(11, 5), layout="constrained")
-    axes, ticks = figure.add_subplot(), [row.tick for row in rows]
+    axes = figure.add_subplot()
+    ticks = [row.tick for row in rows]
     axes.stackplot(
         ticks, [shares[one] / 2 for one in bands], colors=[colours[one] for one in bands], lw=0, antialiased=False
     )

@@ -42,7 +42,8 @@ def _move(arrays: WorldArrays, creature: Creature, quarter_turns: int) -> None:
     there = creature.cell + arrays.around[(creature.facing + quarter_turns) & 3]
     old, new = arrays.ground[creature.cell], arrays.ground[there]
     if is_free(new):
-        new.occupant, creature.cell = old.occupant, there
+        new.occupant = old.occupant
+        creature.cell = there
         old.occupant, old.energy = NOBODY, 0
         _pay(arrays, creature, new.cost)
 
@@ -63,7 +64,8 @@ def _attack(arrays: WorldArrays, creature: Creature, victim: Creature, params: L
 @inlined
 def _carry_out(arrays: WorldArrays, slot: int, params: LifeParams) -> None:
     creature = arrays.creatures[slot]
-    action, ahead = creature.action, arrays.ground[creature.cell + arrays.around[creature.facing]].occupant
+    action = creature.action
+    ahead = arrays.ground[creature.cell + arrays.around[creature.facing]].occupant
     if action == LifeAction.GROW:
         _grow(arrays, creature, params)
     elif action <= LifeAction.MOVE_RIGHT:
@@ -81,11 +83,14 @@ def _carry_out(arrays: WorldArrays, slot: int, params: LifeParams) -> None:
 
 @inlined
 def _begin(arrays: WorldArrays, count: int) -> None:
-    params, tally, schedule = arrays.params[0], arrays.tally[0], arrays.schedule
+    params = arrays.params[0]
+    tally = arrays.tally[0]
+    schedule = arrays.schedule
     for number in range(count - 1, 0, -1):
         other = below(arrays.dice, number + 1)
         schedule[number], schedule[other] = schedule[other], schedule[number]
-    tally.tick, tally.decisions = tally.tick + 1, tally.decisions + count
+    tally.tick += 1
+    tally.decisions += count
     if params.mark_fade:
         fade_marks(arrays.ground, params.mark_fade)
 
@@ -93,7 +98,9 @@ def _begin(arrays: WorldArrays, count: int) -> None:
 @entry_point
 def act(arrays: WorldArrays, first: int, count: int) -> int:
     """Let the schedule act, from `first` on. Gives how many have acted: it pauses while `overflow_slot` is set."""
-    params, tally, schedule = arrays.params[0], arrays.tally[0], arrays.schedule
+    params = arrays.params[0]
+    tally = arrays.tally[0]
+    schedule = arrays.schedule
     if first == 0:
         _begin(arrays, count)
     age_limit = params.age_limit

@@ -25,7 +25,7 @@ from evoarena.worlds.life.world_arrays import (
 
 _ENERGY_STEPS = (0.0, 3.0, 10.0, 40.0, 200.0)
 SITUATIONS = 4 * (len(_ENERGY_STEPS) + 1)
-_LINKS_A_LINE = 8
+_LINKS_PER_LINE = 8
 
 
 @inlined
@@ -78,7 +78,8 @@ def _read_altered(
     start = creature.cell * CELL_FLOATS - sensors.corner
     for link in links[: creature.sensing_links]:
         place = start + sensors.offsets[creature.facing, link.source]
-        value, cell = sensors.values[place], ground[place // CELL_FLOATS]
+        value = sensors.values[place]
+        cell = ground[place // CELL_FLOATS]
         is_mark = link.source >= FIRST_SIGNAL and marks != INTACT and cell.writer != 0
         if sensors.hidden_food and 1 <= link.source <= VIEW:
             value = np.float32(food)
@@ -96,7 +97,9 @@ def _read_altered(
 def _fetch_ahead(arrays: WorldArrays, slot: int, width: int) -> None:
     """In a large world nearly all the time would go on waiting for memory."""
     creature = arrays.creatures[slot]
-    for link in range(0, creature.links if creature.live_middles == UNMUTATED else creature.live_links, _LINKS_A_LINE):
+    for link in range(
+        0, creature.links if creature.live_middles == UNMUTATED else creature.live_links, _LINKS_PER_LINE
+    ):
         prefetch(arrays.links, slot * arrays.links.shape[1] + link)
     for row in range(1 - BORDER, BORDER):
         for column in (-2, 0, 2):
@@ -106,10 +109,12 @@ def _fetch_ahead(arrays: WorldArrays, slot: int, width: int) -> None:
 @entry_point
 def decide(arrays: WorldArrays, sensors: Sensors, marks: int, first: int, last: int, buffers: DecisionBuffers) -> None:
     """Choose the actions of the schedule's creatures from `first` up to `last`. `marks` says how signals are read."""
-    width, tick_key = arrays.params[0].width, keyed(arrays.dice[1], ~arrays.tally[0].tick)
+    width = arrays.params[0].width
+    tick_key = keyed(arrays.dice[1], ~arrays.tally[0].tick)
     for number in range(first, last):
         _fetch_ahead(arrays, arrays.schedule[min(number + 2, last - 1)], width)
-        creature, links = arrays.creatures[arrays.schedule[number]], arrays.links[arrays.schedule[number]]
+        creature = arrays.creatures[arrays.schedule[number]]
+        links = arrays.links[arrays.schedule[number]]
         if creature.live_middles == UNMUTATED:
             mutate_newborn(arrays, arrays.schedule[number], buffers.scratch, 1.0)
         arrays.ground[creature.cell].noise = uniform_at(tick_key, creature.id)

@@ -21,8 +21,10 @@ def set_energy(arrays: WorldArrays, creature: Creature, energy: float) -> None:
 
 @inlined
 def die(arrays: WorldArrays, creature: Creature) -> None:
-    tally, cell = arrays.tally[0], arrays.ground[creature.cell]
-    arrays.is_alive[cell.occupant], arrays.lineage[creature.lineage_row].died = False, tally.tick
+    tally = arrays.tally[0]
+    cell = arrays.ground[creature.cell]
+    arrays.is_alive[cell.occupant] = False
+    arrays.lineage[creature.lineage_row].died = tally.tick
     arrays.free_slot[0] = min(arrays.free_slot[0], cell.occupant)
     cell.occupant, cell.energy = NOBODY, 0
     tally.lost += creature.energy
@@ -32,25 +34,40 @@ def die(arrays: WorldArrays, creature: Creature) -> None:
 @inlined
 def _arrive(arrays: WorldArrays, cell: int, energy: float, parent: int, mate: int) -> int:
     """Gives its slot, the lowest free one. `parent` and `mate` are slots, or NOBODY."""
-    tally, slot = arrays.tally[0], arrays.free_slot[0]
+    tally = arrays.tally[0]
+    slot = arrays.free_slot[0]
     while arrays.is_alive[slot]:
         slot += 1
-    creature, record = arrays.creatures[slot], arrays.lineage[tally.lineage_rows]
-    arrays.is_alive[slot], arrays.free_slot[0], arrays.ground[cell].occupant = True, slot, slot
-    tally.last_id, tally.population = tally.last_id + 1, tally.population + 1
-    creature.id, creature.born, creature.cell, creature.facing = tally.last_id, tally.tick, cell, below(arrays.dice, 4)
-    creature.lineage_row, creature.action, creature.grown, creature.stolen = tally.lineage_rows, NOBODY, 0, 0
+    creature = arrays.creatures[slot]
+    record = arrays.lineage[tally.lineage_rows]
+    arrays.is_alive[slot] = True
+    arrays.free_slot[0] = slot
+    arrays.ground[cell].occupant = slot
+    tally.last_id += 1
+    tally.population += 1
+    creature.id, creature.born = tally.last_id, tally.tick
+    creature.cell, creature.facing = cell, below(arrays.dice, 4)
+    creature.lineage_row = tally.lineage_rows
+    creature.action = NOBODY
+    creature.grown, creature.stolen = 0, 0
     creature.signal_a = creature.signal_b = creature.spare_a = creature.spare_b = 0
-    creature.generation, creature.species, creature.cohort, record.parent_row = 0, creature.id, 0, NOBODY
+    creature.generation = 0
+    creature.species = creature.id
+    creature.cohort = 0
+    record.parent_row = NOBODY
     if parent != NOBODY:
         creature.generation = arrays.creatures[parent].generation + 1
         creature.species = arrays.creatures[parent].species
         creature.cohort = arrays.creatures[parent].cohort
         record.parent_row = arrays.creatures[parent].lineage_row
-    record.id, record.born, record.died = creature.id, tally.tick, NOBODY
-    record.generation, record.species = creature.generation, creature.species
+    record.id = creature.id
+    record.born = tally.tick
+    record.died = NOBODY
+    record.generation = creature.generation
+    record.species = creature.species
     record.mate = 0 if mate == NOBODY else arrays.creatures[mate].id
-    tally.lineage_rows, tally.slots_used = tally.lineage_rows + 1, max(tally.slots_used, slot + 1)
+    tally.lineage_rows += 1
+    tally.slots_used = max(tally.slots_used, slot + 1)
     set_energy(arrays, creature, energy)
     return int(slot)
 
@@ -61,8 +78,12 @@ def give_birth(arrays: WorldArrays, slot: int, mate: int) -> None:
 
     The child's brain is mutated later, where threads can share that work.
     """
-    parent, params, tally, draft = arrays.creatures[slot], arrays.params[0], arrays.tally[0], arrays.scratch.draft
-    child_cell, free = NOBODY, 0
+    parent = arrays.creatures[slot]
+    params = arrays.params[0]
+    tally = arrays.tally[0]
+    draft = arrays.scratch.draft
+    child_cell = NOBODY
+    free = 0
     for step in arrays.around:
         if is_free(arrays.ground[parent.cell + step]):
             free += 1
@@ -78,8 +99,10 @@ def give_birth(arrays: WorldArrays, slot: int, mate: int) -> None:
     child = _arrive(arrays, child_cell, gift, slot, mate)
     fits = len(links) + MOST_NEW_LINKS <= arrays.links.shape[1]
     arrays.creatures[child].links = draft_copy(arrays.links[child] if fits else draft, links)
-    arrays.creatures[child].live_middles, arrays.overflow_slot[0] = UNMUTATED, NOBODY if fits else child
-    tally.births, tally.last_birth_tick = tally.births + 1, tally.tick
+    arrays.creatures[child].live_middles = UNMUTATED
+    arrays.overflow_slot[0] = NOBODY if fits else child
+    tally.births += 1
+    tally.last_birth_tick = tally.tick
 
 
 @entry_point

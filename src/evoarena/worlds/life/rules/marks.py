@@ -21,7 +21,8 @@ def loudness(creature: Creature, params: LifeParams) -> float:
 @kernel
 def _call(ground: Records, creature: Creature, params: LifeParams) -> None:
     """To every cell within reach that has no louder mark. A negative signal is silence."""
-    a, b, reach = max(creature.signal_a, 0), max(creature.signal_b, 0), params.mark_reach
+    a, b = max(creature.signal_a, 0), max(creature.signal_b, 0)
+    reach = params.mark_reach
     if a + b < _FAINTEST:
         return
     y, x = divmod(creature.cell, params.width)
@@ -29,7 +30,8 @@ def _call(ground: Records, creature: Creature, params: LifeParams) -> None:
         for column in range(max(x - reach, 0), min(x + reach + 1, params.width)):
             cell = ground[row * params.width + column]
             if a + b > cell.signal_a + cell.signal_b:
-                cell.signal_a, cell.signal_b, cell.writer = a, b, signature(creature)
+                cell.signal_a, cell.signal_b = a, b
+                cell.writer = signature(creature)
 
 
 @inlined
@@ -38,7 +40,8 @@ def leave_mark(ground: Records, creature: Creature, params: LifeParams) -> None:
         _call(ground, creature, params)
     else:
         cell = ground[creature.cell]
-        cell.signal_a, cell.signal_b, cell.writer = creature.signal_a, creature.signal_b, signature(creature)
+        cell.signal_a, cell.signal_b = creature.signal_a, creature.signal_b
+        cell.writer = signature(creature)
 
 
 @kernel

@@ -18,7 +18,9 @@ class Patches:
 
     def __init__(self, settings: LifeSettings, ground: Records) -> None:
         """The food that `ground` has now is taken for the soil's."""
-        self.soil, self._ground, self._settings = ground["food"].copy(), ground, settings
+        self.soil = ground["food"].copy()
+        self._ground = ground
+        self._settings = settings
         foods = [settings.rich_food] * settings.rich_patches + [-settings.poison] * settings.poison_patches
         x, y, turn = seeds.stream(zlib.crc32(self.soil.tobytes()), "patches").random((3, len(foods)))
         velocity = settings.patch_speed * np.exp(2j * np.pi * turn)
@@ -37,7 +39,8 @@ def _paint(ground: Records, soil: Floats, paths: NDArray[np.float64], tick: int,
     for path in paths:
         x, y = path[0] + tick * path[2], path[1] + tick * path[3]
         for row in range(math.ceil(y - radius), math.floor(y + radius) + 1):
-            reach, first = math.sqrt(max(radius**2 - (row - y) ** 2, 0)), row % height * width
+            reach = math.sqrt(max(radius**2 - (row - y) ** 2, 0))
+            first = row % height * width
             for column in range(math.ceil(x - reach), math.floor(x + reach) + 1):
                 cell = ground[first + column % width]
                 cell.food = path[4] if cell.cost >= 0 else 0

@@ -18,10 +18,13 @@ def _has_collapsed(tally: Tally, params: LifeParams) -> bool:
 @inlined
 def _seed(arrays: WorldArrays) -> None:
     """Some lineages breed only while newcomers arrive, so pause seeding for `probation_ticks` before ending it."""
-    params, tally, established = arrays.params[0], arrays.tally[0], 0
+    params = arrays.params[0]
+    tally = arrays.tally[0]
+    established = 0
     for slot in range(tally.slots_used):
         established += arrays.is_alive[slot] and arrays.creatures[slot].generation >= params.established_generation
-    is_late, unseeded = is_seeding_late(tally, params), tally.tick - tally.last_seeded_tick
+    is_late = is_seeding_late(tally, params)
+    unseeded = tally.tick - tally.last_seeded_tick
     probation = params.probation_ticks * (is_late and not tally.reseedings)
     share = 0.5 if probation and unseeded > params.seeding_ticks else 1.0
     if tally.tick and established >= share * params.established_count and not _has_collapsed(tally, params):
@@ -42,7 +45,8 @@ def open_tick(arrays: WorldArrays) -> int:
     tally = arrays.tally[0]
     arrays.dice[0] = keyed(arrays.dice[1], tally.tick)
     if not tally.is_seeding and _has_collapsed(tally, arrays.params[0]):
-        tally.is_seeding, tally.reseedings = True, tally.reseedings + 1
+        tally.is_seeding = True
+        tally.reseedings += 1
     if tally.is_seeding:
         _seed(arrays)
     count = 0

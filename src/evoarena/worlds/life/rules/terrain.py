@@ -15,14 +15,16 @@ from evoarena.worlds.life.world_arrays import BORDER, WALL
 
 Map = NDArray[np.float64]
 
-SIZE_LIMIT, PIXEL_LIMIT = 32 * MEGABYTE, 25_000_000
+SIZE_LIMIT = 32 * MEGABYTE
+PIXEL_LIMIT = 25_000_000
 _DARK = 0.1
 _POOR_YIELD = 0.1
 
 
 def make_terrain(settings: LifeSettings) -> tuple[Map, Map]:
     """Food and cost, each (height, width)."""
-    rng, shape = seeds.stream(settings.seed, "terrain"), (settings.height, settings.width)
+    rng = seeds.stream(settings.seed, "terrain")
+    shape = (settings.height, settings.width)
     food, cost = rng.random((2, *shape))
     walls = np.zeros(shape, bool)
     corner = np.s_[BORDER : BORDER + settings.seeding_corner, BORDER : BORDER + settings.seeding_corner]

@@ -21,8 +21,10 @@ from evoarena.worlds.life.simulation import Simulation
 from evoarena.worlds.life.storage.packing import widened
 from evoarena.worlds.life.world_arrays import INPUTS, NOBODY, OUTPUTS
 
-VERSION, SIZE_LIMIT = 1, 64 * MEGABYTE
-USUAL_COUNT, MOST_SAVED = 200, 1000
+VERSION = 1
+SIZE_LIMIT = 64 * MEGABYTE
+USUAL_COUNT = 200
+MOST_SAVED = 1000
 _FORMAT = "evoarena-creatures"
 
 LinkList = Sequence[tuple[int, int, int, float]]
@@ -61,8 +63,10 @@ class Creatures:
 
 def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> LinkList:
     """Raises InputError unless a world of these settings can hold it."""
-    given, nodes = list(links), (range(INPUTS), range(settings.middle_nodes), range(OUTPUTS))
-    ends, counts = {tuple(link[:3]) for link in given}, [sum(link[0] == n for link in given) for n in (0, 1)]
+    given = list(links)
+    nodes = (range(INPUTS), range(settings.middle_nodes), range(OUTPUTS))
+    ends = {tuple(link[:3]) for link in given}
+    counts = [sum(link[0] == n for link in given) for n in (0, 1)]
     fits = all(n in (0, 1) and a in nodes[int(n)] and b in nodes[int(n) + 1] for n, a, b in ends)
     if not fits or len(ends) < len(given) or not 1 <= min(counts) <= max(counts) <= settings.max_connections:
         raise InputError(
@@ -87,12 +91,12 @@ def sample_creatures(
     if not 1 <= count <= MOST_SAVED:
         raise InputError(f"count must be 1 to {MOST_SAVED:,}, not {count}")
     mutate_newborns(world.arrays)
-    slots, living = np.flatnonzero(world.arrays.is_alive), world.living
+    slots = np.flatnonzero(world.arrays.is_alive)
     for name, field, wanted in (("species", "species", species), ("creature", "id", creature)):
         if wanted is not None and not len(slots := slots[world.arrays.creatures[field][slots] == wanted]):
             largest = ", ".join(str(one.id) for one in world.species()[:5]) or "none"
             raise InputError(f"no {name} {wanted} is alive at tick {world.tick}; the largest species are {largest}")
-    if not len(living):
+    if not world.population:
         raise InputError(f"nobody is alive at tick {world.tick}")
     slots = slots[np.argsort(world.arrays.creatures["id"][slots])]
     if len(slots) > count:

@@ -11,7 +11,7 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.dice import new_dice
 from evoarena.kernels.lanes import Floats
 from evoarena.kernels.records import aligned_zeros, columns, dtype_of
-from evoarena.worlds.life.genetics.lineage import ROWS_A_CREATURE
+from evoarena.worlds.life.genetics.lineage import ROWS_PER_CREATURE
 from evoarena.worlds.life.genetics.sparse_brain import install
 from evoarena.worlds.life.genetics.variation import mutate_newborns, new_scratch
 from evoarena.worlds.life.life_settings import LifeSettings
@@ -50,7 +50,7 @@ def empty_arrays(settings: LifeSettings) -> WorldArrays:
         creatures=aligned_zeros((slots,), dtype_of(Creature)),
         is_alive=np.zeros(slots, bool),
         links=aligned_zeros((slots, _row_for(2 * settings.first_connections)), dtype_of(Link)),
-        lineage=np.zeros(ROWS_A_CREATURE * slots, dtype_of(Ancestor)),
+        lineage=np.zeros(ROWS_PER_CREATURE * slots, dtype_of(Ancestor)),
         schedule=np.zeros(slots, np.int32),
         around=neighbours(settings.width),
         action_counts=np.zeros(len(ACTIONS), np.int64),
@@ -60,7 +60,8 @@ def empty_arrays(settings: LifeSettings) -> WorldArrays:
         scratch=new_scratch(settings.max_connections, settings.middle_nodes),
     )
     arrays.params[0] = tuple(getattr(settings, name) for name in LifeParams.__annotations__)
-    arrays.ground["occupant"], arrays.tally["is_seeding"] = NOBODY, settings.seeding_count > 0
+    arrays.ground["occupant"] = NOBODY
+    arrays.tally["is_seeding"] = settings.seeding_count > 0
     return arrays
 
 
@@ -71,14 +72,17 @@ def widened(arrays: WorldArrays, links: int) -> WorldArrays:
         arrays = arrays._replace(links=aligned_zeros((len(old), _row_for(links)), old.dtype))
         arrays.links.view(np.uint64)[:used, : old.shape[1]] = old.view(np.uint64)[:used]
     if (slot := arrays.overflow_slot[0]) != NOBODY:
-        count, arrays.overflow_slot[0] = arrays.creatures["links"][slot], NOBODY
+        count = arrays.creatures["links"][slot]
+        arrays.overflow_slot[0] = NOBODY
         arrays.links[slot, :count] = arrays.scratch.draft[:count]
     return arrays
 
 
 def sensors_of(arrays: WorldArrays, settings: LifeSettings) -> Sensors:
-    width, hidden = settings.width, settings.hidden_food
-    donors, situations = np.zeros(len(arrays.ground), np.int32), np.zeros(SITUATIONS + 1, np.int32)
+    width = settings.width
+    hidden = settings.hidden_food
+    donors = np.zeros(len(arrays.ground), np.int32)
+    situations = np.zeros(SITUATIONS + 1, np.int32)
     values = arrays.ground.view(np.float32)
     return Sensors(values, view_offsets(width), view_corner(width), hidden, donors, situations)
 
@@ -98,8 +102,11 @@ def _pack(arrays: WorldArrays, slots: NDArray[np.int64], out: _LinkColumns) -> N
     row = 0
     for slot in slots:
         for link in arrays.links[slot, : arrays.creatures[slot].links]:
-            out.weight[row], out.layer[row], out.middle[row] = link.weight, link.layer, link.middle
-            out.source[row], out.target[row], row = link.source, link.target, row + 1
+            out.weight[row] = link.weight
+            out.layer[row] = link.layer
+            out.middle[row] = link.middle
+            out.source[row], out.target[row] = link.source, link.target
+            row += 1
 
 
 @entry_point
@@ -108,16 +115,20 @@ def _unpack(arrays: WorldArrays, slots: NDArray[np.int64], packed: _LinkColumns)
     row = 0
     for slot in slots:
         for link in arrays.scratch.draft[: arrays.creatures[slot].links]:
-            link.weight, link.layer = packed.weight[row], packed.layer[row]
-            link.source, link.target, row = packed.source[row], packed.target[row], row + 1
+            link.weight = packed.weight[row]
+            link.layer = packed.layer[row]
+            link.source, link.target = packed.source[row], packed.target[row]
+            row += 1
         install(arrays.creatures[slot], arrays.links[slot], arrays.scratch, arrays.creatures[slot].links)
 
 
 def state_of(arrays: WorldArrays) -> dict[str, Any]:
     mutate_newborns(arrays)
-    slots, tally = np.flatnonzero(arrays.is_alive), arrays.tally[0]
+    slots = np.flatnonzero(arrays.is_alive)
+    tally = arrays.tally[0]
     count = arrays.creatures["links"][slots].sum()
-    _pack(arrays, slots, links := _LinkColumns(*(np.zeros(count, arrays.links.dtype[n]) for n in _LinkColumns._fields)))
+    links = _LinkColumns(*(np.zeros(count, arrays.links.dtype[name]) for name in _LinkColumns._fields))
+    _pack(arrays, slots, links)
     totals = {name: value.item() for name, value in columns(arrays.tally).items()}
     return {
         "tally": {name: value for name, value in totals.items() if value or name not in LATER_TOTALS},
@@ -132,7 +143,8 @@ def state_of(arrays: WorldArrays) -> dict[str, Any]:
 
 def restored(arrays: WorldArrays, state: Mapping[str, Any]) -> WorldArrays:
     """Into empty arrays of the same size."""
-    slots, arrays = np.array(state["slots"]), widened(arrays, int(state["creatures"]["links"].max(initial=0)))
+    slots = np.array(state["slots"])
+    arrays = widened(arrays, int(state["creatures"]["links"].max(initial=0)))
     places: dict[str, tuple[Records, Any]] = {
         "tally": (arrays.tally, slice(None)),
         "ground": (arrays.ground, slice(None)),
@@ -142,7 +154,8 @@ def restored(arrays: WorldArrays, state: Mapping[str, Any]) -> WorldArrays:
     for part, (records, where) in places.items():
         for name in state[part].keys() & set(records.dtype.names or ()):
             records[name][where] = state[part][name]
-    arrays.is_alive[slots], arrays.action_counts[:] = True, state["action_counts"]
+    arrays.is_alive[slots] = True
+    arrays.action_counts[:] = state["action_counts"]
     links = (np.require(state["links"][name], requirements="W") for name in _LinkColumns._fields)
     _unpack(arrays, slots, _LinkColumns(*links))
     return arrays

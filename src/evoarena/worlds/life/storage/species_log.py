@@ -16,7 +16,8 @@ from evoarena.runs.storage.forms import Count, Form
 from evoarena.worlds.life.genetics.lineage import ancestors
 from evoarena.worlds.life.simulation import Simulation
 
-_LARGEST, _SIZE_LIMIT = 30, 256 * MEGABYTE
+_LARGEST = 30
+_SIZE_LIMIT = 256 * MEGABYTE
 
 
 class SpeciesRow(Form):

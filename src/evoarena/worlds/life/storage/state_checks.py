@@ -11,7 +11,7 @@ from pydantic import Field
 from evoarena.errors import InputError
 from evoarena.kernels.records import columns, dtype_of
 from evoarena.runs.storage.forms import Count, Form, Number, arrays_like, finite_array, table_of, validated
-from evoarena.worlds.life.genetics.lineage import ROWS_A_CREATURE
+from evoarena.worlds.life.genetics.lineage import ROWS_PER_CREATURE
 from evoarena.worlds.life.life_settings import LifeSettings
 from evoarena.worlds.life.storage.packing import COHORTS, LATER_TOTALS
 from evoarena.worlds.life.world_arrays import (
@@ -49,7 +49,8 @@ def _with_later_totals(state: Any) -> Any:
 def _form() -> type[Form]:
     """Of `Simulation.state`. The tables' columns follow from the records that kernels use."""
     tables = {"ground": Cell, "creatures": Creature, "links": Link, "lineage": Ancestor}
-    tally, totals = columns(np.zeros(0, dtype_of(Tally))), 2 + len(ACTIONS)
+    tally = columns(np.zeros(0, dtype_of(Tally)))
+    totals = 2 + len(ACTIONS)
     return table_of(
         {
             "tally": table_of({key: Number if column.dtype.kind == "f" else Count for key, column in tally.items()}),
@@ -67,9 +68,10 @@ def _within(values: NDArray[Any], low: Any, end: Any) -> Any:
 
 
 def _sizes(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
-    tally, slots = state["tally"], state["slots"]
+    tally = state["tally"]
+    slots = state["slots"]
     yield "the totals", len(slots) == tally["population"] <= tally["slots_used"] <= settings.max_population
-    yield "the totals", tally["lineage_rows"] <= ROWS_A_CREATURE * settings.max_population
+    yield "the totals", tally["lineage_rows"] <= ROWS_PER_CREATURE * settings.max_population
     yield "the totals", len(state["action_counts"]) == len(ACTIONS)
     yield "the slots", _within(slots, np.append(0, slots[:-1] + 1), tally["slots_used"])
     lengths = {
@@ -83,7 +85,8 @@ def _sizes(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
 
 
 def _ground(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
-    ground, creatures = state["ground"], state["creatures"]
+    ground = state["ground"]
+    creatures = state["creatures"]
     is_open = ground["cost"] >= 0
     inside = is_open.reshape(settings.height, settings.width)[BORDER:-BORDER, BORDER:-BORDER]
     yield "the outer walls", inside.sum() == is_open.sum()
@@ -96,7 +99,8 @@ def _ground(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
 
 
 def _brains(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
-    links, counts = state["links"], state["creatures"]["links"]
+    links = state["links"]
+    counts = state["creatures"]["links"]
     yield "the brains", _within(counts, 2, 2 * settings.max_connections + 1)
     yield "the links' layers", (layer := links["layer"]) <= 1
     yield "the links' sources", links["source"] < np.array([INPUTS, settings.middle_nodes], np.uint8)[layer]
@@ -106,6 +110,7 @@ def _brains(state: Mapping[str, Any], settings: LifeSettings) -> Checks:
 
 
 def _lineage(state: Mapping[str, Any], _: LifeSettings) -> Checks:
-    parents, living = state["lineage"]["parent_row"], np.flatnonzero(state["lineage"]["died"] == NOBODY)
+    parents = state["lineage"]["parent_row"]
+    living = np.flatnonzero(state["lineage"]["died"] == NOBODY)
     yield "the ancestors", _within(parents, NOBODY, np.arange(len(parents)))
     yield "the ancestors", np.array_equal(np.sort(state["creatures"]["lineage_row"]), living)

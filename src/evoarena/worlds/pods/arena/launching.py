@@ -24,7 +24,8 @@ def split_command(command: str) -> BotCommand | None:
     """None if it begins with no program or script. No shell is involved, but `NAME=value` may come first, as in one."""
     variables = {}
     while match := _VARIABLE.match(command):
-        variables[match[1]], command = match[2], command[match.end() :]
+        variables[match[1]] = match[2]
+        command = command[match.end() :]
     first, *arguments = _words_of(command) or [""]
     if not (launcher := _launcher(first)):
         return None

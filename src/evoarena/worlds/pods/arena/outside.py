@@ -76,10 +76,13 @@ class OutsideBot:
     """It answers each question with so many `lines`."""
 
     def __init__(self, command: BotCommand, lines: int) -> None:
-        pipe, (ours, theirs) = subprocess.PIPE, _output_pipe()
-        self._output, self._lines = os.fdopen(ours, "rb", buffering=0), lines
+        pipe = subprocess.PIPE
+        ours, theirs = _output_pipe()
+        self._output = os.fdopen(ours, "rb", buffering=0)
+        self._lines = lines
         try:
-            words, environment = command.words, os.environ | _PLAIN_OUTPUT | command.variables
+            words = command.words
+            environment = os.environ | _PLAIN_OUTPUT | command.variables
             self._child = Child(words, grace=0, stdin=pipe, stdout=theirs, stderr=pipe, bufsize=0, env=environment)
         except OSError as error:
             self._output.close()
@@ -89,9 +92,11 @@ class OutsideBot:
         self._process = self._child.process
         self._questions: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[list[str] | ExtraLinesError | None] = queue.SimpleQueue()
-        self._heard, self._unheard_bytes, self._hearing = b"", 0, threading.Lock()
+        self._stderr_tail = b""
+        self._dropped_bytes = 0
+        self._stderr_lock = threading.Lock()
         self._start(self._converse)
-        self._overhearer = self._start(self._overhear)
+        self._stderr_thread = self._start(self._watch_stderr)
 
     def ask(self, text: str, seconds: float | None) -> list[str]:
         """Its lines. Raises ForfeitError."""
@@ -108,12 +113,12 @@ class OutsideBot:
 
     def stderr(self) -> str:
         """What it has written there since this was last called."""
-        with self._hearing:
+        with self._stderr_lock:
             if self._has_stderr():
-                self._hear()
-            heard, dropped = self._heard, self._unheard_bytes
-            self._heard, self._unheard_bytes = b"", 0
-        return f"[{dropped:,} earlier bytes are left out]\n" * bool(dropped) + heard.decode(errors="replace")
+                self._read_stderr()
+            written, dropped = self._stderr_tail, self._dropped_bytes
+            self._stderr_tail, self._dropped_bytes = b"", 0
+        return f"[{dropped:,} earlier bytes are left out]\n" * bool(dropped) + written.decode(errors="replace")
 
     def close(self) -> None:
         """End it, and all that it has started."""
@@ -149,18 +154,19 @@ class OutsideBot:
         pipe = self._process.stderr
         return bool(pipe and not pipe.closed and _is_readable(pipe, wait=wait))
 
-    def _hear(self) -> bool:
+    def _read_stderr(self) -> bool:
         assert self._process.stderr
         chunk = self._process.stderr.read(1 << 16)
-        heard = (self._heard + chunk).replace(b"\r\n", b"\n")
-        self._heard, self._unheard_bytes = heard[-STDERR_LIMIT:], self._unheard_bytes + len(heard[:-STDERR_LIMIT])
+        written = (self._stderr_tail + chunk).replace(b"\r\n", b"\n")
+        self._stderr_tail = written[-STDERR_LIMIT:]
+        self._dropped_bytes += len(written[:-STDERR_LIMIT])
         return bool(chunk)
 
-    def _overhear(self) -> None:
+    def _watch_stderr(self) -> None:
         assert self._process.stderr
         while self._has_stderr(wait=True):
-            with self._hearing:
-                if self._has_stderr() and not self._hear():
+            with self._stderr_lock:
+                if self._has_stderr() and not self._read_stderr():
                     self._process.stderr.close()
 
     def _cause_of_death(self) -> str:
@@ -168,8 +174,8 @@ class OutsideBot:
             status = self._process.wait(0.5)
         except subprocess.TimeoutExpired:
             return "closed its output"
-        self._overhearer.join(0.5)
-        last_line = self._heard.decode(errors="replace").strip().rpartition("\n")[2]
+        self._stderr_thread.join(0.5)
+        last_line = self._stderr_tail.decode(errors="replace").strip().rpartition("\n")[2]
         how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
         return f"{how}, saying {last_line!r:.200}" if last_line else how
 
@@ -198,7 +204,8 @@ def _written_before_reading(pipe_in: IO[bytes], output: IO[bytes]) -> list[str]:
     import fcntl
     import termios
 
-    content, pause = b"", _FIRST_POLL
+    content = b""
+    pause = _FIRST_POLL
     while len(content) <= LINE_LIMIT:
         is_unread = any(fcntl.ioctl(pipe_in, termios.FIONREAD, bytes(4)))
         if select.select([output], [], [], pause if is_unread else 0)[0]:

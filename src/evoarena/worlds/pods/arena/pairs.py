@@ -19,11 +19,11 @@ class Fixture(NamedTuple):
 
 
 class GameOutcome(NamedTuple):
-    """`winner` is a bot's index. `flight` is a hash of where the pods were on every turn."""
+    """`winner` is a bot's index. `trajectory` is a hash of where the pods were on every turn."""
 
     fixture: Fixture
     winner: int
-    flight: int
+    trajectory: int
     is_forfeit: bool
 
 
@@ -53,7 +53,7 @@ class Duel:
         self.repeats = 0
         """The games that are not counted, since their map is spent."""
         self.spent_maps: set[Checkpoints] = set()
-        self._flights: set[tuple[Checkpoints, int, int]] = set()
+        self._seen_pairs: set[tuple[Checkpoints, int, int]] = set()
         self._unpaired: dict[int, GameOutcome] = {}
 
     def add(self, outcome: GameOutcome) -> None:
@@ -62,12 +62,12 @@ class Duel:
         if (first := self._unpaired.pop(fixture.round, None)) is None:
             self._unpaired[fixture.round] = outcome
             return
-        flights = fixture.checkpoints, first.flight, outcome.flight
-        if flights in self._flights or fixture.checkpoints in self.spent_maps:
+        pair = fixture.checkpoints, first.trajectory, outcome.trajectory
+        if pair in self._seen_pairs or fixture.checkpoints in self.spent_maps:
             self.spent_maps.add(fixture.checkpoints)
             self.repeats += 2
             return
-        self._flights.add(flights)
+        self._seen_pairs.add(pair)
         margin = [first.winner, outcome.winner].count(min(fixture.sides)) - 1
         self.margins.append(margin)
         if not (first.is_forfeit or outcome.is_forfeit):

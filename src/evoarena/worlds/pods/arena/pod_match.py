@@ -32,7 +32,8 @@ from evoarena.worlds.pods.sim.race import Race
 from evoarena.worlds.pods.sim.replays import logs_of, save_trace
 from evoarena.worlds.pods.sim.rule_numbers import FIRST_TURN_MS, LAPS, TURN_MS
 
-MAX_GAMES, MAX_BOTS = 100_000, 32
+MAX_GAMES = 100_000
+MAX_BOTS = 32
 _SEQUENTIAL_BATCH = 8  # pairs of games between looks at the test
 _GAMES = "game-*.jsonl.gz"
 
@@ -101,7 +102,8 @@ def match(
     With `until_sure`, it ends as soon as a sequential test is sure or the games only repeat, and `games` is the most.
     Raises InputError for bad input.
     """
-    effort, loaded = effort or Effort(), load_maps(maps, notify=notify)
+    effort = effort or Effort()
+    loaded = load_maps(maps, notify=notify)
     terms = Terms(effort, max(TURN_MS, effort.think_ms) if limit_ms is None else limit_ms, first_limit_ms)
     if isinstance(bots, str) or not 2 <= len(bots) <= MAX_BOTS:
         raise InputError(f"a match is between 2 to {MAX_BOTS} bots")
@@ -111,7 +113,8 @@ def match(
         raise InputError(f"a sequential test is between two bots, not {len(bots)}")
     for bot in filter(is_built_in, bots):
         built_in(bot, Race(1, league=league), effort, 0)  # raises if it is not of that league
-    fixtures, laps = draw_fixtures(len(bots), games, loaded, seed), checked_laps(laps)
+    fixtures = draw_fixtures(len(bots), games, loaded, seed)
+    laps = checked_laps(laps)
     stop = stop or threading.Event()
     played: dict[int, tuple[GameOutcome, PlayedGame]] = {}  # by the fixture's number
     count = counting(len(fixtures), on_game)
@@ -165,8 +168,8 @@ def match(
 
 def _outcome(fixture: Fixture, game: PlayedGame) -> GameOutcome:
     winner = fixture.sides[game.trace["winner"]]
-    flight = hash((winner, *(tuple(pod) for turn in game.trace["turns"] for pod in turn["pods"])))
-    return GameOutcome(fixture, winner, flight, is_forfeit=game.fault is not None)
+    trajectory = hash((winner, *(tuple(pod) for turn in game.trace["turns"] for pod in turn["pods"])))
+    return GameOutcome(fixture, winner, trajectory, is_forfeit=game.fault is not None)
 
 
 def _play_until_sure(
@@ -191,8 +194,8 @@ def _judged(result: MatchResult, games: list[PlayedGame], duel: Duel, league: st
     if len(result.bots) == 2:
         verdict = sequential_verdict(duel.margins)[0] if until_sure else clear_winner(duel.margins)
     faults = [game.fault for game in games if game.fault]
-    has_swayed = verdict not in (None, EVEN) and clear_winner(duel.margins_without_forfeits) != verdict
-    if why := doubt(faults, len(games), has_swayed=has_swayed, is_legend=league_of(league).pods == 2):
+    changed_verdict = verdict not in (None, EVEN) and clear_winner(duel.margins_without_forfeits) != verdict
+    if why := doubt(faults, len(games), changed_verdict=changed_verdict, has_two_pods=league_of(league).pods == 2):
         return replace(result, doubt=why)
     return replace(result, better=None if verdict == EVEN else verdict, are_even=verdict == EVEN)
 
@@ -240,16 +243,16 @@ def _tally(
     *,
     interrupted: bool,
 ) -> MatchResult:
-    table, timeouts = np.zeros((len(bots), len(bots)), np.int64), np.zeros(len(bots), int)
+    table = np.zeros((len(bots), len(bots)), np.int64)
+    timeouts = np.zeros(len(bots), int)
     first, slowest = np.zeros((2, len(bots)))
     for outcome, game in played:
-        sides, winner = list(outcome.fixture.sides), game.trace["winner"]
+        sides = list(outcome.fixture.sides)
+        winner = game.trace["winner"]
         table[sides[winner], sides[1 - winner]] += 1
         timeouts[sides[1 - winner]] += bool(game.fault and game.fault.is_late)
-        first[sides], slowest[sides] = (
-            np.maximum(first[sides], game.first_ms),
-            np.maximum(slowest[sides], game.slowest_ms),
-        )
+        first[sides] = np.maximum(first[sides], game.first_ms)
+        slowest[sides] = np.maximum(slowest[sides], game.slowest_ms)
     wins, counts = table.sum(axis=1).tolist(), (table + table.T).sum(axis=1).tolist()
     return MatchResult(
         bots=bots,

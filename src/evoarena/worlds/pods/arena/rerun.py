@@ -29,7 +29,8 @@ def rerun(path: Path, bot: str, *, team: int | None, last_turn: int | None) -> I
         raise InputError(f"'{bot}' is not a command that can be run")
     where, trace = next(replays.parse_traces(read_bytes(path, limit=replays.SIZE_LIMIT), str(path)))
     team = _team_of(trace, bot) if team is None else team
-    questions, moves = list[str](), list[list[str]]()
+    questions = list[str]()
+    moves = list[list[str]]()
     for race, turn in replays.rerun(trace, where):
         moves += [turn["moves"][team * race.league.pods :][: race.league.pods]] if turn else []
         questions += [] if race.end else [race.question(team)]
@@ -52,7 +53,8 @@ def rerun(path: Path, bot: str, *, team: int | None, last_turn: int | None) -> I
 
 
 def _team_of(trace: replays.Trace, bot: str) -> int:
-    bots, logged = trace.get("bots"), {log.team for logs in replays.logs_of(trace) for log in logs}
+    bots = trace.get("bots")
+    logged = {log.team for logs in replays.logs_of(trace) for log in logs}
     if isinstance(bots, list) and len(bots) == 2 and bots.count(bot) == 1:
         return bots.index(bot)
     if len(logged) == 1:

@@ -22,7 +22,7 @@ from evoarena.worlds.pods.sim.rule_numbers import FIRST_TURN_MS, TURN_MS
 from evoarena.worlds.pods.team.teams import POLICY, load_team
 
 GRACE_MS = 20  # for pipes, and for a machine that is busier than the contest's
-_POTTERING = 40  # thrust
+_SLOW_THRUST = 40  # thrust
 
 
 @dataclass(frozen=True)
@@ -69,21 +69,28 @@ def prepare(bots: Sequence[str]) -> None:
 
 class _Seat:
     def __init__(self, bot: str, race: Race, team: int, terms: Terms, seed: int, cleanup: contextlib.ExitStack) -> None:
-        self._bot, self._race, self._team, self._terms, self._cleanup = bot, race, team, terms, cleanup
+        self._bot = bot
+        self._race = race
+        self._team = team
+        self._terms = terms
+        self._cleanup = cleanup
         self._built_in = built_in(bot, race, terms.effort, seed) if is_built_in(bot) else None
-        self._asked, self._said = "", list[str]()
+        self._asked = ""
+        self._said = list[str]()
         self.objections: dict[str, None] = {}
         self._outside: OutsideBot | None = None
 
     def answer(self) -> list[str]:
-        race, allowed = self._race, self._terms.seconds_allowed(self._race.turn)
+        race = self._race
+        allowed = self._terms.seconds_allowed(self._race.turn)
         if self._built_in:
             asked_at = time.perf_counter()
             moves = self._built_in.answer(race.observe(self._team))
             if self._terms.effort.simulations is None and time.perf_counter() - asked_at > allowed:
                 raise LateError(f"did not answer within {1000 * allowed:.0f} ms")
             return moves
-        self._asked, self._said = race.question(self._team), []
+        self._asked = race.question(self._team)
+        self._said = []
         if not self._outside:
             self._outside = OutsideBot(split_command(self._bot) or BotCommand([self._bot], {}), race.league.pods)
             self._cleanup.callback(self._outside.close)
@@ -113,15 +120,18 @@ def play_game(bots: Sequence[str], race: Race, terms: Terms, seed: int, stop: th
     with contextlib.ExitStack() as cleanup:
         seats = [_Seat(bot, race, team, terms, seed + team, cleanup) for team, bot in enumerate(bots)]
         while not race.end and not game.fault:
-            moves, logs = list[str](), list[dict[str, Any]]()
+            moves = list[str]()
+            logs = list[dict[str, Any]]()
             for team, seat in enumerate(seats):
                 if stop.is_set():
                     return None
-                asked_at, times = time.perf_counter(), game.slowest_ms if race.turn else game.first_ms
+                asked_at = time.perf_counter()
+                times = game.slowest_ms if race.turn else game.first_ms
                 try:
                     moves += seat.answer()
                 except ForfeitError as fault:
-                    bot, turn = bots[team], race.turn + 1 - fault.turns_ago
+                    bot = bots[team]
+                    turn = race.turn + 1 - fault.turns_ago
                     reason = f"On turn {turn}, {bot} {fault}"
                     trace |= {"winner": 1 - team, "end": FORFEIT, "reason": reason, **_logged(seat.logs())}
                     game.fault = Fault(bot, turn, isinstance(fault, LateError), is_built_in(bot), reason)
@@ -155,13 +165,14 @@ def time_attack(
     `notify` is told if that is because it crashed, was late or moved illegally.
     """
     prepare([bot])
-    effort, race = effort or Effort(), Race(checkpoints, collisions=False)
+    effort = effort or Effort()
+    race = Race(checkpoints, collisions=False)
     with contextlib.ExitStack() as cleanup:
         seat = _Seat(bot, race, 0, Terms(effort, limit_ms=max(FIRST_TURN_MS, effort.think_ms)), seed, cleanup)
         try:
             while not race.end:
                 # The other team potters after its checkpoints, only so that its clock does not end the race.
-                others = (str(Move.to_goal(pod, race.checkpoints, _POTTERING)) for pod in race.observe(1)[:2])
+                others = (str(Move.to_goal(pod, race.checkpoints, _SLOW_THRUST)) for pod in race.observe(1)[:2])
                 race.step([*seat.answer(), *others])
         except ForfeitError as fault:
             notify(f"On turn {race.turn + 1 - fault.turns_ago}, {bot} {fault}.")

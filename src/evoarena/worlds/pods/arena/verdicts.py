@@ -78,14 +78,18 @@ class Fault(NamedTuple):
     reason: str
 
 
-def doubt(faults: Sequence[Fault], games: int, *, has_swayed: bool, is_legend: bool) -> str:
+def doubt(faults: Sequence[Fault], games: int, *, changed_verdict: bool, has_two_pods: bool) -> str:
     """Why there is no verdict; empty unless the faults are many, or it would be another without them."""
-    if not faults or (len(faults) < _MANY_FAULTS * games and not has_swayed):
+    if not faults or (len(faults) < _MANY_FAULTS * games and not changed_verdict):
         return ""
     bots = [fault.bot for fault in faults]
     own = [fault for fault in faults if fault.bot == max(bots, key=bots.count)]
-    bot, is_late, is_at_start = own[0].bot, all(f.is_late for f in own), all(f.turn == 1 for f in own)
-    protocol = "--league bronze or silver, if it is for one pod" if is_legend else "no --league, if it is for two pods"
+    bot = own[0].bot
+    is_late = all(f.is_late for f in own)
+    is_at_start = all(f.turn == 1 for f in own)
+    protocol = (
+        "--league bronze or silver, if it is for one pod" if has_two_pods else "no --league, if it is for two pods"
+    )
     if own[0].is_built_in:
         cause = "is built in, so the machine is probably busy; try fewer --workers, or --simulations"
     elif is_at_start and is_late:

@@ -89,7 +89,8 @@ def parse_map(text: str, *, notify: Notify = log) -> Checkpoints:
             raise InputError(f"{title}, looks like a checkpoint; write it as x and y alone, or begin it with #")
     names = table.names(table.header) if table.header else []
     check_count(max(len(table.rows), 2))
-    points, ignored = [], dict[str, None]()
+    points = []
+    ignored = dict[str, None]()
     for line in table.rows:
         cells = table.cells(line)
         columns = _columns(names) or _after_label(cells)

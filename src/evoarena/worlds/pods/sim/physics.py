@@ -157,7 +157,8 @@ def _move(pods: Pods, course: Course) -> None:
 def play_turn(pods: Pods, commands: Commands, course: Course, is_first_turn: bool) -> None:
     for index in range(PODS):
         pod = pods[index]
-        pod.mark_x, pod.mark_y, pod.impulse = pod.x, pod.y, 0.0
+        pod.mark_x, pod.mark_y = pod.x, pod.y
+        pod.impulse = 0.0
         _obey(pod, commands[index], course.max_thrust, is_first_turn)
     _move(pods, course)
     for index in range(PODS):

@@ -33,17 +33,21 @@ class Race:
         server_clock: bool = False,
         league: str = LEGEND,
     ) -> None:
-        self.checkpoints, self.laps = load_map(checkpoints), checked_laps(laps)
-        self.collisions, self.server_clock = bool(collisions), bool(server_clock)
+        self.checkpoints = load_map(checkpoints)
+        self.laps = checked_laps(laps)
+        self.collisions = bool(collisions)
+        self.server_clock = bool(server_clock)
         self.turn = 0
         self.winner: int | None = None
         self.end: str | None = None
         self.league = league_of(league)
         self._course = course_of(self)
-        self._pods, self._commands = starting_grid(self._course), new_commands()
+        self._pods = starting_grid(self._course)
+        self._commands = new_commands()
         self._racing = slice(None, None, 2 // self.league.pods)
         if self.league.pods == 1:
-            self._pods[2], self._pods["x"][1::2] = self._pods[1], (_PARKED, -_PARKED)
+            self._pods[2] = self._pods[1]
+            self._pods["x"][1::2] = (_PARKED, -_PARKED)
 
     @property
     def pods(self) -> list[list[float]]:
@@ -80,7 +84,8 @@ class Race:
 
     def _observe_one(self, team: int) -> list[list[int]]:
         pods = pods_to_steer(self)[["x", "y", "goal_x", "goal_y", "heading"]].tolist()
-        (x, y, goal_x, goal_y, heading), theirs = pods[2 * team], pods[2 - 2 * team]
+        x, y, goal_x, goal_y, heading = pods[2 * team]
+        theirs = pods[2 - 2 * team]
         turn = math.remainder(math.atan2(goal_y - y, goal_x - x) - heading, math.tau)
         own = x, y, goal_x, goal_y, math.hypot(goal_x - x, goal_y - y), math.floor(math.degrees(turn) + 0.5)
         return [[*map(int, own)], [*map(int, theirs[:2])]]

@@ -67,9 +67,12 @@ def new_commands() -> Commands:
 def starting_grid(course: Course) -> Pods:
     (x, y), (goal_x, goal_y) = course.checkpoints[:2]
     distance = math.sqrt((goal_x - x) * (goal_x - x) + (goal_y - y) * (goal_y - y))
-    pods, offsets = np.zeros(PODS, dtype_of(Pod)), np.array(START_OFFSETS)
+    pods = np.zeros(PODS, dtype_of(Pod))
+    offsets = np.array(START_OFFSETS)
     pods["x"] = np.floor(x + (goal_y - y) / distance * offsets + 0.5)
     pods["y"] = np.floor(y - (goal_x - x) / distance * offsets + 0.5)
-    pods["heading"], pods["progress"], pods["clock"] = -(math.pi / 180), 1, CLOCK
+    pods["heading"] = -(math.pi / 180)
+    pods["progress"] = 1
+    pods["clock"] = CLOCK
     pods["goal_x"], pods["goal_y"] = goal_x, goal_y
     return pods

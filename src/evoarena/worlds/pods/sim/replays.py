@@ -71,7 +71,9 @@ def parse_traces(content: bytes, source: str) -> Iterator[tuple[str, Trace]]:
     content = _unzipped(content, source)
     with naming(source):
         text = decode(content).rstrip()
-    decoder, position, line = json.JSONDecoder(), 0, 1
+    decoder = json.JSONDecoder()
+    position = 0
+    line = 1
     if not text:
         raise InputError(f"{source}: has no races")
     while position < len(text):
@@ -87,7 +89,8 @@ def parse_traces(content: bytes, source: str) -> Iterator[tuple[str, Trace]]:
             raise InputError(f"{source}, line {line}: expected a race with laps, checkpoints and turns")
         check_version(Path(source), {"version": VERSION} | trace, VERSION)
         yield f"{source}, line {line}", trace
-        position, line = end, line + text.count("\n", position, end)
+        line += text.count("\n", position, end)
+        position = end
 
 
 def _unzipped(content: bytes, source: str) -> bytes:

@@ -58,7 +58,8 @@ def _tried_start(
 ) -> str:
     """The bot before tuning, after trial games: as it is, with every constant near its middle, and with each moved."""
     start = bot
-    settings, count = TuningSettings.parse({**asked, "preset": bot}), len(constants)
+    settings = TuningSettings.parse({**asked, "preset": bot})
+    count = len(constants)
     prepare([settings.against] if settings.against else [])
     points = [np.full(count, 0.0123), *(0.0123 + 0.7 * np.eye(count))]
     middle, *moved = (with_values(bot, values_at(constants, point)) for point in points)
@@ -94,7 +95,8 @@ def tune(
     """
     if not 2 <= check_games <= MAX_GAMES:
         raise InputError(f"the check has 2 to {MAX_GAMES:,} games, not {check_games}")
-    constants, notify = parse_constants(params), options.notify
+    constants = parse_constants(params)
+    notify = options.notify
     _check_command(bot, constants)
     options = options.with_settings(params=params, against=against, league=league)
     with open_evaluator(options.workers, options.cluster) as evaluator:
@@ -103,7 +105,8 @@ def tune(
             TuningSettings, lambda _: {bot: {}}, lambda chosen, _: TuningTask(chosen, chosen.against or start)
         )
         result = carry_out(plan_evolution(WORLD, recipe, options), options, evaluator)
-    values, check = result.champion.about["values"], None
+    values = result.champion.about["values"]
+    check = None
     chosen = TuningSettings.parse(result.champion.about["settings"])
     if not result.interrupted:
         notify(f"Checking the best values in {check_games} fresh games.")

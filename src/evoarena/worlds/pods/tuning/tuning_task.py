@@ -69,16 +69,19 @@ class Trial(NamedTuple):
         terms = Terms(Effort(simulations=settings.simulations), settings.limit_ms)
         game = play_game(bots, race, terms, self.seed, threading.Event())
         assert game is not None
-        has_won, standings = game.trace["winner"] == self.side, _standings(race)
+        has_won = game.trace["winner"] == self.side
+        standings = _standings(race)
         lead = standings[self.side] - standings[1 - self.side]
         return game, (1 if has_won else -1) * (_FORFEIT if game.fault else 1) + (0 if game.fault else lead)
 
 
 def _standings(race: Race) -> list[float]:
     """Of each team's leading pod: checkpoints passed, and the share of the way to the next."""
-    points, own = race.checkpoints, []
+    points = race.checkpoints
+    own = []
     for x, y, *_, progress in race.pods:
-        goal, last = points[int(progress) % len(points)], points[int(progress - 1) % len(points)]
+        goal = points[int(progress) % len(points)]
+        last = points[int(progress - 1) % len(points)]
         own.append(progress - min(math.dist((x, y), goal) / max(math.dist(last, goal), 1), 1))
     return [max(own[: race.league.pods]), max(own[race.league.pods :])]
 
@@ -87,7 +90,9 @@ class TuningTask(Task, Judge):
     """Its agent is a network that ignores its one sense, and whose actions are the constants."""
 
     def __init__(self, settings: TuningSettings, against: str) -> None:
-        self._settings, self._against, self._constants = settings, against, parse_constants(settings.params)
+        self._settings = settings
+        self._against = against
+        self._constants = parse_constants(settings.params)
         self.judge = self
         count = len(self._constants)
         self.network = Network(1, [Dense(count, "linear")])
