@@ -1,4 +1,4 @@
-"""The figures of run.csv."""
+"""A census counts the figures for one row of run.csv."""
 
 from collections.abc import Mapping
 
@@ -12,18 +12,21 @@ _MEANS = {"energy": "energy", "generation": "generation", "connections": "links"
 
 
 def totals_of(arrays: WorldArrays) -> list[int]:
-    """Births, kills and each action, since the world began."""
+    """The number of births, of kills and of each action since the world began."""
     return [int(arrays.tally[0]["births"]), int(arrays.tally[0]["kills"]), *arrays.action_counts.tolist()]
 
 
 def take_census(
     arrays: WorldArrays, settings: LifeSettings, earlier_totals: list[int], earlier: Mapping[str, float]
 ) -> dict[str, float]:
-    """`earlier` is the census before. If that does not say what had been grown, `gathered` is over all ticks."""
+    """`earlier` is the previous census, and `earlier_totals` is what `totals_of` gave then.
+
+    If `earlier` has no `grown`, then `gathered` is the mean over all ticks, not over those since that census.
+    """
     tally = arrays.tally[0]
     population = int(tally["population"])
     tick = int(tally["tick"])
-    ticks = tick % settings.census_ticks or settings.census_ticks  # since the census before
+    ticks = tick % settings.census_ticks or settings.census_ticks  # since the previous census
     births, kills, *actions = np.subtract(totals_of(arrays), earlier_totals).tolist()
     species = list_species(arrays.creatures, arrays.is_alive, settings.species_size)
     return {

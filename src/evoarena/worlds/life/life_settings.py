@@ -22,7 +22,7 @@ Preset = Literal["classic", "predators", "foragers"]
 
 
 class LifeSettings(RunSettings):
-    """A default here is how the world behaved before it had that setting, since stored runs rely on that."""
+    """Each default is how the world behaved before that setting existed, since stored runs rely on the defaults."""
 
     preset: Preset = "classic"
     checkpoint_seconds: float = Field(default=10.0, ge=0)
@@ -95,7 +95,7 @@ class LifeSettings(RunSettings):
 
     @property
     def collapse_population(self) -> float:
-        """Below which a world is seeded again; 0 if it never is."""
+        """The population below which a world is seeded again, or 0 if it never is."""
         return self.collapse_share * self.established_count * (self.seeding_count > 0)
 
     @model_validator(mode="after")
@@ -151,7 +151,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def settings_of(values: Mapping[str, Any]) -> LifeSettings:
-    """A preset's settings, with changes."""
+    """The settings of the preset that `values` names, by default "classic", changed by the rest of `values`."""
     if (preset := str(values.get("preset", "classic"))) not in PRESETS:
         raise InputError(f"unknown preset '{preset}'{suggestion(preset, PRESETS)}")
     return LifeSettings.parse(PRESETS[preset] | dict(values))

@@ -1,4 +1,4 @@
-"""A living world, as the public API has it."""
+"""`World`, the public class of the life world."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class World:
-    """The life world in memory, with any of the `settings` in docs/life.md changed. Raises InputError for bad ones."""
+    """A life world in memory. `settings` changes any of those in docs/life.md. Raises InputError for bad ones."""
 
     def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
         self._simulation = Simulation(settings_of(settings or {}))
@@ -39,28 +39,28 @@ class World:
         return cls._around(Simulation.load(Path(run)))
 
     def save(self, run: StrPath) -> None:
-        """As a new run's folder, which `load`, `life.run` and the viewer open. One that holds a run is refused."""
+        """Save the world as a new run, which `load`, `life.run` and the viewer open. A folder with a run is refused."""
         save_as_run(self._simulation, run)
 
     def fork(self, **changes: Any) -> "World":
-        """An independent copy. `changes` may be the seed, larger brains, or what a resumed run may change."""
+        """An independent copy. `changes` may set the seed, larger limits on brains, or what a resumed run may change."""
         return self._around(self._simulation.fork(**changes))
 
     __copy__ = fork
 
     @property
     def settings(self) -> dict[str, Any]:
-        """All of them, by name."""
+        """All of the world's settings, by name."""
         return self._simulation.settings.plain()
 
     @property
     def tick(self) -> int:
-        """How many have passed."""
+        """The number of ticks that have passed."""
         return self._simulation.tick
 
     @property
     def population(self) -> int:
-        """How many are alive."""
+        """The number of living creatures."""
         return self._simulation.population
 
     @property
@@ -79,7 +79,7 @@ class World:
         return dict(self._simulation.census)
 
     def species(self) -> list[Species]:
-        """Those of at least `species_size` members, the largest first."""
+        """The species that have at least `species_size` members, the largest first."""
         return self._simulation.species()
 
     def digest(self) -> str:
@@ -87,7 +87,7 @@ class World:
         return self._simulation.digest()
 
     def step(self, ticks: int = 1) -> None:
-        """Let everyone decide and act, that many times."""
+        """Advance the world by `ticks`. In each tick every creature decides and acts."""
         self._simulation.step(ticks)
 
     def add(
@@ -95,7 +95,8 @@ class World:
     ) -> None:
         """Put a creature on a free cell, facing 0 to 3 quarter turns clockwise from north.
 
-        Its `links` are (layer, source, target, weight): layer 0 joins inputs to middle nodes, and 1 those to outputs.
+        Each of its `links` is (layer, source, target, weight). Layer 0 joins inputs to middle nodes, and layer 1 joins
+        middle nodes to outputs.
         """
         world = self._simulation
         settings = self._simulation.settings
@@ -116,14 +117,18 @@ class World:
         force: bool = False,
         notify: Notify = log,
     ) -> None:
-        """Write the brain of the creature with that id, or those of up to `count` of a species, or of all, as JSON."""
+        """Write brains to a JSON file.
+
+        `creature` is the id of one creature to save. Otherwise up to `count` are saved, from the `species` with that id
+        or from the whole population.
+        """
         group = creature_files.sample_creatures(self._simulation, species, creature, count, notify)
         group.write(out, force=force, notify=notify)
 
     def release(self, file: StrPath, *, count: int | None = None) -> int:
-        """Put creatures on random free cells, with the file's brains in turn. Gives their new species' id.
+        """Put creatures on random free cells, giving them the file's brains in turn. Gives the id of their new species.
 
-        Without `count` they are 200, or as many as there is room for.
+        `count` is by default 200, or as many as there is room for.
         """
         world = self._simulation
         rng = seeds.stream(world.settings.seed, "release", int(world.tally["last_id"]))
@@ -132,7 +137,7 @@ class World:
         return int(world.arrays.creatures["species"][slots[0]])
 
     def plot_phylogeny(self, out: StrPath | None = None, *, force: bool = False) -> "Figure":
-        """Draw the family tree of up to 300 of the living, and write it as PNG, SVG or PDF if `out` is given."""
+        """Draw the family tree of up to 300 living creatures, and write it as PNG, SVG or PDF if `out` is given."""
         from evoarena.worlds.life.pictures.descent_pictures import family_tree
 
         return family_tree(self._simulation).written(out, force=force)
@@ -152,5 +157,5 @@ def plot_species(run: StrPath, out: StrPath | None = None, *, force: bool = Fals
 
 
 def simulation_of(world: World | StrPath) -> Simulation:
-    """What is behind a world, or in a run's folder."""
+    """The simulation inside a `World`, or the one that a run's folder holds."""
     return world._simulation if isinstance(world, World) else Simulation.load(Path(world))

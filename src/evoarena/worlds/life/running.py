@@ -30,7 +30,7 @@ _ROWS_IN_FULL = 2000
 @displayed
 @dataclass(frozen=True)
 class RunResult:
-    """Where a run stands. `decisions`, `seconds` (in the loop) and `action_shares` are of the whole run.
+    """The state of a run. `decisions`, `action_shares` and `seconds` (without start-up) cover the whole run.
 
     `reseedings` counts the times that life collapsed and was seeded again.
     """
@@ -52,7 +52,7 @@ class RunResult:
     reseedings: int = 0
 
     def __fspath__(self) -> str:
-        """It stands for its run wherever a folder is asked for."""
+        """A result can be passed wherever a run's folder is asked for."""
         return str(self.run)
 
 
@@ -71,7 +71,7 @@ def run(
     notify: Notify = log,
     stop: threading.Event | None = None,
 ) -> RunResult:
-    """Let a world live until it has `ticks` in total, or has died out. The rest is as for `kart.train`."""
+    """Run a world until it has `ticks` in total, or has died out. The other arguments are as for `kart.train`."""
     budget = Budget.of_run(ticks, duration, stop, "ticks")
     overrides = gather_overrides(LifeSettings, config, settings, notify, preset=preset, seed=seed)
     with (
@@ -123,8 +123,7 @@ def _live(
     threads: Threads,
     on_census: Callable[[Progress], None] | None,
 ) -> float:
-    """Gives the run's seconds."""
-
+    """Step the world until the budget is spent or life dies out. Gives the seconds that the whole run has taken."""
     save = functools.partial(_save, world, folder)
     history = SpeciesLog(folder.path, world.tick, folder.notify)
     recorder = Recorder(folder, budget, save, steps=int(world.tally["decisions"]), rows_in_full=_ROWS_IN_FULL)

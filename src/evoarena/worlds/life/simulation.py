@@ -1,4 +1,4 @@
-"""A world's arrays and its tick. Runs, probes and the viewer work on this; `World` is its public face."""
+"""A world's arrays and its tick. Runs, probes and the viewer use `Simulation`; the public `World` wraps it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,13 +28,13 @@ from evoarena.worlds.life.storage import packing
 from evoarena.worlds.life.storage.state_checks import check_state
 from evoarena.worlds.life.world_arrays import INPUTS, INTACT, MARK_NAMES, NOBODY, SWAPPED, Records
 
-_LEAST_FOR_A_THREAD = 3000  # decisions; waking it costs more than fewer would
+_LEAST_FOR_A_THREAD = 3000  # decisions; with fewer, waking a thread costs more than it saves
 _BRAINS = "middle_nodes", "max_connections"
 _SMALLEST = {"width": 8, "height": 8, "max_population": 4, "census_ticks": 1}
 
 
 class Simulation:
-    """New, or from the `state` of another."""
+    """A new world, or with `state`, a copy of the world that gave that state."""
 
     def __init__(self, settings: LifeSettings, state: Mapping[str, Any] | None = None) -> None:
         self.settings = settings
@@ -76,7 +76,7 @@ class Simulation:
         raise InputError(f"{run}: is not a run folder with a whole checkpoint")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Its arrays are views of one another, which copying them one by one would undo."""
+        """Pickle the state, since the arrays are views of one another, and copying each would separate them."""
         return Simulation, (self.settings, self.state())
 
     def fork(self, **changes: Any) -> "Simulation":
@@ -88,7 +88,7 @@ class Simulation:
         return Simulation(settings, self.state())
 
     def state(self) -> dict[str, Any]:
-        """Its ground has the soil's food, without the patches."""
+        """The whole world as plain arrays. The food in its ground is the soil's own, without the patches."""
         state = packing.state_of(self.arrays)
         if self._patches:
             state["ground"]["food"] = self._patches.soil
@@ -136,16 +136,16 @@ class Simulation:
         return list_species(self.arrays.creatures, self.arrays.is_alive, self.settings.species_size)
 
     def newest_census(self) -> dict[str, float]:
-        """Of this very tick. One that is taken between the regular ones is no part of the world's state."""
+        """The census of the current tick. A census between the regular ones is not kept in the world's state."""
         return self.census if self.has_fresh_census else self._take_census()
 
     def _take_census(self) -> dict[str, float]:
         return take_census(self.arrays, self.settings, self._counted, self.census)
 
     def inputs_of(self, slot: int) -> NDArray[np.float32]:
-        """All that a creature would read if it decided now, with marks as this world has them read.
+        """All the inputs that a creature would read if it decided now, under this world's `marks` setting.
 
-        A copy of it decides, with a link from every input, so the world stays as it is.
+        They are read by a copy of the creature that has a link from every input, so the world stays as it is.
         """
         arrays = self.arrays
         sensors = self.sensors
@@ -167,7 +167,7 @@ class Simulation:
         return inputs
 
     def step(self, ticks: int = 1, threads: Threads | None = None) -> None:
-        """With `threads`, newborns' brains are left for those to mutate in the next tick, or for `state`."""
+        """Advance by `ticks`. With `threads`, newborns may stay unmutated until they first decide, or until `state`."""
         for _ in range(ticks):
             self.make_room()
             count = open_tick(self.arrays)
@@ -192,7 +192,7 @@ class Simulation:
             self._patches.place(self.tick)
 
     def decide(self, count: int, marks: str, threads: Threads | None = None) -> None:
-        """For the `count` creatures that `open_tick` has listed."""
+        """Choose the actions of the `count` creatures that `open_tick` has listed."""
         arrays = self.arrays
         sensors = self.sensors
         buffers = self._buffers
@@ -210,7 +210,7 @@ class Simulation:
         )
 
     def make_room(self) -> None:
-        """In the lineage, for all who can arrive in one tick."""
+        """Prune the lineage if it lacks rows for all the creatures that can arrive in one tick."""
         arrays = self.arrays
         slots = self.settings.max_population
         if self.tally["lineage_rows"] > len(arrays.lineage) - 2 * slots:
@@ -222,6 +222,6 @@ class Simulation:
 
 
 def warm_up(settings: LifeSettings) -> None:
-    """Compile now, rather than on a run's clock."""
+    """Compile the kernels now, so that compiling does not count towards a run's time."""
     small = _SMALLEST | {"marks": settings.marks, "rich_patches": int(settings.has_patches)}
     Simulation(settings_of(small)).fork().step()

@@ -12,11 +12,11 @@ from evoarena.kernels.records import Byte, Double, Int32
 
 Records = NDArray[Any]
 
-BORDER = 3  # impassable, and as deep as the view reaches, so that no sense ever leaves the map
+BORDER = 3  # cells of wall around the map: as many as the view reaches, so that no sense ever leaves the map
 WALL = -1.0
 NOBODY = -1
 UNMUTATED = -1  # the `live_middles` of a newborn, whose links are still as it inherited them
-MOST_NEW_LINKS = 2  # that one mutation adds
+MOST_NEW_LINKS = 2  # the most links that one mutation adds
 INPUTS, OUTPUTS = 125, 13
 SIGNAL_A, SIGNAL_B, SPARE_A, SPARE_B = range(9, OUTPUTS)
 INTACT, OWN, SWAPPED, BLANK = range(4)
@@ -41,7 +41,7 @@ ACTIONS = tuple(action.name.lower() for action in LifeAction)
 class Cell:
     food: float
     cost: float
-    energy: float  # the occupant's, as it is seen
+    energy: float  # the occupant's energy, up to `max_seen_energy`
     signal_a: float
     signal_b: float
     noise: float  # the occupant's random input
@@ -60,10 +60,11 @@ class Creature:
     signal_b: float
     spare_a: float
     spare_b: float
-    sensing_links: Int32  # its links begin with those from inputs that matter,
-    live_links: Int32  # go on with those to outputs that matter, up to here,
-    links: Int32  # and end with those that lead nowhere
-    live_middles: Int32
+    # A middle node is live if it has links in both layers. Only the links of live nodes can change a decision.
+    sensing_links: Int32  # links[:sensing_links] go from inputs to live nodes
+    live_links: Int32  # links[sensing_links:live_links] go from live nodes to outputs
+    links: Int32  # the number of all links; links[live_links:] have no effect
+    live_middles: Int32  # the number of live nodes
     generation: Int32
     lineage_row: Int32
     cohort: Int32  # an inherited label for experiments
@@ -91,7 +92,7 @@ class Ancestor:
 
 
 class Tally:
-    """Totals. The energy of all the living is seeded + grown − spent − lost."""
+    """A world's totals. The energy of all living creatures is seeded + grown − spent − lost."""
 
     tick: int
     population: int
@@ -154,7 +155,7 @@ class LifeParams:
 
 
 class GenomeScratch(NamedTuple):
-    """Room for making a brain."""
+    """Working memory for making a brain. `draft` holds the links of the brain that is being made."""
 
     draft: Records
     places: NDArray[np.int16]  # by (layer, source, target): 1 + the link's place in a brain; all 0 between uses
@@ -163,18 +164,18 @@ class GenomeScratch(NamedTuple):
 
 
 class WorldArrays(NamedTuple):
-    params: Records  # one
-    tally: Records  # one
+    params: Records  # a single LifeParams
+    tally: Records  # a single Tally
     ground: Records
     creatures: Records
     is_alive: NDArray[np.bool_]
     links: Records  # a row for each slot, which is widened when a brain outgrows it
     lineage: Records
     schedule: NDArray[np.int32]  # the slots of those who act in this tick
-    around: NDArray[np.int64]  # from a cell to its eight neighbours: north, east, south, west, and then the corners
+    around: NDArray[np.int64]  # offsets to a cell's eight neighbours: north, east, south, west, and then the corners
     action_counts: NDArray[np.int64]
-    free_slot: NDArray[np.int64]  # one: none below it was free when last looked at
-    overflow_slot: NDArray[np.int64]  # one: the slot whose brain is too long for its row and still a draft, or NOBODY
+    free_slot: NDArray[np.int64]  # a single number: no slot below it is free
+    overflow_slot: NDArray[np.int64]  # a single slot whose brain waits in the draft for wider rows, or NOBODY
     dice: Dice
     scratch: GenomeScratch
 
@@ -183,8 +184,8 @@ class Sensors(NamedTuple):
     """The tables by which a creature's inputs are read from the ground."""
 
     values: Floats  # the ground as one row of floats
-    offsets: NDArray[np.uint32]  # by facing and input: where it is in `values`, from the corner of what can be seen
-    corner: int  # how many floats before its own cell that is
+    offsets: NDArray[np.uint32]  # by facing and input: the input's place in `values`, from the view's corner
+    corner: int  # how many floats the view's corner lies before the creature's own cell
     hidden_food: bool
-    donors: NDArray[np.int32]  # the marked cells, by situation
+    donors: NDArray[np.int32]  # the marked cells that swapped marks are drawn from, sorted by `decisions.situation`
     situations: NDArray[np.int32]  # where each situation's donors begin

@@ -1,6 +1,6 @@
-"""The default search: many short annealing runs over programs of any length, each with a schedule and costs of its own.
+"""The default search: many short runs of simulated annealing over programs of any length.
 
-No one balance of lamps, distance and length suits every board, so each restart draws its own.
+No one balance of lamps, distance and length suits every board, so each restart draws its own costs and temperature.
 """
 
 import math
@@ -19,18 +19,19 @@ from evoarena.worlds.lightbot.settings import LightbotSettings
 
 CURRENT, TRIAL, BEST = range(3)
 _STEPS_PER_GENERATION = 25_000
-_UNSOLVED = 1000  # a rank is a winner's length, or this for each dark lamp on top
+_UNSOLVED = 1000  # a program's rank is its length + _UNSOLVED × its dark lamps
 
-# Costs are in commands. A restart draws from each range.
+# Each restart draws a value from each of these ranges. The unit of cost is one command of length.
 _STEPS = 5e3, 1e5
 _TEMPERATURE = 1.5, 4.5
 _LAMP_COST = 20.0, 90.0  # on a board of one lamp
-_DISTANCE_COST = 0.03, 0.2  # for each action to the nearest dark lamp, as a share of a lamp's
-_COOLING = 0.4
-_FARTHEST = 12
-_DOUBLE_MUTATION = 0.3
-_FROM_BEST = 0.2
-_SLACK = 7  # a run may go up to this much longer than the best winner
+_DISTANCE_COST = 0.03, 0.2  # for each action to the nearest dark lamp, as a share of a lamp's cost
+
+_COOLING = 0.4  # a run ends at this share of its first temperature
+_FARTHEST = 12  # actions; a longer way to a lamp costs no more
+_DOUBLE_MUTATION = 0.3  # the chance that a step makes two mutations
+_FROM_BEST = 0.2  # the chance that a restart begins from the best winner
+_SLACK = 7  # a run's limit on length is the best winner's length + a random number below this
 
 
 class AnnealingState:
@@ -60,7 +61,7 @@ def _length(code: Code) -> int:
 
 @inlined
 def _pick(code: Code, dice: Dice) -> tuple[int, int]:
-    """A filled slot. Main always has one."""
+    """The routine and the slot of a random command. Main always has at least one command."""
     routine = 0
     slot = below(dice, _length(code))
     while slot >= code[routine, SIZE]:

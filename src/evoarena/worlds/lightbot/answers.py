@@ -15,7 +15,10 @@ from evoarena.worlds.lightbot.settings import settings_of
 @displayed
 @dataclass(frozen=True)
 class Outcome:
-    """What a program does. `dark` lamps are left after its `actions`; `loops` if it was stopped as endless."""
+    """What a program does.
+
+    `dark` is the number of lamps left unlit after its `actions`. `loops` says that it was stopped as endless.
+    """
 
     solved: bool
     length: int
@@ -39,7 +42,10 @@ class Evolved(Outcome):
 @displayed
 @dataclass(frozen=True)
 class Solution(Outcome):
-    """No program shorter than `lower_bound` wins. If `proven`, this is a shortest one, or none fits the slots."""
+    """The best program found. No program shorter than `lower_bound` wins.
+
+    `proven` says that this program is a shortest one, or if it is not `solved`, that no winning program fits the slots.
+    """
 
     proven: bool
     lower_bound: int

@@ -26,7 +26,7 @@ class Pose(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """A board's fields before they are checked: it may have no lamp yet, or one that is out of reach."""
+    """A board's fields before they are checked. A layout may have no lamp yet, or a lamp that is out of reach."""
 
     heights: tuple[tuple[int | None, ...], ...]
     lamps: tuple[Tile, ...]
@@ -37,7 +37,7 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
-    """`heights` has a row for each from north to south, with None for a hole. A tile is (row, column), from 0.
+    """`heights` lists the rows from north to south, with None for a hole. A tile is (row, column), counted from 0.
 
     Raises InputError unless the robot can reach every lamp.
     """
@@ -85,7 +85,7 @@ class Board:
 
     @cached_property
     def poses(self) -> list[Pose]:
-        """All that the robot can reach, its first one first."""
+        """Every pose that the robot can reach, beginning with its starting pose."""
         first = Pose(*self.start, FACINGS.index(self.facing))
         found = {first: None}
         pending = collections.deque([first])
@@ -161,7 +161,7 @@ def parse_layout(text: str, *, name: str = "") -> Layout:
 
 
 def _cells(lines: dict[int, str]) -> list[list[str]]:
-    """In a spreadsheet's grid an empty cell is a hole, and the empty columns around the board are no part of it."""
+    """Split lines into cells. In a spreadsheet's grid an empty cell is a hole, and empty outer columns are dropped."""
     grid = [[cell.strip(' "\xa0') for cell in re.split(r"[,;\t]", line)] for line in lines.values()]
     if len({len(row) for row in grid}) == 1 and not any(re.search(r"\s", cell) for row in grid for cell in row):
         filled = [column for column, cells in enumerate(zip(*grid, strict=True)) if any(cells)]

@@ -1,4 +1,4 @@
-"""Boards from files: ours, the ones that ship, and the JSON maps of other Lightbot projects."""
+"""Reading boards: text files, the built-in boards, and the JSON maps of other Lightbot projects."""
 
 import json
 import re
@@ -81,7 +81,7 @@ def _from_json(data: Any, name: str) -> Board:
 
 
 def _tile(cell: Any, place: str) -> tuple[int, bool]:
-    """Its height, and whether it is a lamp."""
+    """A JSON tile's height, and whether it is a lamp."""
     if cell["t"] not in (_PLAIN, _LAMP):
         kind = "a lift ('e')" if cell["t"] == "e" else f"of the unknown type {cell['t']!r:.30}"
         raise InputError(f"the tile at {place} is {kind}; these rules have only plain tiles ('b') and lamps ('l')")

@@ -1,4 +1,4 @@
-"""The source's genetic algorithm. A genome has every slot, and one may be empty."""
+"""The genetic algorithm of "Lightbot and Evolution". A genome has a gene for every slot, which may be EMPTY."""
 
 from typing import NamedTuple
 
@@ -15,13 +15,13 @@ from evoarena.worlds.lightbot.settings import LightbotSettings
 
 Whole = NDArray[np.int64]
 
-_LENGTHS = 128  # more than any program is long, so that the two criteria make one number
+_LENGTHS = 128  # above any program's length, so that length only breaks ties in a score
 
 
 class Cohort(NamedTuple):
     genomes: Code
     scores: Whole
-    order: Whole  # the promoted come first
+    order: Whole  # the members' indices, with the `promote` best first
     distances: NDArray[np.int16]  # by pose and lamp, in squares, whatever is in the way
     slots: tuple[int, int, int]
     alphabets: tuple[int, int, int]
@@ -34,7 +34,7 @@ class Cohort(NamedTuple):
 
 @inlined
 def _score(machine: Machine, cohort: Cohort, member: int) -> None:
-    """Dark lamps × the distance to the nearest, and then length. Standing on a dark lamp counts as 1 away."""
+    """Score a member by dark lamps × (squares to the nearest + 1), and then by length. Lower is better."""
     genome = cohort.genomes[member]
     length = 0
     for routine in range(3):
@@ -82,7 +82,7 @@ def rescore(machine: Machine, cohort: Cohort, member: int) -> None:
 
 @entry_point
 def breed(machine: Machine, cohort: Cohort, generations: int, is_first: bool) -> None:
-    """The promoted stay. Random programs and their mutants replace the rest."""
+    """Each generation keeps the `promote` best, and replaces the rest with mutants of those and random programs."""
     places = cohort.slots[0] + cohort.slots[1] + cohort.slots[2]
     dice = cohort.dice
     for generation in range(generations):

@@ -1,4 +1,4 @@
-"""Islands of either method, which cross-pollinate within a run and through files."""
+"""The search on islands, by either method. Islands swap their best programs, and so can searches, through files."""
 
 import contextlib
 import secrets
@@ -35,10 +35,10 @@ class Island(Protocol):
 
     @property
     def rank(self) -> int:
-        """Of its best; lower is better."""
+        """The rank of the island's best program. Lower is better."""
 
     def advance(self, generations: int) -> int:
-        """Gives the number of programs tried."""
+        """Search for so many generations. Gives the number of programs tried."""
 
     def adopt(self, code: Code, wins: bool) -> None: ...
 
@@ -82,7 +82,7 @@ class Archipelago:
         self._islands[0].adopt(code, outcome_of(self.machine, code).solved)
 
     def exchange(self, own_file: Path) -> None:
-        """Take in the programs in a folder, and leave the best there. Files that do not fit the rules are skipped."""
+        """Adopt the programs in `own_file`'s folder, and write the best to `own_file`. Invalid programs are skipped."""
         for path in sorted(own_file.parent.glob("*.txt"))[-_MOST_EXCHANGE_FILES:]:
             with contextlib.suppress(InputError):
                 if path != own_file:

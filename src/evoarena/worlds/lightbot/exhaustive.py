@@ -1,8 +1,8 @@
-"""Trying every program of one length, given that none shorter wins.
+"""Trying every program of one length, given that no shorter program wins.
 
-Only programs that could be the one shortest in a fixed order are tried. Each rule below says that a program has a
-shorter or an earlier twin that wins too. Blocked moves and a double X are ruled out in main alone, where the robot's
-place is known: inside a routine they may do something on another call.
+A program is skipped if it has a twin: a program that does the same, and is shorter or comes earlier in a fixed order.
+Blocked moves and a double X are skipped only in main, where the robot's place is known. Inside f1 or f2 they may do
+something on another call.
 """
 
 from typing import Any, NamedTuple
@@ -19,13 +19,13 @@ Whole = NDArray[np.int64]
 
 
 class Slot:
-    """How things stand before a slot of main."""
+    """The search's state just before one slot of main."""
 
     state: int
     dark: int
-    owed_1: int  # calls that main has still to make
+    owed_1: int  # the calls of f1 that main has still to make
     owed_2: int
-    next_command: int  # to try there
+    next_command: int  # the next command to try in this slot
 
 
 class Unrolled(NamedTuple):
@@ -44,7 +44,7 @@ class Sweep(NamedTuple):
     code: Code  # with its three sizes set
     slots: tuple[int, int, int]
     alphabets: tuple[int, int, int]
-    digits: Whole  # of f2 and then f1
+    digits: Whole  # the commands of f2 and then f1, as places in their alphabets
     tapes: Tape  # a row for each routine
     stack: NDArray[Any]  # of Slot
     halt: NDArray[np.bool_]
@@ -74,7 +74,7 @@ def _count(actions: Tape, wanted: int) -> int:
 
 @inlined
 def _calls_owed(sweep: Sweep, routine: int) -> int:
-    """The calls that main must make. A routine that is called only once is better written out, if there is room."""
+    """How often main must call a routine. One that is called only once is shorter written out, if there is room."""
     code = sweep.code
     other = F1 + F2 - routine
     size = _size(sweep.code, routine)
@@ -90,7 +90,7 @@ def _calls_owed(sweep: Sweep, routine: int) -> int:
 
 @inlined
 def _has_earlier_twin(sweep: Sweep) -> bool:
-    """If f1 does not call f2, they can swap names, so f1 may as well be the longer."""
+    """Whether f1 is the shorter routine and could swap names with f2. Only the swapped program is then tried."""
     first, second = _size(sweep.code, F1), _size(sweep.code, F2)
     fits = first < second <= sweep.slots[F1] and first <= sweep.slots[F2]
     return fits and (sweep.alphabets[F2] > CALL_1 or _count(sweep.code[F1, :first], CALL_2) == 0)
@@ -112,7 +112,7 @@ def _reach(tapes: Tape, f1: Unrolled, f2: Unrolled) -> Reach:
 
 @inlined
 def _after(machine: Machine, tapes: Tape, here: Slot, command: int, called: Unrolled) -> tuple[int, int]:
-    """The robot's state and the dark lamps. `called` counts only if the command is a call."""
+    """The robot's state and the dark lamps after a command. `called` is used only if the command is a call."""
     if command < CALL_1:
         return int(np.int64(machine.moves[command, here.state])), here.dark ^ machine.toggles[command, here.state]
     run = play(machine, tapes[called_by(command)], called.actions, called.repeats_from, here.state, here.dark)
@@ -129,7 +129,7 @@ def _is_hopeless(machine: Machine, state: int, dark: int, commands: int, reach: 
 
 @kernel
 def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
-    """A depth-first walk over main's slots, for the f1 and f2 in the code."""
+    """Whether any main wins with the f1 and f2 in `sweep.code`, by a depth-first search over main's slots."""
     code = sweep.code
     stack = sweep.stack
     size = _size(sweep.code, MAIN)
@@ -172,7 +172,7 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
 
 @entry_point
 def sweep_routines(machine: Machine, sweep: Sweep, fixed: int) -> bool:
-    """Try every f2 and f1 that begin with the first `fixed` digits. If one wins, it is left in the code."""
+    """Try every f2 and f1 that begin with the first `fixed` digits. A winning program is left in `sweep.code`."""
     code = sweep.code
     digits = sweep.digits
     split = _size(sweep.code, F2)

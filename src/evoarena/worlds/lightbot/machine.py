@@ -1,4 +1,4 @@
-"""The simulator. Programs have no conditions, so one is first unrolled onto a tape of actions, which is then played.
+"""The simulator. Programs have no conditions, so each is first unrolled onto a tape of actions, and then played.
 
 A recursive call never returns, so with recursion the tape ends in a stretch that repeats for ever.
 """
@@ -23,7 +23,7 @@ Tape = NDArray[np.uint8]
 FAR = 10_000
 FINITE = -1
 
-# After room for the longest run, a tape holds what each command stands for, to copy from.
+# A tape begins with room for the longest run. From _PIECES on it has a piece for each command: the command's actions.
 _PIECES = MAX_SLOTS**3 + BLOCK
 _PIECE = MAX_SLOTS**2 + 2 * BLOCK
 _F1_PIECE, _F2_PIECE = _PIECES + CALL_1 * _PIECE, _PIECES + CALL_2 * _PIECE
@@ -32,7 +32,7 @@ _F1_PIECE, _F2_PIECE = _PIECES + CALL_1 * _PIECE, _PIECES + CALL_2 * _PIECE
 class Machine(NamedTuple):
     """A board as tables. A set of lamps is a number with a bit for each."""
 
-    moves: NDArray[np.uint16]  # by action and state, which is a pose's number
+    moves: NDArray[np.uint16]  # the next state, by action and state; a state is the number of a pose
     double_moves: NDArray[np.uint16]  # by two actions and state
     toggles: NDArray[np.int64]
     distances: NDArray[np.int16]  # by state and lamp: the fewest actions to get there, or FAR
@@ -40,7 +40,10 @@ class Machine(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Where a tape ended, and the moment at which the fewest lamps were dark. It has won if `dark` is 0."""
+    """The robot's state and the set of `dark` lamps where a tape ended. The run has won if `dark` is 0.
+
+    `best_dark` is the set of dark lamps at the moment when they were fewest.
+    """
 
     state: int
     dark: int
@@ -49,7 +52,7 @@ class Run(NamedTuple):
 
 
 class Result:
-    dark: int  # how many lamps a program leaves so
+    dark: int  # how many lamps the program leaves dark
     actions: int
     is_endless: int
 
@@ -116,9 +119,10 @@ def as_command(digit: int, alphabet: int) -> int:
 
 @inlined
 def _paste(code: Code, routine: int, tape: Tape, start: int, in_f1: int, in_f2: int) -> tuple[int, int]:
-    """Write a routine's actions from `start`, given how many f1 and f2 have. Gives how many, and its commands as bits.
+    """Write a routine's actions from `start`, given that f1 has `in_f1` actions and f2 has `in_f2`.
 
-    Every command is a block copy, since a branch on commands that change with each program is mostly mispredicted.
+    Gives the number of actions, and a bit for each command that the routine uses. Every command is a block copy, since
+    the processor would mostly mispredict a branch on the kind of command.
     """
     end = start
     used = 0
@@ -136,7 +140,7 @@ def _paste(code: Code, routine: int, tape: Tape, start: int, in_f1: int, in_f2: 
 
 @inlined
 def unroll(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
-    """Write a routine's actions. Gives how many, and from where they repeat, or FINITE."""
+    """Write the actions of the routine `outer`. Gives their number, and the place from which they repeat or FINITE."""
     in_f2, used_by_f2 = _paste(code, F2, tape, _F2_PIECE, 0, 0)
     in_f1, used_by_f1 = _paste(code, F1, tape, _F1_PIECE, 0, in_f2)
     if (used_by_f1 | used_by_f2) & 1 << CALL_1 or used_by_f2 & 1 << CALL_2:
@@ -146,7 +150,7 @@ def unroll(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
 
 @inlined
 def unroll_plainly(code: Code, outer: int, tape: Tape) -> tuple[int, int]:
-    """The same a command at a time, which also finds where a recursion repeats."""
+    """Do what `unroll` does, one command at a time. This slower way also finds where a recursion repeats."""
     count = np.uint64(0)
     one = np.uint64(1)
     for command in code[outer, : code[outer, SIZE]]:
@@ -183,7 +187,7 @@ def _play_once(machine: Machine, actions: Tape, run: Run) -> Run:
     best_dark = run.best_dark
     fewest = count_bits(best_dark)
     for second in range(1, len(actions) + 1, 2):
-        # Each lookup waits for the one before, so the robot takes two actions in one.
+        # Each lookup of the next state must wait for the one before, so one lookup covers two actions.
         first = actions[second - 1]
         between = machine.moves[first][state]
         dark ^= machine.toggles[first][state]
@@ -207,7 +211,7 @@ def _play_once(machine: Machine, actions: Tape, run: Run) -> Run:
 
 @inlined
 def play(machine: Machine, tape: Tape, count: int, repeats_from: int, state: int, dark: int) -> Run:
-    """An endless tape is stopped once robot and lamps are as they were before, which Brent's method notices."""
+    """Play a tape. An endless one is stopped once robot and lamps repeat a state, as found by Brent's cycle method."""
     run = _play_once(machine, tape[:count], Run(state, dark, 0, dark))
     remembered = run
     rounds = 0

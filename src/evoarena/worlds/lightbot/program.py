@@ -1,4 +1,4 @@
-"""A program's text, and its code: a row for each routine, of commands and then their count in the last column."""
+"""A program as text, and as code: an array with a row of commands for each routine, and their count in column SIZE."""
 
 import re
 
@@ -25,7 +25,7 @@ def blank_code(*leading: int) -> Code:
 
 
 def alphabets(recursion: bool) -> tuple[int, int, int]:
-    """How many of the commands each routine may use; without recursion, f1's last one is CALL_2, not CALL_1."""
+    """How many kinds of command main, f1 and f2 may use. Without recursion, f1's sixth kind is CALL_2, not CALL_1."""
     return (7, 7, 7) if recursion else (7, 6, 5)
 
 
@@ -42,7 +42,7 @@ def length_of(code: Code) -> int:
 
 
 def parse_program(text: str, rules: LightbotSettings) -> Code:
-    """Raises InputError, saying where. Sections without labels are main, f1 and f2 in turn."""
+    """Read a program. Sections without labels are main, f1 and f2 in turn. Raises InputError, saying where."""
     if len(text) > TEXT_LIMIT:
         raise InputError(f"a program's text is at most {TEXT_LIMIT:,} characters")
     text = re.sub(r"#.*", "", text.removeprefix("\ufeff")).upper()

@@ -40,5 +40,5 @@ class LightbotSettings(Settings):
 
 
 def settings_of(config: StrPath | None, settings: Mapping[str, Any] | None) -> LightbotSettings:
-    """Those of a TOML file, with changes."""
+    """The settings in the TOML file `config`, if one is given, changed by `settings`."""
     return LightbotSettings.parse((without_header(read_toml(Path(config))) if config else {}) | dict(settings or {}))

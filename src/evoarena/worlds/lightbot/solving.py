@@ -22,12 +22,12 @@ from evoarena.worlds.lightbot.machine import Machine, new_tape
 from evoarena.worlds.lightbot.program import SIZE, Code, alphabets, blank_code, parse_program
 from evoarena.worlds.lightbot.settings import LightbotSettings, settings_of
 
-_FIXED_DIGITS = 2  # that tell one job from another
+_FIXED_DIGITS = 2  # each job has its own first commands of f2 and f1, this many in all
 _Job = tuple[tuple[int, int, int], tuple[int, ...]]
 
 
 def _jobs(length: int, rules: LightbotSettings) -> Iterator[_Job]:
-    """A routine of one command is never worth its call."""
+    """Split the programs of one length into jobs. A routine of one command is never worth calling, so none has one."""
     _, for_f1, for_f2 = alphabets(rules.recursion)
     for first, second in itertools.product(range(rules.f1_slots + 1), range(rules.f2_slots + 1)):
         if 1 <= (main := length - first - second) <= rules.main_slots and 1 not in (first, second):
@@ -38,7 +38,10 @@ def _jobs(length: int, rules: LightbotSettings) -> Iterator[_Job]:
 def winner_of_length(
     machine: Machine, length: int, rules: LightbotSettings, threads: Threads, halt: NDArray[np.bool_]
 ) -> Code | None:
-    """Given that no shorter program wins. It gives up when `halt` is set, and sets that itself on finding one."""
+    """A winning program of this length, or None. No shorter program may win.
+
+    The search gives up when `halt` is set, and sets `halt` itself when it finds a winner.
+    """
 
     def work(job: _Job) -> Code | None:
         sizes, fixed = job
@@ -70,9 +73,10 @@ def solve(
     on_progress: Callable[[Solution], None] | None = None,
     stop: threading.Event | None = None,
 ) -> Solution:
-    """Find a shortest program and prove it so, or when `duration` (60 s) is up, give the best and a lower bound.
+    """Find a shortest program, and prove that none is shorter.
 
-    A winning `program` of one's own is kept unless a shorter is found. Raises InputError for bad input.
+    After `duration`, by default 60 s, it gives the best program so far and a lower bound. Your own winning `program` is
+    kept unless a shorter one is found. Raises InputError for bad input.
     """
     budget = Budget.of_run(None, duration, stop)
     rules = settings_of(config, settings)
@@ -106,7 +110,7 @@ def solve(
                 search.adopt(winner)
             elif not was_cut_short:
                 bound += 1
-            # Each length takes about five times the last, so this is a small part of the next.
+            # Anneal for 1.5 times as long as this length took. That is little, as the next takes about 5 times as long.
             until = time.perf_counter() + 1.5 * (time.perf_counter() - started)
             while time.perf_counter() < until and budget.allows(0) and not report().proven:
                 search.advance(threads)

@@ -1,4 +1,4 @@
-"""Many tracks in one table that kernels can read: a row a quantity, a column a station."""
+"""Many tracks in one table that kernels can read, with a row for each quantity and a column for each station."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -11,7 +11,7 @@ from evoarena.worlds.kart.tracks.track import Track
 
 MARGIN = 64  # stations repeated before and after each lap, so that looking ahead or behind needs no wrapping
 
-_SAFE_CORNERING, _SAFE_BRAKING = 10.0, 8.0  # m/s², of the grip's 12
+_SAFE_CORNERING, _SAFE_BRAKING = 10.0, 8.0  # m/s², where the tyres' grip allows 12
 LATE_BRAKING, EARLY_BRAKING = 0.9, 0.4  # shares of the grip
 
 
@@ -27,7 +27,7 @@ class AtlasRow(IntEnum):
     RIGHT_EDGE_X = 8
     RIGHT_EDGE_Y = 9
     SAFE_SPEED = 10
-    LINE_X = 11  # this and the rest only for racing
+    LINE_X = 11  # this row and those after it exist only in an atlas for racing
     LINE_Y = 12
     LINE_OFFSET = 13
     LINE_CURVATURE = 14
@@ -36,9 +36,9 @@ class AtlasRow(IntEnum):
 
 
 class Atlas:
-    """The `table`, and for each track its `first` column, number of `stations` and their `spacing`.
+    """An atlas has the `table`, and for each track its `first` column, number of `stations` and their `spacing`.
 
-    Racers need one that is made for `racing`.
+    With `racing`, the table also has the rows of the racing line, which racers need.
     """
 
     def __init__(self, tracks: Sequence[Track], *, racing: bool = False) -> None:

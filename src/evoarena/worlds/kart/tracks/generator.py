@@ -1,4 +1,4 @@
-"""Seeded tracks: a ring of straights, some with a hairpin, a chicane or S-bends let in, joined by arcs."""
+"""Seeded tracks. Most are a ring of straights joined by arcs; a straight may have a hairpin, chicane or S-bend."""
 
 import contextlib
 import functools
@@ -17,8 +17,8 @@ BUILT_IN = {"meadow": 1, "harbour": 2, "canyon": 3, "orchard": 4, "summit": 5, "
 
 _WIDTHS = 7.0, 20.0
 _RADII = 8.0, 300.0
-_FLARE = 7.0  # m at most, within this many points of a corner
-_FLARE_POINTS = 14
+_FLARE = 7.0  # m of extra width that a corner has at most
+_FLARE_POINTS = 14  # the extra width reaches this many points to each side of the corner
 _CLEARANCE = _WIDTHS[1] + 2 * VERGE
 _TIGHT_WIDTHS = 4.0, 11.0
 _TIGHT_RADII = 4.5, 70.0
@@ -37,7 +37,7 @@ def generate_track(seed: int) -> Track:
 
 
 def practice_tracks(seed: int, purpose: str, count: int) -> list[Track]:
-    """Two in three are twisty, with flared corners: a driver who has met no tight S-bend cuts across its first."""
+    """Two tracks in three are twisty, with widened corners, since a driver that has met no tight S-bend cuts one."""
     return [
         lay_track(f"generated-{index}", seeds.stream(seed, purpose, index), twisty=index % 3 > 0)
         for index in range(count)
@@ -45,7 +45,7 @@ def practice_tracks(seed: int, purpose: str, count: int) -> list[Track]:
 
 
 def racing_tracks(seed: int, purpose: str, count: int) -> list[Track]:
-    """Of five, two are flowing, and one is enlarged for the long straights that a fast car needs."""
+    """Of every five tracks, two have flowing bends, and one is enlarged to give a fast car long straights."""
     tracks = []
     for index in range(count):
         name = f"generated-{index}"
@@ -108,7 +108,7 @@ def _with_kinks(corners: Points, rng: np.random.Generator) -> Points:
 
 
 def _flowing_line(rng: np.random.Generator, least_radius: float, most_radius: float) -> Points:
-    """Long bends that tighten and open, as real circuits have them. Arcs and straights alone teach neither."""
+    """A lap of long bends that tighten and open, as on real circuits. Arcs and straights have no such bends."""
     angles = np.linspace(0, 2 * np.pi, 1200, endpoint=False)
     waves = np.arange(2, 12)[:, None]
     swell = rng.uniform(0, 1.1, waves.shape) / waves**1.25 * np.cos(waves * angles + rng.uniform(0, 7, waves.shape))
@@ -128,7 +128,7 @@ def validation_tracks() -> list[Track]:
 
 
 def unseen_track(seed: int) -> Track:
-    """Neither trained nor validated on."""
+    """A track that is used for neither training nor validation."""
     return lay_track("unseen", seeds.stream(seed, "unseen track"))
 
 
@@ -150,7 +150,7 @@ def _paved(name: str, line: Points, rng: np.random.Generator, twisty: bool) -> T
 
 
 def _flare(line: Points, rng: np.random.Generator) -> NDArray[np.float64]:
-    """Extra width on one side, around some sharp corners. Real roads have it, and it misleads the rays."""
+    """Extra width on one side of some sharp corners. Real roads widen there, which misleads a driver's rays."""
     step = np.roll(line, -1) - line
     turn = np.abs(np.angle(step / np.roll(step, 1)))
     nearby = np.convolve(np.pad(turn, _FLARE_POINTS, "wrap"), np.hanning(2 * _FLARE_POINTS + 1), "valid")
@@ -174,7 +174,7 @@ def _corners(rng: np.random.Generator, twisty: bool) -> Points:
 
 
 def _esses(rng: np.random.Generator) -> Points:
-    """Two or three sharp corners to alternate sides, about the middle of a straight that runs along x."""
+    """Two or three sharp corners to alternate sides, measured from the middle of a straight that runs along x."""
     legs = rng.integers(1, 3)
     angles = rng.choice([-1, 1]) * np.radians(rng.uniform(45, 120 if legs == 1 else 75, legs)) * [1, -1][:legs]
     corners = np.cumsum(np.append(0, rng.uniform(25, 70, legs) * np.exp(1j * angles)))
@@ -182,7 +182,7 @@ def _esses(rng: np.random.Generator) -> Points:
 
 
 def _feature(straight: float, rng: np.random.Generator) -> Points:
-    """The corners of a hairpin, a chicane or nothing, about the middle of a straight that runs along x."""
+    """The corners of a hairpin or a chicane, or none, measured from the middle of a straight that runs along x."""
     kind = rng.random()
     side = rng.choice([-1j, 1j])
     if straight > 200 and kind < 0.3:  # a hairpin at the end of a long straight, outwards from the ring
@@ -200,7 +200,7 @@ def _feature(straight: float, rng: np.random.Generator) -> Points:
 def _with_arcs(
     corners: Points, rng: np.random.Generator, tightness: float, radii: tuple[float, float] = _RADII
 ) -> Points | None:
-    """Round each corner with a radius of its own, or give up if one has no room."""
+    """Round each corner with a random radius. Gives None if any corner has no room for the smallest radius."""
     leaving = np.roll(corners, -1) - corners
     arriving = np.roll(leaving, 1)
     turn = np.angle(leaving / arriving)

@@ -1,4 +1,4 @@
-"""A racing line from a centreline with widths, and how fast it can be driven. It is the same for every car."""
+"""The racing line of a track, and how fast it can be driven. The line is the same for every car."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _MOST_CORNERING = 0.98  # of the grip
 
 @entry_point
 def _relax(line: Doubles, offsets: Doubles, centre: Doubles, normal: Doubles, left: Doubles, right: Doubles) -> None:
-    """Move each point across the road to where its neighbours would bend least: first far neighbours, then near."""
+    """Move each point across the road to where the line bends least, judged first by far neighbours, then by near."""
     count = len(line)
     stride = COARSEST_STRIDE
     while stride:
@@ -32,7 +32,7 @@ def _relax(line: Doubles, offsets: Doubles, centre: Doubles, normal: Doubles, le
 
 
 def racing_line(track: Track) -> tuple[Doubles, Doubles, Doubles]:
-    """At each station: its point, less the track's origin; its offset from the centreline; and its curvature."""
+    """The line's point (relative to the track's origin), offset from the centreline and curvature at each station."""
     centre = np.ascontiguousarray(track.centre - track.origin)
     normal = track.tangent[:, ::-1] * [-1.0, 1.0]
     line = centre.copy()
@@ -52,9 +52,9 @@ def _brake_backwards(radius: Doubles, curvature: Doubles, gained: float) -> None
 
 
 def safe_radius(curvature: Doubles, spacing: float, braking: float) -> Doubles:
-    """R such that from a speed of √(grip × R), every bend to come can be made.
+    """For each station, the radius R such that a car at a speed of √(grip × R) can still make every bend to come.
 
-    It brakes with that share of the grip that cornering leaves.
+    The car is taken to brake with the share `braking` of the grip that cornering leaves it.
     """
     radius = 1 / np.maximum(np.abs(curvature), 1 / LARGEST_RADIUS)
     _brake_backwards(radius, curvature, 2 * braking * spacing)

@@ -16,10 +16,11 @@ _COMPARED_POINTS = 100
 
 
 def flying_lap(points: Doubles) -> NDArray[np.intp]:
-    """The indices of one lap, from its point nearest to the recording's start; all of them if it holds no lap.
+    """The indices of one lap, starting at its point nearest to the recording's start; all indices if there is no lap.
 
-    A lap runs from a gate to the next pass through that gate. The gate is one whose laps keep far from both ends of the
-    recording, where the out lap and the in lap are. Of its laps, the most typical is taken, so none with a pit stop.
+    A gate is a place along the recording, and a lap runs from one pass through a gate to the next. The gate is chosen
+    so that its laps keep far from both ends of the recording, where the out lap and the in lap are. The most typical of
+    its laps is taken, which rules out a lap with a pit stop.
     """
     if len(points) < 3:
         return np.arange(len(points))
@@ -28,7 +29,7 @@ def flying_lap(points: Doubles) -> NDArray[np.intp]:
     laps_by_gate = [_laps_through(gate, points, distance) for gate in gates]
     is_mostly_driven_once = np.mean([bool(laps) for laps in laps_by_gate]) < 0.5
     if is_mostly_driven_once and math.dist(points[0], points[-1]) < _CLOSED:
-        # It is one lap, parts of which may run side by side. At most it has overrun its start.
+        # The recording is a single lap. Parts of it may run side by side, and its end may overrun its start.
         laps_by_gate = [] if _is_drawn_once(points) else laps_by_gate[:1]
     if not any(laps_by_gate):
         return np.arange(len(points))
@@ -44,7 +45,7 @@ def _is_drawn_once(points: Doubles) -> bool:
 
 
 def _laps_through(gate: int, points: Doubles, distance: Doubles) -> list[range]:
-    """The stretches between the passes of the point `gate` that go the same way."""
+    """The stretches between successive passes of the point `gate`. Only passes in the gate's direction count."""
     heading = (points[gate + 1] - points[gate]) / math.dist(points[gate + 1], points[gate])
     offsets = points - points[gate]
     ahead = offsets @ heading
@@ -56,7 +57,11 @@ def _laps_through(gate: int, points: Doubles, distance: Doubles) -> list[range]:
 
 
 def _inner_laps(laps_by_gate: list[list[range]], distance: Doubles) -> list[range]:
-    """The laps of the usual length through one gate: of those with nearly the most, the furthest from both ends."""
+    """The laps of usual length through one gate.
+
+    Of the gates that have the most such laps, or one fewer, take the gate whose laps are furthest from both ends of the
+    recording.
+    """
 
     def length(lap: range) -> float:
         return float(distance[lap.stop] - distance[lap.start])
@@ -72,7 +77,7 @@ def _inner_laps(laps_by_gate: list[list[range]], distance: Doubles) -> list[rang
 
 
 def _most_typical(laps: list[range], points: Doubles, distance: Doubles) -> range:
-    """The lap that is nearest to the median of them all."""
+    """The lap whose shape is nearest to the median shape of the laps."""
     along = np.array([np.linspace(distance[lap.start], distance[lap.stop], _COMPARED_POINTS) for lap in laps])
     shapes = np.stack([np.interp(along, distance, axis) for axis in points.T], axis=2)
     return laps[int(((shapes - np.median(shapes, axis=0)) ** 2).sum(axis=(1, 2)).argmin())]

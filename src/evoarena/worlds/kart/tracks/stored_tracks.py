@@ -1,4 +1,4 @@
-"""A run's copy of the tracks that it was given, so that it resumes the same wherever their files have gone."""
+"""A run keeps a copy of the tracks that it was given, so that it resumes the same even if their files are gone."""
 
 from collections.abc import Sequence
 from pathlib import Path

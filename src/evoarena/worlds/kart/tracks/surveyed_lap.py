@@ -1,4 +1,4 @@
-"""A lap's points as a file gives them, and laying a track through them with nothing changed in silence."""
+"""A survey is a lap's points as a file gives them. Making a track from one tells the user of every real change."""
 
 import contextlib
 from dataclasses import dataclass, replace
@@ -8,13 +8,13 @@ import numpy as np
 from evoarena.errors import InputError, Notify
 from evoarena.worlds.kart.tracks.track import DEFAULT_WIDTH, MAX_LENGTH, MIN_LENGTH, MIN_WIDTH, Doubles, Track
 
-_NOTICED_CHANGE = 0.02  # shares of the lap
-_REFUSED_LOSS = 0.10
+_NOTICED_CHANGE = 0.02  # a change of the lap's length by over this share gets a notice
+_REFUSED_LOSS = 0.10  # a lap that loses over this share of its length is refused
 _SCALES = (2, 3, 5, 10, 20, 50, 100)
 _LONGEST_SUGGESTED_LAP = 20_000.0
 _SHORT_GAP = 25.0  # m
 _ALONGSIDE = 15.0  # m between two passes over the same road
-_MOST_CONES = 500  # a side
+_MOST_CONES = 500  # on each side
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class SurveyedLap:
 
     @property
     def steps(self) -> Doubles:
-        """From each point to the next, and from the last to the first."""
+        """The distance from each point to the next, and from the last to the first."""
         return np.asarray(np.hypot(*(np.roll(self.points, -1, axis=0) - self.points).T))
 
     @property
@@ -42,7 +42,7 @@ class SurveyedLap:
 
 
 def track_from_survey(name: str, unscaled: SurveyedLap, scale: float, notify: Notify) -> Track:
-    """Raises InputError if the lap that a kart could drive is far from the surveyed one."""
+    """Scale a survey and make it a track. Raises InputError if the drivable lap is far from the surveyed one."""
     survey = unscaled.scaled(scale)
     if gap := _open_gap(survey):
         notify(f"the road is open: it ends {gap:,.0f} m from its start, so a straight was added to close the lap")
@@ -68,7 +68,7 @@ def track_from_survey(name: str, unscaled: SurveyedLap, scale: float, notify: No
 
 
 def _open_gap(survey: SurveyedLap) -> float:
-    """The step back to the start, if it is out of proportion to the others, and otherwise 0."""
+    """The distance from the last point back to the first if it is far longer than the other steps, and else 0."""
     steps = survey.steps
     gap = float(steps[-1])
     longest = steps[:-1].max(initial=0)
@@ -77,7 +77,7 @@ def _open_gap(survey: SurveyedLap) -> float:
 
 
 def _scale_advice(survey: SurveyedLap, scale: float) -> str:
-    """Offer the least scale that keeps the lap, or the option alone if the size is at fault."""
+    """Advice to append to a message: the least --scale that keeps the lap's shape, or else a hint about units."""
     for larger in _SCALES:
         if larger > scale and MIN_LENGTH <= survey.length * larger <= _LONGEST_SUGGESTED_LAP:
             with contextlib.suppress(InputError):

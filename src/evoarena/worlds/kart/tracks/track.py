@@ -1,4 +1,4 @@
-"""A track: a closed centreline with widths, cut into evenly spaced stations."""
+"""A track is a closed centreline with widths. Its evenly spaced points are called stations."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ MIN_LENGTH, MAX_LENGTH = 100.0, 100_000.0
 MIN_WIDTH, MAX_WIDTH = 2.0, 100.0
 
 _STRAIGHT = 25.0  # points further apart than this are joined by a straight line, nearer ones by a curve
-_TIGHTEST = 4.0  # radius
+_TIGHTEST = 4.0  # m, the least radius of a corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Track:
     right: Doubles
 
     def __post_init__(self) -> None:
-        # Kernels trust these when they look ahead.
+        # Kernels rely on these checks when they look ahead along the track.
         count = len(self.centre)
         shapes_fit = (self.centre.shape, self.left.shape, self.right.shape) == ((count, 2), (count,), (count,))
         if not (shapes_fit and count >= 20 and self._is_even()):
@@ -85,7 +85,7 @@ class Track:
 
     @cached_property
     def curvature(self) -> Doubles:
-        """In 1/m, positive in left turns."""
+        """The curvature at each station, in 1/m. It is positive in left turns."""
         return _curvature(self.centre)
 
     def edges(self) -> tuple[Doubles, Doubles]:
@@ -95,7 +95,7 @@ class Track:
 
 
 def is_same_road(a: Track, b: Track) -> bool:
-    """Whatever their names."""
+    """Whether two tracks have the same centreline and widths, whatever their names."""
     return all(np.array_equal(getattr(a, part), getattr(b, part)) for part in ("centre", "left", "right"))
 
 
@@ -114,7 +114,7 @@ def _curvature(rows: Doubles) -> Doubles:
 def _check_lap(rows: Doubles) -> None:
     if len(rows) < 3:
         raise InputError(f"a track needs at least 3 distinct points, and this has {len(rows)}")
-    length = sum(_chords(rows).tolist())  # which overflows without a warning
+    length = sum(_chords(rows).tolist())  # Python's sum overflows without a warning, unlike NumPy's
     if not MIN_LENGTH <= length <= MAX_LENGTH:
         raise InputError(
             f"the lap is {length:.4g} m long, outside {MIN_LENGTH:g} m to {MAX_LENGTH / 1000:g} km; "

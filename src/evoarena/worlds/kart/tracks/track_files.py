@@ -69,7 +69,7 @@ def _find(source: TrackSource, notify: Notify) -> list[Track] | list[Path]:
     if path.is_dir():
         everything = sorted(file for file in path.iterdir() if not file.name.startswith("."))
         files = [file for file in everything if file.suffix.lower() in _SUFFIXES]
-        # Text files beside others are licences and notes.
+        # In a folder that has track files of other kinds, .txt files are taken for licences and notes.
         files = [file for file in files if file.suffix.lower() != ".txt"] or files
         if not files:
             raise InputError(f"{path}: holds no track files ({', '.join(_SUFFIXES)})")

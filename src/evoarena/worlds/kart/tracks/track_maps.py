@@ -18,8 +18,9 @@ from evoarena.worlds.kart.tracks.ways import LonLat, Way, joined_lap
 _EQUATORIAL_RADIUS = 6_378_137.0  # WGS 84
 _ECCENTRICITY_SQUARED = 6.69438e-3
 _JITTER = 4.0  # m; a receiver wanders this far while it stands still
-_LABEL_KEYS = ("name", "raceway", "service")  # OpenStreetMap's
-_WAYS_IN = {"LineString": 0, "MultiPoint": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}  # levels of lists
+_LABEL_KEYS = ("name", "raceway", "service")  # OpenStreetMap's tags
+# How many levels of lists lie around the lines in each kind of GeoJSON geometry.
+_WAYS_IN = {"LineString": 0, "MultiPoint": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}
 
 
 def is_map(text: str) -> bool:
@@ -50,7 +51,7 @@ def _check_on_earth(places: Doubles) -> None:
 
 
 def survey_degrees(places: Doubles, widths: Doubles | None, notify: Notify) -> SurveyedLap:
-    """One lap of (longitude, latitude) pairs, in metres east and north of their middle."""
+    """Take one lap from (longitude, latitude) pairs, and convert it to metres east and north of their middle."""
     _check_on_earth(places)
     radians = np.unwrap(np.radians(places), axis=0)
     middle = radians.mean(axis=0)
@@ -67,7 +68,7 @@ def survey_degrees(places: Doubles, widths: Doubles | None, notify: Notify) -> S
 
 
 def _beyond_jitter(points: Doubles) -> list[int]:
-    """The points that have moved on from the last one kept."""
+    """The indices of the points to keep: each is at least `_JITTER` from the one kept before it."""
     kept = [0]
     places = points.tolist()
     for index, place in enumerate(places):
@@ -77,7 +78,7 @@ def _beyond_jitter(points: Doubles) -> list[int]:
 
 
 def _geojson_ways(document: Any) -> list[Way]:
-    """The lines, or failing those the single points in order."""
+    """The document's lines, or if it has none, one line through its single points in order."""
     geometries = list(_geometries(document, ()))
     ways = [
         Way([_place(*position) for position in line], labels)
@@ -143,7 +144,7 @@ def _kml_ways(element: ElementTree.Element, labels: tuple[str, ...]) -> Iterator
         yield Way([_place(*position.split(",")) for position in positions], labels)
     elif kind in ("Track", "MultiTrack"):
         fixes = ((fix.text or "").split() for fix in element.iterfind(".//{*}coord"))
-        yield Way([_place(*fix) for fix in fixes if fix], labels)  # an empty one marks a lost signal
+        yield Way([_place(*fix) for fix in fixes if fix], labels)  # an empty fix marks a lost signal
     else:
         own = _name(element) if kind == "Placemark" else labels
         for child in element:

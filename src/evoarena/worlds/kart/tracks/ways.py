@@ -1,4 +1,4 @@
-"""Joining a map's lines into one lap, as street maps cut a circuit into many ways and add its pit lane."""
+"""Joining a map's lines into one lap. Street maps cut a circuit into many lines, or ways, and add its pit lane."""
 
 import itertools
 import math
@@ -26,7 +26,7 @@ class Way(NamedTuple):
 
     @property
     def length(self) -> float:
-        """In degrees of latitude."""
+        """The way's length, in degrees of latitude."""
         squeeze = math.cos(math.radians(self.places[0][1]))
         flat = [(longitude * squeeze, latitude) for longitude, latitude in self.places]
         return sum(map(math.dist, flat, flat[1:]))
@@ -37,7 +37,7 @@ class Way(NamedTuple):
 
 
 def joined_lap(ways: list[Way], notify: Notify) -> list[LonLat]:
-    """The longest way that is no pit lane, continued by those that meet its ends."""
+    """The longest way that is not a pit lane, continued by the ways that meet its ends."""
     count = len(ways)
     pit_lanes = [way for way in ways if way.pit_label]
     roads = [way for way in ways if not way.pit_label]
@@ -51,9 +51,9 @@ def joined_lap(ways: list[Way], notify: Notify) -> list[LonLat]:
 
 
 def _joined(ways: list[Way], notify: Notify) -> tuple[list[LonLat], int]:
-    """The first way, continued at both ends; and how many ways that took. The longest must come first."""
+    """Continue the first way at both ends. Gives the lap and the number of ways in it. `ways` are longest first."""
     onward: dict[LonLat, list[tuple[int, Way]]] = {}
-    for direction in (1, -1):  # those that run the same way are preferred
+    for direction in (1, -1):  # ways that need no reversing are preferred
         for index, way in enumerate(ways):
             places = way.places[::direction]
             onward.setdefault(places[0], []).append((index, Way(places)))
@@ -69,7 +69,7 @@ def _joined(ways: list[Way], notify: Notify) -> tuple[list[LonLat], int]:
 
 
 def _main_road(lap: list[LonLat], forks: list[tuple[int, Way]], notify: Notify) -> tuple[int, Way]:
-    """The first fork, unless another of about its length leads to the same place and bends less."""
+    """Choose the first fork, unless another of about its length leads to the same place and bends less."""
     first = forks[0][1]
     least = _SIMILAR_LENGTH * first.length
     twins = [(index, way) for index, way in forks if way.places[-1] == first.places[-1] and way.length >= least]

@@ -1,4 +1,4 @@
-"""Do they communicate? The unit of evidence is the independently evolved world.
+"""The test of whether creatures communicate. Each independently evolved world is one observation.
 
 After Lowe et al. 2019, "On the Pitfalls of Measuring Emergent Communication".
 """
@@ -38,7 +38,7 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class Finding:
-    """A mean over the worlds, and whether its whole interval is above what counts as nothing."""
+    """A measure's mean over the worlds. It is `found` if its whole interval is above 0.01 bits or 1%."""
 
     name: str
     unit: str
@@ -76,7 +76,7 @@ class _Job:
 
 
 def _stages(source: World | StrPath | Mapping[str, Any], ticks: int) -> Iterator[Simulation]:
-    """A new world is looked at five times, since links that do nothing come and go, and would be noise in one look."""
+    """Give a new world at five stages of its evolution, since idle links come and go and make one look noisy."""
     if not isinstance(source, Mapping):
         yield simulation_of(source)
         return
@@ -112,10 +112,11 @@ def signals(
     cluster: str | None = None,
     on_world: Callable[[int, int], None] | None = None,
 ) -> SignalReport:
-    """Test some worlds or run folders for communication, or evolve that many for `ticks` under `settings`.
+    """Test for communication. `worlds` lists worlds or run folders, or is a number of worlds to evolve.
 
-    Evolving also makes as many controls, which lived with swapped marks; only then can selection be shown. Gains are
-    counted after `fork_ticks`. Extinct worlds are left out. Raises InputError if fewer than two remain.
+    New worlds evolve for `ticks` under `settings`, beside as many control worlds that live with swapped marks.
+    Selection can be shown only with those controls. Gains are counted after `fork_ticks`. Extinct worlds are left out.
+    Raises InputError if fewer than two remain.
     """
     if min(ticks, fork_ticks) < 1:
         raise InputError(f"ticks must be at least 1, not {min(ticks, fork_ticks)}")

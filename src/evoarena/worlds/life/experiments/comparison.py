@@ -32,7 +32,10 @@ _MEASURES = (
 
 @dataclass(frozen=True)
 class Comparison:
-    """A measure's mean in each arm, B less A, and that in standard deviations (Hedges' g; None if nothing varied)."""
+    """`a` and `b` are a measure's means under the two sets of settings, and `difference` is b − a.
+
+    `effect_size` is the difference in standard deviations (Hedges' g), or None if nothing varied.
+    """
 
     measure: str
     a: float
@@ -58,7 +61,7 @@ def world_seeds(seed: int, purpose: str, worlds: int) -> list[int]:
 
 
 def _observe(ticks: int, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Means over the censuses of the last quarter."""
+    """Evolve one world, and give each measure's mean over the censuses of the last quarter of the ticks."""
     world = Simulation(settings_of(settings))
     censuses = []
     while world.tick < ticks:
@@ -83,7 +86,7 @@ def experiment(
 ) -> Experiment:
     """Evolve `worlds` under each of two sets of settings, all with seeds of their own, and compare them.
 
-    `on_world` is given how many are done, and of how many. Raises InputError for bad settings.
+    `on_world` is given the number of worlds that are done, and the total. Raises InputError for bad settings.
     """
     if ticks < (least := 4 * max(settings_of(arm).census_ticks for arm in (a, b))):
         raise InputError(f"ticks must be at least {least}, so that the last quarter has a census")

@@ -34,7 +34,7 @@ _NOT_RULES = {"seed", "checkpoint_dir", "checkpoint_seconds", "keep_checkpoints"
 
 @dataclass(frozen=True)
 class Bout:
-    """How many of each side's lines were alive at the end, or at the `tick` when one side had died out."""
+    """`a` and `b` count each side's living creatures at `tick`: the end, or when one side had died out."""
 
     seed: int
     a_side: str
@@ -46,7 +46,7 @@ class Bout:
 @displayed
 @dataclass(frozen=True)
 class Fight:
-    """`share` is A's share of the survivors, over the seeds. `winner` is "a" or "b" if that is clear."""
+    """`share` is A's mean share of the survivors. `winner` is "a" or "b" if that share's interval leaves out a half."""
 
     winner: str | None
     share: Estimate
@@ -95,10 +95,11 @@ def fight(
     on_world: Callable[[int, int], None] | None = None,
     notify: Notify = log,
 ) -> Fight:
-    """Release `count` creatures of each side on one half of a new map; each of `worlds` is played from both sides.
+    """Release `count` creatures of each side on its half of a new map, and count each side's survivors after `ticks`.
 
-    A side is a world, a run's folder or a file of creatures. The map has A's settings with `settings` changed, or those
-    of a preset named there, and no seeding. A child belongs to the side of the parent that bore it. Raises InputError.
+    A side is a world, a run's folder or a file of creatures. Each of `worlds` maps is played twice, with the halves
+    swapped. The maps have A's settings, changed by `settings`; if `settings` names a preset, that replaces A's. There
+    is no seeding. A child belongs to the side of the parent that bore it. Raises InputError for bad input.
     """
     if ticks < 1:
         raise InputError(f"ticks must be at least 1, not {ticks}")

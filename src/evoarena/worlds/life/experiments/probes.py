@@ -14,16 +14,16 @@ from evoarena.worlds.life.world_arrays import ACTIONS, NOBODY, SIGNAL_A, SIGNAL_
 
 Numbers = NDArray[Any]
 
-SENDER, RECEIVER = 1, 2  # bits of a cohort
+SENDER, RECEIVER = 1, 2  # bits of a creature's `cohort`
 _SNAPSHOTS = 5
 _SNAPSHOT_TICKS = 3
 _SHUFFLES = 20
-_LEVELS = (-0.5, 0.5)  # where marks have a reach, all that is negative is one silence
-_CALL_LEVELS = (0.05, 0.5)
+_LEVELS = (-0.5, 0.5)  # the bounds that sort a signal into three levels
+_CALL_LEVELS = (0.05, 0.5)  # the same where marks have a reach, since there every negative signal is silence
 
 
 def _information(context: Numbers, marks: Numbers, hidden: Numbers) -> float:
-    """In bits, between marks and hidden facts, given the context."""
+    """The mutual information between marks and hidden facts, given the context, in bits."""
     from scipy.special import entr
 
     table = np.zeros((context.max() + 1, marks.max() + 1, hidden.max() + 1))
@@ -36,7 +36,7 @@ def _information(context: Numbers, marks: Numbers, hidden: Numbers) -> float:
 
 
 def _beyond_chance(context: Numbers, levels: Numbers, hidden: Numbers, rng: np.random.Generator) -> float:
-    """Less what marks tell when they are shuffled among creatures in the same context."""
+    """The information in the marks, less its mean when they are shuffled among creatures in the same context."""
     order = np.argsort(context, kind="stable")
     levels = levels[:, order]
     context = context[order]
@@ -47,13 +47,17 @@ def _beyond_chance(context: Numbers, levels: Numbers, hidden: Numbers, rng: np.r
 
 
 def _swapped(world: Simulation) -> str:
-    """A world that hides others' marks has none to swap."""
+    """The `marks` setting to test against: "swapped" if the world's marks are intact, and else the world's own."""
     return "swapped" if world.settings.marks == "intact" else world.settings.marks
 
 
 def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
-    """What a mark, and a spare output, tell of the writer's next action and facing; and the share of decisions that
-    change when others' marks are swapped. A snapshot has each creature once, so that shuffling is a fair null."""
+    """Measure `signalling`, `spare` and `listening`, each as a mean over a few snapshots.
+
+    `signalling` is the bits that a mark tells of its writer's next action and facing, and `spare` is the same for the
+    spare outputs. `listening` is the share of decisions that change when others' marks are swapped. A snapshot has each
+    creature once, so shuffling it gives a fair null hypothesis.
+    """
     world = world.fork(seed=seed, seeding_count=0)
     rng = seeds.stream(seed, "shuffles")
     found = []
@@ -80,7 +84,7 @@ def information_and_influence(world: Simulation, seed: int) -> dict[str, float]:
 
 
 def _cohorts(world: Simulation) -> Numbers:
-    """Senders have a live link to a signal, and receivers one from a signal."""
+    """Each living creature's cohort. Senders have a live link to a signal output, receivers one from a signal input."""
     arrays = world.arrays
     cohorts = []
     for slot in np.flatnonzero(arrays.is_alive):
@@ -92,10 +96,11 @@ def _cohorts(world: Simulation) -> Numbers:
 
 
 def gains(world: Simulation, ticks: int, seed: int) -> dict[str, float]:
-    """What intact marks are worth over `ticks`, against each other way of reading them.
+    """What intact marks are worth over `ticks`, compared with each other way of reading marks.
 
-    For senders and receivers: how many more of their lines are alive at the end, as a share of the mean of the two. For
-    energy: the share of what all gather with marks intact that is lost, between −1 and 1.
+    For senders and receivers, the gain is (a − b) / mean(a, b), where a and b count their lines' living creatures with
+    marks intact and altered. For energy, it is the share of the gathered energy that altering the marks loses, from −1
+    to 1.
     """
     cohorts = _cohorts(world)
     usual = world.settings.marks

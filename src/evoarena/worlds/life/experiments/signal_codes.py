@@ -17,11 +17,11 @@ _WEAK_AND_STRONG = (0.05, 0.95)
 
 @dataclass(frozen=True)
 class SignalCode:
-    """Of the `signal`, "A" or "B", that changes the most decisions.
+    """A world's use of one `signal`, "A" or "B": whichever changes more decisions.
 
-    `meaning` has its correlations with the writer's food underfoot, energy and kind of action. `response` has how the
-    share of each kind of action changes when every mark is strong, rather than weak. `energy_lost` is the share of the
-    energy gathered that scrambling the marks costs.
+    `meaning` has the signal's correlations with the writer's food underfoot, energy and kind of action. `response` has
+    the change in the share of each kind of action when every mark is strong rather than weak. `energy_lost` is the
+    share of the gathered energy that scrambling the marks costs.
     """
 
     signal: str

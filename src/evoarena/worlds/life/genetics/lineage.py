@@ -11,14 +11,14 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.worlds.life.world_arrays import NOBODY, Records
 
 ROWS_PER_CREATURE = 6
-"""The living and their branching points need two, and a tick can add two: seeds, and then children."""
+"""Two rows a creature hold the living and their branching points, and one tick can add two: seeds and children."""
 
 
 @entry_point
 def prune(rows: Records, room: int, counts: NDArray[np.int32]) -> int:
-    """Drop the lines that died out, and beyond `room` also the oldest ancestors at which no line branches.
+    """Drop the lines that died out. If over `room` rows remain, also drop the oldest ancestors where no line branches.
 
-    Gives the number of rows left, and leaves in `counts` each old row's new place.
+    Gives the number of rows left. `counts` must be all 0, and receives each old row's new place.
     """
     spare = -room
     for row in range(len(rows) - 1, -1, -1):
@@ -47,7 +47,7 @@ def pruned(rows: Records, room: int) -> tuple[Records, NDArray[np.int32]]:
 
 
 def ancestors(rows: Records, row: int) -> Iterator[dict[str, int]]:
-    """From the parent back to the seed."""
+    """The recorded ancestors of the creature in `row`, from its parent back to the creature that was seeded."""
     while (row := int(rows[row]["parent_row"])) != NOBODY:
         yield {name: int(rows[row][name]) for name in ("id", "generation", "born", "died", "species", "mate")}
 

@@ -1,4 +1,4 @@
-"""A sparse brain: a list of links, arranged so that a decision touches only those that can change it."""
+"""A sparse brain is a list of links, ordered so that a decision reads only the links that can change it."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from evoarena.worlds.life.world_arrays import (
     Records,
 )
 
-SUMS = 16  # the outputs come first among the buffers' nodes, and the live middle nodes after this many
+SUMS = 16  # in `DecisionBuffers.nodes`, the outputs start at 0 and the live middle nodes start here
 
 
 class DecisionBuffers(NamedTuple):
@@ -83,9 +83,9 @@ def _middle_of(link: Link) -> np.uint8:
 
 @kernel
 def install(creature: Creature, links: Records, scratch: GenomeScratch, count: int) -> None:
-    """Make the first `count` links of `scratch.draft` a creature's brain. A node is live if it has both layers' links.
+    """Make the first `count` links of `scratch.draft` a creature's brain, in the order that `Creature` describes.
 
-    It counts and multiplies where it could branch, since no branch here could be predicted.
+    The loops count and multiply instead of branching, since the processor could predict no branch here.
     """
     draft = scratch.draft[:count]
     in_layer = scratch.middles

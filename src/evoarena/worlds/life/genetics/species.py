@@ -1,7 +1,7 @@
-"""Species, for the observer only: no creature senses them, and they change nothing.
+"""Species exist for the observer only: no creature senses them, and they change nothing.
 
-A child is of its parent's species. At each census, those who have drifted too far from a typical member split off,
-together with those near them, and take the id of the first as their species.
+A child is of its parent's species. At each census, the members that have drifted too far from a typical member split
+off. The youngest of those founds a species under its own id with the others near it, and so on until none is left.
 """
 
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _PREDATORY, _PEACEFUL = 0.5, 0.1  # shares of a species' energy that it took by 
 @displayed
 @dataclass(frozen=True)
 class Species:
-    """`prey_share` is how much of the energy that its living members have gained came from attacks."""
+    """`prey_share` is the share of its living members' gained energy that came from attacks."""
 
     id: int
     members: int
@@ -57,7 +57,7 @@ def split_species(arrays: WorldArrays, threshold: float) -> None:
 
 
 def list_species(creatures: Records, is_alive: NDArray[np.bool_], least: int) -> list[Species]:
-    """Those of at least `least` members, the largest first."""
+    """The species that have at least `least` members, the largest first."""
     ids, which, counts = np.unique(creatures["species"][is_alive], return_inverse=True, return_counts=True)
     stolen, grown = (np.bincount(which, creatures[name][is_alive], len(ids)) for name in ("stolen", "grown"))
     shares = stolen / np.maximum(stolen + grown, 1e-9)

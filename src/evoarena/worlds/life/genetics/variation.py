@@ -1,4 +1,4 @@
-"""Drafting brains: at random, by mutation and by crossover. Each function gives the draft's number of links.
+"""Making a draft of a brain: at random, by mutation or by crossover. Each way gives the draft's number of links.
 
 Links are matched by their layer and their ends, never by their place in a list.
 """
@@ -47,7 +47,7 @@ def _count(links: Records, layer: int) -> int:
 
 @kernel
 def _add(draft: Records, count: int, layer: int, params: LifeParams, dice: Dice) -> int:
-    """A random link, unless the draft has one with those ends."""
+    """Add a random link, unless the draft already has a link with the same ends."""
     source = below(dice, params.middle_nodes if layer else INPUTS)
     target = below(dice, OUTPUTS if layer else params.middle_nodes)
     for link in draft[:count]:
@@ -115,13 +115,13 @@ def draft_crossover(scratch: GenomeScratch, mother: Records, father: Records, pa
 
 @inlined
 def _step(draw: float, params: LifeParams, scale: float) -> float:
-    """A uniform draw below the rate is a mutation, and where it lies below that gives its size."""
+    """The size of a weight's change. A uniform `draw` below the mutation rate gives both the event and its size."""
     return draw * (draw < params.mutation_rate) * (scale * params.weight_step / max(params.mutation_rate, 1e-12))
 
 
 @kernel
 def mutate(draft: Records, count: int, params: LifeParams, dice: Dice, scale: float) -> int:
-    """`scale` is that of the steps of weights."""
+    """Mutate the draft's weights, and perhaps add or remove a link in each layer. `scale` multiplies `weight_step`."""
     rate = params.mutation_rate
     most = params.max_weight
     key = keyed(dice[0], -2)
@@ -172,7 +172,7 @@ def measure_distances(
     others: NDArray[np.int64],
     out: NDArray[np.float64],
 ) -> None:
-    """From one creature to others: the share of the links in either brain that are not in both."""
+    """Fill `out` with the genetic distance from `slot` to each of `others`: the share of links that are not in both."""
     own = links[slot, : creatures[slot].links]
     _index(own, places, True)
     for number, other in enumerate(others):

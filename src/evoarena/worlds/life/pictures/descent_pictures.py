@@ -24,7 +24,7 @@ _STRONG, _PALE = ([colormaps["tab20"](2 * hue + n)[:3] for hue in range(10) if h
 
 
 def _euler_tour(children: Mapping[int, Sequence[int]], root: int) -> Iterator[int]:
-    """Each node twice, with all its descendants in between. A line may be too long for recursion."""
+    """Give each node twice, with all its descendants in between. This loops, as a tree may be too deep to recurse."""
     pending = [(root, True)]
     while pending:
         node, is_opening = pending.pop()
@@ -96,7 +96,7 @@ def muller_plot(run: Path) -> Picture:
     bands = [species for species in _euler_tour(children, 0) if species in shares]
     by_area = sorted(shares.keys() - {0}, key=lambda species: -shares[species].sum())
     living = sorted((one for one in by_area if shares[one][-1]), key=lambda species: -shares[species][-1])
-    ranked = list(dict.fromkeys([*living[: _NAMED // 2], *by_area]))  # the first as in the family tree
+    ranked = list(dict.fromkeys([*living[: _NAMED // 2], *by_area]))  # the first colours match the family tree's
     colours = {0: _GREY} | {
         species: _STRONG[n] if n < _NAMED else _PALE[n % len(_PALE)] for n, species in enumerate(ranked)
     }

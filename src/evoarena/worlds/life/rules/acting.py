@@ -97,14 +97,14 @@ def _begin(arrays: WorldArrays, count: int) -> None:
 
 @entry_point
 def act(arrays: WorldArrays, first: int, count: int) -> int:
-    """Let the schedule act, from `first` on. Gives how many have acted: it pauses while `overflow_slot` is set."""
+    """Let the schedule's creatures act, from `first` on. Gives where it stopped, which is early on `overflow_slot`."""
     params = arrays.params[0]
     tally = arrays.tally[0]
     schedule = arrays.schedule
     if first == 0:
         _begin(arrays, count)
     age_limit = params.age_limit
-    # Not when it is seeded again: that would kill all the survivors, whom the newcomers may stir into breeding.
+    # The lower age limit is for the first seeding only. Later it would kill all the survivors, which may breed again.
     if tally.is_seeding and not tally.reseedings and params.seeding_age_limit:
         age_limit = min(age_limit or params.seeding_age_limit, params.seeding_age_limit)
     for number in range(first, count):
@@ -114,7 +114,7 @@ def act(arrays: WorldArrays, first: int, count: int) -> int:
             prefetch(arrays.ground, soon + row)
         slot = schedule[number]
         creature = arrays.creatures[slot]
-        # Its slot may hold a newborn by now, who has decided nothing.
+        # The scheduled creature may have died in this tick, and its slot may hold a newborn that has decided nothing.
         if not arrays.is_alive[slot] or creature.action == NOBODY:
             continue
         leave_mark(arrays.ground, creature, params)

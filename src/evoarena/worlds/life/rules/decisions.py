@@ -25,12 +25,12 @@ from evoarena.worlds.life.world_arrays import (
 
 _ENERGY_STEPS = (0.0, 3.0, 10.0, 40.0, 200.0)
 SITUATIONS = 4 * (len(_ENERGY_STEPS) + 1)
-_LINKS_PER_LINE = 8
+_LINKS_PER_LINE = 8  # links in one cache line
 
 
 @inlined
 def situation(cell: Cell, hidden_food: int) -> int:
-    """What anyone can see of a cell, roughly: its occupant's energy, if it has one, and its food."""
+    """A coarse class for what anyone can see of a cell: its occupant's energy, if it has one, and its food."""
     level = 0
     for step in _ENERGY_STEPS:
         level += cell.energy > step
@@ -45,7 +45,7 @@ def list_situations(ground: Records, sensors: Sensors, cells: NDArray[np.int32],
 
 @entry_point
 def sort_donors(ground: Records, sensors: Sensors) -> None:
-    """List the marked cells by situation, for swapping."""
+    """Sort the marked cells by situation into `sensors.donors`, from which swapped marks are drawn."""
     starts = sensors.situations
     for kind in range(len(starts)):
         starts[kind] = 0
@@ -71,9 +71,9 @@ def _read_altered(
     key: np.uint64,
     buffers: DecisionBuffers,
 ) -> None:
-    """Copy out the inputs that it uses, with others' marks blanked or swapped for ones from like situations.
+    """Copy the inputs that a creature uses into `buffers.inputs`, with marks altered as `marks` says.
 
-    Where food is hidden, each of its inputs reads `food`.
+    A swapped mark comes from a random cell in the same situation. If food is hidden, every food input reads `food`.
     """
     start = creature.cell * CELL_FLOATS - sensors.corner
     for link in links[: creature.sensing_links]:
@@ -95,7 +95,7 @@ def _read_altered(
 
 @inlined
 def _fetch_ahead(arrays: WorldArrays, slot: int, width: int) -> None:
-    """In a large world nearly all the time would go on waiting for memory."""
+    """Prefetch a creature's links and view. Without this, a large world spends most of its time waiting for memory."""
     creature = arrays.creatures[slot]
     for link in range(
         0, creature.links if creature.live_middles == UNMUTATED else creature.live_links, _LINKS_PER_LINE

@@ -1,4 +1,4 @@
-"""The 125 inputs: a random number, then food, terrain cost, energy and two signals over a view that turns."""
+"""The 125 inputs: a random number, then food, terrain cost, energy and two signals for each cell in view."""
 
 import numpy as np
 from numpy.typing import NDArray

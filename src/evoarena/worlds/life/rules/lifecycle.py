@@ -33,7 +33,7 @@ def die(arrays: WorldArrays, creature: Creature) -> None:
 
 @inlined
 def _arrive(arrays: WorldArrays, cell: int, energy: float, parent: int, mate: int) -> int:
-    """Gives its slot, the lowest free one. `parent` and `mate` are slots, or NOBODY."""
+    """Put a new creature in the lowest free slot, and give that slot. `parent` and `mate` are slots, or NOBODY."""
     tally = arrays.tally[0]
     slot = arrays.free_slot[0]
     while arrays.is_alive[slot]:
@@ -74,9 +74,9 @@ def _arrive(arrays: WorldArrays, cell: int, energy: float, parent: int, mate: in
 
 @kernel
 def give_birth(arrays: WorldArrays, slot: int, mate: int) -> None:
-    """On a random free cell beside the parent, if there is one and the world has room.
+    """Put a child on a random free cell beside the parent, if there is such a cell and the world has room.
 
-    The child's brain is mutated later, where threads can share that work.
+    The child's brain is mutated later, when threads can share that work.
     """
     parent = arrays.creatures[slot]
     params = arrays.params[0]
@@ -107,7 +107,7 @@ def give_birth(arrays: WorldArrays, slot: int, mate: int) -> None:
 
 @entry_point
 def introduce(arrays: WorldArrays, cell: int, energy: float, links: int) -> None:
-    """A creature with the drafted brain and no parent, if the cell is free and the world has room."""
+    """Add a creature with no parent and the brain in `scratch.draft`, if the cell is free and the world has room."""
     if is_free(arrays.ground[cell]) and arrays.tally[0].population < len(arrays.creatures):
         arrays.tally[0].seeded += energy
         slot = _arrive(arrays, cell, energy, NOBODY, NOBODY)

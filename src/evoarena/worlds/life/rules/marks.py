@@ -3,7 +3,7 @@
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.worlds.life.world_arrays import Creature, LifeParams, Records
 
-_FAINTEST = 0.01  # below which a fading mark is gone
+_FAINTEST = 0.01  # a mark that fades below this is erased
 
 
 @inlined
@@ -20,7 +20,7 @@ def loudness(creature: Creature, params: LifeParams) -> float:
 
 @kernel
 def _call(ground: Records, creature: Creature, params: LifeParams) -> None:
-    """To every cell within reach that has no louder mark. A negative signal is silence."""
+    """Write the signals to every cell within reach that has no louder mark. A negative signal counts as 0."""
     a, b = max(creature.signal_a, 0), max(creature.signal_b, 0)
     reach = params.mark_reach
     if a + b < _FAINTEST:
@@ -46,7 +46,7 @@ def leave_mark(ground: Records, creature: Creature, params: LifeParams) -> None:
 
 @kernel
 def fade_marks(ground: Records, share: float) -> None:
-    """A cell keeps its last writer, so that swapping can put a mark where there is silence."""
+    """Weaken every mark by `share`. An erased mark keeps its writer, so that swapping can replace silence too."""
     for cell in ground:
         kept = (1 - share) * (abs(cell.signal_a) + abs(cell.signal_b) >= _FAINTEST)
         cell.signal_a, cell.signal_b = cell.signal_a * kept, cell.signal_b * kept

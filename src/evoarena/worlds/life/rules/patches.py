@@ -1,4 +1,4 @@
-"""Rich and poisonous patches, which drift over the soil in straight lines, and come back in at the far side."""
+"""Rich and poisonous patches. They drift in straight lines, and wrap around at the edges of the map."""
 
 import math
 import zlib
@@ -14,10 +14,10 @@ from evoarena.worlds.life.world_arrays import Records
 
 
 class Patches:
-    """Their places follow from the soil and the tick alone, so a fork with another seed has the same."""
+    """The patches' places follow from the soil and the tick alone, so a fork with another seed has the same patches."""
 
     def __init__(self, settings: LifeSettings, ground: Records) -> None:
-        """The food that `ground` has now is taken for the soil's."""
+        """`ground` must have no patches yet. Its food is kept as the `soil`: what a cell has outside any patch."""
         self.soil = ground["food"].copy()
         self._ground = ground
         self._settings = settings

@@ -41,7 +41,7 @@ def _seed(arrays: WorldArrays) -> None:
 
 @entry_point
 def open_tick(arrays: WorldArrays) -> int:
-    """Seed if it is time, and list who is to act. Gives how many they are."""
+    """Seed the world if that is due, and list the creatures that are to act in `schedule`. Gives their number."""
     tally = arrays.tally[0]
     arrays.dice[0] = keyed(arrays.dice[1], tally.tick)
     if not tally.is_seeding and _has_collapsed(tally, arrays.params[0]):

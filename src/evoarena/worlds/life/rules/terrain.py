@@ -22,7 +22,7 @@ _POOR_YIELD = 0.1
 
 
 def make_terrain(settings: LifeSettings) -> tuple[Map, Map]:
-    """Food and cost, each (height, width)."""
+    """Each cell's food and terrain cost, as two arrays of shape (height, width)."""
     rng = seeds.stream(settings.seed, "terrain")
     shape = (settings.height, settings.width)
     food, cost = rng.random((2, *shape))
@@ -43,7 +43,7 @@ def make_terrain(settings: LifeSettings) -> tuple[Map, Map]:
 
 
 def _smooth_ranks(rng: np.random.Generator, shape: tuple[int, int], size: float) -> Map:
-    """Evenly spread from 0 to 1, and alike within about `size` cells."""
+    """Smooth noise: values that are spread evenly from 0 to 1, and are alike within about `size` cells."""
     frequency = np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1]))
     field = np.fft.irfft2(np.fft.rfft2(rng.standard_normal(shape)) * np.exp(-((1.3 * size * frequency) ** 2)), shape)
     return field.argsort(axis=None).argsort().reshape(shape) / field.size

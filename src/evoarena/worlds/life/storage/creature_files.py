@@ -1,4 +1,4 @@
-"""Creatures out of their world: a file of brains, and releasing those into any world."""
+"""Saving creatures' brains to a file, and releasing them into any world."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,7 +28,7 @@ MOST_SAVED = 1000
 _FORMAT = "evoarena-creatures"
 
 LinkList = Sequence[tuple[int, int, int, float]]
-"""Its links: layer, source, target and weight."""
+"""A brain as a list of links, each (layer, source, target, weight)."""
 
 
 class _File(Form):
@@ -62,7 +62,7 @@ class Creatures:
 
 
 def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> LinkList:
-    """Raises InputError unless a world of these settings can hold it."""
+    """The links as a brain. Raises InputError unless a world with these settings can hold that brain."""
     given = list(links)
     nodes = (range(INPUTS), range(settings.middle_nodes), range(OUTPUTS))
     ends = {tuple(link[:3]) for link in given}
@@ -78,7 +78,7 @@ def checked_brain(links: Iterable[Sequence[Any]], settings: LifeSettings) -> Lin
 
 
 def brain_of(world: Simulation, slot: int) -> LinkList:
-    """Each weight has the fewest digits that bring it back exactly."""
+    """A creature's links. Each weight has the fewest digits that read back as exactly the same float32."""
     links = world.arrays.links[slot, : world.arrays.creatures[slot]["links"]]
     ends = links[["layer", "source", "target"]].tolist()
     return [(n, a, b, float(str(weight))) for (n, a, b), weight in zip(ends, links["weight"], strict=True)]
@@ -87,7 +87,7 @@ def brain_of(world: Simulation, slot: int) -> LinkList:
 def sample_creatures(
     world: Simulation, species: int | None, creature: int | None, count: int, notify: Notify
 ) -> Creatures:
-    """One creature, or at most `count` of a species or of all, evenly spread over their ages."""
+    """Take one creature, or up to `count` from a species or the whole population, evenly spread in order of birth."""
     if not 1 <= count <= MOST_SAVED:
         raise InputError(f"count must be 1 to {MOST_SAVED:,}, not {count}")
     mutate_newborns(world.arrays)
@@ -115,7 +115,10 @@ def settings_needed(groups: Iterable[Creatures]) -> dict[str, int]:
 
 
 def settings_for(groups: Sequence[Creatures], changes: Mapping[str, Any]) -> LifeSettings:
-    """Of a world with room for their brains: the first group's or a preset's, without seeding, and then `changes`."""
+    """The settings of a world without seeding that has room for the groups' brains.
+
+    They are the first group's, or those of a preset that `changes` names, with `changes` applied.
+    """
     base = {} if "preset" in changes else groups[0].settings.plain()
     values = settings_of({**base, "seeding_count": 0, **changes}).plain()
     needed = {key: max(least, values[key]) for key, least in settings_needed(groups).items() if key not in changes}
@@ -140,7 +143,7 @@ def place_creature(world: Simulation, brain: LinkList, cell: int, energy: float)
 def release(
     world: Simulation, group: Creatures, count: int | None, cells: NDArray[np.int64], rng: np.random.Generator
 ) -> list[int]:
-    """The brains in turn, as one new species, on some of these free cells. Gives their slots."""
+    """Place creatures on some of the free `cells` as one new species, with the brains in turn. Gives their slots."""
     settings = world.settings
     if short := [f"{key}={least}" for key, least in settings_needed([group]).items() if least > getattr(settings, key)]:
         raise InputError(f"these brains need a world with at least {' and '.join(short)}")

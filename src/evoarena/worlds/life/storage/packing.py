@@ -1,4 +1,4 @@
-"""A world's memory, and its state as plain arrays."""
+"""Allocating a world's arrays, and packing them into a state of plain arrays and back."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -33,11 +33,11 @@ from evoarena.worlds.life.world_arrays import (
 )
 
 COHORTS = 4
-LATER_TOTALS = ("reseedings",)  # which a state has only if they are not 0, so that older ones keep their digests
+LATER_TOTALS = ("reseedings",)  # left out of a state while 0, so that states from before them keep their digests
 
 
 def _row_for(links: int) -> int:
-    """With room to grow, in whole cache lines."""
+    """The width of a row for a brain of so many links, with room to grow, in whole cache lines."""
     return (links * 5 // 4 + MOST_NEW_LINKS + 7) // 8 * 8
 
 
@@ -66,7 +66,7 @@ def empty_arrays(settings: LifeSettings) -> WorldArrays:
 
 
 def widened(arrays: WorldArrays, links: int) -> WorldArrays:
-    """With rows that hold a brain of so many links, and with a child that was waiting for that in its row."""
+    """The arrays, with rows wide enough for so many links. A child that waits in `overflow_slot` gets its row."""
     if links + MOST_NEW_LINKS > (old := arrays.links).shape[1]:
         used = arrays.tally[0]["slots_used"]
         arrays = arrays._replace(links=aligned_zeros((len(old), _row_for(links)), old.dtype))
@@ -88,7 +88,7 @@ def sensors_of(arrays: WorldArrays, settings: LifeSettings) -> Sensors:
 
 
 class _LinkColumns(NamedTuple):
-    """All brains, one after the other. A large world has no memory for a second copy of them as records."""
+    """The links of all brains, as columns. A large world has no memory for a second copy of them as records."""
 
     weight: Floats
     layer: NDArray[np.uint8]
@@ -111,7 +111,7 @@ def _pack(arrays: WorldArrays, slots: NDArray[np.int64], out: _LinkColumns) -> N
 
 @entry_point
 def _unpack(arrays: WorldArrays, slots: NDArray[np.int64], packed: _LinkColumns) -> None:
-    """Each brain is arranged anew, so a file need only be trusted for its links' ends."""
+    """Install each brain anew, so that neither the order of a file's links nor their `middle` need be trusted."""
     row = 0
     for slot in slots:
         for link in arrays.scratch.draft[: arrays.creatures[slot].links]:
@@ -142,7 +142,7 @@ def state_of(arrays: WorldArrays) -> dict[str, Any]:
 
 
 def restored(arrays: WorldArrays, state: Mapping[str, Any]) -> WorldArrays:
-    """Into empty arrays of the same size."""
+    """Fill empty arrays from a state. They must be made for the same size of map and of population."""
     slots = np.array(state["slots"])
     arrays = widened(arrays, int(state["creatures"]["links"].max(initial=0)))
     places: dict[str, tuple[Records, Any]] = {

@@ -1,4 +1,4 @@
-"""A run's `species.jsonl`: the largest species at each census that run.csv has, and which each descends from."""
+"""A run's `species.jsonl`: the largest species and their parent species, at each census that run.csv has."""
 
 import contextlib
 import json
@@ -21,7 +21,7 @@ _SIZE_LIMIT = 256 * MEGABYTE
 
 
 class SpeciesRow(Form):
-    """Each of `species` is its id, its parent's or 0, and its number of members."""
+    """Each entry of `species` is [id, the parent species' id or 0, number of members]."""
 
     tick: Count
     population: Count
@@ -29,7 +29,7 @@ class SpeciesRow(Form):
 
 
 def _read(path: Path) -> tuple[list[SpeciesRow], int]:
-    """The rows, and how many other lines there are. One that a crash cut short is neither."""
+    """The rows, and the number of other lines. A last line that a crash cut short counts as neither."""
     *lines, _ = (read_bytes(path, limit=_SIZE_LIMIT) if path.exists() else b"").split(b"\n")
     rows = []
     for line in lines:
@@ -71,7 +71,7 @@ class SpeciesLog:
             file.write(_line(SpeciesRow(tick=world.tick, population=world.population, species=species)))
 
     def _parent(self, world: Simulation, species: int) -> int:
-        """The nearest species in a member's line that has been listed before."""
+        """The parent species: the nearest among a member's ancestors that the log has listed before, or 0."""
         rows = world.arrays.creatures["lineage_row"][world.arrays.is_alive]
         row = int(rows[np.argmax(world.lineage["species"][rows] == species)])
         return next((one["species"] for one in ancestors(world.lineage, row) if one["species"] in self._parents), 0)

@@ -1,4 +1,4 @@
-"""What kernels take for granted about a world, checked for a state that comes from a file."""
+"""Checks that a state from a file has every property that the kernels take for granted."""
 
 import functools
 from collections.abc import Iterator, Mapping
@@ -27,7 +27,7 @@ from evoarena.worlds.life.world_arrays import (
     Tally,
 )
 
-Checks = Iterator[tuple[str, Any]]  # what is wrong unless something holds; each may rely on those before it
+Checks = Iterator[tuple[str, Any]]  # (a part's name, a condition on it); each check may rely on those before it
 
 
 def check_state(state: Mapping[str, Any], settings: LifeSettings, name: str) -> None:
@@ -47,7 +47,7 @@ def _with_later_totals(state: Any) -> Any:
 
 @functools.cache
 def _form() -> type[Form]:
-    """Of `Simulation.state`. The tables' columns follow from the records that kernels use."""
+    """The form of `Simulation.state`. The tables' columns follow from the records that kernels use."""
     tables = {"ground": Cell, "creatures": Creature, "links": Link, "lineage": Ancestor}
     tally = columns(np.zeros(0, dtype_of(Tally)))
     totals = 2 + len(ACTIONS)

@@ -21,7 +21,7 @@ class BotCommand(NamedTuple):
 
 
 def split_command(command: str) -> BotCommand | None:
-    """None if it begins with no program or script. No shell is involved, but `NAME=value` may come first, as in one."""
+    """Split a command, without a shell. `NAME=value` may come first. Gives None if it names no program or script."""
     variables = {}
     while match := _VARIABLE.match(command):
         variables[match[1]] = match[2]
@@ -36,7 +36,7 @@ def split_command(command: str) -> BotCommand | None:
 
 
 def _find(name: str) -> str | None:
-    """A program on the PATH, or else any file."""
+    """The path of a program on the PATH, or else `name` if that is a file."""
     return shutil.which(name) or (name if os.path.isfile(name) else None)  # noqa: PTH113
 
 
@@ -62,7 +62,7 @@ def _launcher(name: str) -> list[str] | None:
 
 
 def _names_its_interpreter(script: Path) -> bool:
-    """Whether the system can run it: by a run bit and a `#!` line, which a Windows line ending would spoil."""
+    """Whether the system can run a script: it needs an execute bit, and a `#!` line without a Windows line ending."""
     if os.name != "posix" or not os.access(script, os.R_OK | os.X_OK):
         return False
     with script.open("rb") as file:

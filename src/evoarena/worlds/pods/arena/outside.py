@@ -1,4 +1,4 @@
-"""Somebody's bot, as a process that is trusted with nothing: it may crash, hang, flood or talk nonsense."""
+"""A user's bot as a process. It is trusted with nothing: it may crash, hang, flood its output or write nonsense."""
 
 import contextlib
 import os
@@ -15,8 +15,8 @@ from evoarena.children import Child
 from evoarena.worlds.pods.arena.launching import BotCommand
 from evoarena.worlds.pods.sim.protocol import LINE_LIMIT
 
-STDERR_LIMIT = 8000  # bytes that are kept of a turn's: the last ones, where a traceback is
-_MOST_LINES_SHOWN = 6  # more are a flood
+STDERR_LIMIT = 8000  # bytes of each turn's stderr to keep; the last are kept, since a traceback is there
+_MOST_LINES_SHOWN = 6  # an answer with more lines is reported as a flood
 _FIRST_POLL, _SLOWEST_POLL = 5e-5, 2e-3  # seconds
 _PLAIN_OUTPUT = {"PYTHONUNBUFFERED": "1", "NO_COLOR": "1", "TERM": "dumb"}
 
@@ -25,7 +25,7 @@ class ForfeitError(Exception):
     """A bot has lost the game by its own fault. The message completes "The bot …"."""
 
     turns_ago = 0
-    """1 if the fault was in the answer before the one that was asked for."""
+    """This is 1 if the fault was in the bot's previous answer, and 0 if it was in the current one."""
 
 
 class LateError(ForfeitError):
@@ -47,7 +47,7 @@ def _is_flood(lines: list[str]) -> bool:
 
 
 def _output_pipe() -> tuple[int, int]:
-    """Where the system has them, a terminal, to which C and its like write each line without being flushed."""
+    """The two ends of a bot's output. Except on Windows this is a terminal, so that C flushes each line by itself."""
     if sys.platform == "win32":
         return os.pipe()
     import tty
@@ -73,7 +73,7 @@ def _is_readable(pipe: IO[bytes], *, wait: bool) -> bool:
 
 
 class OutsideBot:
-    """It answers each question with so many `lines`."""
+    """A running bot, which must answer each turn's input with so many `lines`."""
 
     def __init__(self, command: BotCommand, lines: int) -> None:
         pipe = subprocess.PIPE
@@ -99,7 +99,7 @@ class OutsideBot:
         self._stderr_thread = self._start(self._watch_stderr)
 
     def ask(self, text: str, seconds: float | None) -> list[str]:
-        """Its lines. Raises ForfeitError."""
+        """Send a turn's input, and give the lines of the bot's answer. Raises ForfeitError."""
         self._questions.put(text)
         try:
             lines = self._answers.get(timeout=seconds)
@@ -112,7 +112,7 @@ class OutsideBot:
         return lines
 
     def stderr(self) -> str:
-        """What it has written there since this was last called."""
+        """What the bot has written to stderr since the last call."""
         with self._stderr_lock:
             if self._has_stderr():
                 self._read_stderr()
@@ -121,7 +121,7 @@ class OutsideBot:
         return f"[{dropped:,} earlier bytes are left out]\n" * bool(dropped) + written.decode(errors="replace")
 
     def close(self) -> None:
-        """End it, and all that it has started."""
+        """End the bot, and every process that it has started."""
         self._child.close()
         self._questions.put(None)
 
@@ -131,7 +131,7 @@ class OutsideBot:
         return thread
 
     def _converse(self) -> None:
-        """In a thread, since even writing blocks if the bot does not read."""
+        """Send each question and read its answer. This needs a thread: even a write blocks if the bot never reads."""
         assert self._process.stdin
         lines: list[str] | None = None
         with self._process.stdin as pipe_in, self._output:
@@ -181,23 +181,23 @@ class OutsideBot:
 
 
 def _send(pipe: IO[bytes], content: bytes) -> None:
-    with contextlib.suppress(OSError):  # what the bot wrote before it closed the pipe says more
+    with contextlib.suppress(OSError):  # if the bot has closed the pipe, its output explains more than this error
         pipe.write(content)
 
 
 def _receive(pipe: IO[bytes]) -> bytes:
-    """Empty once the output has ended."""
+    """Read the next bytes. Gives none once the output has ended."""
     try:
         return pipe.read(2 * LINE_LIMIT)
-    except OSError:  # which is how a terminal ends
+    except OSError:  # a terminal raises this at its end
         return b""
 
 
 def _written_before_reading(pipe_in: IO[bytes], output: IO[bytes]) -> list[str]:
-    """The lines that a bot writes before it has read the first byte of a question, which is all that it has been sent.
+    """The lines that a bot writes before it reads the next question, of which only the first byte has been sent.
 
-    They belong to its previous turn, however late they come. Only Linux tells whether that byte has been read; other
-    systems give the lines that are already there, and Windows none.
+    Such lines belong to the previous turn, however late they come. Only Linux tells whether that byte has been read.
+    Other systems give the lines that are already there, and Windows gives none.
     """
     if sys.platform == "win32":
         return []
@@ -219,7 +219,7 @@ def _written_before_reading(pipe_in: IO[bytes], output: IO[bytes]) -> list[str]:
 
 
 def _read_answer(pipe: IO[bytes], count: int) -> list[str] | None:
-    """All that came with the last line that was due; None if the output ended first."""
+    """Read `count` lines, and any extra lines that arrive with them. Gives None if the output ends first."""
     content = b""
     while content.count(b"\n") < count and len(content) <= count * LINE_LIMIT:
         if not (chunk := _receive(pipe)):

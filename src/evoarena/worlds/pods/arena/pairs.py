@@ -28,7 +28,7 @@ class GameOutcome(NamedTuple):
 
 
 def draw_fixtures(bots: int, games: int, maps: list[Checkpoints], seed: int) -> list[Fixture]:
-    """`games` between every two bots, on `maps` in turn or else on drawn ones."""
+    """Schedule `games` between every two bots. They take `maps` in turn, or random maps if none is given."""
     fixtures: list[Fixture] = []
     for game in range(games):
         round_ = game // 2
@@ -41,9 +41,10 @@ def draw_fixtures(bots: int, games: int, maps: list[Checkpoints], seed: int) -> 
 
 
 class Duel:
-    """The pairs of games between two bots that count, by their margins for the bot with the lower index.
+    """The pairs of games between two bots that count as observations.
 
-    Once a pair repeats an earlier one, its map is spent, and no later pair on that map counts. To go on counting only
+    A pair's margin is 1 if the bot with the lower index won both games, −1 if it lost both, and 0 if they were split.
+    Once a pair repeats an earlier one move for move, its map is spent: no later pair on that map counts. Counting just
     the pairs that differ would favour whichever bot gains when the usual game goes astray.
     """
 
@@ -51,7 +52,7 @@ class Duel:
         self.margins: list[int] = []
         self.margins_without_forfeits: list[int] = []
         self.repeats = 0
-        """The games that are not counted, since their map is spent."""
+        """The number of games that are not counted, since their map is spent."""
         self.spent_maps: set[Checkpoints] = set()
         self._seen_pairs: set[tuple[Checkpoints, int, int]] = set()
         self._unpaired: dict[int, GameOutcome] = {}
@@ -75,7 +76,7 @@ class Duel:
 
 
 def duels_of(bots: int, outcomes: Iterable[GameOutcome]) -> dict[tuple[int, int], Duel]:
-    """By the two bots' indices, the lower first."""
+    """The duel of every two bots, keyed by their indices with the lower first."""
     duels = {rivals: Duel() for rivals in itertools.combinations(range(bots), 2)}
     for outcome in sorted(outcomes, key=lambda outcome: outcome.fixture.number):
         sides = outcome.fixture.sides

@@ -41,16 +41,16 @@ _GAMES = "game-*.jsonl.gz"
 @displayed
 @dataclass(frozen=True)
 class MatchResult:
-    """Each list has an entry for each of `bots`, in their order.
+    """The result of a match. Each list of numbers has an entry for each of `bots`, in their order.
 
-    `timeouts` counts games lost by answering late, `faults` says why each forfeited game was lost, `intervals` are 95%
-    intervals of the win rates, and `ratings` are Elo with a 95% margin. `slowest_ms` leaves out first answers.
+    `timeouts` counts games lost by answering late, and `faults` says why each forfeited game was lost. `intervals` are
+    95% intervals of the win rates, and `ratings` are Elo with a 95% margin. `slowest_ms` leaves out first answers.
 
-    The intervals, ratings and verdict rest on `pairs` of games, one from each side of a map. They leave out `repeats`:
-    the games on a map since the bots first repeated an earlier pair there.
+    The intervals, ratings and verdict rest on `pairs` of games, one from each side of a map. Once two bots repeat an
+    earlier pair exactly, that pair and all later games on its map are left out, and counted in `repeats`.
 
-    Of two bots, `better` is the index of the one that is clearly so, if any. `are_even` is the other end of a
-    sequential test. `doubt` is empty, or says why faults leave the match without a verdict.
+    In a match of two bots, `better` is the index of the bot that is clearly better, or None. `are_even` says that a
+    sequential test found them even. `doubt` is empty, or says why faults leave the match without a verdict.
     """
 
     bots: list[str]
@@ -95,12 +95,14 @@ def match(
 ) -> MatchResult:
     """Play `games` between each pair of `bots`: built-in names, or command lines that speak the contest's protocol.
 
-    Each map is played twice, with the sides swapped; without `maps`, they are drawn as the server draws them. A bot
-    loses a game if it is later than `limit_ms` (by default 75, or the time to think if that is longer), crashes or
-    moves illegally, and `notify` is told why. Games are saved in the folder `replays`. `on_game` is given how many are
-    done, and of how many. Ctrl-C, or without a cluster `stop`, ends the match with the games so far.
-    With `until_sure`, it ends as soon as a sequential test is sure or the games only repeat, and `games` is the most.
-    Raises InputError for bad input.
+    Each map is played twice, with the sides swapped. Without `maps`, maps are drawn as the server draws them. A bot
+    forfeits a game if it crashes, moves illegally or takes over `limit_ms`, and `notify` is told why. That limit is by
+    default 75, or `effort.think_ms` if that is longer. Games are saved in the folder `replays`. `on_game` is given the
+    number of games that are done, and the total.
+
+    With `until_sure`, `games` is only the most: the match ends once a sequential test is sure, or the games only
+    repeat. Ctrl-C ends a match with the games so far, and so does `stop` unless there is a cluster. Raises InputError
+    for bad input.
     """
     effort = effort or Effort()
     loaded = load_maps(maps, notify=notify)
@@ -112,7 +114,7 @@ def match(
     if until_sure and len(bots) != 2:
         raise InputError(f"a sequential test is between two bots, not {len(bots)}")
     for bot in filter(is_built_in, bots):
-        built_in(bot, Race(1, league=league), effort, 0)  # raises if it is not of that league
+        built_in(bot, Race(1, league=league), effort, 0)  # raises InputError if the bot cannot play in that league
     fixtures = draw_fixtures(len(bots), games, loaded, seed)
     laps = checked_laps(laps)
     stop = stop or threading.Event()
@@ -175,7 +177,7 @@ def _outcome(fixture: Fixture, game: PlayedGame) -> GameOutcome:
 def _play_until_sure(
     play: Callable[[list[Fixture]], list[GameOutcome]], fixtures: list[Fixture], maps: set[Checkpoints]
 ) -> bool:
-    """Play in batches that do not depend on the workers, so neither does the verdict. False if it was stopped."""
+    """Play until the test is sure, in fixed batches so that workers cannot change the verdict. False if stopped."""
     duel = Duel()
     for first in range(0, len(fixtures), 2 * _SEQUENTIAL_BATCH):
         batch = fixtures[first : first + 2 * _SEQUENTIAL_BATCH]
@@ -218,7 +220,7 @@ def _room_for_replays(folder: Path) -> Iterator[None]:
 
 
 def _intervals(bots: int, duels: dict[tuple[int, int], Duel]) -> list[Interval]:
-    """Each bot's is the mean of those against each rival, which holds although all play on the same maps."""
+    """Each bot's interval is the mean of its intervals against each rival. That is valid even on shared maps."""
     bounds = np.zeros((bots, 2))
     for (first, second), duel in duels.items():
         low, high = win_rate_interval(duel.margins)
@@ -228,7 +230,7 @@ def _intervals(bots: int, duels: dict[tuple[int, int], Duel]) -> list[Interval]:
 
 
 def _ratings(bots: int, duels: dict[tuple[int, int], Duel]) -> list[tuple[float, float]]:
-    """A pair counts as one game, and a split pair as a draw."""
+    """Fit Elo ratings. A pair of games counts as one game, and a split pair as a draw."""
     points = np.zeros((bots, bots))
     for (first, second), duel in duels.items():
         points[first, second] = (len(duel.margins) + sum(duel.margins)) / 2

@@ -13,7 +13,7 @@ from evoarena.worlds.pods.sim import replays
 
 
 class RerunTurn(NamedTuple):
-    """`saved` are its moves in the game, if it made any on that turn. With a `fault`, this is the last."""
+    """`lines` is the bot's new answer, and `saved` its moves in the saved game. A turn with a `fault` is the last."""
 
     turn: int
     question: str
@@ -24,7 +24,11 @@ class RerunTurn(NamedTuple):
 
 
 def rerun(path: Path, bot: str, *, team: int | None, last_turn: int | None) -> Iterator[RerunTurn]:
-    """The file's first game. Without a `team`, it takes the one that it played, or else the outside bot's."""
+    """Feed the bot its input from the file's first game, a turn at a time.
+
+    Without `team`, the bot takes the team that the same command played, or else the team of the game's only outside
+    bot.
+    """
     if (command := split_command(bot)) is None:
         raise InputError(f"'{bot}' is not a command that can be run")
     where, trace = next(replays.parse_traces(read_bytes(path, limit=replays.SIZE_LIMIT), str(path)))

@@ -22,7 +22,7 @@ from evoarena.worlds.pods.sim.rule_numbers import FIRST_TURN_MS, TURN_MS
 from evoarena.worlds.pods.team.teams import POLICY, load_team
 
 GRACE_MS = 20  # for pipes, and for a machine that is busier than the contest's
-_SLOW_THRUST = 40  # thrust
+_SLOW_THRUST = 40
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Terms:
 
 @dataclass
 class PlayedGame:
-    """By team: how long its first answer and its slowest later one took. `warnings` are about doubtful moves."""
+    """`first_ms` and `slowest_ms` time each team's first and slowest later answer. `warnings` name doubtful moves."""
 
     trace: Trace
     first_ms: list[float] = field(default_factory=lambda: [0.0, 0.0])
@@ -52,7 +52,7 @@ class PlayedGame:
 
 
 def prepare(bots: Sequence[str]) -> None:
-    """Check each name or command, and compile what the game will need, also for a command that is `pods bot`."""
+    """Check each bot's name or command, and compile the built-in bots that it needs, even through `pods bot`."""
     for bot in bots:
         command = BotCommand([bot], {}) if is_built_in(bot) else split_command(bot)
         if command is None:
@@ -106,14 +106,14 @@ class _Seat:
         return self._built_in.plans() if self._built_in else [[]] * self._race.league.pods
 
     def logs(self) -> list[dict[str, Any]]:
-        """Of its latest turn, if it is an outside bot."""
+        """The log of an outside bot's latest turn, as a list of one. A built-in bot has none."""
         if not self._outside:
             return []
         return [Log(team=self._team, input=self._asked, output=self._said, stderr=self._outside.stderr()).model_dump()]
 
 
 def play_game(bots: Sequence[str], race: Race, terms: Terms, seed: int, stop: threading.Event) -> PlayedGame | None:
-    """None if `stop` was set first."""
+    """Play one game. Gives None if `stop` is set before the game ends."""
     if stop.is_set():
         return None
     game = PlayedGame(trace := new_trace(race, list(bots), has_logs=not all(map(is_built_in, bots))))
@@ -160,9 +160,9 @@ def _logged(logs: list[dict[str, Any]]) -> Trace:
 def time_attack(
     bot: str, checkpoints: MapSource, *, effort: Effort | None = None, seed: int = 0, notify: Notify = log
 ) -> int | None:
-    """The turns in which a bot's first pod home finishes three laps without collisions, or None if it does not.
+    """The turns that a bot's faster pod takes for three laps without collisions, or None if it does not finish.
 
-    `notify` is told if that is because it crashed, was late or moved illegally.
+    `notify` is told if the bot crashes, answers late or moves illegally.
     """
     prepare([bot])
     effort = effort or Effort()
@@ -171,7 +171,7 @@ def time_attack(
         seat = _Seat(bot, race, 0, Terms(effort, limit_ms=max(FIRST_TURN_MS, effort.think_ms)), seed, cleanup)
         try:
             while not race.end:
-                # The other team potters after its checkpoints, only so that its clock does not end the race.
+                # The other team flies slowly to its checkpoints, only so that its clock does not end the race.
                 others = (str(Move.to_goal(pod, race.checkpoints, _SLOW_THRUST)) for pod in race.observe(1)[:2])
                 race.step([*seat.answer(), *others])
         except ForfeitError as fault:

@@ -12,17 +12,18 @@ from numpy.typing import NDArray
 
 from evoarena.intervals import Z_95, Interval
 
-FALSE_VERDICTS, MISSED_EDGES, LEAST_EDGE = 0.05, 0.05, 0.6
-"""Of equal bots, one is called better at most so often; one that wins LEAST_EDGE of its games is missed so often."""
+FALSE_VERDICTS = 0.05  # the most chance that one of two equal bots is called better
+MISSED_EDGES = 0.05  # the most chance of missing a bot that wins the share LEAST_EDGE of its games
+LEAST_EDGE = 0.6
 
 EVEN = -1
 _STAKES = np.array([0.2, 0.4, 0.7])  # the first suits pairs that are never split, and the last those that mostly are
-_SPENT = 0.9  # of each error rate; the rest is for matches that reach their most games first
+_SPENT = 0.9  # the share of each error rate that the test uses; the rest is for matches that run out of games
 _MANY_FAULTS = 0.25
 
 
 def sequential_verdict(margins: Sequence[int]) -> tuple[int | None, int]:
-    """The better bot, EVEN, or None if it is not yet sure; and the number of pairs that settled it.
+    """The verdict (the better bot's index, EVEN, or None if not yet sure), and the number of pairs that it took.
 
     Each bot has two tests: that it wins over half of its games, and that it wins under LEAST_EDGE of them.
     """
@@ -37,7 +38,7 @@ def sequential_verdict(margins: Sequence[int]) -> tuple[int | None, int]:
 
 
 def _is_surely_positive(gains: NDArray[np.number], error_rate: float) -> NDArray[np.bool_]:
-    """A test by betting, for each row: whether the gains up to each one have shown that their mean is above 0.
+    """A test by betting. For each row and each number of gains so far: whether their mean is shown to be above 0.
 
     A wealth of 1 is split among _STAKES, and each part grows by the factor 1 + stake × gain. If the mean is at most 0,
     then by Ville's inequality the wealth ever reaches 1 / error_rate with a chance of at most error_rate. That holds
@@ -65,7 +66,7 @@ def win_rate_interval(margins: Sequence[int]) -> Interval:
 
 
 def clear_winner(margins: Sequence[int]) -> int | None:
-    """Of a set number of pairs: the bot whose whole 95% interval is above a half."""
+    """The bot whose whole 95% interval is above a half, or None. The number of pairs must be fixed in advance."""
     low, high = win_rate_interval(margins)
     return 0 if low > 0.5 else 1 if high < 0.5 else None
 
@@ -79,7 +80,7 @@ class Fault(NamedTuple):
 
 
 def doubt(faults: Sequence[Fault], games: int, *, changed_verdict: bool, has_two_pods: bool) -> str:
-    """Why there is no verdict; empty unless the faults are many, or it would be another without them."""
+    """Why forfeits leave a match without a verdict. Empty unless they are many, or have changed the verdict."""
     if not faults or (len(faults) < _MANY_FAULTS * games and not changed_verdict):
         return ""
     bots = [fault.bot for fault in faults]

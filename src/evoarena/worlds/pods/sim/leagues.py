@@ -11,12 +11,12 @@ GOLD, LEGEND = "gold", "legend"
 
 class League(NamedTuple):
     name: str
-    pods: int  # of a team
+    pods: int  # in each team
     max_thrust: int
     has_shields: bool
 
     def move(self, line: str) -> Move:
-        """Raises InputError if it is not allowed here."""
+        """Parse a move. Raises InputError if this league does not allow it."""
         move = Move.parse(line)
         if move.thrust > self.max_thrust:
             raise InputError(f"in the {self.name} league a thrust is at most {self.max_thrust}, not {move.thrust:g}")

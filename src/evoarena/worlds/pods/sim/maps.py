@@ -1,4 +1,4 @@
-"""The standard maps, and reading one's own."""
+"""The contest's standard maps, and reading a user's own."""
 
 import os
 import re
@@ -36,7 +36,7 @@ MAPS: tuple[Checkpoints, ...] = (
 
 
 def draw_map(rng: np.random.Generator) -> Checkpoints:
-    """As the server does: any standard map, started at any checkpoint, with each a little out of place."""
+    """Draw a map as the server does: a random standard map, from a random checkpoint, with each checkpoint jittered."""
     points = np.array(MAPS[rng.integers(len(MAPS))])
     points = np.roll(points, rng.integers(len(points)), axis=0) + rng.integers(-_JITTER, _JITTER + 1, points.shape)
     return checked(points.tolist())
@@ -81,7 +81,7 @@ def load_maps(sources: int | StrPath | Iterable[MapSource], *, notify: Notify = 
 
 
 def parse_map(text: str, *, notify: Notify = log) -> Checkpoints:
-    """A checkpoint a line, or pairs in brackets. A title, a header and the count that the contest sends may lead."""
+    """Read a checkpoint from each line or each pair of brackets. A title, a header and their count may come first."""
     table = Table(text, lambda names: _columns(names) is not None)
     count = _take_count(table)
     for title in () if table.header else table.titles:
@@ -122,12 +122,12 @@ def _columns(names: list[str]) -> tuple[int, int] | None:
 
 
 def _after_label(cells: list[str]) -> tuple[int, int]:
-    """Where a line without a header has x and y: first, or after a word such as `start`."""
+    """The columns of x and y in a line without a header: the first two, or the two after a word such as `start`."""
     return (1, 2) if len(cells) == 3 and not is_number(cells[0]) and not cells[0][:1].isdigit() else (0, 1)
 
 
 def _take_count(table: Table) -> int | None:
-    """The lone number just before the checkpoints."""
+    """Remove and give the number of checkpoints, if a lone number stands just before them."""
     for lines, index in ((table.rows, 0), (table.titles, -1)):
         if lines and re.fullmatch("[0-9]{1,9}", count := lines[index].text.rstrip(",;").strip(' \t"')):
             del lines[index]

@@ -1,4 +1,4 @@
-"""One turn, to the referee's last bit. The order of the arithmetic is part of the rules: do not tidy it."""
+"""One turn, bit for bit as the referee plays it. The order of the arithmetic is part of the rules: do not tidy it."""
 
 import math
 
@@ -25,12 +25,12 @@ GOING_ON = -1
 ENDS = ("timeout", "finish", "limit")
 
 _NEVER = 2.0
-_MOST_BOUNCES = 10_000  # far beyond any real turn; only so that no input can make one endless
+_MOST_BOUNCES = 10_000  # far more than any real turn has; the limit only keeps a turn from being endless
 
 
 @inlined
 def _within_a_circle(angle: float) -> float:
-    """C's fmod, which is slow and mostly has nothing to do."""
+    """fmod(angle, 2π). C's fmod is slow, so it is skipped for the many angles that it would not change."""
     return angle if abs(angle) < math.tau else float(np.fmod(angle, math.tau))
 
 
@@ -72,7 +72,7 @@ def _obey(pod: Pod, command: PodCommand, max_thrust: float, is_first_turn: bool)
 
 @inlined
 def contact_time(a: Pod, b: Pod) -> float:
-    """In turns, if both coast; above 1 if not in this one."""
+    """The time in turns until two coasting pods touch. It is above 1 if they do not touch in this turn."""
     dx, dy, wx, wy = b.x - a.x, b.y - a.y, b.vx - a.vx, b.vy - a.vy
     gap, approach, speed = dx * dx + dy * dy - CONTACT**2, dx * wx + dy * wy, wx * wx + wy * wy
     if gap <= 0:
@@ -108,7 +108,7 @@ def checkpoint(course: Course, progress: int) -> tuple[float, float]:
 
 @inlined
 def passes_within(x: float, y: float, to_x: float, to_y: float, pod: Pod, radius: float) -> bool:
-    """Whether a stretch comes within a radius of the pod's goal."""
+    """Whether the segment from (x, y) to (to_x, to_y) comes within `radius` of the pod's next checkpoint."""
     qx, qy = to_x - x, to_y - y
     along, span = (pod.goal_x - x) * qx + (pod.goal_y - y) * qy, qx * qx + qy * qy
     if along > 0:
@@ -177,14 +177,14 @@ def to_goal(pod: Pod) -> float:
 
 @inlined
 def leader(pods: Pods, team: int) -> int:
-    """The team's pod that is further on."""
+    """The index of the team's pod that is further along the course."""
     a, b = pods[2 * team], pods[2 * team + 1]
     return 2 * team + int(b.progress > a.progress or (b.progress == a.progress and to_goal(b) < to_goal(a)))
 
 
 @entry_point
 def outcome(pods: Pods, course: Course, turns: int) -> tuple[int, int]:
-    """After so many turns: the team that has won or else GOING_ON, and how, as an index into ENDS."""
+    """The winning team after so many turns, or GOING_ON; and how the race ended, as an index into ENDS."""
     for team in range(2):
         if max(pods[2 * team].clock, pods[2 * team + 1].clock) <= 0:
             return 1 - team, 0

@@ -1,4 +1,4 @@
-"""The contest's lines of text. Nothing here needs Numba, so a bot can speak before that has loaded."""
+"""The contest's lines of text. Nothing here needs Numba, so a bot can answer before Numba has loaded."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from evoarena.worlds.pods.sim.rule_numbers import BOOST, MAX_THRUST, MAX_TURNS, 
 
 LINE_LIMIT = 4096
 _LARGEST = 1e12
-_LEAST_THRUST = -10_000  # the referee takes any below 0, but a pod must stay where moves can name its place
+_LEAST_THRUST = -10_000  # the referee has no lower limit; this one keeps a pod's coordinates within _LARGEST
 _WORDS = {"BOOST": BOOST, "SHIELD": SHIELD}
 _WHOLE = re.compile(r"[+-]?[0-9]{1,12}")
 
@@ -41,7 +41,7 @@ class Move(NamedTuple):
 
     @classmethod
     def to_goal(cls, pod: Sequence[int], checkpoints: Checkpoints, thrust: int) -> "Move":
-        """Simply fly a pod of a sighting at its next checkpoint, allowing for its drift."""
+        """Aim a pod at its next checkpoint, allowing for its drift. `pod` is a row of a Sighting."""
         _, _, vx, vy, _, goal = pod
         if not 0 <= goal < len(checkpoints):
             raise InputError(f"there is no checkpoint {goal}")
@@ -50,7 +50,7 @@ class Move(NamedTuple):
 
     @property
     def objection(self) -> str:
-        """What the contest's server would refuse in it, though the referee does not."""
+        """Why the contest's server would refuse this move, which the referee takes; or else an empty string."""
         return "a negative thrust" if self.thrust < 0 else "a fractional target" if self.x % 1 or self.y % 1 else ""
 
     def __str__(self) -> str:

@@ -16,12 +16,14 @@ _PARKED = 1e8  # where the second pods of the one-pod leagues wait, out of every
 
 
 class Race:
-    """Two teams of two pods under the community referee's rules. Team 0 has pods 0 and 1.
+    """A race of two teams of two pods, under the community referee's rules. Team 0 has pods 0 and 1.
 
-    `checkpoints` is a standard map's number, a map file or a list of (x, y). `server_clock` gives the server's extra
-    turn after each checkpoint. Once it is over, `winner` is a team, and `end` is "finish", "timeout" or "limit".
-    In the `league` "gold", thrust is at most 100. In "bronze" or "silver" it is too, and a team has one pod, so there
-    are two moves a turn.
+    `checkpoints` is a standard map's number, a map file or a list of (x, y). With `server_clock`, a team has one more
+    turn to reach each checkpoint after the first, as on the contest's server. Once the race is over, `winner` is a
+    team, and `end` is "finish", "timeout" or "limit".
+
+    In the `league` "gold", "silver" or "bronze", thrust is at most 100. In the last two a team has one pod, so a turn
+    has two moves.
     """
 
     def __init__(
@@ -73,7 +75,8 @@ class Race:
     def observe(self, team: int) -> list[list[int]]:
         """What the contest tells a team's bot: x, y, vx, vy, angle and next checkpoint of each pod, its own first.
 
-        With one pod, it is its x and y, its checkpoint's x, y, distance and angle; and then the opponent's x and y.
+        In a one-pod league, the first row is the pod's x and y, and its checkpoint's x, y, distance and angle. The
+        second row is the opponent's x and y.
         """
         if team not in (0, 1):
             raise InputError(f"a team is 0 or 1, not {team!r}")

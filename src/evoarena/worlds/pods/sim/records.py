@@ -20,12 +20,12 @@ class Pod:
     vx: Double
     vy: Double
     heading: Double  # in radians, never wrapped
-    mark_x: Double  # where the stretch that is tested against the goal began
+    mark_x: Double  # where the pod was when it was last tested for passing its checkpoint
     mark_y: Double
     goal_x: Double
     goal_y: Double
     progress: int  # checkpoints passed + 1
-    clock: int  # a team's is the larger of its two
+    clock: int  # turns left to pass a checkpoint; a team's clock is the larger of its two pods'
     shield: int
     boost_spent: int
     impulse: Double  # of this turn's last bounce, or 0
@@ -44,7 +44,7 @@ class Course(NamedTuple):
     checkpoints: NDArray[np.float64]
     finish: int  # the progress of a pod that has finished
     collisions: bool
-    clock: int  # after a pass
+    clock: int  # what a pod's clock is set to when it passes a checkpoint
     max_thrust: float
 
 

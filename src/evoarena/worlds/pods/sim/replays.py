@@ -1,4 +1,4 @@
-"""Games as JSON Lines, a race a line. The format is our own."""
+"""Games as JSON Lines, with one race on each line. The format is our own."""
 
 import gzip
 import io
@@ -23,7 +23,7 @@ FORFEIT = "forfeit"
 
 
 class Log(pydantic.BaseModel):
-    """What an outside bot read and wrote on one turn. Its `output` has the messages after the moves."""
+    """What an outside bot read and wrote on one turn. `output` is its whole lines, with any message after a move."""
 
     team: int = pydantic.Field(ge=0, le=1)
     input: str
@@ -35,7 +35,7 @@ _LOGS = pydantic.TypeAdapter(list[Log])
 
 
 def logs_of(trace: Trace) -> Iterator[list[Log]]:
-    """For each turn, and last for the one on which a bot forfeited. They decide nothing: damaged ones are skipped."""
+    """The logs of each turn, and last those of a turn that was forfeited. Damaged logs are skipped, not refused."""
     for part in (*trace["turns"], trace):
         try:
             yield _LOGS.validate_python(part.get("logs", []) if isinstance(part, dict) else [])
@@ -67,7 +67,7 @@ def save_trace(path: Path, trace: Trace) -> None:
 
 
 def parse_traces(content: bytes, source: str) -> Iterator[tuple[str, Trace]]:
-    """Each race in a file's content, gzipped or not, after where it stands."""
+    """Give (where, race) for each race in a file's content, gzipped or not. `where` names the file and the line."""
     content = _unzipped(content, source)
     with naming(source):
         text = decode(content).rstrip()
@@ -127,7 +127,7 @@ def rerun(trace: Trace, where: str) -> Iterator[tuple[Race, dict[str, Any]]]:
 
 
 def ending(trace: Trace, race: Race) -> dict[str, Any]:
-    """A forfeit is the one ending that the moves cannot show. A race that just stops has none."""
+    """The race's `winner` and `end`, both None if it is unfinished. Only a forfeit is taken from the trace."""
     if not race.end and trace.get("end") == FORFEIT and trace.get("winner") in (0, 1):
         return {"winner": trace["winner"], "end": FORFEIT}
     return {"winner": race.winner, "end": race.end}
@@ -136,7 +136,7 @@ def ending(trace: Trace, race: Race) -> dict[str, Any]:
 def replay(path: StrPath, *, notify: Notify = log) -> Iterator[Trace]:
     """Each race of a trace or replay file, with `pods`, `winner` and `end` computed from its moves.
 
-    Raises InputError, naming the line and the turn, for one that cannot be played.
+    Raises InputError, naming the line and the turn, for a race that cannot be played.
     """
     for where, trace in parse_traces(read_bytes(Path(path), limit=SIZE_LIMIT), str(path)):
         states = rerun(trace, where)

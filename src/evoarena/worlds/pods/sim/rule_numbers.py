@@ -1,4 +1,4 @@
-"""The numbers of the contest. Distances are in its units and time in turns."""
+"""The constants of the contest's rules. Distances are in the contest's units, and times are in turns."""
 
 import math
 

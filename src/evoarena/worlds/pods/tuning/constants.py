@@ -31,7 +31,7 @@ class Constant(NamedTuple):
         return constant
 
     def at(self, gene: float) -> float:
-        """From −1 for `low` to 1 for `high`, with digits for a ten-thousandth of that range."""
+        """The value for a gene, where −1 gives `low` and 1 gives `high`, to within 1/10,000 of the range for a float."""
         value = self.low + (self.high - self.low) * (min(max(gene, -1), 1) + 1) / 2
         digits = 0 if self.is_whole else 4 - math.floor(math.log10(self.high - self.low))
         value = min(max(round(value, digits), self.low), self.high)
@@ -54,5 +54,5 @@ def values_at(constants: Sequence[Constant], genes: Iterable[float]) -> dict[str
 
 
 def with_values(bot: str, values: dict[str, float]) -> str:
-    """As a bot of a match. A variable that the command sets itself comes later, and so would win."""
+    """The bot's command with NAME=value before it for each value. If the command sets a name too, its value wins."""
     return " ".join([*(f"{name}={value}" for name, value in values.items()), bot])

@@ -28,9 +28,9 @@ from evoarena.worlds.pods.tuning.tuning_task import WORLD, Trial, TuningSettings
 @displayed
 @dataclass(frozen=True)
 class TuningResult:
-    """`bot` is the command with the best `values` before it, and `start` is the bot before tuning.
+    """`bot` is the command with the best `values` set in front of it, and `start` is the bot before tuning.
 
-    `check` is a match of those two, in that order, on fresh maps; None if the run was interrupted.
+    `check` is a match of `bot` against `start` on fresh maps, or None if the run was interrupted.
     """
 
     values: dict[str, float]
@@ -56,7 +56,11 @@ def _check_command(bot: str, constants: Sequence[Constant]) -> None:
 def _tried_start(
     bot: str, constants: list[Constant], asked: Mapping[str, Any], evaluator: Evaluator, notify: Notify
 ) -> str:
-    """The bot before tuning, after trial games: as it is, with every constant near its middle, and with each moved."""
+    """Check the bot in trial games, and give the command that stands for it before tuning.
+
+    The bot plays as it is, then with every constant near the middle of its range, and then with each constant moved in
+    turn, to see whether the bot reads that constant.
+    """
     start = bot
     settings = TuningSettings.parse({**asked, "preset": bot})
     count = len(constants)
@@ -90,8 +94,8 @@ def tune(
 ) -> TuningResult:
     """Evolve the constants that a bot's command reads from the environment, each "NAME=LOW:HIGH" or "…:HIGH:int".
 
-    Candidates play `against` a bot, by default this one as it is. The best then plays `check_games` against its start.
-    The other arguments are as for `evoarena.train`.
+    Candidates play the bot `against`, by default the untuned bot. The best candidate then plays `check_games` against
+    the untuned bot. The other arguments are as for `evoarena.train`.
     """
     if not 2 <= check_games <= MAX_GAMES:
         raise InputError(f"the check has 2 to {MAX_GAMES:,} games, not {check_games}")

@@ -1,4 +1,4 @@
-"""A bot's constants as something to evolve."""
+"""The task of evolving a bot's constants."""
 
 import math
 import threading
@@ -26,12 +26,12 @@ from evoarena.worlds.pods.sim.rule_numbers import TURN_MS
 from evoarena.worlds.pods.tuning.constants import parse_constants, values_at, with_values
 
 WORLD = "pod-tuning"
-_FORFEIT = 20.0  # checkpoints of lead that one counts as
-_BEYOND_RANGE = 2.0  # what a gene costs for each square unit of it, so that the search does not drift away
+_FORFEIT = 20.0  # a forfeit scores as a lead of this many checkpoints for the other bot
+_BEYOND_RANGE = 2.0  # a gene beyond ±1 costs this × its excess², so that the search does not drift away
 
 
 class TuningSettings(EvolutionSettings):
-    """`preset` is the bot, so that each resumes its own newest run. docs/pods.md says what the others mean."""
+    """`preset` is the bot's command, so that each bot resumes its own newest run. docs/pods.md explains the rest."""
 
     CHANGEABLE = EvolutionSettings.CHANGEABLE | {"games", "validation_games", "limit_ms"}
 
@@ -62,7 +62,7 @@ class Trial(NamedTuple):
     side: int
 
     def play(self, settings: TuningSettings) -> tuple[PlayedGame, float]:
-        """With the bot's lead at the end, in checkpoints."""
+        """The game and the bot's score: its final lead in checkpoints, ±1 for a win or a loss; or ±_FORFEIT."""
         give_way()
         prepare(bots := [self.bot, self.against][:: -1 if self.side else 1])
         race = Race(draw_map(seeds.stream(self.seed, "map")), league=settings.league)
@@ -76,7 +76,7 @@ class Trial(NamedTuple):
 
 
 def _standings(race: Race) -> list[float]:
-    """Of each team's leading pod: checkpoints passed, and the share of the way to the next."""
+    """How far each team's leading pod has come, in checkpoints, with a fraction for the way to the next."""
     points = race.checkpoints
     own = []
     for x, y, *_, progress in race.pods:
@@ -87,7 +87,7 @@ def _standings(race: Race) -> list[float]:
 
 
 class TuningTask(Task, Judge):
-    """Its agent is a network that ignores its one sense, and whose actions are the constants."""
+    """The evolved agent is a network that ignores its one sense, and whose actions are the bot's constants."""
 
     def __init__(self, settings: TuningSettings, against: str) -> None:
         self._settings = settings
@@ -102,7 +102,7 @@ class TuningTask(Task, Judge):
         return np.zeros(len(self._constants), np.float32)
 
     def _play(self, genes: Floats, starts: Sequence[int]) -> tuple[float, float]:
-        """Its mean lead, and its share of wins."""
+        """The mean score and the share of wins of the bot with these genes, from both sides of each start's map."""
         bot = with_values(self._settings.preset, values_at(self._constants, genes))
         trials = [Trial(bot, self._against, seed, side) for seed in starts for side in range(2)]
         played = [(trial.side, *trial.play(self._settings)) for trial in trials]
@@ -120,7 +120,7 @@ class TuningTask(Task, Judge):
         return Measures(np.vstack([np.transpose([self._play(genes, conditions) for genes in genomes]), beyond]))
 
     def score(self, measures: Measures, epoch: int) -> Scores:
-        """A step is a game."""
+        """Fitness is the mean score less the cost of genes that are out of range. Each game counts as one step."""
         leads, wins, beyond = measures.values
         fitness = leads - _BEYOND_RANGE * beyond
         return Scores(fitness[None], {"lead": leads, "wins": wins}, len(leads) * self._settings.games, {})
