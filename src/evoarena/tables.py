@@ -1,6 +1,8 @@
-"""Tables of numbers as people type them and spreadsheets save them: the separator, the header and the decimal mark."""
+"""Reading tables of numbers as people and spreadsheets write them, with any separator, header and decimal mark."""
 
+import bisect
 import csv
+import itertools
 import re
 import statistics
 from collections.abc import Callable, Iterator, Sequence
@@ -10,12 +12,12 @@ from typing import NamedTuple
 from evoarena.errors import InputError, Notify
 
 _SAMPLE = 50  # lines that decide the separator
-_TOP = 200  # lines in which a header is looked for, and the most that titles or footers may have
+_TOP = 200  # the header must be within this many lines of the top; also the most lines of titles or of footers
 
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \xa0\u202f\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)  # 1,200 may be 1200 or 1.2
-_HASH = r'#(?!(N/A|NV|[A-Z/0¡]+[!?])"?(\s*$|[,;|\t]|\s+[-\d#]))'  # but not a spreadsheet's #N/A or #DIV/0!
+_HASH = r'#(?!(N/A|NV|[A-Z/0¡]+[!?])"?(\s*$|[,;|\t]|\s+[-\d#]))'  # a comment's #, but not that of #N/A or #DIV/0!
 _COMMENT = re.compile(rf'[\s"]*{_HASH}')
 _TRAILING_COMMENT = re.compile(rf"(?<=[\d)\]]){_HASH}|(?<=[\d)\]][ \t]){_HASH}|(?<=\s\s){_HASH}|(?<=\s)#(?=\s)")
 _WRAPPING = re.compile(r'("?sep=.?"?|```\w*)\s*')  # a hint to Excel, or Markdown's fence
@@ -33,8 +35,8 @@ class Line(NamedTuple):
 class Table:
     """A text cut into a `header`, if it has one, `rows`, and the `titles` above them and `footers` below.
 
-    `is_header` recognises the cells of a header. Other words that stand above the columns, one to each, are the
-    `unknown_header`. With `comments`, all from a # on is left out, though the header may be a comment.
+    `is_header` says whether a line's cells are a header. A line that it rejects, but that has a name for each column,
+    is the `unknown_header`. With `comments`, text from a # on is dropped, though a comment may still be the header.
     """
 
     def __init__(self, text: str, is_header: Callable[[list[str]], bool], *, comments: bool = True) -> None:
@@ -49,7 +51,7 @@ class Table:
         self._has_commas_in_cells = any("," in cell for cells in sampled if len(cells) > 1 for cell in cells)
         self._width = statistics.mode(map(len, sampled)) if sampled else 0
         self.is_plain = self._separator == "," and '"' not in text
-        """Whether no comma can be part of a number."""
+        """Whether commas separate the cells and nothing is quoted, so that no comma can be part of a number."""
 
         top = self._top(lines, body)
         headers = [line for line in top if self._may_head(line) and is_header(self.names(line))]
@@ -65,7 +67,7 @@ class Table:
         """For each guess that `number` has made, a notice about the first cell that needed it."""
 
     def cells(self, line: Line) -> list[str]:
-        """Without the empty ones at the end. A line may have a separator of its own, if no number has that."""
+        """A line's cells, without trailing empty ones. A line that lacks the table's separator may use another."""
         cells = _split(line.text, self._separator)
         if len(cells) == 1 and not (self._has_commas_in_cells and is_number(cells[0])):
             return _split(line.text, _separator([line.text]))
@@ -81,8 +83,8 @@ class Table:
     def number(self, cell: str, column: int, *, whole: bool = False) -> float:
         """The cell's value, which may be NaN or infinite.
 
-        The other numbers decide whether 1,200 is 1200 or 1.2. Raises InputError if they do not, or if it is no number.
-        `whole` says that a fraction is not to be expected. The message reads on from the name of the column.
+        The other numbers decide whether 1,200 is 1200 or 1.2; `whole` says that no fraction is expected. Raises
+        InputError if that stays unclear, or the cell is no number. Put the column's name before the error's message.
         """
         if found := _AMBIGUOUS.fullmatch(cell):
             return float(cell.replace(found[1], "." if self._is_decimal(cell, found[1], column, whole) else ""))
@@ -119,7 +121,7 @@ class Table:
 
     @cached_property
     def _marks(self) -> dict[int, set[str]]:
-        """The decimal marks that each column's numbers show beyond doubt, and "" if it has bare whole numbers."""
+        """For each column, the decimal marks that its numbers show beyond doubt, and "" if it has whole numbers."""
         marks: dict[int, set[str]] = {}
         for row in self.rows:
             for column, cell in enumerate(self.cells(row)):
@@ -133,28 +135,23 @@ class Table:
         return set(statistics.multimode(mark for marks in self._marks.values() for mark in marks if mark))
 
     def _top(self, lines: list[Line], body: list[Line]) -> list[Line]:
-        """The lines and comments before the third that is all numbers. A title may well look like a row."""
-        top, rows = sorted({line.number: line for line in [*lines[:_TOP], *body[:_TOP]]}.values()), 0
-        for index, line in enumerate(top):
-            cells = self.cells(line)
-            if (rows := rows + (len(cells) > 1 and all(map(is_number, cells)))) == 3:
-                return top[:index]
-        return top
+        """The lines and comments above the third line that is all numbers, since a title may well look like a row."""
+        top = sorted({line.number: line for line in [*lines[:_TOP], *body[:_TOP]]}.values())
+        rows = (n for n, cells in enumerate(map(self.cells, top)) if len(cells) > 1 and all(map(is_number, cells)))
+        return top[: next(itertools.islice(rows, 2, None), len(top))]
 
     def _span_of_rows(self, body: list[Line]) -> tuple[int, int]:
         if self.header:
             start = sum(line.number <= self.header.number for line in body[:_TOP])
         else:
-            start = next(
-                (index for index, line in enumerate(body[:_TOP]) if self._begins_rows(line)), min(len(body), _TOP)
-            )
+            start = len(list(itertools.takewhile(lambda line: not self._begins_rows(line), body[:_TOP])))
         end = len(body)
         while end > max(start + 1, len(body) - _TOP) and self._is_footer(body[end - 1]):
             end -= 1
         return start, end
 
     def _may_head(self, line: Line) -> bool:
-        """A sentence that mentions the columns is no header."""
+        """Whether a line could be the header. A sentence that only mentions the columns could not."""
         is_spaced = self._separator == " " or self._separator not in line.text
         return not is_spaced or _separator([line.text]) != " " or self._width in (0, len(self.names(line)))
 
@@ -166,7 +163,7 @@ class Table:
         return len(names) == self._width > 1 and not any(map(is_number, names)) and not is_prose
 
     def _begins_rows(self, line: Line) -> bool:
-        """Whether it is a row, even a faulty one."""
+        """Whether a line is a row of numbers, even a faulty one, rather than a title."""
         cells = self.cells(line)
         numbers = sum(map(is_number, cells))
         if self._separator != " " and _separator([line.text]) == " ":
@@ -189,7 +186,7 @@ def notices_about(source: object, notify: Notify) -> Notify:
 
 
 def listed(names: Sequence[str]) -> str:
-    """Users' names for a notice, quoted and kept short."""
+    """Names from a user's file, quoted and shortened for a notice."""
     return ", ".join(repr(name[:30]) for name in names[:12]) + (f" and {len(names) - 12} more" if names[12:] else "")
 
 
@@ -198,8 +195,7 @@ def _without_comments(lines: list[Line]) -> Iterator[Line]:
         if "#" not in line.text:
             yield line
         elif not _COMMENT.match(line.text):
-            found = _TRAILING_COMMENT.search(line.text)
-            yield line._replace(text=line.text[: found.start()]) if found else line
+            yield line._replace(text=_TRAILING_COMMENT.split(line.text, maxsplit=1)[0])
 
 
 def _unbracketed(lines: list[Line]) -> list[Line]:
@@ -207,17 +203,15 @@ def _unbracketed(lines: list[Line]) -> list[Line]:
     text = "\n".join(line.text for line in lines)
     if not re.match(r"\s*[(\[][\s(\[]*[-+.\d]", text):
         return lines
-    rows, index, position = [], 0, 0
-    for found in _BRACKETED.finditer(text):
-        index, position = index + text.count("\n", position, found.start()), found.start()
-        rows.append(Line(lines[index].number, found[1].replace("\n", " ")))
     if stray := re.search(r"\d.*", _BRACKETED.sub("", text)):
         raise InputError(f"{stray[0][:30]!r} is not within a pair of brackets, as the other numbers are")
-    return rows
+    ends = list(itertools.accumulate(len(line.text) + 1 for line in lines))
+    pairs = _BRACKETED.finditer(text)
+    return [Line(lines[bisect.bisect(ends, pair.start())].number, pair[1].replace("\n", " ")) for pair in pairs]
 
 
 def _separator(sample: list[str]) -> str:
-    """The first that most lines have. Commas come late, since they may be decimal marks, as in 1,5 2,5."""
+    """The first separator that most lines have. The comma is tried late, as it may be a decimal mark: 1,5 2,5."""
 
     def most(pattern: str) -> bool:
         return 2 * sum(bool(re.search(pattern, line.strip())) for line in sample) > len(sample)
@@ -228,7 +222,7 @@ def _separator(sample: list[str]) -> str:
 
 
 def _heads_commas(first: str, sample: list[str], is_header: Callable[[list[str]], bool]) -> bool:
-    """Whether the first line is a header with commas that the rows fit, whatever marks the words in them have."""
+    """Whether the first line is a comma-separated header that the rows fit, even if their text has a ; or a tab."""
     names = _split(first, ",")
     return (
         _separator([first]) == ","

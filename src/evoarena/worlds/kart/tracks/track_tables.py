@@ -1,5 +1,6 @@
-"""Laps as tables: which column is which, in what unit, and whether the rows are a centreline or cones."""
+"""Reading a lap from a table: which column is which, in what unit, and whether the rows are a centreline or cones."""
 
+import itertools
 import math
 import re
 from typing import NamedTuple
@@ -59,7 +60,7 @@ class _Column(NamedTuple):
 
 
 def survey_table(text: str, scale: float, notify: Notify) -> SurveyedLap:
-    """The lap before scaling. `scale` serves only to name the line of a width that will be out of range."""
+    """The table's lap, unscaled. `scale` is used only to name a line whose width will be out of range once scaled."""
     if text.count("\n") > _MOST_LINES:
         raise InputError(f"has more lines than the limit of {_MOST_LINES:,}")
     table = Table(text, _is_header)
@@ -94,9 +95,13 @@ def survey_table(text: str, scale: float, notify: Notify) -> SurveyedLap:
     return survey
 
 
+def _letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
+
+
 def _fits(names: list[str], role: str) -> list[_Column]:
     """The columns that fit the role best."""
-    letters = [re.sub("[^a-z]", "", name.lower()) for name in names]
+    letters = [_letters(name) for name in names]
     for pattern in _ROLES[role]:
         matches = [(place, re.fullmatch(pattern, name)) for place, name in enumerate(letters)]
         if columns := [_Column(place, found.groupdict().get("unit")) for place, found in matches if found]:
@@ -110,7 +115,7 @@ def _is_header(names: list[str]) -> bool:
 
 
 def _names(table: Table) -> list[str]:
-    """The header's names, with the units from a row below it, which is taken out of the rows."""
+    """The header's names, each with its unit if a row of units follows. That row is removed from `table.rows`."""
     if not table.header:
         return []
     names = table.names(table.header)
@@ -120,9 +125,7 @@ def _names(table: Table) -> list[str]:
             table.titles.append(line)
             continue
         for place, unit in enumerate(units[: len(names)]):
-            if unit.strip("-[]() ") and not re.sub("[^a-z]", "", names[place].lower()).endswith(
-                unit.strip("[]()").lower()
-            ):
+            if unit.strip("-[]() ") and not _letters(names[place]).endswith(unit.strip("[]()").lower()):
                 names[place] += f" {unit}"
         if not _is_header(names):
             raise InputError(f"expected numbers, or units such as m or ft, and got {line}")
@@ -145,12 +148,9 @@ def _named_columns(names: list[str], header: Line) -> dict[str, _Column]:
 
 
 def _unnamed_columns(table: Table, rows: list[list[str]]) -> dict[str, _Column]:
-    """x and y, with a third column or with both widths, after any that count the rows or label them."""
-    places = [
-        place
-        for place in range(len(rows[0]))
-        if any(is_number(cell) for row in rows[:9] for cell in row[place : place + 1])
-    ]
+    """The roles of columns without a header: x, y, and then z or both widths. Row numbers and labels are skipped."""
+    columns = list(itertools.zip_longest(*rows[:9], fillvalue=""))[: len(rows[0])]
+    places = [place for place, column in enumerate(columns) if any(map(is_number, column))]
     first = [row[0] for row in rows if row]
     if len(places) in (3, 5) and first in ([str(n + start) for n in range(len(rows))] for start in (0, 1)):
         places = places[1:]
@@ -159,13 +159,12 @@ def _unnamed_columns(table: Table, rows: list[list[str]]) -> dict[str, _Column]:
             f"line {table.rows[0].number}: has {len(places)} numbers and no header that names x_m and y_m; "
             "expected x,y or x,y,right width,left width"
         )
-    return dict(
-        zip(["x", "y", "z"] if len(places) == 3 else ["x", "y", "right", "left"], map(_Column, places), strict=False)
-    )
+    roles = ["x", "y", "z"] if len(places) == 3 else ["x", "y", "right", "left"]
+    return dict(zip(roles, map(_Column, places), strict=False))
 
 
 def _values(table: Table, rows: list[list[str]], columns: dict[str, _Column], width: int) -> dict[str, Doubles]:
-    """Each role's numbers. A z that is not all numbers is left out, if there is a y."""
+    """Each role's numbers. If there is a y column, a z column that is not all numbers is left out."""
     found = {role: np.empty(len(rows)) for role in columns}
     for index, (line, cells) in enumerate(zip(table.rows, rows, strict=True)):
         if len(cells) > width:
@@ -186,7 +185,7 @@ def _values(table: Table, rows: list[list[str]], columns: dict[str, _Column], wi
 
 
 def _convert_to_metres(values: dict[str, Doubles], columns: dict[str, _Column], notify: Notify) -> None:
-    """A column without a unit has that of x."""
+    """Convert `values` in place. A column that names no unit has the unit of x."""
     usual = columns["x"].unit if "x" in columns else None
     converted: dict[str, list[str]] = {}
     for role in values:
@@ -198,14 +197,14 @@ def _convert_to_metres(values: dict[str, Doubles], columns: dict[str, _Column], 
 
 
 def _ground_axes(values: dict[str, Doubles], notify: Notify, *, is_named: bool) -> tuple[str, str]:
-    """Game engines have y up. A lap is wider than high, and an unnamed third column must look like part of one."""
+    """The two roles that span the ground. Game engines have y up, so y is the height if it varies less than z."""
     if "latitude" in values:
         return "longitude", "latitude"
     if "z" not in values:
         return "x", "y"
     if "y" in values:
         x, y, z = (np.ptp(values[axis]) for axis in "xyz")
-        comes_back = abs(values["z"][-1] - values["z"][0]) < 0.9 * z
+        comes_back = abs(values["z"][-1] - values["z"][0]) < 0.9 * z  # as a lap's axis does, unlike a time
         if not (y < z if is_named else y < min(x, z) / 4 and comes_back):
             return "x", "y"
     notify("took y for the height, and x and z for the ground" if is_named else "took column 2 of 3 for the height")
@@ -213,7 +212,7 @@ def _ground_axes(values: dict[str, Doubles], notify: Notify, *, is_named: bool) 
 
 
 def _widths(values: dict[str, Doubles], lines: list[Line], scale: float) -> tuple[Doubles | None, list[str]]:
-    """To the right and the left, and the roles that gave them."""
+    """The widths to the right and the left, or None; and the roles of the columns that gave them."""
     roles: list[str] = [role for role in ("right", "left", "width", "half width") if role in values]
     if not roles:
         return None, []
@@ -231,7 +230,7 @@ def _widths(values: dict[str, Doubles], lines: list[Line], scale: float) -> tupl
 def _cone_sides(
     rows: list[list[str]], values: dict[str, Doubles], columns: dict[str, _Column]
 ) -> tuple[NDArray[np.str_] | None, set[int]]:
-    """If the rows are cones, as in Formula Student's files: "left", "right" or "" for each, and the columns used."""
+    """Each cone's side ("left", "right" or ""), or None if the rows are not Formula Student cones; and its columns."""
     if "left" in values:
         flags = np.column_stack([values["left"], values["right"]])
         if not (np.isin(flags, (0, 1)).all() and (flags.sum(axis=1) < 2).mean() > 0.5):
@@ -248,7 +247,7 @@ def _cone_sides(
 
 
 def _are_two_rows(values: dict[str, Doubles], sides: NDArray[np.str_]) -> bool:
-    """Each side spans the whole lap, which a centreline's left and right turns, or coloured sectors, seldom do."""
+    """Whether each side spans most of the lap, as cones do. Tags for turns or for coloured sectors seldom do."""
     spans = [
         np.ptp(values[axis][sides == side]) / np.ptp(values[axis])
         for axis in values
