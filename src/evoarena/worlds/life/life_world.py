@@ -43,7 +43,7 @@ class World:
         save_as_run(self._simulation, run)
 
     def fork(self, **changes: Any) -> "World":
-        """An independent copy. `changes` may set the seed, larger limits on brains, or what a resumed run may change."""
+        """An independent copy. `changes` may set the seed, higher brain limits, or what a resumed run may change."""
         return self._around(self._simulation.fork(**changes))
 
     __copy__ = fork

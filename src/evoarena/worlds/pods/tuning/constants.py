@@ -31,7 +31,7 @@ class Constant(NamedTuple):
         return constant
 
     def at(self, gene: float) -> float:
-        """The value for a gene, where −1 gives `low` and 1 gives `high`, to within 1/10,000 of the range for a float."""
+        """The value for a gene: −1 gives `low`, and 1 gives `high`. A float is exact to 1/10,000 of the range."""
         value = self.low + (self.high - self.low) * (min(max(gene, -1), 1) + 1) / 2
         digits = 0 if self.is_whole else 4 - math.floor(math.log10(self.high - self.low))
         value = min(max(round(value, digits), self.low), self.high)
