@@ -26,7 +26,7 @@ class Pose(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """A board's fields before they are checked: it may have no lamp yet, or one that is out of reach."""
+    """A board's fields before they are checked. A layout may have no lamp yet, or a lamp that is out of reach."""
 
     heights: tuple[tuple[int | None, ...], ...]
     lamps: tuple[Tile, ...]
@@ -37,7 +37,7 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
-    """`heights` has a row for each from north to south, with None for a hole. A tile is (row, column), from 0.
+    """`heights` lists the rows from north to south, with None for a hole. A tile is (row, column), counted from 0.
 
     Raises InputError unless the robot can reach every lamp.
     """
@@ -85,9 +85,10 @@ class Board:
 
     @cached_property
     def poses(self) -> list[Pose]:
-        """All that the robot can reach, its first one first."""
+        """Every pose that the robot can reach, beginning with its starting pose."""
         first = Pose(*self.start, FACINGS.index(self.facing))
-        found, pending = {first: None}, collections.deque([first])
+        found = {first: None}
+        pending = collections.deque([first])
         while pending:
             pose = pending.popleft()
             new = dict.fromkeys(
@@ -122,11 +123,13 @@ class Board:
 
 def parse_layout(text: str, *, name: str = "") -> Layout:
     """Raises InputError, saying where, unless the text is a grid of cells with one start."""
-    header, lines = dict[str, str](), dict[int, str]()
+    header = dict[str, str]()
+    lines = dict[int, str]()
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         bare = line.strip(' \t,;"\xa0\x1a')
         if found := _HEADER.match(bare):
-            key, value = found[1].lower(), found[2].strip(' \t,;"')
+            key = found[1].lower()
+            value = found[2].strip(' \t,;"')
             if header.setdefault(key, value) != value:
                 raise InputError(f"line {number}: {key} is given twice; a file holds one board")
         elif bare and not bare.startswith("#"):
@@ -137,7 +140,8 @@ def parse_layout(text: str, *, name: str = "") -> Layout:
         raise InputError("there are no rows of tiles")
     header = {"name": name, "facing": "east"} | header
     rows = list(zip(lines, _cells(lines), strict=True))
-    heights, lamps, starts = [], list[Tile](), list[Tile]()
+    heights = []
+    lamps, starts = list[Tile](), list[Tile]()
     for row, (number, cells) in enumerate(rows):
         heights.append(tuple(_height(cell, number, column) for column, cell in enumerate(cells)))
         if len(cells) != len(heights[0]):
@@ -157,7 +161,7 @@ def parse_layout(text: str, *, name: str = "") -> Layout:
 
 
 def _cells(lines: dict[int, str]) -> list[list[str]]:
-    """In a spreadsheet's grid an empty cell is a hole, and the empty columns around the board are no part of it."""
+    """Split lines into cells. In a spreadsheet's grid an empty cell is a hole, and empty outer columns are dropped."""
     grid = [[cell.strip(' "\xa0') for cell in re.split(r"[,;\t]", line)] for line in lines.values()]
     if len({len(row) for row in grid}) == 1 and not any(re.search(r"\s", cell) for row in grid for cell in row):
         filled = [column for column, cells in enumerate(zip(*grid, strict=True)) if any(cells)]

@@ -1,8 +1,8 @@
-"""Trying every program of one length, given that none shorter wins.
+"""Trying every program of one length, given that no shorter program wins.
 
-Only programs that could be the one shortest in a fixed order are tried. Each rule below says that a program has a
-shorter or an earlier twin that wins too. Blocked moves and a double X are ruled out in main alone, where the robot's
-place is known: inside a routine they may do something on another call.
+A program is skipped if it has a twin: a program that does the same, and is shorter or comes earlier in a fixed order.
+Blocked moves and a double X are skipped only in main, where the robot's place is known. Inside f1 or f2 they may do
+something on another call.
 """
 
 from typing import Any, NamedTuple
@@ -19,13 +19,13 @@ Whole = NDArray[np.int64]
 
 
 class Slot:
-    """How things stand before a slot of main."""
+    """The search's state just before one slot of main."""
 
     state: int
     dark: int
-    owed_1: int  # calls that main has still to make
+    owed_1: int  # the calls of f1 that main has still to make
     owed_2: int
-    next_command: int  # to try there
+    next_command: int  # the next command to try in this slot
 
 
 class Unrolled(NamedTuple):
@@ -44,7 +44,7 @@ class Sweep(NamedTuple):
     code: Code  # with its three sizes set
     slots: tuple[int, int, int]
     alphabets: tuple[int, int, int]
-    digits: Whole  # of f2 and then f1
+    digits: Whole  # the commands of f2 and then f1, as places in their alphabets
     tapes: Tape  # a row for each routine
     stack: NDArray[Any]  # of Slot
     halt: NDArray[np.bool_]
@@ -74,8 +74,10 @@ def _count(actions: Tape, wanted: int) -> int:
 
 @inlined
 def _calls_owed(sweep: Sweep, routine: int) -> int:
-    """The calls that main must make. A routine that is called only once is better written out, if there is room."""
-    code, other, size = sweep.code, F1 + F2 - routine, _size(sweep.code, routine)
+    """How often main must call a routine. One that is called only once is shorter written out, if there is room."""
+    code = sweep.code
+    other = F1 + F2 - routine
+    size = _size(sweep.code, routine)
     call = CALL_1 + routine - 1
     from_other = _count(code[other, : _size(code, other)], call)
     if size == 0 or from_other > 1:
@@ -88,7 +90,7 @@ def _calls_owed(sweep: Sweep, routine: int) -> int:
 
 @inlined
 def _has_earlier_twin(sweep: Sweep) -> bool:
-    """If f1 does not call f2, they can swap names, so f1 may as well be the longer."""
+    """Whether f1 is the shorter routine and could swap names with f2. Only the swapped program is then tried."""
     first, second = _size(sweep.code, F1), _size(sweep.code, F2)
     fits = first < second <= sweep.slots[F1] and first <= sweep.slots[F2]
     return fits and (sweep.alphabets[F2] > CALL_1 or _count(sweep.code[F1, :first], CALL_2) == 0)
@@ -110,7 +112,7 @@ def _reach(tapes: Tape, f1: Unrolled, f2: Unrolled) -> Reach:
 
 @inlined
 def _after(machine: Machine, tapes: Tape, here: Slot, command: int, called: Unrolled) -> tuple[int, int]:
-    """The robot's state and the dark lamps. `called` counts only if the command is a call."""
+    """The robot's state and the dark lamps after a command. `called` is used only if the command is a call."""
     if command < CALL_1:
         return int(np.int64(machine.moves[command, here.state])), here.dark ^ machine.toggles[command, here.state]
     run = play(machine, tapes[called_by(command)], called.actions, called.repeats_from, here.state, here.dark)
@@ -127,9 +129,13 @@ def _is_hopeless(machine: Machine, state: int, dark: int, commands: int, reach: 
 
 @kernel
 def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
-    """A depth-first walk over main's slots, for the f1 and f2 in the code."""
-    code, stack, size, top = sweep.code, sweep.stack, _size(sweep.code, MAIN), sweep.stack[0]
-    top.state, top.dark, top.next_command = 0, machine.all_lamps, 0
+    """Whether any main wins with the f1 and f2 in `sweep.code`, by a depth-first search over main's slots."""
+    code = sweep.code
+    stack = sweep.stack
+    size = _size(sweep.code, MAIN)
+    top = sweep.stack[0]
+    top.state, top.dark = 0, machine.all_lamps
+    top.next_command = 0
     top.owed_1, top.owed_2 = _calls_owed(sweep, F1), _calls_owed(sweep, F2)
     if top.owed_1 + top.owed_2 > size or _has_earlier_twin(sweep):
         return False
@@ -137,7 +143,8 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
     reach = _reach(sweep.tapes, f1, f2)
     slot = 0 if count_bits(machine.all_lamps) <= size * reach.lights else -1
     while slot >= 0 and not sweep.halt[0]:
-        here, left = stack[slot], size - slot - 1
+        here = stack[slot]
+        left = size - slot - 1
         command = here.next_command
         if command > CALL_2:
             slot -= 1
@@ -157,15 +164,20 @@ def _some_main_wins(machine: Machine, sweep: Sweep) -> bool:
         if not (is_idle or is_endless or _is_hopeless(machine, state, dark, left, reach)):
             slot += 1
             then = stack[slot]
-            then.state, then.dark, then.owed_1, then.owed_2, then.next_command = state, dark, owed_1, owed_2, 0
+            then.state, then.dark = state, dark
+            then.owed_1, then.owed_2 = owed_1, owed_2
+            then.next_command = 0
     return False
 
 
 @entry_point
 def sweep_routines(machine: Machine, sweep: Sweep, fixed: int) -> bool:
-    """Try every f2 and f1 that begin with the first `fixed` digits. If one wins, it is left in the code."""
-    code, digits, split = sweep.code, sweep.digits, _size(sweep.code, F2)
-    total, place = split + _size(code, F1), 0
+    """Try every f2 and f1 that begin with the first `fixed` digits. A winning program is left in `sweep.code`."""
+    code = sweep.code
+    digits = sweep.digits
+    split = _size(sweep.code, F2)
+    total = split + _size(code, F1)
+    place = 0
     while not sweep.halt[0]:
         if place == total:
             if _some_main_wins(machine, sweep):
@@ -180,7 +192,8 @@ def sweep_routines(machine: Machine, sweep: Sweep, fixed: int) -> bool:
                     place += 1
                     continue
             else:
-                digits[place], place = 0, place - 1
+                digits[place] = 0
+                place -= 1
         if place < fixed:
             break
         digits[place] += 1

@@ -32,7 +32,10 @@ _MEASURES = (
 
 @dataclass(frozen=True)
 class Comparison:
-    """A measure's mean in each arm, B less A, and that in standard deviations (Hedges' g; None if nothing varied)."""
+    """`a` and `b` are a measure's means under the two sets of settings, and `difference` is b − a.
+
+    `effect_size` is the difference in standard deviations (Hedges' g), or None if nothing varied.
+    """
 
     measure: str
     a: float
@@ -58,8 +61,9 @@ def world_seeds(seed: int, purpose: str, worlds: int) -> list[int]:
 
 
 def _observe(ticks: int, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Means over the censuses of the last quarter."""
-    world, censuses = Simulation(settings_of(settings)), []
+    """Evolve one world, and give each measure's mean over the censuses of the last quarter of the ticks."""
+    world = Simulation(settings_of(settings))
+    censuses = []
     while world.tick < ticks:
         world.step()
         if 4 * world.tick > 3 * ticks and world.has_fresh_census:
@@ -82,14 +86,15 @@ def experiment(
 ) -> Experiment:
     """Evolve `worlds` under each of two sets of settings, all with seeds of their own, and compare them.
 
-    `on_world` is given how many are done, and of how many. Raises InputError for bad settings.
+    `on_world` is given the number of worlds that are done, and the total. Raises InputError for bad settings.
     """
     if ticks < (least := 4 * max(settings_of(arm).census_ticks for arm in (a, b))):
         raise InputError(f"ticks must be at least {least}, so that the last quarter has a census")
     jobs = [{**arm, "seed": own} for name, arm in {"a": a, "b": b}.items() for own in world_seeds(seed, name, worlds)]
     with open_evaluator(workers, cluster) as evaluator:
         results = evaluator.map(functools.partial(_observe, ticks), jobs, counting(len(jobs), on_world))
-    arms, comparisons = (results[:worlds], results[worlds:]), []
+    arms = (results[:worlds], results[worlds:])
+    comparisons = []
     for measure in ("breeding", *_MEASURES, "reseedings"):
         first, second = ([result[measure] for result in arm] for arm in arms)
         means = statistics.fmean(first), statistics.fmean(second)

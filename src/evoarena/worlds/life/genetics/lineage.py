@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from evoarena.kernels.compiler import entry_point
 from evoarena.worlds.life.world_arrays import NOBODY, Records
 
-ROWS_A_CREATURE = 6
-"""The living and their branching points need two, and a tick can add two: seeds, and then children."""
+ROWS_PER_CREATURE = 6
+"""Two rows a creature hold the living and their branching points, and one tick can add two: seeds and children."""
 
 
 @entry_point
 def prune(rows: Records, room: int, counts: NDArray[np.int32]) -> int:
-    """Drop the lines that died out, and beyond `room` also the oldest ancestors at which no line branches.
+    """Drop the lines that died out. If over `room` rows remain, also drop the oldest ancestors where no line branches.
 
-    Gives the number of rows left, and leaves in `counts` each old row's new place.
+    Gives the number of rows left. `counts` must be all 0, and receives each old row's new place.
     """
     spare = -room
     for row in range(len(rows) - 1, -1, -1):
@@ -34,26 +34,30 @@ def prune(rows: Records, room: int, counts: NDArray[np.int32]) -> int:
             counts[row] = parent
         else:
             rows[kept] = rows[row]
-            rows[kept].parent_row, counts[row] = parent, kept
+            rows[kept].parent_row = parent
+            counts[row] = kept
             kept += 1
     return kept
 
 
 def pruned(rows: Records, room: int) -> tuple[Records, NDArray[np.int32]]:
-    rows, places = rows.copy(), np.zeros(len(rows), np.int32)
+    rows = rows.copy()
+    places = np.zeros(len(rows), np.int32)
     return rows[: prune(rows, room, places)], places
 
 
 def ancestors(rows: Records, row: int) -> Iterator[dict[str, int]]:
-    """From the parent back to the seed."""
+    """The recorded ancestors of the creature in `row`, from its parent back to the creature that was seeded."""
     while (row := int(rows[row]["parent_row"])) != NOBODY:
         yield {name: int(rows[row][name]) for name in ("id", "generation", "born", "died", "species", "mate")}
 
 
 def as_csv(rows: Records) -> str:
     """The living and their ancestors, in the phylogeny format of the ALife Data Standards."""
-    rows, text = pruned(rows, len(rows))[0], io.StringIO()
-    ids, writer = rows["id"].tolist(), csv.writer(text, lineterminator="\n")
+    rows = pruned(rows, len(rows))[0]
+    text = io.StringIO()
+    ids = rows["id"].tolist()
+    writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["id", "ancestor_list", "origin_time", "destruction_time", "generation", "species", "mate_id"])
     for own, parent, born, died, *rest, mate in rows[
         ["id", "parent_row", "born", "died", "generation", "species", "mate"]

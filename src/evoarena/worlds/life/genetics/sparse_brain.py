@@ -1,4 +1,4 @@
-"""A sparse brain: a list of links, arranged so that a decision touches only those that can change it."""
+"""A sparse brain is a list of links, ordered so that a decision reads only the links that can change it."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from evoarena.worlds.life.world_arrays import (
     Records,
 )
 
-SUMS = 16  # the outputs come first among the buffers' nodes, and the live middle nodes after this many
+SUMS = 16  # in `DecisionBuffers.nodes`, the outputs start at 0 and the live middle nodes start here
 
 
 class DecisionBuffers(NamedTuple):
@@ -53,11 +53,14 @@ def forward(
     buffers: DecisionBuffers,
 ) -> None:
     """Choose a creature's action and signals, reading input i at `values[start + offsets[i]]`."""
-    rows, nodes, used = buffers.rows, buffers.nodes, (SUMS + creature.live_middles + WIDTH - 1) // WIDTH
+    rows = buffers.rows
+    nodes = buffers.nodes
+    used = (SUMS + creature.live_middles + WIDTH - 1) // WIDTH
     for row in range(used):
         store(rows, row, 0.0)
     # Unsigned indices spare Numba's test for negative ones, which would be a third of the work.
-    middles, first = nodes[SUMS:], np.uint64(start)
+    middles = nodes[SUMS:]
+    first = np.uint64(start)
     for link in links[: creature.sensing_links]:
         middles[link.middle] += link.weight * values[first + offsets[link.source]]
     for row in range(SUMS // WIDTH, used):
@@ -80,23 +83,29 @@ def _middle_of(link: Link) -> np.uint8:
 
 @kernel
 def install(creature: Creature, links: Records, scratch: GenomeScratch, count: int) -> None:
-    """Make the first `count` links of `scratch.draft` a creature's brain. A node is live if it has both layers' links.
+    """Make the first `count` links of `scratch.draft` a creature's brain, in the order that `Creature` describes.
 
-    It counts and multiplies where it could branch, since no branch here could be predicted.
+    The loops count and multiply instead of branching, since the processor could predict no branch here.
     """
-    draft, in_layer, places = scratch.draft[:count], scratch.middles, scratch.middles[2]
+    draft = scratch.draft[:count]
+    in_layer = scratch.middles
+    places = scratch.middles[2]
     for middle in range(len(places)):
         in_layer[0, middle] = in_layer[1, middle] = 0
     for link in draft:
         link.middle = _middle_of(link)
         in_layer[link.layer, link.middle] = 1
-    is_live, middles, sensing, live = in_layer[0], 0, 0, 0
+    is_live = in_layer[0]
+    middles, sensing, live = 0, 0, 0
     for middle in range(len(places)):
         is_live[middle] &= in_layer[1, middle]
-        places[middle], middles = middles, middles + is_live[middle]
+        places[middle] = middles
+        middles += is_live[middle]
     for link in draft:
-        sensing, live = sensing + is_live[link.middle] * (1 - link.layer), live + is_live[link.middle]
-    creature.live_middles, creature.sensing_links, creature.live_links, creature.links = middles, sensing, live, count
+        sensing += is_live[link.middle] * (1 - link.layer)
+        live += is_live[link.middle]
+    creature.live_middles = middles
+    creature.sensing_links, creature.live_links, creature.links = sensing, live, count
     first, second, third = np.int64(0), np.int64(sensing), np.int64(live)  # the next free place in each part
     for link in draft:
         is_second, is_third = np.int64(is_live[link.middle] & link.layer), 1 - np.int64(is_live[link.middle])

@@ -42,7 +42,8 @@ def _move(arrays: WorldArrays, creature: Creature, quarter_turns: int) -> None:
     there = creature.cell + arrays.around[(creature.facing + quarter_turns) & 3]
     old, new = arrays.ground[creature.cell], arrays.ground[there]
     if is_free(new):
-        new.occupant, creature.cell = old.occupant, there
+        new.occupant = old.occupant
+        creature.cell = there
         old.occupant, old.energy = NOBODY, 0
         _pay(arrays, creature, new.cost)
 
@@ -63,7 +64,8 @@ def _attack(arrays: WorldArrays, creature: Creature, victim: Creature, params: L
 @inlined
 def _carry_out(arrays: WorldArrays, slot: int, params: LifeParams) -> None:
     creature = arrays.creatures[slot]
-    action, ahead = creature.action, arrays.ground[creature.cell + arrays.around[creature.facing]].occupant
+    action = creature.action
+    ahead = arrays.ground[creature.cell + arrays.around[creature.facing]].occupant
     if action == LifeAction.GROW:
         _grow(arrays, creature, params)
     elif action <= LifeAction.MOVE_RIGHT:
@@ -81,23 +83,28 @@ def _carry_out(arrays: WorldArrays, slot: int, params: LifeParams) -> None:
 
 @inlined
 def _begin(arrays: WorldArrays, count: int) -> None:
-    params, tally, schedule = arrays.params[0], arrays.tally[0], arrays.schedule
+    params = arrays.params[0]
+    tally = arrays.tally[0]
+    schedule = arrays.schedule
     for number in range(count - 1, 0, -1):
         other = below(arrays.dice, number + 1)
         schedule[number], schedule[other] = schedule[other], schedule[number]
-    tally.tick, tally.decisions = tally.tick + 1, tally.decisions + count
+    tally.tick += 1
+    tally.decisions += count
     if params.mark_fade:
         fade_marks(arrays.ground, params.mark_fade)
 
 
 @entry_point
 def act(arrays: WorldArrays, first: int, count: int) -> int:
-    """Let the schedule act, from `first` on. Gives how many have acted: it pauses while `overflow_slot` is set."""
-    params, tally, schedule = arrays.params[0], arrays.tally[0], arrays.schedule
+    """Let the schedule's creatures act, from `first` on. Gives where it stopped, which is early on `overflow_slot`."""
+    params = arrays.params[0]
+    tally = arrays.tally[0]
+    schedule = arrays.schedule
     if first == 0:
         _begin(arrays, count)
     age_limit = params.age_limit
-    # Not when it is seeded again: that would kill all the survivors, whom the newcomers may stir into breeding.
+    # The lower age limit is for the first seeding only. Later it would kill all the survivors, which may breed again.
     if tally.is_seeding and not tally.reseedings and params.seeding_age_limit:
         age_limit = min(age_limit or params.seeding_age_limit, params.seeding_age_limit)
     for number in range(first, count):
@@ -107,7 +114,7 @@ def act(arrays: WorldArrays, first: int, count: int) -> int:
             prefetch(arrays.ground, soon + row)
         slot = schedule[number]
         creature = arrays.creatures[slot]
-        # Its slot may hold a newborn by now, who has decided nothing.
+        # The scheduled creature may have died in this tick, and its slot may hold a newborn that has decided nothing.
         if not arrays.is_alive[slot] or creature.action == NOBODY:
             continue
         leave_mark(arrays.ground, creature, params)

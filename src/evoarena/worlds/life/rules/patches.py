@@ -1,4 +1,4 @@
-"""Rich and poisonous patches, which drift over the soil in straight lines, and come back in at the far side."""
+"""Rich and poisonous patches. They drift in straight lines, and wrap around at the edges of the map."""
 
 import math
 import zlib
@@ -14,11 +14,13 @@ from evoarena.worlds.life.world_arrays import Records
 
 
 class Patches:
-    """Their places follow from the soil and the tick alone, so a fork with another seed has the same."""
+    """The patches' places follow from the soil and the tick alone, so a fork with another seed has the same patches."""
 
     def __init__(self, settings: LifeSettings, ground: Records) -> None:
-        """The food that `ground` has now is taken for the soil's."""
-        self.soil, self._ground, self._settings = ground["food"].copy(), ground, settings
+        """`ground` must have no patches yet. Its food is kept as the `soil`: what a cell has outside any patch."""
+        self.soil = ground["food"].copy()
+        self._ground = ground
+        self._settings = settings
         foods = [settings.rich_food] * settings.rich_patches + [-settings.poison] * settings.poison_patches
         x, y, turn = seeds.stream(zlib.crc32(self.soil.tobytes()), "patches").random((3, len(foods)))
         velocity = settings.patch_speed * np.exp(2j * np.pi * turn)
@@ -37,7 +39,8 @@ def _paint(ground: Records, soil: Floats, paths: NDArray[np.float64], tick: int,
     for path in paths:
         x, y = path[0] + tick * path[2], path[1] + tick * path[3]
         for row in range(math.ceil(y - radius), math.floor(y + radius) + 1):
-            reach, first = math.sqrt(max(radius**2 - (row - y) ** 2, 0)), row % height * width
+            reach = math.sqrt(max(radius**2 - (row - y) ** 2, 0))
+            first = row % height * width
             for column in range(math.ceil(x - reach), math.floor(x + reach) + 1):
                 cell = ground[first + column % width]
                 cell.food = path[4] if cell.cost >= 0 else 0

@@ -15,14 +15,16 @@ from evoarena.worlds.life.world_arrays import BORDER, WALL
 
 Map = NDArray[np.float64]
 
-SIZE_LIMIT, PIXEL_LIMIT = 32 * MEGABYTE, 25_000_000
+SIZE_LIMIT = 32 * MEGABYTE
+PIXEL_LIMIT = 25_000_000
 _DARK = 0.1
 _POOR_YIELD = 0.1
 
 
 def make_terrain(settings: LifeSettings) -> tuple[Map, Map]:
-    """Food and cost, each (height, width)."""
-    rng, shape = seeds.stream(settings.seed, "terrain"), (settings.height, settings.width)
+    """Each cell's food and terrain cost, as two arrays of shape (height, width)."""
+    rng = seeds.stream(settings.seed, "terrain")
+    shape = (settings.height, settings.width)
     food, cost = rng.random((2, *shape))
     walls = np.zeros(shape, bool)
     corner = np.s_[BORDER : BORDER + settings.seeding_corner, BORDER : BORDER + settings.seeding_corner]
@@ -41,7 +43,7 @@ def make_terrain(settings: LifeSettings) -> tuple[Map, Map]:
 
 
 def _smooth_ranks(rng: np.random.Generator, shape: tuple[int, int], size: float) -> Map:
-    """Evenly spread from 0 to 1, and alike within about `size` cells."""
+    """Smooth noise: values that are spread evenly from 0 to 1, and are alike within about `size` cells."""
     frequency = np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1]))
     field = np.fft.irfft2(np.fft.rfft2(rng.standard_normal(shape)) * np.exp(-((1.3 * size * frequency) ** 2)), shape)
     return field.argsort(axis=None).argsort().reshape(shape) / field.size

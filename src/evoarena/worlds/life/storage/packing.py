@@ -1,4 +1,4 @@
-"""A world's memory, and its state as plain arrays."""
+"""Allocating a world's arrays, and packing them into a state of plain arrays and back."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.dice import new_dice
 from evoarena.kernels.lanes import Floats
 from evoarena.kernels.records import aligned_zeros, columns, dtype_of
-from evoarena.worlds.life.genetics.lineage import ROWS_A_CREATURE
+from evoarena.worlds.life.genetics.lineage import ROWS_PER_CREATURE
 from evoarena.worlds.life.genetics.sparse_brain import install
 from evoarena.worlds.life.genetics.variation import mutate_newborns, new_scratch
 from evoarena.worlds.life.life_settings import LifeSettings
@@ -33,11 +33,11 @@ from evoarena.worlds.life.world_arrays import (
 )
 
 COHORTS = 4
-LATER_TOTALS = ("reseedings",)  # which a state has only if they are not 0, so that older ones keep their digests
+LATER_TOTALS = ("reseedings",)  # left out of a state while 0, so that states from before them keep their digests
 
 
 def _row_for(links: int) -> int:
-    """With room to grow, in whole cache lines."""
+    """The width of a row for a brain of so many links, with room to grow, in whole cache lines."""
     return (links * 5 // 4 + MOST_NEW_LINKS + 7) // 8 * 8
 
 
@@ -50,7 +50,7 @@ def empty_arrays(settings: LifeSettings) -> WorldArrays:
         creatures=aligned_zeros((slots,), dtype_of(Creature)),
         is_alive=np.zeros(slots, bool),
         links=aligned_zeros((slots, _row_for(2 * settings.first_connections)), dtype_of(Link)),
-        lineage=np.zeros(ROWS_A_CREATURE * slots, dtype_of(Ancestor)),
+        lineage=np.zeros(ROWS_PER_CREATURE * slots, dtype_of(Ancestor)),
         schedule=np.zeros(slots, np.int32),
         around=neighbours(settings.width),
         action_counts=np.zeros(len(ACTIONS), np.int64),
@@ -60,31 +60,35 @@ def empty_arrays(settings: LifeSettings) -> WorldArrays:
         scratch=new_scratch(settings.max_connections, settings.middle_nodes),
     )
     arrays.params[0] = tuple(getattr(settings, name) for name in LifeParams.__annotations__)
-    arrays.ground["occupant"], arrays.tally["is_seeding"] = NOBODY, settings.seeding_count > 0
+    arrays.ground["occupant"] = NOBODY
+    arrays.tally["is_seeding"] = settings.seeding_count > 0
     return arrays
 
 
 def widened(arrays: WorldArrays, links: int) -> WorldArrays:
-    """With rows that hold a brain of so many links, and with a child that was waiting for that in its row."""
+    """The arrays, with rows wide enough for so many links. A child that waits in `overflow_slot` gets its row."""
     if links + MOST_NEW_LINKS > (old := arrays.links).shape[1]:
         used = arrays.tally[0]["slots_used"]
         arrays = arrays._replace(links=aligned_zeros((len(old), _row_for(links)), old.dtype))
         arrays.links.view(np.uint64)[:used, : old.shape[1]] = old.view(np.uint64)[:used]
     if (slot := arrays.overflow_slot[0]) != NOBODY:
-        count, arrays.overflow_slot[0] = arrays.creatures["links"][slot], NOBODY
+        count = arrays.creatures["links"][slot]
+        arrays.overflow_slot[0] = NOBODY
         arrays.links[slot, :count] = arrays.scratch.draft[:count]
     return arrays
 
 
 def sensors_of(arrays: WorldArrays, settings: LifeSettings) -> Sensors:
-    width, hidden = settings.width, settings.hidden_food
-    donors, situations = np.zeros(len(arrays.ground), np.int32), np.zeros(SITUATIONS + 1, np.int32)
+    width = settings.width
+    hidden = settings.hidden_food
+    donors = np.zeros(len(arrays.ground), np.int32)
+    situations = np.zeros(SITUATIONS + 1, np.int32)
     values = arrays.ground.view(np.float32)
     return Sensors(values, view_offsets(width), view_corner(width), hidden, donors, situations)
 
 
 class _LinkColumns(NamedTuple):
-    """All brains, one after the other. A large world has no memory for a second copy of them as records."""
+    """The links of all brains, as columns. A large world has no memory for a second copy of them as records."""
 
     weight: Floats
     layer: NDArray[np.uint8]
@@ -98,26 +102,33 @@ def _pack(arrays: WorldArrays, slots: NDArray[np.int64], out: _LinkColumns) -> N
     row = 0
     for slot in slots:
         for link in arrays.links[slot, : arrays.creatures[slot].links]:
-            out.weight[row], out.layer[row], out.middle[row] = link.weight, link.layer, link.middle
-            out.source[row], out.target[row], row = link.source, link.target, row + 1
+            out.weight[row] = link.weight
+            out.layer[row] = link.layer
+            out.middle[row] = link.middle
+            out.source[row], out.target[row] = link.source, link.target
+            row += 1
 
 
 @entry_point
 def _unpack(arrays: WorldArrays, slots: NDArray[np.int64], packed: _LinkColumns) -> None:
-    """Each brain is arranged anew, so a file need only be trusted for its links' ends."""
+    """Install each brain anew, so that neither the order of a file's links nor their `middle` need be trusted."""
     row = 0
     for slot in slots:
         for link in arrays.scratch.draft[: arrays.creatures[slot].links]:
-            link.weight, link.layer = packed.weight[row], packed.layer[row]
-            link.source, link.target, row = packed.source[row], packed.target[row], row + 1
+            link.weight = packed.weight[row]
+            link.layer = packed.layer[row]
+            link.source, link.target = packed.source[row], packed.target[row]
+            row += 1
         install(arrays.creatures[slot], arrays.links[slot], arrays.scratch, arrays.creatures[slot].links)
 
 
 def state_of(arrays: WorldArrays) -> dict[str, Any]:
     mutate_newborns(arrays)
-    slots, tally = np.flatnonzero(arrays.is_alive), arrays.tally[0]
+    slots = np.flatnonzero(arrays.is_alive)
+    tally = arrays.tally[0]
     count = arrays.creatures["links"][slots].sum()
-    _pack(arrays, slots, links := _LinkColumns(*(np.zeros(count, arrays.links.dtype[n]) for n in _LinkColumns._fields)))
+    links = _LinkColumns(*(np.zeros(count, arrays.links.dtype[name]) for name in _LinkColumns._fields))
+    _pack(arrays, slots, links)
     totals = {name: value.item() for name, value in columns(arrays.tally).items()}
     return {
         "tally": {name: value for name, value in totals.items() if value or name not in LATER_TOTALS},
@@ -131,8 +142,9 @@ def state_of(arrays: WorldArrays) -> dict[str, Any]:
 
 
 def restored(arrays: WorldArrays, state: Mapping[str, Any]) -> WorldArrays:
-    """Into empty arrays of the same size."""
-    slots, arrays = np.array(state["slots"]), widened(arrays, int(state["creatures"]["links"].max(initial=0)))
+    """Fill empty arrays from a state. They must be made for the same size of map and of population."""
+    slots = np.array(state["slots"])
+    arrays = widened(arrays, int(state["creatures"]["links"].max(initial=0)))
     places: dict[str, tuple[Records, Any]] = {
         "tally": (arrays.tally, slice(None)),
         "ground": (arrays.ground, slice(None)),
@@ -142,7 +154,8 @@ def restored(arrays: WorldArrays, state: Mapping[str, Any]) -> WorldArrays:
     for part, (records, where) in places.items():
         for name in state[part].keys() & set(records.dtype.names or ()):
             records[name][where] = state[part][name]
-    arrays.is_alive[slots], arrays.action_counts[:] = True, state["action_counts"]
+    arrays.is_alive[slots] = True
+    arrays.action_counts[:] = state["action_counts"]
     links = (np.require(state["links"][name], requirements="W") for name in _LinkColumns._fields)
     _unpack(arrays, slots, _LinkColumns(*links))
     return arrays

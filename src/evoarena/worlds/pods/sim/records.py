@@ -20,12 +20,12 @@ class Pod:
     vx: Double
     vy: Double
     heading: Double  # in radians, never wrapped
-    mark_x: Double  # where the stretch that is tested against the goal began
+    mark_x: Double  # where the pod was when it was last tested for passing its checkpoint
     mark_y: Double
     goal_x: Double
     goal_y: Double
     progress: int  # checkpoints passed + 1
-    clock: int  # a team's is the larger of its two
+    clock: int  # turns left to pass a checkpoint; a team's clock is the larger of its two pods'
     shield: int
     boost_spent: int
     impulse: Double  # of this turn's last bounce, or 0
@@ -44,7 +44,7 @@ class Course(NamedTuple):
     checkpoints: NDArray[np.float64]
     finish: int  # the progress of a pod that has finished
     collisions: bool
-    clock: int  # after a pass
+    clock: int  # what a pod's clock is set to when it passes a checkpoint
     max_thrust: float
 
 
@@ -67,9 +67,12 @@ def new_commands() -> Commands:
 def starting_grid(course: Course) -> Pods:
     (x, y), (goal_x, goal_y) = course.checkpoints[:2]
     distance = math.sqrt((goal_x - x) * (goal_x - x) + (goal_y - y) * (goal_y - y))
-    pods, offsets = np.zeros(PODS, dtype_of(Pod)), np.array(START_OFFSETS)
+    pods = np.zeros(PODS, dtype_of(Pod))
+    offsets = np.array(START_OFFSETS)
     pods["x"] = np.floor(x + (goal_y - y) / distance * offsets + 0.5)
     pods["y"] = np.floor(y - (goal_x - x) / distance * offsets + 0.5)
-    pods["heading"], pods["progress"], pods["clock"] = -(math.pi / 180), 1, CLOCK
+    pods["heading"] = -(math.pi / 180)
+    pods["progress"] = 1
+    pods["clock"] = CLOCK
     pods["goal_x"], pods["goal_y"] = goal_x, goal_y
     return pods

@@ -28,9 +28,9 @@ from evoarena.worlds.pods.tuning.tuning_task import WORLD, Trial, TuningSettings
 @displayed
 @dataclass(frozen=True)
 class TuningResult:
-    """`bot` is the command with the best `values` before it, and `start` is the bot before tuning.
+    """`bot` is the command with the best `values` set in front of it, and `start` is the bot before tuning.
 
-    `check` is a match of those two, in that order, on fresh maps; None if the run was interrupted.
+    `check` is a match of `bot` against `start` on fresh maps, or None if the run was interrupted.
     """
 
     values: dict[str, float]
@@ -56,9 +56,14 @@ def _check_command(bot: str, constants: Sequence[Constant]) -> None:
 def _tried_start(
     bot: str, constants: list[Constant], asked: Mapping[str, Any], evaluator: Evaluator, notify: Notify
 ) -> str:
-    """The bot before tuning, after trial games: as it is, with every constant near its middle, and with each moved."""
+    """Check the bot in trial games, and give the command that stands for it before tuning.
+
+    The bot plays as it is, then with every constant near the middle of its range, and then with each constant moved in
+    turn, to see whether the bot reads that constant.
+    """
     start = bot
-    settings, count = TuningSettings.parse({**asked, "preset": bot}), len(constants)
+    settings = TuningSettings.parse({**asked, "preset": bot})
+    count = len(constants)
     prepare([settings.against] if settings.against else [])
     points = [np.full(count, 0.0123), *(0.0123 + 0.7 * np.eye(count))]
     middle, *moved = (with_values(bot, values_at(constants, point)) for point in points)
@@ -89,12 +94,13 @@ def tune(
 ) -> TuningResult:
     """Evolve the constants that a bot's command reads from the environment, each "NAME=LOW:HIGH" or "…:HIGH:int".
 
-    Candidates play `against` a bot, by default this one as it is. The best then plays `check_games` against its start.
-    The other arguments are as for `evoarena.train`.
+    Candidates play the bot `against`, by default the untuned bot. The best candidate then plays `check_games` against
+    the untuned bot. The other arguments are as for `evoarena.train`.
     """
     if not 2 <= check_games <= MAX_GAMES:
         raise InputError(f"the check has 2 to {MAX_GAMES:,} games, not {check_games}")
-    constants, notify = parse_constants(params), options.notify
+    constants = parse_constants(params)
+    notify = options.notify
     _check_command(bot, constants)
     options = options.with_settings(params=params, against=against, league=league)
     with open_evaluator(options.workers, options.cluster) as evaluator:
@@ -103,7 +109,8 @@ def tune(
             TuningSettings, lambda _: {bot: {}}, lambda chosen, _: TuningTask(chosen, chosen.against or start)
         )
         result = carry_out(plan_evolution(WORLD, recipe, options), options, evaluator)
-    values, check = result.champion.about["values"], None
+    values = result.champion.about["values"]
+    check = None
     chosen = TuningSettings.parse(result.champion.about["settings"])
     if not result.interrupted:
         notify(f"Checking the best values in {check_games} fresh games.")
