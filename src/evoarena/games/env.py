@@ -41,7 +41,8 @@ class Env:
         self._batch = self._game.batch(int(count))
         self._notify = notify
         self._has_overruled = False
-        self._seed, self._resets = seed, 0
+        self._seed = seed
+        self._resets = 0
         self.reset()
         self._resets = 0  # so that a first `reset()` begins the same episodes
 
@@ -83,7 +84,8 @@ class Env:
         seed, resets = (self._seed, self._resets) if seed is None else (seed, 0)
         chosen = self._picked(slice(None) if episodes is None else np.asarray(episodes))
         self._batch.reset(chosen, episode_seeds(seed, "env", len(chosen), resets))
-        self._seed, self._resets = seed, resets + 1
+        self._seed = seed
+        self._resets = resets + 1
         self._raise_any_fault()
 
     def _picked(self, episodes: Any) -> Indices:
@@ -150,7 +152,8 @@ class Env:
 
     def winner(self) -> NDArray[np.int64]:
         """The team that has won each episode. −1 is a draw, an episode that goes on, or a game that nobody wins."""
-        batch, spec = self._batch, self._game.spec
+        batch = self._batch
+        spec = self._game.spec
         if spec.has_winner:
             return batch.winners.copy()
         if not spec.is_contest:

@@ -28,7 +28,8 @@ def load_game(source: GameSource, notify: Notify) -> Game:
     stop_if_importing()
     if not isinstance(source, World | str | os.PathLike):
         raise InputError(f"expected a World, a game's file or a Gymnasium id, and got {source!r:.60}")
-    text, game = "" if isinstance(source, World) else os.fspath(source), None
+    text = "" if isinstance(source, World) else os.fspath(source)
+    game = None
     if isinstance(source, World):
         game = _kind("custom").of_world(source, notify)
     elif split_source(text)[0].suffix.lower() == ".py":

@@ -91,7 +91,9 @@ def _copied_as_they_are(
     """The usual case, in loops without branches: copy the actions, and give whether the seats' are within the rules."""
     flag = faults = 0
     for action in range(len(controls)):
-        options, low, high = controls[action].options, controls[action].low, controls[action].high
+        options = controls[action].options
+        low = controls[action].low
+        high = controls[action].high
         for row in range(seats.size):
             value = actions.flat[row * len(controls) + action] = asked.flat[row * len(controls) + action]
             if options:

@@ -8,8 +8,12 @@ from evoarena.brains.network import CellChoice, Dense, Layer, Network
 from evoarena.games.senses import Grid
 from evoarena.games.spec import Spec
 
-_MOST_PER_CELL, _MOST_OTHERS, _LEAST_CELLS = 64, 2, 9
-_FILTERS, _BOARD_FILTERS, _ENTITY_UNITS = (8,), (16, 16), (24,)
+_MOST_PER_CELL = 64
+_MOST_OTHERS = 2
+_LEAST_CELLS = 9
+_FILTERS = (8,)
+_BOARD_FILTERS = (16, 16)
+_ENTITY_UNITS = (24,)
 
 
 def network_for(
@@ -22,7 +26,8 @@ def network_for(
         if isinstance(shape, Grid):
             is_chosen_from = head is not None and head.encoder == number
             own = tuple(filters or (_BOARD_FILTERS if is_chosen_from else _FILTERS))
-            channels, has_kinds = shape.kinds or shape.planes or 1, shape.kinds is not None
+            channels = shape.kinds or shape.planes or 1
+            has_kinds = shape.kinds is not None
             encoders.append(GridEncoder(start, shape.rows, shape.columns, channels, has_kinds, own, is_chosen_from))
         else:
             encoders.append(

@@ -10,7 +10,8 @@ from evoarena.games.rounds import Numbers
 from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import Floats
 
-_LEAST_SPREAD, _LARGEST = 1e-9, 1e29
+_LEAST_SPREAD = 1e-9
+_LARGEST = 1e29
 
 
 def fixed_scaling(observations: Numbers) -> Scaling:
@@ -49,7 +50,8 @@ class Moments(NamedTuple):
         A sense that mostly keeps one value there, such as a score, has a spread that says nothing of how far a better
         player will move it. Its floor is its own size, or half its declared range up to 1.
         """
-        mean, usual = observations.mean(axis=0), np.median(observations, axis=0)
+        mean = observations.mean(axis=0)
+        usual = np.median(observations, axis=0)
         is_still = (observations == usual).mean(axis=0) > 0.5
         declared = np.where(half_ranges < _LARGEST, np.minimum(half_ranges, 1), 0)
         size = np.maximum(np.abs(observations).max(axis=0), declared)
@@ -70,8 +72,10 @@ class Moments(NamedTuple):
         """With more observations, given as the sums of their distances from `scaling.centre`, and of the squares."""
         if not steps:
             return self
-        total, offset = self.steps + steps, sums / steps
-        shift, variance = self.scaling.centre + offset - self.mean, np.maximum(squares / steps - offset**2, 0)
+        total = self.steps + steps
+        offset = sums / steps
+        shift = self.scaling.centre + offset - self.mean
+        variance = np.maximum(squares / steps - offset**2, 0)
         pooled = (self.steps * self.variance + steps * variance + shift**2 * self.steps * steps / total) / total
         return Moments(total, self.mean + shift * steps / total, pooled, self.floor, self.fixed)
 

@@ -207,7 +207,8 @@ class Played:
         """Several rounds of the same genomes, or along axis 0, several shares of genomes in the same round."""
         if len(parts) == 1:
             return parts[0]
-        first, winners = parts[0], [part.winners for part in parts if part.winners is not None]
+        first = parts[0]
+        winners = [part.winners for part in parts if part.winners is not None]
         return cls(
             first.seat_teams,
             np.concatenate([part.teams for part in parts]) if axis else first.teams,

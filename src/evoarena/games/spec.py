@@ -13,7 +13,8 @@ from evoarena.brains.controls import MAX_OUTPUTS, Choice, Control, option_counts
 from evoarena.errors import InputError
 from evoarena.games.senses import MAX_SENSES, Structure
 
-MAX_PLAYERS, MAX_STEPS = 16, 2**62
+MAX_PLAYERS = 16
+MAX_STEPS = 2**62
 RANDOM = "random"
 """The player that every game has. It takes any allowed option, and any value in an action's range."""
 
@@ -24,7 +25,8 @@ DRAW = -1
 """The winner of an episode that no team has won."""
 
 _MOST_GROUPS = 16
-_LAST_NUMBER, _NUMBERS = re.compile(r"[_\-. ]*\d+$"), re.compile(r"[\d_\-.,\[\] ]+$")
+_LAST_NUMBER = re.compile(r"[_\-. ]*\d+$")
+_NUMBERS = re.compile(r"[\d_\-.,\[\] ]+$")
 
 
 @dataclass(frozen=True, kw_only=True)

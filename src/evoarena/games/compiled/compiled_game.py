@@ -87,7 +87,8 @@ class CompiledGame(MachineGame):
 
     def _fingerprint(self, *, with_scripts: bool) -> Fingerprint:
         """What a game does not declare is left out, so that a game of an earlier release keeps its fingerprint."""
-        world, spec = self._declared, self.spec
+        world = self._declared
+        spec = self.spec
         scripts = dict(world.scripted) if with_scripts else {}
         facts = repr((spec.senses, spec.actions, spec.max_steps, spec.players, tuple(scripts)))
         functions = world.reset, world.sense, world.legal, world.act, *scripts.values()
@@ -137,7 +138,8 @@ class _PythonRules(MachineRules):
         return self._game._compiled.addresses(family)
 
     def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
-        failure, place = super().failure(marker, steps, error), place_of(error, self._game._hash.functions)
+        failure = super().failure(marker, steps, error)
+        place = place_of(error, self._game._hash.functions)
         return failure if failure is error else InputError(f"{failure}{shown(place)}")
 
     def draw(self, state: State, canvas: Canvas) -> bool:

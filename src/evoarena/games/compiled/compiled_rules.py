@@ -40,9 +40,12 @@ class CompiledRules:
     def __init__(
         self, functions: dict[str, Any], names: list[str], spec: Spec, layout: StateLayout, fingerprint: Fingerprint
     ) -> None:
-        self._spec, self._layout, self._key = spec, layout, code_key(layout, fingerprint)
+        self._spec = spec
+        self._layout = layout
+        self._key = code_key(layout, fingerprint)
         self._is_cached = fingerprint.is_whole
-        self._functions, self._used = functions, fingerprint.functions
+        self._functions = functions
+        self._used = fingerprint.functions
         self._names = dict(zip(functions, names, strict=False))
         self._copies = GuardedCopies(self._key, layout, fingerprint, list(functions.values()))
         self._compiled: dict[Family, tuple[MachineCode, list[int]]] = {}
@@ -63,7 +66,8 @@ class CompiledRules:
         return f"{self._key}_{list(self._functions).index(kind)}"
 
     def _address(self, code: MachineCode, kind: str) -> int:
-        name, attempts = self._name(kind), list[dict[FunctionType, Exception]]()
+        name = self._name(kind)
+        attempts = list[dict[FunctionType, Exception]]()
         with contextlib.suppress(Exception):  # a helper with a signature is compiled as it is copied
             for form in self._forms(kind, self._copies.of(self._functions[kind])):
                 attempts.append(failures := {})
@@ -106,7 +110,8 @@ class CompiledRules:
 
     def _forms(self, kind: str, rule: Any) -> Iterator[Any]:
         """The ways in which a rule may be written, each as an entry calls it."""
-        players, count = self._spec.players, len(self._spec.actions)
+        players = self._spec.players
+        count = len(self._spec.actions)
 
         def fill_alone(state: Any, player: int, out: Any) -> None:
             rule(state, out)

@@ -66,7 +66,9 @@ _GENERAL = "Keep to numbers, tuples, arrays, math and the common NumPy functions
 
 def python_error(error: BaseException, functions: Sequence[FunctionType], layout: StateLayout) -> str:
     """What the interpreter raised, with a guess at a misspelt name, and the line."""
-    place, name, text = place_of(error, functions), getattr(error, "name", None), f"{type(error).__name__}: {error}"
+    place = place_of(error, functions)
+    name = getattr(error, "name", None)
+    text = f"{type(error).__name__}: {error}"
     if isinstance(error, NameError) and name:
         text += _guess(name, _names_at(place, functions))
     elif isinstance(error, AttributeError) and name and type(error.obj).__name__ == layout.declaration.__name__:
@@ -123,7 +125,8 @@ def _no_field(name: str, layout: StateLayout) -> str:
 
 def _place(error: Exception, function: FunctionType) -> Place:
     """From the error, or from the step that Numba was at when it raised, or else the function's first line."""
-    places, file = places_in(function), function.__code__.co_filename
+    places = places_in(function)
+    file = function.__code__.co_filename
     frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
     holders = [error, *(names.get(name) for names in reversed(frames) for name in ("inst", "self"))]
     spots = [getattr(holder, "__dict__", {}).get("loc") for holder in holders]

@@ -41,7 +41,8 @@ class Copies(ABC):
         return found
 
     def _copy(self, function: FunctionType, original: Any) -> None:
-        names, cells = tuple(names_in(function)), tuple(CellType() for _ in function.__closure__ or ())
+        names = tuple(names_in(function))
+        cells = tuple(CellType() for _ in function.__closure__ or ())
         scope = {"__name__": __name__, "__builtins__": builtins}
         copy = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
         copy.__kwdefaults__ = function.__kwdefaults__

@@ -136,7 +136,8 @@ def _is_updated_in_place(code: Any, step: Any) -> bool:
 def _views_of(code: Any, field: str) -> set[str]:
     """The variables that may share memory with a field."""
     steps = [step for block in code.blocks.values() for step in block.find_insts(ir.Assign)]
-    found, count = {step.target.name for step in steps if _reads(step.value, field)}, 0
+    found = {step.target.name for step in steps if _reads(step.value, field)}
+    count = 0
     while count < len(found):
         count = len(found)
         for step in steps:

@@ -28,7 +28,8 @@ class MachineSide:
         return int(self._batch.dice[0] if call.function == "act" else self._players_dice[0, call.player])
 
     def make(self, call: Call) -> Outputs:
-        batch, seat = self._batch, call.player
+        batch = self._batch
+        seat = call.player
         batch.acting[0] = np.arange(batch.spec.players) == seat
         match call.function.partition(" "):
             case "reset", _, _:

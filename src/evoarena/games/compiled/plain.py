@@ -18,9 +18,12 @@ from evoarena.games.compiled.places import Place
 from evoarena.games.compiled.state import StateLayout
 from evoarena.games.spec import Spec
 
-_EPISODES, _LONGEST = 200, 1000
+_EPISODES = 200
+_LONGEST = 1000
 _MOST_WORK = 1_200_000  # in lines of Python, which makes about a second
-_WORK_A_CALL, _WORK_A_FIELD, _BYTES_A_LINE = 100, 10, 200
+_WORK_A_CALL = 100
+_WORK_A_FIELD = 10
+_BYTES_A_LINE = 200
 
 Outputs = dict[str, Any]
 """What a call wrote or returned, by the name of the parameter or the result."""
@@ -63,9 +66,11 @@ class PlainGame:
     """`stores` has the place of the latest assignment to each field."""
 
     def __init__(self, functions: Mapping[str, Any], spec: Spec, layout: StateLayout) -> None:
-        self.spec, self.layout = spec, layout
+        self.spec = spec
+        self.layout = layout
         self.stores: dict[str, Place] = {}
-        self._copies, self._work = _PlainCopies(), 0
+        self._copies = _PlainCopies()
+        self._work = 0
         self._functions = {name: self._copies.of(function) for name, function in functions.items() if function}
         fields = len(layout.dtype.names or ())
         self._work_a_call = _WORK_A_CALL + _WORK_A_FIELD * fields + layout.dtype.itemsize // _BYTES_A_LINE
@@ -80,13 +85,16 @@ class PlainGame:
 
     def new_state(self, values: Mapping[str, Any], stored: Callable[[str, Any], Any] | None = None) -> Any:
         """An object like the user's State, without room for other fields. `stored` may alter what a field is given."""
-        layout, stores, keep = self.layout, self.stores, stored or self.as_declared
+        layout = self.layout
+        stores = self.stores
+        keep = stored or self.as_declared
 
         def set_field(state: Any, name: str, value: Any) -> None:
             if name not in vars(state):
                 raise AttributeError(f"the state has no field '{name}'", name=name, obj=state)
             caller = sys._getframe(1)
-            vars(state)[name], stores[name] = keep(name, value), Place(caller.f_code.co_filename, caller.f_lineno)
+            vars(state)[name] = keep(name, value)
+            stores[name] = Place(caller.f_code.co_filename, caller.f_lineno)
 
         members = {
             name: member
@@ -130,7 +138,8 @@ class PlainGame:
         on_overflow: Callable[..., None] | None = None,
     ) -> Outputs:
         """Raises what the game raises. `watch` is given the events of `sys.settrace`, and `on_overflow` NumPy's."""
-        function, results = self._functions[call.function], kind_of(call.function, self.spec).results
+        function = self._functions[call.function]
+        results = kind_of(call.function, self.spec).results
         given = dict(arguments)
         if call.function.startswith("script"):
             given["actions"] = arguments["actions"].view(_OwnActions)
@@ -182,7 +191,8 @@ class PlainGame:
 
     def _play_episode(self, make: Callable[[Call], Outputs], seed: int) -> None:
         """By the seed, players act at random, hold their actions for a while, or follow a script."""
-        spec, rng = self.spec, seeds.stream(0, "check", seed)
+        spec = self.spec
+        rng = seeds.stream(0, "check", seed)
         styles = ["random", "steady", *(name for name in self._functions if name.startswith("script"))]
         wishes = rng.uniform(-1, 1, (spec.players, len(spec.outputs)))
         make(Call("reset", seed, 1))
@@ -191,7 +201,8 @@ class PlainGame:
                 make(Call("redeal", seed, step, seed % spec.players))
             actions = []
             for player in range(spec.players):
-                style, about = styles[(seed + player) % len(styles)], (seed, step, player)
+                style = styles[(seed + player) % len(styles)]
+                about = (seed, step, player)
                 if "acting" in self._functions and not make(Call("acting", *about))["acts"]:
                     actions.append(np.zeros(len(spec.actions), np.float32))
                     continue
@@ -209,7 +220,9 @@ class PlainGame:
 
     def first_error(self) -> tuple[Call, BaseException] | None:
         """Plays in the interpreter alone."""
-        state, dice, latest = None, 0, Call("reset", 0, 1)
+        state = None
+        dice = 0
+        latest = Call("reset", 0, 1)
 
         def make(call: Call) -> Outputs:
             nonlocal state, dice, latest

@@ -61,7 +61,8 @@ def scope_of(function: FunctionType) -> dict[str, Any]:
 
 def values_loaded(function: FunctionType) -> Iterator[object]:
     """For each of `instructions_of` a function: the global or module attribute that it loads, `Missing`, or None."""
-    scope, value = scope_of(function), None
+    scope = scope_of(function)
+    value = None
     for step in instructions_of(function):
         if step.opname == "LOAD_GLOBAL":
             value = scope.get(step.argval, Missing(step.argval, None))
@@ -92,8 +93,11 @@ class Fingerprint:
     """
 
     def __init__(self, values: Iterable[object]) -> None:
-        self.is_whole, self.can_crash = True, False
-        self._hash, self._seen, self._callers = hashlib.sha256(), list[object](), list[FunctionType]()
+        self.is_whole = True
+        self.can_crash = False
+        self._hash = hashlib.sha256()
+        self._seen = list[object]()
+        self._callers = list[FunctionType]()
         for value in values:
             self._add(value)
         self.digest = self._hash.hexdigest()[:16]
@@ -142,7 +146,8 @@ class Fingerprint:
             return
         self._seen.append(function)
         self._callers.append(function)
-        code, cells = function.__code__, [cell.cell_contents for cell in function.__closure__ or ()]
+        code = function.__code__
+        cells = [cell.cell_contents for cell in function.__closure__ or ()]
         if isinstance(doc := function.__doc__, str) and code.co_consts[:1] == (doc,):
             code = code.replace(co_consts=("", *code.co_consts[1:]))
         self._add((code, function.__defaults__, cells, list(globals_of(function).items())))

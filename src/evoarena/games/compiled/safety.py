@@ -81,7 +81,9 @@ class GuardedCopies(Copies):
 
     def __init__(self, mark: str, layout: StateLayout, fingerprint: Fingerprint, rules: list[Any]) -> None:
         super().__init__()
-        self._mark, self._layout, self._functions = mark, layout, fingerprint.functions
+        self._mark = mark
+        self._layout = layout
+        self._functions = fingerprint.functions
         self._inlined = [] if fingerprint.can_crash else [helper_of(rule) for rule in rules]
         self.failures: dict[FunctionType, Exception] = {}
 
@@ -110,11 +112,14 @@ class GuardedCopies(Copies):
             wrapped.disable_compile()
 
     def _compiler(self, function: FunctionType) -> type:
-        layout, number, failures = self._layout, self._functions.index(function), self.failures
+        layout = self._layout
+        number = self._functions.index(function)
+        failures = self.failures
 
         class Compiler(compiler.CompilerBase):  # type: ignore[misc]
             def define_pipelines(self) -> list[Any]:
-                self.state.layout, self.state.function_number = layout, number
+                self.state.layout = layout
+                self.state.function_number = number
                 pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
                 for ours in (_count_rounds, call_stand_ins, unify_tables, copy_into_array_fields):
                     pipeline.add_pass_after(ours, untyped_passes.InlineInlinables)

@@ -37,7 +37,9 @@ def _shifted_sine(real: Any, terms: int, quarters: int) -> Callable[[float], flo
         turns = shifted - _ROUNDER
         rest = real(_multiply_add(turns, -_HALF_PI_REST, _multiply_add(turns, -math.pi / 2, np.float64(x))))
         rest = rest if abs(rest) < 1 else rest * real(0)  # an angle so large that it has no digits left
-        square, odd_sum, even_sum = rest * rest, odd[0], even[0]
+        square = rest * rest
+        odd_sum = odd[0]
+        even_sum = even[0]
         for term in range(1, terms):
             odd_sum, even_sum = _multiply_add(odd_sum, square, odd[term]), _multiply_add(even_sum, square, even[term])
         values = _multiply_add(odd_sum * square, rest, rest), _multiply_add(even_sum, square, real(1))

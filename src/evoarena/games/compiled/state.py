@@ -36,7 +36,8 @@ class StateLayout:
             hints = typing.get_type_hints(declaration)
         except (NameError, TypeError) as error:
             raise NotCompilableError(f"a compiled state is a class with annotated fields: {error}") from None
-        self.declaration, example = declaration, _example(declaration)
+        self.declaration = declaration
+        example = _example(declaration)
         self.defaults = {name: value for name in hints if (value := _default(example, name)) is not None}
         if not hints:
             raise NotCompilableError(

@@ -22,7 +22,8 @@ from evoarena.games.compiled.plain import Call, Outputs, PlainGame, UsageError
 _KEPT = 2e-6  # the gap, as `gaps` measures it, up to which the interpreter keeps its own value
 _VISIBLE = 0.01  # a gap that is worth a notice
 _MOST_LOST = 1e-3
-_SHAKES, _SHAKE = 6, 3e-7
+_SHAKES = 6
+_SHAKE = 3e-7
 _WIDER = "Declare it np.float64."
 _OTHER = (
     "Compiled integers wrap at 64 bits, an integer to a negative power is 0, and assigning to an array field copies. "
@@ -69,7 +70,10 @@ class Twin:
     def __init__(
         self, plain: PlainGame, machine: MachineCalls, names: dict[str, str], functions: Sequence[FunctionType]
     ) -> None:
-        self._plain, self._machine, self._names, self._functions = plain, machine, names, functions
+        self._plain = plain
+        self._machine = machine
+        self._names = names
+        self._functions = functions
         self._layout = plain.layout
         self._notice: str | None = None
         self._narrow = [name for name in plain.layout.dtype.names or () if plain.layout.dtype[name].base.char in "efF"]
@@ -135,7 +139,8 @@ class Twin:
 
     def _judge(self, start: _Start, ours: Values, theirs: Values, keys: list[str], earlier: dict[str, Any]) -> None:
         """Raises unless rounding explains the differences."""
-        keys, stores = sorted(keys, key=lambda key: not key.startswith("state.")), dict(self._plain.stores)
+        keys = sorted(keys, key=lambda key: not key.startswith("state."))
+        stores = dict(self._plain.stores)
         for key in keys:
             if cause := self._misfit(key, ours[key]):
                 raise self._difference(start, key, ours, theirs, cause, stores.get(key.removeprefix("state.")))
@@ -162,7 +167,8 @@ class Twin:
         """The cause, if a field's type cannot hold what Python gave it."""
         if not key.startswith("state."):
             return None
-        kind, given = self._layout.declared_dtype[key.removeprefix("state.")].base, np.asarray(value)
+        kind = self._layout.declared_dtype[key.removeprefix("state.")].base
+        given = np.asarray(value)
         if kind.kind in "fc":
             return "The field holds real numbers." if given.dtype.kind == "c" != kind.kind else None
         if kind.kind == "b":
@@ -210,7 +216,8 @@ class Twin:
             if np.abs(value).max() < 2**14 if name in self._layout.arrays else abs(value) < 2**14:
                 continue  # below that, 32 bits lose less than the limit
             with np.errstate(invalid="ignore"):
-                lost, change = self._lost(name, value), np.abs(value - earlier[name])
+                lost = self._lost(name, value)
+                change = np.abs(value - earlier[name])
             if ((lost > _MOST_LOST) & (change > 0) & (lost > 0.1 * change)).any():
                 cause = f"The field is a float of 32 bits, which has about 7 digits. {_WIDER}"
                 raise self._difference(start, key, ours, theirs, cause, self._plain.stores.get(name))
@@ -268,13 +275,15 @@ class Twin:
 
     def _trace(self, start: _Start, key: str) -> tuple[Place | None, Place | None]:
         """The line that last sets a value in a call, and the first at which NumPy's integers overflow."""
-        state, arguments = self._plain.new_state(_copied(start.fields)), self._plain.arguments(start.call, start.dice)
+        state = self._plain.new_state(_copied(start.fields))
+        arguments = self._plain.arguments(start.call, start.dice)
 
         def current() -> bytes:
             return np.asarray((arguments | _as_values(vars(state))).get(key, 0)).tobytes()
 
         line = changed = overflow = None
-        seen, returns = current(), list[tuple[Place, Any]]()
+        seen = current()
+        returns = list[tuple[Place, Any]]()
 
         def watch(frame: FrameType, event: str, value: Any) -> None:
             nonlocal line, changed, seen
@@ -314,7 +323,8 @@ class Twin:
         return _DifferenceError(f"{self._at(start.call)}: {what}. {cause}{shown(place)}")
 
     def _label(self, key: str, index: tuple[Any, ...]) -> str:
-        spec, where = self._plain.spec, f"[{', '.join(map(str, index))}]" if index else ""
+        spec = self._plain.spec
+        where = f"[{', '.join(map(str, index))}]" if index else ""
         if key.startswith("state."):
             return f"the field '{key.removeprefix('state.')}'{f' at {where}' if where else ''}"
         if key == "senses":

@@ -27,7 +27,8 @@ class Actions:
     """
 
     def __init__(self, space: Any) -> None:
-        self.space, self._leaves = space, list(leaves(space, "action"))
+        self.space = space
+        self._leaves = list(leaves(space, "action"))
         for leaf in self._leaves:
             if not isinstance(leaf.space, _KINDS):
                 raise InputError(
@@ -60,7 +61,8 @@ class Actions:
 
     def random(self, allowed: NDArray[np.bool_], rng: np.random.Generator) -> Floats:
         """A row of any allowed options, and of values all over their ranges."""
-        count, (centre, spread) = len(self._is_bounded), self.scaling or (0, 1)
+        count = len(self._is_bounded)
+        centre, spread = self.scaling or (0, 1)
         draws = np.where(self._is_bounded, rng.uniform(-1, 1, count), rng.standard_normal(count))
         return decode(self.controls, np.add(centre, np.multiply(spread, draws)), allowed)
 
@@ -140,15 +142,19 @@ def _bounds(space: Any) -> Numbers:
 
 def _builder(space: Any, columns: Iterator[Numbers]) -> Callable[[], Any]:
     if isinstance(space, spaces.Dict):
-        keys, parts = list(space.spaces), [_builder(part, columns) for part in space.spaces.values()]
+        keys = list(space.spaces)
+        parts = [_builder(part, columns) for part in space.spaces.values()]
         return lambda: [dict(zip(keys, row, strict=True)) for row in zip(*map(operator.call, parts), strict=True)]
     if isinstance(space, spaces.Tuple):
         parts = [_builder(part, columns) for part in space.spaces]
         return lambda: list(zip(*map(operator.call, parts), strict=True))
-    own, dtype, start = next(columns), space.dtype, getattr(space, "start", 0)
+    own = next(columns)
+    dtype = space.dtype
+    start = getattr(space, "start", 0)
     shape = (len(own), *space.shape)
     if isinstance(space, spaces.Discrete):
-        first, column = int(start), own[:, 0]
+        first = int(start)
+        column = own[:, 0]
         return lambda: [first + index for index in column.astype(int).tolist()]
     if dtype.kind == "f":
         return lambda: own.astype(dtype).reshape(shape)

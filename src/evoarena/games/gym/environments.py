@@ -58,7 +58,8 @@ class _Watchdog(threading.local):
         if self._timer:
             self._timer.cancel()
         faulthandler.cancel_dump_traceback_later()
-        self.seconds, self._timer = seconds, None
+        self.seconds = seconds
+        self._timer = None
         if seconds:
             self._timer = threading.Timer(seconds, _give_up)
             self._timer.daemon = True

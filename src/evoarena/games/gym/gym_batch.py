@@ -142,11 +142,14 @@ class GymBatch(Batch):
         self.fail(episode, cause)
 
     def _act(self) -> None:
-        actions, rows = self._wiring.actions, self._rows
+        actions = self._wiring.actions
+        rows = self._rows
         rows[:] = self.actions[:, 0]
         if actions.scaling:
             np.minimum(np.maximum(rows, actions.low, out=rows), actions.high, out=rows)
-        chosen, steps, rewards = self._build(), self.steps.tolist(), [0.0] * self.count
+        chosen = self._build()
+        steps = self.steps.tolist()
+        rewards = [0.0] * self.count
         for episode, is_over in enumerate(self.is_over.tolist()):
             if is_over:
                 continue
@@ -160,7 +163,8 @@ class GymBatch(Batch):
                     self._see(episode, observation, info)
             except Exception as error:
                 self.fail(episode, _cause_of(error))
-        self.steps[:], self.rewards[:, 0] = steps, rewards
+        self.steps[:] = steps
+        self.rewards[:, 0] = rewards
         self.returns += self.rewards
         if not math.isfinite(self._senses.sum(dtype=float)):
             for episode in np.flatnonzero(~np.isfinite(self._senses).all(axis=(1, 2))).tolist():
@@ -208,7 +212,8 @@ class GymBatch(Batch):
 
     def _keep_time(self) -> None:
         """Now and then, share the time that has passed among the episodes that are under way."""
-        environment, now = self._wiring.environment, time.perf_counter()
+        environment = self._wiring.environment
+        now = time.perf_counter()
         if now - self._looked_at < environment.seconds / _LOOKS**2:
             return
         is_playing = ~self.is_over

@@ -51,7 +51,8 @@ class GymGame(Game):
         self._earlier = earlier
 
     def load(self, evaluator: Evaluator, notify: Notify) -> None:
-        settings, earlier = self._settings, self._earlier
+        settings = self._settings
+        earlier = self._earlier
         if ":" in self._name:
             notify(f"Importing {self._name.partition(':')[0]}.")
         environment = Environment.named(self._name, settings.env_kwargs, settings.episode_seconds)
@@ -66,7 +67,8 @@ class GymGame(Game):
         self.fingerprint = found.fingerprint
         self.batch_size = found.copies
         if settings.normalisation == "running" and self.spec.plain_senses:
-            self.inputs, self.moments = found.moments.scaling, found.moments
+            self.inputs = found.moments.scaling
+            self.moments = found.moments
         else:
             self.inputs = (earlier.inputs if earlier and earlier.senses == self.spec.senses else None) or found.fixed
         for notice in found.notices:

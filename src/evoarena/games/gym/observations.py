@@ -66,7 +66,8 @@ class Observations:
     def __init__(self, space: Any, *, is_named: bool, most_entities: int = 0) -> None:
         self._parts: list[tuple[Leaf, slice, Mapped | None]] = []
         self.notices: list[str] = []
-        count, left_out = 0, []
+        count = 0
+        left_out = []
         for leaf in leaves(space, "observation"):
             mapped = structure_of(leaf.name, leaf.space, most_entities) if most_entities else None
             size = mapped.shape.size if mapped else _size(leaf.space, takes_text=not is_named)
@@ -83,7 +84,8 @@ class Observations:
         if self.structures or (is_named and not isinstance(space, spaces.Box)):
             parts = (mapped.shape.sense_names() if mapped else _names(leaf) for leaf, _, mapped in self._parts)
             self.names = tuple(name for names in parts for name in names)
-        self.half_ranges, self.fixed_spreads = np.full(count, 0.5), np.zeros(count)
+        self.half_ranges = np.full(count, 0.5)
+        self.fixed_spreads = np.zeros(count)
         for leaf, span, mapped in self._parts:
             if mapped:
                 self.fixed_spreads[span] = np.resize(mapped.spreads, mapped.shape.size)
@@ -128,7 +130,9 @@ def _names(leaf: Leaf) -> list[str]:
 
 
 def _leaf_writer(space: Any, senses: Floats) -> Callable[[Any], None]:
-    size, dtype, start = len(senses), space.dtype, getattr(space, "start", 0)
+    size = len(senses)
+    dtype = space.dtype
+    start = getattr(space, "start", 0)
 
     def numbers(value: Any) -> None:
         senses[:] = np.asarray(value, dtype).reshape(size)

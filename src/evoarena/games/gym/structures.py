@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from evoarena.games.senses import MAX_SENSES, Entities, Grid
 from evoarena.kernels.lanes import Floats
 
-_LEAST_SIDE, _MOST_KINDS, _LARGEST = 3, 32, 1e6
+_LEAST_SIDE = 3
+_MOST_KINDS = 32
+_LARGEST = 1e6
 
 
 class Mapped(NamedTuple):
@@ -80,4 +82,5 @@ def _write_entities(space: Any, most: int, senses: Floats, value: Any) -> None:
     rows = senses.reshape(most, -1)
     rows[:] = 0
     for row, item in zip(rows, iterate(space.stacked_feature_space, value) if space.stack else value, strict=False):
-        row[0], row[1:] = 1, np.asarray(spaces.flatten(space.feature_space, item))
+        row[0] = 1
+        row[1:] = np.asarray(spaces.flatten(space.feature_space, item))

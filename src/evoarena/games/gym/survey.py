@@ -24,8 +24,12 @@ from evoarena.games.rounds import Numbers
 from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import Floats
 
-_EPISODES, _STEPS, _COMPARED_STEPS = 10, 500, 100
-_USUAL_LIMIT, _PROBE_STEPS, _PROBE_SECONDS = 5000, 100_000, 10.0
+_EPISODES = 10
+_STEPS = 500
+_COMPARED_STEPS = 100
+_USUAL_LIMIT = 5000
+_PROBE_STEPS = 100_000
+_PROBE_SECONDS = 10.0
 _COSTLY_SECONDS = 1.0
 _TIMED_STEPS = 5
 
@@ -110,7 +114,8 @@ def survey(settings: GymSettings, known_limit: int | None, environment: Environm
     """`known_limit` is what an earlier survey made of max_steps = 0, for an environment that declares no limit."""
     wiring = _wiring(settings, known_limit, environment)
     with _looking_at(environment) as env:
-        limit, fingerprint = _limit(settings, known_limit, env), _fingerprint(env)
+        limit = _limit(settings, known_limit, env)
+        fingerprint = _fingerprint(env)
         can_draw = "rgb_array" in env.metadata.get("render_modes", ())
     notices = list(wiring.observations.notices)
     rows, unended = _trials(wiring)
@@ -124,7 +129,8 @@ def survey(settings: GymSettings, known_limit: int | None, environment: Environm
 
 def _trials(wiring: Wiring) -> tuple[Numbers, int | None]:
     """The observations under random actions, each held for a few steps, and the seed of a trial that did not end."""
-    actions, space = wiring.actions, wiring.actions.space
+    actions = wiring.actions
+    space = wiring.actions.space
     rows: list[Floats] = []
     faults: list[str] = []
     unended = None

@@ -17,7 +17,8 @@ from evoarena.games.hosted.pipe import Launch, Pipe
 from evoarena.games.hosted.protocol import ERROR, HEADER, JSON, NO_SLOT, Command, Sizes
 from evoarena.kernels.records import aligned_zeros
 
-HANG_SECONDS, START_SECONDS = 10.0, 60.0
+HANG_SECONDS = 10.0
+START_SECONDS = 60.0
 _SECONDS_A_ROW = 0.02
 _DOING = {
     Command.RESET: "it begins an episode",
@@ -90,7 +91,8 @@ class Host:
 
     def ask(self, command: Command, messages: Messages, count: int, argument: int = 0) -> Any:
         """Send the first `count` rows. Rows that come back are written into `messages`, and any JSON is given."""
-        room, seconds = messages.room_for_reply(command, count), HANG_SECONDS + _SECONDS_A_ROW * count
+        room = messages.room_for_reply(command, count)
+        seconds = HANG_SECONDS + _SECONDS_A_ROW * count
         with self._lock:
             kind, content = self._pipe.exchange(
                 messages.request(command, count, argument), _DOING[command], seconds, room

@@ -92,7 +92,8 @@ class HostedBatch(Batch):
     def _detach(self) -> None:
         if reason := self.game.copy_obstacle:
             raise InputError(f"{self.spec.name} cannot be copied, since {reason}")
-        originals, begun = self.slots, np.flatnonzero(self.serials)
+        originals = self.slots
+        begun = np.flatnonzero(self.serials)
         self._settle_in(self.host)
         self._ask(Command.COPY, begun, source=originals[begun], is_last=self.is_over[begun])
 

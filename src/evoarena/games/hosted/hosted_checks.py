@@ -10,7 +10,9 @@ from evoarena.games.hosted.protocol import Command, Sizes
 from evoarena.games.moves import move_at_random
 from evoarena.kernels.dice import keys_of
 
-_STEPS, _NEIGHBOURS, _SPARE_SENSES = 40, 3, 64
+_STEPS = 40
+_NEIGHBOURS = 3
+_SPARE_SENSES = 64
 _SHARED = (
     "an episode goes differently when others are played beside it. Many are played at once, so keep all that changes "
     "in the state that reset gives, and nothing in globals, static fields, groups or singletons"
@@ -56,7 +58,8 @@ def _senses_written(batch: HostedBatch) -> int:
 def findings(new_batch: Callable[[int], HostedBatch], *, can_copy: bool) -> tuple[str | None, str | None]:
     """A fault and a notice, each None if there is none. Courses can be compared only in a game that repeats."""
     with new_batch(1) as batch:
-        declared, has_physics = len(batch.spec.senses), batch.host.description.has_physics
+        declared = len(batch.spec.senses)
+        has_physics = batch.host.description.has_physics
         if batch.host.description.drops_writes and (written := _senses_written(batch)) > declared:
             return f"sense writes {written} numbers or more, and `senses` declares {declared}; the rest are lost", None
     if (alone := _fresh_course(new_batch, 1)) != _fresh_course(new_batch, 1):

@@ -75,7 +75,9 @@ class HostedGame(FileGame):
         self.fingerprint = hashlib.sha256(b"\0".join([facts, *rules])).hexdigest()[:16]
         self.is_repeatable = bool(rules) and self.source is not None
         if description.has_physics:
-            self.step_cost, self.batch_size, self.audit_episodes = StepCost.HIGH, _SCENES, 48
+            self.step_cost = StepCost.HIGH
+            self.batch_size = _SCENES
+            self.audit_episodes = 48
 
     @property
     def check_key(self) -> str:

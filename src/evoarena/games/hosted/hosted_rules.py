@@ -136,7 +136,8 @@ class _Mover:
         host = self.host = self.host or self._hosts.lend(id(self))
         stored = ctypes.string_at(address, self.layout.itemsize)
         parent = np.frombuffer(stored, self.layout)[0]
-        seat, count = int(parent["acting"].argmax()), self._spec.options
+        seat = int(parent["acting"].argmax())
+        count = self._spec.options
         options = [option]
         if option >= 0 and parent["is_expanded"] and not is_in_place:
             options = list({option, *np.flatnonzero(parent["allowed"][seat * count : (seat + 1) * count]).tolist()})
@@ -155,7 +156,8 @@ class _Mover:
             host.return_slots(known.slots if known else ())
             known = self._children[address, is_in_place] = _Children(int(parent["serial"]), {}, [])
         known.slots.extend(slots)
-        observed, size = self._messages.observations[: len(rows)].tobytes(), self._messages.observations.itemsize
+        observed = self._messages.observations[: len(rows)].tobytes()
+        size = self._messages.observations.itemsize
         for row, (its_option, slot) in enumerate(zip(options, slots, strict=True)):
             head = stored[:8] + _HEAD.pack(next(self.serials), slot, steps, 0, 0)
             known.records[its_option, dice] = head + observed[row * size : (row + 1) * size]
@@ -183,7 +185,9 @@ class HostedRules(SearchRules):
         self._mover.move_to(batch.host)
         records = np.repeat(self._first, batch.count)
         records["serial"] = list(itertools.islice(self._mover.serials, batch.count))
-        records["slot"], records["steps"], records["acting"] = batch.slots, batch.steps, batch.acting
+        records["slot"] = batch.slots
+        records["steps"] = batch.steps
+        records["acting"] = batch.acting
         records["senses"] = batch.senses().reshape(batch.count, -1)
         records["allowed"] = batch.legal().reshape(batch.count, -1)
         return records.view(np.uint8).reshape(batch.count, -1)

@@ -21,7 +21,9 @@ from evoarena.games.hosted.protocol import MARKER, MARKER_SIZE
 LOG = "<log>"
 _PIPE_SIZE = 1 << 20
 _TICK = 0.25  # seconds between the watchdog's looks
-_SHOWN_LINES, _KEPT_LINES, _LONGEST_LINE = 20, 12, 300
+_SHOWN_LINES = 20
+_KEPT_LINES = 12
+_LONGEST_LINE = 300
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -83,7 +85,8 @@ class Pipe:
         self._contents: Any = None if loopback else process.stdout
         _widen(self._input, self._output)
         self._launch = launch
-        self._wait, closed = _Wait(), threading.Event()
+        self._wait = _Wait()
+        closed = threading.Event()
         self._printed: collections.deque[str] = collections.deque(maxlen=_KEPT_LINES)  # since the last reply
         self._error: list[str] = []
         self._lines_shown = 0
@@ -122,7 +125,8 @@ class Pipe:
         text = self._output.read(MARKER_SIZE)
         while not (marker := MARKER.fullmatch(text)):
             text = self._past_printing(text)
-        kind, size = marker[1], int(marker[2], 16)
+        kind = marker[1]
+        size = int(marker[2], 16)
         if self._loopback and not self._contents:
             self._input = self._contents = self._loopback.accept().makefile("rwb")
         content = into if into is not None and size == len(into) else memoryview(bytearray(size))

@@ -29,7 +29,8 @@ ZOO_NAMES = "parallel_env", "env", "raw_env"
 """What makes a PettingZoo environment in its module, by that library's convention."""
 
 _ZOO = "pettingzoo"
-_SURVEYED_EPISODES, _SURVEYED_STEPS = 8, 200
+_SURVEYED_EPISODES = 8
+_SURVEYED_STEPS = 200
 
 
 class _PickledWorld:
@@ -127,7 +128,8 @@ class ZooGame(HostedGame):
         self.moments = moments if self.spec.plain_senses else None
 
     def _random_senses(self) -> Numbers:
-        episodes, rows = np.arange(_SURVEYED_EPISODES), []
+        episodes = np.arange(_SURVEYED_EPISODES)
+        rows = []
         dice = keys_of(episodes[:, None], np.arange(self.spec.players))
         with self.batch(len(episodes)) as batch:
             batch.reset(episodes, episodes)

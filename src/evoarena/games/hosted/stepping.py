@@ -28,8 +28,10 @@ def request_steps(
     rewards: Numbers,
 ) -> int:
     """Write a row for each episode that is not over, name it in `listed`, and count those."""
-    count, size = 0, actions.shape[2]
-    words, numbers = rows.view(np.int32), rows.view(np.float32)
+    count = 0
+    size = actions.shape[2]
+    words = rows.view(np.int32)
+    numbers = rows.view(np.float32)
     for episode in range(len(slots)):
         for seat in range(acting.shape[1]):
             rewards[episode, seat] = 0
@@ -61,7 +63,8 @@ def take_outcomes(
     returns: Numbers,
 ) -> None:
     """From the observations that follow a step."""
-    words, doubles = rows.view(np.int32), rows.view(np.float64)
+    words = rows.view(np.int32)
+    doubles = rows.view(np.float64)
     for row, episode in enumerate(listed):
         dice[episode] = rows[row, 0]
         is_cut[episode] = not words[row, _IS_OVER] and steps[episode] >= max_steps
@@ -75,8 +78,11 @@ def take_outcomes(
 @entry_point
 def take_senses(rows: NDArray[np.uint64], listed: Indices, acting: Flags, senses: Floats, legal: Flags) -> int:
     """From any observations. Gives an episode with a sense that is not finite, or NO_FAULT."""
-    players, sense_count, options = senses.shape[1], senses.shape[2], legal.shape[2]
-    numbers, flags = rows.view(np.float32), rows.view(np.uint8)
+    players = senses.shape[1]
+    sense_count = senses.shape[2]
+    options = legal.shape[2]
+    numbers = rows.view(np.float32)
+    flags = rows.view(np.uint8)
     first_sense = 4 + 2 * players
     first_flag = 4 * (first_sense + players * sense_count)
     faulty = NO_FAULT

@@ -31,8 +31,13 @@ def _row(table: int, episode: int, shape: Any, dtype: Any, size: int) -> Any:
 
 def batch_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: str) -> Entry:
     """The entry takes the header's address, and the first and the end of the episodes; for `reset`, of `chosen`."""
-    players, count, senses, options = spec.players, len(spec.actions), len(spec.senses), spec.options
-    sense_bytes, action_bytes, seat_bytes = 4 * senses, 4 * players * count, 8 * players
+    players = spec.players
+    count = len(spec.actions)
+    senses = len(spec.senses)
+    options = spec.options
+    sense_bytes = 4 * senses
+    action_bytes = 4 * players * count
+    seat_bytes = 8 * players
     stride = layout.itemsize
     is_reset = kind == "reset"
     rule = checked_winner(rule, spec, name) if kind == "winner" else rule

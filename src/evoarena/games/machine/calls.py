@@ -21,7 +21,9 @@ SIGNATURE = types.intp(types.intp, types.intp, types.intp)
 
 def _call(_: Any, address: Any, block: Any, a: Any, b: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, returned, taken = context.call_conv, SIGNATURE.return_type, SIGNATURE.args
+        convention = context.call_conv
+        returned = SIGNATURE.return_type
+        taken = SIGNATURE.args
         function = builder.inttoptr(values[0], convention.get_function_type(returned, taken).as_pointer())
         status, result = convention.call_function(builder, function, returned, taken, values[1:])
         with cgutils.if_unlikely(builder, status.is_error):
@@ -70,7 +72,8 @@ def _any_of_lanes(typing: Any, body: Any, base: Any, lanes: Any, slot: Any) -> A
     inner = typing.resolve_function_type(body, (base, types.intp, types.intp), {})
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        found, run = cgutils.alloca_once_value(builder, cgutils.false_bit), context.get_function(body, inner)
+        found = cgutils.alloca_once_value(builder, cgutils.false_bit)
+        run = context.get_function(body, inner)
         with rolled_loop(builder, values[2]) as index:  # peeled or interleaved, too little would be left for vectors
             builder.store(builder.or_(builder.load(found), run(builder, [values[1], index, values[3]])), found)
         return builder.load(found)

@@ -288,7 +288,8 @@ def _retire(
 ) -> None:
     """Note the results of the group's episodes that are over, and free their lanes."""
     own: Group = table.groups[group]
-    block, lanes = _block(blocks, group), table.lanes[group]
+    block = _block(blocks, group)
+    lanes = table.lanes[group]
     for lane in range(own.lanes - 1, -1, -1):
         taken = table.marker[CALLS] - lanes[lane].begun_at
         if not block.is_over[lane] and taken < rules.max_steps:
@@ -312,7 +313,8 @@ def _retire(
 @inlined
 def _fall_into_step(rules: Rules, blocks: Block, table: Workspace, group: int, first: int) -> None:
     """Let the new episodes from lane `first` on wait, so that in a game of turns the same slot acts in all lanes."""
-    block, lanes = _block(blocks, group), table.groups[group].lanes
+    block = _block(blocks, group)
+    lanes = table.groups[group].lanes
     players = len(block.acting)
     for slot in range(players):
         _enter(rules, blocks, table, group, ACTING, lanes, slot)

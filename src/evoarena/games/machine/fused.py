@@ -41,7 +41,8 @@ def play_fused(rules: MachineRules, who: Contestant, genomes: Floats | None, epi
 
 
 def _slots(spec: Spec, who: Contestant, opponents: Sequence[Contestant], team: int) -> tuple[Seated, ...]:
-    seats, first = lineup(spec, who, opponents, team), spec.teams.index(team)
+    seats = lineup(spec, who, opponents, team)
+    first = spec.teams.index(team)
     return (*seats[first:], *seats[:first])
 
 
@@ -63,7 +64,8 @@ def _play(
     columns: np.typing.NDArray[np.int64],
     played: Played,
 ) -> None:
-    spec, state_size = rules.spec, len(rules.first_state)
+    spec = rules.spec
+    state_size = len(rules.first_state)
     seated = _slots(spec, who, episodes.opponents, int(episodes.teams[columns[0]]))
     network, weights = _unscaled(who, genomes)
     members = len(played.steps)
@@ -74,7 +76,9 @@ def _play(
     opponents = _networks(rival_network, rival_weights, 0, spec.players, groups)
 
     starts = np.zeros(len(columns), dtype_of(driver.Start))
-    starts["column"], starts["seed"], starts["noise"] = columns, episodes.seeds[columns], episodes.noise[columns]
+    starts["column"] = columns
+    starts["seed"] = episodes.seeds[columns]
+    starts["noise"] = episodes.noise[columns]
     starts["seat"] = np.array([*map(spec.teams.index, range(spec.team_count))])[episodes.teams[columns]]
     slots["dice_number"] = dice_numbers(spec.players, 0)
 
@@ -101,7 +105,8 @@ def _unscaled(who: Contestant, genomes: Floats | None) -> tuple[Network, Floats]
 
 def _encoded(spec: Spec, seated: Sequence[Seated]) -> tuple[np.typing.NDArray[np.void], Network, Floats]:
     """The slots as the driver reads them, with the network and the weights of the opposing agents."""
-    slots, network = np.zeros(len(seated), dtype_of(driver.SlotPlayer)), _NO_NETWORK
+    slots = np.zeros(len(seated), dtype_of(driver.SlotPlayer))
+    network = _NO_NETWORK
     rivals: list[Floats] = []
     for slot, (who, role, is_tested) in zip(slots, seated, strict=True):
         if isinstance(who, str):
@@ -116,7 +121,8 @@ def _encoded(spec: Spec, seated: Sequence[Seated]) -> tuple[np.typing.NDArray[np
 
 
 def _networks(network: Network, weights: Floats, per_member: int, players: int, groups: int) -> driver.Networks:
-    plan, memory = plan_of(network), memory_rows(network)
+    plan = plan_of(network)
+    memory = memory_rows(network)
     return driver.Networks(
         plan=plan,
         genomes=weights,

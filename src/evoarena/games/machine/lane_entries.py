@@ -19,10 +19,16 @@ def lane_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: st
     """`wide` and `narrow` are both the block: for its tables of 64-bit numbers, and for the others."""
     if kind == "redeal":
         return None
-    players, count, senses, options = spec.players, len(spec.actions), len(spec.senses), spec.options
-    sense_bytes, action_bytes, reward_bytes = 4 * senses, 4 * players * count, 8 * players
+    players = spec.players
+    count = len(spec.actions)
+    senses = len(spec.senses)
+    options = spec.options
+    sense_bytes = 4 * senses
+    action_bytes = 4 * players * count
+    reward_bytes = 8 * players
     tables = block_dtype(spec)
-    states, stride = tables.itemsize, layout.itemsize
+    states = tables.itemsize
+    stride = layout.itemsize
     has_acting = spec.has_acting
     rule = checked_winner(rule, spec, name) if kind == "winner" else rule
 

@@ -41,7 +41,8 @@ class MachineRules(SearchRules):
         return breadcrumbs.marker(function_names(self.spec))
 
     def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
-        function, spec = marker[breadcrumbs.FUNCTION], self.spec
+        function = marker[breadcrumbs.FUNCTION]
+        spec = self.spec
         marker[breadcrumbs.FUNCTION] = 0
         if not function:
             return error

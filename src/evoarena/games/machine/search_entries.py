@@ -18,7 +18,9 @@ def search_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: 
 
     `acting` gives the first seat that acts, and `act` takes a seat of −1 as well; both mean nobody by −1.
     """
-    players, senses, options = spec.players, len(spec.senses), spec.options
+    players = spec.players
+    senses = len(spec.senses)
+    options = spec.options
     action_bytes = 4 * players
     rule = checked_winner(rule, spec, name) if kind == "winner" else rule
 

@@ -18,7 +18,8 @@ from evoarena.games.native.shared_library import loaded
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
 
-_GUARD, _GUARD_WORDS = np.uint64(0xA5A5A5A5A5A5A5A5), 16
+_GUARD = np.uint64(0xA5A5A5A5A5A5A5A5)
+_GUARD_WORDS = 16
 _SWEEP_STEPS = 64
 _BUFFERS = "state", "senses", "allowed", "actions", "rewards"
 _OURS = source_digest(Path(__file__))
@@ -36,12 +37,14 @@ def _layout(spec: Spec, state_size: int) -> np.dtype[Any]:
         "actions": (np.float32, spec.players * len(spec.actions)),
         "rewards": (np.float64, spec.players),
     }
-    fields, end = {}, 0
+    fields = {}
+    end = 0
     for name, form in sizes.items():
         fields[name] = (np.dtype(form), start := -(-end // 32) * 32)
         end = start + np.dtype(form).itemsize
         if name in _BUFFERS:
-            fields[f"after_{name}"], end = (np.dtype((np.uint64, _GUARD_WORDS)), end), end + 8 * _GUARD_WORDS
+            fields[f"after_{name}"] = (np.dtype((np.uint64, _GUARD_WORDS)), end)
+            end = end + 8 * _GUARD_WORDS
     formats, offsets = zip(*fields.values(), strict=True)
     return np.dtype({"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": -(-end // 32) * 32})
 
@@ -65,7 +68,8 @@ def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
     check = inlined_as(check_guards, key)
 
     def reset(own: Any, chance: Any) -> None:
-        own.dice[0], at = chance[0], address_of(own)
+        own.dice[0] = chance[0]
+        at = address_of(own)
         call_c(own.functions[RESET], at + state, at + dice, 0, 0)
         chance[0] = own.dice[0]
         check(own, _GUARD_WORDS)
@@ -86,7 +90,9 @@ def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
         check(own, 1)
 
     def act(own: Any, taken: Any, earned: Any, chance: Any) -> bool:
-        own.dice[0], own.steps[0], at = chance[0], own.steps[0] + 1, address_of(own)
+        own.dice[0] = chance[0]
+        own.steps[0] = own.steps[0] + 1
+        at = address_of(own)
         for player in range(len(earned)):
             own.rewards[player] = 0
             for action in range(count):
@@ -105,14 +111,17 @@ def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
         return call_c(own.functions[WINNER], address_of(own) + state, 0, 0, 0)
 
     def redeal(own: Any, player: int, chance: Any) -> None:
-        own.dice[0], at = chance[0], address_of(own)
+        own.dice[0] = chance[0]
+        at = address_of(own)
         call_c(own.functions[REDEAL], at + state, player, at + dice, 0)
         chance[0] = own.dice[0]
         check(own, _GUARD_WORDS)
 
     def script_number(number: int) -> Any:
         def script(own: Any, player: int, out: Any, chance: Any) -> None:
-            own.dice[0], at, last = chance[0], address_of(own), len(own.actions) - count
+            own.dice[0] = chance[0]
+            at = address_of(own)
+            last = len(own.actions) - count
             for action in range(count):
                 own.actions[last + action] = out[action]
             call_c(own.functions[FIRST_SCRIPT + number], at + state, player, at + actions + 4 * last, at + dice)

@@ -38,7 +38,8 @@ _seeded: set[object] = set()  # the modules whose generators the current call ha
 
 def _seed_on_first_use(module: Any) -> None:
     """Make a module's own generator follow from the dice. Seeding is slow, so a call that draws nothing skips it."""
-    seed, generator = module.seed, module.random.__self__
+    seed = module.seed
+    generator = module.random.__self__
 
     def seeding(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -121,16 +122,20 @@ class _Server:
         return JSON, canvas.calls
 
     def _advance(self, command: int, sizes: Sizes, rows: Any) -> Any:
-        game, states, count = self._game, self._states, len(rows)
+        game = self._game
+        states = self._states
+        count = len(rows)
         observations = np.zeros(count, sizes.observation)
         actions = rows["actions"][:, : sizes.players * sizes.actions].astype(float).reshape(count, sizes.players, -1)
         senses = np.zeros((count, sizes.players, sizes.senses), np.float32)
         allowed = np.ones((count, sizes.players, sizes.options), bool)
-        rewards, acting = observations["rewards"], observations["acting"]
+        rewards = observations["rewards"]
+        acting = observations["acting"]
         outcomes = []
         for row, (its_dice, slot, source, seat, is_last, _) in enumerate(rows.tolist()):
             _take_dice(its_dice)
-            is_over, winner = False, -1
+            is_over = False
+            winner = -1
             if command == Command.RESET:
                 self.calling = "reset"
                 states[slot] = game.reset(dice)
@@ -206,7 +211,9 @@ def _server(kind: str, source: str) -> _Server:
 def _copying_if_it_can(game: Any) -> Any:
     """A state may hold what cannot be copied, such as a pygame Surface. Only a search needs copies."""
     with contextlib.suppress(Exception, SystemExit):  # a fault of reset is reported by the first episode
-        state, copy, game.copy = game.reset(dice), game.copy, None
+        state = game.reset(dice)
+        copy = game.copy
+        game.copy = None
         copy(state)
         game.copy = copy
     return game

@@ -17,7 +17,8 @@ from evoarena.games.gym.observations import Observations
 from evoarena.games.hosted.python_games import ZOO_NAMES
 from evoarena.kernels.dice import Dice, keys_of
 
-_TRIALS, _MOST_STEPS = 8, 5000
+_TRIALS = 8
+_MOST_STEPS = 5000
 
 
 def _maker(source: str) -> Callable[[], Any]:
@@ -137,8 +138,12 @@ class ZooAdapter:
             )
 
     def _random_episode(self, seed: int) -> tuple[Any, int]:
-        rng, dice = np.random.default_rng(seed), np.array([seed], np.uint64)
-        episode, returns, steps, is_over = self.reset(dice), np.zeros(self.players), 0, False
+        rng = np.random.default_rng(seed)
+        dice = np.array([seed], np.uint64)
+        episode = self.reset(dice)
+        returns = np.zeros(self.players)
+        steps = 0
+        is_over = False
         while not is_over and steps < _MOST_STEPS:
             actions = np.zeros((self.players, len(self.actions)))
             for seat, kind in enumerate(self._seats):
@@ -172,13 +177,15 @@ class ZooAdapter:
         return self._agents[seat] in episode.seen
 
     def sense(self, episode: _Episode, seat: int, senses: Any) -> None:
-        kind, (observation, _) = self._seats[seat], episode.seen[self._agents[seat]]
+        kind = self._seats[seat]
+        observation, _ = episode.seen[self._agents[seat]]
         kind.write(observation["observation"] if kind.is_masked else observation)
         senses[kind.senses] = kind.sensed
 
     def legal(self, episode: _Episode, seat: int, allowed: Any) -> None:
         """Of the other seats' choices, only the first options are allowed, so those count for nothing in training."""
-        kind, (observation, info) = self._seats[seat], episode.seen[self._agents[seat]]
+        kind = self._seats[seat]
+        observation, info = episode.seen[self._agents[seat]]
         mask = observation.get(MASK) if isinstance(observation, Mapping) else None
         mask = (info or {}).get(MASK) if mask is None else mask
         allowed[:] = False
@@ -188,7 +195,8 @@ class ZooAdapter:
         allowed[kind.options] = True if mask is None else kind.actions.flags(mask, len(allowed[kind.options]))
 
     def act(self, episode: _Episode, actions: Any, rewards: Any, dice: Dice) -> bool:
-        env, moves = episode.env, {}
+        env = episode.env
+        moves = {}
         for seat, (agent, kind) in enumerate(zip(self._agents, self._seats, strict=True)):
             if agent in episode.seen:
                 kind.chosen[0] = actions[seat, kind.controls]
@@ -197,7 +205,9 @@ class ZooAdapter:
             observations, earned, _, _, infos = env.step(moves)
         else:
             env.step(moves[env.agent_selection])
-            observations, earned, infos = None, env.rewards, None
+            observations = None
+            earned = env.rewards
+            infos = None
         for agent, reward in earned.items():
             rewards[self._agents.index(agent)] += reward
         self._look(episode, observations, infos)
