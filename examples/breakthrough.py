@@ -1,4 +1,4 @@
-"""Breakthrough, by Dan Troyka. A pawn steps straight or diagonally ahead, and takes diagonally. The far row wins.
+"""Breakthrough, by Dan Troyka. Pawns step straight or diagonally ahead, and take diagonally. Reach the far row to win.
 
 evoarena train examples/breakthrough.py --run runs/breakthrough
 evoarena play runs/breakthrough
@@ -23,7 +23,7 @@ class State:
 
 
 def reset(state, dice):
-    """One random move each, of a pawn in the front row, makes every game a new one."""
+    """Set up the pawns. Each player then moves a random pawn of its front row, so that games differ."""
     for cell in range(2 * SIDE):
         put(state, 0, CELLS - 1 - cell, MINE)
         put(state, 0, cell, THEIRS)
@@ -37,7 +37,7 @@ def put(state, player, cell, kind):
 
 
 def move(state, option):
-    """An option is a cell and one of the ways. Returns whether the move wins."""
+    """Make a move, where option = 3 × cell + way. Returns whether the move wins."""
     player, cell = state.moves % 2, option // 3
     target = cell - SIDE + option % 3 - 1
     state.pawns[1 - player] -= state.boards[player, target] == THEIRS

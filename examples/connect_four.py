@@ -20,13 +20,13 @@ class State:
 
 
 def reset(state, dice):
-    """The defaults are the empty board. One random move each makes every game a new one."""
+    """The board starts empty. Each player then makes one random move, so that games differ."""
     for _ in range(2):
         drop(state, int(custom.uniform(dice) * COLUMNS))
 
 
 def drop(state, column):
-    """Returns whether that made four in a row. Row 0 is at the top."""
+    """Drop a disc, and return whether it makes four in a row. Row 0 is at the top."""
     row = ROWS - 1 - state.heights[column]
     disc = state.board[row, column] = 1 + state.moves % 2
     state.heights[column] += 1

@@ -26,7 +26,7 @@ def reset(state, dice):
 
 
 def add_tile(state, dice):
-    """Returns how many cells are still empty."""
+    """Put a 2 or a 4 on a random empty cell. Returns how many cells are still empty."""
     empty = 0
     for cell in range(16):
         empty += state.tiles[cell] == 0

@@ -6,9 +6,9 @@ evoarena pods tune examples/pod_bot.py --param DRIFT=0:6 --param EASE_ANGLE=10:1
 import math
 import os
 
-DRIFT = float(os.environ.get("DRIFT", "0.5"))  # turns of velocity to aim against
+DRIFT = float(os.environ.get("DRIFT", "0.5"))  # aim at the checkpoint less DRIFT × velocity
 EASE_ANGLE = float(os.environ.get("EASE_ANGLE", "170"))  # degrees off course at which thrust has fallen to 0
-TURN_EARLY = float(os.environ.get("TURN_EARLY", "0.5"))  # turns of coasting that count as reaching a checkpoint
+TURN_EARLY = float(os.environ.get("TURN_EARLY", "0.5"))  # aim at the next checkpoint this many turns early
 
 
 def numbers() -> list[int]:

@@ -36,7 +36,7 @@ def reset(state, dice):
 
 
 def facing(state, player):
-    """Senses and pushes are along this direction, to the other disc, and across it."""
+    """The direction to the other disc. Senses and pushes are measured along this direction and across it."""
     gap = state.place[1 - player] - state.place[player]
     return gap * (1 / (size(gap) + 1e-9))
 
@@ -70,7 +70,7 @@ def act(state, actions, rewards, dice):
 
 
 def wrestle(state, player, actions, dice):
-    """Rams the spot where the other will be, and makes for the centre when it is about to slide out."""
+    """Ram the spot where the other disc will be, or make for the centre when about to slide out."""
     mine, theirs = (
         state.place[player] + 5 * state.speed[player],
         state.place[1 - player] + 5 * state.speed[1 - player],

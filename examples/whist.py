@@ -11,7 +11,7 @@ from evoarena import custom
 SEATS, SUITS, RANKS = 4, 4, 8
 CARDS = SUITS * RANKS
 TRUMPS, PLAYED = 0, -1
-UNSEEN, IN_HAND, GONE, ON_TABLE = range(4)  # a card on the table is ON_TABLE plus the seats since it was played, less 1
+UNSEEN, IN_HAND, GONE, ON_TABLE = range(4)  # a card played n seats ago in this trick is ON_TABLE + n − 1
 NAMES = [rank + suit for suit in "♠♥♦♣" for rank in ("7", "8", "9", "10", "J", "Q", "K", "A")]
 
 
@@ -32,9 +32,9 @@ def reset(state, dice):
 
 
 def deal(state, viewer, dice):
-    """Give out anew the cards in all hands but the viewer's, if possible without a suit that a seat is known to lack.
+    """Deal anew the cards in all hands but the viewer's. If possible, no seat gets a suit that it is known to lack.
 
-    What it gives depends on the sizes of those hands, and not on who held which card.
+    The new deal depends on the sizes of those hands, and not on who held which card.
     """
     sizes, room = np.zeros(SEATS), np.zeros(SEATS)
     for card in range(CARDS):

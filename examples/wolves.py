@@ -1,6 +1,6 @@
 """A hare against a pack: two teams with a role each. The hare wins with five carrots, and the wolves by catching it.
 
-The wolves are slower, so they must cut it off. Two that run into each other sit dazed, and do not act for a while.
+The wolves are slower, so they must cut the hare off. Two wolves that collide sit dazed, and do not act for a while.
 
 evoarena train examples/wolves.py --run runs/wolves                             # both roles evolve
 evoarena train examples/wolves.py --run runs/pack --stand-in hare=instinct      # only the wolves do
@@ -32,12 +32,12 @@ def gap(state, one, other):
 
 
 def towards(state, one, other, axis):
-    """One axis of the direction from one row of `place` to another."""
+    """The direction from one row of `place` to another: its x for axis 0, and its y for axis 1."""
     return (state.place[other, axis] - state.place[one, axis]) / (gap(state, one, other) + 0.01)
 
 
 def scent(state, player, axis):
-    """One axis of where the other wolves are. A wolf counts for more the nearer it is."""
+    """The summed directions to the other wolves, along one axis. A nearer wolf counts for more."""
     total = 0.0
     for wolf in range(1, PLAYERS):
         total += 0.3 * towards(state, player, wolf, axis) / (gap(state, player, wolf) + 0.1)
@@ -79,7 +79,7 @@ def run(state, player, x, y):
 
 
 def collide(state, wolf, other):
-    """Both are thrown back, so that they do not meet again as they wake."""
+    """Daze two wolves, and push them apart so that they do not collide again as they wake."""
     for axis in range(2):
         push = REACH * towards(state, wolf, other, axis)
         state.place[wolf, axis] -= push
@@ -88,7 +88,7 @@ def collide(state, wolf, other):
 
 
 def act(state, actions, rewards, dice):
-    """What the hare gains, each wolf loses: 1 for a carrot, and −3 for being caught."""
+    """The hare earns 1 for a carrot and −3 for being caught. Each wolf earns the opposite."""
     gain = 0
     for player in range(PLAYERS):
         run(state, player, actions[player, 0], actions[player, 1])  # a seat that does not act has actions of 0

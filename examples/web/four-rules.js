@@ -15,7 +15,7 @@ function run(board, disc, row, column, down, right) {
   return count;
 }
 
-/** Returns whether that made four in a row. */
+/** Drops a disc, and returns whether it makes four in a row. */
 export function drop(state, column) {
   const { board } = state;
   const disc = 1 + (state.moves++ % 2);
@@ -28,7 +28,7 @@ export function drop(state, column) {
 }
 
 export const game = {
-  // The agent was trained after one random move each. Only the search's self-test calls this.
+  // As in training, each player begins with one random move. Only the search's self-test calls this.
   reset(random) {
     const state = emptyBoard();
     while (state.moves < 2) drop(state, Math.floor(random() * COLUMNS));

@@ -7,7 +7,7 @@ const [level, board, status] = ["select", "#board", "#status"].map((selector) =>
 
 let state, search, isOver;
 
-/** Easy is the policy alone, which needs no copies of the state. */
+/** The easy level asks the network alone, without a search, so it needs no copies of the state. */
 function policysMove() {
   const [senses, allowed] = [[], []];
   game.sense(state, AGENT, senses);

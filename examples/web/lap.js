@@ -1,4 +1,4 @@
-// The racer's second lap, without a browser: node lap.js circuit.csv
+// Times the racer's second lap, without a browser: node lap.js circuit.csv
 // After a header, each row of the file is x, y, the width to the right and the width to the left.
 import { readFileSync } from "node:fs";
 import { Game, TICK } from "./racing.js";

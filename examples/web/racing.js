@@ -36,7 +36,7 @@ function move(car, [steer, throttle, brake]) {
 export class Game {
   ticks = 0;
 
-  /** A point is [x, y, width to the left, width to the right]. The last of the `paces` starts on the line. */
+  /** A point is [x, y, width to the left, width to the right]. Each pace is a car; the last starts on the line. */
   constructor(points, paces) {
     this.race = new Race(points.flat(), paces.length);
     this.cars = paces.map((pace, number) => {

@@ -1,1 +1,1 @@
-"""Games: the one interface, the kinds that users bring, and self-play."""
+"""The interface that every game has, and a back end for each kind of game that users bring."""

@@ -1,4 +1,4 @@
-"""The episodes of an Env as a back end keeps them: tables by episode and seat, which are stepped in place."""
+"""`Batch`: many episodes of one game, kept in tables by episode and seat, and stepped in place."""
 
 import contextlib
 import copy
@@ -28,50 +28,50 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.int64]
 State = NDArray[np.uint8]
 Picture = Canvas | NDArray[np.uint8] | None
-"""Shapes, or pixels as (height, width, 3), or nothing if the game does not draw."""
+"""A game's drawing: shapes, pixels as (height, width, 3), or None if the game does not draw."""
 
 _resets = itertools.count(1)
 
 
 class SearchRules(ABC):
-    """A game's functions as machine code that a search can call on states of bytes."""
+    """A game's functions as machine code, which a search calls on states that are arrays of bytes."""
 
     spec: Spec
 
     first_state: State
-    """What `reset` is given."""
+    """The state that `reset` is given."""
 
     @abstractmethod
     def addresses(self, family: Any) -> list[int]:
-        """Those of the entries of a family of machine/entries.py; 0 for a function that the game lacks."""
+        """Give the addresses of a family's entries (see machine/entries.py), with 0 for a missing function."""
 
     @abstractmethod
     def states_of(self, batch: "Batch") -> State:
-        """A row for each episode."""
+        """Give the states of a batch, with a row for each episode."""
 
     @abstractmethod
     def marker(self) -> NDArray[np.int64]:
-        """Where machine code notes which function it is in; see evaluators/breadcrumbs.py."""
+        """Give the array in which machine code notes the function that it is in; see evaluators/breadcrumbs.py."""
 
     @abstractmethod
     def failure(self, marker: NDArray[np.int64], steps: int, error: Exception) -> Exception:
-        """The error to raise for one that came from the function that the marker names."""
+        """Turn an error from machine code into the error to raise, which names the function in `marker`."""
 
 
 class Batch(ABC):
-    """Learners and matches step a batch directly. `Env` is the same thing for users, with checks and copies.
+    """Episodes that are stepped together. Learners and matches use a batch directly, and `Env` wraps one for users.
 
-    Players write `actions[episode, seat, k]` for the seats that are `acting`, within the rules. `step` then fills
-    `rewards` and the other tables. An episode that `is_over` stays so until it is reset, and none of its seats act.
-    `is_cut` says that a step limit ended it. `winners` holds a team or DRAW, in a game that has `winner`.
-    `serials` changes with each reset, which tells players to forget.
+    Players write legal `actions[episode, seat, k]` for the seats that are `acting`. `step` then fills `rewards` and the
+    other tables. An episode that `is_over` stays so until it is reset, and none of its seats act. `is_cut` says that a
+    step limit ended the episode. In a game that has `winner`, `winners` holds a team or DRAW. An episode's number in
+    `serials` changes with each reset, which tells players to clear their memory.
 
-    A back end raises InputError, naming the game's function, for a fault that would recur. One that tolerates failed
-    episodes ends them with `fail`. It may add sentences to `remarks`, which commands say once.
+    For a fault that would recur, a back end raises InputError with the name of the game's function. A back end that
+    tolerates failed episodes ends them with `fail`. It may also add notices to `remarks`, which commands show once.
     """
 
     dice: Dice
-    """The game's own, by episode, in a back end whose games draw from evoarena's dice."""
+    """The game's random state for each episode. Only back ends whose games draw from evoarena's dice have it."""
 
     def __init__(self, spec: Spec, count: int, state_size: int = 0) -> None:
         size = count * (state_size + spec.players * (4 * len(spec.senses) + spec.options + 64))
@@ -112,26 +112,26 @@ class Batch(ABC):
         self._reset(episodes)
 
     def senses(self) -> Floats:
-        """The table itself, by [episode, seat, sense]. It has 0 for a seat that does not act."""
+        """Give the senses by [episode, seat, sense], without copying. A seat that does not act has 0."""
         if not self._has_sensed:
             self._sense()
             self._has_sensed = True
         return self._senses
 
     def legal(self) -> Flags:
-        """The table itself, with a flag for each option of each choice. All are true for a seat that does not act."""
+        """Give a flag for each option of each choice, without copying. All are true for a seat that does not act."""
         if not self._knows_legal:
             self._find_legal()
             self._knows_legal = True
         return self._legal
 
     def step(self) -> None:
-        """Carry out `actions` in every episode that is not over. Those of a seat that does not act become 0."""
+        """Carry out `actions` in every episode that is not over. The actions of seats that do not act become 0."""
         self._has_sensed = self._knows_legal = False
         self._act()
 
     def outcomes(self, episodes: Indices) -> Numbers:
-        """For some episodes of a contest that are over, by team: 1 for a win, 0 for a draw and −1 for a loss."""
+        """Give the outcomes of finished episodes, by [episode, team]: 1 for a win, 0 for a draw and −1 for a loss."""
         winners = self.winners[None, episodes] if self.spec.has_winner else None
         played = Played(
             self.spec.teams, 0 * episodes, self.returns[None, episodes], self.steps[None, episodes], winners
@@ -139,7 +139,7 @@ class Batch(ABC):
         return np.stack([played.seen_by(team).outcomes[0] for team in range(self.spec.team_count)], axis=1)
 
     def copy(self) -> Self:
-        """An independent batch that goes on exactly as this one would."""
+        """Make an independent batch that goes on exactly as this one would."""
         twin = copy.copy(self)
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
@@ -164,7 +164,7 @@ class Batch(ABC):
 
     @abstractmethod
     def _reset(self, episodes: Indices) -> None:
-        """Begin those episodes from `seeds`. All their seats are `acting`, unless this clears some."""
+        """Begin `episodes` from their `seeds`. All their seats are `acting` beforehand; clear any that do not act."""
 
     def _sense(self) -> None:  # noqa: B027
         """Fill `_senses`, unless `_reset` and `_act` do."""
@@ -178,10 +178,13 @@ class Batch(ABC):
 
     @abstractmethod
     def _detach(self) -> None:
-        """In a new copy: replace whatever it still shares with the original, beyond the tables."""
+        """Called on a new copy, whose arrays are copied already. Replace whatever else it shares with the original."""
 
     def script(self, name: str, seats: Flags, dice: Dice, actions: Floats) -> None:
-        """Write what one of the spec's scripted players asks to do in some acting seats. `dice` is by seat, too."""
+        """Write the scripted player's moves for `seats` into `actions`. `dice` is by [episode, seat].
+
+        The moves may still break the rules.
+        """
         raise InputError(f"{self.spec.name} has no player called '{name}'")
 
     def redeal(self, seats: Flags, dice: Dice) -> None:
@@ -189,18 +192,18 @@ class Batch(ABC):
         raise InputError(f"{self.spec.name} has no redeal")
 
     def search_rules(self) -> SearchRules | str:
-        """As for `Game`."""
+        """See `Game.search_rules`."""
         return CANNOT_SEARCH
 
     def draw(self, episode: int) -> Picture:
         return None
 
     def click(self, episode: int, x: float, y: float) -> int:
-        """The option under a point of the drawing, counted through all choices; −1 for none."""
+        """Give the option under a point of the drawing, or −1. Options are numbered through all choices."""
         return -1
 
     def _clicked(self, option: Any) -> int:
-        """From what the game's `click` has returned."""
+        """Check what the game's `click` has returned, and give it as an int."""
         if not isinstance(option, numbers.Real) or not -1 <= float(option) < self.spec.options or option % 1:
             raise InputError(
                 f"click must return an option from 0 to {self.spec.options - 1}, or −1, and gave {option!r:.40}"
@@ -208,13 +211,17 @@ class Batch(ABC):
         return int(float(option))
 
     def expose_faults(self, *, has_stale_state: bool) -> None:  # noqa: B027
-        """For a check: leave unwritten senses as NaN, and if asked, let `reset` meet leftovers of another episode."""
+        """Make a game's mistakes show, for a check.
+
+        Senses that the game does not write become NaN. With `has_stale_state`, fields without a default hold junk
+        before `reset`, as if left from another episode.
+        """
 
     def close(self) -> None:  # noqa: B027
-        """Let go of what the episodes hold, without waiting for the batch to be collected. The tables stay."""
+        """Release the episodes' resources now, rather than when the batch is collected. The tables stay readable."""
 
     def watched(self) -> AbstractContextManager[object]:
-        """Around a worker's stepping without pause. A back end may then take a long silence for a hang."""
+        """Give a context for stepping the batch without pause. In it, a back end may take a long silence for a hang."""
         return contextlib.nullcontext()
 
     def __enter__(self) -> Self:

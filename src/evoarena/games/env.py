@@ -25,10 +25,10 @@ _OVERRULED = (
 
 
 class Env:
-    """`count` episodes of a game, which is named as for `train`. They have begun, as after `reset()`.
+    """A batch of `count` episodes of a game, which is named as for `train`. The episodes have begun already.
 
-    Arrays go by [episode, player, ...], and each is a copy. `seed` decides every episode that is begun without a seed
-    of its own. The game runs in this process. Raises InputError for bad input, and if the game itself fails.
+    Arrays are indexed by [episode, player, ...], and each is a copy. All episodes follow from `seed`, until `reset` is
+    given another. No workers are used to step the game. Raises InputError for bad input, and if the game itself fails.
     """
 
     def __init__(self, game: GameSource, count: int = 1, seed: int = 0, *, notify: Notify = log) -> None:
@@ -80,7 +80,10 @@ class Env:
         return self._game.spec.actions
 
     def reset(self, episodes: ArrayLike | None = None, *, seed: int | None = None) -> None:
-        """Begin fresh episodes: all, or those that `episodes` picks by numbers or flags. `seed` starts over from it."""
+        """Begin fresh episodes: all of them, or only `episodes`, which has numbers or a flag for each episode.
+
+        With `seed`, these and all later episodes follow from that seed.
+        """
         seed, resets = (self._seed, self._resets) if seed is None else (seed, 0)
         chosen = self._picked(slice(None) if episodes is None else np.asarray(episodes))
         self._batch.reset(chosen, episode_seeds(seed, "env", len(chosen), resets))
@@ -95,15 +98,15 @@ class Env:
             raise InputError(f"expected numbers of episodes below {self.count}, or a flag for each: {error}") from None
 
     def senses(self) -> Floats:
-        """What each seat senses. A seat that does not act has 0."""
+        """Give each seat's senses. A seat that does not act has 0."""
         return self._batch.senses().copy()
 
     def legal(self) -> Flags:
-        """A flag for each option of each choice, in order. A seat that does not act has all true."""
+        """Give a flag for each option of each choice, in order. All are true for a seat that does not act."""
         return self._batch.legal().copy()
 
     def acting(self) -> Flags:
-        """Which seats decide now. None does in an episode that is over."""
+        """Give whether each seat decides now. No seat does in an episode that is over."""
         return self._batch.acting.copy()
 
     def step(self, actions: ArrayLike) -> tuple[Numbers, Flags]:
@@ -151,7 +154,10 @@ class Env:
         return self._batch.returns.copy()
 
     def winner(self) -> NDArray[np.int64]:
-        """The team that has won each episode. −1 is a draw, an episode that goes on, or a game that nobody wins."""
+        """Give the team that has won each episode.
+
+        It is −1 for a draw, for an unfinished episode, and in a game that nobody wins.
+        """
         batch = self._batch
         spec = self._game.spec
         if spec.has_winner:
@@ -162,11 +168,11 @@ class Env:
         return np.where(has_won.any(axis=1), has_won.argmax(axis=1), DRAW)
 
     def draw(self, episode: int = 0) -> Picture:
-        """The game's own drawing of an episode, as a `Canvas`; None if it has none."""
+        """Give the game's drawing of an episode as a `Canvas`, or None if the game does not draw."""
         return self._batch.draw(int(self._picked(operator.index(episode))[0]))
 
     def copy(self) -> "Env":
-        """An independent Env that goes on exactly as this one would, with the same dice."""
+        """Make an independent Env that goes on exactly as this one would, with the same dice."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _batch=self._batch.copy())
         return twin

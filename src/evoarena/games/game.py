@@ -21,23 +21,23 @@ from evoarena.kernels.lanes import Floats
 from evoarena.settings import Settings
 
 EXPORT_MARK = b"An agent evolved with evoarena"
-"""Near the start of every export of code. Such a file among a game's own is no part of its rules."""
+"""This text is near the start of every exported source file, so that a game's fingerprint can leave such files out."""
 
-LONG_WAIT = 3.0  # seconds; a longer one is announced
+LONG_WAIT = 3.0  # seconds; the user is told before a longer wait
 
 
 class StepCost(enum.IntEnum):
-    """What a step of a game costs, beside a small network's decision. Learners choose their defaults by it."""
+    """The cost of a game's step, compared with one decision of a small network. Learners choose defaults by it."""
 
-    LOW = enum.auto()  # no more, as in machine code
+    LOW = enum.auto()  # no more than a decision, as in machine code
     MEDIUM = enum.auto()  # several times more, as in a host
     HIGH = enum.auto()  # a hundred times more, as in a physics engine
 
 
 class Game(ABC):
-    """A game says what it is, and makes batches of episodes that can be stepped. Each back end is a subclass.
+    """A game describes itself in a `Spec`, and makes batches of episodes to step. Each back end is a subclass.
 
-    `batch`, `play_fused` and `self_check` run on workers, which in another process have a pickled copy of the game.
+    `batch`, `play_fused` and `self_check` run on workers. A worker in another process has a pickled copy of the game.
     """
 
     world: ClassVar[str]
@@ -47,33 +47,33 @@ class Game(ABC):
     """The game's own settings, which a run stores beside the learner's."""
 
     preset: ClassVar[Mapping[str, Any]] = {}
-    """The values of those settings in a new run."""
+    """The values that a new run gives to the game's own settings."""
 
     tuned_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
-    """By learner: the settings that a game which ships has been tuned to, in place of that learner's usual defaults."""
+    """For a built-in game: tuned settings that replace a learner's usual defaults, by the learner's name."""
 
     is_checked: ClassVar[bool] = False
     """Whether the game must keep the contract of docs/your-game.md, which matches/checking.py tests."""
 
     must_repeat: ClassVar[bool] = True
-    """Whether it is a fault, and not only a notice, if the same dice and actions give another episode."""
+    """Whether the check fails, rather than warns, when the same dice and actions give a different episode."""
 
     step_cost: StepCost = StepCost.LOW
 
     least_gain: ClassVar[float] = 0.0
-    """The lead in return over a random network that the audit asks for, where returns have a known scale."""
+    """The least lead in return over a random network that passes the audit, if returns have a known scale."""
 
     audit_episodes: int = 40
     """The number of episodes that the audit plays for each comparison."""
 
     spec: Spec
-    """Known once `load` has been called."""
+    """The game's senses, actions and seats. It may be missing until `load` has been called."""
 
     source: str | None = None
     """The file that the game came from, as `load_game` takes it."""
 
     fingerprint: str | None = None
-    """A hash of the rules, where users can change them."""
+    """A hash of the rules, for a game that users can edit."""
 
     is_repeatable: bool = True
     """Whether the same fingerprint always means the same rules, so that one check is enough."""
@@ -88,62 +88,74 @@ class Game(ABC):
     """The centre and spread of each sense, in a game whose senses are not at about ±1."""
 
     moments: Moments | None = None
-    """Where `inputs` came from, if that normalisation is to follow training."""
+    """The running statistics behind `inputs`, if training is to keep updating the normalisation."""
 
     @classmethod
     @abstractmethod
     def of_agent(cls, agent: Agent, notify: Notify) -> "Game":
-        """The game that an agent was trained in."""
+        """Give the game that an agent was trained in."""
 
     @property
     def name(self) -> str:
-        """A game with settings of its own knows its name before it is loaded, since a stored run is found by it."""
+        """The game's name.
+
+        A game with its own settings must know it before `load`, since stored runs are found by name.
+        """
         return self.spec.name
 
     def configure(self, settings: Mapping[str, Any], earlier: Agent | None) -> None:  # noqa: B027
         """Take the game's own settings, before `load`. `earlier` is the champion of a run that is being resumed."""
 
     def load(self, evaluator: Evaluator, notify: Notify) -> None:  # noqa: B027
-        """Find out the spec, if that takes a worker. Raises InputError if the game cannot be played."""
+        """Set `spec`, if only a worker can find it out. Raises InputError if the game cannot be played."""
 
     @abstractmethod
     def batch(self, count: int, *, is_drawn: bool = False) -> Batch:
-        """Room for `count` episodes, none of which has begun."""
+        """Make a batch with room for `count` episodes, none of which has begun."""
 
     def play_fused(self, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
-        """A fast path for matches/playing.py, with the players inside the game's own kernel. None if there is none."""
+        """Play a round with the networks inside the game's own kernel, or give None if the game cannot.
+
+        This is the fast path of matches/playing.py.
+        """
         return None
 
     def search_rules(self) -> SearchRules | str:
-        """What one search needs to look ahead in this game, or else why it cannot."""
+        """Give the rules with which one search looks ahead, or the reason why the game cannot be searched."""
         return CANNOT_SEARCH
 
     def self_check(self) -> tuple[str | None, str | None]:
-        """What checks that only this back end can make have found: a fault and a notice, each None if there is none."""
+        """Run the checks that only this back end has. Gives a fault and a notice, each None if there is none."""
         return None, None
 
     @property
     def check_key(self) -> str:
-        """Stands for all that the result of a check depends on."""
+        """The key under which a passed check is cached. It changes whenever the check's result could."""
         return str(self.fingerprint)
 
     @property
     def rules_digest(self) -> str | None:
-        """A hash of what an agent's play depends on. Two hashes compare only if they agree up to any colon."""
+        """A hash of the rules that an agent's play depends on.
+
+        The hash may have a prefix that ends in a colon. Two hashes can be compared only if their prefixes are equal.
+        """
         return self.fingerprint
 
     def about(self) -> dict[str, Any]:
-        """What an agent remembers of the game, beyond the run's settings."""
+        """Give the facts that an agent stores about the game, beyond the run's settings."""
         facts = {"rules": self.rules_digest, "has_acting": self.spec.has_acting}
         return {name: fact for name, fact in facts.items() if fact}
 
     def new_agent(
         self, layers: Sequence[Layer] | Network, rng: np.random.Generator, stand_ins: Mapping[str, str] | None = None
     ) -> Agent:
-        """An untrained agent with that network or those hidden layers; with `stand_ins`, one for each other role."""
+        """Make an untrained agent from a whole network, or from a list of hidden layers.
+
+        If `stand_ins` is given, the agent has a network for each role that has no stand-in. Otherwise it has one.
+        """
         spec = self.spec
         network = layers if isinstance(layers, Network) else network_for(spec, layers)
-        if set(spec.activations) == {"tanh"} and not self.inputs:  # as runs of earlier releases have stored it
+        if set(spec.activations) == {"tanh"} and not self.inputs:  # the form in runs of earlier releases
             network = Network(network.inputs, [*network.layers[:-1], Dense(network.outputs)], network.encoders)
         roles = () if stand_ins is None else tuple(role for role in spec.role_names if role not in stand_ins)
         return Agent(
@@ -163,7 +175,7 @@ class Game(ABC):
         )
 
     def seconds_for(self, episodes: int) -> float:
-        """The time that so many episodes take on one worker, if the game is known to be slow; else 0."""
+        """Estimate the seconds that `episodes` take on one worker. Gives 0 unless the game is known to be slow."""
         return 0.0
 
     def check_fits(self, agent: Agent) -> None:

@@ -1,4 +1,4 @@
-"""From the ways in which a user names a game, to the game."""
+"""Loading a game from any of the ways in which a user can name it."""
 
 import os
 from pathlib import Path
@@ -24,7 +24,7 @@ def _kind(world: str) -> Any:
 
 
 def load_game(source: GameSource, notify: Notify) -> Game:
-    """A World, a game's file in any language, a PettingZoo module, a game that ships, or a Gymnasium id."""
+    """Load a World, a game's file in any language, a PettingZoo module, a built-in game, or a Gymnasium id."""
     stop_if_importing()
     if not isinstance(source, World | str | os.PathLike):
         raise InputError(f"expected a World, a game's file or a Gymnasium id, and got {source!r:.60}")
@@ -52,7 +52,7 @@ def load_game(source: GameSource, notify: Notify) -> Game:
 
 
 def game_of(agent: Agent, named: GameSource | None, notify: Notify) -> Game:
-    """The one that is named, or else the one that the agent remembers."""
+    """Load the game that is `named`, or if that is None, the game that the agent remembers."""
     if named is not None:
         return load_game(named, notify)
     stop_if_importing()
@@ -63,7 +63,7 @@ def game_of(agent: Agent, named: GameSource | None, notify: Notify) -> Game:
 
 
 def change_notice(game: Game, agent: Agent) -> str | None:
-    """What to tell the user if the agent was trained under other rules than the game has now."""
+    """Give a warning if the game's rules have changed since the agent was trained, and otherwise None."""
     then, now = agent.about.get("rules"), game.rules_digest
     if then is None:
         then, now = agent.about.get("fingerprint"), game.fingerprint

@@ -1,4 +1,4 @@
-"""Kernels that make a seat's move at random, or bring one within the rules."""
+"""Kernels that make a random move for a seat, or bring a seat's move within the rules."""
 
 import math
 from typing import Any
@@ -17,7 +17,7 @@ Controls = NDArray[Any]
 """A `ControlRange` for each action."""
 
 ALTERED, NOT_FINITE = 1, 2
-"""Bits of what `keep_within_rules` has found."""
+"""The bits of `keep_within_rules`'s result: an action had to be changed, or an action was not finite."""
 
 
 class ControlRange:
@@ -33,7 +33,10 @@ def controls_of(spec: Spec) -> Controls:
 
 @inlined
 def _allowed_option(allowed: NDArray[Any], flag: int, options: int, skipped: int) -> int:
-    """The allowed option that comes after `skipped` other allowed ones; 0 if there is none."""
+    """Give the allowed option that comes after `skipped` other allowed ones, or 0 if there is none.
+
+    The choice's flags begin at `allowed[flag]`.
+    """
     for option in range(options):
         skipped -= allowed[flag + option] > 0
         if skipped < 0:
@@ -43,7 +46,7 @@ def _allowed_option(allowed: NDArray[Any], flag: int, options: int, skipped: int
 
 @inlined
 def random_move(controls: Controls, allowed: NDArray[Any], dice: Dice, actions: Floats) -> None:
-    """Fill one seat's actions. A value without bounds is drawn from −1 to 1."""
+    """Fill one seat's actions with a random legal move. A value without bounds is drawn from −1 to 1."""
     flag = 0
     for action in range(len(controls)):
         control: ControlRange = controls[action]
@@ -61,9 +64,10 @@ def random_move(controls: Controls, allowed: NDArray[Any], dice: Dice, actions: 
 
 @inlined
 def within_rules(controls: Controls, allowed: NDArray[Any], asked: Floats, actions: Floats) -> int:
-    """Copy one seat's actions. A value is cut off at its range, and a forbidden option becomes the first allowed one.
+    """Copy one seat's actions from `asked`, within the rules. Gives the bits ALTERED and NOT_FINITE that apply.
 
-    An action of −0 counts as not given, so it is changed without the bit ALTERED.
+    A value is cut off at its range, and a forbidden option becomes the first allowed one. An action of −0 means that a
+    script did not set it, so changing it does not count as ALTERED.
     """
     flag = found = 0
     for action in range(len(controls)):
@@ -88,7 +92,7 @@ def within_rules(controls: Controls, allowed: NDArray[Any], asked: Floats, actio
 def _copied_as_they_are(
     controls: Controls, legal: NDArray[np.bool_], seats: NDArray[np.bool_], asked: Floats, actions: Floats
 ) -> bool:
-    """The usual case, in loops without branches: copy the actions, and give whether the seats' are within the rules."""
+    """Copy all actions unchanged, and give whether those of `seats` are legal. This fast path has no branches."""
     flag = faults = 0
     for action in range(len(controls)):
         options = controls[action].options
@@ -110,7 +114,7 @@ def _copied_as_they_are(
 def keep_within_rules(
     controls: Controls, legal: NDArray[np.bool_], seats: NDArray[np.bool_], asked: Floats, actions: Floats
 ) -> int:
-    """`within_rules` for some seats of a batch. The actions of the others may be copied as they are."""
+    """Apply `within_rules` to `seats` of a batch. The actions of other seats may be copied unchecked."""
     if _copied_as_they_are(controls, legal, seats, asked, actions):
         return 0
     found = 0
@@ -130,7 +134,7 @@ def move_at_random(
     dice: Dice,
     actions: Floats,
 ) -> None:
-    """`random_move` for some seats of a batch: always if `noise` is empty, else with each episode's chance in it."""
+    """Give `seats` of a batch a random move, with the probability `noise[episode]`, or always if `noise` is empty."""
     for episode in range(len(seats)):
         for seat in range(seats.shape[1]):
             own = dice[episode, seat:]

@@ -8,8 +8,8 @@ from evoarena.brains.network import CellChoice, Dense, Layer, Network
 from evoarena.games.senses import Grid
 from evoarena.games.spec import Spec
 
-_MOST_PER_CELL = 64
-_MOST_OTHERS = 2
+_MOST_PER_CELL = 64  # options
+_MOST_OTHERS = 2  # options that belong to no cell
 _LEAST_CELLS = 9
 _FILTERS = (8,)
 _BOARD_FILTERS = (16, 16)
@@ -19,7 +19,7 @@ _ENTITY_UNITS = (24,)
 def network_for(
     spec: Spec, hidden: Sequence[Layer], filters: Sequence[int] = (), entity_units: Sequence[int] = ()
 ) -> Network:
-    """Without `filters` or `entity_units`, the encoders have their usual sizes."""
+    """Build a game's network around the `hidden` layers. Empty `filters` or `entity_units` mean the usual sizes."""
     head = _cell_choice(spec)
     encoders: list[Encoder] = []
     for number, (start, shape) in enumerate(spec.structures):
@@ -37,7 +37,11 @@ def network_for(
 
 
 def _cell_choice(spec: Spec) -> CellChoice | None:
-    """For the first choice with as many options for each cell of a grid, and up to two more, such as a pass."""
+    """Give an output layer that scores a grid's cells with shared weights, or None if no choice fits a grid.
+
+    A choice fits if it has the same number of options for every cell, and at most two more, such as a pass. The first
+    choice that fits is used.
+    """
     for outputs, options in spans(spec.actions):
         for number, (_, shape) in enumerate(spec.structures):
             if (

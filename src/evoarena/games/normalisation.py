@@ -15,23 +15,27 @@ _LARGEST = 1e29
 
 
 def fixed_scaling(observations: Numbers) -> Scaling:
-    """A one-hot sense needs no scaling, and one that hardly moved gives no scale to go by."""
+    """Give each sense's mean and standard deviation as its centre and spread.
+
+    A sense that is always 0 or 1 needs no scaling, and one that hardly varies gives no scale to go by. These get a
+    spread of 1, and are centred only if their mean is beyond ±1.
+    """
     mean, spread = observations.mean(axis=0), observations.std(axis=0)
     is_scaled = (spread > 1e-4 * np.maximum(np.abs(mean), 1e-3)) & ~np.isin(observations, (0, 1)).all(axis=0)
     return Scaling(np.where(is_scaled | (np.abs(mean) > 1), mean, 0).tolist(), np.where(is_scaled, spread, 1).tolist())
 
 
 def with_fixed(scaling: ArrayLike, fixed: ArrayLike) -> Scaling:
-    """Those centres and spreads, but with no centre and the `fixed` spread wherever that is above 0."""
+    """Give `scaling`, but with a centre of 0 and the spread `fixed` for each sense whose `fixed` is above 0."""
     centre, spread = np.asarray(scaling)
     is_fixed = np.greater(fixed, 0)
     return Scaling(np.where(is_fixed, 0, centre).tolist(), np.where(is_fixed, fixed, spread).tolist())
 
 
 class Moments(NamedTuple):
-    """The running mean and variance of each sense over `steps` observations, and the least spread to scale it by.
+    """The running mean and variance of each sense over `steps` observations.
 
-    A sense that has a `fixed` spread above 0 is only divided by that.
+    `floor` is the least spread that a sense is scaled by. A sense whose `fixed` is above 0 is only divided by `fixed`.
     """
 
     steps: float
@@ -45,10 +49,11 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, observations: Numbers, half_ranges: Numbers) -> "Moments":
-        """From random play.
+        """Estimate the moments from observations of random play.
 
-        A sense that mostly keeps one value there, such as a score, has a spread that says nothing of how far a better
-        player will move it. Its floor is its own size, or half its declared range up to 1.
+        Some senses, such as a score, mostly keep one value in random play, so their spread does not tell how far a
+        better player will move them. Such a sense's floor is max(its largest magnitude, min(half its declared range,
+        1)).
         """
         mean = observations.mean(axis=0)
         usual = np.median(observations, axis=0)
@@ -60,7 +65,7 @@ class Moments(NamedTuple):
 
     @property
     def scaling(self) -> Scaling:
-        """In float32, as a champion keeps it."""
+        """The centres and spreads, rounded to float32 as in a champion's file."""
         spread = np.clip(np.maximum(np.sqrt(self.variance), self.floor), _LEAST_SPREAD, _LARGEST)
         return with_fixed(np.array([np.clip(self.mean, -_LARGEST, _LARGEST), spread], np.float32), self.fixed)
 
@@ -69,7 +74,10 @@ class Moments(NamedTuple):
         return self.updated(len(observations), distances.sum(axis=0), np.square(distances).sum(axis=0))
 
     def updated(self, steps: float, sums: Numbers, squares: Numbers) -> "Moments":
-        """With more observations, given as the sums of their distances from `scaling.centre`, and of the squares."""
+        """Give the moments after `steps` more observations.
+
+        With d = observation − `scaling.centre`, `sums` is the sum of d and `squares` is the sum of d², for each sense.
+        """
         if not steps:
             return self
         total = self.steps + steps
@@ -84,9 +92,10 @@ class Moments(NamedTuple):
 def tally(
     senses: Floats, acting: NDArray[np.bool_], jobs: NDArray[np.int64], episodes: int, centre: Numbers, sums: Numbers
 ) -> None:
-    """Add a batch's senses to the row of `sums` of each member, if it is in the first of its `episodes`.
+    """Add a batch's senses to each member's row of `sums`. Only a member's first episode counts.
 
-    A row has the number of decisions, the sums of the senses' distances from `centre`, and the sums of their squares.
+    `jobs` has member × `episodes` + episode for each place in the batch. With d = sense − `centre`, a row holds the
+    number of decisions, then the sum of d for each sense, and then the sum of d² for each sense.
     """
     count = len(centre)
     for place in range(len(jobs)):

@@ -24,12 +24,12 @@ def episode_seeds(seed: int, purpose: str, count: int, *position: int) -> NDArra
 
 
 def redrawn_seed(seed: int, *position: int) -> int:
-    """A seed to use in place of one whose episode could not be played."""
+    """Give a seed to replace one whose episode could not be played."""
     return int(seeds.stream(seed, "redrawn", *position).integers(2**31))
 
 
 def teams_of(spec: Spec, who: Contestant) -> list[int]:
-    """The teams in which a contestant plays: all, except those that an agent leaves wholly to stand-ins."""
+    """Give the teams in which a contestant plays: all, except those that an agent leaves wholly to stand-ins."""
     return spec.teams_without(who.stand_ins if isinstance(who, Agent) else ())
 
 
@@ -37,9 +37,9 @@ def teams_of(spec: Spec, who: Contestant) -> list[int]:
 class Round:
     """Some episodes against the same opponents. Each array has an entry for each episode.
 
-    The tested contestant takes every seat of the episode's team in `teams`, and the opponents take the teams after it,
-    in turn. An agent among the opponents moves at random in a share `noise` of its decisions, so that a game without
-    chance does not repeat itself. `max_steps` cuts episodes off earlier than the game does.
+    The tested contestant takes every seat of the team `teams[episode]`. The opponents take the following teams in
+    order, wrapping around. An opposing agent moves at random with the probability `noise[episode]`, so that episodes of
+    a game without chance differ. `max_steps` can cut episodes off earlier than the game does.
     """
 
     seeds: NDArray[np.int64]
@@ -56,7 +56,11 @@ class Round:
         noise: ArrayLike = 0.0,
         teams: Sequence[int] | None = None,
     ) -> Self:
-        """As many episodes as `starts`. One seed is played in each of `teams`, by default all, before the next."""
+        """Make a round of `len(starts)` episodes, in which the tested contestant rotates through `teams`.
+
+        `teams` is by default all teams. Each seed is played once in every team before the next seed, so with several
+        teams only the first seeds of `starts`, and the first values of `noise`, are used.
+        """
         rotation = np.array(teams or range(len(opponents) + 1), np.int64)
         start, turn = np.divmod(np.arange(len(starts)), len(rotation))
         noises = np.broadcast_to(np.asarray(noise, float), len(starts))
@@ -70,7 +74,7 @@ class Round:
 
 
 class Seated(NamedTuple):
-    """Who plays a seat. `network` counts an agent's roles."""
+    """The player of one seat. `network` is the index of the seat's role among an agent's roles."""
 
     who: Contestant
     network: int
@@ -78,7 +82,7 @@ class Seated(NamedTuple):
 
 
 def seated(spec: Spec, who: Contestant, seat: int, *, is_tested: bool = False) -> Seated:
-    """An agent with roles plays a seat with that role's network, or leaves the seat to the role's stand-in."""
+    """Give the player of a seat. An agent with roles uses that role's network, or leaves the seat to its stand-in."""
     if isinstance(who, str) or not who.roles:
         return Seated(who, 0, is_tested)
     if (role := spec.roles[seat]) in who.stand_ins:
@@ -87,7 +91,7 @@ def seated(spec: Spec, who: Contestant, seat: int, *, is_tested: bool = False) -
 
 
 def lineup(spec: Spec, tested: Contestant, opponents: Sequence[Contestant], team: int) -> list[Seated]:
-    """Who plays each seat, when the tested contestant has that team."""
+    """Give the player of each seat, when the tested contestant has `team`."""
     order = [tested, *opponents]
     return [
         seated(spec, order[(its_team - team) % len(order)], seat, is_tested=its_team == team)
@@ -96,17 +100,21 @@ def lineup(spec: Spec, tested: Contestant, opponents: Sequence[Contestant], team
 
 
 def dice_numbers(players: int, first: int) -> list[int]:
-    """For each seat, the number that keys its player's dice to the episode's seed. `first` is the first tested seat."""
+    """Give a number for each seat, from which, with the episode's seed, its player's dice are derived.
+
+    `first` is the tested contestant's first seat.
+    """
     return [first + MAX_PLAYERS * ((seat - first - 1) % players) for seat in range(players)]
 
 
 @dataclass(frozen=True, eq=False)
 class Played:
-    """The results of a round. Each array has a row for each tested genome, and then a column for each episode.
+    """The results of a round. The arrays are indexed by [tested genome, episode].
 
-    `returns` has a third axis, by seat. They are NaN if the episode failed, and `notice` says why. `winners` has a team
-    or DRAW, and is None for a game without `winner`. `more` has any other named results, and `remarks` has what the
-    user should be told once, by topic. `seat_teams` is the spec's, and `teams` is the round's.
+    `returns` has a third axis, by seat. A failed episode has returns of NaN, and `notice` says why it failed. `winners`
+    holds a team or DRAW, and is None for a game without `winner`. `more` has any other results by name. `remarks` has
+    notices to show the user once, by topic. `seat_teams` has the team of each seat, and `teams` has the tested team of
+    each episode.
     """
 
     seat_teams: tuple[int, ...]
@@ -120,19 +128,19 @@ class Played:
 
     @classmethod
     def blank(cls, spec: Spec, genomes: Floats | None, episodes: Round) -> Self:
-        """Tables of zeros, to be filled in."""
+        """Make results that are all 0, to be filled in."""
         shape = 1 if genomes is None else len(genomes), len(episodes)
         winners = np.zeros(shape, np.int64) if spec.has_winner else None
         return cls(spec.teams, episodes.teams, np.zeros((*shape, spec.players)), np.zeros(shape, np.int64), winners)
 
     @functools.cached_property
     def _team_returns(self) -> Numbers:
-        """The mean return of each team's seats, with a first axis for the tested team and then its opponents."""
+        """The mean return of each team's seats, by [team, genome, episode], with the tested team first."""
         seats = [np.flatnonzero(np.equal(self.seat_teams, team)) for team in range(max(self.seat_teams) + 1)]
         return self._in_turn([sum(self.returns[..., seat] for seat in own) / len(own) for own in seats])
 
     def _in_turn(self, by_team: Sequence[ArrayLike]) -> Numbers:
-        """A table for each team, reordered so that the tested team's comes first and its opponents' follow."""
+        """Reorder the teams' tables, so that in every episode the tested team is first and its opponents follow."""
         tables = np.array(by_team, float)
         ordered = tables.copy()
         for team in range(1, len(tables)):
@@ -156,13 +164,15 @@ class Played:
 
     @property
     def duels(self) -> Numbers:
-        """Against each opposing team by itself, along a third axis: 1 for a win, 0 for a draw and −1 for a loss.
+        """The outcome against each opposing team, along a third axis: 1 for a win, 0 for a draw and −1 for a loss.
 
-        The game's `winner` beats every other team. Without one, the higher return wins.
+        The team that the game's `winner` gives beats every other. In a game without `winner`, the higher return wins.
         """
         standing = self._team_returns
         if self.winners is not None:
-            standing = self._in_turn([self.winners == team for team in range(len(standing))]) + 0 * standing  # or NaN
+            standing = (
+                self._in_turn([self.winners == team for team in range(len(standing))]) + 0 * standing
+            )  # keeps NaN
         return np.asarray(np.moveaxis(np.sign(standing[0] - standing[1:]), 0, -1))
 
     @property
@@ -177,18 +187,18 @@ class Played:
 
     @property
     def leads(self) -> Numbers:
-        """One measure of how far ahead the tested team was: its outcome if the game names a winner, else its margin."""
+        """How far ahead the tested team was: its outcome if the game has `winner`, and otherwise its margin."""
         return self.margins if self.winners is None else self.outcomes
 
     def seen_by(self, team: int) -> "Played":
-        """The same episodes, as if that team had been the tested one in all."""
+        """Give the same results, as if `team` had been the tested team in every episode."""
         return dataclasses.replace(self, teams=np.full_like(self.teams, team))
 
     def with_notice(self, notice: str) -> "Played":
         return dataclasses.replace(self, notice=notice)
 
     def columns(self, chosen: NDArray[np.bool_]) -> "Played":
-        """Only the chosen episodes."""
+        """Give the results of the `chosen` episodes only."""
         return dataclasses.replace(
             self,
             teams=self.teams[chosen],
@@ -199,12 +209,12 @@ class Played:
         )
 
     def of_teams(self, teams: Sequence[int]) -> "Played":
-        """Only the episodes in which the tested team was one of these."""
+        """Give the results of only those episodes in which the tested team was one of `teams`."""
         return self if len(teams) > max(self.seat_teams) else self.columns(np.isin(self.teams, teams))
 
     @classmethod
     def joined(cls, parts: Sequence["Played"], axis: int = 1) -> "Played":
-        """Several rounds of the same genomes, or along axis 0, several shares of genomes in the same round."""
+        """Join results: along axis 1, several rounds of the same genomes; along axis 0, more genomes of one round."""
         if len(parts) == 1:
             return parts[0]
         first = parts[0]

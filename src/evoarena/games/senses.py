@@ -1,4 +1,4 @@
-"""Senses with a structure. `sense` still fills one flat array, in the declared order."""
+"""Senses with a structure: grids and entities. `sense` still fills one flat array, in the declared order."""
 
 import numbers
 from collections.abc import Mapping, Sequence
@@ -18,9 +18,10 @@ def _check(name: object, what: str, size: object, most: int = MAX_SENSES) -> Non
 
 @dataclass(frozen=True)
 class Grid:
-    """Senses by row and column. A cell is one whole number below `kinds`, or else `planes` numbers at about ±1.
+    """A board or a map of senses, by row and column.
 
-    The order is row, column, plane. All are 0 before `sense`.
+    With `kinds`, a cell is one whole number from 0 to kinds − 1. With `planes`, a cell is that many numbers from about
+    −1 to 1. With neither, it is one such number. The order is row, column, plane. All are 0 before `sense` is called.
     """
 
     name: str
@@ -43,7 +44,7 @@ class Grid:
         return self.rows * self.columns * (self.planes or 1)
 
     def sense_names(self) -> list[str]:
-        """As in `board[2,0]`, or with planes, `view[2,0,1]`."""
+        """Give names such as `board[2,0]`, or with planes, `view[2,0,1]`."""
         planes = [f",{plane}" for plane in range(self.planes)] if self.planes else [""]
         return [
             f"{self.name}[{r},{c}{plane}]" for r in range(self.rows) for c in range(self.columns) for plane in planes
@@ -74,7 +75,7 @@ class Entities:
         return self.most * (1 + len(self.fields))
 
     def sense_names(self) -> list[str]:
-        """As in `bullets[3].x`."""
+        """Give names such as `bullets[3].x`."""
         return [f"{self.name}[{number}].{field}" for number in range(self.most) for field in ("present", *self.fields)]
 
 
@@ -82,7 +83,7 @@ Sense = str | Grid | Entities
 
 
 class Structure(NamedTuple):
-    """A grid or entities, and the place of its first sense."""
+    """A grid or entities, and the index of its first sense."""
 
     start: int
     shape: Grid | Entities
@@ -93,7 +94,7 @@ class Structure(NamedTuple):
 
 
 def flattened(senses: Sequence[Sense]) -> tuple[tuple[str, ...], tuple[Structure, ...]]:
-    """The name of each single sense, and the structures among them."""
+    """Give the name of every single sense, and the grids and entities among the senses."""
     if (size := sum(getattr(sense, "size", 1) for sense in senses)) > MAX_SENSES:
         raise InputError(f"a game has at most {MAX_SENSES} senses, not {size:,}")
     names: list[str] = []
@@ -108,7 +109,7 @@ def flattened(senses: Sequence[Sense]) -> tuple[tuple[str, ...], tuple[Structure
 
 
 def numbered_groups(groups: Mapping[str, Sequence[str]], senses: Sequence[str]) -> dict[str, list[int]]:
-    """Each group with the numbers of its senses in place of their names."""
+    """Give the groups with the indices of their senses in place of the names."""
     if unknown := [name for names in groups.values() for name in names if name not in senses]:
         raise InputError(f"a group names {unknown[0]!r}, which is not among the senses")
     return {str(group): [*map(senses.index, names)] for group, names in groups.items()}

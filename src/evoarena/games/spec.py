@@ -1,4 +1,4 @@
-"""What a game says that it is: its senses and actions, and its seats with their teams and roles."""
+"""A game's description: its senses and actions, and its seats with their teams and roles."""
 
 import collections
 import functools
@@ -16,10 +16,10 @@ from evoarena.games.senses import MAX_SENSES, Structure
 MAX_PLAYERS = 16
 MAX_STEPS = 2**62
 RANDOM = "random"
-"""The player that every game has. It takes any allowed option, and any value in an action's range."""
+"""The name of the player that every game has. It picks options and values at random, within the rules."""
 
 IDLE = "doing nothing"
-"""A player for reports. It leaves each value at 0, and takes an option such as "wait", or else the first."""
+"""The name of a baseline player in reports. It leaves values at 0, and takes an option like "wait", or the first."""
 
 DRAW = -1
 """The winner of an episode that no team has won."""
@@ -33,9 +33,10 @@ _NUMBERS = re.compile(r"[\d_\-.,\[\] ]+$")
 class Spec:
     """The facts of a game. docs/your-game.md says what each one means.
 
-    `groups` are the senses that the audit and the mind view knock out together. `scripted` names players. `teams` has
-    an entry for each seat, and so has `roles` unless it is empty. `ranges` has the least and the greatest value of each
-    action, by default −1 and 1. Each `has_` flag says whether the game has the function of that name.
+    Each of `groups` lists senses that the audit and the mind view switch off together. `scripted` has the names of the
+    scripted players. `teams` has an entry for each seat, and so has `roles` unless it is empty. `ranges` has the least
+    and the greatest value of each action, by default −1 and 1. Each `has_` flag says whether the game has the function
+    of that name.
     """
 
     name: str
@@ -46,8 +47,8 @@ class Spec:
     decisions_per_second: float = 1.0
     scripted: tuple[str, ...] = ()
     groups: Mapping[str, Sequence[int]] = field(default_factory=dict, hash=False)
-    output_names: tuple[str, ...] = ()  # where they do not follow from the actions
-    first_options: tuple[int, ...] = ()  # for each action, the number that exports give its first option; else 0
+    output_names: tuple[str, ...] = ()  # empty if the outputs' names follow from the actions
+    first_options: tuple[int, ...] = ()  # by action: the number that exports give its first option; 0 if empty
     structures: tuple[Structure, ...] = ()  # the grids and entities among the senses
     ranges: tuple[tuple[float, float], ...] = ()
     teams: tuple[int, ...] = ()
@@ -85,7 +86,10 @@ class Spec:
         object.__setattr__(self, "ranges", self.ranges or ((-1.0, 1.0),) * len(self.actions))
 
     def _whole_groups(self) -> dict[str, list[int]]:
-        """Each structure is a group, and the other senses are in the declared groups, or else are grouped by name."""
+        """Give all groups of senses: one for each grid or entities, and the declared groups.
+
+        If the game declares none, the plain senses are grouped by name.
+        """
         plain = self.plain_senses
         if any(set(senses) - set(plain) for name, senses in self.groups.items() if name not in self._structure_names):
             raise InputError("a grid or entities are a group by themselves, and no other group may name their senses")
@@ -102,7 +106,7 @@ class Spec:
 
     @property
     def plain_senses(self) -> list[int]:
-        """The senses that are in no structure."""
+        """The indices of the senses that are in no grid or entities."""
         within = {sense for one in self.structures for sense in range(one.start, one.senses.stop)}
         return [sense for sense in range(len(self.senses)) if sense not in within]
 
@@ -140,7 +144,7 @@ class Spec:
 
     @property
     def output_scaling(self) -> Scaling | None:
-        """What stretches a network's outputs to the ranges of the actions; None if those are all −1 to 1."""
+        """The scaling from a network's outputs to the actions' ranges, or None if all ranges are −1 to 1."""
         rows = [
             ((low + high) / 2, (high - low) / 2) if not count and math.isfinite(high - low) else (0.0, 1.0)
             for count, (low, high) in zip(option_counts(self.actions), self.ranges, strict=True)
@@ -155,28 +159,31 @@ class Spec:
 
     @property
     def role_names(self) -> tuple[str, ...]:
-        """Each role once, in the order of the seats."""
+        """The distinct roles, in the order of the seats."""
         return tuple(dict.fromkeys(self.roles))
 
     @property
     def is_contest(self) -> bool:
-        """Whether episodes are won and lost. With roles, that takes a `winner`: their returns need not compare."""
+        """Whether episodes are won and lost.
+
+        A game of several roles needs `winner`, as their returns may not compare.
+        """
         return self.team_count > 1 and (self.has_winner or len(self.role_names) <= 1)
 
     def seats_of(self, team: int) -> list[int]:
         return [seat for seat, its_team in enumerate(self.teams) if its_team == team]
 
     def roles_of(self, team: int) -> tuple[str, ...]:
-        """The roles in a team, each once. Empty in a game without roles."""
+        """Give the distinct roles in a team. A game without roles gives none."""
         own = {self.roles[seat] for seat in self.seats_of(team)} if self.roles else set()
         return tuple(role for role in self.role_names if role in own)
 
     def teams_without(self, roles: Collection[str]) -> list[int]:
-        """The teams that still have a seat when those roles are left out."""
+        """Give the teams that still have a seat when `roles` are left out."""
         return [team for team in range(self.team_count) if not roles or set(self.roles_of(team)) - set(roles)]
 
     def sides(self, teams: Sequence[int]) -> dict[tuple[str, ...], list[int]]:
-        """Some teams, gathered by the roles that they have. Teams of one side are played by the same networks."""
+        """Group `teams` into sides. A side's teams have the same roles, so the same networks play them."""
         sides = collections.defaultdict(list)
         for team in teams:
             sides[self.roles_of(team)].append(team)
@@ -184,7 +191,11 @@ class Spec:
 
 
 def _groups_of(senses: Sequence[str]) -> dict[str, list[int]]:
-    """Each sense by itself if they are few; else those with one stem, such as ray_0 to ray_8; else even runs."""
+    """Group senses by name, into at most 16 groups.
+
+    The first way that fits is used: each sense alone, senses with a common stem such as ray_0 to ray_8, or equally long
+    runs of neighbours.
+    """
     for stem in (str, lambda name: _LAST_NUMBER.sub("", name) or name, lambda name: _NUMBERS.sub("", name) or name):
         groups = collections.defaultdict(list)
         for index, name in enumerate(senses):

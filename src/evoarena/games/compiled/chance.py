@@ -10,7 +10,7 @@ _SOURCES = ("random.", "_random.", "numpy.random.", "secrets.")
 
 
 def hidden_chance(functions: Sequence[FunctionType]) -> str | None:
-    """A message about the first use of `random` or `np.random`, under whatever name."""
+    """Give a message about the first use of `random` or `np.random`, also under an alias, or None if there is none."""
     for function in functions:
         for value, place in zip(values_loaded(function), places_in(function), strict=True):
             if _is_random(value):
@@ -22,7 +22,7 @@ def hidden_chance(functions: Sequence[FunctionType]) -> str | None:
 
 
 def _is_random(value: object) -> bool:
-    """A module of random numbers, a generator, or a method of one."""
+    """Whether a value is a module of random numbers, a random generator, or a method of a generator."""
     if isinstance(value, ModuleType):
         return f"{value.__name__}.".startswith(_SOURCES)
     owners = (value, type(value), type(getattr(value, "__self__", None)))

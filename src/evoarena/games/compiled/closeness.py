@@ -1,4 +1,4 @@
-"""Whether the interpreter's values (ours) are as good as the machine code's (theirs)."""
+"""Comparing the plain interpreter's values with those of the compiled code."""
 
 import math
 from typing import Any
@@ -10,30 +10,32 @@ SAME = 2e-5
 """The largest gap between floats that count as the same."""
 
 
-def gaps(ours: NDArray[Any], theirs: NDArray[Any]) -> Any:
-    """For each element, 0 if the two are equal. Otherwise |a − b| / (1 + |b|), or for integers infinity."""
-    if theirs.dtype.kind not in "fc":
-        return np.where(ours == theirs, 0, np.inf)
+def gaps(plain: NDArray[Any], compiled: NDArray[Any]) -> Any:
+    """Give |plain − compiled| / (1 + |compiled|) for each element. Unequal integers have an infinite gap."""
+    if compiled.dtype.kind not in "fc":
+        return np.where(plain == compiled, 0, np.inf)
     with np.errstate(all="ignore"):
-        found = np.abs(ours.astype(complex) - theirs) / (1 + np.abs(theirs))
-    return np.where((ours == theirs) | ((ours != ours) & (theirs != theirs)), 0, np.where(found >= 0, found, np.inf))
+        found = np.abs(plain.astype(complex) - compiled) / (1 + np.abs(compiled))
+    return np.where(
+        (plain == compiled) | ((plain != plain) & (compiled != compiled)), 0, np.where(found >= 0, found, np.inf)
+    )
 
 
-def is_near(ours: Any, theirs: Any, tolerance: float) -> bool:
-    if not isinstance(theirs, np.ndarray):
-        if ours == theirs or not isinstance(theirs, float):
-            return bool(ours == theirs)
-        if isinstance(ours, float) and math.isfinite(theirs):
-            return abs(ours - theirs) <= tolerance * (1 + abs(theirs))
-    ours, theirs = np.asarray(ours), np.asarray(theirs)
-    if ours.shape != theirs.shape:
+def is_near(plain: Any, compiled: Any, tolerance: float) -> bool:
+    if not isinstance(compiled, np.ndarray):
+        if plain == compiled or not isinstance(compiled, float):
+            return bool(plain == compiled)
+        if isinstance(plain, float) and math.isfinite(compiled):
+            return abs(plain - compiled) <= tolerance * (1 + abs(compiled))
+    plain, compiled = np.asarray(plain), np.asarray(compiled)
+    if plain.shape != compiled.shape:
         return False
-    return bool((ours == theirs).all() or gaps(ours, theirs).max() <= tolerance)
+    return bool((plain == compiled).all() or gaps(plain, compiled).max() <= tolerance)
 
 
-def is_spanned(replays: list[dict[str, Any]], theirs: dict[str, Any]) -> bool:
-    """Whether each of the machine's numbers is one that a replay gave, or a float within the replays' spread."""
-    for key, value in theirs.items():
+def is_spanned(replays: list[dict[str, Any]], compiled: dict[str, Any]) -> bool:
+    """Whether each compiled number equals that of some replay, or is a float within the spread of the replays."""
+    for key, value in compiled.items():
         target = np.asarray(value)
         tries = [np.asarray(replay[key]) for replay in replays if np.shape(replay[key]) == target.shape]
         if not tries:

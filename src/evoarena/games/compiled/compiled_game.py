@@ -53,7 +53,7 @@ class CompiledGame(MachineGame):
         self._hash = self._fingerprint(with_scripts=True)
         self.fingerprint = self._hash.digest
         self.needs_processes = self._hash.can_crash
-        self.is_repeatable = self._hash.is_whole
+        self.is_repeatable = self._hash.is_complete
         restore_files([*self._hash.functions, declared.draw, declared.click])
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -69,7 +69,10 @@ class CompiledGame(MachineGame):
 
     @classmethod
     def of_world(cls, declared: World, notify: Notify, source: str | None = None) -> Game:
-        """Compiled if it can be, and else in plain Python. `source` is where it has been imported from."""
+        """Make a compiled game if possible, and otherwise a plain Python one.
+
+        `source` is where it was imported from.
+        """
         if declared.compiled:
             try:
                 game = cls(declared, source)
@@ -86,7 +89,7 @@ class CompiledGame(MachineGame):
         return {kind: getattr(world, kind) for kind in KINDS} | scripts
 
     def _fingerprint(self, *, with_scripts: bool) -> Fingerprint:
-        """What a game does not declare is left out, so that a game of an earlier release keeps its fingerprint."""
+        """Hash the rules. Undeclared options are left out, so that games of earlier releases keep their hashes."""
         world = self._declared
         spec = self.spec
         scripts = dict(world.scripted) if with_scripts else {}
@@ -99,7 +102,7 @@ class CompiledGame(MachineGame):
 
     @functools.cached_property
     def rules_digest(self) -> str:
-        """Scripted players are no part of the rules. The hash is of bytecode, which differs between Pythons."""
+        """A hash of the rules without the scripted players. Its prefix is Python's version, as bytecode is hashed."""
         return f"{sys.implementation.cache_tag}:{self._fingerprint(with_scripts=False).digest}"
 
     @property
@@ -107,7 +110,7 @@ class CompiledGame(MachineGame):
         return f"{_TWIN}-{code_key(self._layout, self._hash)}"
 
     def self_check(self) -> Findings:
-        """Where the machine code does not mean what the game's Python says."""
+        """Look for hidden randomness, and for differences between the machine code and the game's Python."""
         if fault := hidden_chance(self._hash.functions):
             return Findings(fault, None)
         names = dict(zip(self._functions(), function_names(self.spec), strict=False))
@@ -117,7 +120,7 @@ class CompiledGame(MachineGame):
     @functools.cached_property
     def _compiled(self) -> CompiledRules:
         with _compiling:
-            if (key := (self.check_key, self._hash.is_whole or self._declared)) not in _CODE:
+            if (key := (self.check_key, self._hash.is_complete or self._declared)) not in _CODE:
                 names = function_names(self.spec)
                 _CODE[key] = CompiledRules(self._functions(), names, self.spec, self._layout, self._hash)
         return _CODE[key]

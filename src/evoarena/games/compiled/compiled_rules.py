@@ -1,4 +1,4 @@
-"""From a world's Python functions to the addresses of its entries."""
+"""Compiling a World's Python functions into entries (see machine/entries.py), or explaining why that fails."""
 
 import contextlib
 import hashlib
@@ -24,18 +24,25 @@ from evoarena.games.machine.entries import KINDS, Family, MachineCode, inlined_a
 from evoarena.games.spec import Spec
 from evoarena.kernels.compiler import source_digest
 
-_OURS = source_digest(Path(__file__))
+_SOURCE_DIGEST = source_digest(Path(__file__))
 _BY_TABLE = re.compile(r"[gs]etitem\(array\(float32, 1d, C\), \w*Tuple")
-"""Numba's complaint about a scripted player that writes `actions[player, k]`."""
+"""Matches Numba's complaint about a scripted player that writes `actions[player, k]`."""
 
 
 def code_key(layout: StateLayout, fingerprint: Fingerprint) -> str:
-    """All that a game's machine code depends on. A fingerprint does not tell arrays of flags from arrays of bytes."""
-    return hashlib.sha256(repr((_OURS, layout.flags)).encode()).hexdigest()[:8] + fingerprint.digest
+    """Give the cache key of a game's machine code.
+
+    It adds the names of the bool arrays to the fingerprint, which does not tell bool arrays from byte arrays.
+    """
+    return hashlib.sha256(repr((_SOURCE_DIGEST, layout.flags)).encode()).hexdigest()[:8] + fingerprint.digest
 
 
 class CompiledRules:
-    """Compiles `functions`, which are given by kind, for each family of entries. Raises InputError with one's name."""
+    """Compiles a game's functions, once for each family of entries.
+
+    `functions` are keyed by kind, and `names` are what messages call them. Raises InputError with the name of a
+    function that cannot be compiled.
+    """
 
     def __init__(
         self, functions: dict[str, Any], names: list[str], spec: Spec, layout: StateLayout, fingerprint: Fingerprint
@@ -43,7 +50,7 @@ class CompiledRules:
         self._spec = spec
         self._layout = layout
         self._key = code_key(layout, fingerprint)
-        self._is_cached = fingerprint.is_whole
+        self._is_cached = fingerprint.is_complete
         self._functions = functions
         self._used = fingerprint.functions
         self._names = dict(zip(functions, names, strict=False))
@@ -54,7 +61,7 @@ class CompiledRules:
                 raise self._misdeclared(kind)
 
     def addresses(self, family: Family) -> list[int]:
-        """One for each function, and 0 for one that the game lacks."""
+        """Give the address of each function's entry, or 0 for a function that the game lacks."""
         with guarding():  # which also keeps other threads out
             if family not in self._compiled:
                 code = MachineCode(family, self._spec, self._layout.dtype, self._key, is_cached=self._is_cached)
@@ -80,7 +87,10 @@ class CompiledRules:
         raise self._refusal(kind, attempts[is_table] if attempts else self._copies.failures)
 
     def _refusal(self, kind: str, failures: dict[FunctionType, Exception]) -> InputError:
-        """A mistake that the interpreter meets comes first, since Numba's complaint may only be its consequence."""
+        """Give the error that explains why a function cannot be compiled.
+
+        An error in the plain interpreter is preferred, since Numba's complaint may only be a consequence of it.
+        """
         if found := PlainGame(self._functions, self._spec, self._layout).first_error():
             call, error = found
             if isinstance(error, UsageError):
@@ -109,7 +119,7 @@ class CompiledRules:
         return InputError(f"{self._names[kind]} cannot be compiled: it must be {usage}{remark}{self._place(kind)}")
 
     def _forms(self, kind: str, rule: Any) -> Iterator[Any]:
-        """The ways in which a rule may be written, each as an entry calls it."""
+        """Yield `rule` adapted to an entry's arguments, once for each way in which the user may have written it."""
         players = self._spec.players
         count = len(self._spec.actions)
 
@@ -121,7 +131,7 @@ class CompiledRules:
             return bool(is_over)
 
         def script_by_table(state: Any, player: int, own: Any, dice: Any) -> None:
-            """For one that writes `actions[player, k]`, as `act` reads them."""
+            """Adapt a scripted player that writes `actions[player, k]` in place of `actions[k]`."""
             table = np.full((players, count), -0.0, np.float32)
             rule(state, player, table, dice)
             own[:] = table[player]

@@ -27,7 +27,7 @@ _INSTRUCTIONS = {
     "BEFORE_WITH": "compiled code has no `with`, and no files. Read data at the top of the file, into an array",
     "LOAD_BUILD_CLASS": "a class cannot be compiled. Use tuples or arrays",
 }
-"""The cure for a line that fails and has one of these bytecode instructions."""
+"""The advice for a line that cannot be compiled, by a bytecode instruction on that line."""
 
 _COMPLAINTS = {
     r"\b(setitem|i[a-z]+)\((readonly array|\w*Tuple)|Cannot modify readonly": _CONSTANT,
@@ -45,7 +45,7 @@ _COMPLAINTS = {
     r"Cannot unify": "a variable must keep one type. Use another name for the other value",
     r"list\(undefined\)": "the type of an empty list is unknown. Use an array and a count",
 }
-"""The cure for a complaint of Numba's that matches."""
+"""The advice for a complaint of Numba's, by a pattern that matches the complaint."""
 
 _REWORDINGS = {
     r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'.*": r"compiled code has no \2.\1",
@@ -59,13 +59,13 @@ _REWORDINGS = {
     r"<iv=[^>]*>|^UnsupportedBytecodeError: |\.* Raised from .*": "",
     r"(?:unaligned |readonly |nested)*array\((\w+), (?:\([^)]*\)|[^)]*)\)": r"array of \1",
 }
-"""Numba's words, and ours."""
+"""Patterns in Numba's complaints, and the plainer words that replace them."""
 
 _GENERAL = "Keep to numbers, tuples, arrays, math and the common NumPy functions"
 
 
 def python_error(error: BaseException, functions: Sequence[FunctionType], layout: StateLayout) -> str:
-    """What the interpreter raised, with a guess at a misspelt name, and the line."""
+    """Describe an error that the interpreter raised, with its line, and with a guess if a name is misspelt."""
     place = place_of(error, functions)
     name = getattr(error, "name", None)
     text = f"{type(error).__name__}: {error}"
@@ -81,7 +81,7 @@ def python_error(error: BaseException, functions: Sequence[FunctionType], layout
 
 
 def numba_error(error: Exception, function: FunctionType, layout: StateLayout) -> str:
-    """`function` is the innermost one of the user's that could not be compiled."""
+    """Describe an error of Numba's, with its line. `function` is the user's innermost function that failed."""
     steps = list(zip(instructions_of(function), places_in(function), strict=True))
     for value, place in zip(values_loaded(function), places_in(function), strict=True):
         if isinstance(value, Missing) and (module := value.module):
@@ -124,7 +124,7 @@ def _no_field(name: str, layout: StateLayout) -> str:
 
 
 def _place(error: Exception, function: FunctionType) -> Place:
-    """From the error, or from the step that Numba was at when it raised, or else the function's first line."""
+    """Find the line at fault: from the error, or from the step that Numba was at, or else the function's first line."""
     places = places_in(function)
     file = function.__code__.co_filename
     frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
@@ -140,7 +140,7 @@ def _place(error: Exception, function: FunctionType) -> Place:
 
 
 def _complaint(error: Exception) -> str:
-    """The first sentence of Numba's pages, and any that one of our own overloads added."""
+    """Give the first sentence of Numba's long message, or the complaint of one of our overloads if it has one."""
     text = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode pipeline.*\n|- Resolution failure for .*", "", str(error))
     lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
     first = " ".join(lines[:2] if lines[0].endswith(":") else lines[:1])

@@ -14,17 +14,17 @@ class Copies(ABC):
 
     @abstractmethod
     def _constant(self, value: Any) -> Any:
-        """What the copies see in place of a global that is neither a function nor a module of the user's."""
+        """Give the value that the copies see in place of a global that is neither a user's function nor module."""
 
     @abstractmethod
     def _wrapped(self, copy: FunctionType, original: Any) -> Any:
-        """What is called in place of the `original`. The copy has no globals yet."""
+        """Give the callable that replaces `original`. The copy has no globals yet."""
 
     def _finish(self, wrapped: Any, original: Any) -> None:  # noqa: B027
         """Called once the copy has its globals."""
 
     def of(self, value: Any, names: tuple[str, ...] = ()) -> Any:
-        """`names` are those that may be looked up in the value, if it is a module."""
+        """Give the copy of a function, module or constant. Of a module, only the attributes in `names` are copied."""
         if is_users_module(value):
             return self._module(value, names)
         if (function := helper_of(value)) is None:

@@ -9,7 +9,7 @@ from typing import Any
 from evoarena.errors import InputError
 from evoarena.games.compiled.importing import describe_error, is_users_file
 
-DRAW_SECONDS = 8.0  # less than `breadcrumbs.HANG_SECONDS`, after which a worker process ends with its episode
+DRAW_SECONDS = 8.0  # less than `breadcrumbs.HANG_SECONDS`, after which the whole worker process is ended
 
 
 class _OverdueError(BaseException):

@@ -1,4 +1,4 @@
-"""Array fields of the state in compiled code: arrays of flags, and assigning to a whole array."""
+"""Support for the state's array fields in compiled code: bool arrays, and assignment to a whole array."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ _VIEWING = {"getattr", "getitem", "static_getitem", "call", "build_tuple", "exha
 
 
 class _FlagArray(types.NestedArray):  # type: ignore[misc]
-    """Numba's own nested array asks its elements for a width in bits, which flags lack."""
+    """The type of a bool array in a record. Numba's NestedArray needs a width in bits, which its bool type lacks."""
 
     size = 1
 
@@ -33,12 +33,15 @@ register_model(_FlagArray)(models.NestedArrayModel)
 
 @lower_cast(types.NestedArray, types.Array)  # type: ignore[untyped-decorator]
 def _as_any_array(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    """For a variable that holds a field on one path and a new array on another, which Numba's own cast refuses."""
+    """Cast a field to an ordinary array, which Numba refuses.
+
+    A variable needs this if it holds a field on one path and a new array on another.
+    """
     return value
 
 
 def with_flags(rule: Any, layout: StateLayout, name: str) -> Any:
-    """`rule`, for a caller whose state has arrays of bytes where the rule expects arrays of flags."""
+    """Wrap `rule` so that it sees the state's bool arrays as bool, although they are stored as bytes."""
     if not layout.flags:
         return rule
     stored = numba.from_dtype(layout.dtype)
@@ -55,7 +58,7 @@ def with_flags(rule: Any, layout: StateLayout, name: str) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _require_same_shape(_: Any, is_same: Any) -> Any:
-    """An intrinsic, so that the error is raised in the user's function, at the user's line."""
+    """Raise unless `is_same`. As an intrinsic, it raises in the user's function, and so at the user's line."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         with cgutils.if_unlikely(builder, builder.not_(values[0])):
@@ -67,7 +70,7 @@ def _require_same_shape(_: Any, is_same: Any) -> Any:
 
 
 def _detached(value: Any, field: Any) -> Any:
-    """`value`, or a copy if it is a view of the array `field`."""
+    """Give `value`, or a copy of it if it is a view of the array `field`."""
 
 
 @overload(_detached, strict=False)  # type: ignore[untyped-decorator]
@@ -78,7 +81,7 @@ def _compile_detached(value: Any, field: Any) -> Any:
 
 
 def _copy_into(field: Any, value: Any) -> Any:
-    """Gives False, and copies nothing, if the shapes differ."""
+    """Copy `value` into the array `field`. Gives False, and copies nothing, if the shapes differ."""
 
 
 @overload(_copy_into, strict=False)  # type: ignore[untyped-decorator]
@@ -101,10 +104,10 @@ def _compile_copy_into(field: Any, value: Any) -> Any:
 
 @rewriting
 def copy_into_array_fields(state: Any) -> None:
-    """Turns `state.a = value` into a copy.
+    """Turn `state.a = value` into a copy of the values.
 
-    In Python, a variable that held the former `state.a` keeps the former values, on which a swap relies. So each such
-    variable that is still in use gets a copy first.
+    In Python, a variable that held the old `state.a` keeps the old values, and a swap relies on that. So each such
+    variable that is still in use gets its own copy first.
     """
     code = state.func_ir
     for block in code.blocks.values():
@@ -134,7 +137,7 @@ def _is_updated_in_place(code: Any, step: Any) -> bool:
 
 
 def _views_of(code: Any, field: str) -> set[str]:
-    """The variables that may share memory with a field."""
+    """Give the names of the variables that may share memory with a field."""
     steps = [step for block in code.blocks.values() for step in block.find_insts(ir.Assign)]
     found = {step.target.name for step in steps if _reads(step.value, field)}
     count = 0

@@ -1,4 +1,4 @@
-"""A world's file: importing it, and finding it from the world."""
+"""Importing a World's file, and finding the file that a World came from."""
 
 import contextlib
 import contextvars
@@ -22,23 +22,26 @@ DEFAULT_NAME = "WORLD"
 _importing = contextvars.ContextVar("importing", default=False)
 _LIBRARIES = Path(__file__).parents[2], Path(sysconfig.get_path("stdlib"))
 
-_game_folders: list[str] = []  # that were put on sys.path, the latest last
-_helpers_folder: str | None = None  # of the game that was imported last
+_game_folders: list[str] = []  # the folders that we put on sys.path, the latest last
+_helpers_folder: str | None = None  # the folder of the game that was imported last
 _helpers: dict[str, tuple[Path, bytes | None]] = {}  # the user's modules that games imported: file and content by name
 
 
-class _EnoughError(BaseException):
-    """The file has gone on from declaring its world to using it."""
+class _StopImportError(BaseException):
+    """Stops the import of a game's file at the point where the file starts to train or play."""
 
 
 def stop_if_importing() -> None:
-    """A script that trains its game, without a main guard, would otherwise do so each time that its agent is used."""
+    """Stop the import of a game's file, if one is under way.
+
+    Otherwise a script that trains its game without a main guard would train again whenever its agent is used.
+    """
     if _importing.get():
-        raise _EnoughError
+        raise _StopImportError
 
 
 def split_source(source: str) -> tuple[Path, str]:
-    """From game.py or game.py:NAME."""
+    """Split game.py:NAME into the file and the name. A plain game.py has the name WORLD."""
     path, _, name = source.rpartition(":")
     return (Path(path), name) if path.lower().endswith(".py") else (Path(source), DEFAULT_NAME)
 
@@ -52,7 +55,7 @@ def is_users_file(file: str) -> bool:
 
 
 def describe_error(error: BaseException, plain: tuple[type[BaseException], ...] = (InputError,)) -> str:
-    """The error after the last of the user's lines that led to it. One of a `plain` type goes without its type."""
+    """Describe an error, with the last of the user's lines that led to it. The types in `plain` are not named."""
     cause = str(error) if isinstance(error, plain) else f"{type(error).__name__}: {error}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)]
     return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {cause}" if frames else cause
@@ -66,7 +69,10 @@ def _content(file: Path) -> bytes | None:
 
 @contextlib.contextmanager
 def _fresh_helpers(folder: str) -> Iterator[None]:
-    """Around a game's import: it finds the modules in its folder, and reads its modules anew if any has changed."""
+    """Prepare for a game's import: put its folder on sys.path, and forget helper modules that may be out of date.
+
+    The user's modules are forgotten if any has been edited, or if the last game was in another folder.
+    """
     global _helpers_folder
     edited = [file for file, content in _helpers.values() if _content(file) != content]
     for file in edited:
@@ -102,7 +108,7 @@ def import_file(file: str, notify: Notify) -> ModuleType:
     try:
         with _fresh_helpers(str(path.parent)), contextlib.redirect_stdout(sys.stderr):
             exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-    except _EnoughError:
+    except _StopImportError:
         notify(f"{given} is run only up to where it starts to train or play.")
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
@@ -115,7 +121,7 @@ def import_file(file: str, notify: Notify) -> ModuleType:
 
 
 def world_in(names: Mapping[str, object], source: str) -> World:
-    """The world that the source names, among the globals of its file."""
+    """Give the World that `source` names. `names` are the globals of its file."""
     given, name = split_source(source)
     if not isinstance(world := names.get(name), World):
         others = [f"{given}:{key}" for key, value in names.items() if isinstance(value, World)]
@@ -124,7 +130,10 @@ def world_in(names: Mapping[str, object], source: str) -> World:
 
 
 def source_of(world: World) -> str | None:
-    """Where it can be imported from: the file of its functions or the main script, if it has a name there."""
+    """Give the file.py:NAME from which a World can be imported, or None.
+
+    The World must be a global in the file of its `act`, or in the main script.
+    """
     for names in (getattr(getattr(world.act, "py_func", world.act), "__globals__", {}), vars(sys.modules["__main__"])):
         name = next((name for name, value in list(names.items()) if value is world), None)
         if name and str(file := names.get("__file__")).endswith(".py") and Path(str(file)).is_file():

@@ -33,5 +33,5 @@ _ALONE = _TOGETHER | {
 
 
 def kind_of(function: str, spec: Spec) -> Kind:
-    """`function` is the name of a kind, or "script NAME"."""
+    """Give a function's parameters and results. `function` is a kind, such as "act", or "script NAME"."""
     return (_ALONE if spec.players == 1 else _TOGETHER)[function.partition(" ")[0]]

@@ -10,7 +10,10 @@ from evoarena.games.spec import MAX_STEPS
 
 
 class MachineSide:
-    """A `twin.MachineCalls`, on a batch of one episode. It makes a call for one seat by letting only that seat act."""
+    """Implements `twin.MachineCalls` on a batch of one episode.
+
+    To call a function for one seat, only that seat acts.
+    """
 
     def __init__(self, batch: MachineBatch) -> None:
         self._batch = batch

@@ -1,4 +1,4 @@
-"""What our passes over Numba's intermediate code are written with."""
+"""Helpers for writing passes over Numba's intermediate code."""
 
 from collections.abc import Callable
 from typing import Any
@@ -25,7 +25,7 @@ def rewriting(rewrite: Callable[[Any], None]) -> Any:
 
 
 def position(block: Any, step: Any) -> int:
-    """Numba's steps compare by value, so `list.index` may find another."""
+    """Give the index of a step in its block. `list.index` may find another step, since steps compare by value."""
     return next(index for index, other in enumerate(block.body) if other is step)
 
 

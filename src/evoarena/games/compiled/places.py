@@ -1,7 +1,7 @@
 """Lines of a user's game: showing them in messages, and finding the one at which machine code raised an error.
 
-Machine code is cached while comments come and go, so it holds no line numbers. An error's traceback gets a frame with
-the number of the function and of an instruction in its bytecode, from which the line is looked up when it is needed.
+Cached machine code outlives edits of comments, so it cannot hold line numbers. Instead, an error's traceback gets a
+frame with the number of the function and the number of a bytecode instruction. The line is looked up from these two.
 """
 
 import contextlib
@@ -29,14 +29,14 @@ class Place(NamedTuple):
 
 
 def shown(place: Place | None) -> str:
-    """The last line of a message."""
+    """Give the file, number and text of a line, to append to a message. Gives "" for None."""
     return f"\n  {place.file}, line {place.line}: {place.text}".removesuffix(": ") if place else ""
 
 
 def restore_files(functions: Sequence[object]) -> None:
-    """cloudpickle drops the file's name from the code that it sends to a worker process.
+    """Restore the file name of `functions`, and of all other functions in their modules.
 
-    The name is given back to the functions, and to all others in their modules.
+    cloudpickle drops the file name from the code that it sends to a worker process.
     """
     given = [function for function in functions if isinstance(function, FunctionType)]
     others = [value for function in given for value in function.__globals__.values() if isinstance(value, FunctionType)]
@@ -51,14 +51,14 @@ def _in_file(code: CodeType, file: str) -> CodeType:
 
 
 def places_in(function: FunctionType) -> list[Place]:
-    """One for each of `instructions_of` the function."""
+    """Give the line of each instruction in `instructions_of(function)`."""
     code = function.__code__
     lines = (step.positions and step.positions.lineno for step in instructions_of(function))
     return [Place(code.co_filename, line or code.co_firstlineno) for line in lines]
 
 
 def place_of(error: BaseException, functions: Sequence[FunctionType]) -> Place | None:
-    """The innermost line of the `functions` that an error came through, in machine code or in the interpreter."""
+    """Give the innermost line of `functions` that an error came through, in machine code or in the interpreter."""
     known = {place for function in functions for place in places_in(function)}
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if frame.f_code.co_filename == _FILE:
@@ -70,7 +70,7 @@ def place_of(error: BaseException, functions: Sequence[FunctionType]) -> Place |
 
 
 class _Mark(NamedTuple):
-    """As much of a Numba location as an exception takes along."""
+    """Imitates the parts of a Numba location that an exception carries."""
 
     name: str
     filename: str = _FILE
@@ -82,7 +82,7 @@ class _Mark(NamedTuple):
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
 class MarkedLowering(typed_passes.NativeLowering):  # type: ignore[misc]
-    """Tells the builder of a user's function which instruction it is at. `marking_errors` reads that."""
+    """A lowering pass that notes the current bytecode instruction on the LLVM builder, for `marking_errors`."""
 
     _name = "evoarena_marked_lowering"
 
@@ -105,7 +105,7 @@ class MarkedLowering(typed_passes.NativeLowering):  # type: ignore[misc]
 
 @contextlib.contextmanager
 def marking_errors() -> Iterator[None]:
-    """Use under Numba's compiler lock."""
+    """Make the errors of code that is compiled meanwhile carry their instruction. Hold Numba's compiler lock."""
     theirs = callconv.CPUCallConv.set_static_user_exc
 
     def marked(self: Any, builder: Any, exc: Any, exc_args: Any = None, loc: Any = None, func_name: Any = None) -> None:

@@ -1,4 +1,4 @@
-"""A user's game in the plain interpreter: what its Python means, for machine code to be held against."""
+"""A user's game in the plain interpreter, which is the reference that its machine code is compared with."""
 
 import contextlib
 import sys
@@ -19,9 +19,9 @@ from evoarena.games.compiled.state import StateLayout
 from evoarena.games.spec import Spec
 
 _EPISODES = 200
-_LONGEST = 1000
-_MOST_WORK = 1_200_000  # in lines of Python, which makes about a second
-_WORK_A_CALL = 100
+_LONGEST = 1000  # steps of an episode
+_MOST_WORK = 1_200_000  # work is counted in lines of Python; this many take about a second
+_WORK_A_CALL = 100  # the overhead of a call: this much, plus some for each field and for the state's bytes
 _WORK_A_FIELD = 10
 _BYTES_A_LINE = 200
 
@@ -34,7 +34,7 @@ class Call(NamedTuple):
     seed: int
     step: int  # from 1
     player: int = 0
-    actions: NDArray[Any] | None = None  # for `act`, a row a player
+    actions: NDArray[Any] | None = None  # only for `act`: a row for each player
 
 
 class OutOfWorkError(BaseException):
@@ -42,7 +42,7 @@ class OutOfWorkError(BaseException):
 
 
 class _PlainCopies(Copies):
-    """`constants` pairs each global that can be changed with the copy that the functions see."""
+    """Copies for the interpreter. `constants` pairs each mutable global with the copy of it that the functions see."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,7 +63,7 @@ class _PlainCopies(Copies):
 
 
 class PlainGame:
-    """`stores` has the place of the latest assignment to each field."""
+    """Runs a game's functions in the interpreter. `stores` has the line of the latest assignment to each field."""
 
     def __init__(self, functions: Mapping[str, Any], spec: Spec, layout: StateLayout) -> None:
         self.spec = spec
@@ -77,14 +77,17 @@ class PlainGame:
 
     @property
     def constants(self) -> list[tuple[Any, Any]]:
-        """Each global array or collection as the user has it, and as the game may have changed it."""
+        """A pair for each global array or collection: the original, and the copy that the game may have changed."""
         return list(self._copies.constants.values())
 
     def first_state(self) -> Any:
         return self.new_state(self.layout.values(self.layout.first()) | deepcopy(self.layout.defaults))
 
     def new_state(self, values: Mapping[str, Any], stored: Callable[[str, Any], Any] | None = None) -> Any:
-        """An object like the user's State, without room for other fields. `stored` may alter what a field is given."""
+        """Make an object like the user's State, which refuses new fields.
+
+        `stored(name, value)` gives what a field keeps of a value that is assigned to it.
+        """
         layout = self.layout
         stores = self.stores
         keep = stored or self.as_declared
@@ -107,7 +110,7 @@ class PlainGame:
         return state
 
     def as_declared(self, name: str, value: Any) -> Any:
-        """A value as the Python type of its field, if that loses nothing."""
+        """Convert a value to the Python type of its field, unless the conversion would change the value."""
         if name in self.layout.arrays:
             return np.asarray(value)
         with contextlib.suppress(TypeError, ValueError, OverflowError):
@@ -116,7 +119,7 @@ class PlainGame:
         return value
 
     def arguments(self, call: Call, dice: int) -> Outputs:
-        """Those after the state, by name."""
+        """Make the arguments of a call that follow the state, by name."""
         spec = self.spec
         actions = np.full(len(spec.actions), -0.0) if call.actions is None else call.actions.astype(np.float64)
         every = {
@@ -137,7 +140,10 @@ class PlainGame:
         watch: Callable[..., None] | None = None,
         on_overflow: Callable[..., None] | None = None,
     ) -> Outputs:
-        """Raises what the game raises. `watch` is given the events of `sys.settrace`, and `on_overflow` NumPy's."""
+        """Make one call, and give its outputs. Raises whatever the game raises.
+
+        `watch` is given the events of `sys.settrace`, and `on_overflow` is called when NumPy overflows.
+        """
         function = self._functions[call.function]
         results = kind_of(call.function, self.spec).results
         given = dict(arguments)
@@ -184,13 +190,16 @@ class PlainGame:
             sys.settrace(theirs)
 
     def play(self, make: Callable[[Call], Outputs]) -> None:
-        """Have `make` carry out the calls of some episodes, until they have taken long enough."""
+        """Play episodes until the budget of work is spent. `make` carries out each call of a game's function."""
         with contextlib.suppress(OutOfWorkError):
             for seed in range(_EPISODES):
                 self._play_episode(make, seed)
 
     def _play_episode(self, make: Callable[[Call], Outputs], seed: int) -> None:
-        """By the seed, players act at random, hold their actions for a while, or follow a script."""
+        """Play one episode.
+
+        The seed decides whether a player acts at random, holds its actions, or follows a script.
+        """
         spec = self.spec
         rng = seeds.stream(0, "check", seed)
         styles = ["random", "steady", *(name for name in self._functions if name.startswith("script"))]
@@ -219,7 +228,7 @@ class PlainGame:
             make(Call("winner", seed, step))
 
     def first_error(self) -> tuple[Call, BaseException] | None:
-        """Plays in the interpreter alone."""
+        """Play without the machine code, and give the first call that raises, with its error."""
         state = None
         dice = 0
         latest = Call("reset", 0, 1)
@@ -241,11 +250,11 @@ class PlainGame:
 
 
 class UsageError(Exception):
-    """A function returned something else than its kind must."""
+    """A game's function returned the wrong kind of result."""
 
 
 class _OwnActions(np.ndarray[Any, Any]):
-    """A scripted player may write `actions[player, k]`, as `act` reads them, in place of `actions[k]`."""
+    """An array of one player's actions that also takes `actions[player, k]` for `actions[k]`."""
 
     def __getitem__(self, index: Any) -> Any:
         return np.asarray(self)[index[-1] if isinstance(index, tuple) else index]
@@ -255,7 +264,7 @@ class _OwnActions(np.ndarray[Any, Any]):
 
 
 def _as_outputs(spec: Spec, actions: NDArray[Any]) -> NDArray[np.float64]:
-    """A network's outputs that ask for these actions."""
+    """Give the network outputs that would be decoded as these actions."""
     outputs = np.zeros(len(spec.outputs))
     for action, (own, options) in zip(np.nan_to_num(actions), spans(spec.actions), strict=True):
         outputs[own] = np.clip(action, -1, 1) if options is None else np.arange(outputs[own].size) == int(action)

@@ -1,4 +1,4 @@
-"""All that a user's function uses: its helpers, their helpers and so on, and the constants that compiling freezes."""
+"""Finding and hashing all that a user's function uses: its helpers, theirs in turn, and the constants they read."""
 
 import builtins
 import dis
@@ -18,14 +18,14 @@ _UNCHECKED = {"flat", "ctypes", "carray", "farray", "as_strided", "nditer"}  # w
 
 
 class Missing(NamedTuple):
-    """A name that a module lacks, or without a module, one that is not defined."""
+    """A name that `module` lacks, or if `module` is None, a global name that is not defined."""
 
     name: str
     module: ModuleType | None
 
 
 def helper_of(value: object) -> FunctionType | None:
-    """The user's Python function behind a value, whether or not it is marked for Numba."""
+    """Give the user's Python function behind a value, with or without Numba's decorator; None for any other value."""
     function = getattr(value, "py_func", value) if isinstance(value, numba.core.dispatcher.Dispatcher) else value
     if not isinstance(function, FunctionType) or _is_from_library(function):
         return None
@@ -49,18 +49,18 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def instructions_of(function: FunctionType) -> list[dis.Instruction]:
-    """With those of the functions and comprehensions inside it."""
+    """Give a function's bytecode instructions, including those of the functions and comprehensions inside it."""
     return [step for code in _codes(function.__code__) for step in dis.get_instructions(code)]
 
 
 def scope_of(function: FunctionType) -> dict[str, Any]:
-    """The value of each name that is not one of its own variables."""
+    """Give the builtins, globals and closure variables that a function can see."""
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     return vars(builtins) | function.__globals__ | {name: cell.cell_contents for name, cell in cells}
 
 
 def values_loaded(function: FunctionType) -> Iterator[object]:
-    """For each of `instructions_of` a function: the global or module attribute that it loads, `Missing`, or None."""
+    """Yield, for each instruction of a function, the global or module attribute that it loads, `Missing`, or None."""
     scope = scope_of(function)
     value = None
     for step in instructions_of(function):
@@ -85,15 +85,15 @@ def globals_of(function: FunctionType) -> dict[str, Any]:
 
 
 class Fingerprint:
-    """A hash of functions and values, which comments, line numbers and the place of the file do not change.
+    """A hash of functions and values. Comments, line numbers and the file's path do not change it.
 
-    `is_whole` is false if something could not be hashed, so that the same hash may stand for other code.
-    `can_crash` is true if a function calls itself, or reaches memory in a way that bounds checks do not cover.
-    `functions` are the user's, helpers included, in an order that is the same whenever the hash is.
+    `is_complete` is false if something could not be hashed, so that different code may have the same hash. `can_crash`
+    is true if a function is recursive, or reaches memory in a way that bounds checks do not cover. `functions` lists
+    the user's functions and their helpers. Equal hashes have them in the same order.
     """
 
     def __init__(self, values: Iterable[object]) -> None:
-        self.is_whole = True
+        self.is_complete = True
         self.can_crash = False
         self._hash = hashlib.sha256()
         self._seen = list[object]()
@@ -137,7 +137,7 @@ class Fingerprint:
             self._note(str(value))
         else:
             self._note(type(value).__name__, getattr(value, "_fields", None))
-            self.is_whole = self.is_whole and hasattr(value, "_fields")
+            self.is_complete = self.is_complete and hasattr(value, "_fields")
 
     def _add_function(self, function: FunctionType) -> None:
         self.can_crash |= function in self._callers or bool(_UNCHECKED.intersection(names_in(function)))
@@ -155,10 +155,10 @@ class Fingerprint:
 
 
 def _is_plain_library(value: object) -> bool:
-    """Not a user's function in one of Numba's other wrappers, such as `vectorize`."""
+    """Whether a value is a library's own, and not a user's function in a Numba wrapper such as `vectorize`."""
     return _is_from_library(value) and not hasattr(value, "_dispatcher")
 
 
 def explicit_signatures(value: object) -> list[Any]:
-    """Those of a helper that was compiled for them alone."""
+    """Give the signatures that a helper's Numba decorator restricts it to, or [] if it has no such restriction."""
     return [] if getattr(value, "_can_compile", True) else list(getattr(value, "nopython_signatures", ()))

@@ -16,21 +16,21 @@ from evoarena.games.compiled.fields import copy_into_array_fields
 from evoarena.games.compiled.passes import call_before, rewriting
 from evoarena.games.compiled.places import MarkedLowering, marking_errors
 from evoarena.games.compiled.references import Fingerprint, explicit_signatures, helper_of
-from evoarena.games.compiled.stand_ins import call_stand_ins, frozen, unify_tables
 from evoarena.games.compiled.state import StateLayout
+from evoarena.games.compiled.substitutes import call_substitutes, frozen, unify_tables
 
 MAX_ROUNDS = 30_000_000
-"""Of all loops together, in one call of one function."""
-_ENDLESS = f"a loop went round {MAX_ROUNDS:,} times in one call, and may never end"
+"""The most iterations that all loops together may make in one call of one function."""
+_ENDLESS_LOOP = f"a loop went round {MAX_ROUNDS:,} times in one call, and may never end"
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _counted(_: Any, rounds: Any) -> Any:
-    """One more round, unless that is too many."""
+    """Give `rounds` + 1, or raise if `rounds` has reached MAX_ROUNDS."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         with cgutils.if_unlikely(builder, builder.icmp_signed(">=", values[0], cgutils.intp_t(MAX_ROUNDS))):
-            context.call_conv.return_user_exc(builder, RuntimeError, (_ENDLESS,))
+            context.call_conv.return_user_exc(builder, RuntimeError, (_ENDLESS_LOOP,))
         return builder.add(values[0], cgutils.intp_t(1), flags=["nsw"])
 
     return types.intp(types.intp), emit
@@ -38,7 +38,7 @@ def _counted(_: Any, rounds: Any) -> Any:
 
 @rewriting
 def _count_rounds(state: Any) -> None:
-    """Puts `rounds = _counted(rounds)` before every jump backwards, of which any loop has one."""
+    """Put `rounds = _counted(rounds)` before every backward jump. Every loop has such a jump."""
     blocks = state.func_ir.blocks
     first = blocks[min(blocks)]
     rounds = first.scope.redefine("loop_rounds", first.loc)
@@ -50,7 +50,10 @@ def _count_rounds(state: Any) -> None:
 
 
 class _IntegerErrors(callconv.NumpyErrorModel):  # type: ignore[misc]
-    """`//` and `%` of integers raise. Floats give inf or NaN, since a test would keep a rule from being vectorised."""
+    """An error model in which `//` and `%` of integers by zero raise.
+
+    Floats give inf or NaN, since a test for zero would keep a rule from being vectorised.
+    """
 
     def fp_zero_division(self, builder: Any, exc_args: Any = None, loc: Any = None) -> bool:
         if is_integer := bool(exc_args and exc_args[0].startswith("integer")):
@@ -63,7 +66,7 @@ callconv.error_models["evoarena"] = _IntegerErrors
 
 @contextlib.contextmanager
 def guarding() -> Iterator[None]:
-    """Errors carry their place, and bounds are also checked in the parts of NumPy that Numba compiles on the way."""
+    """Compile in this context, so that errors carry their line and Numba's NumPy functions check bounds too."""
     with global_compiler_lock, marking_errors():
         theirs, numba.config.BOUNDSCHECK = numba.config.BOUNDSCHECK, 1
         try:
@@ -73,9 +76,9 @@ def guarding() -> Iterator[None]:
 
 
 class GuardedCopies(Copies):
-    """Copies that Numba compiles with the guards.
+    """Copies of a user's functions that Numba compiles with this module's guards.
 
-    `mark` is added to their names: code from the disk cache is linked by name, and must not meet another game's.
+    `mark` is added to the copies' names, since cached code is linked by name and must not clash with another game's.
     `failures` has the error of each of the user's functions that could not be compiled, the innermost first.
     """
 
@@ -121,7 +124,7 @@ class GuardedCopies(Copies):
                 self.state.layout = layout
                 self.state.function_number = number
                 pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-                for ours in (_count_rounds, call_stand_ins, unify_tables, copy_into_array_fields):
+                for ours in (_count_rounds, call_substitutes, unify_tables, copy_into_array_fields):
                     pipeline.add_pass_after(ours, untyped_passes.InlineInlinables)
                 pipeline.passes = [
                     (MarkedLowering if step is typed_passes.NativeLowering else step, text)

@@ -13,8 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-_ROUNDER = 1.5 * 2**52  # a sum with this is rounded to a whole number, which its lowest bits then hold
-_HALF_PI_REST = 6.123233995736766e-17  # what the nearest float to π/2 falls short by
+_ROUNDER = 1.5 * 2**52  # adding this rounds a float to a whole number, which the sum's lowest bits then hold
+_HALF_PI_REST = 6.123233995736766e-17  # the true π/2 less the float math.pi / 2
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -29,7 +29,7 @@ def _multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 def _shifted_sine(real: Any, terms: int, quarters: int) -> Callable[[float], float]:
-    """sin(x + quarters × π/2), in the precision `real`."""
+    """Make a function that gives sin(x + quarters × π/2), in the float type `real`."""
     odd, even = (tuple(real((-1) ** n / math.factorial(2 * n + k)) for n in range(terms, 0, -1)) for k in (1, 0))
 
     def sine(x: float) -> Any:
@@ -50,7 +50,7 @@ def _shifted_sine(real: Any, terms: int, quarters: int) -> Callable[[float], flo
     return sine
 
 
-def _stand_in(original: Any, quarters: int) -> Any:
+def _substitute(original: Any, quarters: int) -> Any:
     def function(x: Any) -> Any:
         return original(x)
 
@@ -66,8 +66,8 @@ def _stand_in(original: Any, quarters: int) -> Any:
 
 
 SINES = {
-    (library.__name__, name): _stand_in(getattr(library, name), quarters)
+    (library.__name__, name): _substitute(getattr(library, name), quarters)
     for library in (math, np)
     for name, quarters in {"sin": 0, "cos": 1}.items()
 }
-"""By module and name."""
+"""The substitutes for sin and cos, by (module, name)."""

@@ -18,18 +18,22 @@ _STALE = 7
 
 
 class NotCompilableError(InputError):
-    """The game may be sound Python, but is beyond the compiled subset."""
+    """The game may be correct Python, but it uses something outside the subset that can be compiled."""
 
 
 class StateView(np.record):  # type: ignore[misc]
-    """A record whose fields come before NumPy's own attributes, such as `size`, so that any name will do."""
+    """A record whose fields hide NumPy's own attributes, so that a field can have a name such as `size`."""
 
     def __getattribute__(self, name: str) -> Any:
         return self[name] if name in (super().__getattribute__("dtype").names or ()) else super().__getattribute__(name)
 
 
 class StateLayout:
-    """`dtype` stores an array of flags as bytes, since Numba reads no dtype with nested flags. `flags` names them."""
+    """The fields of a user's State class as a NumPy record.
+
+    `dtype` stores bool arrays as bytes, since Numba cannot read a dtype with a bool array in it. `flags` names those
+    fields, and `declared_dtype` has them as bool.
+    """
 
     def __init__(self, declaration: type) -> None:
         try:
@@ -53,7 +57,10 @@ class StateLayout:
             raise InputError(f"a world's state is limited to {SIZE_LIMIT // MEGABYTE} MB")
 
     def first(self, *, is_stale: bool = False) -> NDArray[np.uint8]:
-        """Each field at its default. Those without one are 0, or if `is_stale`, as if left from another episode."""
+        """Give the bytes of a state with each field at its default.
+
+        A field without a default is 0. With `is_stale`, it is 7, as if left from another episode.
+        """
         record = np.zeros(1, self.dtype)
         for name in self.dtype.names or ():
             try:
@@ -63,7 +70,7 @@ class StateLayout:
         return record.view(np.uint8)
 
     def values(self, state: NDArray[np.uint8]) -> dict[str, Any]:
-        """A copy of each field: a Python number, or an array."""
+        """Give a copy of each field, as a Python number or an array."""
         return dict(zip(self.dtype.names or (), state.copy().view(self.declared_dtype)[0].item(), strict=True))
 
     def view(self, state: NDArray[np.uint8]) -> Any:
@@ -76,7 +83,7 @@ def has_other_member(declaration: type, name: str) -> bool:
 
 
 def _example(declaration: type) -> object:
-    """An instance of the class, or the class itself if an instance needs arguments."""
+    """Give an instance of the class, or the class itself if an instance needs arguments."""
     try:
         inspect.signature(declaration).bind()
     except (TypeError, ValueError):
@@ -109,7 +116,7 @@ def _form(declaration: type, name: str, hint: Any, default: Any) -> np.dtype[Any
 
 
 def _declared_at(declaration: Any, field: str = "") -> str:
-    """The last line of a message, with the line of a field or else of the class, if the source can be found."""
+    """Give the line that declares a field, or else the class, to append to a message; "" if there is no source."""
     try:
         lines, first = inspect.getsourcelines(declaration)
     except (OSError, TypeError):

@@ -17,7 +17,7 @@ from evoarena.kernels.dice import Dice
 
 @entry_point
 def uniform(dice: Dice) -> float:
-    """A random number from 0 up to 1: a world's only source of chance."""
+    """Give a random number from 0 up to 1. This is a World's only source of chance."""
     return kernel_dice.uniform(dice)
 
 
@@ -30,17 +30,20 @@ class World:
     for a value from −1 to 1, or a `Choice`.
 
     For one player, `reset(state, dice)` begins an episode, `sense(state, senses)` writes every sense, and
-    `act(state, actions, dice)` returns the reward and whether the episode is over. It is cut off after `max_steps`.
-    For several, they are `sense(state, player, senses)` and `act(state, actions, rewards, dice)`, which reads
-    `actions[player, k]`, adds to `rewards[player]` and returns whether the episode is over.
+    `act(state, actions, dice)` returns the reward and whether the episode is over. For several players, the last
+    two are `sense(state, player, senses)` and `act(state, actions, rewards, dice)`. This `act` reads
+    `actions[player, k]`, adds to `rewards[player]` and returns whether the episode is over. An episode is cut off after
+    `max_steps`.
 
     `legal(state, [player,] allowed)` clears the flags of options that must not be taken. Each of `scripted` is
     `player(state, player, actions, dice)`, and fills in its own actions. `draw(state, canvas)` is not compiled.
 
-    `acting(state, player)` says whether a seat decides now. `teams` and `roles` have a number and a name for each seat.
-    `winner(state)` gives a team, or −1 for a draw. `perfect_information` says that the state hides nothing from a
-    player; else `redeal(state, player, dice)` may draw anew all that the player cannot see. `click(state, x, y)` gives
-    the option under a point of the drawing, or −1, and is not compiled.
+    `acting(state, player)` says whether a seat decides now. `teams` has a number for each seat, and `roles` a name.
+    `winner(state)` gives a team, or −1 for a draw. `click(state, x, y)` gives the option under a point of the drawing,
+    or −1, and is not compiled.
+
+    A search needs one of two declarations. `perfect_information` says that the state hides nothing from a player.
+    `redeal(state, player, dice)` replaces all that the player cannot see by a new random guess.
 
     A world that Numba cannot compile runs in plain Python, with a notice. `compiled=False` asks for that: `state()` may
     then give any object, and the functions may use any library. See docs/python.md.

@@ -1,1 +1,1 @@
-"""Evolving policies for Gymnasium environments."""
+"""Gymnasium environments as games."""

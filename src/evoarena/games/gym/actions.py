@@ -1,4 +1,4 @@
-"""From a row of numbers, one for each control, to an action; and from an action mask to the allowed options."""
+"""Converting a row of numbers to a Gymnasium action, and an action mask to flags for the allowed options."""
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
@@ -21,9 +21,10 @@ _UNBOUNDED = 1e30
 
 
 class Actions:
-    """`controls`, `counts` (of options), `starts`, `low`, `high` and `ranges` have an entry for each action.
+    """A Gymnasium action space as a flat list of controls, each a value or a choice.
 
-    `names` and `scaling` are those of a network's outputs.
+    `controls`, `counts` (of options), `starts`, `low`, `high` and `ranges` have an entry for each control. `names` and
+    `scaling` describe a network's outputs.
     """
 
     def __init__(self, space: Any) -> None:
@@ -55,24 +56,24 @@ class Actions:
         self.scaling = None if self.counts.all() else Scaling(((low + high) / 2).tolist(), ((high - low) / 2).tolist())
 
     def builder(self, rows: Numbers) -> Callable[[], Any]:
-        """A function that gives a new action for each of these rows, as they then are."""
+        """Make a function that converts the current content of `rows` to Gymnasium actions, one for each row."""
         sizes = [int(np.prod(leaf.space.shape)) for leaf in self._leaves]
         return _builder(self.space, iter(np.split(rows, np.cumsum(sizes)[:-1], axis=1)))
 
     def random(self, allowed: NDArray[np.bool_], rng: np.random.Generator) -> Floats:
-        """A row of any allowed options, and of values all over their ranges."""
+        """Give a random row: an allowed option for each choice, and a number in its range for each value."""
         count = len(self._is_bounded)
         centre, spread = self.scaling or (0, 1)
         draws = np.where(self._is_bounded, rng.uniform(-1, 1, count), rng.standard_normal(count))
         return decode(self.controls, np.add(centre, np.multiply(spread, draws)), allowed)
 
     def row(self, action: Any) -> Numbers:
-        """The reverse."""
+        """Convert a Gymnasium action to a row of numbers."""
         values = (np.ravel(_at(action, leaf) - getattr(leaf.space, "start", 0)) for leaf in self._leaves)
         return np.concatenate(list(values), dtype=float)
 
     def mask_writer(self, env: Any, allowed: NDArray[np.bool_]) -> Callable[[Any, Any], None]:
-        """A function of an observation and its info that fills `allowed`, from wherever the environment says that."""
+        """Make a function of (observation, info) that finds the environment's mask, and fills `allowed` from it."""
         seen = env.observation_space
         is_observed = isinstance(seen, spaces.Dict) and MASK in seen.spaces
         ask = env.get_wrapper_attr("action_masks") if env.has_wrapper_attr("action_masks") else None
@@ -86,7 +87,7 @@ class Actions:
         return write
 
     def flags(self, mask: Any, count: int) -> NDArray[Any]:
-        """A mask has a flag for each option, or else the form that `Space.sample` takes."""
+        """Convert a mask to `count` flags. The mask may be such flags already, or in the form of `Space.sample`."""
         if isinstance(mask, np.ndarray) and mask.shape == (count,):
             return mask
         if isinstance(mask, Mapping) or (isinstance(self.space, spaces.Tuple) and not np.isscalar(mask[0])):
@@ -99,7 +100,7 @@ class Actions:
 
 
 def _at(value: Any, leaf: Leaf) -> Any:
-    """None for a part that is not given."""
+    """Give the part of a nested value that belongs to `leaf`, or None if that part is missing."""
     for key in leaf.keys:
         value = value.get(key) if isinstance(value, Mapping) else value and value[key]
     return value

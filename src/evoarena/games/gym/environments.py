@@ -1,4 +1,4 @@
-"""Making and closing somebody's environment. This runs in worker processes, since it may raise, hang or crash."""
+"""Making, reusing and closing a user's environments. This runs in worker processes, as they may hang or crash."""
 
 import contextlib
 import faulthandler
@@ -19,7 +19,7 @@ import gymnasium
 from evoarena.errors import InputError
 from evoarena.evaluators.processes import GRACE_SECONDS, at_exit
 
-_MOST_IDLE = 32  # in a process that serves one run after another
+_MOST_IDLE = 32  # the most unused environments kept open, in a process that serves one run after another
 LEAST_SECONDS_TO_MAKE = 60
 OLD_API = (
     "it seems written for the old `gym` API. Port it to Gymnasium, or wrap it with shimmy's GymV21CompatibilityV0 or "
@@ -33,7 +33,7 @@ _lending = threading.RLock()
 
 @dataclass(frozen=True)
 class Environment:
-    """An environment that any process can make, and the time that an episode may take."""
+    """All that any process needs to make an environment. `seconds` is the longest that an episode may take."""
 
     name: str
     packed_spec: bytes
@@ -43,18 +43,18 @@ class Environment:
 
     @classmethod
     def named(cls, name: str, kwargs: str, seconds: float) -> "Environment":
-        """One that the calling program registered travels whole, since workers do not run that program."""
+        """Pickle the registry's entry for `name`, since workers lack any that the calling program registered."""
         return cls(name, cloudpickle.dumps(gymnasium.registry.get(name, name)), kwargs, str(Path.cwd()), seconds)
 
 
 class _Watchdog(threading.local):
-    """Ends this process, saying where it was, unless it is set again in time."""
+    """A timer that prints a traceback and ends this process, unless it is set again in time."""
 
     seconds = 0.0
     _timer: threading.Timer | None = None
 
     def set(self, seconds: float) -> None:
-        """0 turns it off."""
+        """Restart the timer with `seconds`. 0 turns it off."""
         if self._timer:
             self._timer.cancel()
         faulthandler.cancel_dump_traceback_later()
@@ -64,7 +64,7 @@ class _Watchdog(threading.local):
             self._timer = threading.Timer(seconds, _give_up)
             self._timer.daemon = True
             self._timer.start()
-            # This one works even if the GIL is never released, or `close` hangs too.
+            # This second timer works even if the GIL is never released, or `close` hangs too.
             faulthandler.dump_traceback_later(seconds + GRACE_SECONDS, exit=True, file=2)
 
     @contextlib.contextmanager
@@ -87,7 +87,7 @@ def _give_up() -> None:
 
 
 def borrow(environment: Environment, *, is_drawn: bool = False) -> Any:
-    """A copy of the environment for the caller alone: one that was given back, or else a new one."""
+    """Give a copy of the environment for the caller alone: one that was given back, or else a new one."""
     with _lending:
         for number, (its_environment, its_drawn, env) in enumerate(_idle):
             if (its_environment, its_drawn) == (environment, is_drawn):
@@ -136,13 +136,13 @@ def _make(environment: Environment, options: dict[str, Any]) -> Any:
 def _is_for_old_gym(name: str, error: Exception) -> bool:
     if isinstance(error, ModuleNotFoundError):
         return "No module named 'gym'" in str(error)
-    with contextlib.suppress(Exception):  # it was never imported, or does not know the name either
+    with contextlib.suppress(Exception):  # `gym` was never imported, or does not know the name either
         return bool(sys.modules["gym"].spec(name.rpartition(":")[2])) and isinstance(error, gymnasium.error.Error)
     return "gym.Env" in str(error)
 
 
 def discard(env: Any) -> None:
-    """Close one that may be broken. Another is made when it is next needed."""
+    """Close a copy that may be broken, so that it is not lent again."""
     if _open.pop(id(env), None) is not None:
         try:
             env.close()

@@ -1,4 +1,4 @@
-"""A batch of episodes of somebody's environment, each in a copy of its own."""
+"""A batch of episodes of a Gymnasium environment. Each episode has its own copy of the environment."""
 
 import contextlib
 import copy
@@ -21,8 +21,9 @@ from evoarena.games.gym.observations import Observations
 from evoarena.games.rounds import redrawn_seed
 from evoarena.games.spec import Spec
 
-_DRAWS = 20  # of a start, before the environment counts as broken
-_LOOKS = 10  # at the episodes' times, within episode_seconds
+_RESET_ATTEMPTS = 20  # seeds to try, before the episode counts as failed
+_TIME_SLACK = 0.1  # the share of episode_seconds by which the watchdog waits longer
+_TIME_CHECKS = 100  # the most checks of the episodes' times within episode_seconds
 _BAD_OBSERVATION = "the environment gave an observation that is not finite"
 _BAD_REWARD = "the environment gave a reward that is not finite"
 
@@ -41,7 +42,7 @@ def _cause_of(error: Exception) -> str:
 
 
 def _reward_number(reward: Any) -> float:
-    """A reward as one number, which may come in an array or a list."""
+    """Give a reward as a float. It may come as an array or a list of one number."""
     if not isinstance(reward, float | int):
         try:
             numbers = [float(number) for number in np.ravel(reward).tolist()]
@@ -59,7 +60,7 @@ def _reward_number(reward: Any) -> float:
 
 @dataclass(frozen=True)
 class Wiring:
-    """All that it takes to play an environment."""
+    """All that a batch needs to play an environment: how to make it, and how to convert observations and actions."""
 
     environment: Environment
     spec: Spec
@@ -69,10 +70,10 @@ class Wiring:
 
 
 class GymBatch(Batch):
-    """An episode in which the environment raises, or gives something that is not finite, fails by itself.
+    """Episodes of an environment. If it raises or gives a number that is not finite, only that episode fails.
 
-    The senses of an episode that is over stay those of its last observation. `has_ended` says that the environment
-    ended an episode, which it may also do by a limit of its own.
+    An episode that is over keeps the senses of its last observation. `has_ended` says that the environment itself
+    terminated or truncated an episode, as opposed to our `max_steps`.
     """
 
     def __init__(self, wiring: Wiring, count: int, *, is_drawn: bool = False) -> None:
@@ -81,8 +82,8 @@ class GymBatch(Batch):
         self._is_drawn = is_drawn
         self.has_ended = np.zeros(count, bool)
         self._rows = np.zeros((count, len(wiring.spec.actions)))
-        self._seconds = np.zeros(count)  # that each episode has taken
-        self._looked_at = math.inf  # when those were last brought up to date, while the batch is watched
+        self._seconds = np.zeros(count)  # the time that each episode has taken
+        self._looked_at = math.inf  # when `_seconds` was last updated; inf unless the batch is watched
         self._envs: list[Any] = [None] * count
         self._connect_all()
         self._closing: Callable[[], Any] = weakref.finalize(
@@ -122,12 +123,12 @@ class GymBatch(Batch):
             self.has_ended[episode] = False
             self._seconds[episode] = 0
             self._begin(episode, int(self.seeds[episode]))
-            self._keep_time()
+            self._check_time()
 
     def _begin(self, episode: int, seed: int) -> None:
-        """A start that fails is drawn again, by a seed that follows from this one."""
+        """Reset one episode. If the reset fails, try again with other seeds that follow from `seed`."""
         cause = ""
-        for draw in range(_DRAWS):
+        for draw in range(_RESET_ATTEMPTS):
             try:
                 observation, info = self._envs[episode].reset(seed=redrawn_seed(seed, draw) if draw else seed)
                 self._see(episode, observation, info)
@@ -171,7 +172,7 @@ class GymBatch(Batch):
                 self._senses[episode] = 0
                 if not self.is_over[episode]:
                     self.fail(episode, _BAD_OBSERVATION)
-        self._keep_time()
+        self._check_time()
 
     def _end(self, episode: int, observation: Any, terminated: bool, truncated: bool) -> None:
         self.conclude(episode, is_cut=not terminated)
@@ -188,7 +189,7 @@ class GymBatch(Batch):
             self._senses[episode] = 0
 
     def fail(self, episode: int, cause: str) -> None:
-        """The copy of the environment may be broken, so the next episode gets another."""
+        """Fail the episode, and discard its copy of the environment, which may be broken."""
         super().fail(episode, cause)
         self._senses[episode] = 0
         discard(self._envs[episode])
@@ -203,18 +204,18 @@ class GymBatch(Batch):
 
     @contextlib.contextmanager
     def watched(self) -> Iterator[None]:
-        with watchdog.allowing(self._wiring.environment.seconds * (1 + 1 / _LOOKS)):
+        with watchdog.allowing(self._wiring.environment.seconds * (1 + _TIME_SLACK)):
             self._looked_at = time.perf_counter()
             try:
                 yield
             finally:
                 self._looked_at = math.inf
 
-    def _keep_time(self) -> None:
-        """Now and then, share the time that has passed among the episodes that are under way."""
+    def _check_time(self) -> None:
+        """Now and then, share the time that has passed among the running episodes. Raises if one has taken too long."""
         environment = self._wiring.environment
         now = time.perf_counter()
-        if now - self._looked_at < environment.seconds / _LOOKS**2:
+        if now - self._looked_at < environment.seconds / _TIME_CHECKS:
             return
         is_playing = ~self.is_over
         self._seconds[is_playing] += (now - self._looked_at) / max(is_playing.sum(), 1)

@@ -17,7 +17,7 @@ with needing_extra("gym"):
     from evoarena.games.gym.observations import numbered
     from evoarena.games.gym.survey import pace, survey
 
-_STEP_LIMIT = "step_limit"  # in an agent's `about`: what max_steps = 0 came to
+_STEP_LIMIT = "step_limit"  # the key in an agent's `about` for the limit that was chosen when max_steps is 0
 _SLOW_STEP = 0.001  # seconds
 
 
@@ -46,7 +46,10 @@ class GymGame(Game):
         return self._name
 
     def configure(self, settings: Mapping[str, Any], earlier: Agent | None) -> None:
-        """A resumed run keeps its step limit and a fixed normalisation, even if the environment does not repeat."""
+        """Take the settings.
+
+        `load` reuses the step limit and fixed scaling of `earlier`, as a new survey may differ.
+        """
         self._settings = GymSettings.parse({key: settings[key] for key in GymSettings.model_fields if key in settings})
         self._earlier = earlier
 
@@ -85,6 +88,6 @@ class GymGame(Game):
         return seconds * self._found.episode_steps * episodes if seconds > _SLOW_STEP else 0.0
 
     def check_fits(self, agent: Agent) -> None:
-        """Senses that are only numbered are in the same order as named ones."""
+        """Also accept an agent whose senses are only numbered, since they are in the same order as the named ones."""
         is_numbered = agent.senses == numbered("observation", len(self.spec.senses))
         super().check_fits(dataclasses.replace(agent, senses=self.spec.senses) if is_numbered else agent)

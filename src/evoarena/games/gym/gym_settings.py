@@ -20,7 +20,7 @@ PRESET: Mapping[str, Any] = {
     "action_mask": True,
     "most_entities": 16,
 }
-"""What a new run has. The model's own defaults are for runs that were stored without these settings."""
+"""The settings of a new run. The defaults in `GymSettings` are for old runs that were stored without these."""
 
 
 class GymSettings(Settings):
@@ -38,7 +38,7 @@ class GymSettings(Settings):
     @field_validator("env_kwargs", mode="before")
     @classmethod
     def _as_json(cls, given: Any) -> str:
-        """From a table, its JSON, or text such as `size=5, map_name=4x4`."""
+        """Give the arguments as JSON. They may come as a dict, as JSON, or as text such as `size=5, map_name=4x4`."""
         if isinstance(given, str) and re.match(r"\s*(\w+\s*=|$)", given):
             pairs = (pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", given) if pair.strip())
             given = {key.strip(): _literal(value) for key, _, value in pairs}
@@ -52,7 +52,7 @@ class GymSettings(Settings):
 
 
 def _literal(text: str) -> Any:
-    """A value as JSON or Python writes it, or else the text itself, so that words need no quotes."""
+    """Parse a JSON or Python literal. Any other text is kept as it is, so that words need no quotes."""
     for parse in (json.loads, ast.literal_eval):
         with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError):
             return parse(text.strip())

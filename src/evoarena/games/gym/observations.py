@@ -1,4 +1,4 @@
-"""From an observation to a row of senses, by a plan that is made once from its space."""
+"""Converting a Gymnasium observation to a row of senses, by a plan that is made once from the observation space."""
 
 import contextlib
 import functools
@@ -26,7 +26,7 @@ class Leaf(NamedTuple):
     space: Any
 
     def element_names(self) -> list[str]:
-        """`key` for a single number, and else `key[2]` or `key[2,0]`."""
+        """Name each element: `key` for a single number, and otherwise as in `key[2]` or `key[2,0]`."""
         if math.prod(self.space.shape) == 1:
             return [self.name]
         return [f"{self.name}[{','.join(map(str, index))}]" for index in np.ndindex(self.space.shape)]
@@ -41,7 +41,7 @@ class Leaf(NamedTuple):
 
 
 def leaves(space: Any, name: str, keys: Keys = ()) -> Iterator[Leaf]:
-    """In the order of `gymnasium.spaces.flatten`."""
+    """Yield the leaves of a space, in the order of `gymnasium.spaces.flatten`."""
     if isinstance(space, spaces.Dict):
         for key, part in space.spaces.items():
             yield from leaves(part, f"{name}.{key}" if keys else str(key), (*keys, key))
@@ -57,10 +57,12 @@ def numbered(kind: str, count: int) -> tuple[str, ...]:
 
 
 class Observations:
-    """`names`, `half_ranges` and `fixed_spreads` have an entry for each sense. `notices` are for the user.
+    """A Gymnasium observation space as a flat list of senses.
 
-    With `most_entities`, an image becomes a grid and a sequence becomes entities, which `structures` lists. Their
-    senses are divided by `fixed_spreads`, which is 0 for any other sense.
+    `names`, `half_ranges` and `fixed_spreads` have an entry for each sense. `notices` are for the user.
+
+    If `most_entities` is above 0, an image becomes a grid and a sequence becomes entities, which `structures` lists.
+    Their senses are divided by `fixed_spreads`, which is 0 for any other sense.
     """
 
     def __init__(self, space: Any, *, is_named: bool, most_entities: int = 0) -> None:
@@ -94,7 +96,7 @@ class Observations:
                 self.half_ranges[span] = np.ravel(leaf.space.high.astype(float) / 2 - leaf.space.low / 2)
 
     def writer(self, row: Floats) -> Callable[[Any], None]:
-        """A function that flattens an observation into this row."""
+        """Make a function that flattens an observation into `row`."""
         parts = [
             (leaf.keys, functools.partial(mapped.write, row[span]) if mapped else _leaf_writer(leaf.space, row[span]))
             for leaf, span, mapped in self._parts
@@ -120,7 +122,7 @@ def _size(space: Any, *, takes_text: bool) -> int | None:
 
 
 def _names(leaf: Leaf) -> list[str]:
-    """`key=1` is the sense that is 1 while `key` is 1, and else 0."""
+    """Name a leaf's senses. A discrete element is one-hot: the sense `key=2` is 1 while `key` is 2, and otherwise 0."""
     if isinstance(leaf.space, _NUMBERS):
         return leaf.element_names()
     if isinstance(leaf.space, spaces.Discrete | spaces.MultiDiscrete):

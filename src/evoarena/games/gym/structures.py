@@ -18,7 +18,10 @@ _LARGEST = 1e6
 
 
 class Mapped(NamedTuple):
-    """`spreads` has what each number of a cell or an entity is divided by. `write` fills senses from an observation."""
+    """A space that is read as a grid or entities.
+
+    `spreads` has the divisor for each number of one cell or entity. `write` fills the senses from an observation.
+    """
 
     shape: Grid | Entities
     spreads: NDArray[np.float64]
@@ -36,7 +39,10 @@ def structure_of(name: str, space: Any, most_entities: int) -> Mapped | None:
 
 
 def _is_board(space: Any) -> bool:
-    """A table of floats is more often a list of things than a picture."""
+    """Whether a space is a 2D array of whole numbers.
+
+    A 2D array of floats is more often a list of things than a grid.
+    """
     return len(space.shape) == 2 and space.dtype.kind in "biu"
 
 
@@ -46,7 +52,11 @@ def _spreads(box: Any, axes: tuple[int, ...]) -> NDArray[np.float64]:
 
 
 def _grid(name: str, space: Any) -> Mapped | None:
-    """Planes come first if the first axis is shorter than both others, and the last two are alike."""
+    """Read a Box as a grid, or give None if it is too small.
+
+    The first axis is taken as the planes if it is the shortest, and the second is at least as close in length to the
+    third as to the first.
+    """
     shape = space.shape if len(space.shape) == 3 else (*space.shape, 1)
     planes_first = shape[0] < min(shape[1:]) and abs(shape[1] - shape[2]) <= abs(shape[0] - shape[1])
     rows, columns, planes = (*shape[1:], shape[0]) if planes_first else shape

@@ -1,4 +1,4 @@
-"""Finding out what an environment is, on a worker."""
+"""Surveying an environment on a worker, by random play: its spaces, step limit, speed and the scale of its senses."""
 
 import contextlib
 import dataclasses
@@ -36,13 +36,13 @@ _TIMED_STEPS = 5
 
 class Survey(NamedTuple):
     wiring: Wiring
-    copies: int  # that may be stepped in turn
+    copies: int  # how many copies of the environment one worker may step in turn
     can_draw: bool
     fixed: Scaling
     moments: Moments
     fingerprint: str | None
     notices: list[str]
-    episode_steps: float  # the mean of the trials
+    episode_steps: float  # the mean length of the trial episodes
 
 
 class Pace(NamedTuple):
@@ -111,7 +111,10 @@ def _limit(settings: GymSettings, known_limit: int | None, env: Any) -> int | No
 
 
 def survey(settings: GymSettings, known_limit: int | None, environment: Environment) -> Survey:
-    """`known_limit` is what an earlier survey made of max_steps = 0, for an environment that declares no limit."""
+    """Survey an environment.
+
+    `known_limit` is the step limit that an earlier survey chose, if neither the settings nor the environment give one.
+    """
     wiring = _wiring(settings, known_limit, environment)
     with _looking_at(environment) as env:
         limit = _limit(settings, known_limit, env)
@@ -128,7 +131,10 @@ def survey(settings: GymSettings, known_limit: int | None, environment: Environm
 
 
 def _trials(wiring: Wiring) -> tuple[Numbers, int | None]:
-    """The observations under random actions, each held for a few steps, and the seed of a trial that did not end."""
+    """Play trial episodes with random actions, each held for a few steps.
+
+    Gives the observations, and the seed of a trial that the environment did not end, or None if it ended all.
+    """
     actions = wiring.actions
     space = wiring.actions.space
     rows: list[Floats] = []
@@ -152,7 +158,7 @@ def _trials(wiring: Wiring) -> tuple[Numbers, int | None]:
 
 
 def _own_length(wiring: Wiring, seed: int | None) -> int:
-    """After how many steps the environment ends a long episode of random play; 0 if it does not seem to."""
+    """Give the steps after which the environment ends a long episode of random play, or 0 if it does not seem to."""
     if seed is None:
         return 0
     rng = seeds.stream(seed, "survey")
@@ -166,7 +172,7 @@ def _own_length(wiring: Wiring, seed: int | None) -> int:
 
 
 def _copies(wiring: Wiring, wanted: int, notices: list[str]) -> int:
-    """Copies that share something, such as a port or a global generator, cannot be stepped in turn."""
+    """Give how many copies a worker may step in turn: `wanted`, or 1 if copies share something, such as a port."""
     if wanted == 1:
         return 1
     name = wiring.spec.name
@@ -180,7 +186,7 @@ def _copies(wiring: Wiring, wanted: int, notices: list[str]) -> int:
             return 1
     if seconds > _COSTLY_SECONDS:
         notices.append(f"{name} takes {seconds:.1f} s to make, and a worker makes {wanted}; see `environments`.")
-    if _course(wiring, 1) == _course(wiring, 2):
+    if _trajectory(wiring, 1) == _trajectory(wiring, 2):
         return wanted
     notices.append(
         f"Each worker plays one episode at a time, since {name} does not repeat from a seed beside a copy of itself. "
@@ -189,20 +195,20 @@ def _copies(wiring: Wiring, wanted: int, notices: list[str]) -> int:
     return 1
 
 
-def _course(wiring: Wiring, copies: int) -> list[bytes]:
-    """What the first copy senses and earns while all take turns."""
-    course = []
+def _trajectory(wiring: Wiring, copies: int) -> list[bytes]:
+    """Give the rewards and senses of the first copy, step by step, while `copies` are stepped in turn."""
+    trajectory = []
     generators = [seeds.stream(copy, "survey") for copy in range(copies)]
     with _episodes(wiring, *range(copies)) as batch:
         while not batch.is_over[0] and batch.steps[0] < _COMPARED_STEPS:
             batch.actions[:, 0] = [_random(wiring, batch, rng, copy) for copy, rng in enumerate(generators)]
             batch.step()
-            course.append(batch.rewards[0].tobytes() + batch.senses()[0].tobytes())
-    return course
+            trajectory.append(batch.rewards[0].tobytes() + batch.senses()[0].tobytes())
+    return trajectory
 
 
 def _fingerprint(env: Any) -> str | None:
-    """A hash of the file that defines the environment's class, if it has one."""
+    """Hash the file that defines the environment's class. Gives None if there is no such file."""
     with contextlib.suppress(OSError, TypeError):
         return hashlib.sha256(Path(inspect.getfile(type(env.unwrapped))).read_bytes()).hexdigest()[:16]
     return None

@@ -14,7 +14,7 @@ from evoarena.games.senses import Entities, Grid, Sense, flattened, numbered_gro
 from evoarena.games.spec import Spec
 
 Spelling = Callable[[str, bool], str]
-"""From a name such as `max_steps`, and whether it is a function's, to how a runtime's adapters write it."""
+"""Gives a runtime's spelling of a name such as `max_steps`. The second argument says whether it names a function."""
 
 _NEEDED = "reset", "sense", "act"
 _OPTIONAL = "legal", "acting", "winner", "redeal", "copy", "draw", "click"
@@ -38,7 +38,7 @@ class Facts(BaseModel):
 
 
 class Description(BaseModel):
-    """`members` names all that the adapter has, in its own spelling. `files` are the game's sources."""
+    """A host's first reply. `members` names the adapter's members in its own spelling, and `files` are its sources."""
 
     protocol: int
     facts: dict[str, Any]
@@ -47,13 +47,13 @@ class Description(BaseModel):
     files: list[str] = []
     notices: list[str] = []
     has_physics: bool = False
-    drops_writes: bool = False  # beyond the end of an array, without an error
+    drops_writes: bool = False  # whether the language silently ignores a write beyond the end of an array
 
     def has(self, function: str, spelling: Spelling) -> bool:
         return spelling(function, True) in self.members
 
     def spec(self, spelling: Spelling) -> Spec:
-        """Raises InputError, in the runtime's spelling, if the adapter lacks something or has it in another form."""
+        """Build the game's spec. Raises InputError, in the runtime's spelling, if a member is missing or malformed."""
         if self.protocol != VERSION:
             raise InputError(f"its host speaks version {self.protocol} of the protocol, and evoarena {VERSION}")
         for function in _NEEDED:
@@ -89,7 +89,7 @@ class Description(BaseModel):
             raise InputError(f"`{spelling(field, False)}` is {fault['input']!r:.60}: {fault['msg'].lower()}") from None
 
     def misspellings(self, spelling: Spelling) -> Iterator[str]:
-        """A notice for each member that looks like an optional one which the game lacks."""
+        """Yield a notice for each member whose name is close to that of an optional member which the game lacks."""
         known = [*(spelling(name, False) for name in Facts.model_fields), *(spelling(name, True) for name in _OPTIONAL)]
         lacking = {_plain(name): name for name in known if name not in self.members}
         for member in self.members:

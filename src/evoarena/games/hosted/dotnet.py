@@ -34,7 +34,10 @@ _PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
 
 
 def dotnet_launch(program: str, file: Path, name: str) -> Launch:
-    """A single C# file is built as a project by itself. The host is built once for each SDK."""
+    """Build the host and the game, and give the command that starts them.
+
+    A single C# file is built as a project by itself. The host is built only once for each SDK.
+    """
     sources = b"".join(path.read_bytes() for path in _HOST_FILES) + bytes(Path(program).resolve())
     folder = _folder(sources)
     with FileLock(folder / "lock"):
@@ -64,7 +67,7 @@ def _project(path: Path, kind: str, files: list[Path]) -> Path:
 
 
 def _build(program: str, project: Path, folder: Path) -> Path:
-    """Gives the assembly. Raises InputError with the compiler's first error."""
+    """Build a project, and give the path of its assembly. Raises InputError with the compiler's first error."""
     command = [program, "build", str(project), "--configuration", "Release", "--artifacts-path", str(folder)]
     command += ["--disable-build-servers", "-target:Build", "-getProperty:TargetPath", "-property:NuGetAudit=false"]
     command += ["-property:CopyLocalLockFileAssemblies=true", "-property:DebugType=portable"]

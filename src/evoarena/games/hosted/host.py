@@ -33,7 +33,7 @@ _DOING = {
 
 
 class Messages:
-    """Room for a request of up to `count` rows, and for the observations that answer it."""
+    """Buffers for a request of up to `count` rows, and for the observations that answer it."""
 
     def __init__(self, sizes: Sizes, count: int) -> None:
         self.sizes = sizes
@@ -48,14 +48,14 @@ class Messages:
         return self._request.data[: HEADER.size + count * self.rows.itemsize]
 
     def room_for_reply(self, command: Command, count: int) -> memoryview:
-        """A script's reply is the request's own rows."""
+        """Give the buffer to read the reply into. A scripted player's reply overwrites the request's own rows."""
         if command == Command.SCRIPT:
             return self._request.data[HEADER.size : HEADER.size + count * self.rows.itemsize]
         return self._reply.data[: count * self.observations.itemsize]
 
 
 class Host:
-    """Any thread may use it. Raises InputError if the game cannot be loaded."""
+    """One running host, which any thread may use. Starting it raises InputError if the game cannot be loaded."""
 
     def __init__(self, launch: Launch) -> None:
         self._pipe = Pipe(launch)
@@ -86,11 +86,11 @@ class Host:
         return taken
 
     def return_slots(self, slots: Iterable[int]) -> None:
-        """Their states stay in the host until the slots are used again."""
+        """Free slots for reuse. Their states stay in the host until the slots are used again."""
         self._returned.append(slots)
 
     def ask(self, command: Command, messages: Messages, count: int, argument: int = 0) -> Any:
-        """Send the first `count` rows. Rows that come back are written into `messages`, and any JSON is given."""
+        """Send the first `count` rows. A reply of rows is written into `messages`, and a reply of JSON is returned."""
         room = messages.room_for_reply(command, count)
         seconds = HANG_SECONDS + _SECONDS_A_ROW * count
         with self._lock:
@@ -112,9 +112,9 @@ class Host:
 
 
 class Hosts:
-    """The hosts of one game in this process. Each batch gets one to itself, until there is one for each core.
+    """The hosts of one game in this process. Each batch gets its own host, until there is a host for each core.
 
-    A game with physics always gets one to itself, since each step there moves every scene of its host.
+    In a game with physics, a batch never shares its host, since each step moves every scene in the host.
     """
 
     def __init__(self, launch: Callable[[], Launch]) -> None:
@@ -126,7 +126,7 @@ class Hosts:
         return Hosts, (self._launch,)
 
     def lend(self, user: int | None) -> Host:
-        """The host counts as busy until `user`, if there is one, is taken out of its `users`."""
+        """Give a host for `user`, which is an id. The host counts as busy until `user` is removed from `host.users`."""
         with self._lock:
             self._hosts = [host for host in self._hosts if host.is_alive]
             host = min(self._hosts, key=lambda host: len(host.users), default=None)

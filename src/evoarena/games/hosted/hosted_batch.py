@@ -20,24 +20,24 @@ if TYPE_CHECKING:
 _SHAPES = "view", "rect", "circle", "line", "text"
 
 
-def _let_go(host: Host, user: int, slots: list[int]) -> None:
+def _release(host: Host, user: int, slots: list[int]) -> None:
     host.return_slots(slots)
     host.users.discard(user)
 
 
 class HostedBatch(Batch):
-    """One request resets or steps all the episodes, and its reply has all that is sensed next."""
+    """Episodes in a host. One request resets or steps them all, and the reply has their next senses and legal moves."""
 
     def __init__(self, game: "HostedGame", count: int) -> None:
         super().__init__(game.spec, count)
         self.game = game
         self.dice = np.zeros(count, np.uint64)
         self._listed = np.zeros(count, np.int64)
-        self._settle_in(game.hosts.lend(id(self)))
+        self._attach_to(game.hosts.lend(id(self)))
         if self.host.description.has_physics:
             self.host.ask(Command.FREE, self._messages, 0)
 
-    def _settle_in(self, host: Host) -> None:
+    def _attach_to(self, host: Host) -> None:
         slots = host.take_slots(self.count)
         host.users.add(id(self))
         self.host = host
@@ -46,7 +46,7 @@ class HostedBatch(Batch):
         self._requests, self._replies = (
             rows.view(np.uint64).reshape(len(rows), -1) for rows in (self._messages.rows, self._messages.observations)
         )
-        self._closing = weakref.finalize(self, _let_go, host, id(self), slots)
+        self._closing = weakref.finalize(self, _release, host, id(self), slots)
 
     def close(self) -> None:
         self._closing()
@@ -94,7 +94,7 @@ class HostedBatch(Batch):
             raise InputError(f"{self.spec.name} cannot be copied, since {reason}")
         originals = self.slots
         begun = np.flatnonzero(self.serials)
-        self._settle_in(self.host)
+        self._attach_to(self.host)
         self._ask(Command.COPY, begun, source=originals[begun], is_last=self.is_over[begun])
 
     def script(self, name: str, seats: Flags, dice: Dice, actions: Floats) -> None:

@@ -19,7 +19,7 @@ from evoarena.games.hosted.launching import Runtime, hosted_file
 from evoarena.games.hosted.pipe import Launch
 from evoarena.kernels.compiler import source_digest
 
-_SCENES = 32  # with physics, in one batch
+_PHYSICS_BATCH_SIZE = 32  # scenes
 
 
 class _Launcher:
@@ -76,7 +76,7 @@ class HostedGame(FileGame):
         self.is_repeatable = bool(rules) and self.source is not None
         if description.has_physics:
             self.step_cost = StepCost.HIGH
-            self.batch_size = _SCENES
+            self.batch_size = _PHYSICS_BATCH_SIZE
             self.audit_episodes = 48
 
     @property

@@ -1,7 +1,8 @@
 """A hosted game's rules for the compiled search.
 
-To the search, a state is a record with the number of a host's slot and all that was observed there. So only moves need
-the host, and when the search expands a position, one request tries all of its options.
+To the search, a state is a record with the number of a slot in the host, and the observation of that slot's state. The
+search reads senses and legal moves from the record, so only moves need the host. When the search expands a position,
+one request tries all of its options.
 """
 
 import ctypes
@@ -31,12 +32,16 @@ from evoarena.kernels.compiler import source_digest
 _RESET, _FIRST_REDEAL = -1, -2  # in place of an option; a redeal for seat n is _FIRST_REDEAL − n
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_ssize_t] * 4)
 _HEAD = struct.Struct("5q")  # the fields of a record between its callback and its observation
-_OURS = source_digest(Path(__file__))
+_SOURCE_DIGEST = source_digest(Path(__file__))
 _compiling = threading.Lock()
 
 
 def _layout(sizes: Sizes) -> np.dtype[Any]:
-    """`home` is the address at which the record was last written by a move, and `serial` tells records apart."""
+    """Give the dtype of a record.
+
+    `serial` identifies the record. `home` is the address at which a move last wrote it, so a record at any other
+    address is a copy. `is_expanded` says that the search has asked for its legal moves.
+    """
     observation = sizes.observation
     head = [(name, np.int64) for name in ("callback", "serial", "slot", "steps", "home", "is_expanded")]
     return np.dtype([*head, *((name, observation[name]) for name in observation.names or ())], align=True)
@@ -44,7 +49,7 @@ def _layout(sizes: Sizes) -> np.dtype[Any]:
 
 @functools.cache
 def _compiled(family: Family, sizes: Sizes, spec: Spec) -> tuple[MachineCode, list[int]]:
-    key = hashlib.sha256(repr((_OURS, sizes, spec.team_count)).encode()).hexdigest()[:16]
+    key = hashlib.sha256(repr((_SOURCE_DIGEST, sizes, spec.team_count)).encode()).hexdigest()[:16]
     players, sense_count, _, options = sizes
 
     def ask_host(own: Any, option: int, dice: Any) -> None:
@@ -91,7 +96,10 @@ def _compiled(family: Family, sizes: Sizes, spec: Spec) -> tuple[MachineCode, li
 
 
 class _Children(NamedTuple):
-    """What the moves from one record have led to: by option and dice, a record. `slots` has their states."""
+    """The records that moves from one parent have led to, by (option, dice).
+
+    `parent` is the parent's serial, and `slots` are the host's slots that hold the children's states.
+    """
 
     parent: int
     records: dict[tuple[int, int], bytes]
@@ -99,7 +107,7 @@ class _Children(NamedTuple):
 
 
 class _Mover:
-    """Makes a search's moves in a host. For each address of a state, it keeps the children of the latest parent."""
+    """Makes a search's moves in a host. For each address of a record, it caches the children of the latest parent."""
 
     def __init__(self, spec: Spec, hosts: Hosts) -> None:
         self.layout = _layout(Sizes.of(spec))
@@ -120,14 +128,14 @@ class _Mover:
         self.host = host
 
     def move(self, address: int, option: int, dice: int, serial: int) -> int:
-        """Replace the record at that address by the one that follows. Gives 1 after an error."""
+        """Replace the record at `address` by the record after `option`. Gives 0, or 1 after an error."""
         try:
             is_in_place = option == _RESET or ctypes.c_int64.from_address(address + self._home).value == address
             known = self._children.get((address, is_in_place))
             if not known or known.parent != serial or option == _RESET or (option, dice) not in known.records:
                 known = self._ask(address, is_in_place, option, dice)
             ctypes.memmove(address, known.records[option, dice], self.layout.itemsize)
-        except BaseException as error:  # which could not pass through machine code
+        except BaseException as error:  # an exception cannot pass through machine code, so it is kept
             self.error = error
             return 1
         return 0
@@ -165,7 +173,7 @@ class _Mover:
 
 
 class HostedRules(SearchRules):
-    """For one search at a time."""
+    """The search rules of a hosted game. Only one search at a time may use an instance."""
 
     def __init__(self, spec: Spec, hosts: Hosts) -> None:
         self.spec = spec

@@ -19,7 +19,11 @@ HOSTS = Path(__file__).with_name("hosts")
 
 
 class Runtime(NamedTuple):
-    """`language` is as for `export --to`. `launch` takes the program, the game's file, and any name within that."""
+    """A language that can host games.
+
+    `language` is its name in `export --to`. `launch` takes the runtime's program, the game's file, and the NAME of
+    file:NAME or "".
+    """
 
     language: str
     suffixes: tuple[str, ...]
@@ -29,7 +33,7 @@ class Runtime(NamedTuple):
     spelling: Spelling
 
     def program(self) -> str:
-        """An environment variable with the first program's name in capitals comes before PATH."""
+        """Find the runtime's program. An environment variable such as NODE comes before the PATH."""
         variable = self.programs[0].upper()
         named = os.environ.get(variable)
         for name in [named] if named else self.programs:
@@ -45,7 +49,7 @@ def _node(program: str, file: Path, name: str) -> Launch:
 
 
 def _godot(program: str, file: Path, _: str) -> Launch:
-    """The game's project is the nearest folder with a project.godot, or else the script's own folder."""
+    """Start Godot in the game's project: the nearest folder with a project.godot, or else the script's own folder."""
     project = next((folder for folder in file.parents if (folder / "project.godot").is_file()), file.parent)
     options = "--headless", "--no-header", "--fixed-fps", "60", "--log-file", LOG, "--path", str(project)
     script = f"res://{file.relative_to(project).as_posix()}"
@@ -54,7 +58,7 @@ def _godot(program: str, file: Path, _: str) -> Launch:
 
 
 def python_launch(*arguments: str) -> Launch:
-    """Hashes of text are fixed, so that sets keep their order."""
+    """Start the Python host. PYTHONHASHSEED is fixed, so that sets of strings have the same order in every run."""
     command = [sys.executable, "-u", "-m", f"{__package__}.hosts.python", *arguments]
     return Launch(command, python_environment() | HEADLESS_PYGAME | {"PYTHONHASHSEED": "0"})
 
@@ -92,7 +96,10 @@ RUNTIMES = (
 
 
 def hosted_file(source: str) -> tuple[Runtime, Path, str] | None:
-    """From game.mjs, game.mjs:NAME, or a folder with one .NET project. None if the source is no runtime's."""
+    """Give the runtime, the file and the NAME of a source, or None if no runtime hosts it.
+
+    The source is as in game.mjs or game.mjs:NAME, or a folder with one .NET project.
+    """
     if Path(source).is_dir() and len(projects := list(Path(source).glob("*.csproj"))) == 1:
         source = str(projects[0])
     for file, name in ((source, ""), source.rpartition(":")[::2]):

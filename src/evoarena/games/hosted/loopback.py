@@ -10,7 +10,10 @@ _TOKEN_SECONDS = 2.0
 
 
 class Loopback:
-    """Listens until a peer has sent the token, which only the host is told. `log` is a file for the runtime's use."""
+    """A socket that listens until a peer sends the token, which only the host is told.
+
+    `log` is a temporary file for the runtime's log.
+    """
 
     def __init__(self) -> None:
         self._held = contextlib.ExitStack()
@@ -21,7 +24,7 @@ class Loopback:
         self.log = Path(self._held.enter_context(folder), "log")
 
     def accept(self) -> socket.socket:
-        """Once the host has connected. Raises OSError if it has not."""
+        """Give the host's connection. Call this once the host has connected; it raises OSError if the host has not."""
         self._listener.settimeout(_TOKEN_SECONDS)
         while True:
             peer = self._held.enter_context(self._listener.accept()[0])

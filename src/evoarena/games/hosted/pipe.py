@@ -28,10 +28,11 @@ _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Launch(NamedTuple):
-    """How to start a host. Lines that match `noise` are the runtime's own, and are not shown.
+    """How to start a host.
 
-    `error` matches the start of an error in a runtime that only prints its errors, and then goes on.
-    A host that `has_socket` prints only the markers of its replies. LOG in its command becomes a temporary file.
+    Printed lines that match `noise` are the runtime's own, and are not shown. `error` matches the first line of an
+    error, for a runtime that prints its errors and then goes on. A host that `has_socket` sends its replies by a
+    socket, and prints only their markers. The word LOG in such a host's command is replaced by a temporary file.
     """
 
     command: Sequence[str]
@@ -42,7 +43,10 @@ class Launch(NamedTuple):
 
 
 class _Wait:
-    """The time that is left for the reply that is due, which the watchdog counts down. A clock would count a pause."""
+    """The seconds left for the next reply.
+
+    The watchdog counts them down, since a clock would run on while suspended.
+    """
 
     seconds = float("inf")
     is_overdue = False
@@ -67,7 +71,7 @@ def _close(child: Child, closed: threading.Event, loopback: Loopback | None) -> 
 
 
 class Pipe:
-    """The process ends when the pipe is closed or collected, or when this process ends."""
+    """A host's process and its pipes. The host ends when the Pipe is closed or collected, or when this process ends."""
 
     def __init__(self, launch: Launch) -> None:
         ends: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -98,9 +102,10 @@ class Pipe:
         return self.close.alive
 
     def exchange(self, request: Any, doing: str, seconds: float, into: memoryview | None = None) -> tuple[bytes, Any]:
-        """Send a request, and give the reply's kind and content. Content of the same size is read `into` that.
+        """Send a request, and give the reply's kind and content. Content that fits `into` exactly is read into it.
 
-        Raises InputError, saying what the game was `doing`, if it ends, prints an error, or is silent for `seconds`.
+        Raises InputError if the host ends, prints an error, or is silent for `seconds`. The message says what the game
+        was `doing`.
         """
         if not self.is_open:
             raise InputError("the game's process has ended after an earlier fault")
@@ -135,7 +140,7 @@ class Pipe:
         return kind, content
 
     def _past_printing(self, text: bytes) -> bytes:
-        """`text` begins with the game's printing. Note that, and give the next bytes that may be a marker."""
+        """Collect the game's printing, which begins with `text`, up to the next marker. Gives the marker."""
         printed = bytearray(text)
         while not (marker := MARKER.search(printed, max(len(printed) - MARKER_SIZE, 0))):
             waiting = self._output.peek(1)
@@ -186,7 +191,7 @@ class Pipe:
 
 
 def _widen(*ends: Any) -> None:
-    """A whole reply then fits a pipe at once. The system may refuse that, which only costs time."""
+    """Enlarge the pipes, so that a whole reply fits at once. The system may refuse, which only costs time."""
     if sys.platform == "linux":
         import fcntl
 

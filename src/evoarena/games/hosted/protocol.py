@@ -13,10 +13,10 @@ VERSION = 1
 NO_SLOT = -1
 
 HEADER = struct.Struct("<8i")
-"""Of a request: the command, the number of rows, an argument, the four `Sizes`, and 0."""
+"""A request's header: the command, the number of rows, an argument, the four `Sizes`, and 0."""
 
 MARKER = re.compile(rb"<evoarena:([RJE])([0-9a-f]{8})>")
-"""Begins a reply, with its kind and length. Whatever comes before it is the game's own printing."""
+"""The start of a reply, with the reply's kind and length. Whatever comes before it was printed by the game."""
 
 MARKER_SIZE = 20
 ROWS, JSON, ERROR = b"R", b"J", b"E"
@@ -47,7 +47,10 @@ class Sizes(NamedTuple):
 
     @property
     def request(self) -> np.dtype[Any]:
-        """The state in `source` is first copied into `slot`. A click's point lies in the place of the actions."""
+        """The dtype of a request's row.
+
+        The host first copies the state in `source` into `slot`. For a click, the first two actions are its x and y.
+        """
         fields: list[Any] = [("dice", "<u8"), *((name, "<i4") for name in ("slot", "source", "seat", "is_last"))]
         return np.dtype([*fields, ("actions", "<f4", (max(self.players * self.actions, 2),))], align=True)
 

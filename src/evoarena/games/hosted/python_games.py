@@ -26,7 +26,7 @@ from evoarena.games.senses import Grid
 from evoarena.kernels.dice import keys_of
 
 ZOO_NAMES = "parallel_env", "env", "raw_env"
-"""What makes a PettingZoo environment in its module, by that library's convention."""
+"""The names that PettingZoo's modules give to the function that makes an environment."""
 
 _ZOO = "pettingzoo"
 _SURVEYED_EPISODES = 8
@@ -34,7 +34,7 @@ _SURVEYED_STEPS = 200
 
 
 class _PickledWorld:
-    """Launches a host for a World that no file has, such as a notebook's."""
+    """Launches a host for a World that cannot be imported from a file, such as one in a notebook."""
 
     def __init__(self, world: World) -> None:
         try:
@@ -56,7 +56,10 @@ class _PickledWorld:
 
 
 class PlainPythonGame(HostedGame):
-    """Its runs and agents are of the same world as a compiled game's, since one edit can make it either."""
+    """A World that runs uncompiled.
+
+    Its `world` is that of a compiled game, since one edit can turn one into the other.
+    """
 
     world = "custom"
 
@@ -70,9 +73,9 @@ class PlainPythonGame(HostedGame):
 
 
 def is_zoo_module(name: str) -> bool:
-    """Whether the text names a module, as in pettingzoo.classic.tictactoe_v3, and perhaps its `:raw_env`.
+    """Whether `name` is a module, such as pettingzoo.classic.tictactoe_v3, with or without a suffix like `:raw_env`.
 
-    A Gymnasium id has a hyphen or no dot.
+    A Gymnasium id does not match, since it has a hyphen or has no dot.
     """
     package = name.partition(".")[0]
     is_dotted = re.fullmatch(r"\w+(\.\w+)+(:\w*env)?", name, re.ASCII) is not None and package.isidentifier()
@@ -80,7 +83,10 @@ def is_zoo_module(name: str) -> bool:
 
 
 def zoo_name_in(names: Mapping[str, Any], name: str) -> str | None:
-    """Among the globals of a file that has no World of that name: what makes a PettingZoo environment, if anything."""
+    """Give the name of the function or class that makes a PettingZoo environment in a file, or None.
+
+    `names` are the file's globals. `name` is the NAME of file.py:NAME, or WORLD if the user gave none.
+    """
     wanted = [name] if name != DEFAULT_NAME else [] if name in names else list(ZOO_NAMES)
     is_zoo = any(
         str(getattr(value, "__module__", None) or getattr(value, "__name__", "")).startswith(_ZOO)
@@ -90,7 +96,7 @@ def zoo_name_in(names: Mapping[str, Any], name: str) -> str | None:
 
 
 class ZooGame(HostedGame):
-    """`source` is a module's name, or file.py:NAME. Its senses are normalised, as Gymnasium's are."""
+    """A PettingZoo environment. `source` is a module's name or file.py:NAME. Senses are normalised, as in Gymnasium."""
 
     world = "pettingzoo"
     is_checked = False

@@ -1,4 +1,4 @@
-"""Kernels between a batch's tables and the rows of messages. A message has rows only for episodes that go on."""
+"""Kernels that copy between a batch's tables and the rows of messages. Episodes that are over get no row."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ def request_steps(
     actions: Floats,
     rewards: Numbers,
 ) -> int:
-    """Write a row for each episode that is not over, name it in `listed`, and count those."""
+    """Write a request's row for each episode that is not over, and its number into `listed`. Gives the count."""
     count = 0
     size = actions.shape[2]
     words = rows.view(np.int32)
@@ -62,7 +62,7 @@ def take_outcomes(
     rewards: Numbers,
     returns: Numbers,
 ) -> None:
-    """From the observations that follow a step."""
+    """Copy the dice, endings, winners and rewards from the reply to a step into the batch's tables."""
     words = rows.view(np.int32)
     doubles = rows.view(np.float64)
     for row, episode in enumerate(listed):
@@ -77,7 +77,10 @@ def take_outcomes(
 
 @entry_point
 def take_senses(rows: NDArray[np.uint64], listed: Indices, acting: Flags, senses: Floats, legal: Flags) -> int:
-    """From any observations. Gives an episode with a sense that is not finite, or NO_FAULT."""
+    """Copy `acting`, the senses and the legal moves from a reply.
+
+    Gives an episode with a sense that is not finite, or NO_FAULT.
+    """
     players = senses.shape[1]
     sense_count = senses.shape[2]
     options = legal.shape[2]

@@ -1,1 +1,1 @@
-"""Games that are machine code, from Python or from C, stepped beside the network without Python in between."""
+"""Games in machine code, compiled from Python or C. They are stepped beside the network, with no Python in between."""

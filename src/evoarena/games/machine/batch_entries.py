@@ -13,10 +13,10 @@ TABLES = ["steps", "is_over", "is_cut", "winners", "rewards", "returns", "acting
 TABLES += ["states", "dice", "first_state", "unwritten", "chosen", "asked_seats", "asked_dice", "asked_actions"]
 
 HEADER = np.dtype([*((name, np.int64) for name in (*TABLES, "max_steps", "current"))])
-"""The address of each table, the step limit, and the episode that an entry is in.
+"""The header holds the address of each table, the step limit, and the episode that an entry is working on.
 
-`unwritten` is what a seat's senses are before `sense`, and
-`chosen` lists the episodes to reset. The `asked_` tables are the arguments of a script or of `redeal`.
+`unwritten` has the values of a seat's senses before `sense`. `chosen` lists the episodes to reset. The `asked_` tables
+are the arguments of a scripted player or of `redeal`.
 """
 
 _HEADER_BYTES = HEADER.itemsize
@@ -25,12 +25,15 @@ _HEADER_WORDS = _HEADER_BYTES // 8
 
 @numba.njit(forceinline=True)  # type: ignore[untyped-decorator]
 def _row(table: int, episode: int, shape: Any, dtype: Any, size: int) -> Any:
-    """One episode's part of a table, which has `size` bytes for each."""
+    """View one episode's part of a table, which has `size` bytes for each episode."""
     return array_at(pointer(table + episode * size), shape, dtype)
 
 
 def batch_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: str) -> Entry:
-    """The entry takes the header's address, and the first and the end of the episodes; for `reset`, of `chosen`."""
+    """Make the entry for one rule. It takes the header's address, and a range of episodes as `first` and `end`.
+
+    For `reset`, the range indexes `chosen`.
+    """
     players = spec.players
     count = len(spec.actions)
     senses = len(spec.senses)
@@ -120,7 +123,7 @@ def batch_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: s
 
     def over_episodes(address: int, first: int, end: int) -> int:
         header = record_at(pointer(address), 0, HEADER)
-        copied = stack_bytes(_HEADER_BYTES)  # where no table can overlap it, so that it stays in registers
+        copied = stack_bytes(_HEADER_BYTES)  # no table can overlap this copy, so it stays in registers
         for word in range(_HEADER_WORDS):
             array_at(copied, _HEADER_WORDS, np.int64)[word] = _row(address, word, 1, np.int64, 8)[0]
         at = record_at(copied, 0, HEADER)

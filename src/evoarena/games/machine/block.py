@@ -1,7 +1,8 @@
-"""The one block of memory through which the driver and a game's lane entries talk.
+"""The block of memory that the driver shares with a game's lane entries.
 
-Its tables have a column for each of eight episodes, which are called lanes. Seats are counted from the first tested
-one, and are then called slots: slot 0 is a different seat from lane to lane, but is played by the same network.
+A block holds eight episodes, which are called lanes, and its tables have a column for each lane. A slot is a seat that
+is counted from the tested contestant's first seat. So slot 0 may be a different seat in each lane, but the same network
+plays it in all.
 """
 
 from typing import Any, NamedTuple
@@ -15,28 +16,28 @@ from evoarena.kernels.records import CACHE_LINE, aligned_zeros
 
 
 class Block(NamedTuple):
-    """Views of its parts, for the driver, which does not know their sizes when it is compiled.
+    """Views of a block's tables, for the driver, which does not know their sizes when it is compiled.
 
-    Several blocks together have one more axis in front of each part, the address too.
+    For several blocks together, every field has one more axis in front, including `address`.
     """
 
-    returns: NDArray[np.float64]  # a row a slot
-    seats: NDArray[np.int64]  # of slot 0
+    returns: NDArray[np.float64]  # by slot
+    seats: NDArray[np.int64]  # the seat that is slot 0
     dice: NDArray[np.uint64]  # the game's
-    players_dice: NDArray[np.uint64]  # a row a slot: for random moves and scripts, which leave the game's dice alone
-    senses: Floats  # a row a sense, of the slot that was last asked for
-    allowed: Floats  # a row an option, likewise
-    acting: Floats  # a row a slot
+    players_dice: NDArray[np.uint64]  # by slot; for random moves and scripts, which leave the game's dice alone
+    senses: Floats  # by sense, for the slot that was sensed last
+    allowed: Floats  # by option, for the slot whose legal moves were found last
+    acting: Floats  # by slot
     actions: Floats  # a row for each action of each slot
     is_over: NDArray[np.int32]
-    waits: NDArray[np.int32]  # the steps that a lane lets pass before its episode's first
-    current: NDArray[np.int64]  # the lane that an entry is in
+    waits: NDArray[np.int32]  # the steps that a lane waits before its episode's first step
+    current: NDArray[np.int64]  # the lane that an entry is working on
     states: NDArray[np.uint8]  # a row a lane
     address: Any
 
 
 def block_dtype(spec: Spec) -> np.dtype[Any]:
-    """All but the states, which follow it. Each table is a whole number of vectors."""
+    """Give the dtype of a block without the states, which follow it. Each table is a whole number of vectors."""
     return np.dtype(
         [
             ("returns", np.float64, (spec.players, WIDTH)),

@@ -16,7 +16,7 @@ from evoarena.kernels.compiler import entry_point
 from evoarena.kernels.lanes import rolled_loop
 
 SIGNATURE = types.intp(types.intp, types.intp, types.intp)
-"""Of every entry: the address of a block or a header, and two numbers."""
+"""The signature of every entry: the address of a block or a header, and two numbers."""
 
 
 def _call(_: Any, address: Any, block: Any, a: Any, b: Any) -> Any:
@@ -74,7 +74,7 @@ def _any_of_lanes(typing: Any, body: Any, base: Any, lanes: Any, slot: Any) -> A
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         found = cgutils.alloca_once_value(builder, cgutils.false_bit)
         run = context.get_function(body, inner)
-        with rolled_loop(builder, values[2]) as index:  # peeled or interleaved, too little would be left for vectors
+        with rolled_loop(builder, values[2]) as index:  # unrolling would leave too few lanes to vectorise
             builder.store(builder.or_(builder.load(found), run(builder, [values[1], index, values[3]])), found)
         return builder.load(found)
 
@@ -92,30 +92,30 @@ def _promise_no_aliases(_: Any) -> Any:
 
 
 promise_no_aliases: Callable[[], None] = intrinsic(_promise_no_aliases)
-"""No memory is reached through more than one of the calling function's pointers."""
+"""Tells LLVM that no memory is reached through more than one of the calling function's pointers."""
 
 any_of_lanes: Callable[[Any, Any, int, int], bool] = intrinsic(_any_of_lanes)
-"""`body(base, lane, slot)` for every lane below `lanes`, and whether it was ever true."""
+"""Calls `body(base, lane, slot)` for every lane below `lanes`, and gives whether any call gave true."""
 
 call: Callable[[int, int, int, int], int] = intrinsic(_call)
-"""An entry, by Numba's own convention, so that an exception goes on to Python."""
+"""Calls the entry at an address. It uses Numba's own calling convention, so that an exception reaches Python."""
 
 call_c: Callable[[int, int, int, int, int], int] = intrinsic(_call_c)
-"""A C function of up to four pointers and whole numbers. One that takes fewer ignores the other registers."""
+"""Calls a C function of up to four pointers or integers. A function that takes fewer ignores the rest."""
 
 pointer: Callable[[int], Any] = intrinsic(_pointer)
 record_at: Callable[[Any, int, Any], Any] = intrinsic(_record_at)
 address_of: Callable[[Any], int] = intrinsic(_address_of)
 
 stack_bytes: Callable[[int], Any] = intrinsic(_stack_bytes)
-"""A pointer to a constant number of them. An array there costs nothing where LLVM can keep it in registers."""
+"""Gives a pointer to a constant number of bytes on the stack. LLVM can often keep an array there in registers."""
 
 array_at: Callable[[Any, Any, Any], Any] = numba.carray
 
 
 @entry_point
 def call_marked(marker: NDArray[np.int64], function: int, address: int, header: int, count: int) -> int:
-    """Call a batch entry for the first `count` episodes, with the marker of breadcrumbs.py saying so meanwhile."""
+    """Call a batch entry for the first `count` episodes. Meanwhile `marker` names the function; see breadcrumbs.py."""
     marker[FUNCTION] = function + 1
     marker[CALLS] += 1
     result = call(address, header, 0, count)

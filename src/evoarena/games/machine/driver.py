@@ -1,10 +1,12 @@
 """The fused kernel that plays any game of machine code: eight episodes at a time, with one forward pass for them all.
 
-When an episode ends, the last lane moves into its place, so that those in use are always the first; the next episode
-then begins after them. block.py says what lanes and slots are.
+block.py says what lanes and slots are. The lanes in use are always the first ones: when an episode ends, the last lane
+in use moves into its place, and new episodes begin in the lanes after that.
 
-A few members play side by side, each in a group of lanes with a block of its own. Each stage of a step is done for all
-groups before the next, which lets the processor work on one while another waits for its results.
+A few members of the population play side by side. Each has a group of lanes, with a block of its own. Each stage of a
+step is done for all groups before the next stage, so the processor can work on one group while another waits.
+
+Times are by a clock that counts the driver's steps.
 """
 
 from typing import Any, NamedTuple
@@ -30,15 +32,15 @@ TESTED, OPPONENT, RANDOM = -3, -2, -1
 class SlotPlayer:
     who: int
     network: int  # a tested member's role, or an opponent's row of weights
-    dice_number: int  # less the seat of slot 0
+    dice_number: int  # from `dice_numbers`; the seat of slot 0 is added to it
 
 
 class Start:
     """How an episode begins, as in a `Round`."""
 
-    column: int  # in the results
+    column: int  # the episode's column in the results
     seed: int
-    seat: int  # of slot 0
+    seat: int  # the seat that is slot 0
     noise: Double
 
 
@@ -50,16 +52,16 @@ class Lane:
 
 class Group:
     member: int
-    begun: int  # episodes
-    lanes: int  # in use; 0 once no member is left for it
-    due_at: int  # by the clock: when an episode is over, or the oldest runs out of steps
-    is_asked: int  # whether the slot at hand acts in any of its lanes
+    begun: int  # how many of the member's episodes have begun
+    lanes: int  # how many are in use; 0 once no member is left for the group
+    due_at: int  # by the clock: when the group next has an episode to retire
+    is_asked: int  # whether the current slot acts in any of the group's lanes
 
 
 class RoundProgress:
-    members: int  # that have begun
-    unplayed: int  # episodes
-    group: int  # that an entry is in
+    members: int  # how many members have begun
+    unplayed: int  # how many episodes have not ended
+    group: int  # the group that an entry is working on
 
 
 class Rules(NamedTuple):
@@ -74,9 +76,9 @@ class Networks(NamedTuple):
 
     plan: Plan
     genomes: Floats
-    per_member: int  # rows of `genomes`; 0 for opponents
+    per_member: int  # how many rows of `genomes` a member has; 0 for opponents
     values: Floats  # for each slot and group
-    chosen: NDArray[np.int64]  # for each group, the row of `genomes` that plays the slot at hand; −1 for none
+    chosen: NDArray[np.int64]  # for each group, the row of `genomes` that plays the current slot; −1 for none
     memory: NDArray[np.int64]  # the rows of `values` that last from step to step
     kept: Floats  # for each group, those rows before the forward pass
 
@@ -87,28 +89,28 @@ class Workspace(NamedTuple):
     groups: NDArray[Any]
     lanes: NDArray[Any]  # for each group
     progress: NDArray[Any]
-    marker: NDArray[np.int64]  # of breadcrumbs; its count of calls is the clock, which counts steps
+    marker: NDArray[np.int64]  # see breadcrumbs.py; marker[CALLS] is the clock
 
 
 class Results(NamedTuple):
-    """As in `Played`."""
+    """The tables of a `Played` that the driver fills."""
 
     returns: NDArray[np.float64]
     steps: NDArray[np.int64]
     winners: NDArray[np.int64]
 
 
-def new_table(groups: int, marker: NDArray[np.int64], members: int, episodes: int) -> Workspace:
-    table = Workspace(
+def new_workspace(groups: int, marker: NDArray[np.int64], members: int, episodes: int) -> Workspace:
+    workspace = Workspace(
         aligned_zeros((groups,), dtype_of(Group)),
         aligned_zeros((groups, WIDTH), dtype_of(Lane)),
         aligned_zeros((1,), dtype_of(RoundProgress)),
         marker,
     )
-    table.groups["begun"] = episodes
-    table.groups["due_at"] = marker[CALLS]
-    table.progress["unplayed"] = members * episodes
-    return table
+    workspace.groups["begun"] = episodes
+    workspace.groups["due_at"] = marker[CALLS]
+    workspace.progress["unplayed"] = members * episodes
+    return workspace
 
 
 @inlined
@@ -131,22 +133,22 @@ def _block(blocks: Block, group: int) -> Block:
 
 
 @inlined
-def _enter(rules: Rules, blocks: Block, table: Workspace, group: int, entry: int, a: int, b: int) -> int:
-    table.marker[FUNCTION] = entry + 1
-    table.progress[0].group = group
+def _enter(rules: Rules, blocks: Block, workspace: Workspace, group: int, entry: int, a: int, b: int) -> int:
+    workspace.marker[FUNCTION] = entry + 1
+    workspace.progress[0].group = group
     return call(rules.entries[entry], blocks.address[group], a, b)
 
 
 @inlined
-def _enter_asked(rules: Rules, blocks: Block, table: Workspace, entry: int, slot: int) -> None:
-    for group in range(len(table.groups)):
-        if table.groups[group].is_asked:
-            _enter(rules, blocks, table, group, entry, table.groups[group].lanes, slot)
+def _enter_asked(rules: Rules, blocks: Block, workspace: Workspace, entry: int, slot: int) -> None:
+    for group in range(len(workspace.groups)):
+        if workspace.groups[group].is_asked:
+            _enter(rules, blocks, workspace, group, entry, workspace.groups[group].lanes, slot)
 
 
 @inlined
 def _choose(rules: Rules, block: Block, slot: int, values: Floats, output: int) -> None:
-    """From a network's outputs to the slot's actions, in every lane."""
+    """Decode a network's outputs into the slot's actions, in every lane."""
     flag = 0
     for action in range(len(rules.controls)):
         options = rules.controls[action].options
@@ -163,12 +165,17 @@ def _choose(rules: Rules, block: Block, slot: int, values: Floats, output: int) 
 
 
 @inlined
-def _think(rules: Rules, blocks: Block, table: Workspace, slot: int, network: int, networks: Networks) -> None:
-    """From the blocks' senses to the slot's actions. Memory stands still in lanes in which the slot does not act."""
+def _run_networks(
+    rules: Rules, blocks: Block, workspace: Workspace, slot: int, network: int, networks: Networks
+) -> None:
+    """Run the slot's networks on the blocks' senses, and set its actions.
+
+    Memory is kept where the slot does not act.
+    """
     values = networks.values[slot]
     held = len(networks.memory) if rules.entries[ACTING] else 0
     for group in range(len(values)):
-        own: Group = table.groups[group]
+        own: Group = workspace.groups[group]
         networks.chosen[group] = own.member * networks.per_member + network if own.is_asked else -1
         if own.is_asked:
             for sense in range(blocks.senses.shape[1]):
@@ -177,7 +184,7 @@ def _think(rules: Rules, blocks: Block, table: Workspace, slot: int, network: in
                 store(networks.kept[group], row, load(values[group], networks.memory[row]))
     forward_in_turns(networks.plan, networks.genomes, networks.chosen, values)
     for group in range(len(values)):
-        if table.groups[group].is_asked:
+        if workspace.groups[group].is_asked:
             _choose(rules, _block(blocks, group), slot, values[group], networks.plan.first_output)
             acts = load(blocks.acting[group], slot) > 0.0
             for row in range(held):
@@ -186,62 +193,62 @@ def _think(rules: Rules, blocks: Block, table: Workspace, slot: int, network: in
 
 
 @kernel
-def _move_by_lane(rules: Rules, blocks: Block, table: Workspace, slot: int, who: int) -> None:
-    """A scripted or a random player's moves, or an opposing network's noise."""
+def _move_by_lane(rules: Rules, blocks: Block, workspace: Workspace, slot: int, who: int) -> None:
+    """Make the moves of a scripted or random player, or replace some of an opposing network's by random ones."""
     count = len(rules.controls)
-    for group in range(len(table.groups)):
+    for group in range(len(workspace.groups)):
         block = _block(blocks, group)
-        for lane in range(table.groups[group].lanes if table.groups[group].is_asked else 0):
+        for lane in range(workspace.groups[group].lanes if workspace.groups[group].is_asked else 0):
             if not block.acting[slot, lane]:
                 continue
             dice = block.players_dice[slot, lane:]
             actions = block.actions[slot * count : (slot + 1) * count, lane]
             if who >= 0:
-                _enter(rules, blocks, table, group, FIRST_SCRIPT + who, lane, slot)
+                _enter(rules, blocks, workspace, group, FIRST_SCRIPT + who, lane, slot)
                 within_rules(rules.controls, block.allowed[:, lane], actions, actions)
-            elif who == RANDOM or uniform(dice) < table.lanes[group, lane].noise:
+            elif who == RANDOM or uniform(dice) < workspace.lanes[group, lane].noise:
                 random_move(rules.controls, block.allowed[:, lane], dice, actions)
 
 
 @inlined
 def _step(
-    rules: Rules, blocks: Block, table: Workspace, slots: NDArray[Any], tested: Networks, opponents: Networks
+    rules: Rules, blocks: Block, workspace: Workspace, slots: NDArray[Any], tested: Networks, opponents: Networks
 ) -> bool:
-    """Gives whether any group is now due."""
+    """Take one step in every group. Gives whether any group now has an episode to retire."""
     for slot in range(len(slots)):
         who = slots[slot].who
-        for group in range(len(table.groups) if rules.entries[ACTING] else 0):
-            lanes = table.groups[group].lanes
-            table.groups[group].is_asked = lanes and _enter(rules, blocks, table, group, ACTING, lanes, slot)
+        for group in range(len(workspace.groups) if rules.entries[ACTING] else 0):
+            lanes = workspace.groups[group].lanes
+            workspace.groups[group].is_asked = lanes and _enter(rules, blocks, workspace, group, ACTING, lanes, slot)
         if rules.entries[LEGAL]:
-            _enter_asked(rules, blocks, table, LEGAL, slot)
+            _enter_asked(rules, blocks, workspace, LEGAL, slot)
         if who <= OPPONENT:
-            _enter_asked(rules, blocks, table, SENSE, slot)
+            _enter_asked(rules, blocks, workspace, SENSE, slot)
             if who == TESTED:
-                _think(rules, blocks, table, slot, slots[slot].network, tested)
+                _run_networks(rules, blocks, workspace, slot, slots[slot].network, tested)
             else:
-                _think(rules, blocks, table, slot, slots[slot].network, opponents)
+                _run_networks(rules, blocks, workspace, slot, slots[slot].network, opponents)
         if who != TESTED:
-            _move_by_lane(rules, blocks, table, slot, who)
-    now = table.marker[CALLS] + 1
+            _move_by_lane(rules, blocks, workspace, slot, who)
+    now = workspace.marker[CALLS] + 1
     is_any_due = False
-    for group in range(len(table.groups)):
-        own: Group = table.groups[group]
-        if own.lanes and (_enter(rules, blocks, table, group, ACT, own.lanes, 0) or own.due_at == now):
+    for group in range(len(workspace.groups)):
+        own: Group = workspace.groups[group]
+        if own.lanes and (_enter(rules, blocks, workspace, group, ACT, own.lanes, 0) or own.due_at == now):
             own.due_at = now
             is_any_due = True
-    table.marker[CALLS] = now
+    workspace.marker[CALLS] = now
     return is_any_due
 
 
 @inlined
 def _begin(
-    rules: Rules, blocks: Block, table: Workspace, group: int, lane: int, slots: NDArray[Any], start: Start
+    rules: Rules, blocks: Block, workspace: Workspace, group: int, lane: int, slots: NDArray[Any], start: Start
 ) -> None:
     block = _block(blocks, group)
-    own: Lane = table.lanes[group, lane]
+    own: Lane = workspace.lanes[group, lane]
     own.column = start.column
-    own.begun_at = table.marker[CALLS]
+    own.begun_at = workspace.marker[CALLS]
     own.noise = start.noise
     state = block.states[lane]
     for byte in range(len(state)):
@@ -252,7 +259,7 @@ def _begin(
     block.seats[lane] = start.seat
     block.is_over[lane] = block.waits[lane] = 0
     block.dice[lane] = start.seed
-    _enter(rules, blocks, table, group, RESET, lane, 0)
+    _enter(rules, blocks, workspace, group, RESET, lane, 0)
 
 
 @inlined
@@ -279,7 +286,7 @@ def _move_lane(block: Block, lanes: NDArray[Any], lane: int, last: int) -> None:
 def _retire(
     rules: Rules,
     blocks: Block,
-    table: Workspace,
+    workspace: Workspace,
     group: int,
     slots: NDArray[Any],
     tested: Networks,
@@ -287,19 +294,19 @@ def _retire(
     results: Results,
 ) -> None:
     """Note the results of the group's episodes that are over, and free their lanes."""
-    own: Group = table.groups[group]
+    own: Group = workspace.groups[group]
     block = _block(blocks, group)
-    lanes = table.lanes[group]
+    lanes = workspace.lanes[group]
     for lane in range(own.lanes - 1, -1, -1):
-        taken = table.marker[CALLS] - lanes[lane].begun_at
+        taken = workspace.marker[CALLS] - lanes[lane].begun_at
         if not block.is_over[lane] and taken < rules.max_steps:
             continue
         column = lanes[lane].column
         results.steps[own.member, column] = taken
         if rules.entries[WINNER]:
-            results.winners[own.member, column] = _enter(rules, blocks, table, group, WINNER, lane, 0)
+            results.winners[own.member, column] = _enter(rules, blocks, workspace, group, WINNER, lane, 0)
         own.lanes -= 1
-        table.progress[0].unplayed -= 1
+        workspace.progress[0].unplayed -= 1
         seat = block.seats[lane]
         for slot in range(len(slots)):
             results.returns[own.member, column, seat] = block.returns[slot, lane]
@@ -311,28 +318,28 @@ def _retire(
 
 
 @inlined
-def _fall_into_step(rules: Rules, blocks: Block, table: Workspace, group: int, first: int) -> None:
-    """Let the new episodes from lane `first` on wait, so that in a game of turns the same slot acts in all lanes."""
+def _align_turns(rules: Rules, blocks: Block, workspace: Workspace, group: int, first: int) -> None:
+    """Delay the new episodes from lane `first` on, so that in a game of turns the same slot acts in all lanes."""
     block = _block(blocks, group)
-    lanes = table.groups[group].lanes
+    lanes = workspace.groups[group].lanes
     players = len(block.acting)
     for slot in range(players):
-        _enter(rules, blocks, table, group, ACTING, lanes, slot)
+        _enter(rules, blocks, workspace, group, ACTING, lanes, slot)
     for lane in range(first, lanes):
         actors = actor = 0
         for slot in range(players):
             actors += block.acting[slot, lane] > 0
             actor = slot if block.acting[slot, lane] else actor
         if actors == 1:
-            block.waits[lane] = (actor - table.marker[CALLS]) % players
-            table.lanes[group, lane].begun_at += block.waits[lane]
+            block.waits[lane] = (actor - workspace.marker[CALLS]) % players
+            workspace.lanes[group, lane].begun_at += block.waits[lane]
 
 
 @inlined
 def _fill(
     rules: Rules,
     blocks: Block,
-    table: Workspace,
+    workspace: Workspace,
     group: int,
     slots: NDArray[Any],
     tested: Networks,
@@ -340,10 +347,10 @@ def _fill(
     starts: NDArray[Any],
 ) -> None:
     """Begin the member's next episodes in the free lanes."""
-    own: Group = table.groups[group]
+    own: Group = workspace.groups[group]
     first = own.lanes
     while own.lanes < WIDTH and own.begun < len(starts):
-        _begin(rules, blocks, table, group, own.lanes, slots, starts[own.begun])
+        _begin(rules, blocks, workspace, group, own.lanes, slots, starts[own.begun])
         for slot in range(len(slots)):
             networks = tested if slots[slot].who == TESTED else opponents
             if len(networks.memory):
@@ -352,17 +359,17 @@ def _fill(
         own.begun += 1
     own.is_asked = own.lanes
     if rules.entries[ACTING] and own.lanes > first:
-        _fall_into_step(rules, blocks, table, group, first)
-    own.due_at = table.marker[CALLS] + rules.max_steps
+        _align_turns(rules, blocks, workspace, group, first)
+    own.due_at = workspace.marker[CALLS] + rules.max_steps
     for lane in range(own.lanes):
-        own.due_at = min(own.due_at, table.lanes[group, lane].begun_at + rules.max_steps)
+        own.due_at = min(own.due_at, workspace.lanes[group, lane].begun_at + rules.max_steps)
 
 
 @entry_point
 def play_round(
     rules: Rules,
     blocks: Block,
-    table: Workspace,
+    workspace: Workspace,
     slots: NDArray[Any],
     tested: Networks,
     opponents: Networks,
@@ -370,21 +377,21 @@ def play_round(
     results: Results,
     stride: int,
 ) -> bool:
-    """Play every episode with each tested member. Gives False after `stride` steps, to be called again."""
-    progress: RoundProgress = table.progress[0]
-    pause_at = table.marker[CALLS] + stride
-    while progress.unplayed and table.marker[CALLS] < pause_at:
-        for group in range(len(table.groups)):
-            own: Group = table.groups[group]
-            if own.due_at == table.marker[CALLS]:
-                _retire(rules, blocks, table, group, slots, tested, opponents, results)
+    """Play every episode with each tested member. Gives False if it pauses after `stride` steps; call it again."""
+    progress: RoundProgress = workspace.progress[0]
+    pause_at = workspace.marker[CALLS] + stride
+    while progress.unplayed and workspace.marker[CALLS] < pause_at:
+        for group in range(len(workspace.groups)):
+            own: Group = workspace.groups[group]
+            if own.due_at == workspace.marker[CALLS]:
+                _retire(rules, blocks, workspace, group, slots, tested, opponents, results)
                 if own.lanes == 0 and own.begun == len(starts) and progress.members < len(results.steps):
                     own.member = progress.members
                     own.begun = 0
                     progress.members += 1
-                _fill(rules, blocks, table, group, slots, tested, opponents, starts)
+                _fill(rules, blocks, workspace, group, slots, tested, opponents, starts)
         is_due = not progress.unplayed
-        while not is_due and table.marker[CALLS] < pause_at:
-            is_due = _step(rules, blocks, table, slots, tested, opponents)
-    table.marker[FUNCTION] = 0
+        while not is_due and workspace.marker[CALLS] < pause_at:
+            is_due = _step(rules, blocks, workspace, slots, tested, opponents)
+    workspace.marker[FUNCTION] = 0
     return not progress.unplayed

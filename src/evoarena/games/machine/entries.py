@@ -1,7 +1,9 @@
 """A game's rules, compiled into entries, and kept in the disk cache.
 
-An entry is a loop over episodes with one rule inlined and every size a constant, so that most bounds checks cost
-nothing. There are three families: batch_entries.py serves a `Batch`, lane_entries.py serves evolution's driver, and
+A rule is one of the game's functions, such as `act`. An entry is a compiled function that is called by its address. It
+has one rule inlined and every size as a constant, so that most bounds checks cost nothing.
+
+There are three families of entries: batch_entries.py serves a `Batch`, lane_entries.py serves evolution's driver, and
 search_entries.py serves a search.
 """
 
@@ -25,20 +27,24 @@ RESET, SENSE, LEGAL, ACT, ACTING, WINNER, REDEAL, FIRST_SCRIPT = range(len(KINDS
 
 Entry = Callable[[int, int, int], int]
 Family = Callable[[str, Any, Spec, np.dtype[Any], str], Entry | None]
-"""Makes an entry from a kind, a rule in the form for several players, the spec, the state's layout and a name.
+"""A function that makes an entry from (kind, rule, spec, the state's dtype, name).
 
-Any kind that is not among KINDS is a scripted player. It gives None for a kind that the family has no use for.
+The rule is in the form for several players. Any kind that is not among KINDS is a scripted player. The function gives
+None for a kind that the family has no use for.
 """
 
 
 def inlined_as(function: Any, name: str) -> Any:
-    """Code from the disk cache is linked by name, so no two games' may share one."""
+    """Compile a function for inlining, with `name` added to its name.
+
+    Cached code is linked by name, so no two games' functions may have the same name.
+    """
     function.__qualname__ = f"{function.__name__}_{name}"
     return numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
 
 
 def checked_winner(rule: Any, spec: Spec, name: str) -> Any:
-    """The rule `winner`, which raises unless it gives a team or −1."""
+    """Wrap the rule `winner`, so that it raises unless it gives a team or −1."""
     teams = spec.team_count
     complaint = f"it must return a team from 0 to {teams - 1}, or −1 for a draw"
 
@@ -52,9 +58,10 @@ def checked_winner(rule: Any, spec: Spec, name: str) -> Any:
 
 
 class MachineCode:
-    """Compiles entries of one family, and holds them for as long as their addresses are in use.
+    """Compiles entries of one family, and keeps them alive while their addresses are in use.
 
-    `key` stands for all of the game that the code depends on; unless `is_cached`, it only keeps names apart.
+    `key` is a hash of all that the code depends on in the game. It is part of each entry's name, and with `is_cached`,
+    also the key in the disk cache.
     """
 
     def __init__(self, family: Family, spec: Spec, layout: np.dtype[Any], key: str, *, is_cached: bool) -> None:
@@ -66,7 +73,7 @@ class MachineCode:
         self._kept: list[Any] = []
 
     def address(self, kind: str, rule: Any) -> int:
-        """0 for a kind that the family has no use for."""
+        """Compile a rule's entry, and give its address, or 0 for a kind that the family has no use for."""
         name = f"{self._family.__name__}_{self._key}_{len(self._kept)}"
         if (entry := self._family(kind, rule, self._spec, self._layout, name)) is None:
             return 0

@@ -1,4 +1,4 @@
-"""Setting a round up for the driver, and calling it in strides between which the work can be cancelled."""
+"""Setting a round up for driver.py, and calling the driver in strides, between which the work can be cancelled."""
 
 from collections.abc import Sequence
 
@@ -20,12 +20,16 @@ from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.kernels.records import aligned_zeros, dtype_of
 
 _STRIDE = 4000  # steps of the driver between chances to be interrupted
-_MOST_GROUPS, _CACHE_BYTES = 8, 32_000  # members play side by side while all that they use fits the first cache
+_MOST_GROUPS = 8  # members that play side by side
+_CACHE_BYTES = 32_000  # fewer play side by side if their weights and states would not fit this L1 cache
 _NO_NETWORK = Network(1, [Dense(1)])
 
 
 def play_fused(rules: MachineRules, who: Contestant, genomes: Floats | None, episodes: Round) -> Played | None:
-    """None if an agent samples its choices or searches, or unless all opposing agents have networks of one shape."""
+    """Play a round in the driver, or give None if the driver cannot play it.
+
+    The driver cannot play an agent that samples its choices or searches, or opposing networks of different shapes.
+    """
     spec = rules.spec
     agents = [one for one in (who, *episodes.opponents) if isinstance(one, Agent)]
     if spec.options and any(one.samples or one.think for one in agents):
@@ -47,7 +51,7 @@ def _slots(spec: Spec, who: Contestant, opponents: Sequence[Contestant], team: i
 
 
 def _columns_by_lineup(spec: Spec, who: Contestant, episodes: Round) -> list[np.typing.NDArray[np.int64]]:
-    """The driver plays episodes together if each slot has the same player in all of them."""
+    """Group the episodes so that each slot has the same player throughout a group, as the driver requires."""
     teams: dict[tuple[Seated, ...], list[int]] = {}
     for team in np.unique(episodes.teams).tolist():
         teams.setdefault(_slots(spec, who, episodes.opponents, team), []).append(team)
@@ -85,26 +89,26 @@ def _play(
     limit = min(spec.max_steps, episodes.max_steps or spec.max_steps)
     game = driver.Rules(np.array(rules.addresses(lane_entry)), limit, controls_of(spec), rules.first_state)
     blocks = new_blocks(spec, state_size, groups)
-    table = driver.new_table(groups, rules.marker(), members, len(starts))
+    workspace = driver.new_workspace(groups, rules.marker(), members, len(starts))
     results = driver.Results(played.returns, played.steps, played.steps if played.winners is None else played.winners)
     try:
-        while not driver.play_round(game, blocks, table, slots, tested, opponents, starts, results, _STRIDE):
+        while not driver.play_round(game, blocks, workspace, slots, tested, opponents, starts, results, _STRIDE):
             give_way()
     except Exception as error:
-        group = table.progress[0]["group"]
-        begun_at = table.lanes[group, blocks.current[group, 0]]["begun_at"]
-        raise rules.failure(table.marker, table.marker[breadcrumbs.CALLS] - begun_at, error) from None
+        group = workspace.progress[0]["group"]
+        begun_at = workspace.lanes[group, blocks.current[group, 0]]["begun_at"]
+        raise rules.failure(workspace.marker, workspace.marker[breadcrumbs.CALLS] - begun_at, error) from None
 
 
 def _unscaled(who: Contestant, genomes: Floats | None) -> tuple[Network, Floats]:
-    """The network without any scaling, and a row of weights for each role of each genome."""
+    """Give the network with its scaling folded into the weights, and a row of weights for each role of each genome."""
     if isinstance(who, str):
         return _NO_NETWORK, np.zeros((1, _NO_NETWORK.genes), np.float32)
     return who.unscaled_networks(genomes)
 
 
 def _encoded(spec: Spec, seated: Sequence[Seated]) -> tuple[np.typing.NDArray[np.void], Network, Floats]:
-    """The slots as the driver reads them, with the network and the weights of the opposing agents."""
+    """Give the slots as the driver reads them, and the network and the weights of the opposing agents."""
     slots = np.zeros(len(seated), dtype_of(driver.SlotPlayer))
     network = _NO_NETWORK
     rivals: list[Floats] = []

@@ -12,11 +12,15 @@ from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH
 
 _Views = tuple[Any, Any, Any, Any]
-"""The block's address four times, each for other parts of it, which lets LLVM see that lanes are independent."""
+"""The block's address four times. Each is used for different tables, so LLVM can see that lanes are independent."""
 
 
 def lane_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: str) -> Entry | None:
-    """`wide` and `narrow` are both the block: for its tables of 64-bit numbers, and for the others."""
+    """Make the entry for one rule, or give None for `redeal`.
+
+    `wide` and `narrow` are the same block. Tables of 64-bit numbers are reached through `wide`, and the others through
+    `narrow`.
+    """
     if kind == "redeal":
         return None
     players = spec.players
@@ -125,7 +129,7 @@ def lane_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: st
     loop = inlined_as(lanes_loop, name)
 
     def in_the_first_lanes(address: int, lanes: int, slot: int) -> int:
-        """Gives whether any episode is over, or for `acting`, whether the slot acts in any."""
+        """For `act`, gives whether any episode is over. For `acting`, gives whether the slot acts in any lane."""
         base = pointer(address)
         return int(loop(base, base, base, base, lanes, slot))
 

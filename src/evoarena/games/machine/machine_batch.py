@@ -23,15 +23,18 @@ class MachineRules(SearchRules):
     """A game's functions in this process, whichever language they came from."""
 
     stale_state: State | None = None
-    """A state that `reset` must cope with as well as with the usual one."""
+    """A first state with junk in the fields that have no default.
+
+    A check uses it to find fields that `reset` forgets.
+    """
 
     @abstractmethod
     def draw(self, state: State, canvas: Canvas) -> bool:
-        """False if the game does not draw."""
+        """Draw a state. Gives False if the game does not draw."""
 
     @abstractmethod
     def click(self, state: State, x: float, y: float) -> Any:
-        """Whatever the game's `click` returns."""
+        """Call the game's `click`, and give its result unchecked."""
 
     def states_of(self, batch: Batch) -> State:
         assert isinstance(batch, MachineBatch)
@@ -54,7 +57,7 @@ class MachineRules(SearchRules):
 
 
 def function_names(spec: Spec) -> list[str]:
-    """The names of a game's entries for messages, and then those of the two functions that Python calls."""
+    """Give the names that messages use for a game's entries, followed by "draw" and "click"."""
     return [*KINDS, *(f"the scripted player '{name}'" for name in spec.scripted), "draw", "click"]
 
 

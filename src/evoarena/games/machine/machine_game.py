@@ -10,7 +10,7 @@ from evoarena.kernels.lanes import Floats
 
 
 class MachineGame(FileGame):
-    audit_episodes = 840  # which any number of teams up to eight divides
+    audit_episodes = 840  # divisible by any number of teams up to eight
 
     @property
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The entries that a search calls, in a game of turns with one Choice. Each works on one state, wherever that lies."""
+"""The entries that a search calls, in a game of turns with one Choice. Each works on one state, at any address."""
 
 from typing import Any
 
@@ -14,9 +14,9 @@ _SENSES, _ALLOWED, _REWARDS, _DICE, _WORDS = 0, 1, 2, 3, 5
 
 
 def search_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: str) -> Entry | None:
-    """The entry takes the addresses of a header and of a state, and a seat.
+    """Make the entry for one rule. It takes the address of a header, the address of a state, and a seat.
 
-    `acting` gives the first seat that acts, and `act` takes a seat of −1 as well; both mean nobody by −1.
+    The entry `acting` gives the first seat that acts, or −1 if none does. The entry `act` also takes −1 for no seat.
     """
     players = spec.players
     senses = len(spec.senses)

@@ -17,7 +17,7 @@
 
 #define EVOARENA_VERSION 2
 
-/* A random number from 0 up to 1, by SplitMix64: the same as `custom.uniform` gives in Python. */
+/* Gives a random number from 0 up to 1, by SplitMix64: the same as `custom.uniform` gives in Python. */
 static inline double evoarena_uniform(uint64_t *dice) {
     uint64_t bits = *dice += 0x9E3779B97F4A7C15u;
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9u;
@@ -31,8 +31,8 @@ typedef struct {
     int count;                  /* in place of `options`: a choice among this many, up to 8,192 */
 } evoarena_action;
 
-/* Senses in the order of row, column and plane. A cell is one whole number below `kinds`, or else `planes` numbers at
- * about -1 to 1. Leave the other of the two at 0; without either, a cell is one number. */
+/* A grid of senses, in the order of row, column and plane. Set at most one of `kinds` and `planes`. A cell is one whole
+ * number below `kinds`, or `planes` numbers from about -1 to 1. If both are 0, a cell is one such number. */
 typedef struct {
     const char *name;
     int rows, columns, kinds, planes;
@@ -70,29 +70,29 @@ typedef struct {
     const evoarena_action *actions; /* ending in one without a name */
 
     void (*reset)(void *state, uint64_t *dice);
-    /* Writes every sense, at about -1 to 1. Those of grids and entities are all 0 before. */
+    /* Writes every sense, at about -1 to 1. The senses of grids and entities start as 0. */
     void (*sense)(const void *state, int player, float *senses);
-    /* Reads actions[player * count + k], where a choice is its option's index. Adds to rewards[player], and returns
-     * whether the episode is over. */
+    /* Reads actions[player * n + k], where n is the number of actions, and a choice is its option's index. Adds to
+     * rewards[player], and returns whether the episode is over. */
     int (*act)(void *state, const float *actions, double *rewards, uint64_t *dice);
 
     /* Each of these may be left out. */
-    void (*legal)(const void *state, int player, bool *allowed); /* a flag for each option, all true before */
+    void (*legal)(const void *state, int player, bool *allowed); /* a flag for each option; all start as true */
     const evoarena_scripted *scripted;                           /* ending in one without a name */
     void (*draw)(const void *state, const evoarena_canvas *canvas);
-    /* Whether that seat decides now. A seat that does not is not sensed or asked, and its actions are 0. */
+    /* Whether that seat decides now. Any other seat is not sensed or asked, and its actions are 0. */
     int (*acting)(const void *state, int player);
-    const int *teams;         /* for each seat, a team from 0 up; without them, each seat is its own */
+    const int *teams;         /* for each seat, a team from 0 up; by default each seat is its own team */
     const char *const *roles; /* for each seat, a name; each role has its own network */
     /* The team that has won an episode that is over, or -1 for a draw. Without it, the highest return wins. */
     int (*winner)(const void *state);
     /* Whether the state hides nothing from a player, so that a search may copy it. */
     bool perfect_information;
-    /* Or else: draws anew all that the player cannot see. */
+    /* For a search without perfect_information: replaces all that the player cannot see by a random guess. */
     void (*redeal)(void *state, int player, uint64_t *dice);
     /* The option under that point of the drawing, counted through all choices as in `allowed`, or -1. */
     int (*click)(const void *state, double x, double y);
-    /* Each list ends in an entry without a name. Where `senses` has an entry's name, that stands for all its senses. */
+    /* Each list ends in an entry without a name. Put each entry's name in `senses`, where its senses are to lie. */
     const evoarena_grid *grids;
     const evoarena_entities *entities;
 } evoarena_game;

@@ -22,11 +22,14 @@ _GUARD = np.uint64(0xA5A5A5A5A5A5A5A5)
 _GUARD_WORDS = 16
 _SWEEP_STEPS = 64
 _BUFFERS = "state", "senses", "allowed", "actions", "rewards"
-_OURS = source_digest(Path(__file__))
+_SOURCE_DIGEST = source_digest(Path(__file__))
 
 
 def _layout(spec: Spec, state_size: int) -> np.dtype[Any]:
-    """What a lane keeps: the functions' addresses, and each buffer with guard words right after its last byte."""
+    """Give the dtype of an episode's record: the C functions' addresses, and the buffers that C is given.
+
+    Guard words follow right after each buffer's last byte, to catch a write beyond it.
+    """
     sizes = {
         "functions": (np.int64, FIRST_SCRIPT + len(spec.scripted)),
         "steps": (np.int64, 1),
@@ -50,7 +53,10 @@ def _layout(spec: Spec, state_size: int) -> np.dtype[Any]:
 
 
 def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
-    """In the order of the entries. Each looks at the guards' first words, and now and then at all of them."""
+    """Wrap the C functions as rules, in the order of the entries.
+
+    A rule that lets C write then checks the first word of each guard, and now and then all the words.
+    """
     state, dice, senses, allowed, actions, rewards = (
         layout.fields[name][1] for name in ("state", "dice", *_BUFFERS[1:])
     )
@@ -139,13 +145,13 @@ def _rules(spec: Spec, layout: Any, key: str) -> list[Any]:
 
 
 class NativeRules(MachineRules):
-    """The entries depend only on a game's sizes, so a library that is built again needs no new ones."""
+    """A library's rules. The entries depend only on the game's sizes, so rebuilding a library compiles no new ones."""
 
     def __init__(self, path: str) -> None:
         self._library = library = loaded(path)
         self.spec = spec = library.spec
         self._layout = _layout(spec, library.state_size)
-        facts = _OURS, self._layout, spec.options, spec.team_count, [*map(bool, library.functions)]
+        facts = _SOURCE_DIGEST, self._layout, spec.options, spec.team_count, [*map(bool, library.functions)]
         self._key = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
         self._compiled: dict[entries.Family, tuple[entries.MachineCode, list[int]]] = {}
         self._compiling = threading.Lock()

@@ -1,4 +1,4 @@
-"""evoarena.h as ctypes has it. Commands load a library only in worker processes, since it may crash."""
+"""The structures of evoarena.h in ctypes. Commands load a library only in worker processes, since it may crash."""
 
 import contextlib
 import ctypes
@@ -79,7 +79,7 @@ def _text(content: bytes | None) -> str:
 
 
 def _listed(items: Any) -> list[Any]:
-    """Up to the NULL, or the entry without a name, that ends a list."""
+    """Give the items of a C list, up to the NULL or the entry without a name that ends it."""
     entries = (items[index] for index in range(MAX_OUTPUTS + 1 if items else 0))
     return list(itertools.takewhile(lambda entry: getattr(entry, "name", entry) is not None, entries))
 
@@ -90,7 +90,7 @@ def _control(action: Any) -> Control:
 
 
 def _senses(game: _Game) -> list[Sense]:
-    """Each grid and each list of entities takes the place of its name."""
+    """Give the game's senses, with each grid or entities in the place where `senses` has its name."""
     names = [*map(_text, _listed(game.senses))]
     declared: list[Grid | Entities] = [
         *(Grid(_text(g.name), g.rows, g.columns, g.kinds or None, g.planes or None) for g in _listed(game.grids)),
@@ -167,7 +167,7 @@ class SharedLibrary:
         def forward(method: Callable[..., None], *arguments: Any) -> None:
             try:
                 method(*(value if isinstance(value, float) else _text(value) for value in arguments))
-            except Exception as error:  # which cannot pass through C
+            except Exception as error:  # an exception cannot pass through C, so it is kept
                 errors.append(error)
 
         if self._game.draw:

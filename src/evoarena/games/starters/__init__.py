@@ -1,4 +1,4 @@
-"""`new`: a small working game for a user to edit."""
+"""`evoarena new`, which writes a small working game for a user to edit."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from evoarena.games.spec import MAX_PLAYERS
 _SUFFIXES = {"python": ".py", "c": ".c", "js": ".mjs", "gdscript": ".gd", "csharp": ".cs"}
 _HEADER = Path(__file__).parents[1] / "native" / "evoarena.h"
 _LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-# One for each seat, as the items of a list in any of the languages.
+# A color for each seat, written so that it can be the items of a list in any of the languages.
 _COLORS = """\
     "deepskyblue", "tomato", "limegreen", "orchid", "orange", "white", "turquoise", "pink",
     "royalblue", "crimson", "olivedrab", "blueviolet", "peru", "gray", "teal", "khaki",\
@@ -26,7 +26,10 @@ def _filled(template: str, **values: object) -> bytes:
 
 
 def write_starter(name: str, players: int, language: str, *, has_turns: bool = False) -> tuple[list[Path], list[str]]:
-    """The files that were written, and the commands to go on with. Raises InputError rather than replace a file."""
+    """Write a starter game. Gives the files written, and the commands to run next.
+
+    Raises InputError rather than replace a file.
+    """
     suffix = _SUFFIXES[language]
     path = Path(name.removesuffix(suffix) + suffix)
     if not re.fullmatch(r"\w[\w -]*", path.stem):

@@ -13,11 +13,11 @@ internal sealed class Dice {
         }
     }
 
-    // Go to where dice that began at 0 are after that many numbers.
+    // Set the dice as if they had begun at 0 and drawn `count` numbers.
     public void SkipTo(int count) { State = unchecked((ulong)count * Step); }
 }
 
-// The public methods of a game's adapter, found by name, for a state of any class. One that the game lacks is null.
+// The public methods of a game's adapter, found by name, for a state of any class. A missing method is null.
 internal sealed class Adapter {
     public System.Func<System.Func<double>, object> Reset;
     public System.Func<object, object> Copy;

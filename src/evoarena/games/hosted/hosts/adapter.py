@@ -24,7 +24,7 @@ class Adapter:
         return function if self.world.players > 1 else lambda state, player, values: function(state, values)
 
     def reset(self, dice: Any) -> Any:
-        """A new state has its own copy of each default of its class, and 0 in a number without one."""
+        """Make and reset a state. It gets its own copy of each default of its class, and 0 for a number without one."""
         state = self.world.state()
         for ancestor in type(state).__mro__:
             for name, kind in inspect.get_annotations(ancestor).items():

@@ -8,7 +8,7 @@ func uniform():
 	bits = (bits ^ _shifted(bits, 27)) * -7723592293110705685
 	return _shifted(bits ^ _shifted(bits, 31), 11) / 9007199254740992.0
 
-# Go to where dice that began at 0 are after that many numbers.
+# Set the dice as if they had begun at 0 and drawn `count` numbers.
 func skip_to(count):
 	state = count * -7046029254386353131
 

@@ -19,13 +19,13 @@ export class Dice {
     return ((high >>> 0) * 2 ** 21 + (low >>> 11)) / 2 ** 53;
   };
 
-  // Go to where dice that began at 0 are after that many numbers.
+  // Set the dice as if they had begun at 0 and drawn `count` numbers.
   skipTo(count) {
     this.high = Dice.highHalf(count, 0, 0x7f4a7c15, 0x9e3779b9);
     this.low = Math.imul(count, 0x7f4a7c15);
   }
 
-  // Of the product of two numbers of 64 bits.
+  // The high 32 bits of the 64-bit product of two 64-bit numbers.
   static highHalf(low, high, otherLow, otherHigh) {
     const middle = (low >>> 16) * otherLow + Math.floor(((low & 0xffff) * otherLow) / 65536);
     return (Math.floor(middle / 65536) + Math.imul(low, otherHigh) + Math.imul(high, otherLow)) | 0;

@@ -1,4 +1,5 @@
-// The host for .NET. docs/protocol.md has the messages. It takes the game's assembly, and any name of its class.
+// The host for .NET. docs/protocol.md has the messages. Its arguments are the game's assembly, and the game's
+// class name or "".
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;

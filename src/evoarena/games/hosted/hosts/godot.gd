@@ -42,7 +42,7 @@ var stages := {}
 var has := {}  # the names of the game's functions
 var scripts := []
 var is_choice := []
-var frames_a_step := 0  # of physics; 0 for rules without it
+var frames_a_step := 0  # physics frames; 0 for a game without physics
 var players: int
 var sense_count: int
 var option_count: int
@@ -51,7 +51,7 @@ var request_size: int
 
 func _initialize() -> void:
 	Engine.print_to_stdout = true
-	await physics_frame  # by which the project's autoloads are ready
+	await physics_frame  # the project's autoloads are ready by then
 	var script = load(OS.get_cmdline_user_args()[0])
 	if not script or not script.can_instantiate():
 		quit(1)
@@ -80,7 +80,7 @@ func _connect() -> void:
 	peer.put_data(OS.get_environment("EVOARENA_TOKEN").to_ascii_buffer())
 
 
-# Empty once evoarena has gone.
+# Gives an empty array once evoarena has closed the connection.
 func _read(size: int) -> PackedByteArray:
 	var result := peer.get_data(size)
 	return result[1] if result[0] == OK else PackedByteArray()
@@ -177,7 +177,7 @@ func _take_dice(state: int) -> int:
 	return first
 
 
-# The dice move on if the game has used Godot's own generator, so that its next numbers differ.
+# Gives the dice after a call. If the game has used Godot's own generator, they move on, so that its next seed differs.
 func _dice_after(first: int) -> int:
 	if randi() != first:
 		dice.uniform()
@@ -193,7 +193,7 @@ func _run_script(function: String, request: PackedByteArray, at: int) -> void:
 		request.encode_float(at + 24 + 4 * action, float(actions[action]))
 
 
-# Gives the dice, whether the episode is over, and the rewards.
+# Carry out the command for one row. Gives the dice, whether the episode is over, and the rewards.
 func _advance(command: int, request: PackedByteArray, at: int) -> Array:
 	var slot := request.decode_s32(at + 8)
 	var source := request.decode_s32(at + 12)

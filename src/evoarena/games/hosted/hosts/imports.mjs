@@ -25,7 +25,7 @@ export async function load(url, context, next) {
   return { format: "module", source, shortCircuit: true };
 }
 
-// By the project's own compiler, which also drops imports of mere types, or else by Node's.
+// Compile TypeScript with the project's own compiler, which also drops imports of types, or else with Node's.
 function withoutTypes(text, url) {
   let typescript;
   try {

@@ -190,7 +190,7 @@ for (const stream of [process.stdout, process.stderr]) {
 try {
   await loadGame(process.argv[2], process.argv[3]);
 } catch (error) {
-  if (error instanceof SyntaxError) throw error; // only Node's own report has its line
+  if (error instanceof SyntaxError) throw error; // only Node's own report has a syntax error's line
   replyError(error);
 }
 const header = new Int32Array(8);

@@ -1,6 +1,6 @@
 """The host for plain Python. docs/protocol.md has the messages.
 
-It takes "world" and a World's source, "pickle" and a file with a World, or "pettingzoo" and an environment's source.
+Its two arguments are `world file.py:NAME`, `pickle FILE` for a pickled World, or `pettingzoo SOURCE`.
 """
 
 import contextlib
@@ -37,7 +37,10 @@ _seeded: set[object] = set()  # the modules whose generators the current call ha
 
 
 def _seed_on_first_use(module: Any) -> None:
-    """Make a module's own generator follow from the dice. Seeding is slow, so a call that draws nothing skips it."""
+    """Make the generator of `random` or `np.random` follow from the dice.
+
+    Seeding is slow, so it is put off until a call of the game first draws a number.
+    """
     seed = module.seed
     generator = module.random.__self__
 
@@ -83,7 +86,7 @@ def _reply_error(function: str, error: BaseException) -> None:
 
 
 class _Server:
-    """`game` has the functions of an `Adapter`, and `world` has the facts, the scripts, `draw` and `click`."""
+    """Answers requests. `game` has an `Adapter`'s functions, and `world` has the facts, scripts, `draw` and `click`."""
 
     def __init__(self, game: Any, world: Any) -> None:
         self.calling = ""
@@ -179,7 +182,7 @@ def _take_dice(state: int) -> None:
 
 
 class _Recorder:
-    """Notes what is drawn on it, with each call's arguments in the order of `Canvas`."""
+    """A canvas that records its calls, with each call's arguments in the order that `Canvas` takes them."""
 
     def __init__(self) -> None:
         self.calls: list[list[Any]] = []
@@ -209,7 +212,10 @@ def _server(kind: str, source: str) -> _Server:
 
 
 def _copying_if_it_can(game: Any) -> Any:
-    """A state may hold what cannot be copied, such as a pygame Surface. Only a search needs copies."""
+    """Give `game`, without its `copy` if the state cannot be copied, such as one with a pygame Surface.
+
+    Training needs copies only for a search.
+    """
     with contextlib.suppress(Exception, SystemExit):  # a fault of reset is reported by the first episode
         state = game.reset(dice)
         copy = game.copy

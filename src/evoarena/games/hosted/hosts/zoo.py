@@ -1,4 +1,4 @@
-"""A PettingZoo environment of either kind, with the functions that every runtime's adapter has."""
+"""A parallel or AEC environment of PettingZoo, with the functions that every runtime's adapter has."""
 
 import dataclasses
 import importlib
@@ -22,7 +22,7 @@ _MOST_STEPS = 5000
 
 
 def _maker(source: str) -> Callable[[], Any]:
-    """From a module or a file, with or without the name of what makes the environment."""
+    """Import the function or class that makes the environment. `source` is a module or a file, with any `:NAME`."""
     place, name = source.rsplit(":", 1) if ":" in source else (source, "")
     names = vars(import_file(place, lambda _: None) if place.endswith(".py") else importlib.import_module(place))
     if not (name := name or next((name for name in ZOO_NAMES if name in names), "")):
@@ -32,7 +32,7 @@ def _maker(source: str) -> Callable[[], Any]:
 
 
 class _Seats:
-    """The seats that have the same spaces. Their senses and actions have places of their own among the game's."""
+    """Seats that share an observation space and an action space. They have their own part of the senses and actions."""
 
     def __init__(self, seen: Any, done: Any, role: str, firsts: list[int]) -> None:
         self.spaces = seen, done
@@ -56,7 +56,7 @@ class _Seats:
         return entries
 
     def action_entries(self, prefix: str) -> list[Any]:
-        """JSON has no infinity, so a value without bounds gets ±1."""
+        """Describe the actions for the host's first reply. JSON has no infinity, so a missing bound becomes ±1."""
         ranges = np.where(np.isfinite(self.actions.ranges), self.actions.ranges, [-1, 1]).tolist()
         return [
             {"name": prefix + control, "low": low, "high": high}
@@ -67,7 +67,7 @@ class _Seats:
 
 
 class _Episode:
-    """`seen` has the latest observation and info of each agent that is to act."""
+    """An environment in use. `seen` has the latest observation and info of each agent that is to act."""
 
     def __init__(self, env: Any) -> None:
         self.env = env
@@ -111,7 +111,11 @@ class ZooAdapter:
         return seats
 
     def _guess_the_rest(self, metadata: Mapping[str, Any], stems: list[str]) -> None:
-        """Roles follow from the agents' names. Seats are a team if they have one role of several, or earn the same."""
+        """Guess the roles, teams and step limit that `metadata` does not give.
+
+        Roles follow from the agents' names. All seats are one team if they earn alike in random play. Otherwise each
+        role is a team, or in a game without roles, each seat.
+        """
         returns, lengths = zip(*map(self._random_episode, range(_TRIALS)), strict=True)
         has_roles = len(set(stems)) > 1
         is_shared = np.ptp(returns, axis=1).max() < 1e-9 < np.abs(returns).max()
@@ -156,7 +160,7 @@ class ZooAdapter:
         return returns, steps
 
     def reset(self, dice: Dice) -> _Episode:
-        """An environment is used again once its episode has been dropped."""
+        """Begin an episode. Its environment is reused once the episode has been collected."""
         episode = _Episode(self._idle.pop() if self._idle else self._make())
         weakref.finalize(episode, self._idle.append, episode.env)
         first = episode.env.reset(seed=int(keys_of(dice, [1])[0]) % 2**31)
@@ -183,7 +187,7 @@ class ZooAdapter:
         senses[kind.senses] = kind.sensed
 
     def legal(self, episode: _Episode, seat: int, allowed: Any) -> None:
-        """Of the other seats' choices, only the first options are allowed, so those count for nothing in training."""
+        """Apply the seat's mask. Choices of other seats get only their first option, so that training ignores them."""
         kind = self._seats[seat]
         observation, info = episode.seen[self._agents[seat]]
         mask = observation.get(MASK) if isinstance(observation, Mapping) else None

@@ -1,4 +1,4 @@
-"""What takes the place of constants and functions that Numba cannot compile, or compiles to slow code."""
+"""Substitutes for constants and functions that Numba cannot compile, or compiles to slow code."""
 
 from numbers import Number
 from typing import Any
@@ -13,7 +13,10 @@ from evoarena.games.compiled.sines import SINES
 
 
 def frozen(value: Any) -> Any:
-    """A global with its lists of numbers of one type as arrays, and its other lists and its sets as tuples."""
+    """Convert a global for Numba.
+
+    Lists of numbers of one type become arrays, and other lists and sets become tuples.
+    """
     if isinstance(value, list) and len(kinds := _kinds(value)) == 1 and issubclass(kind := kinds.pop(), Number):
         return _arrays(value, kind)
     return _like(value, map(frozen, value)) if isinstance(value, list | tuple | set | frozenset) else value
@@ -31,12 +34,12 @@ def _arrays(rows: Any, kind: type) -> Any:
 
 
 def _like(model: Any, items: Any) -> Any:
-    """A tuple, which is named if the model is."""
+    """Make a tuple of `items`, of the same NamedTuple class as `model` if that is one."""
     return getattr(model, "_make", tuple)(items)
 
 
 def _of_one_type(items: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Numbers as their common type, and rows of numbers likewise, column by column."""
+    """Convert a tuple's numbers to their common type. A tuple of rows is converted column by column."""
     if all(isinstance(item, Number) for item in items):
         return tuple(np.array(items).tolist()) if len(set(map(type, items))) > 1 else items
     if all(isinstance(item, tuple) and item and len(item) == len(items[0]) for item in items):
@@ -47,7 +50,7 @@ def _of_one_type(items: tuple[Any, ...]) -> tuple[Any, ...]:
 
 @rewriting
 def unify_tables(state: Any) -> None:
-    """Numba loops over a tuple, or indexes it by a variable, only if its items have one type, unlike (0, 0.5)."""
+    """Give the items of a constant tuple such as (0, 0.5) one type, so that Numba can loop over it or index it."""
     for block in state.func_ir.blocks.values():
         for step in list(block.find_insts(ir.Assign)):
             if getattr(step.value, "op", "") in ("getitem", "getiter"):
@@ -57,7 +60,7 @@ def unify_tables(state: Any) -> None:
 
 
 def _constant(code: Any, variable: Any) -> Any:
-    """The value of a variable if it is known when compiling, and otherwise None."""
+    """Give the value of a variable if it is known when compiling, and otherwise None."""
     source = ir_utils.guard(ir_utils.get_definition, code, variable)
     if isinstance(source, ir.Global | ir.FreeVar | ir.Const):
         return source.value
@@ -75,7 +78,7 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
 
 @overload(clip, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
 def _compile_clip(a: Any, a_min: Any, a_max: Any) -> Any:
-    """Numba clips only arrays."""
+    """Compile `np.clip` for numbers too, since Numba clips only arrays."""
     if any(isinstance(operand, types.Array) for operand in (a, a_min, a_max)):
         return lambda a, a_min, a_max: np.clip(a, a_min, a_max)
 
@@ -87,15 +90,15 @@ def _compile_clip(a: Any, a_min: Any, a_max: Any) -> Any:
 
 
 _FUNCTIONS = SINES | {("numpy", "clip"): clip}
-"""By module and name."""
+"""All substitute functions, by the (module, name) of the function that each replaces."""
 
 
 @rewriting
-def call_stand_ins(state: Any) -> None:
+def call_substitutes(state: Any) -> None:
     for block in state.func_ir.blocks.values():
         for step in list(block.find_insts(ir.Assign)):
             if getattr(call := step.value, "op", "") == "call":
                 name, module = ir_utils.guard(ir_utils.find_callname, state.func_ir, call) or ("", "")
-                stand_in = _FUNCTIONS.get((module, name)) if isinstance(module, str) else None
-                if stand_in and len(call.args) + len(call.kws) == stand_in.__code__.co_argcount:
-                    call.func = constant_before(block, step, stand_in)
+                substitute = _FUNCTIONS.get((module, name)) if isinstance(module, str) else None
+                if substitute and len(call.args) + len(call.kws) == substitute.__code__.co_argcount:
+                    call.func = constant_before(block, step, substitute)
