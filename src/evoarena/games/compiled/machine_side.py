@@ -10,7 +10,10 @@ from evoarena.games.spec import MAX_STEPS
 
 
 class MachineSide:
-    """A `twin.MachineCalls`, on a batch of one episode. It makes a call for one seat by letting only that seat act."""
+    """Implements `twin.MachineCalls` on a batch of one episode.
+
+    To call a function for one seat, only that seat acts.
+    """
 
     def __init__(self, batch: MachineBatch) -> None:
         self._batch = batch
@@ -28,7 +31,8 @@ class MachineSide:
         return int(self._batch.dice[0] if call.function == "act" else self._players_dice[0, call.player])
 
     def make(self, call: Call) -> Outputs:
-        batch, seat = self._batch, call.player
+        batch = self._batch
+        seat = call.player
         batch.acting[0] = np.arange(batch.spec.players) == seat
         match call.function.partition(" "):
             case "reset", _, _:

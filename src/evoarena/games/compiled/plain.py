@@ -1,4 +1,4 @@
-"""A user's game in the plain interpreter: what its Python means, for machine code to be held against."""
+"""A user's game in the plain interpreter, which is the reference that its machine code is compared with."""
 
 import contextlib
 import sys
@@ -18,9 +18,12 @@ from evoarena.games.compiled.places import Place
 from evoarena.games.compiled.state import StateLayout
 from evoarena.games.spec import Spec
 
-_EPISODES, _LONGEST = 200, 1000
-_MOST_WORK = 1_200_000  # in lines of Python, which makes about a second
-_WORK_A_CALL, _WORK_A_FIELD, _BYTES_A_LINE = 100, 10, 200
+_EPISODES = 200
+_LONGEST = 1000  # steps of an episode
+_MOST_WORK = 1_200_000  # work is counted in lines of Python; this many take about a second
+_WORK_A_CALL = 100  # the overhead of a call: this much, plus some for each field and for the state's bytes
+_WORK_A_FIELD = 10
+_BYTES_A_LINE = 200
 
 Outputs = dict[str, Any]
 """What a call wrote or returned, by the name of the parameter or the result."""
@@ -31,7 +34,7 @@ class Call(NamedTuple):
     seed: int
     step: int  # from 1
     player: int = 0
-    actions: NDArray[Any] | None = None  # for `act`, a row a player
+    actions: NDArray[Any] | None = None  # only for `act`: a row for each player
 
 
 class OutOfWorkError(BaseException):
@@ -39,7 +42,7 @@ class OutOfWorkError(BaseException):
 
 
 class _PlainCopies(Copies):
-    """`constants` pairs each global that can be changed with the copy that the functions see."""
+    """Copies for the interpreter. `constants` pairs each mutable global with the copy of it that the functions see."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,33 +63,41 @@ class _PlainCopies(Copies):
 
 
 class PlainGame:
-    """`stores` has the place of the latest assignment to each field."""
+    """Runs a game's functions in the interpreter. `stores` has the line of the latest assignment to each field."""
 
     def __init__(self, functions: Mapping[str, Any], spec: Spec, layout: StateLayout) -> None:
-        self.spec, self.layout = spec, layout
+        self.spec = spec
+        self.layout = layout
         self.stores: dict[str, Place] = {}
-        self._copies, self._work = _PlainCopies(), 0
+        self._copies = _PlainCopies()
+        self._work = 0
         self._functions = {name: self._copies.of(function) for name, function in functions.items() if function}
         fields = len(layout.dtype.names or ())
         self._work_a_call = _WORK_A_CALL + _WORK_A_FIELD * fields + layout.dtype.itemsize // _BYTES_A_LINE
 
     @property
     def constants(self) -> list[tuple[Any, Any]]:
-        """Each global array or collection as the user has it, and as the game may have changed it."""
+        """A pair for each global array or collection: the original, and the copy that the game may have changed."""
         return list(self._copies.constants.values())
 
     def first_state(self) -> Any:
         return self.new_state(self.layout.values(self.layout.first()) | deepcopy(self.layout.defaults))
 
     def new_state(self, values: Mapping[str, Any], stored: Callable[[str, Any], Any] | None = None) -> Any:
-        """An object like the user's State, without room for other fields. `stored` may alter what a field is given."""
-        layout, stores, keep = self.layout, self.stores, stored or self.as_declared
+        """Make an object like the user's State, which refuses new fields.
+
+        `stored(name, value)` gives what a field keeps of a value that is assigned to it.
+        """
+        layout = self.layout
+        stores = self.stores
+        keep = stored or self.as_declared
 
         def set_field(state: Any, name: str, value: Any) -> None:
             if name not in vars(state):
                 raise AttributeError(f"the state has no field '{name}'", name=name, obj=state)
             caller = sys._getframe(1)
-            vars(state)[name], stores[name] = keep(name, value), Place(caller.f_code.co_filename, caller.f_lineno)
+            vars(state)[name] = keep(name, value)
+            stores[name] = Place(caller.f_code.co_filename, caller.f_lineno)
 
         members = {
             name: member
@@ -99,7 +110,7 @@ class PlainGame:
         return state
 
     def as_declared(self, name: str, value: Any) -> Any:
-        """A value as the Python type of its field, if that loses nothing."""
+        """Convert a value to the Python type of its field, unless the conversion would change the value."""
         if name in self.layout.arrays:
             return np.asarray(value)
         with contextlib.suppress(TypeError, ValueError, OverflowError):
@@ -108,7 +119,7 @@ class PlainGame:
         return value
 
     def arguments(self, call: Call, dice: int) -> Outputs:
-        """Those after the state, by name."""
+        """Make the arguments of a call that follow the state, by name."""
         spec = self.spec
         actions = np.full(len(spec.actions), -0.0) if call.actions is None else call.actions.astype(np.float64)
         every = {
@@ -129,8 +140,12 @@ class PlainGame:
         watch: Callable[..., None] | None = None,
         on_overflow: Callable[..., None] | None = None,
     ) -> Outputs:
-        """Raises what the game raises. `watch` is given the events of `sys.settrace`, and `on_overflow` NumPy's."""
-        function, results = self._functions[call.function], kind_of(call.function, self.spec).results
+        """Make one call, and give its outputs. Raises whatever the game raises.
+
+        `watch` is given the events of `sys.settrace`, and `on_overflow` is called when NumPy overflows.
+        """
+        function = self._functions[call.function]
+        results = kind_of(call.function, self.spec).results
         given = dict(arguments)
         if call.function.startswith("script"):
             given["actions"] = arguments["actions"].view(_OwnActions)
@@ -175,14 +190,18 @@ class PlainGame:
             sys.settrace(theirs)
 
     def play(self, make: Callable[[Call], Outputs]) -> None:
-        """Have `make` carry out the calls of some episodes, until they have taken long enough."""
+        """Play episodes until the budget of work is spent. `make` carries out each call of a game's function."""
         with contextlib.suppress(OutOfWorkError):
             for seed in range(_EPISODES):
                 self._play_episode(make, seed)
 
     def _play_episode(self, make: Callable[[Call], Outputs], seed: int) -> None:
-        """By the seed, players act at random, hold their actions for a while, or follow a script."""
-        spec, rng = self.spec, seeds.stream(0, "check", seed)
+        """Play one episode.
+
+        The seed decides whether a player acts at random, holds its actions, or follows a script.
+        """
+        spec = self.spec
+        rng = seeds.stream(0, "check", seed)
         styles = ["random", "steady", *(name for name in self._functions if name.startswith("script"))]
         wishes = rng.uniform(-1, 1, (spec.players, len(spec.outputs)))
         make(Call("reset", seed, 1))
@@ -191,7 +210,8 @@ class PlainGame:
                 make(Call("redeal", seed, step, seed % spec.players))
             actions = []
             for player in range(spec.players):
-                style, about = styles[(seed + player) % len(styles)], (seed, step, player)
+                style = styles[(seed + player) % len(styles)]
+                about = (seed, step, player)
                 if "acting" in self._functions and not make(Call("acting", *about))["acts"]:
                     actions.append(np.zeros(len(spec.actions), np.float32))
                     continue
@@ -208,8 +228,10 @@ class PlainGame:
             make(Call("winner", seed, step))
 
     def first_error(self) -> tuple[Call, BaseException] | None:
-        """Plays in the interpreter alone."""
-        state, dice, latest = None, 0, Call("reset", 0, 1)
+        """Play without the machine code, and give the first call that raises, with its error."""
+        state = None
+        dice = 0
+        latest = Call("reset", 0, 1)
 
         def make(call: Call) -> Outputs:
             nonlocal state, dice, latest
@@ -228,11 +250,11 @@ class PlainGame:
 
 
 class UsageError(Exception):
-    """A function returned something else than its kind must."""
+    """A game's function returned the wrong kind of result."""
 
 
 class _OwnActions(np.ndarray[Any, Any]):
-    """A scripted player may write `actions[player, k]`, as `act` reads them, in place of `actions[k]`."""
+    """An array of one player's actions that also takes `actions[player, k]` for `actions[k]`."""
 
     def __getitem__(self, index: Any) -> Any:
         return np.asarray(self)[index[-1] if isinstance(index, tuple) else index]
@@ -242,7 +264,7 @@ class _OwnActions(np.ndarray[Any, Any]):
 
 
 def _as_outputs(spec: Spec, actions: NDArray[Any]) -> NDArray[np.float64]:
-    """A network's outputs that ask for these actions."""
+    """Give the network outputs that would be decoded as these actions."""
     outputs = np.zeros(len(spec.outputs))
     for action, (own, options) in zip(np.nan_to_num(actions), spans(spec.actions), strict=True):
         outputs[own] = np.clip(action, -1, 1) if options is None else np.arange(outputs[own].size) == int(action)

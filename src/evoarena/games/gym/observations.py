@@ -1,4 +1,4 @@
-"""From an observation to a row of senses, by a plan that is made once from its space."""
+"""Converting a Gymnasium observation to a row of senses, by a plan that is made once from the observation space."""
 
 import contextlib
 import functools
@@ -26,7 +26,7 @@ class Leaf(NamedTuple):
     space: Any
 
     def element_names(self) -> list[str]:
-        """`key` for a single number, and else `key[2]` or `key[2,0]`."""
+        """Name each element: `key` for a single number, and otherwise as in `key[2]` or `key[2,0]`."""
         if math.prod(self.space.shape) == 1:
             return [self.name]
         return [f"{self.name}[{','.join(map(str, index))}]" for index in np.ndindex(self.space.shape)]
@@ -41,7 +41,7 @@ class Leaf(NamedTuple):
 
 
 def leaves(space: Any, name: str, keys: Keys = ()) -> Iterator[Leaf]:
-    """In the order of `gymnasium.spaces.flatten`."""
+    """Yield the leaves of a space, in the order of `gymnasium.spaces.flatten`."""
     if isinstance(space, spaces.Dict):
         for key, part in space.spaces.items():
             yield from leaves(part, f"{name}.{key}" if keys else str(key), (*keys, key))
@@ -57,16 +57,19 @@ def numbered(kind: str, count: int) -> tuple[str, ...]:
 
 
 class Observations:
-    """`names`, `half_ranges` and `fixed_spreads` have an entry for each sense. `notices` are for the user.
+    """A Gymnasium observation space as a flat list of senses.
 
-    With `most_entities`, an image becomes a grid and a sequence becomes entities, which `structures` lists. Their
-    senses are divided by `fixed_spreads`, which is 0 for any other sense.
+    `names`, `half_ranges` and `fixed_spreads` have an entry for each sense. `notices` are for the user.
+
+    If `most_entities` is above 0, an image becomes a grid and a sequence becomes entities, which `structures` lists.
+    Their senses are divided by `fixed_spreads`, which is 0 for any other sense.
     """
 
     def __init__(self, space: Any, *, is_named: bool, most_entities: int = 0) -> None:
         self._parts: list[tuple[Leaf, slice, Mapped | None]] = []
         self.notices: list[str] = []
-        count, left_out = 0, []
+        count = 0
+        left_out = []
         for leaf in leaves(space, "observation"):
             mapped = structure_of(leaf.name, leaf.space, most_entities) if most_entities else None
             size = mapped.shape.size if mapped else _size(leaf.space, takes_text=not is_named)
@@ -83,7 +86,8 @@ class Observations:
         if self.structures or (is_named and not isinstance(space, spaces.Box)):
             parts = (mapped.shape.sense_names() if mapped else _names(leaf) for leaf, _, mapped in self._parts)
             self.names = tuple(name for names in parts for name in names)
-        self.half_ranges, self.fixed_spreads = np.full(count, 0.5), np.zeros(count)
+        self.half_ranges = np.full(count, 0.5)
+        self.fixed_spreads = np.zeros(count)
         for leaf, span, mapped in self._parts:
             if mapped:
                 self.fixed_spreads[span] = np.resize(mapped.spreads, mapped.shape.size)
@@ -92,7 +96,7 @@ class Observations:
                 self.half_ranges[span] = np.ravel(leaf.space.high.astype(float) / 2 - leaf.space.low / 2)
 
     def writer(self, row: Floats) -> Callable[[Any], None]:
-        """A function that flattens an observation into this row."""
+        """Make a function that flattens an observation into `row`."""
         parts = [
             (leaf.keys, functools.partial(mapped.write, row[span]) if mapped else _leaf_writer(leaf.space, row[span]))
             for leaf, span, mapped in self._parts
@@ -118,7 +122,7 @@ def _size(space: Any, *, takes_text: bool) -> int | None:
 
 
 def _names(leaf: Leaf) -> list[str]:
-    """`key=1` is the sense that is 1 while `key` is 1, and else 0."""
+    """Name a leaf's senses. A discrete element is one-hot: the sense `key=2` is 1 while `key` is 2, and otherwise 0."""
     if isinstance(leaf.space, _NUMBERS):
         return leaf.element_names()
     if isinstance(leaf.space, spaces.Discrete | spaces.MultiDiscrete):
@@ -128,7 +132,9 @@ def _names(leaf: Leaf) -> list[str]:
 
 
 def _leaf_writer(space: Any, senses: Floats) -> Callable[[Any], None]:
-    size, dtype, start = len(senses), space.dtype, getattr(space, "start", 0)
+    size = len(senses)
+    dtype = space.dtype
+    start = getattr(space, "start", 0)
 
     def numbers(value: Any) -> None:
         senses[:] = np.asarray(value, dtype).reshape(size)

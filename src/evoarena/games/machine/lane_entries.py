@@ -12,17 +12,27 @@ from evoarena.games.spec import Spec
 from evoarena.kernels.lanes import WIDTH
 
 _Views = tuple[Any, Any, Any, Any]
-"""The block's address four times, each for other parts of it, which lets LLVM see that lanes are independent."""
+"""The block's address four times. Each is used for different tables, so LLVM can see that lanes are independent."""
 
 
 def lane_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: str) -> Entry | None:
-    """`wide` and `narrow` are both the block: for its tables of 64-bit numbers, and for the others."""
+    """Make the entry for one rule, or give None for `redeal`.
+
+    `wide` and `narrow` are the same block. Tables of 64-bit numbers are reached through `wide`, and the others through
+    `narrow`.
+    """
     if kind == "redeal":
         return None
-    players, count, senses, options = spec.players, len(spec.actions), len(spec.senses), spec.options
-    sense_bytes, action_bytes, reward_bytes = 4 * senses, 4 * players * count, 8 * players
+    players = spec.players
+    count = len(spec.actions)
+    senses = len(spec.senses)
+    options = spec.options
+    sense_bytes = 4 * senses
+    action_bytes = 4 * players * count
+    reward_bytes = 8 * players
     tables = block_dtype(spec)
-    states, stride = tables.itemsize, layout.itemsize
+    states = tables.itemsize
+    stride = layout.itemsize
     has_acting = spec.has_acting
     rule = checked_winner(rule, spec, name) if kind == "winner" else rule
 
@@ -119,7 +129,7 @@ def lane_entry(kind: str, rule: Any, spec: Spec, layout: np.dtype[Any], name: st
     loop = inlined_as(lanes_loop, name)
 
     def in_the_first_lanes(address: int, lanes: int, slot: int) -> int:
-        """Gives whether any episode is over, or for `acting`, whether the slot acts in any."""
+        """For `act`, gives whether any episode is over. For `acting`, gives whether the slot acts in any lane."""
         base = pointer(address)
         return int(loop(base, base, base, base, lanes, slot))
 

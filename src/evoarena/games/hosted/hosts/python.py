@@ -1,6 +1,6 @@
 """The host for plain Python. docs/protocol.md has the messages.
 
-It takes "world" and a World's source, "pickle" and a file with a World, or "pettingzoo" and an environment's source.
+Its two arguments are `world file.py:NAME`, `pickle FILE` for a pickled World, or `pettingzoo SOURCE`.
 """
 
 import contextlib
@@ -37,8 +37,12 @@ _seeded: set[object] = set()  # the modules whose generators the current call ha
 
 
 def _seed_on_first_use(module: Any) -> None:
-    """Make a module's own generator follow from the dice. Seeding is slow, so a call that draws nothing skips it."""
-    seed, generator = module.seed, module.random.__self__
+    """Make the generator of `random` or `np.random` follow from the dice.
+
+    Seeding is slow, so it is put off until a call of the game first draws a number.
+    """
+    seed = module.seed
+    generator = module.random.__self__
 
     def seeding(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -82,7 +86,7 @@ def _reply_error(function: str, error: BaseException) -> None:
 
 
 class _Server:
-    """`game` has the functions of an `Adapter`, and `world` has the facts, the scripts, `draw` and `click`."""
+    """Answers requests. `game` has an `Adapter`'s functions, and `world` has the facts, scripts, `draw` and `click`."""
 
     def __init__(self, game: Any, world: Any) -> None:
         self.calling = ""
@@ -121,16 +125,20 @@ class _Server:
         return JSON, canvas.calls
 
     def _advance(self, command: int, sizes: Sizes, rows: Any) -> Any:
-        game, states, count = self._game, self._states, len(rows)
+        game = self._game
+        states = self._states
+        count = len(rows)
         observations = np.zeros(count, sizes.observation)
         actions = rows["actions"][:, : sizes.players * sizes.actions].astype(float).reshape(count, sizes.players, -1)
         senses = np.zeros((count, sizes.players, sizes.senses), np.float32)
         allowed = np.ones((count, sizes.players, sizes.options), bool)
-        rewards, acting = observations["rewards"], observations["acting"]
+        rewards = observations["rewards"]
+        acting = observations["acting"]
         outcomes = []
         for row, (its_dice, slot, source, seat, is_last, _) in enumerate(rows.tolist()):
             _take_dice(its_dice)
-            is_over, winner = False, -1
+            is_over = False
+            winner = -1
             if command == Command.RESET:
                 self.calling = "reset"
                 states[slot] = game.reset(dice)
@@ -174,7 +182,7 @@ def _take_dice(state: int) -> None:
 
 
 class _Recorder:
-    """Notes what is drawn on it, with each call's arguments in the order of `Canvas`."""
+    """A canvas that records its calls, with each call's arguments in the order that `Canvas` takes them."""
 
     def __init__(self) -> None:
         self.calls: list[list[Any]] = []
@@ -204,9 +212,14 @@ def _server(kind: str, source: str) -> _Server:
 
 
 def _copying_if_it_can(game: Any) -> Any:
-    """A state may hold what cannot be copied, such as a pygame Surface. Only a search needs copies."""
+    """Give `game`, without its `copy` if the state cannot be copied, such as one with a pygame Surface.
+
+    Training needs copies only for a search.
+    """
     with contextlib.suppress(Exception, SystemExit):  # a fault of reset is reported by the first episode
-        state, copy, game.copy = game.reset(dice), game.copy, None
+        state = game.reset(dice)
+        copy = game.copy
+        game.copy = None
         copy(state)
         game.copy = copy
     return game

@@ -1,4 +1,4 @@
-"""A PettingZoo environment of either kind, with the functions that every runtime's adapter has."""
+"""A parallel or AEC environment of PettingZoo, with the functions that every runtime's adapter has."""
 
 import dataclasses
 import importlib
@@ -17,11 +17,12 @@ from evoarena.games.gym.observations import Observations
 from evoarena.games.hosted.python_games import ZOO_NAMES
 from evoarena.kernels.dice import Dice, keys_of
 
-_TRIALS, _MOST_STEPS = 8, 5000
+_TRIALS = 8
+_MOST_STEPS = 5000
 
 
 def _maker(source: str) -> Callable[[], Any]:
-    """From a module or a file, with or without the name of what makes the environment."""
+    """Import the function or class that makes the environment. `source` is a module or a file, with any `:NAME`."""
     place, name = source.rsplit(":", 1) if ":" in source else (source, "")
     names = vars(import_file(place, lambda _: None) if place.endswith(".py") else importlib.import_module(place))
     if not (name := name or next((name for name in ZOO_NAMES if name in names), "")):
@@ -31,7 +32,7 @@ def _maker(source: str) -> Callable[[], Any]:
 
 
 class _Seats:
-    """The seats that have the same spaces. Their senses and actions have places of their own among the game's."""
+    """Seats that share an observation space and an action space. They have their own part of the senses and actions."""
 
     def __init__(self, seen: Any, done: Any, role: str, firsts: list[int]) -> None:
         self.spaces = seen, done
@@ -55,7 +56,7 @@ class _Seats:
         return entries
 
     def action_entries(self, prefix: str) -> list[Any]:
-        """JSON has no infinity, so a value without bounds gets ±1."""
+        """Describe the actions for the host's first reply. JSON has no infinity, so a missing bound becomes ±1."""
         ranges = np.where(np.isfinite(self.actions.ranges), self.actions.ranges, [-1, 1]).tolist()
         return [
             {"name": prefix + control, "low": low, "high": high}
@@ -66,7 +67,7 @@ class _Seats:
 
 
 class _Episode:
-    """`seen` has the latest observation and info of each agent that is to act."""
+    """An environment in use. `seen` has the latest observation and info of each agent that is to act."""
 
     def __init__(self, env: Any) -> None:
         self.env = env
@@ -110,7 +111,11 @@ class ZooAdapter:
         return seats
 
     def _guess_the_rest(self, metadata: Mapping[str, Any], stems: list[str]) -> None:
-        """Roles follow from the agents' names. Seats are a team if they have one role of several, or earn the same."""
+        """Guess the roles, teams and step limit that `metadata` does not give.
+
+        Roles follow from the agents' names. All seats are one team if they earn alike in random play. Otherwise each
+        role is a team, or in a game without roles, each seat.
+        """
         returns, lengths = zip(*map(self._random_episode, range(_TRIALS)), strict=True)
         has_roles = len(set(stems)) > 1
         is_shared = np.ptp(returns, axis=1).max() < 1e-9 < np.abs(returns).max()
@@ -137,8 +142,12 @@ class ZooAdapter:
             )
 
     def _random_episode(self, seed: int) -> tuple[Any, int]:
-        rng, dice = np.random.default_rng(seed), np.array([seed], np.uint64)
-        episode, returns, steps, is_over = self.reset(dice), np.zeros(self.players), 0, False
+        rng = np.random.default_rng(seed)
+        dice = np.array([seed], np.uint64)
+        episode = self.reset(dice)
+        returns = np.zeros(self.players)
+        steps = 0
+        is_over = False
         while not is_over and steps < _MOST_STEPS:
             actions = np.zeros((self.players, len(self.actions)))
             for seat, kind in enumerate(self._seats):
@@ -151,7 +160,7 @@ class ZooAdapter:
         return returns, steps
 
     def reset(self, dice: Dice) -> _Episode:
-        """An environment is used again once its episode has been dropped."""
+        """Begin an episode. Its environment is reused once the episode has been collected."""
         episode = _Episode(self._idle.pop() if self._idle else self._make())
         weakref.finalize(episode, self._idle.append, episode.env)
         first = episode.env.reset(seed=int(keys_of(dice, [1])[0]) % 2**31)
@@ -172,13 +181,15 @@ class ZooAdapter:
         return self._agents[seat] in episode.seen
 
     def sense(self, episode: _Episode, seat: int, senses: Any) -> None:
-        kind, (observation, _) = self._seats[seat], episode.seen[self._agents[seat]]
+        kind = self._seats[seat]
+        observation, _ = episode.seen[self._agents[seat]]
         kind.write(observation["observation"] if kind.is_masked else observation)
         senses[kind.senses] = kind.sensed
 
     def legal(self, episode: _Episode, seat: int, allowed: Any) -> None:
-        """Of the other seats' choices, only the first options are allowed, so those count for nothing in training."""
-        kind, (observation, info) = self._seats[seat], episode.seen[self._agents[seat]]
+        """Apply the seat's mask. Choices of other seats get only their first option, so that training ignores them."""
+        kind = self._seats[seat]
+        observation, info = episode.seen[self._agents[seat]]
         mask = observation.get(MASK) if isinstance(observation, Mapping) else None
         mask = (info or {}).get(MASK) if mask is None else mask
         allowed[:] = False
@@ -188,7 +199,8 @@ class ZooAdapter:
         allowed[kind.options] = True if mask is None else kind.actions.flags(mask, len(allowed[kind.options]))
 
     def act(self, episode: _Episode, actions: Any, rewards: Any, dice: Dice) -> bool:
-        env, moves = episode.env, {}
+        env = episode.env
+        moves = {}
         for seat, (agent, kind) in enumerate(zip(self._agents, self._seats, strict=True)):
             if agent in episode.seen:
                 kind.chosen[0] = actions[seat, kind.controls]
@@ -197,7 +209,9 @@ class ZooAdapter:
             observations, earned, _, _, infos = env.step(moves)
         else:
             env.step(moves[env.agent_selection])
-            observations, earned, infos = None, env.rewards, None
+            observations = None
+            earned = env.rewards
+            infos = None
         for agent, reward in earned.items():
             rewards[self._agents.index(agent)] += reward
         self._look(episode, observations, infos)
