@@ -197,16 +197,16 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
 def _speed_limit(wave: WaveState, atlas: Floats, safe: Lanes) -> Lanes:
     """The speed that its pace allows here.
 
-    Flat out, a car that is as easy as the kart may go a little over the safe speed. In slow bends it may go further
-    over and run wide, unless the road is narrow or bends back. A turn-rate car with much grip may go well over.
+    At pace 1, a car that is as easy as the kart may go a little over the safe speed, but a little under it in a slow
+    bend that is narrow or bends back. A turn-rate car with much grip may go well over, since sliding slows it down.
     """
     body, pace = wave.body, wave.dials.pace
     flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(body)) * _ramp(0.5 * body.grip - 5.0)
-    room = spread(1.0)
+    in_slow_bends = spread(0.09)  # a racer of version 0.2.0 goes further over in those, and runs wide
     if wave.rules.racer_senses > FIRST_SENSE_COUNT:
-        room -= wave.dials.is_versatile * maximum(_narrowness(wave.place), _reversal(wave.place, atlas))
-    slowness = _ramp((30.0 - safe) * (1 / 12))
-    extra = flat_out * (0.035 + 0.09 * slowness - 0.125 * (1.0 - room) * slowness)
+        tightness = maximum(_narrowness(wave.place), _reversal(wave.place, atlas))
+        in_slow_bends = where(wave.dials.is_versatile > 0.0, -0.07 * tightness, in_slow_bends)
+    extra = flat_out * (0.035 + in_slow_bends * _ramp((30.0 - safe) * (1 / 12)))
     sliding = pace * pace * pace * pace * (0.03 + 0.27 * _ramp(0.05 * body.grip - 1.25))
     share = 0.615 + pace * (0.18 + 0.18 * pace) + where(has_turn_rate(body), sliding, extra)
     return share * minimum(safe, body.top_speed)

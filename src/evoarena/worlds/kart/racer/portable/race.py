@@ -47,7 +47,7 @@ class Race(Fitting):
                 self._sense_rival(car, other)
         self._sense_edges(car)
         self._sense_steering(car, self._defend(car) if is_versatile else 0.0)
-        self._sense_pace(car, max(self._sensed[36], self._reversal(car)) if is_versatile else 0.0)
+        self._sense_pace(car, -0.07 * max(self._sensed[36], self._reversal(car)) if is_versatile else 0.09)
         for i in range(len(self._senses)):
             self._senses[i] = self._sensed[i]
         return self._senses
@@ -113,7 +113,7 @@ class Race(Fitting):
         s[43] = s[40] * s[11]
         s[44] = s[40] * s[12]
 
-    def _sense_pace(self, car: int, tightness: float) -> None:
+    def _sense_pace(self, car: int, in_slow_bends: float) -> None:
         """Whether the bends can be made, the car, the dials, and its speed against that which its pace allows."""
         s: Doubles = self._sensed
         by_rate: bool = self._turn_rate[car] > 0.0
@@ -127,7 +127,7 @@ class Race(Fitting):
         power = 0.4 if by_rate else 1.0
         pace = self._pace[car]
         is_easy = self._ramp(1.0 - 40.0 * self._margin(car)) * self._ramp(0.5 * self._grip[car] - 5.0)
-        extra = 0.035 + (0.09 - 0.125 * tightness) * self._ramp((30.0 - safe) / 12.0)
+        extra = 0.035 + in_slow_bends * self._ramp((30.0 - safe) / 12.0)
         sliding = 0.03 + 0.27 * self._ramp(0.05 * self._grip[car] - 1.25)
         extra = sliding * pace * pace * pace * pace if by_rate else extra * is_easy * self._ramp(10.0 * pace - 9.0)
         share = 0.615 + pace * (0.18 + 0.18 * pace) + extra
