@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
+from runtimes import need
 from support import EXAMPLES, FIXTURES
 
 import evoarena
@@ -65,3 +66,10 @@ def test_what_cannot_be_recorded_is_refused(target, options, cause):
     with pytest.raises(InputError, match=cause):
         evoarena.record(target, **{"out": "a.gif"} | options)
     assert sorted(path.name for path in Path().iterdir()) == ["track.gif"]
+
+
+def test_an_adapter_is_taken_for_a_game_and_not_for_an_agent():
+    need("node")
+    evoarena.record(EXAMPLES / "web/arena/adapter.mjs", out="arena.gif", seconds=0.5)
+    with Image.open("arena.gif") as picture:
+        assert picture.n_frames > 1

@@ -27,7 +27,7 @@ from evoarena.players.search.searcher import Searcher
 
 _LEVELS = 11
 _WORK = {StepCost.LOW: 120_000, StepCost.MEDIUM: 16_000, StepCost.HIGH: 1_500}  # steps of one match
-_POSITIONS_A_STEP = 40  # searching this many positions costs as much as one step
+POSITIONS_A_STEP = 40  # searching this many positions costs as much as one step
 _LEAST_GAMES, _MOST_GAMES = 8, 600
 _LOWEST_POINTS = 1 / 6  # in a contest, strength 0 scores 1/2 + this against random play: two wins in three
 _LOWEST_SHARE = 0.2  # in other games, strength 0 keeps this share of the agent's lead in return over random play
@@ -153,7 +153,7 @@ class _Calibrator:
 
     def _play(self, who: Contestant, opponent: Contestant, purpose: str) -> Played:
         positions = sum(one.positions for one in (who, opponent) if isinstance(one, Agent)) / 2
-        games = _WORK[self._runner.game.step_cost] / (self._steps * (1 + positions / _POSITIONS_A_STEP) ** 0.5)
+        games = _WORK[self._runner.game.step_cost] / (self._steps * (1 + positions / POSITIONS_A_STEP) ** 0.5)
         count = int(np.clip(games, _LEAST_GAMES, _MOST_GAMES)) // self._per_start * self._per_start or self._per_start
         return self._runner.play(who, self._runner.fresh_round(self._agent, 0, purpose, count, opponent))
 

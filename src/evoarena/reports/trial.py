@@ -9,10 +9,10 @@ from evoarena.games.game import StepCost
 from evoarena.games.rounds import Contestant, Numbers, Played, Round, episode_seeds, teams_of
 from evoarena.games.spec import RANDOM
 from evoarena.intervals import Estimate, clustered_share, mean_estimate
+from evoarena.matches.calibration import POSITIONS_A_STEP
 from evoarena.matches.runner import Runner
 
 _WORK = {StepCost.LOW: 600_000, StepCost.MEDIUM: 60_000, StepCost.HIGH: 8_000}  # steps of one match
-_POSITIONS_A_STEP = 40  # searching this many positions costs as much as one step
 _LEAST_EPISODES, _MOST_EPISODES = 24, 200_000
 NOISE = 0.05
 """The share of random moves by which an opponent varies a game without chance."""
@@ -65,7 +65,7 @@ class Trial:
     def count(self, who: Contestant, share: float = 1.0) -> int:
         """Return the number of episodes for a match, or for a `share` of one. A searching agent gets fewer."""
         positions = who.positions if isinstance(who, Agent) else 0
-        usual = _WORK[self.runner.game.step_cost] / self._steps / (1 + positions / _POSITIONS_A_STEP) ** 0.8
+        usual = _WORK[self.runner.game.step_cost] / self._steps / (1 + positions / POSITIONS_A_STEP) ** 0.8
         return (
             int(np.clip(share * usual, _LEAST_EPISODES, _MOST_EPISODES)) if self._episodes is None else self._episodes
         )

@@ -14,6 +14,7 @@ from evoarena import registry
 from evoarena.brains.agent import Agent
 from evoarena.errors import InputError, Notify, log
 from evoarena.files import StrPath
+from evoarena.games.hosted.launching import hosted_file
 from evoarena.runs.storage.checkpoints import Checkpoints
 from evoarena.runs.storage.contents import SETTINGS_FILE, read_settings
 from evoarena.runs.storage.metrics import Metrics
@@ -75,7 +76,8 @@ class Library:
                 return {"world": view, "replay": next(iter(replays))}
         if target in registry.AGENTS:
             return {"world": registry.AGENT_VIEWS[target], "agent": target}
-        if path.exists() and (path.is_dir() or path.suffix.lower() not in _GAME_SUFFIXES):
+        is_game = hosted_file(target) or (path.is_file() and path.suffix.lower() in _GAME_SUFFIXES)
+        if path.exists() and not is_game:
             self.agent = Agent.load(path)
             if has_own_view(self.agent.world):
                 return {"world": self.agent.world, "agent": f"file {path.resolve().name}"}

@@ -37,8 +37,11 @@ class Opponent:
 			player.set_strength(strength)
 
 	func set_seed(number):
-		for index in range(len(_players)):
-			_players[index].set_seed(number if _players[index] == _search else number + index)
+		for seat in range(len(_agents)):
+			if _agents[seat]:
+				_agents[seat].set_seed(number + seat)
+		if _search:
+			_search.set_seed(number)
 
 	# Adapts the strength to a person. After each game, pass their points: 1 (win), 0.5 (draw) or 0 (loss).
 	func adapt(points: float):
