@@ -60,7 +60,8 @@ class Driver:
             idle = Network(kart_channels.SENSE_COUNT, [Dense(kart_channels.ACTION_COUNT, "linear")])
             return cls(idle, np.zeros(idle.genes, np.float32), 0.0, GameSettings())
         agent = load_agent(source)
-        stored, epoch = agent.about.get("settings"), agent.about.get("epoch")
+        stored = agent.about.get("settings")
+        epoch = agent.about.get("epoch")
         model = RacerSettings if agent.world == RACER else GameSettings
         known = {k: v for k, v in stored.items() if k in model.model_fields} if isinstance(stored, dict) else {}
         settings = model.parse(known | {"decisions_per_second": agent.decisions_per_second})

@@ -39,7 +39,8 @@ class Seat:
         self.brain = self._before = Brain(driver.network, driver.genome) if driver and driver.authority else None
 
     def decide(self, senses: Floats) -> None:
-        self.senses, self._before = senses.copy(), self.brain
+        self.senses = senses.copy()
+        self._before = self.brain
         self.reconsider()
 
     def reconsider(self) -> None:
@@ -64,10 +65,13 @@ class Exhibition:
     ) -> None:
         if not 1 <= len(drivers) <= KARTS_PER_RACE:
             raise InputError(f"a race has 1 to {KARTS_PER_RACE} karts, not {len(drivers)}")
-        self.track, self.laps, self.seats = track, laps, [Seat(driver) for driver in drivers]
+        self.track = track
+        self.laps = laps
+        self.seats = [Seat(driver) for driver in drivers]
         ticks = math.gcd(*(driver.game.decision_ticks if driver else 1 for driver in drivers))
         first = next((driver for driver in drivers if driver and driver.authority), None)
-        rules, self.car = first.game if first else GameSettings(), car or (first.car if first else Car())
+        rules = first.game if first else GameSettings()
+        self.car = car or (first.car if first else Car())
         self.game = rules.model_copy(
             update={
                 "decisions_per_second": TICKS_PER_SECOND // ticks,
@@ -124,10 +128,12 @@ class Exhibition:
                 seat.finish = (self.tick - float(race["lap_ticks"][kart])) * DT
                 self._states_at_finish[kart] = self.wave.state.copy()
                 if seat.driver is None:
-                    rules["authority"][kart], rules["teaching"] = 0, True
+                    rules["authority"][kart] = 0
+                    rules["teaching"] = True
 
     def _decide(self) -> None:
-        tick, wave = self.tick, self.wave
+        tick = self.tick
+        wave = self.wave
         for kart, seat in enumerate(self.seats):
             if seat.brain and wave.state["respawned"][kart]:
                 seat.brain.reset()

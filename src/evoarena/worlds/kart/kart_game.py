@@ -109,7 +109,8 @@ class KartGame(Game):
         if not isinstance(agent := who, Agent) or episodes.max_steps:
             return None
         genomes = agent.genome[None] if genomes is None else genomes
-        rules, played = _rules_of(agent), []
+        rules = _rules_of(agent)
+        played = []
         for first in range(0, len(episodes), WIDTH):
             starts = episodes.seeds[first : first + WIDTH]
             scenario = _scenario(starts.tolist(), rules)

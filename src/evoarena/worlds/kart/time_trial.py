@@ -128,7 +128,8 @@ def evaluate(
     episode = _Drive(scenario, driver, tracks[0], recorded=telemetry is not None)
     episode.drive_until(min(lap_ticks, hours * 3600 * TICKS_PER_SECOND), lap_goal=laps)
     race = episode.waves["race"][0]
-    laps_done, best_lap = int(race["laps"][0]), float(race["best_lap"][0])
+    laps_done = int(race["laps"][0])
+    best_lap = float(race["best_lap"][0])
     reached = race["origin"] + race["progress"]
     passed = int((reached[1 : rivals + 1] < reached[0]).sum())
     episode.drive_until(quiz_ticks)
@@ -147,7 +148,9 @@ class _Drive:
     """The first kart of a wave, driven in stages."""
 
     def __init__(self, scenario: Scenario, driver: Driver, track: Track, *, recorded: bool) -> None:
-        self.waves, self._track, self._recorded = scenario.copies(1), track, recorded
+        self.waves = scenario.copies(1)
+        self._track = track
+        self._recorded = recorded
         plan = plan_of(driver.network)
         self._fixed = scenario.atlas.table, scenario.questions.deck, plan, driver.genome[None], plan.new_values()[None]
         self.rows = ["t,x,y,heading,speed\n", self._row()]

@@ -17,7 +17,9 @@ from evoarena.worlds.kart.sim.car import KnownCars
 from evoarena.worlds.kart.tracks.track import Doubles, Track
 
 _KINDS = "on tyres", "one with a turn rate"
-_CARS, _MOMENTS, _DECISIONS_BETWEEN = 3, 6, 25
+_CARS = 3
+_MOMENTS = 6
+_DECISIONS_BETWEEN = 25
 
 _TEST = f'''
 def _check_senses(self) -> float:

@@ -34,7 +34,8 @@ def parts_of(settings: RacerSettings) -> dict[str, float]:
 
 
 def encoding_of(network: Network) -> Encoding:
-    base, gain = np.zeros(network.genes, np.float32), np.ones(network.genes, np.float32)
+    base = np.zeros(network.genes, np.float32)
+    gain = np.ones(network.genes, np.float32)
     layers = [Mirror.of_units(layer.units, layer.units // 3) for layer in network.layers[:-1]]
     network.matrices(base)[-1][-1] = _FIRST_BIASES
     network.matrices(gain)[-1][:, 1:] = 3
@@ -48,7 +49,9 @@ def encoding_of(network: Network) -> Encoding:
 
 
 def search_of(settings: RacerSettings) -> Search:
-    network, encoding, parts = settings.network, encoding_of(settings.network), parts_of(settings)
+    network = settings.network
+    encoding = encoding_of(settings.network)
+    parts = parts_of(settings)
     credit = np.array([*parts.values()], np.float32)[:, None].repeat(network.genes, axis=1)
     for row, part in zip(credit, parts, strict=True):
         for group, senses in sense_groups(network.inputs).items():

@@ -56,7 +56,8 @@ class RacerSense(IntEnum):
 SENSES = tuple(sense.name.lower() for sense in RacerSense)
 SENSE_COUNT = len(SENSES)
 FIRST_SENSE_COUNT = RacerSense.CHASED.value  # a racer of version 0.2.0 has only these
-ACTIONS, ACTION_ACTIVATIONS = ("steer", "throttle", "brake"), ("tanh", "tanh", "sigmoid")
+ACTIONS = ("steer", "throttle", "brake")
+ACTION_ACTIVATIONS = ("tanh", "tanh", "sigmoid")
 ACTION_COUNT = len(ACTIONS)
 
 _GROUPS = {

@@ -10,7 +10,8 @@ from evoarena.worlds.kart.skills.beats import Numbers
 
 _SPEEDING_COST = 3.0  # for a metre gained beyond its pace
 _HIT_COST = 45.0  # for touching a barrier, or another car hard
-RACING_SPEED, RACING_ANGLE = 10.0, np.radians(30)
+RACING_SPEED = 10.0
+RACING_ANGLE = np.radians(30)
 
 
 def driving(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> Numbers:
@@ -27,7 +28,8 @@ def driving(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> N
 
 
 def places_gained(waves: Waves) -> Numbers:
-    race, heat = waves["race"], waves["place"]["heat"]
+    race = waves["race"]
+    heat = waves["place"]["heat"]
     is_rival = (heat[..., None] == heat[..., None, :]) & (race["alive"][..., None, :] > 0)
     before, after = (
         (is_rival & (reached[..., None, :] > reached[..., None])).sum(axis=-1)
@@ -38,7 +40,8 @@ def places_gained(waves: Waves) -> Numbers:
 
 def racing(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> Numbers:
     """A contact costs both cars, and the one behind more. Blame alone makes it ruthless, and no blame timid."""
-    race, aggression = waves["race"], waves["dials"]["aggression"]
+    race = waves["race"]
+    aggression = waves["dials"]["aggression"]
     manners = settings.blame_cost * race["blame"] + settings.crowding_cost * 2 * (1 - aggression) * race["crowding"]
     passing = settings.passing_reward * (0.5 + aggression) * places_gained(waves)
     return np.asarray(driving(waves, settings, strictness) + passing - strictness * manners)
@@ -58,7 +61,8 @@ def recovering(waves: Waves) -> Numbers:
 def is_racing(waves: Waves) -> np.typing.NDArray[np.bool]:
     """On the road, at 10 m/s or more, and going the right way within 30°."""
     body, here = waves["body"], waves["place"]["here"]
-    along, speed = body["vx"] * here["tangent_x"] + body["vy"] * here["tangent_y"], np.hypot(body["vx"], body["vy"])
+    along = body["vx"] * here["tangent_x"] + body["vy"] * here["tangent_y"]
+    speed = np.hypot(body["vx"], body["vy"])
     return np.asarray(
         (waves["place"]["on_road"] > 0) & (speed >= RACING_SPEED) & (along >= speed * np.cos(RACING_ANGLE))
     )

@@ -30,7 +30,8 @@ from evoarena.worlds.kart.tracks.generator import unseen_track
 from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
 from evoarena.worlds.kart.tracks.track import Track
 
-_SECONDS, _USUAL = 60, RacerSettings()
+_SECONDS = 60
+_USUAL = RacerSettings()
 _PAIR, _IS_AHEAD = np.divmod(np.arange(KARTS_PER_RACE), 2)
 
 
@@ -97,11 +98,13 @@ class RacerGame(Game):
         if not isinstance(agent := who, Agent) or episodes.max_steps:
             return None
         genomes = agent.genome[None] if genomes is None else genomes
-        driver, played = Driver.of(agent), []
+        driver = Driver.of(agent)
+        played = []
         for first in range(0, len(episodes), KARTS_PER_RACE // 2):
             seeds = episodes.seeds[first : first + KARTS_PER_RACE // 2].tolist()
             scenario = _scenario(seeds, driver)
-            waves, own = scenario.run(plan_of(agent.network), genomes), np.s_[:, : 2 * len(seeds) : 2]
+            waves = scenario.run(plan_of(agent.network), genomes)
+            own = np.s_[:, : 2 * len(seeds) : 2]
             more = {
                 "score": _score(waves)[own],
                 "speed": waves["race"]["progress"][own].astype(float) / _SECONDS,

@@ -83,7 +83,8 @@ def _margin(body: Body) -> Lanes:
 @inlined
 def _safe_speed(wave: WaveState, atlas: Floats, row: int) -> Lanes:
     """The speed from which the bends to come can be made."""
-    body, radius = wave.body, _ahead(wave.place, atlas, row, spread(0.0))
+    body = wave.body
+    radius = _ahead(wave.place, atlas, row, spread(0.0))
     speed = sqrt(cornering(body) * radius)
     return (1.0 - _margin(body)) * where(has_turn_rate(body), minimum(speed, 3.0 + body.turn_rate * radius), speed)
 
@@ -129,13 +130,19 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
 
     Senses of steering are scaled by `lever`, so that in any car they are about the steer that they call for.
     """
-    body, place, dials, by_rate = wave.body, wave.place, wave.dials, has_turn_rate(wave.body)
+    body = wave.body
+    place = wave.place
+    dials = wave.dials
+    by_rate = has_turn_rate(wave.body)
     forward = body.vx * body.heading_x + body.vy * body.heading_y
     sideways = body.vy * body.heading_x - body.vx * body.heading_y
-    speed, grip = abs(forward) + 3.0, cornering(body)
+    speed = abs(forward) + 3.0
+    grip = cornering(body)
     usage = (speed * speed + 40.0) / grip  # a curvature times this is about the share of the grip that it takes
     second = 0.6 * speed + 0.12 * usage  # the kart's metres a second; a faster or more slippery car looks further
-    lever, turning, course = usage, body.yaw_rate * speed / body.grip, (body.heading_x, body.heading_y)
+    lever = usage
+    turning = body.yaw_rate * speed / body.grip
+    course = (body.heading_x, body.heading_y)
     per_yaw = slide = short_cut = spread(0.0)
     late_turning = turning
     if wave.rules.has_kinds:
@@ -200,7 +207,8 @@ def _speed_limit(wave: WaveState, atlas: Floats, safe: Lanes) -> Lanes:
     At pace 1, a car that is as easy as the kart may go a little over the safe speed, but a little under it in a slow
     bend that is narrow or bends back. A turn-rate car with much grip may go well over, since sliding slows it down.
     """
-    body, pace = wave.body, wave.dials.pace
+    body = wave.body
+    pace = wave.dials.pace
     flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(body)) * _ramp(0.5 * body.grip - 5.0)
     in_slow_bends = spread(0.09)  # a racer of version 0.2.0 goes further over in those, and runs wide
     if wave.rules.racer_senses > FIRST_SENSE_COUNT:
@@ -230,10 +238,12 @@ def _sense_rivals(wave: WaveState, senses: Floats) -> None:
     across = body.vy * here.tangent_x - body.vx * here.tangent_y
     in_road = (2.0 * place.offset + here.right - here.left) / (here.left + here.right)
     for other in range(KARTS_PER_RACE):
-        is_there, lead = one_if(shares_road_with(place, wave.race.alive, other)), lead_of(place, other)
+        is_there = one_if(shares_road_with(place, wave.race.alive, other))
+        lead = lead_of(place, other)
         if not any_lane(is_there * _ramp(lead + 20.0) * _ramp(400.0 - lead) > 0.0):
             continue
-        side, closing = place.offset[other] - place.offset, maximum(along - along[other], 0.0)
+        side = place.offset[other] - place.offset
+        closing = maximum(along - along[other], 0.0)
         reach = 0.5 * (body.width + body.width[other]) + 1.8 - 1.5 * wave.dials.aggression
         gap = abs(lead) - 0.5 * (body.length + body.length[other])
         is_ahead = is_there * _ramp(lead * 0.5)
@@ -261,15 +271,20 @@ def _defend(wave: WaveState, senses: Floats, haste: Lanes) -> Lanes:
     """
     body, place, here, defence = wave.body, wave.place, wave.place.here, wave.defence
     along = body.vx * here.tangent_x + body.vy * here.tangent_y
-    chased, nearest, their_offset, is_fair = spread(0.0), spread(_CHASE), place.offset, spread(1.0)
+    chased = spread(0.0)
+    nearest = spread(_CHASE)
+    their_offset = place.offset
+    is_fair = spread(1.0)
     for other in range(KARTS_PER_RACE):
-        lead, closing = lead_of(place, other), along[other] - along
+        lead = lead_of(place, other)
+        closing = along[other] - along
         gap = -lead - 0.5 * (body.length + body.length[other])
         is_near = shares_road_with(place, wave.race.alive, other) & (gap < _CHASE) & (lead < body.length + 2.0)
         chased = maximum(chased, where(is_near & (lead < 0.0), _ramp(1.0 - gap * (1 / _CHASE)), 0.0))
         is_fair = where(is_near & (gap < 1.0 + 0.7 * maximum(closing, 0.0)), 0.0, is_fair)
         attacks = is_near & (gap < nearest) & (closing > 0.5)
-        nearest, their_offset = where(attacks, gap, nearest), where(attacks, place.offset[other], their_offset)
+        nearest = where(attacks, gap, nearest)
+        their_offset = where(attacks, place.offset[other], their_offset)
     lap = place.stations * place.spacing
     since = along_lap(place) - defence.start
     since -= lap * floor(since / lap)
@@ -291,7 +306,9 @@ def _defend(wave: WaveState, senses: Floats, haste: Lanes) -> Lanes:
 @kernel
 def sense_race(wave: WaveState, atlas: Floats, senses: Floats) -> None:
     """Fill the first rows of `senses` with a racer's."""
-    body, count, cover = wave.body, wave.rules.racer_senses, spread(0.0)
+    body = wave.body
+    count = wave.rules.racer_senses
+    cover = spread(0.0)
     early = _safe_speed(wave, atlas, AtlasRow.EARLY_RADIUS.value)
     for row in range(RacerSense.BLOCKED_LEFT, count):
         store(senses, row, spread(0.0))
@@ -308,7 +325,10 @@ def sense_race(wave: WaveState, atlas: Floats, senses: Floats) -> None:
 @kernel
 def steward(wave: WaveState, atlas: Floats) -> None:
     """Tally, for one decision, how each racer keeps to its pace, and keeps off edges, barriers and others."""
-    body, place, race, seconds = wave.body, wave.place, wave.race, wave.rules.decision_ticks * DT
+    body = wave.body
+    place = wave.place
+    race = wave.race
+    seconds = wave.rules.decision_ticks * DT
     safe = _safe_speed(wave, atlas, AtlasRow.LINE_RADIUS.value)
     forward = body.vx * body.heading_x + body.vy * body.heading_y
     race.speeding += maximum(forward - _speed_limit(wave, atlas, safe), 0.0) * seconds

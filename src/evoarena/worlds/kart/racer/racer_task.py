@@ -34,7 +34,8 @@ from evoarena.worlds.kart.tracks.stored_tracks import keep_tracks
 from evoarena.worlds.kart.tracks.track import Track
 
 _POOL_SIZE, _POOL_EPOCHS = 4, 100  # past selves, and the epochs from one to the next
-_RECOVERY_SECONDS, _VALIDATION_SECONDS = 8, 100
+_RECOVERY_SECONDS = 8
+_VALIDATION_SECONDS = 100
 _VALIDATION_TRACKS = 32
 _LENIENT_EPOCHS = 100  # over which faults come to cost in full; at once, standing still would be best
 _CARE = {"cars": 3, "arcade": 0.4, "tight": 2, "turn_rate": 2}  # multiplies the faults of a part
@@ -65,9 +66,14 @@ class RacerTask(Task, Judge):
     """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
 
     def __init__(self, settings: RacerSettings, tracks: Sequence[Track] = ()) -> None:
-        self.settings, self.network, self._tracks = settings, settings.network, tracks
-        self.search, self.simulated_seconds = search_of(settings), settings.epoch_seconds
-        self._plan, self._game, self._pool = plan_of(self.network), settings.game, list[Floats]()
+        self.settings = settings
+        self.network = settings.network
+        self._tracks = tracks
+        self.search = search_of(settings)
+        self.simulated_seconds = settings.epoch_seconds
+        self._plan = plan_of(self.network)
+        self._game = settings.game
+        self._pool = list[Floats]()
         self.judge = self
         self._heats = EpochDraws(self._draw_heats)
         self._circuits = self._lay_circuits(settings.seed, "training track", settings.generated_tracks)
@@ -114,7 +120,8 @@ class RacerTask(Task, Judge):
             raise InputError("its past selves do not fit the network")
 
     def _draw_heats(self, epoch: int) -> list[_Heat]:
-        settings, rng = self.settings, seeds.stream(self.settings.seed, "scenarios", epoch)
+        settings = self.settings
+        rng = seeds.stream(self.settings.seed, "scenarios", epoch)
         atlas, wide, tight = self._circuits
         every = range(len(atlas.tracks))
         stages = [
@@ -141,8 +148,10 @@ class RacerTask(Task, Judge):
         return heat.scenario.run(self._plan, weights)
 
     def measure(self, genomes: Floats, conditions: _Conditions) -> Measures:
-        settings, strictness = self.settings, min(conditions.epoch / _LENIENT_EPOCHS, 1)
-        weights, past_self = self.search.decode(genomes), self.search.decode(conditions.past_self)
+        settings = self.settings
+        strictness = min(conditions.epoch / _LENIENT_EPOCHS, 1)
+        weights = self.search.decode(genomes)
+        past_self = self.search.decode(conditions.past_self)
         earned = collections.defaultdict(list)
         for heat in self._heats(conditions.epoch):
             waves = self._drive(heat, weights, past_self)
@@ -167,7 +176,10 @@ class RacerTask(Task, Judge):
         )
 
     def _validation_heats(self, circuits: _Circuits) -> dict[str, list[Scenario]]:
-        settings, rng, atlas, count = self.settings, seeds.stream(0, "validation"), circuits.atlas, len(circuits.wide)
+        settings = self.settings
+        rng = seeds.stream(0, "validation")
+        atlas = circuits.atlas
+        count = len(circuits.wide)
         usual = starts.draw_cars(settings, rng, True)
 
         def lapping(karts: Any, cars: starts.Cars, pace: Any = 1.0, tracks: range = circuits.wide) -> Staged:
@@ -200,16 +212,15 @@ class RacerTask(Task, Judge):
     def validate(self, agent: Agent, part: str) -> dict[str, float]:
         genome = agent.genome
         waves = np.concatenate([scenario.run(self._plan, genome[None]) for scenario in self._validation[part]])
-        race, drive = (
-            waves["race"],
-            racer_fitness.driving(waves, self.settings, _CARE.get(part, 1)) / _VALIDATION_SECONDS,
-        )
+        race = waves["race"]
+        drive = racer_fitness.driving(waves, self.settings, _CARE.get(part, 1)) / _VALIDATION_SECONDS
         if self.settings.versatile:
             drive = drive.clip(min=0)  # or one car that is stuck on the grass would outweigh all the others
         if part == "recovery":
             return {"recovered": float(racer_fitness.is_racing(waves).mean())}
         if part == "traffic":
-            passed, contacts = racer_fitness.places_gained(waves)[:, 0].mean(), race["contacts"][:, 0].mean()
+            passed = racer_fitness.places_gained(waves)[:, 0].mean()
+            contacts = race["contacts"][:, 0].mean()
             return {"traffic": float(drive[:, 0].mean()), "passed": float(passed), "contacts": float(contacts)}
         if part != "alone":
             return {part: float(drive.mean())}

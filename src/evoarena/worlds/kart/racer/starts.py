@@ -138,9 +138,11 @@ def arcade(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> S
 def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], cars: Cars) -> StartingGrid:
     """Each alone and at rest, as its index in MISHAPS says: spun round, on the grass, or nose-first at a barrier."""
     track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
-    station, side = rng.integers(atlas.stations[track]), rng.choice([-1, 1], KARTS_PER_RACE)
+    station = rng.integers(atlas.stations[track])
+    side = rng.choice([-1, 1], KARTS_PER_RACE)
     edge = atlas.table[np.where(side > 0, AtlasRow.LEFT, AtlasRow.RIGHT), atlas.first[track] + station]
-    barrier, chance = edge + VERGE - cars["width"] / 2, rng.random((2, KARTS_PER_RACE))
+    barrier = edge + VERGE - cars["width"] / 2
+    chance = rng.random((2, KARTS_PER_RACE))
     metres = np.choose(kind, [edge * chance[0], edge + (barrier - edge) * chance[0], barrier])
     turned = np.choose(kind, [np.pi * (0.5 + chance[1]), 2 * np.pi * chance[1], np.radians(50 + 80 * chance[1])])
     offset = side * metres / np.maximum(edge - cars["width"] / 2, 1e-3)
@@ -173,7 +175,8 @@ def _field(who: list[Who], heats: int, cars: Cars, dial: ArrayLike, rng: np.rand
 def traffic(atlas: Atlas, tracks: range, settings: RacerSettings, rng: np.random.Generator) -> Staged:
     """One of four kinds of field, listed from the back."""
     learner, teacher, past = Who
-    track, kind = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE), rng.choice(4, p=[0.4, 0.2, 0.25, 0.15])
+    track = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE)
+    kind = rng.choice(4, p=[0.4, 0.2, 0.25, 0.15])
     drawn = draw_cars(_with_easy_steering(settings), rng, rng.random(KARTS_PER_RACE) < 0.6, 0.2)
     cars = {name: values[::-1] for name, values in drawn.items()}
     slower = rng.uniform(0, 1.1, KARTS_PER_RACE).clip(max=1)

@@ -18,7 +18,8 @@ _SAME_LEVEL = 30.0  # m; karts that meet while further apart along the track are
 @kernel
 def hit_barriers(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
     """Stop karts at the barrier, at a cost in speed that makes leaning on it slower than steering."""
-    here, room = place.here, VERGE - 0.5 * body.width
+    here = place.here
+    room = VERGE - 0.5 * body.width
     depth = place.offset - clip(place.offset, -here.right - room, here.left + room)
     touching = (abs(depth) > 0.0) & (race.alive > 0.0)
     race.at_barrier = where(
@@ -73,7 +74,9 @@ def hit_karts(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
         any_contact = True
         x, y = _gap_to(body, other)
         x += (lane_numbers() - other) * 1e-4  # gives karts on the very same spot a way to part
-        gap, width, lead = length(x, y), 0.5 * (body.width + body.width[other]), lead_of(place, other)
+        gap = length(x, y)
+        width = 0.5 * (body.width + body.width[other])
+        lead = lead_of(place, other)
         touching = near & (gap < width) & (abs(lead) < _SAME_LEVEL)
         weight = where(touching, 0.5 / gap, 0.0)
         closing = minimum((body.vx - body.vx[other]) * x + (body.vy - body.vy[other]) * y, 0.0) / gap

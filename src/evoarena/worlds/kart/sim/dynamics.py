@@ -76,7 +76,8 @@ def accelerate(body: Body, controls: Controls, on_road: Lanes) -> None:
     sideways = body.vy * body.heading_x - body.vx * body.heading_y
     speed = length(forward, sideways)
     grip = body.grip * where(on_road > 0.0, 1.0, body.grass_grip)
-    drive, swing = _drive(body, controls, forward, speed), AXLE * body.length * body.yaw_rate
+    drive = _drive(body, controls, forward, speed)
+    swing = AXLE * body.length * body.yaw_rate
     steer = controls.steer * steering_lock(body, speed)
     rolling = abs(forward) + maximum(body.grip * (CREEP / GRIP), CREEP)
     rear_slip = (sideways - swing) / rolling

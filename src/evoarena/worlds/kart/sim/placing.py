@@ -33,7 +33,10 @@ def _beyond(body: Body, station: Station) -> Lanes:
 
 @inlined
 def _interpolate(place: TrackPosition) -> None:
-    here, behind, ahead, share = place.here, place.behind, place.ahead, place.fraction
+    here = place.here
+    behind = place.behind
+    ahead = place.ahead
+    share = place.fraction
     here.x = behind.x + share * (ahead.x - behind.x)
     here.y = behind.y + share * (ahead.y - behind.y)
     here.left = behind.left + share * (ahead.left - behind.left)
@@ -83,7 +86,8 @@ def centreline_ahead(place: TrackPosition, body: Body, atlas: Floats, distance: 
     """The centreline's point up to 120 m further on, as the kart sees it: forwards and leftwards."""
     stations = place.fraction + distance / place.spacing
     whole = floor(stations)
-    column, share = place.first + place.station + whole, stations - whole
+    column = place.first + place.station + whole
+    share = stations - whole
     x, y = gather(atlas, AtlasRow.X, column), gather(atlas, AtlasRow.Y, column)
     x += share * (gather(atlas, AtlasRow.X, column + 1.0) - x) - body.x
     y += share * (gather(atlas, AtlasRow.Y, column + 1.0) - y) - body.y

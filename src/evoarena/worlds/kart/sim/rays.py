@@ -79,12 +79,15 @@ def _walk_far(line: Line, atlas: Floats, column: int) -> tuple[int, bool]:
 def _find_pieces(cast: Cast, atlas: Floats, ray: int, spans: int) -> None:
     """Look first over so many spans. Too many are cheaper than a branch that the processor cannot predict."""
     for kart in range(KARTS_PER_RACE):
-        line, column = (cast.line[0, kart], cast.line[1, kart], cast.line[2, kart]), int(cast.line[3, kart])
+        line = (cast.line[0, kart], cast.line[1, kart], cast.line[2, kart])
+        column = int(cast.line[3, kart])
         last, exits_left, exits_right = _walk(line, atlas, column, spans)
         if exits_left + exits_right + ((last == _MISS) & (spans == _SPANS)) == 0:
             last, exits_left = _walk_far(line, atlas, column)
         row = AtlasRow.RIGHT_EDGE_X + exits_left * (AtlasRow.LEFT_EDGE_X - AtlasRow.RIGHT_EDGE_X)
-        xs, ys, first = load_span(atlas, row, column + last), load_span(atlas, row + 1, column + last), 5 * ray
+        xs = load_span(atlas, row, column + last)
+        ys = load_span(atlas, row + 1, column + last)
+        first = 5 * ray
         cast.pieces[first, kart], cast.pieces[first + 1, kart] = xs[0], ys[0]
         cast.pieces[first + 2, kart], cast.pieces[first + 3, kart] = xs[1], ys[1]
         cast.pieces[first + 4, kart] = last == _MISS
@@ -92,7 +95,9 @@ def _find_pieces(cast: Cast, atlas: Floats, ray: int, spans: int) -> None:
 
 @inlined
 def _to_piece(wave: WaveState, ray: int, x: Lanes, y: Lanes) -> Lanes:
-    pieces, first, (direction_x, direction_y) = wave.cast.pieces, 5 * ray, _direction(wave.body, ray)
+    pieces = wave.cast.pieces
+    first = 5 * ray
+    (direction_x, direction_y) = _direction(wave.body, ray)
     start_x, start_y = load(pieces, first), load(pieces, first + 1)
     piece_x, piece_y = load(pieces, first + 2) - start_x, load(pieces, first + 3) - start_y
     distance = ((start_x - x) * piece_y - (start_y - y) * piece_x) / (direction_x * piece_y - direction_y * piece_x)

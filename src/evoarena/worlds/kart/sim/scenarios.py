@@ -104,7 +104,8 @@ class Scenario:
     def __init__(
         self, atlas: Atlas, start: StartingGrid, game: GameSettings, rng: np.random.Generator | None, *, ticks: int
     ) -> None:
-        self.atlas, self.ticks = atlas, ticks
+        self.atlas = atlas
+        self.ticks = ticks
         self.state: NDArray[Any] = np.zeros((), dtype_of(WaveState))
         self._place(start)
         self._set_rules(game)
@@ -121,7 +122,8 @@ class Scenario:
                 self.state[part][name] = value
         track = np.broadcast_to(start.track, WIDTH)
         place["first"], place["stations"] = atlas.first[track], atlas.stations[track]
-        place["spacing"], place["heat"] = atlas.spacing[track], start.heat
+        place["spacing"] = atlas.spacing[track]
+        place["heat"] = start.heat
         station = np.asarray(start.station)
         place["lap"], place["station"] = station // atlas.stations[track], station % atlas.stations[track]
         column = (place["first"] + place["station"]).astype(int)
@@ -129,7 +131,8 @@ class Scenario:
             for part in Station.__annotations__:
                 place[name][part] = atlas.table[AtlasRow[part.upper()], column + step]
 
-        here, offset = place["behind"], np.asarray(start.offset)
+        here = place["behind"]
+        offset = np.asarray(start.offset)
         offset = offset * np.maximum(np.where(offset > 0, here["left"], here["right"]) - body["width"] / 2, 0)
         body["x"], body["y"] = here["x"] - offset * here["tangent_y"], here["y"] + offset * here["tangent_x"]
         heading = np.arctan2(here["tangent_y"], here["tangent_x"]) + np.asarray(start.turned)
@@ -139,7 +142,8 @@ class Scenario:
         )
         speed = np.asarray(start.pace) * np.minimum(safe, body["top_speed"])
         body["vx"], body["vy"] = speed * body["heading_x"], speed * body["heading_y"]
-        race["alive"], race["laps"] = start.present, np.maximum(place["lap"], 0)
+        race["alive"] = start.present
+        race["laps"] = np.maximum(place["lap"], 0)
         race["origin"] = (place["lap"] * place["stations"] + place["station"]) * place["spacing"]
 
     def _set_rules(self, game: GameSettings) -> None:
@@ -149,9 +153,12 @@ class Scenario:
         rules["question_limit"] = np.iinfo(np.int64).max
         rules["clock_ticks"] = CLOCK_SECONDS * TICKS_PER_SECOND
         rules["patience_ticks"] = game.ticks(game.patience_seconds)
-        rules["respawn"], rules["confidence"] = game.respawn, game.confidence
+        rules["respawn"] = game.respawn
+        rules["confidence"] = game.confidence
         rules["steps_per_minute"] = game.bpm * STEPS_PER_BAR // 4
-        rules["authority"], rules["sight"], rules["racer_sight"] = 1, 1, 1
+        rules["authority"] = 1
+        rules["sight"] = 1
+        rules["racer_sight"] = 1
         rules["has_kinds"] = any(self.state["body"][name].any() for name in ("turn_rate", "steer_lag", "on_off"))
         rules["racer_senses"] = SENSE_COUNT if self.state["dials"]["is_versatile"].any() else FIRST_SENSE_COUNT
         self.state["quiz"]["choice"] = -1

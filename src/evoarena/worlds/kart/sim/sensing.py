@@ -13,7 +13,9 @@ from evoarena.worlds.kart.skills.questions import SHOWN
 from evoarena.worlds.kart.skills.sequencer import STEPS_PER_BAR, position
 
 _LOOKAHEADS = 15.0, 40.0, 80.0
-_SIDEWAYS_SCALE, _YAW_SCALE, _IMPACT_SCALE = 5.0, 2.0, 10.0
+_SIDEWAYS_SCALE = 5.0
+_YAW_SCALE = 2.0
+_IMPACT_SCALE = 10.0
 
 
 @inlined
@@ -30,10 +32,8 @@ def _bearing(forwards: Lanes, leftwards: Lanes) -> Lanes:
 @inlined
 def _feel(wave: WaveState, senses: Floats) -> None:
     body = wave.body
-    forward, sideways = (
-        body.vx * body.heading_x + body.vy * body.heading_y,
-        body.vy * body.heading_x - body.vx * body.heading_y,
-    )
+    forward = body.vx * body.heading_x + body.vy * body.heading_y
+    sideways = body.vy * body.heading_x - body.vx * body.heading_y
     store(senses, Sense.FORWARD_SPEED, _signed(forward * (1 / TOP_SPEED)))
     store(senses, Sense.SIDEWAYS_SPEED, _signed(sideways * (1 / _SIDEWAYS_SCALE)))
     store(senses, Sense.YAW_RATE, _signed(body.yaw_rate * (1 / _YAW_SCALE)))
@@ -59,7 +59,8 @@ def _navigate(wave: WaveState, atlas: Floats, senses: Floats) -> None:
 
 @inlined
 def _read_question(wave: WaveState, deck: Floats, senses: Floats) -> None:
-    question, is_open = deck[current_question(wave, deck)], wave.quiz.open
+    question = deck[current_question(wave, deck)]
+    is_open = wave.quiz.open
     elapsed = wave.tick % wave.rules.question_ticks / wave.rules.answer_ticks
     store(senses, Sense.TIME_LEFT, where(is_open > 0.0, 1.0 - elapsed, 0.0))
     for row in range(SHOWN):

@@ -28,7 +28,9 @@ Waves = NDArray[Any]  # of WaveState records
 @kernel
 def _take_controls(wave: WaveState, atlas: Floats) -> None:
     """Pass the actions to the wheels: unchanged, unless the teacher has a share."""
-    controls, actions, share = wave.controls, wave.actions, wave.rules.authority
+    controls = wave.controls
+    actions = wave.actions
+    share = wave.rules.authority
     controls.steer = clip(load(actions, KartAction.STEER), -1.0, 1.0)
     controls.throttle = clip(load(actions, KartAction.THROTTLE), -1.0, 1.0)
     controls.brake = clip(load(actions, KartAction.BRAKE), 0.0, 1.0)
@@ -112,7 +114,8 @@ def drive(waves: Waves, atlas: Floats, deck: Floats, plan: Plan, weights: Floats
     """Let networks drive each wave for some ticks. `weights` and `values` have an entry a wave."""
     for index in range(len(waves)):
         wave: WaveState = lanewise(waves[index])
-        race, goal = wave.race, wave.rules.lap_goal
+        race = wave.race
+        goal = wave.rules.lap_goal
         for _ in range(ticks):
             if goal and (race.laps[0] >= goal or race.deaths[0] > 0.0):
                 break

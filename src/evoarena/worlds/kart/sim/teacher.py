@@ -21,15 +21,22 @@ _PASSING_GAP = 1.0  # m
 @inlined
 def _mind_traffic(wave: WaveState, speed: Lanes) -> tuple[Lanes, Lanes]:
     """The offset at which to pass the nearest kart ahead, and the speed that avoids running into any."""
-    place, size, width = wave.place, wave.body.length, wave.body.width
-    line, nearest, limit, room = spread(0.0), spread(30.0), spread(1000.0), width + _PASSING_GAP
+    place = wave.place
+    size = wave.body.length
+    width = wave.body.width
+    line = spread(0.0)
+    nearest = spread(30.0)
+    limit = spread(1000.0)
+    room = width + _PASSING_GAP
     for other in range(KARTS_PER_RACE):
-        lead, theirs = lead_of(place, other), place.offset[other]
+        lead = lead_of(place, other)
+        theirs = place.offset[other]
         ahead = shares_road_with(place, wave.race.alive, other) & (lead > -0.5 - size)
         to_pass = ahead & (lead < nearest) & (lead < size + 2.0 + 2.0 * (speed - speed[other]))
         roomier = where(place.here.left - theirs > place.here.right + theirs, room, -room)
         side = where(abs(place.offset - theirs) > 1.0, where(place.offset > theirs, room, -room), roomier)
-        line, nearest = where(to_pass, theirs + side, line), where(to_pass, lead, nearest)
+        line = where(to_pass, theirs + side, line)
+        nearest = where(to_pass, lead, nearest)
         in_the_way = ahead & (lead > 0.0) & (abs(place.offset - theirs) < width + 0.2)
         limit = where(in_the_way, minimum(limit, maximum(speed[other] + 0.8 * (lead - size - 2.0), 3.0)), limit)
     return clip(line, 1.2 - place.here.right, place.here.left - 1.2), limit

@@ -96,7 +96,8 @@ class WaveBatch(Batch):
             return
         for cohort in self._cohorts:
             cohort.drop(episodes)
-        seeds, size = self.seeds[episodes], len(self._layout)
+        seeds = self.seeds[episodes]
+        size = len(self._layout)
         scenarios = [self._scenario(seeds[first : first + size].tolist()) for first in range(0, len(seeds), size)]
         fresh = _Cohort(scenarios, np.resize(seeds, (len(scenarios), size)), np.array(episodes), self._layout)
         self._cohorts = [cohort for cohort in (*self._cohorts, fresh) if len(cohort.episodes)]
@@ -134,11 +135,13 @@ class WaveBatch(Batch):
         cohort = next(cohort for cohort in self._cohorts if episode in cohort.episodes)
         row = cohort.episodes.tolist().index(episode)
         wave, lane = cohort.wave[row, 0], cohort.lanes[row, 0]
-        atlas, state = cohort.scenarios[wave].atlas, cohort.waves[wave]
+        atlas = cohort.scenarios[wave].atlas
+        state = cohort.waves[wave]
         place, body = state["place"], state["body"]
         track = atlas.tracks[np.abs(atlas.first - place["first"][lane]).argmin()]
         edges = (np.array(track.edges()) - track.origin) * [1, -1]
-        low, sides = edges.min(axis=(0, 1)), np.ptp(edges, axis=(0, 1))
+        low = edges.min(axis=(0, 1))
+        sides = np.ptp(edges, axis=(0, 1))
         size = sides.max()
         canvas = Canvas()
         left, top = low - _MARGIN * size

@@ -28,7 +28,8 @@ from evoarena.worlds.pods.team.teams import CHAMPION, POLICY, SearchSettings, lo
 
 class _HeuristicPlanner:
     def __init__(self, course: Course, *_: object) -> None:
-        self._course, self._commands = course, new_commands()
+        self._course = course
+        self._commands = new_commands()
 
     def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
         follow_heuristic(facing_goals(pods, turn), 0, self._course, HeuristicParameters(), self._commands)

@@ -27,12 +27,14 @@ def play_contest(
     name: str, lines: Iterator[str], say: Callable[[str], None], *, effort: Effort, seed: int, notify: Notify
 ) -> None:
     """Answer until the input ends."""
-    due, compiling = time.perf_counter() + _PATIENCE - time.thread_time(), threading.Event()
+    due = time.perf_counter() + _PATIENCE - time.thread_time()
+    compiling = threading.Event()
     gc.disable()  # until it has loaded, since a collection would hold up an answer
     with ThreadPoolExecutor(1) as loader:
         loading: Future[Callable[[Checkpoints, int], Bot]] = loader.submit(_load, name, effort, seed, compiling, notify)
         try:
-            laps, checkpoints = read_laps(lines), read_checkpoints(lines)
+            laps = read_laps(lines)
+            checkpoints = read_checkpoints(lines)
             missed: list[tuple[Sighting, list[str]]] = []
             while True:
                 sighting = read_sighting(lines)
@@ -48,7 +50,8 @@ def play_contest(
             hurried = True  # the wait has used up this turn's time
             while True:
                 say("\n".join(bot.answer(sighting, hurried=hurried and effort.simulations is None)) + "\n")
-                sighting, hurried = read_sighting(lines), False
+                sighting = read_sighting(lines)
+                hurried = False
         except EOFError:
             loading.result()
 

@@ -23,7 +23,9 @@ TURN, ACCELERATION, GUARD = range(3)  # a gene's floats, each from 0 to 1
 INHERITED, SEEDED, SAFETY, TRIAL = range(4)  # the population, and room for a candidate
 MUTATIONS_PER_CROSSOVER = 10
 
-_FULL_THRUST, _BOOSTING, _SHIELDING = 0.7, 0.98, 0.9
+_FULL_THRUST = 0.7
+_BOOSTING = 0.98
+_SHIELDING = 0.9
 
 
 class GeneticState(NamedTuple):
@@ -58,14 +60,19 @@ def _transcribe(command: PodCommand, pod: Pod, gene: Doubles, max_thrust: float)
 
 @inlined
 def score(pods: Pods, runner: int, their_runner: int, collisions: bool) -> float:
-    mine, hunter, theirs = pods[runner], pods[runner ^ 1], pods[their_runner]
+    mine = pods[runner]
+    hunter = pods[runner ^ 1]
+    theirs = pods[their_runner]
     chase = math.sqrt((hunter.x - theirs.x) ** 2 + (hunter.y - theirs.y) ** 2) if collisions else 0.0
     return float(100_000 * (mine.progress - theirs.progress) - 2 * to_goal(mine) - chase)
 
 
 @kernel
 def _simulate(state: GeneticState, member: int, copies_heuristic: bool) -> None:
-    pods, commands, course, genome = state.pods, state.commands, state.course, state.genomes[member]
+    pods = state.pods
+    commands = state.commands
+    course = state.course
+    genome = state.genomes[member]
     for index in range(PODS):
         pods[index] = state.start[index]
     runner, their_runner = leader(pods, 0), leader(pods, 1)
@@ -96,7 +103,9 @@ def _cross(state: GeneticState, child: int, mother: int, father: int) -> None:
 @inlined
 def _mutate(genome: Doubles, dice: Dice) -> None:
     """Change a pod's gene, and often those after it in the same way."""
-    index, part, first = below(dice, 2), below(dice, 5) // 2, below(dice, len(genome))
+    index = below(dice, 2)
+    part = below(dice, 5) // 2
+    first = below(dice, len(genome))
     change = signed(dice) * uniform(dice) * 1.5
     for turn in range(first, min(first + 1 + (0 if part == GUARD else below(dice, 3)), len(genome))):
         changed = uniform(dice) if part == GUARD else genome[turn, index, part] + change
@@ -120,7 +129,8 @@ def evolve(state: GeneticState, simulations: int) -> None:
             _cross(state, TRIAL, rival, rival)
             _mutate(state.genomes[TRIAL], dice)
         else:
-            rival, mother = int(scores[SEEDED] < scores[INHERITED]), below(dice, TRIAL)
+            rival = int(scores[SEEDED] < scores[INHERITED])
+            mother = below(dice, TRIAL)
             _cross(state, TRIAL, mother, (mother + 1 + below(dice, 2)) % TRIAL)
         _simulate(state, TRIAL, False)
         if scores[TRIAL] >= scores[rival]:
@@ -137,7 +147,8 @@ def _commit(state: GeneticState, best: int) -> None:
 
 class GeneticPlanner:
     def __init__(self, course: Course, pods: Pods, effort: Effort, rng: np.random.Generator) -> None:
-        horizon, self._effort = effort.horizon or HORIZON, effort
+        horizon = effort.horizon or HORIZON
+        self._effort = effort
         self.state = GeneticState(
             start=pods.copy(),
             pods=pods.copy(),

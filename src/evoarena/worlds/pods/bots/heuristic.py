@@ -10,7 +10,8 @@ from evoarena.worlds.pods.sim.rule_numbers import BOOST, FRICTION, MAX_THRUST, P
 
 _MOMENTUM_TURNS = 4
 _THRUST_ANGLE = math.radians(120)
-_BOOST_DISTANCE, _BOOST_ANGLE = 4000, 0.1
+_BOOST_DISTANCE = 4000
+_BOOST_ANGLE = 0.1
 _LAST_MINUTE = 35  # turns on the clock at which the blocker races too
 
 
@@ -35,7 +36,8 @@ class HeuristicParameters(NamedTuple):
 def _aim(pod: Pod, command: PodCommand, x: float, y: float, drift: float) -> float:
     """Steer for a point against the pod's drift, at full thrust. Gives how far it is from facing that way."""
     command.x, command.y = round(x - drift * pod.vx), round(y - drift * pod.vy)
-    command.thrust, command.kind = MAX_THRUST, THRUST
+    command.thrust = MAX_THRUST
+    command.kind = THRUST
     return abs(shortest_turn(pod.heading, math.atan2(command.y - pod.y, command.x - pod.x)))
 
 
@@ -74,7 +76,10 @@ def _race(pod: Pod, command: PodCommand, course: Course, parameters: HeuristicPa
 @inlined
 def _post(pod: Pod, prey: Pod, course: Course, parameters: HeuristicParameters) -> tuple[float, float, bool]:
     """In front of the first of the prey's checkpoints that the blocker gets to in time, and if that is its next."""
-    from_x, from_y, travelled, last = prey.x, prey.y, 0.0, min(prey.progress + 2, course.finish - 1)
+    from_x = prey.x
+    from_y = prey.y
+    travelled = 0.0
+    last = min(prey.progress + 2, course.finish - 1)
     progress = min(prey.progress, last)
     while True:
         x, y = checkpoint(course, progress)
@@ -83,7 +88,9 @@ def _post(pod: Pod, prey: Pod, course: Course, parameters: HeuristicParameters) 
         if progress == last or own_way + min(parameters.head_start, own_way - parameters.post) < travelled:
             x, y = _towards(x, y, from_x, from_y, parameters.post)
             return x, y, progress == prey.progress
-        from_x, from_y, progress = x, y, progress + 1
+        from_x = x
+        from_y = y
+        progress = progress + 1
 
 
 @kernel

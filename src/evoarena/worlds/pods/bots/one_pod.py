@@ -11,8 +11,10 @@ from evoarena.worlds.pods.sim.rule_numbers import CHECKPOINT_RADIUS, CONTACT, FR
 
 ONE_POD_BOTS = "starter", "heuristic"
 
-_DRIFT_TURNS, _COASTING_TURNS = 3.5, 5
-_BOOST_DISTANCE, _BOOST_DEGREES = 4500, 5
+_DRIFT_TURNS = 3.5
+_COASTING_TURNS = 5
+_BOOST_DISTANCE = 4500
+_BOOST_DEGREES = 5
 _HARD_HIT = 350  # the closing speed at which a shield is worth its cost
 
 
@@ -24,7 +26,8 @@ class OnePodBot:
     def __init__(self, name: str, league: League) -> None:
         if name not in ONE_POD_BOTS:
             raise InputError(f"the {league.name} league's built-in bots are {' and '.join(ONE_POD_BOTS)}, not '{name}'")
-        self._is_starter, self._league = name == "starter", league
+        self._is_starter = name == "starter"
+        self._league = league
         self._before: tuple[complex, complex, complex] | None = None
         self._after: dict[complex, complex] = {}  # each checkpoint's next
         self._has_boosted = False
@@ -34,7 +37,8 @@ class OnePodBot:
         if self._is_starter:
             return [f"{goal_x} {goal_y} {self._league.max_thrust * (abs(degrees) < 90)}"]
         now = place, goal, foe = complex(x, y), complex(goal_x, goal_y), complex(their_x, their_y)
-        (was, last_goal, foe_was), self._before = self._before or now, now
+        (was, last_goal, foe_was) = self._before or now
+        self._before = now
         if goal != last_goal:
             self._after[last_goal] = goal
         velocity, foe_velocity = FRICTION * (place - was), FRICTION * (foe - foe_was)
@@ -48,7 +52,8 @@ class OnePodBot:
         if self._league.has_shields and will_touch and abs(velocity - foe_velocity) > _HARD_HIT:
             power = "SHIELD"
         elif not self._has_boosted and distance > _BOOST_DISTANCE and error < _BOOST_DEGREES:
-            power, self._has_boosted = "BOOST", True
+            power = "BOOST"
+            self._has_boosted = True
         return [f"{round(target.real)} {round(target.imag)} {power}"]
 
     def played(self, moves: list[str]) -> None:

@@ -81,7 +81,8 @@ class TeamPlanner:
         _line_up(memory.record, count, course.finish // count)
 
     def choose(self, pods: Pods, turn: int, asked_at: float) -> list[Move]:
-        record, tables = self._memory.record, self._memory.tables
+        record = self._memory.record
+        tables = self._memory.tables
         # The bot may have skipped turns, or been told that its pods made other moves than its own.
         record["turns"] = turn
         tables["shield"][NOW : NOW + 2] = pods["shield"][:2]

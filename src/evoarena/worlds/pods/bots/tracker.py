@@ -23,7 +23,8 @@ def _miss(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: Cou
     for index in range(PODS):
         trial[index] = before[index]
     for index, which in ((2, guess % len(_GUESSES)), (3, guess // len(_GUESSES))):
-        command, pod = commands[index], trial[index]
+        command = commands[index]
+        pod = trial[index]
         command.kind, share = _GUESSES[which]
         command.thrust = share * course.max_thrust
         command.x, command.y = pod.x + FAR * math.cos(seen[index].heading), pod.y + FAR * math.sin(seen[index].heading)
@@ -46,11 +47,14 @@ def _explain(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: 
             least, best = miss, guess
     _miss(before, seen, trial, commands, course, best, first)
     for index in range(PODS):
-        pod, old, expected = seen[index], before[index], trial[index]
+        pod = seen[index]
+        old = before[index]
+        expected = trial[index]
         passes = (pod.progress - old.progress) % len(course.checkpoints)
         pod.progress = min(old.progress + passes, course.finish)
         pod.clock = (course.clock if passes else old.clock) - 1
-        pod.shield, pod.boost_spent = expected.shield, expected.boost_spent
+        pod.shield = expected.shield
+        pod.boost_spent = expected.boost_spent
         pod.goal_x, pod.goal_y = checkpoint(course, pod.progress)
         if index < 2 and math.cos(expected.heading - pod.heading) > math.cos(math.radians(0.6)):
             pod.heading = expected.heading
@@ -60,8 +64,10 @@ class Tracker:
     """`pods` is the best knowledge of the race, with one's own team first."""
 
     def __init__(self, course: Course) -> None:
-        self._course, self._commands = course, new_commands()
-        self.pods, self.turn = starting_grid(course), -1
+        self._course = course
+        self._commands = new_commands()
+        self.pods = starting_grid(course)
+        self.turn = -1
 
     def see(self, sighting: Sighting) -> None:
         seen = self.pods.copy()
@@ -70,7 +76,8 @@ class Tracker:
         if self.turn >= 0:
             seen["progress"] = goals
             _explain(self.pods, seen, seen.copy(), self._commands, self._course, self.turn == 0)
-        self.pods, self.turn = seen, self.turn + 1
+        self.pods = seen
+        self.turn = self.turn + 1
 
     def played(self, moves: Sequence[Move]) -> None:
         self._commands[:2] = [tuple(move) for move in moves]

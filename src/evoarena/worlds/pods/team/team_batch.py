@@ -112,7 +112,8 @@ class TeamBatch(Batch):
 
     def script(self, name: str, seats: Flags, dice: Dice, actions: Floats) -> None:
         pods = np.repeat(seats, PODS // self.spec.players, axis=1)
-        legal, actions = self._by_pod(self._legal), self._by_pod(actions)
+        legal = self._by_pod(self._legal)
+        actions = self._by_pod(actions)
         team_races.script_heuristic(self._races, pods, HeuristicParameters(), legal, actions)
 
     def draw(self, episode: int) -> Canvas:

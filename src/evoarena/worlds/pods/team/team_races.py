@@ -58,7 +58,8 @@ def _load(races: Races, race: int, pilot: Pilot) -> None:
         pilot.map_x[index], pilot.map_y[index] = races.checkpoints[race, index, 0], races.checkpoints[race, index, 1]
     measure_course(pilot, races.counts[race], LAPS)
     for index in range(PODS):
-        pod, last = races.pods[race, index], races.last_velocities[race, index]
+        pod = races.pods[race, index]
+        last = races.last_velocities[race, index]
         pilot.x[index], pilot.y[index] = pod.x, pod.y
         pilot.vx[index], pilot.vy[index] = pod.vx, pod.vy
         pilot.last_vx[index], pilot.last_vy[index] = last[0], last[1]
@@ -103,7 +104,8 @@ def _command(races: Races, pilot: Pilot, pod: int, actions: Floats) -> None:
     else:
         take_option(pilot, pod, min(max(int(actions[0]), 0), OUTPUT_COUNT - 1))
     write_move(pilot, pod, 0)
-    command, power = races.commands[pod], pilot.power[pod]
+    command = races.commands[pod]
+    power = pilot.power[pod]
     command.x, command.y, command.thrust = pilot.moves[0], pilot.moves[1], pilot.thrust[pod]
     command.kind = SHIELD if power == RAISE_SHIELD else BOOST if power == USE_BOOST else THRUST
 
@@ -127,7 +129,9 @@ def play(
     pilot = as_pilot(races.pilot[0])
     usual = _USUAL_PROGRESS * pilot.max_thrust
     for race in chosen:
-        pods, seated, course = races.pods[race], races.seated[race], _course(races, race, pilot)
+        pods = races.pods[race]
+        seated = races.seated[race]
+        course = _course(races, race, pilot)
         _load(races, race, pilot)
         judged = seated[0], races.orders[race, 2], seated[2], races.orders[race, 0]
         for seat in range(PODS):
@@ -158,7 +162,9 @@ def script_heuristic(
                 continue
             follow_heuristic(races.pods[race], seat // 2, _course(races, race, pilot), parameters, races.commands)
             index = races.seated[race, seat]
-            pod, command, own = races.pods[race, index], races.commands[index], actions[race, seat]
+            pod = races.pods[race, index]
+            command = races.commands[index]
+            own = actions[race, seat]
             angle = shortest_turn(pod.heading, math.atan2(command.y - pod.y, command.x - pod.x))
             turn = min(max(angle / MAX_TURN, -1.0), 1.0) * races.mirrors[race, index]
             thrust = command.thrust / pilot.max_thrust
