@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-TeamLeague = Annotated[str | None, Option(metavar="gold|legend", help="By default the team's own, or else legend.")]
-
 
 @app.command(epilog="Example: evoarena pods train --for 10m --run runs/team")
 @training_command
 def train(
     training: TrainingOptions,
-    league: TeamLeague = None,
+    league: Annotated[
+        str | None, Option(metavar="gold|legend", help="The league to train in; for a new run, legend by default.")
+    ] = None,
     from_agent: Annotated[
-        str | None, Option("--from", metavar="AGENT", help="Start from this team's weights, or from champion's.")
+        str | None, Option("--from", metavar="AGENT", help="Start from a team's run or file, or champion.")
     ] = None,
     json: options.Json = False,
 ) -> None:
-    """Train a team of pods by self-play; for a minute, unless told otherwise. Its run is then a BOT."""
+    """Train a team of pods by self-play, for a minute by default. The run folder then works as a BOT."""
     with training.arguments(_team_status) as chosen:
         result = evoarena.pods.train(league=league, from_agent=from_agent, **chosen)
     games.report(result, json)
@@ -52,9 +52,11 @@ def export(
     agent: Annotated[str, Argument(help="A run of `pods train`, an agent file, or champion.")],
     to: Annotated[str, Option(metavar="python|cpp", help="The language.")],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
-    league: TeamLeague = None,
+    league: Annotated[
+        str | None, Option(metavar="gold|legend", help="The league to submit to; by default the team's own, or legend.")
+    ] = None,
     search_ms: Annotated[
-        float | None, Option(help="For how long a C++ entry searches in each turn; 40 by default, and 0 for no search.")
+        float | None, Option(help="How long a C++ entry searches in each turn: 40 by default, or 0 for no search.")
     ] = None,
     force: options.Force = False,
     json: options.Json = False,
@@ -73,14 +75,18 @@ def tune(
     bot: Annotated[str, Argument(metavar="BOT", help="A script, or a command in quotes.")],
     params: Annotated[
         list[str],
-        Option("--param", metavar="NAME=LOW:HIGH", help="An environment variable; add :int if whole. Repeatable."),
+        Option(
+            "--param",
+            metavar="NAME=LOW:HIGH",
+            help="An environment variable to tune; add :int for whole numbers. Repeatable.",
+        ),
     ],
-    against: Annotated[str | None, Option(metavar="BOT", help="The opponent; by default the bot as it is.")] = None,
+    against: Annotated[str | None, Option(metavar="BOT", help="The opponent; by default the untuned bot.")] = None,
     league: Annotated[str | None, Option(metavar="bronze|silver|gold|legend", help="legend by default.")] = None,
-    check_games: Annotated[int, Option(help="Fresh games of the result against the bot as it is.")] = 100,
+    check_games: Annotated[int, Option(help="How many fresh games the tuned bot plays against the untuned.")] = 100,
     json: options.Json = False,
 ) -> None:
-    """Evolve the constants of your own bot; for a minute, unless told otherwise. Ctrl-C saves and stops."""
+    """Evolve the constants of your own bot, for a minute by default. Ctrl-C saves and stops."""
     with training.arguments(_tuning_status) as chosen:
         result = evoarena.pods.tune(bot, params, against=against, league=league, check_games=check_games, **chosen)
     check = result.check

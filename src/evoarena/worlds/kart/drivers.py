@@ -25,7 +25,7 @@ _CHANNELS: dict[str, list[tuple[Sequence[str], Sequence[str]]]] = {
     "kart": [(kart_channels.SENSES, kart_channels.ACTIONS)],
     RACER: [(racing.SENSES, racing.ACTIONS), (racing.SENSES[: racing.FIRST_SENSE_COUNT], racing.ACTIONS)],
 }
-_RACERS_PATIENCE = 15.0  # seconds; it gets back to the road by itself in half of that
+_RACERS_PATIENCE = 15.0  # seconds until a stuck racer is put back; it recovers by itself in half that time
 
 
 def shipped_agent(name: str) -> Agent:
@@ -35,7 +35,7 @@ def shipped_agent(name: str) -> Agent:
 
 
 def load_agent(source: AgentSource) -> Agent:
-    """A kart agent or a racer from a run folder or an agent file, or one that ships: "champion" or "racer"."""
+    """Load a kart agent or a racer from a run folder or an agent file, or by a shipped name: "champion" or "racer"."""
     agent = load_any_agent(source)
     if (agent.senses, agent.actions) not in _CHANNELS.get(agent.world, ()) or agent.inputs or agent.outputs:
         raise InputError(f"the agent is of the world '{agent.world}', and does not have the kart's senses and actions")
@@ -44,7 +44,10 @@ def load_agent(source: AgentSource) -> Agent:
 
 @dataclass(frozen=True, eq=False)
 class Driver:
-    """A network, its share of the controls, and the rules and cars that it is used to. Only a racer has `dials`."""
+    """A network, with the rules and cars that it was trained for.
+
+    `authority` is the network's share of the controls, and is 0 for the teacher. Only a racer has `dials`.
+    """
 
     network: Network
     genome: Floats
@@ -100,14 +103,14 @@ class Driver:
         return racing.sense_groups(self.network.inputs) if self.is_racer else kart_channels.SENSE_GROUPS
 
     def car_for(self, source: CarSource | None, notify: Notify) -> Car:
-        """That car, or without one its own."""
+        """Load the car from `source`, or without one give the driver's own. Warns of a car it was not trained for."""
         car = self.car if source is None else load_car(source)
         if self.authority and (unknown := self.cars.beyond(car)):
             notify(f"The agent was not trained for this car, and may drive it badly: {unknown}.")
         return car
 
     def dialled(self, **dials: float | None) -> Self:
-        """With those of its dials set that are not None."""
+        """A copy of the driver with these dials set. A dial that is None stays as it is."""
         given = {name: value for name, value in dials.items() if value is not None}
         for name, value in given.items():
             if not self.is_racer:

@@ -25,7 +25,7 @@ _DECK_SECONDS = 3600
 
 
 class Seat:
-    """One kart's driver, or None for a person, with what it last sensed and decided, and its time at the finish."""
+    """One kart's driver, with its latest senses and actions and its finishing time. A person's `driver` is None."""
 
     def __init__(self, driver: Driver | None) -> None:
         self.sight: Floats = np.ones(driver.network.inputs if driver else 0, np.float32)
@@ -44,14 +44,17 @@ class Seat:
         self.reconsider()
 
     def reconsider(self) -> None:
-        """Take the last decision again from the same memory, as the seat's sight is now."""
+        """Redo the last decision from the memory before it, with the seat's present `sight`."""
         if self._before and self.driver:
             self.brain = self._before.copy()
             self.brain.step(self.senses * self.sight, out=self.actions[: self.driver.network.outputs])
 
 
 class Exhibition:
-    """The first network's rules and car hold for all. Karts respawn, and drive on after any set `laps`."""
+    """A race under the rules and in the car of the first driver that has a network.
+
+    Stuck karts respawn. If `laps` is set, karts drive on after they finish.
+    """
 
     def __init__(
         self,
@@ -112,7 +115,7 @@ class Exhibition:
             self._actions[:, kart] = seat.actions
             seat.actions[KartAction.COMMIT] = 0  # or a slow decider would answer the next question unseen
         self.wave.step(self._actions)
-        self._wave_the_flag()
+        self._record_finishes()
         self._decide()
 
     def replace(self, kart: int, driver: Driver) -> None:
@@ -120,8 +123,8 @@ class Exhibition:
         self.seats[kart].take(driver)
         self.seats[kart].reconsider()
 
-    def _wave_the_flag(self) -> None:
-        """The teacher takes over from a person who has finished, so that their kart is in nobody's way."""
+    def _record_finishes(self) -> None:
+        """Record who has just finished. The teacher then drives a person's kart, so that it is in nobody's way."""
         race, rules = self.wave.state["race"], self.wave.state["rules"]
         for kart, seat in enumerate(self.seats):
             if self.laps and seat.finish is None and race["laps"][kart] >= self.laps:

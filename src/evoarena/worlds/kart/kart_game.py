@@ -37,7 +37,7 @@ _SCORING = KartSettings()
 
 
 def kart_spec(rules: GameSettings, seconds: float, karts: int = 1) -> Spec:
-    """The scores of the answers are logits, and so have no bounds."""
+    """The kart's Spec. The actions that score the answers are logits, so they have no bounds."""
     return Spec(
         name="kart",
         senses=SENSES,
@@ -82,7 +82,7 @@ class KartBatch(WaveBatch):
 
 
 class KartGame(Game):
-    """An episode is a minute alone on a new track, and its return is the score of a validation.
+    """An episode is a minute alone on a new track, and its return is the score that validation uses.
 
     The episode's seed decides the track, the questions and the voice.
     """
@@ -92,7 +92,7 @@ class KartGame(Game):
     spec = kart_spec(GameSettings(), _SECONDS)
 
     def __init__(self, tracks: Sequence[Track] = (), rules: GameSettings | None = None) -> None:
-        """`tracks` are those to train on, and `rules` are those of its batches."""
+        """`tracks` are for training, and `rules` apply to the game's batches."""
         self.tracks = tracks
         self._rules = rules or GameSettings()
         self.spec = kart_spec(self._rules, _SECONDS)

@@ -38,8 +38,8 @@ _STRIDE = 600 * TICKS_PER_SECOND  # ticks between chances to be interrupted
 class Evaluation:
     """What a driver did. `best_lap_s` is None without a whole lap; the shares are from 0 to 1.
 
-    `passed` counts the rivals that were behind it when its laps ended, and `contacts` the times that it
-    touched one at a closing speed above 2 m/s.
+    `passed` counts the rivals that were behind the driver when its laps ended. `contacts` counts the times that it
+    touched a rival at a closing speed above 2 m/s.
     """
 
     track: str
@@ -80,16 +80,16 @@ def evaluate(
     force: bool = False,
     notify: Notify = log,
 ) -> Evaluation:
-    """Drive `laps` with an agent (an Agent, a run folder, a file, "champion", "racer" or "teacher") alone in control.
+    """Let an agent drive `laps` unaided. It is an Agent, a run folder, a file, "champion", "racer" or "teacher".
 
     Questions come at the rate that the agent was trained with, or one every `question_seconds`. With `questions`,
     exactly that many are asked, and the kart drives on after its laps, respawning if it must, until the last has
     closed. `blind` names sense groups to zero. Up to seven `rivals` start ahead: teachers, with a top speed of
     `rival_speed` m/s. `telemetry` is a CSV file to write, and `force` lets it replace any file.
 
-    All drive the `car`: a Car, its file or its values; by default the one that the agent was trained for. Then
-    `rival_speed` / 40 is the rivals' share of its top speed. `pace` and `aggression` are a racer's dials, from 0 to 1.
-    Raises InputError for bad input.
+    Every driver has the same `car`, given as a Car, its file or its values. The default is the car that the agent was
+    trained for. The rivals' top speed is `rival_speed` / 40 times that of the car. `pace` and `aggression` are a
+    racer's dials, from 0 to 1. Raises InputError for bad input.
     """
     tracks = load_tracks(track)
     if len(tracks) != 1:

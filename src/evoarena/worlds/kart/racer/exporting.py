@@ -1,4 +1,4 @@
-"""What a racer's export holds beside its network: the code of its senses, and recorded ones to check them against."""
+"""The `Race` class in a racer's export, which computes the senses, and recorded senses for its self-test."""
 
 import ast
 import inspect
@@ -23,7 +23,7 @@ _DECISIONS_BETWEEN = 25
 
 _TEST = f'''
 def _check_senses(self) -> float:
-    """Three cars on a small circuit, and what the last of them sensed in evoarena."""
+    """Place three cars on a small circuit, and compare the last car's senses with those that evoarena recorded."""
     race: Race = Race(self._TEST_TRACK, {_CARS})
     worst = 0.0
     cars: Doubles = self._TEST_CARS
@@ -37,19 +37,19 @@ def _check_senses(self) -> float:
 
 
 def centreline_of(track: Track) -> Doubles:
-    """As `Race` takes it, measured from the track's origin as the karts' places are."""
+    """The centreline in the form that `Race` takes. Like the karts' positions, it is relative to the track's origin."""
     return np.column_stack([track.centre - track.origin, track.left, track.right]).ravel()
 
 
 def states_of(race: Exhibition) -> Doubles:
-    """A row for each kart, as `Race.update` takes it."""
+    """Each kart's state, as a row of the arguments of `Race.update`."""
     body = race.wave.state["body"]
     heading = np.arctan2(body["heading_y"], body["heading_x"], dtype=float)
     return np.column_stack([body["x"], body["y"], heading, body["vx"], body["vy"], body["yaw_rate"]])[: len(race.seats)]
 
 
 def car_tables(cars: KnownCars) -> dict[str, Constant]:
-    """The constants of `Race`: the racer's usual car, and for each kind of car and each value, what the racer knows."""
+    """The constants of `Race`: the racer's usual car, and the trained range and a warning for each value of a car."""
     least, most, unknown = [], [], []
     for (kind, ranges), name in itertools.product(zip(_KINDS, cars, strict=True), VALUES):
         low, high = ranges.get(name, (0.0, -1.0))
@@ -64,7 +64,7 @@ def car_tables(cars: KnownCars) -> dict[str, Constant]:
 
 
 def _race_source(senses: int) -> str:
-    """One class with the methods of `Race` and of its bases."""
+    """The source of one class that has the methods of `Race` and of its bases."""
     race, *bases = (ast.parse(inspect.getsource(part)).body[0] for part in Race.__mro__[:-1])
     assert isinstance(race, ast.ClassDef)
     methods = [node for part in (race, *bases) for node in ast.walk(part) if isinstance(node, ast.FunctionDef)]

@@ -1,4 +1,4 @@
-"""A field of distinct rivals from one racer, by its two dials."""
+"""A field of distinct rivals, made from one racer by varying its pace and aggression."""
 
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,7 @@ class Rival(NamedTuple):
     aggression: float
 
 
-# From the front of the grid, with pace as a share of the difficulty's range. The quickest have others to pass.
+# Listed from the front of the grid, so the quickest have others to pass. Pace is a share of the difficulty's range.
 _RIVALS = (
     Rival("Tortoise", 0.0, 0.1),
     Rival("Badger", 0.45, 1.0),
@@ -36,6 +36,6 @@ def middle_pace(difficulty: Difficulty) -> float:
 
 
 def rivals(difficulty: Difficulty) -> list[Rival]:
-    """One for each place on the grid."""
+    """A rival for each place on the grid."""
     slowest, fastest = _PACES[difficulty]
     return [rival._replace(pace=round(slowest + rival.pace * (fastest - slowest), 3)) for rival in _RIVALS]

@@ -1,4 +1,4 @@
-"""How the search is laid over a racer's network: it takes a left bend as the mirror image of a right one."""
+"""How evolution's genes map to a racer's weights, which are tied so that left and right bends are mirror images."""
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from evoarena.worlds.kart.racer.racer_channels import (
 )
 from evoarena.worlds.kart.racer.racer_settings import RacerSettings
 
-_FIRST_BIASES = 0.0, 1.5, -3.0  # on the throttle and off the brake, since a car that stands has nothing to learn from
+_FIRST_BIASES = 0.0, 1.5, -3.0  # start with throttle and no brake, since a car that stands still learns nothing
 _FIRST_SPREAD = 0.3
-_CREDIT = {"alone": 1.0, "cars": 1.0, "recovery": 0.5, "traffic": 1.0}  # of each part of the fitness
+_CREDIT = {"alone": 1.0, "cars": 1.0, "recovery": 0.5, "traffic": 1.0}  # the weight of each part of the fitness
 _VERSATILE_CREDIT = {"alone": 1.5, "cars": 0.8, "recovery": 0.9, "traffic": 1.7, "tight": 1.0}
 _VERSATILE_CREDIT |= {"turn_rate": 0.7, "arcade": 1.0}
 _TEACHING_PARTS = {
@@ -25,7 +25,8 @@ _TEACHING_PARTS = {
     "steering": ["cars", "turn_rate", "recovery"],
     "drift": ["turn_rate", "arcade", "recovery"],
 }
-"""The weights on these groups of senses learn only from the parts of the fitness in which the senses say much."""
+"""The weights on each of these sense groups learn only from the listed parts of the fitness, where the group matters.
+"""
 
 
 def parts_of(settings: RacerSettings) -> dict[str, float]:
@@ -41,7 +42,8 @@ def encoding_of(network: Network) -> Encoding:
     network.matrices(gain)[-1][:, 1:] = 3
     network.matrices(gain)[0][sense_groups(network.inputs)["rivals"]] = 1.5
     network.matrices(gain)[0][RacerSense.TOP_SPEED : RacerSense.OVER_PACE] = 0.5
-    if network.inputs > FIRST_SENSE_COUNT:  # pace then acts through `over_pace` alone, so more of it never holds back
+    if network.inputs > FIRST_SENSE_COUNT:
+        # Pace acts only through the sense `over_pace`, so that a higher pace is never slower.
         network.matrices(gain)[0][RacerSense.PACE] = 0
         network.matrices(gain)[0][[RacerSense.STEER_LAG, RacerSense.ON_OFF]] = 0.4
     senses = Mirror(SENSE_MIRROR.partner[: network.inputs], SENSE_MIRROR.sign[: network.inputs])

@@ -1,4 +1,4 @@
-"""A racer's senses and actions, defined once. Positive is to the car's left. docs/racers.md has their formulas."""
+"""A racer's senses and actions. Positive is to the car's left. portable/race.py has the senses' formulas."""
 
 from enum import IntEnum
 
@@ -55,7 +55,7 @@ class RacerSense(IntEnum):
 
 SENSES = tuple(sense.name.lower() for sense in RacerSense)
 SENSE_COUNT = len(SENSES)
-FIRST_SENSE_COUNT = RacerSense.CHASED.value  # a racer of version 0.2.0 has only these
+FIRST_SENSE_COUNT = RacerSense.CHASED.value  # a racer of version 0.2.0 has only the senses before CHASED
 ACTIONS = ("steer", "throttle", "brake")
 ACTION_ACTIVATIONS = ("tanh", "tanh", "sigmoid")
 ACTION_COUNT = len(ACTIONS)
@@ -73,7 +73,7 @@ _GROUPS = {
 
 
 def sense_groups(count: int) -> dict[str, list[int]]:
-    """For a racer that has the first `count` senses."""
+    """The indices of the senses in each group, for a racer that has only the first `count` senses."""
     groups = {name: [sense for sense in senses if sense < count] for name, senses in _GROUPS.items()}
     return {name: senses for name, senses in groups.items() if senses}
 

@@ -1,4 +1,4 @@
-"""What a racer earns, from the final state of waves. Each function has a value for every kart."""
+"""A racer's fitness, computed from the final state of waves. Each function gives a value for every kart."""
 
 import numpy as np
 
@@ -8,14 +8,14 @@ from evoarena.worlds.kart.sim.simulator import Waves
 from evoarena.worlds.kart.sim.wave_state import DT
 from evoarena.worlds.kart.skills.beats import Numbers
 
-_SPEEDING_COST = 3.0  # for a metre gained beyond its pace
-_HIT_COST = 45.0  # for touching a barrier, or another car hard
+_SPEEDING_COST = 3.0  # for each metre gained by driving faster than the pace allows
+_HIT_COST = 45.0  # for each hit on a barrier, and each hard contact with another car
 RACING_SPEED = 10.0
 RACING_ANGLE = np.radians(30)
 
 
 def driving(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> Numbers:
-    """In metres, as the kart would cover them, less what was done wrong."""
+    """Progress in metres, scaled to allow for the car's top speed, less the cost of faults times `strictness`."""
     race = waves["race"]
     gained = (race["progress"] - _SPEEDING_COST * race["speeding"]) * np.sqrt(TOP_SPEED / waves["body"]["top_speed"])
     faults = (
@@ -39,7 +39,11 @@ def places_gained(waves: Waves) -> Numbers:
 
 
 def racing(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> Numbers:
-    """A contact costs both cars, and the one behind more. Blame alone makes it ruthless, and no blame timid."""
+    """Driving fitness, plus a reward for places gained, less the costs of blame and crowding.
+
+    A contact costs both cars, and the car behind more. With blame alone a racer becomes ruthless, and without blame it
+    becomes timid.
+    """
     race = waves["race"]
     aggression = waves["dials"]["aggression"]
     manners = settings.blame_cost * race["blame"] + settings.crowding_cost * 2 * (1 - aggression) * race["crowding"]
@@ -48,9 +52,9 @@ def racing(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> Nu
 
 
 def recovering(waves: Waves) -> Numbers:
-    """Metres count for less the more there are, since what matters is that every car gets going.
+    """Fitness after a mishap. Each further metre counts for less, since what matters is that every car gets going.
 
-    Pushing against a barrier costs, or it would never find out that reversing helps.
+    Pushing against a barrier has a cost, or the racer would never find out that reversing helps.
     """
     race = waves["race"]
     metres = race["road_progress"] + 0.3 * race["progress"] - _SPEEDING_COST * race["speeding"]
@@ -59,7 +63,7 @@ def recovering(waves: Waves) -> Numbers:
 
 
 def is_racing(waves: Waves) -> np.typing.NDArray[np.bool]:
-    """On the road, at 10 m/s or more, and going the right way within 30°."""
+    """Whether each kart is on the road, at 10 m/s or more, and moving within 30° of the road's direction."""
     body, here = waves["body"], waves["place"]["here"]
     along = body["vx"] * here["tangent_x"] + body["vy"] * here["tangent_y"]
     speed = np.hypot(body["vx"], body["vy"])

@@ -59,7 +59,10 @@ def _score(waves: Waves) -> Numbers:
 
 
 class RacerBatch(WaveBatch):
-    """A wave holds four episodes, since each has a teacher too. `driver` gives the rules and the car."""
+    """A batch of racer episodes under the rules and in the car of `driver`.
+
+    A wave of eight karts holds four episodes, since each episode has a teacher too.
+    """
 
     def __init__(self, spec: Spec, count: int, driver: Driver) -> None:
         super().__init__(spec, count, np.flatnonzero(_IS_AHEAD == 0)[:, None], driver.game.decision_ticks)
@@ -73,14 +76,14 @@ class RacerBatch(WaveBatch):
 
 
 class RacerGame(Game):
-    """An episode is a minute on a new track, from behind a teacher. Its return is the fitness in traffic, a second."""
+    """An episode is a minute on a new track, starting behind a teacher. The return is traffic fitness per second."""
 
     world = RACER
     least_gain = 5.0
     spec = _spec(_USUAL.decisions_per_second, SENSE_COUNT)
 
     def __init__(self, tracks: Sequence[Track] = (), driver: Driver | None = None) -> None:
-        """`tracks` are those to train on. Batches have the rules and the car of `driver`, or of the shipped racer."""
+        """`tracks` are for training. Batches use the rules and the car of `driver`, by default the shipped racer."""
         self.tracks = tracks
         self._driver = driver
         if driver:

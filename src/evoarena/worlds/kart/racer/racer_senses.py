@@ -1,6 +1,6 @@
-"""What a racer perceives. Most senses are shares of its car's limits, so that one network can drive any car.
+"""What a racer perceives. Most senses are shares of the car's limits, so that one network can drive any car.
 
-portable/ has the same for one car in plain code, which the exports are made from.
+portable/ computes the same senses for one car at a time, in the plain code that exports are made from.
 """
 
 from evoarena.kernels.compiler import inlined, kernel
@@ -26,11 +26,11 @@ from evoarena.worlds.kart.sim.placing import along_lap, lead_of
 from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE, Body, TrackPosition, WaveState
 from evoarena.worlds.kart.tracks.atlas import AtlasRow
 
-FURTHEST = 145.0  # m that any sense looks ahead
-_EDGE = 0.7  # m from the road's edge, within which a racer is at it
+FURTHEST = 145.0  # m; no sense looks further ahead
+_EDGE = 0.7  # m; a racer that is nearer than this to the road's edge counts as at the edge
 _SLIDE_GAIN = 4.0  # per second: how fast a turn-rate car should reach the slide that a bend needs
-_CHASE = 20.0  # m behind, within which a car is sensed
-WIDE_BERTH = 2.5  # m between the sides of two cars, beyond which neither minds the other
+_CHASE = 20.0  # m; a car behind is sensed within this gap
+WIDE_BERTH = 2.5  # m between the sides of two cars, beyond which they do not count as crowding
 
 
 @inlined
@@ -40,7 +40,7 @@ def _ramp(value: Lanes) -> Lanes:
 
 @inlined
 def _facing_barrier(wave: WaveState) -> tuple[Lanes, Lanes]:
-    """On the left and on the right: 1 if it is near and the nose points at it."""
+    """How much the car faces the left barrier and the right one: 1 if it is near and the nose points at it."""
     body, place, here = wave.body, wave.place, wave.place.here
     turned = body.heading_y * here.tangent_x - body.heading_x * here.tangent_y
     left = _ramp(0.5 * (place.offset - here.left - 0.7)) * _ramp(2.0 * turned - 0.3)
@@ -49,7 +49,7 @@ def _facing_barrier(wave: WaveState) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _ahead(place: TrackPosition, atlas: Floats, row: int, distance: Lanes) -> Lanes:
-    """A row of the atlas, so far along the centreline."""
+    """The value in a row of the atlas, `distance` metres ahead along the centreline."""
     stations = place.fraction + minimum(distance, FURTHEST) / place.spacing
     column = place.first + place.station + floor(stations)
     before = gather(atlas, row, column)
@@ -58,7 +58,10 @@ def _ahead(place: TrackPosition, atlas: Floats, row: int, distance: Lanes) -> La
 
 @inlined
 def _aim(wave: WaveState, atlas: Floats, distance: Lanes, course: tuple[Lanes, Lanes], cover: Lanes) -> Lanes:
-    """The curvature of the arc to the racing line so far ahead, or by the share `cover` to the defensive line."""
+    """The curvature of the arc to the racing line, `distance` metres ahead.
+
+    `cover` moves the target from the racing line, at 0, to the defensive line, at 1.
+    """
     body, place = wave.body, wave.place
     x = _ahead(place, atlas, AtlasRow.LINE_X.value, distance) - body.x
     y = _ahead(place, atlas, AtlasRow.LINE_Y.value, distance) - body.y
@@ -71,9 +74,10 @@ def _aim(wave: WaveState, atlas: Floats, distance: Lanes, course: tuple[Lanes, L
 
 @inlined
 def _margin(body: Body) -> Lanes:
-    """The share of its speed in a bend that a car gives up for being hard to drive.
+    """The share of its cornering speed that a car gives up for being hard to drive.
 
-    That is a car with late or on-off steering, and one on tyres that is faster than the kart or stronger for its grip.
+    Late or on-off steering makes a car hard to drive. On tyres, so does more top speed than the kart has, or more
+    engine for its grip.
     """
     faster = body.top_speed * (1 / 40)
     power = 0.08 * _ramp(faster - 1.0) + 0.025 * clip(faster * body.engine / body.grip - 0.7, 0.0, 3.0)
@@ -82,7 +86,7 @@ def _margin(body: Body) -> Lanes:
 
 @inlined
 def _safe_speed(wave: WaveState, atlas: Floats, row: int) -> Lanes:
-    """The speed from which the bends to come can be made."""
+    """The highest speed at which the car can still make the coming bends."""
     body = wave.body
     radius = _ahead(wave.place, atlas, row, spread(0.0))
     speed = sqrt(cornering(body) * radius)
@@ -91,13 +95,13 @@ def _safe_speed(wave: WaveState, atlas: Floats, row: int) -> Lanes:
 
 @inlined
 def _narrowness(place: TrackPosition) -> Lanes:
-    """0 on a road of 10 m or more, and 1 on one of 4 m."""
+    """How narrow the road is: 0 at a width of 10 m or more, and 1 at 4 m."""
     return _ramp((10.0 - place.here.left - place.here.right) * (1 / 6))
 
 
 @inlined
 def _reversal(place: TrackPosition, atlas: Floats) -> Lanes:
-    """1 in a bend that is followed at once by one the other way."""
+    """How much this is an S-bend: 1 where a bend the other way follows at once."""
     row = AtlasRow.LINE_CURVATURE.value
     here = _ahead(place, atlas, row, spread(0.0))
     near, far = _ahead(place, atlas, row, spread(35.0)), _ahead(place, atlas, row, spread(60.0))
@@ -106,7 +110,7 @@ def _reversal(place: TrackPosition, atlas: Floats) -> Lanes:
 
 @inlined
 def _short_cut(place: TrackPosition, atlas: Floats, distance: Lanes) -> Lanes:
-    """The change of curvature that would reach the inside of the bend within that distance."""
+    """The extra curvature that would take the car to the inside of the bend within `distance`."""
     side = clip(300.0 * _ahead(place, atlas, AtlasRow.LINE_CURVATURE.value, distance), -1.0, 1.0)
     room = where(side > 0.0, place.here.left - place.offset, place.here.right + place.offset) - 1.5
     return 2.0 * side * clip(room, 0.0, 8.0) / (distance * distance)
@@ -126,9 +130,10 @@ def _sense_edges(wave: WaveState, senses: Floats) -> None:
 
 @inlined
 def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes, cover: Lanes) -> None:
-    """The groups motion, line, car and dials, and if the racers have them, steering and drift.
+    """Fill the sense groups motion, line, car and dials, and for versatile racers also steering and drift.
 
-    Senses of steering are scaled by `lever`, so that in any car they are about the steer that they call for.
+    `early` is the safe speed with early, gentle braking, and `cover` is as `_defend` gives it. Curvatures are
+    multiplied by `lever`, which turns them into roughly the steer that this car needs for them.
     """
     body = wave.body
     place = wave.place
@@ -138,8 +143,8 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
     sideways = body.vy * body.heading_x - body.vx * body.heading_y
     speed = abs(forward) + 3.0
     grip = cornering(body)
-    usage = (speed * speed + 40.0) / grip  # a curvature times this is about the share of the grip that it takes
-    second = 0.6 * speed + 0.12 * usage  # the kart's metres a second; a faster or more slippery car looks further
+    usage = (speed * speed + 40.0) / grip  # curvature * usage is roughly the share of the grip that a bend takes
+    second = 0.6 * speed + 0.12 * usage  # metres of look-ahead for one second; more for a fast or slippery car
     lever = usage
     turning = body.yaw_rate * speed / body.grip
     course = (body.heading_x, body.heading_y)
@@ -181,7 +186,7 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
     store(senses, RacerSense.TOO_FAST_SOON, clip(3.0 * (forward / early - 1.0), -1.0, 2.0) + 1.0)
     store(senses, RacerSense.STRAIN, where(by_rate, 0.0, 2.0 * strain))
 
-    power = where(by_rate, 0.4, 1.0)  # turn-rate cars have far more of it
+    power = where(by_rate, 0.4, 1.0)  # scales down the far greater engine and grip of turn-rate cars
     store(senses, RacerSense.TOP_SPEED, body.top_speed * (1 / 40) - 1.0)
     store(senses, RacerSense.ENGINE, minimum(power * body.engine * (1 / 8) - 1.0, 1.0))
     store(senses, RacerSense.GRIP, minimum(power * grip * (1 / 12) - 1.0, 0.7))
@@ -202,15 +207,16 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
 
 @inlined
 def _speed_limit(wave: WaveState, atlas: Floats, safe: Lanes) -> Lanes:
-    """The speed that its pace allows here.
+    """The speed that the racer's pace allows here.
 
-    At pace 1, a car that is as easy as the kart may go a little over the safe speed, but a little under it in a slow
-    bend that is narrow or bends back. A turn-rate car with much grip may go well over, since sliding slows it down.
+    At pace 1, a car that is as easy to drive as the kart may go a little over the safe speed. It must stay a little
+    under in a slow bend that is narrow or part of an S-bend. A turn-rate car with much grip may go well over the safe
+    speed, since sliding slows it down.
     """
     body = wave.body
     pace = wave.dials.pace
     flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(body)) * _ramp(0.5 * body.grip - 5.0)
-    in_slow_bends = spread(0.09)  # a racer of version 0.2.0 goes further over in those, and runs wide
+    in_slow_bends = spread(0.09)  # a racer of version 0.2.0 may go further over in slow bends, and runs wide
     if wave.rules.racer_senses > FIRST_SENSE_COUNT:
         tightness = maximum(_narrowness(wave.place), _reversal(wave.place, atlas))
         in_slow_bends = where(wave.dials.is_versatile > 0.0, -0.07 * tightness, in_slow_bends)
@@ -232,7 +238,10 @@ def _add(senses: Floats, row: int, value: Lanes) -> None:
 
 @kernel
 def _sense_rivals(wave: WaveState, senses: Floats) -> None:
-    """Each rival counts by how soon it will be reached. A less aggressive racer takes rivals to be wider."""
+    """Sense the cars ahead and beside. A rival counts more the sooner the racer will reach it.
+
+    A less aggressive racer takes rivals to be wider.
+    """
     body, place, here = wave.body, wave.place, wave.place.here
     along = body.vx * here.tangent_x + body.vy * here.tangent_y
     across = body.vy * here.tangent_x - body.vx * here.tangent_y
@@ -264,10 +273,11 @@ def _sense_rivals(wave: WaveState, senses: Floats) -> None:
 
 @kernel
 def _defend(wave: WaveState, senses: Floats, haste: Lanes) -> Lanes:
-    """Sense the cars behind, and perhaps begin the one move that covers the nearest. Gives how far that move holds now.
+    """Sense the cars behind, and perhaps begin a defensive move that covers the nearest attacker.
 
-    `haste` is the speed as a share of that from which it should brake soon. A move begins only on a straight, with no
-    car beside, and in time for the car behind to react. The next must wait for three times its length.
+    Gives `cover`, from 0 on the racing line to 1 on the defensive line. `haste` is the car's speed divided by the speed
+    at which it should brake soon. A move begins only on a straight, with no car beside, and in time for the car behind
+    to react. The next move cannot begin until the car has driven three times the length of this one.
     """
     body, place, here, defence = wave.body, wave.place, wave.place.here, wave.defence
     along = body.vx * here.tangent_x + body.vy * here.tangent_y
@@ -305,7 +315,7 @@ def _defend(wave: WaveState, senses: Floats, haste: Lanes) -> Lanes:
 
 @kernel
 def sense_race(wave: WaveState, atlas: Floats, senses: Floats) -> None:
-    """Fill the first rows of `senses` with a racer's."""
+    """Fill the first rows of `senses` with a racer's senses."""
     body = wave.body
     count = wave.rules.racer_senses
     cover = spread(0.0)
@@ -323,8 +333,8 @@ def sense_race(wave: WaveState, atlas: Floats, senses: Floats) -> None:
 
 
 @kernel
-def steward(wave: WaveState, atlas: Floats) -> None:
-    """Tally, for one decision, how each racer keeps to its pace, and keeps off edges, barriers and others."""
+def tally_conduct(wave: WaveState, atlas: Floats) -> None:
+    """Add one decision's speeding, edging, pushing and crowding to each racer's record."""
     body = wave.body
     place = wave.place
     race = wave.race

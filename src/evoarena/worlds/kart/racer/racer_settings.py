@@ -15,7 +15,7 @@ from evoarena.worlds.kart.sim.car import LIMITS, TURN_RATE_VALUES, Car, KnownCar
 from evoarena.worlds.kart.sim.wave_state import TICKS_PER_SECOND
 
 RACER: Final = "racer"
-_MOST_POWER = 50.0  # m/s², of any car's engine and grip
+_MOST_POWER = 50.0  # m/s²; the most engine or grip that a car can have
 
 Range = tuple[float, float]
 Waves = Annotated[int, Field(ge=1, le=64)]
@@ -81,7 +81,7 @@ class RacerSettings(EvolutionSettings):
 
     @property
     def cars(self) -> KnownCars:
-        """A turn-rate car may have up to `turn_rate_power` times the engine and the grip of one on tyres."""
+        """The cars to train for. A turn-rate car may have `turn_rate_power` times the engine and grip of tyres."""
         with_tyres = {name: getattr(self, f"{name}_range") for name in (*LIMITS, "steer_lag")}
         with_tyres["on_off"] = float(self.on_off_share == 1), float(self.on_off_share > 0)
         with_turn_rate = with_tyres | {name: getattr(self, f"{name}_range") for name in TURN_RATE_VALUES}
@@ -92,7 +92,7 @@ class RacerSettings(EvolutionSettings):
 
     @property
     def game(self) -> GameSettings:
-        """No racer is put back on the road in training: it has to get there."""
+        """The rules in training. A stuck racer is never put back on the road, so it must learn to get there."""
         return GameSettings.parse({"decisions_per_second": self.decisions_per_second, "patience_seconds": 3600})
 
     @property

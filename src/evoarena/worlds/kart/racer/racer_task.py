@@ -1,4 +1,4 @@
-"""A racer as something to evolve: each epoch's starts, its past selves, and the fixed validation set."""
+"""The task that evolves a racer: each epoch's starts, the pool of past selves, and the fixed validation set."""
 
 import collections
 from collections.abc import Sequence
@@ -33,12 +33,13 @@ from evoarena.worlds.kart.tracks.generator import racing_tracks, tight_tracks, w
 from evoarena.worlds.kart.tracks.stored_tracks import keep_tracks
 from evoarena.worlds.kart.tracks.track import Track
 
-_POOL_SIZE, _POOL_EPOCHS = 4, 100  # past selves, and the epochs from one to the next
+_POOL_SIZE = 4  # past selves that are kept as rivals
+_POOL_EPOCHS = 100  # from one past self to the next
 _RECOVERY_SECONDS = 8
 _VALIDATION_SECONDS = 100
 _VALIDATION_TRACKS = 32
-_LENIENT_EPOCHS = 100  # over which faults come to cost in full; at once, standing still would be best
-_CARE = {"cars": 3, "arcade": 0.4, "tight": 2, "turn_rate": 2}  # multiplies the faults of a part
+_LENIENT_EPOCHS = 100  # fault costs rise from 0 over these; at full cost from the start, standing still would win
+_FAULT_WEIGHTS = {"cars": 3, "arcade": 0.4, "tight": 2, "turn_rate": 2}  # multiplies the faults of a part
 
 
 class _RacerState(Form):
@@ -52,8 +53,8 @@ class _Conditions(NamedTuple):
 
 class _Circuits(NamedTuple):
     atlas: Atlas
-    wide: range  # the numbers of some of its tracks
-    tight: range
+    wide: range  # the indices of the wide tracks in the atlas
+    tight: range  # those of the tight and winding tracks
 
 
 class _Heat(NamedTuple):
@@ -63,7 +64,7 @@ class _Heat(NamedTuple):
 
 
 class RacerTask(Task, Judge):
-    """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
+    """The task trains and validates on the given tracks. Without any, it generates a separate set for each."""
 
     def __init__(self, settings: RacerSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings = settings
@@ -81,7 +82,10 @@ class RacerTask(Task, Judge):
         self._validation = self._validation_heats(unseen)
 
     def _lay_circuits(self, seed: int, purpose: str, count: int) -> _Circuits:
-        """A versatile racer has as many tight or winding tracks as wide ones. The user's own count as all three."""
+        """Generate `count` wide tracks, and for a versatile racer as many tight or winding ones.
+
+        If the user gave tracks, those serve as both kinds.
+        """
         if self._tracks:
             return _Circuits(Atlas(self._tracks, racing=True), *[range(len(self._tracks))] * 2)
         small = count * self.settings.versatile
@@ -160,7 +164,7 @@ class RacerTask(Task, Judge):
             elif heat.part == "traffic":
                 fitness = racer_fitness.racing(waves, settings, strictness)
             else:
-                fitness = racer_fitness.driving(waves, settings, _CARE.get(heat.part, 1) * strictness)
+                fitness = racer_fitness.driving(waves, settings, _FAULT_WEIGHTS.get(heat.part, 1) * strictness)
             earned[heat.part].append(fitness[:, heat.who == Who.LEARNER].mean(axis=1))
         parts = [sum(earned[part]) / len(earned[part]) for part in parts_of(settings)]
         return Measures(np.where(np.isfinite(genomes.sum(axis=1)), parts, np.nan))
@@ -207,13 +211,13 @@ class RacerTask(Task, Judge):
         }
 
     def validations(self) -> list[str]:
-        return sorted(self._validation, key="traffic".__ne__)  # the longest first
+        return sorted(self._validation, key="traffic".__ne__)  # traffic first, since it takes longest
 
     def validate(self, agent: Agent, part: str) -> dict[str, float]:
         genome = agent.genome
         waves = np.concatenate([scenario.run(self._plan, genome[None]) for scenario in self._validation[part]])
         race = waves["race"]
-        drive = racer_fitness.driving(waves, self.settings, _CARE.get(part, 1)) / _VALIDATION_SECONDS
+        drive = racer_fitness.driving(waves, self.settings, _FAULT_WEIGHTS.get(part, 1)) / _VALIDATION_SECONDS
         if self.settings.versatile:
             drive = drive.clip(min=0)  # or one car that is stuck on the grass would outweigh all the others
         if part == "recovery":

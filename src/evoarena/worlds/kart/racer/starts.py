@@ -19,7 +19,8 @@ from evoarena.worlds.kart.tracks.atlas import Atlas, AtlasRow
 Cars = dict[str, NDArray[np.float64]]  # each of a Car's values, for each kart
 
 _CORNER_SEARCH = 20  # places tried for a slow corner
-_HARDEST = {"top_speed": ([0, 1, 2], 1), "engine": ([0, 2], 1), "grip": ([0, 1], 0)}  # to keep on the road
+# The first three cars are the hardest to keep on the road. For each value: which cars, and which end of its range.
+_HARDEST = {"top_speed": ([0, 1, 2], 1), "engine": ([0, 2], 1), "grip": ([0, 1], 0)}
 MISHAPS = "spin", "grass", "barrier"
 
 
@@ -42,7 +43,7 @@ class Staged(NamedTuple):
 
 
 def _drawn(ranges: CarRanges, names: Sequence[str], shares: NDArray[np.float64]) -> Cars:
-    """Each value is that share of the way through its range, on a logarithmic scale."""
+    """The named values of cars, each `shares` of the way through its range on a logarithmic scale."""
     ends = (ranges[name] for name in names)
     return {name: low * (high / low) ** share for name, (low, high), share in zip(names, ends, shares, strict=True)}
 
@@ -50,7 +51,11 @@ def _drawn(ranges: CarRanges, names: Sequence[str], shares: NDArray[np.float64])
 def draw_cars(
     settings: RacerSettings, rng: np.random.Generator, is_usual: ArrayLike, turn_rate_share: float | None = None
 ) -> Cars:
-    """Cars from the ranges, half of their values at an end. By default, the settings say how many have a turn rate."""
+    """Draw a car for each kart from the settings' ranges. About half of the values lie at an end of their range.
+
+    Karts marked `is_usual` get the usual car. If the racer learns both kinds of car, `turn_rate_share` overrides the
+    setting of that name.
+    """
     known = settings.cars
     shares = rng.uniform(-0.5, 1.5, (len(LIMITS), KARTS_PER_RACE)).clip(0, 1)
     for name, (karts, share) in _HARDEST.items():
@@ -66,7 +71,10 @@ def draw_cars(
 
 
 def _with_other_steering(cars: Cars, settings: RacerSettings, rng: np.random.Generator, turn_rate_share: Any) -> Cars:
-    """Half of the cars have the least lag. A turn-rate car is not quite as its driver is told, since a fit never is."""
+    """Give some cars late or on-off steering, or a turn rate. About half keep the least lag.
+
+    The true turn rate and drift differ a little from what the racer is told, as they do after a fit to a real game.
+    """
     chances = rng.random((3, KARTS_PER_RACE))
     least_lag, most_lag = settings.steer_lag_range
     cars["steer_lag"] = least_lag + (most_lag - least_lag) * (2.4 * chances[0] - 1.3).clip(0, 1)
@@ -75,7 +83,7 @@ def _with_other_steering(cars: Cars, settings: RacerSettings, rng: np.random.Gen
         return cars
     names = "engine", "grip", *TURN_RATE_VALUES
     shares = rng.random((len(names), KARTS_PER_RACE))
-    shares[:2] = (1.5 * np.sqrt(shares[:2]) - [[0.45], [0.2]]).clip(0, 1)  # most such games are generous with both
+    shares[:2] = (1.5 * np.sqrt(shares[:2]) - [[0.45], [0.2]]).clip(0, 1)  # most arcade games have much engine and grip
     shares[names.index("drift")] = (1.1 * np.sqrt(shares[names.index("drift")])).clip(max=1)
     others = _drawn(ranges, names, shares)
     others |= {name: np.expm1(rng.normal(0, 0.15, KARTS_PER_RACE)) for name in ("turn_rate_error", "drift_error")}
@@ -99,9 +107,9 @@ def solo(
     is_usual: bool,
     turn_rate_share: float = 0.0,
 ) -> Staged:
-    """Each alone and at speed on one of those tracks, two of them at a lower pace.
+    """Start each kart alone and at speed on one of `tracks`. Two karts get a lower pace.
 
-    A versatile racer also starts two unusual cars from a standstill.
+    If the racer is versatile and the cars are not the usual one, two karts start from a standstill.
     """
     track = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE)
     return Staged(
@@ -127,7 +135,7 @@ def _with_easy_steering(settings: RacerSettings) -> RacerSettings:
 
 
 def arcade(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> Staged:
-    """Turn-rate cars that are easy to drive, so that small gains are not lost in the luck of harder cars."""
+    """Start turn-rate cars that are easy to drive, so that small gains are not lost in the noise of harder cars."""
     staged = solo(
         atlas, range(len(atlas.tracks)), _with_easy_steering(settings), rng, is_usual=False, turn_rate_share=1
     )
@@ -136,7 +144,10 @@ def arcade(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> S
 
 
 def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], cars: Cars) -> StartingGrid:
-    """Each alone and at rest, as its index in MISHAPS says: spun round, on the grass, or nose-first at a barrier."""
+    """Start each kart alone and at rest after a mishap: spun round, on the grass, or nose-first at a barrier.
+
+    `kind` has each kart's index in MISHAPS.
+    """
     track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
     station = rng.integers(atlas.stations[track])
     side = rng.choice([-1, 1], KARTS_PER_RACE)
@@ -156,7 +167,7 @@ def recovery(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) ->
 
 
 def _field(who: list[Who], heats: int, cars: Cars, dial: ArrayLike, rng: np.random.Generator, **place: Any) -> Staged:
-    """Karts of a heat share the track and the car of its first."""
+    """Split the karts into `heats` equal groups. Each group uses the track and the car of its first kart."""
     heat = KARTS * heats // KARTS_PER_RACE
     first = heat * (KARTS_PER_RACE // heats)
     lead = np.cumsum(place.pop("gaps") + (cars["length"][first] - 2) // 2).astype(int)
@@ -173,7 +184,7 @@ def _field(who: list[Who], heats: int, cars: Cars, dial: ArrayLike, rng: np.rand
 
 
 def traffic(atlas: Atlas, tracks: range, settings: RacerSettings, rng: np.random.Generator) -> Staged:
-    """One of four kinds of field, listed from the back."""
+    """Start one of four kinds of field, chosen at random. The drivers are listed from the back of each heat."""
     learner, teacher, past = Who
     track = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE)
     kind = rng.choice(4, p=[0.4, 0.2, 0.25, 0.15])

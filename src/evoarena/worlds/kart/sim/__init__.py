@@ -1,1 +1,1 @@
-"""The simulator: a wave of eight karts, its physics, its senses and the teacher."""
+"""The kart's physics, senses and teacher. The simulator steps a *wave*: eight karts, one in each SIMD lane."""

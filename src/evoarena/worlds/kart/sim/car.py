@@ -30,14 +30,17 @@ TURN_RATE_VALUES = "turn_rate", "turn_speed", "drift", "brakes"
 
 
 class Car(Settings):
-    """In metres and seconds; the defaults are the kart's.
+    """A car's limits and size, in metres and seconds. The defaults are the kart's.
 
     The engine gives `engine` × (1 − speed / `top_speed`). `grip` is shared between braking, driving and cornering, and
-    `grass_grip` is the share of it that is left off the road.
+    `grass_grip` is the share of the grip that is left off the road.
 
-    A car with a `turn_rate` has no tyres. At full steer it yaws at that rate, or below `turn_speed` in proportion. Its
-    sideways speed dies away with the time constant `drift`, by at most `grip`. Its `brakes` are by default its grip.
-    Either kind of car follows its steering with the time constant `steer_lag`, and with `on_off` steers fully or not.
+    A car with a `turn_rate` has no tyres. At full steer it yaws at that rate, and proportionally slower below
+    `turn_speed`. Its sideways speed dies away with the time constant `drift`, at a rate of at most `grip`. Its `brakes`
+    default to its grip.
+
+    Either kind of car follows its steering with the time constant `steer_lag`. With `on_off`, the steering is either
+    full or straight.
     """
 
     top_speed: float = Field(default=TOP_SPEED, ge=5, le=120)
@@ -70,20 +73,20 @@ CarRanges = Mapping[str, tuple[float, float]]
 
 
 class KnownCars(NamedTuple):
-    """The cars that an agent was trained for, by kind. It does not know a kind whose ranges are empty."""
+    """The ranges of the cars that an agent was trained for, by kind. A kind that it never drove has no ranges."""
 
     with_tyres: CarRanges
     with_turn_rate: CarRanges
 
     @property
     def usual(self) -> Car:
-        """As near to the kart as the ranges let."""
+        """The car within the ranges that is most like the kart."""
         ranges = self.with_tyres or self.with_turn_rate
         values = {name: min(max(getattr(Car(), name), low), high) for name, (low, high) in ranges.items()}
         return Car.parse(values | {"length": max(values["length"], values["width"]), "on_off": bool(values["on_off"])})
 
     def beyond(self, car: Car) -> str:
-        """In words, those of the car's values that are outside the ranges."""
+        """A description of the car's values that are outside the ranges, or "" if there are none."""
         if not (ranges := self.with_turn_rate if car.turn_rate else self.with_tyres):
             return "it has a turn_rate" if car.turn_rate else "it has no turn_rate"
         values = dict(car) | {"brakes": car.brakes or car.grip}
@@ -98,7 +101,7 @@ KART_ONLY = KnownCars({name: (getattr(Car(), name),) * 2 for name in (*LIMITS, "
 
 
 def load_car(source: CarSource) -> Car:
-    """A Car, its TOML file or its values by name. Raises InputError if it is impossible, or the file empty."""
+    """Make a Car from a Car, a TOML file or values by name. Raises InputError for bad values or an empty file."""
     if isinstance(source, str | os.PathLike):
         values = read_toml(Path(source))
         with naming(source):

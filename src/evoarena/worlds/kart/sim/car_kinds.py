@@ -1,4 +1,4 @@
-"""Cars as other games have them: with late or on-off steering, or turning at a set rate while they drift."""
+"""The kinds of car that other games have: with late or on-off steering, or with a set turn rate and drift."""
 
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Lanes, Mask, maximum, minimum, where
@@ -16,7 +16,7 @@ def has_turn_rate(body: Body) -> Mask:
 
 @inlined
 def braking(body: Body) -> Lanes:
-    """What the brakes give, in m/s²."""
+    """The deceleration at full brake, in m/s²."""
     return where(has_turn_rate(body) & (body.brakes > 0.0), body.brakes, body.grip)
 
 
@@ -44,7 +44,7 @@ def _turn_wheels(body: Body, controls: Controls) -> None:
 
 @kernel
 def accelerate_any(body: Body, controls: Controls, on_road: Lanes) -> None:
-    """One tick of any kind of car. A turn-rate car yaws as it is steered, and its sideways speed dies away."""
+    """Accelerate any kind of car for one tick. A turn-rate car yaws as steered, and its sideways speed dies away."""
     _turn_wheels(body, controls)
     forward = body.vx * body.heading_x + body.vy * body.heading_y
     sideways = body.vy * body.heading_x - body.vx * body.heading_y

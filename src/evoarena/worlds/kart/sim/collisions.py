@@ -1,4 +1,4 @@
-"""Karts against the barriers and against each other."""
+"""Collisions of karts with the barriers and with each other."""
 
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Lanes, Mask, any_lane, lane_numbers, maximum, minimum, spread, where
@@ -42,15 +42,15 @@ def hit_barriers(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
 
 @inlined
 def shares_road_with(place: TrackPosition, alive: Lanes, other: int) -> Mask:
-    """The karts that can meet or see another."""
+    """Which karts can meet or see the kart `other`."""
     return (place.heat == place.heat[other]) & (alive * alive[other] > 0.0) & ~(lane_numbers() == other)
 
 
 @inlined
 def _gap_to(body: Body, other: int) -> tuple[Lanes, Lanes]:
-    """The vector from the nearest point of another kart's spine to the nearest of each kart's own.
+    """The shortest vector, roughly, from the spine of the kart `other` to each kart's spine.
 
-    A kart is a capsule: all that is within half its width of its spine.
+    A kart is a capsule: all that is within half its width of its spine, which is a line along its middle.
     """
     spine = 0.5 * (body.length - body.width)
     x, y = body.x - body.x[other], body.y - body.y[other]
@@ -62,7 +62,7 @@ def _gap_to(body: Body, other: int) -> tuple[Lanes, Lanes]:
 
 @kernel
 def hit_karts(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
-    """Part overlapping karts and exchange equal, opposite impulses, all worked out from the same moment."""
+    """Separate overlapping karts with equal and opposite impulses, all computed before any is applied."""
     shift_x, shift_y, impulse_x, impulse_y = spread(0.0), spread(0.0), spread(0.0), spread(0.0)
     any_contact = False
     for other in range(KARTS_PER_RACE):
@@ -73,7 +73,7 @@ def hit_karts(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
             continue
         any_contact = True
         x, y = _gap_to(body, other)
-        x += (lane_numbers() - other) * 1e-4  # gives karts on the very same spot a way to part
+        x += (lane_numbers() - other) * 1e-4  # gives karts on the very same spot a direction to separate in
         gap = length(x, y)
         width = 0.5 * (body.width + body.width[other])
         lead = lead_of(place, other)

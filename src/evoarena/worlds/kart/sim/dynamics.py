@@ -11,17 +11,18 @@ ENGINE = 8.0
 GRIP = 12.0
 KART_WIDTH = 1.4
 KART_LENGTH = 2.0
-VERGE = 4.0
+VERGE = 4.0  # m of grass between the road's edge and the barrier
 
 REVERSE_SPEED = 8.0
 GRASS_GRIP = 4.5
-GRASS_DRAG = 0.18  # per second; with GRASS_GRIP under GRIP even at top speed, so grass is no better a brake
-AXLE = 0.35  # from the centre, as a share of the length
+GRASS_DRAG = 0.18  # per second; this drag plus GRASS_GRIP stays under GRIP, so grass never brakes better than road
+AXLE = 0.35  # each axle's distance from the centre, as a share of the length
 INERTIA = 0.15  # as a share of the length squared
-FRONT_GRIP = 0.49  # of the whole; with the next two, a kart at the limit runs wide instead of spinning
-FRONT_DRIVE = 0.55
-FRONT_SLIP, REAR_SLIP = 0.10, 0.06  # the slip angles at which the tyres give all that they have
-CREEP = 3.0  # m/s, and more with more grip; keeps the slip angles, and so the integration, tame at a standstill
+# These three lines make a kart at the limit run wide instead of spinning.
+FRONT_GRIP = 0.49  # the front axle's share of the grip
+FRONT_DRIVE = 0.55  # the front axle's share of the engine and the brakes
+FRONT_SLIP, REAR_SLIP = 0.10, 0.06  # the slip angles at which the tyres reach their full force
+CREEP = 3.0  # m/s added to the speed in slip angles, to keep the integration stable at rest; more with more grip
 FLIP_IMPULSE = 9.0  # m/s, sideways
 FLIP_TICKS = 2 * TICKS_PER_SECOND
 ROOF_FRICTION = 4.0
@@ -30,13 +31,13 @@ IMPACT_FADE = 20.0  # m/s per second
 
 @inlined
 def steering_lock(body: Body, speed: Lanes) -> Lanes:
-    """The tangent of the wheels' angle at full steer. It narrows with speed, to a little more than grip can use."""
+    """The tangent of the wheels' angle at full steer. The angle shrinks with speed, to just over what grip can use."""
     return minimum(0.6, 0.07 + 2 * AXLE * body.length * body.grip / (speed * speed + 1.0))
 
 
 @inlined
 def _drive(body: Body, controls: Controls, forward: Lanes, speed: Lanes) -> Lanes:
-    """What the engine and the brakes ask of the tyres."""
+    """The forward force that the engine and the brakes ask of the tyres."""
     limit = where((controls.throttle < 0.0) & (forward < 0.0), body.reverse_speed, body.top_speed)
     engine = controls.throttle * body.engine * maximum(1.0 - speed / limit, 0.0)
     return engine - controls.brake * clip(forward * TICKS_PER_SECOND, -body.grip, body.grip)
@@ -111,7 +112,7 @@ def _settled(rate: Lanes) -> Lanes:
 
 @inlined
 def _accumulate(total: Lanes, excess: Lanes, step: Lanes) -> tuple[Lanes, Lanes]:
-    """Kahan's sum: float32 alone would make a kart kilometres from the origin jitter by a few m/s²."""
+    """Add a step by Kahan summation. In plain float32, a kart kilometres from the origin would jitter by a few m/s²."""
     step = step - excess
     moved = total + step
     return moved, (moved - total) - step
@@ -134,9 +135,9 @@ def move(body: Body, alive: Lanes) -> None:
 
 @inlined
 def hit(body: Body, impulse_x: Lanes, impulse_y: Lanes) -> Lanes:
-    """Take an impulse through the centre, flipping if it comes hard from the side. Returns its size in m/s.
+    """Apply an impulse through the kart's centre, and return its size in m/s. A hard one from the side flips the kart.
 
-    It never turns the kart: evolution would learn to steer by anything that did.
+    An impulse never turns the kart, or evolution would learn to steer by hitting things.
     """
     body.vx += impulse_x
     body.vy += impulse_y

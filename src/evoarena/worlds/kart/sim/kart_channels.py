@@ -70,7 +70,7 @@ class KartAction(IntEnum):
 SENSES = tuple(sense.name.lower() for sense in Sense)
 ACTIONS = tuple(action.name.lower() for action in KartAction)
 SENSE_COUNT, ACTION_COUNT = len(SENSES), len(ACTIONS)
-DRIVING_SENSES = Sense.TIME_LEFT.value  # the first so many
+DRIVING_SENSES = Sense.TIME_LEFT.value  # the number of senses, from the first, that driving uses
 CHOICES = 5
 GATE_OPEN = 0.5
 

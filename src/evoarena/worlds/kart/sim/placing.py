@@ -1,4 +1,4 @@
-"""Where a kart is on its track. It is found by walking from its last place, so a track may cross itself."""
+"""Where each kart is on its track. The search walks from the kart's last station, so a track may cross itself."""
 
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Floats, Lanes, Mask, any_lane, floor, gather, maximum, where
@@ -69,7 +69,7 @@ def locate(place: TrackPosition, body: Body, atlas: Floats) -> None:
 
 @inlined
 def along_lap(place: TrackPosition) -> Lanes:
-    """The distance from the start line."""
+    """Each kart's distance from the start line."""
     return (place.station + place.fraction) * place.spacing
 
 
@@ -83,7 +83,7 @@ def lead_of(place: TrackPosition, other: int) -> Lanes:
 
 @inlined
 def centreline_ahead(place: TrackPosition, body: Body, atlas: Floats, distance: Lanes) -> tuple[Lanes, Lanes]:
-    """The centreline's point up to 120 m further on, as the kart sees it: forwards and leftwards."""
+    """The centreline's point `distance` ahead, at most 120 m, in the kart's frame: forwards and leftwards."""
     stations = place.fraction + distance / place.spacing
     whole = floor(stations)
     column = place.first + place.station + whole

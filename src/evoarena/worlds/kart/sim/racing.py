@@ -6,7 +6,7 @@ from evoarena.kernels.maths import one_if
 from evoarena.worlds.kart.sim.placing import along_lap
 from evoarena.worlds.kart.sim.wave_state import DT, Body, DrivingRecord, TrackPosition, WaveRules
 
-HEADWAY = 5.0  # m that a kart must gain within the rules' patience
+HEADWAY = 5.0  # m that a kart must gain within `patience_ticks`, or it has stalled
 
 
 @kernel
@@ -34,7 +34,7 @@ def track_progress(race: DrivingRecord, place: TrackPosition, body: Body) -> Non
 
 @kernel
 def retire_stalled(race: DrivingRecord, rules: WaveRules) -> Mask:
-    """Count a death for each kart that has been stuck or going backwards for too long, and return them."""
+    """Count a death for each kart that has been stuck or going backwards for too long, and return those karts."""
     advanced = race.progress > race.milestone + HEADWAY
     race.stalled_ticks = where(advanced, 0.0, race.stalled_ticks + race.alive)
     stalled = race.stalled_ticks > rules.patience_ticks

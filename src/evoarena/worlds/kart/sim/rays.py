@@ -1,7 +1,8 @@
 """Rays from a kart to the road's edge or another kart.
 
-A ray stays on the road for as long as it passes between the two ends of each cross-section. Walking those, eight at a
-time, costs the same on any length of track and never sees the other road at a bridge.
+A ray stays on the road for as long as it passes between the two ends of each station's cross-section. So the cast walks
+the stations, eight at a time. The walk costs the same on any length of track, and never sees the other road at a
+bridge.
 """
 
 import numpy as np
@@ -34,7 +35,7 @@ REACH = 120.0
 RAYS_PER_TICK = 3
 
 _COS, _SIN = np.cos(np.radians(RAY_DEGREES)).astype(np.float32), np.sin(np.radians(RAY_DEGREES)).astype(np.float32)
-_SPANS = 6  # of eight stations: 144 m of centreline
+_SPANS = 6  # a span is eight stations, so this is 144 m of centreline
 _MISS = _SPANS * WIDTH
 _ORDER = np.arange(2 * RAYS) * 4 % RAYS
 _KART_RADIUS = 1.0
@@ -45,7 +46,7 @@ Line = tuple[float, float, float]  # a unit direction, and the cross product of 
 
 @inlined
 def _left_of(line: Line, atlas: Floats, row: int, column: int) -> Lanes:
-    """How far to the line's left lie eight points of an edge, whose x is in `row` and y in the next."""
+    """How far eight points of an edge lie to the left of a line. Their x is in `row`, and their y in the next row."""
     direction_x, direction_y, moment = line
     across = multiply_add(load_span(atlas, row + 1, column), direction_x, moment)
     return multiply_add(load_span(atlas, row, column), -direction_y, across)
@@ -53,8 +54,8 @@ def _left_of(line: Line, atlas: Floats, row: int, column: int) -> Lanes:
 
 @inlined
 def _walk(line: Line, atlas: Floats, column: int, spans: int) -> tuple[int, bool, bool]:
-    """The last station before the first that a ray misses, and whether it leaves there to the left or the right."""
-    beyond_left, beyond_right = 0, 0  # a bit a station: whether the line passes outside that end of it
+    """The last station that a ray passes on the road, and whether the ray then leaves to the left, or to the right."""
+    beyond_left, beyond_right = 0, 0  # a bit for each station: whether the ray passes outside that end
     for start in range(0, spans * WIDTH, WIDTH):
         beyond_left |= bits(_left_of(line, atlas, AtlasRow.LEFT_EDGE_X, column + start) < 0.0) << start
         beyond_right |= bits(_left_of(line, atlas, AtlasRow.RIGHT_EDGE_X, column + start) > 0.0) << start
@@ -64,7 +65,7 @@ def _walk(line: Line, atlas: Floats, column: int, spans: int) -> tuple[int, bool
 
 @kernel
 def _walk_far(line: Line, atlas: Floats, column: int) -> tuple[int, bool]:
-    """The same for the rare ray that goes further than its kind, or backwards."""
+    """Walk the rare ray that goes beyond its usual spans, or backwards. Gives `last` and `exits_left`."""
     last, exits_left, exits_right = _walk(line, atlas, column, _SPANS)
     if exits_left | exits_right | (last == _MISS):
         return last, exits_left
@@ -77,7 +78,10 @@ def _walk_far(line: Line, atlas: Floats, column: int) -> tuple[int, bool]:
 
 @inlined
 def _find_pieces(cast: Cast, atlas: Floats, ray: int, spans: int) -> None:
-    """Look first over so many spans. Too many are cheaper than a branch that the processor cannot predict."""
+    """Find the piece of the road's edge that each kart's ray meets, looking first over `spans` spans.
+
+    Walking too many spans is cheaper than a branch that the processor cannot predict.
+    """
     for kart in range(KARTS_PER_RACE):
         line = (cast.line[0, kart], cast.line[1, kart], cast.line[2, kart])
         column = int(cast.line[3, kart])
@@ -112,7 +116,7 @@ def _direction(body: Body, ray: int) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _ray_in_turn(wave: WaveState, turn: int) -> int:
-    """Rays take turns, in an order that spreads each three over the fan."""
+    """The ray to cast at this turn. The order spreads any three in a row over the whole fan."""
     return _ORDER[wave.next_ray + turn]  # type: ignore[no-any-return]
 
 

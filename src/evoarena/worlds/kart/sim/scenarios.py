@@ -22,10 +22,10 @@ from evoarena.worlds.kart.skills.questions import Questions, draw_questions
 from evoarena.worlds.kart.skills.sequencer import STEPS_PER_BAR
 from evoarena.worlds.kart.tracks.atlas import Atlas, AtlasRow
 
-CLOCK_SECONDS = 300  # the wave whose share the clock sense shows, where a drive has no set length
+CLOCK_SECONDS = 300  # the clock sense goes from 0 to 1 in this time, if a drive has no set length
 _MAX_DECK = 4096  # questions; a longer drive goes through them again
 _CORNER_SEARCH = 30  # places tried for a slow corner
-_STRIDE = 100_000  # ticks of waves between chances to be interrupted
+_STRIDE = 100_000  # ticks, summed over all waves, between chances to be interrupted
 KARTS = np.arange(KARTS_PER_RACE)
 _KART = dict(Car())
 _NO_QUESTIONS = draw_questions(np.random.default_rng(0), 1, **GameSettings().ranges, shared=True)
@@ -35,16 +35,16 @@ USUAL_DIALS = {"pace": 1.0, "aggression": 0.5, "is_versatile": 0.0}
 
 @dataclass(frozen=True, kw_only=True)
 class StartingGrid:
-    """Where each of eight karts begins. A single value serves all."""
+    """Where each of eight karts begins. Each field has a value for each kart, or one value for all."""
 
     track: ArrayLike = 0
     station: ArrayLike = 0  # negative behind the start line
     offset: ArrayLike = 0.0  # −1 at the right edge of the road to 1 at the left
     turned: ArrayLike = 0.0  # radians from the track's direction
-    pace: ArrayLike = 0.0  # as a share of the safe speed there
-    car: Mapping[str, ArrayLike] = field(default_factory=dict)  # those of a Car's values that are not the kart's
-    dials: Mapping[str, ArrayLike] = field(default_factory=dict)  # likewise, of USUAL_DIALS
-    heat: ArrayLike = 0
+    pace: ArrayLike = 0.0  # the starting speed, as a share of the safe speed there
+    car: Mapping[str, ArrayLike] = field(default_factory=dict)  # the values of a Car that differ from the kart's
+    dials: Mapping[str, ArrayLike] = field(default_factory=dict)  # the dials that differ from USUAL_DIALS
+    heat: ArrayLike = 0  # karts meet only those of the same heat
     present: ArrayLike = True
 
 
@@ -73,9 +73,10 @@ def slowest_of(atlas: Atlas, track: NDArray[np.int64], places: NDArray[np.int64]
 
 
 def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> StartingGrid:
-    """Karts on any track at any speed. The first `traffic_karts` form a queue, the slowest in front.
+    """Karts on random tracks at random speeds. The first `traffic_karts` form a queue, with the slowest in front.
 
-    Half start on the way to a slow corner, and one has stopped in it or strayed, since that is where drives go wrong.
+    Drives go wrong at slow corners. So half of the karts start on the way to one, and one kart starts at rest in such a
+    corner, sometimes off the road.
     """
     track = rng.integers(len(atlas.tracks), size=KARTS_PER_RACE)
     places = rng.integers(atlas.stations[track], size=(_CORNER_SEARCH, KARTS_PER_RACE))
@@ -99,7 +100,7 @@ def scattered(atlas: Atlas, rng: np.random.Generator, traffic_karts: int) -> Sta
 
 
 class Scenario:
-    """A wave before its first tick. Change `state` before driving copies of it. `rng` is for its questions, if any."""
+    """A wave before its first tick. Edit `state` to adjust it, and then drive copies. `rng` draws its questions."""
 
     def __init__(
         self, atlas: Atlas, start: StartingGrid, game: GameSettings, rng: np.random.Generator | None, *, ticks: int
@@ -165,12 +166,12 @@ class Scenario:
         self.state["player"]["since_note"] = STEPS_PER_BAR
 
     def deal_questions(self, lane: int, game: GameSettings, rng: np.random.Generator) -> None:
-        """Put in one kart's deck the questions that `rng` would give the first kart of a wave of its own."""
+        """Fill one kart's deck with the questions that `rng` would give to the first kart of a separate wave."""
         deck = self.questions.deck
         deck[..., lane] = draw_questions(rng, len(deck), **game.ranges, shared=False).deck[..., 0]
 
     def set_authority(self, share: ArrayLike) -> None:
-        """Give the teacher all of the controls that the drivers' actions do not have."""
+        """Set the share of the controls that each driver's actions have. The teacher has the rest."""
         self.state["rules"]["authority"] = share
         self.state["rules"]["teaching"] = np.min(share) < 1
 
@@ -181,7 +182,7 @@ class Scenario:
 
     def copies(self, count: int) -> Waves:
         waves = aligned_zeros((count,), self.state.dtype)
-        # As bytes: NumPy copies records field by field, which is slow.
+        # Copy the bytes, since NumPy copies records field by field, which is slow.
         waves.view(np.uint8).reshape(count, -1)[:] = self.state.reshape(1).view(np.uint8)
         return waves
 

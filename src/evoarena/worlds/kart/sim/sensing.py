@@ -30,7 +30,7 @@ def _bearing(forwards: Lanes, leftwards: Lanes) -> Lanes:
 
 
 @inlined
-def _feel(wave: WaveState, senses: Floats) -> None:
+def _sense_body(wave: WaveState, senses: Floats) -> None:
     body = wave.body
     forward = body.vx * body.heading_x + body.vy * body.heading_y
     sideways = body.vy * body.heading_x - body.vx * body.heading_y
@@ -46,7 +46,7 @@ def _feel(wave: WaveState, senses: Floats) -> None:
 
 
 @inlined
-def _navigate(wave: WaveState, atlas: Floats, senses: Floats) -> None:
+def _sense_course(wave: WaveState, atlas: Floats, senses: Floats) -> None:
     body, place, here = wave.body, wave.place, wave.place.here
     store(senses, Sense.OFFSET, _signed(place.offset / (where(place.offset > 0.0, here.left, here.right) + 1e-3)))
     aligned = body.heading_x * here.tangent_x + body.heading_y * here.tangent_y
@@ -70,7 +70,7 @@ def _read_question(wave: WaveState, deck: Floats, senses: Floats) -> None:
 
 @inlined
 def listen(wave: WaveState, senses: Floats, first: int) -> None:
-    """The four senses of the beat, from row `first`."""
+    """Fill the four senses of the beat, from row `first` on."""
     step, phase = position(wave)
     store(senses, first, phase)
     store(senses, first + 1, step / STEPS_PER_BAR)
@@ -85,8 +85,8 @@ def sense_road(wave: WaveState, atlas: Floats, senses: Floats) -> None:
     for ray in range(RAYS):
         store(senses, Sense.RAY_RIGHT_90 + ray, load(wave.rays, ray))
     store(senses, Sense.ON_ROAD, wave.place.on_road)
-    _feel(wave, senses)
-    _navigate(wave, atlas, senses)
+    _sense_body(wave, senses)
+    _sense_course(wave, atlas, senses)
 
 
 @kernel

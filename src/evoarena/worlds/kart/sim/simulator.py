@@ -9,7 +9,7 @@ from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.lanes import Floats, any_lane, load, spread, store, where
 from evoarena.kernels.maths import clip
 from evoarena.kernels.records import lanewise
-from evoarena.worlds.kart.racer.racer_senses import sense_race, steward
+from evoarena.worlds.kart.racer.racer_senses import sense_race, tally_conduct
 from evoarena.worlds.kart.sim.car_kinds import accelerate_any
 from evoarena.worlds.kart.sim.collisions import hit_barriers, hit_karts
 from evoarena.worlds.kart.sim.dynamics import accelerate, move
@@ -51,7 +51,7 @@ def _take_controls(wave: WaveState, atlas: Floats) -> None:
 
 @kernel
 def _tick(wave: WaveState, atlas: Floats, deck: Floats) -> None:
-    """One physics step, which first carries out the actions if a decision was due."""
+    """Run one physics step. If a decision is due, first carry out its actions."""
     body, place, race = wave.body, wave.place, wave.race
     if _decision_is_due(wave):
         _take_controls(wave, atlas)
@@ -59,7 +59,7 @@ def _tick(wave: WaveState, atlas: Floats, deck: Floats) -> None:
             answer(wave, deck)
             play(wave)
         elif wave.rules.drivers == Drivers.RACERS:
-            steward(wave, atlas)
+            tally_conduct(wave, atlas)
     if wave.rules.has_kinds:
         accelerate_any(body, wave.controls, place.on_road)
     else:
@@ -111,7 +111,7 @@ def _decide(wave: WaveState, atlas: Floats, deck: Floats, plan: Plan, weights: F
 
 @entry_point
 def drive(waves: Waves, atlas: Floats, deck: Floats, plan: Plan, weights: Floats, values: Floats, ticks: int) -> None:
-    """Let networks drive each wave for some ticks. `weights` and `values` have an entry a wave."""
+    """Let networks drive each wave for some ticks. `weights` and `values` have an entry for each wave."""
     for index in range(len(waves)):
         wave: WaveState = lanewise(waves[index])
         race = wave.race
@@ -126,18 +126,18 @@ def drive(waves: Waves, atlas: Floats, deck: Floats, plan: Plan, weights: Floats
 
 @entry_point
 def observe(waves: Waves, atlas: Floats, deck: Floats, senses: Floats) -> None:
-    """For a driver outside the kernel: the senses of the first wave, once at each decision."""
+    """Fill `senses` for the first wave. A driver outside the kernel calls this once at each decision."""
     _perceive(lanewise(waves[0]), atlas, deck, senses)
 
 
 @entry_point
 def observe_as_racers(waves: Waves, atlas: Floats, senses: Floats) -> None:
-    """After `observe`, for a wave in which some are racers and some are karts."""
+    """Fill `senses` with the racers' senses. Call this after `observe`, for a wave that mixes racers and karts."""
     sense_race(lanewise(waves[0]), atlas, senses)
 
 
 @entry_point
 def advance(waves: Waves, atlas: Floats, deck: Floats, ticks: int) -> None:
-    """For a driver outside the kernel: carry out the first wave's `actions`, up to its next decision at most."""
+    """Carry out the first wave's `actions`, for a driver outside the kernel. Do not go past the next decision."""
     for _ in range(ticks):
         _tick(lanewise(waves[0]), atlas, deck)

@@ -13,9 +13,10 @@ from evoarena.worlds.kart.sim.simulator import advance, observe, observe_as_race
 
 
 class Wave:
-    """`state` is a live WaveState record, and `senses` (40, 8) is what the karts perceived at the latest decision.
+    """One wave, stepped a decision at a time. `state` is its live WaveState record.
 
-    `racers_senses` is the same as racers perceive it, if the atlas is for racing.
+    `senses` (40, 8) is what the karts perceived at the latest decision. `racers_senses` has the racers' senses of the
+    same moment, if the atlas was built for racing.
     """
 
     def __init__(self, scenario: Scenario) -> None:

@@ -1,6 +1,6 @@
-"""The hand-written driver: pure pursuit of the centreline, at a speed worked out from the whole map.
+"""The teacher, a hand-written driver: pure pursuit of the centreline, at a speed worked out from the whole map.
 
-It only drives. Networks are blended with it while they are young, and measured against it afterwards.
+The teacher only drives. Early in training its controls are blended with a network's, and later it is the yardstick.
 """
 
 from evoarena.kernels.compiler import inlined, kernel

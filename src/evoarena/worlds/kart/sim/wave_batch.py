@@ -1,4 +1,4 @@
-"""Episodes of karts as a batch. Those that begin together share waves, whose lanes all have the same tick."""
+"""Kart episodes as a batch. Episodes that begin together share waves, since all lanes of a wave have the same tick."""
 
 import copy
 from abc import abstractmethod
@@ -24,7 +24,7 @@ _LEAST_RADIUS = 1 / 150  # of a kart, as a share of the track's size
 
 
 class _Cohort:
-    """The waves of one reset. `episodes` are those that it still holds, and `wave` and `lanes` say where each is."""
+    """The waves that one reset began. `episodes` are those still in them, and `wave` and `lanes` locate each one."""
 
     def __init__(self, scenarios: list[Scenario], seeds: Indices, episodes: Indices, layout: Indices) -> None:
         self.scenarios = scenarios
@@ -34,9 +34,9 @@ class _Cohort:
         self.wave = wave[:, None]
         self.lanes = layout[place]
         self.steps = 0
-        self._allot(b"".join(scenario.state.tobytes() for scenario in scenarios))
+        self._allocate(b"".join(scenario.state.tobytes() for scenario in scenarios))
 
-    def _allot(self, state: bytes) -> None:
+    def _allocate(self, state: bytes) -> None:
         self.waves = aligned_zeros((len(self.scenarios),), self.scenarios[0].state.dtype)
         self.waves.view(np.uint8)[:] = np.frombuffer(state, np.uint8)
         self.senses = aligned_zeros((len(self.scenarios), max(SENSE_COUNT, RACER_SENSE_COUNT), WIDTH))
@@ -49,12 +49,12 @@ class _Cohort:
         ]
 
     def __getstate__(self) -> dict[str, Any]:
-        """A plain copy would lose the alignment of the waves, and cut the kernels' arguments loose from them."""
+        """Store the waves as bytes. A plain copy would lose their alignment, and `_arguments` would not view them."""
         return vars(self) | {"waves": self.waves.tobytes(), "senses": None, "_arguments": None}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         vars(self).update(stored)
-        self._allot(stored["waves"])
+        self._allocate(stored["waves"])
 
     def drop(self, episodes: Indices) -> None:
         kept = ~np.isin(self.episodes, episodes)
@@ -72,7 +72,7 @@ class _Cohort:
 
 
 class WaveBatch(Batch):
-    """An episode ends only by its time, and then keeps its last senses, as one of a Gymnasium environment does.
+    """A batch of kart episodes. An episode ends only at its time limit, and keeps its last senses, as in Gymnasium.
 
     `layout` has a row for each episode of a full wave, with the lane of each seat.
     """
@@ -89,7 +89,7 @@ class WaveBatch(Batch):
 
     @abstractmethod
     def _earned(self, waves: Waves, seeds: Indices, *, is_final: bool) -> Numbers:
-        """The return so far, by wave and lane. `seeds` go by wave and row of `layout`."""
+        """The return so far, indexed by wave and lane. `seeds` is indexed by wave and by row of `layout`."""
 
     def _reset(self, episodes: Indices) -> None:
         if not len(episodes):
@@ -122,7 +122,7 @@ class WaveBatch(Batch):
         self.rewards[episodes] = returns - self.returns[episodes]
         self.returns[episodes] = returns
         self.steps[episodes] = cohort.steps
-        self._observe(cohort)  # only after the score, since it may ask the next question
+        self._observe(cohort)  # after scoring, since observing may open the next question
         if cohort.steps >= self.max_steps:
             self.is_over[episodes] = self.is_cut[episodes] = True
             self.acting[episodes] = False

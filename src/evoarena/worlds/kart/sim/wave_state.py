@@ -1,4 +1,4 @@
-"""Everything that a wave of eight karts is at one moment, as one record with a lane for each kart.
+"""The whole state of a wave of eight karts, as one record with a lane for each kart.
 
 Units are metres, seconds and radians; a tick is one physics step. Yes-or-no lanes hold 1 or 0.
 """
@@ -25,7 +25,7 @@ class Drivers(IntEnum):
     """Which senses and actions a wave's networks have."""
 
     KARTS = 0
-    ONLY_DRIVING = 1  # a kart's for that skill
+    ONLY_DRIVING = 1  # only a kart's driving senses and actions
     RACERS = 2
 
 
@@ -45,7 +45,7 @@ class Body:
     slip: Lanes  # 0 rolling, 1 sliding freely
     impact: Lanes  # the latest impulse in m/s, fading
     inverted_ticks: Lanes  # until a flipped kart is righted
-    top_speed: Lanes  # this and the rest as in a Car
+    top_speed: Lanes  # the fields from here to on_off are those of a Car
     engine: Lanes
     grip: Lanes
     width: Lanes
@@ -58,14 +58,14 @@ class Body:
     brakes: Lanes
     steer_lag: Lanes
     on_off: Lanes
-    wheel: Lanes  # how far the steering has followed the driver
-    turn_rate_error: Lanes  # the share by which the true turn rate is above the one that the driver is told
+    wheel: Lanes  # the steer that the wheels have reached, which may lag
+    turn_rate_error: Lanes  # the true turn rate is turn_rate * (1 + this), but the driver is told turn_rate
     drift_error: Lanes  # the same for the drift
-    freewheeling: Lanes  # of a turn-rate car off the throttle: 0 if drag slows it, and 1 if nothing does
+    freewheeling: Lanes  # 0 if drag slows a turn-rate car that is off the throttle, and 1 if nothing does
 
 
 class Dials:
-    """What a racer is asked to be, each from 0 to 1."""
+    """The settings that tell a racer how to drive, each from 0 to 1."""
 
     pace: Lanes
     aggression: Lanes
@@ -75,8 +75,8 @@ class Dials:
 class Defence:
     """A racer's latest move to cover a car behind it."""
 
-    start: Lanes  # as a distance from the start line
-    length: Lanes  # for which it holds the new line; 0 once it may move again
+    start: Lanes  # where the move began, as a distance from the start line
+    length: Lanes  # the distance for which the racer holds the new line; 0 once it may move again
     offset: Lanes  # of that line, from the centreline
 
 
@@ -85,7 +85,7 @@ class Controls:
     throttle: Lanes
     brake: Lanes
     handbrake: Lanes
-    asked_steer: Lanes  # `steer` is where the wheels are, which may come late or in one step
+    asked_steer: Lanes  # what the driver asked for; with late or on-off steering, `steer` differs
 
 
 class Station:
@@ -125,7 +125,7 @@ class DrivingRecord:
     progress: Lanes  # signed distance along the centreline since then
     milestone: Lanes  # progress when the kart last made headway
     stalled_ticks: Lanes  # since then
-    ticks: Lanes  # alive
+    ticks: Lanes  # for which the kart was alive
     road_progress: Lanes  # the part of progress that was made on the road
     off_road_ticks: Lanes
     inverted_ticks: Lanes
@@ -133,12 +133,12 @@ class DrivingRecord:
     barrier_hits: Lanes
     at_barrier: Lanes
     contacts: Lanes  # with other karts, at a closing speed above HARD_CONTACT
-    blame: Lanes  # the closing speeds of running into karts ahead
-    speeding: Lanes  # metres that a racer has gained beyond its pace
-    edging: Lanes  # seconds that it was at the road's edge or beyond, by how close it was
-    pushing: Lanes  # seconds that it faced a barrier, by how far from reversing it was
-    alongside: Lanes  # seconds that it was level with another
-    crowding: Lanes  # the same, by how close they were
+    blame: Lanes  # the sum of the closing speeds at which it ran into karts ahead
+    speeding: Lanes  # metres that a racer has gained by going faster than its pace allows
+    edging: Lanes  # seconds that it was at the road's edge or beyond, weighted by closeness
+    pushing: Lanes  # seconds that it faced a barrier, weighted by throttle + 1
+    alongside: Lanes  # seconds that it was level with another kart
+    crowding: Lanes  # the same seconds, weighted by closeness
     jerking: Lanes  # the sum of the squared changes of a racer's steering
     laps: Lanes
     lap_ticks: Lanes
@@ -148,12 +148,12 @@ class DrivingRecord:
 
 
 class Quiz:
-    """A kart's dealings with the questions."""
+    """A kart's open question, and the tally of its answers."""
 
     open: Lanes
-    choice: Lanes  # committed to the latest question; −1 for none
+    choice: Lanes  # the answer given to the latest question; −1 for none
     outcome: Lanes  # of the last answer: 1 right, −1 wrong, 0 none
-    belief: Lanes  # in the right choice of the open question, as in `evidence`
+    belief: Lanes  # the open question's term of `evidence`
     asked: Lanes
     correct: Lanes
     wrong: Lanes
@@ -182,7 +182,7 @@ class WaveRules:
     question_limit: int
     clock_ticks: int  # in which the clock sense goes from 0 to 1
     patience_ticks: int
-    lap_goal: int  # `drive` stops early once the first kart has these laps or has died; 0 for never
+    lap_goal: int  # `drive` stops once the first kart has driven this many laps or has died; 0 for no goal
     traffic: int  # whether any karts share a heat
     drivers: int  # one of Drivers
     has_kinds: int  # whether any car has other steering than the kart's
@@ -200,8 +200,8 @@ class WaveRules:
 class Cast:
     """Working space for one ray of each kart: its line, and the piece of the road's edge that it meets."""
 
-    line: Annotated[Floats, 4]  # its direction's x and y, their cross product with its origin, and the atlas column
-    pieces: Annotated[Floats, 5 * RAYS]  # for each ray: x and y of both ends, and whether it met none
+    line: Annotated[Floats, 4]  # the direction's x and y, origin × direction, and the kart's atlas column
+    pieces: Annotated[Floats, 5 * RAYS]  # for each ray: x and y of the piece's two ends, and 1 if it met no piece
 
 
 class WaveState:
@@ -216,7 +216,7 @@ class WaveState:
     race: DrivingRecord
     quiz: Quiz
     player: Musician
-    respawned: Lanes  # since the last decision, so memory is to be cleared
+    respawned: Lanes  # 1 if put back since the last decision, so that its memory must be cleared
     rays: Annotated[Floats, RAYS]
     actions: Annotated[Floats, ACTION_COUNT]
     cast: Cast

@@ -40,7 +40,7 @@ class _HeuristicPlanner:
 
 
 def _team_planner(name: str, course: Course, _: Pods, effort: Effort, rng: np.random.Generator) -> TeamPlanner:
-    """Only the champion searches."""
+    """The planner for a trained team. Only the champion searches."""
     team = load_team(name, LEGEND if course.max_thrust == MAX_THRUST else GOLD)
     return TeamPlanner(team, SearchSettings() if name == CHAMPION else None, course, effort, rng)
 
@@ -69,7 +69,7 @@ class Bot:
         self._planner: Planner = planner(course, self._tracker.pods, effort or Effort(), seeds.stream(seed, "bot"))
 
     def answer(self, sighting: Sighting, *, hurried: bool = False) -> list[str]:
-        """Its two moves, given this turn's `Race.observe`. Call it on every turn. If `hurried`, it hardly thinks."""
+        """The bot's two moves, given this turn's `Race.observe`. Call this on every turn. `hurried` cuts the search."""
         asked_at = -math.inf if hurried else time.perf_counter()
         self.see(sighting)
         moves = self._planner.choose(self._tracker.pods, self._tracker.turn, asked_at)
@@ -77,35 +77,35 @@ class Bot:
         return [str(move) for move in moves]
 
     def see(self, sighting: Sighting) -> None:
-        """Follow a turn without answering; `played` must then say what its pods did."""
+        """Follow a turn without answering. Then call `played` with the moves that the bot's pods made."""
         if np.shape(sighting) != (4, 6):
             raise InputError(f"expected four pods of six numbers, and got an array of shape {np.shape(sighting)}")
         self._tracker.see(sighting)
 
     def played(self, moves: list[str]) -> None:
-        """Tell it that its pods made these two moves, in place of any that it answered."""
+        """Tell the bot that its pods made these two moves, in place of any that it answered."""
         if len(moves) != 2:
             raise InputError(f"expected the moves of its two pods, and got {len(moves)}")
         self._tracker.played([Move.parse(move) for move in moves])
 
     def plans(self) -> list[Path]:
-        """The [x, y] that it expected each of its pods to reach in the turns after its last answer."""
+        """For each of the bot's pods, the [x, y] that the bot expects it to reach in each of the coming turns."""
         return self._planner.paths()
 
 
 def is_agent(name: str) -> bool:
-    """Whether it names a run or an agent file. A command may also end in .json, but is then no file's name."""
+    """Whether `name` is a run folder or an agent file. A command that ends in .json is not, since it is no file."""
     is_file = os.fspath(name).lower().endswith(".json") and os.path.isfile(name)  # noqa: PTH113
     return is_file or os.path.isdir(name)  # noqa: PTH112
 
 
 def is_built_in(name: str) -> bool:
-    """Whether it plays within evoarena, and not as a process of its own."""
+    """Whether the named bot plays within evoarena, and not as a process of its own."""
     return name in PLANNERS or name in ONE_POD_BOTS or is_agent(name)
 
 
 def built_in(name: str, race: Race, effort: Effort, seed: int) -> Bot | OnePodBot:
-    """For the race's league."""
+    """Make the named built-in bot for the race's league."""
     if race.league.pods == 1:
         return OnePodBot(name, race.league)
     if name not in PLANNERS and name in ONE_POD_BOTS:
@@ -120,4 +120,4 @@ def warm_up(name: str) -> None:
     bot = Bot(name, race, Effort(simulations=8))
     for _ in range(2):
         race.step(2 * bot.answer(race.observe(0)))
-    gc.freeze()  # one collection that looks through Numba's objects takes longer than a turn
+    gc.freeze()  # a garbage collection that scans Numba's objects takes longer than a turn

@@ -1,7 +1,7 @@
 """A built-in bot on standard input and output.
 
-Loading Numba takes about all of the contest's first second. So it loads in a thread, and if a turn falls due before it
-is ready, that turn is answered by simply flying at the checkpoint.
+Loading Numba takes nearly all of the second that the contest allows for the first answer. So the bot loads in a thread.
+If a turn falls due before the bot is ready, the pods simply fly at their checkpoints.
 """
 
 import gc
@@ -20,16 +20,16 @@ from evoarena.worlds.pods.sim.rule_numbers import BOOST, MAX_THRUST
 if TYPE_CHECKING:
     from evoarena.worlds.pods.bots.built_in import Bot
 
-_PATIENCE = 0.7  # seconds of processor time and waiting, since the process began, until the first answer is due
+_PATIENCE = 0.7  # seconds from the start of the process until the first answer is due; start-up counts as CPU time
 
 
 def play_contest(
     name: str, lines: Iterator[str], say: Callable[[str], None], *, effort: Effort, seed: int, notify: Notify
 ) -> None:
-    """Answer until the input ends."""
+    """Answer each turn until the input ends."""
     due = time.perf_counter() + _PATIENCE - time.thread_time()
     compiling = threading.Event()
-    gc.disable()  # until it has loaded, since a collection would hold up an answer
+    gc.disable()  # until the bot has loaded, since a garbage collection would hold up an answer
     with ThreadPoolExecutor(1) as loader:
         loading: Future[Callable[[Checkpoints, int], Bot]] = loader.submit(_load, name, effort, seed, compiling, notify)
         try:

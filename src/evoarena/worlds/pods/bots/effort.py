@@ -14,8 +14,11 @@ _SLICE = 96  # simulations between looks at the clock
 
 @dataclass(frozen=True, kw_only=True)
 class Effort:
-    """How hard a built-in bot thinks: it answers within `think_ms`, or after `simulations` plans if that is given,
-    which makes games repeatable. `horizon` is how many turns it looks ahead; by default, what suits the bot."""
+    """How hard a built-in bot thinks.
+
+    The bot answers within `think_ms`. If `simulations` is given, it tries that many plans instead, which makes games
+    repeatable. `horizon` is how many turns it looks ahead; each bot has its own default.
+    """
 
     think_ms: float = TURN_MS
     simulations: int | None = None
@@ -30,12 +33,12 @@ class Effort:
             raise InputError(f"the horizon must be 1 to {MAX_HORIZON} whole turns, not {self.horizon}")
 
     def spend(self, search: Callable[[int], object], asked_at: float, share: float = 1.0) -> None:
-        """Call `search(simulations)` until a share of the turn's effort is gone."""
+        """Call `search(simulations)` repeatedly, until `share` of the turn's effort is spent."""
         if self.simulations is not None:
             for left in range(math.ceil(share * self.simulations), 0, -_SLICE):
                 search(min(left, _SLICE))
             return
-        # The rest is for answering, and for a busy machine's hiccups.
+        # Leave some time for answering, and for delays on a busy machine.
         deadline = asked_at + share * max(0.8 * self.think_ms, self.think_ms - 15) / 1000
         search(_SLICE)
         while time.perf_counter() < deadline:

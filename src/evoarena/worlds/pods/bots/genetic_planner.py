@@ -20,7 +20,7 @@ Doubles = NDArray[np.float64]
 
 HORIZON = 6
 TURN, ACCELERATION, GUARD = range(3)  # a gene's floats, each from 0 to 1
-INHERITED, SEEDED, SAFETY, TRIAL = range(4)  # the population, and room for a candidate
+INHERITED, SEEDED, SAFETY, TRIAL = range(4)  # the rows of `genomes`: three members, and the candidate
 MUTATIONS_PER_CROSSOVER = 10
 
 _FULL_THRUST = 0.7
@@ -42,7 +42,7 @@ class GeneticState(NamedTuple):
 
 
 @inlined
-def _express(gene: Doubles, pod: Pod, command: PodCommand, max_thrust: float) -> None:
+def _decode(gene: Doubles, pod: Pod, command: PodCommand, max_thrust: float) -> None:
     heading = pod.heading + (2 * gene[TURN] - 1) * MAX_TURN
     command.x, command.y = round(pod.x + FAR * math.cos(heading)), round(pod.y + FAR * math.sin(heading))
     command.thrust = round(max_thrust * min(gene[ACCELERATION] / _FULL_THRUST, 1.0))
@@ -51,7 +51,7 @@ def _express(gene: Doubles, pod: Pod, command: PodCommand, max_thrust: float) ->
 
 
 @inlined
-def _transcribe(command: PodCommand, pod: Pod, gene: Doubles, max_thrust: float) -> None:
+def _encode(command: PodCommand, pod: Pod, gene: Doubles, max_thrust: float) -> None:
     turn = shortest_turn(pod.heading, math.atan2(command.y - pod.y, command.x - pod.x))
     gene[TURN] = min(max(turn / MAX_TURN, -1.0), 1.0) / 2 + 0.5
     gene[ACCELERATION] = 1.0 if command.kind == BOOST else command.thrust / max_thrust * _FULL_THRUST
@@ -81,8 +81,8 @@ def _simulate(state: GeneticState, member: int, copies_heuristic: bool) -> None:
             follow_heuristic(pods, team, course, state.parameters, commands)
         for index in range(2):
             if copies_heuristic:
-                _transcribe(commands[index], pods[index], genome[turn, index], course.max_thrust)
-            _express(genome[turn, index], pods[index], commands[index], course.max_thrust)
+                _encode(commands[index], pods[index], genome[turn, index], course.max_thrust)
+            _decode(genome[turn, index], pods[index], commands[index], course.max_thrust)
         play_turn(pods, commands, course, False)
         for index in range(2):
             state.trail[index, turn, 0], state.trail[index, turn, 1] = pods[index].x, pods[index].y
@@ -91,7 +91,7 @@ def _simulate(state: GeneticState, member: int, copies_heuristic: bool) -> None:
 
 @inlined
 def _cross(state: GeneticState, child: int, mother: int, father: int) -> None:
-    """Each gene from either parent; a copy, if they are the same."""
+    """Take each of the child's genes from either parent. If the parents are the same, the child is a copy."""
     genomes = state.genomes
     for turn in range(genomes.shape[1]):
         for index in range(2):
@@ -102,7 +102,7 @@ def _cross(state: GeneticState, child: int, mother: int, father: int) -> None:
 
 @inlined
 def _mutate(genome: Doubles, dice: Dice) -> None:
-    """Change a pod's gene, and often those after it in the same way."""
+    """Change one gene of one pod, and often that pod's next genes in the same way."""
     index = below(dice, 2)
     part = below(dice, 5) // 2
     first = below(dice, len(genome))
@@ -120,7 +120,10 @@ def _seed(state: GeneticState) -> None:
 
 @entry_point
 def evolve(state: GeneticState, simulations: int) -> None:
-    """A candidate replaces its parent, or after a crossover the weaker evolving genome, if it is no worse."""
+    """Try candidates. A mutant replaces its parent if it is no worse.
+
+    The child of a crossover likewise replaces the weaker of INHERITED and SEEDED. SAFETY never changes.
+    """
     scores, dice = state.scores, state.dice
     for _ in range(simulations):
         state.tries[0] += 1
@@ -142,7 +145,7 @@ def evolve(state: GeneticState, simulations: int) -> None:
 def _commit(state: GeneticState, best: int) -> None:
     _simulate(state, best, False)
     for index in range(2):
-        _express(state.genomes[best, 0, index], state.start[index], state.commands[index], state.course.max_thrust)
+        _decode(state.genomes[best, 0, index], state.start[index], state.commands[index], state.course.max_thrust)
 
 
 class GeneticPlanner:

@@ -12,29 +12,29 @@ _MOMENTUM_TURNS = 4
 _THRUST_ANGLE = math.radians(120)
 _BOOST_DISTANCE = 4000
 _BOOST_ANGLE = 0.1
-_LAST_MINUTE = 35  # turns on the clock at which the blocker races too
+_LOW_CLOCK = 35  # with fewer turns than this on the team's clock, the blocker races too
 
 
 class HeuristicParameters(NamedTuple):
-    """Distances, speeds, turns and radians, as tools/tune_pod_heuristic.py found them."""
+    """The heuristic's distances, speeds, turns and angles in radians, as tools/tune_pod_heuristic.py tuned them."""
 
-    sure_radius: float = 437.0  # coasting counts as touching the checkpoint within this
-    edge: float = 129.0  # how far from its centre to aim, towards the next
+    sure_radius: float = 437.0  # a pod that will coast this near to its checkpoint is sure to pass it
+    edge: float = 129.0  # how far from a checkpoint's centre to aim, towards the next checkpoint
     drift: float = 2.28  # turns of velocity to aim against
-    danger_zone: float = 3170.0
-    stall_angle: float = 0.989  # at which thrust in the danger zone has fallen to 0
+    danger_zone: float = 3170.0  # within this distance of its checkpoint, a pod eases off so as not to orbit
+    stall_angle: float = 0.989  # the heading error at which thrust in the danger zone falls to 0
     racer_shield_speed: float = 1170.0
     blocker_shield_speed: float = 516.0
-    head_start: float = 432.0  # that the blocker wants on the way to a checkpoint
-    post: float = 848.0  # from that checkpoint, towards the coming racer
+    head_start: float = 432.0  # the blocker guards a checkpoint only if it is this much nearer than its prey
+    post: float = 848.0  # the blocker waits this far from that checkpoint, towards its prey
     post_radius: float = 1090.0
     ram_range: float = 3810.0
-    lead: float = 1.38  # of the racer's way until they would meet
+    lead: float = 1.38  # a ram aims ahead of the prey by this times the turns until they would meet
 
 
 @inlined
 def _aim(pod: Pod, command: PodCommand, x: float, y: float, drift: float) -> float:
-    """Steer for a point against the pod's drift, at full thrust. Gives how far it is from facing that way."""
+    """Steer for a point against the pod's drift, at full thrust. Gives the heading error in radians."""
     command.x, command.y = round(x - drift * pod.vx), round(y - drift * pod.vy)
     command.thrust = MAX_THRUST
     command.kind = THRUST
@@ -75,7 +75,10 @@ def _race(pod: Pod, command: PodCommand, course: Course, parameters: HeuristicPa
 
 @inlined
 def _post(pod: Pod, prey: Pod, course: Course, parameters: HeuristicParameters) -> tuple[float, float, bool]:
-    """In front of the first of the prey's checkpoints that the blocker gets to in time, and if that is its next."""
+    """Where the blocker should wait, and whether that is at the prey's next checkpoint.
+
+    The post is in front of the first of the prey's checkpoints that the blocker can reach in time.
+    """
     from_x = prey.x
     from_y = prey.y
     travelled = 0.0
@@ -120,7 +123,7 @@ def follow_heuristic(
 ) -> None:
     """Fill in a team's two commands."""
     racer, prey = leader(pods, team), leader(pods, 1 - team)
-    both_race = not course.collisions or max(pods[racer].clock, pods[racer ^ 1].clock) < _LAST_MINUTE
+    both_race = not course.collisions or max(pods[racer].clock, pods[racer ^ 1].clock) < _LOW_CLOCK
     for index in (racer, racer ^ 1):
         if index == racer or both_race:
             _race(pods[index], commands[index], course, parameters)

@@ -19,8 +19,10 @@ _HARD_HIT = 350  # the closing speed at which a shield is worth its cost
 
 
 class OnePodBot:
-    """`starter` flies at its checkpoint, as a first bot does. `heuristic` steers against its drift, boosts, shields,
-    and from the second lap turns early for the checkpoint after.
+    """A bot of the one-pod leagues. `starter` flies at its checkpoint, as a beginner's bot does.
+
+    `heuristic` steers against its drift, boosts and shields. From the second lap, it turns early for the checkpoint
+    after the next.
     """
 
     def __init__(self, name: str, league: League) -> None:
@@ -29,7 +31,7 @@ class OnePodBot:
         self._is_starter = name == "starter"
         self._league = league
         self._before: tuple[complex, complex, complex] | None = None
-        self._after: dict[complex, complex] = {}  # each checkpoint's next
+        self._after: dict[complex, complex] = {}  # the checkpoint that follows each one
         self._has_boosted = False
 
     def answer(self, sighting: Sighting) -> list[str]:
@@ -37,7 +39,7 @@ class OnePodBot:
         if self._is_starter:
             return [f"{goal_x} {goal_y} {self._league.max_thrust * (abs(degrees) < 90)}"]
         now = place, goal, foe = complex(x, y), complex(goal_x, goal_y), complex(their_x, their_y)
-        (was, last_goal, foe_was) = self._before or now
+        was, last_goal, foe_was = self._before or now
         self._before = now
         if goal != last_goal:
             self._after[last_goal] = goal
@@ -57,7 +59,7 @@ class OnePodBot:
         return [f"{round(target.real)} {round(target.imag)} {power}"]
 
     def played(self, moves: list[str]) -> None:
-        """It keeps no account of its moves."""
+        """Do nothing, since this bot does not track its moves."""
 
     def plans(self) -> list[Path]:
         return [[]]

@@ -57,7 +57,7 @@ def _decide(record: Pods, networks: Networks, leaves_trail: bool) -> None:
 
 
 class TeamPlanner:
-    """It knows only what the team's entry would. Without `settings`, it does not search."""
+    """A planner that knows only what the team's contest entry would. Without `settings`, it does not search."""
 
     def __init__(
         self, team: Team, settings: SearchSettings | None, course: Course, effort: Effort, rng: np.random.Generator

@@ -12,14 +12,14 @@ from evoarena.worlds.pods.sim.protocol import Move, Sighting
 from evoarena.worlds.pods.sim.records import Commands, Course, Pods, new_commands, starting_grid
 from evoarena.worlds.pods.sim.rule_numbers import BOOST, PODS, SHIELD, THRUST
 
-# A kind of move, and a share of the most thrust. The likeliest is first,
-# since a shield that met nothing looks like coasting.
+# Guesses at an opponent's move: its kind, and its share of full thrust. The earlier guess wins a tie,
+# since a shield that hit nothing looks like coasting.
 _GUESSES = ((THRUST, 0.0), (THRUST, 1.0), (THRUST, 0.5), (BOOST, 0.0), (SHIELD, 0.0))
 
 
 @inlined
 def _miss(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: Course, guess: int, first: bool) -> float:
-    """How far from what was seen the turn ends, if the opponent's two moves were as guessed."""
+    """Replay the turn with the opponent's two moves as guessed, and give the error in the pods' velocities."""
     for index in range(PODS):
         trial[index] = before[index]
     for index, which in ((2, guess % len(_GUESSES)), (3, guess // len(_GUESSES))):
@@ -29,7 +29,7 @@ def _miss(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: Cou
         command.thrust = share * course.max_thrust
         command.x, command.y = pod.x + FAR * math.cos(seen[index].heading), pod.y + FAR * math.sin(seen[index].heading)
         if which:
-            pod.shield = 0  # it may never have had the shield that was put down to it
+            pod.shield = 0  # an earlier guess that it raised its shield may have been wrong
     play_turn(trial, commands, course, first)
     miss = 0.0
     for index in range(PODS):
@@ -39,7 +39,7 @@ def _miss(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: Cou
 
 @entry_point
 def _explain(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: Course, first: bool) -> None:
-    """Fill in the hidden fields of `seen`, whose progress is still only the number of a checkpoint."""
+    """Fill in the hidden fields of `seen`. On entry, its `progress` holds only the index of the next checkpoint."""
     least, best = np.inf, 0
     for guess in range(len(_GUESSES) ** 2):
         miss = _miss(before, seen, trial, commands, course, guess, first)
@@ -61,7 +61,7 @@ def _explain(before: Pods, seen: Pods, trial: Pods, commands: Commands, course: 
 
 
 class Tracker:
-    """`pods` is the best knowledge of the race, with one's own team first."""
+    """Follows a race turn by turn. `pods` is the best estimate of its state, with the bot's own team first."""
 
     def __init__(self, course: Course) -> None:
         self._course = course

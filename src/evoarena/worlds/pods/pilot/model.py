@@ -1,7 +1,7 @@
 """The pilot's forward model of the rules.
 
-It keeps headings as vectors and handles at most four bounces in a turn. So it is several times as fast as the referee's
-arithmetic, and a unit or two off. No game is ever decided by it.
+The model keeps headings as vectors and handles at most four bounces in a turn. So it is several times as fast as the
+referee's arithmetic, and a unit or two off. It only predicts: real games are played by the exact rules.
 """
 
 from math import floor, sqrt
@@ -24,8 +24,8 @@ from evoarena.worlds.pods.sim.rule_numbers import (
 _PASS_BONUS = 1500.0  # more than a checkpoint is wide, so that passing one is always progress
 _SURE_RADIUS = CHECKPOINT_RADIUS - 2
 _MOST_BOUNCES = 4
-_BEYOND = 60_000.0
-_NEVER = 2.0  # turns
+_BEYOND = 60_000.0  # between the imaginary checkpoints after the finish
+_NEVER = 2.0  # a contact time after the end of the turn
 
 
 @routine
@@ -36,7 +36,7 @@ def norm(pilot: Pilot, x: float, y: float) -> float:
 
 @stage
 def measure_course(pilot: Pilot, count: int, laps: int) -> None:
-    """Call this once `map_x` and `map_y` are filled."""
+    """Measure the distance to each checkpoint. Call this once `map_x` and `map_y` are filled."""
     pilot.count = count
     pilot.finish = laps * count + 1
     for i in range(count):
@@ -77,7 +77,7 @@ def covered(pilot: Pilot, flyer: int) -> float:
 
 @routine
 def team_clock(pilot: Pilot, first: int, team: int) -> int:
-    """The turns that a team has left to pass a checkpoint, at the moment whose first flyer is `first`."""
+    """The turns that a team has left to pass a checkpoint, among the four flyers from `first` on."""
     return max(pilot.clock[first + 2 * team], pilot.clock[first + 2 * team + 1])
 
 

@@ -1,4 +1,4 @@
-"""The pilot's networks, run by the shared forward pass. An entry has a class and a method of the same names."""
+"""The pilot's networks, run by the shared forward pass. entry_source.py has an entry's own `Networks` and `think`."""
 
 from typing import NamedTuple
 

@@ -4,19 +4,19 @@ from math import cos, sin
 
 from evoarena.kernels.compiler import routine, stage
 from evoarena.worlds.pods.pilot.model import copy_moment, find_goals, norm, play_turn
-from evoarena.worlds.pods.pilot.sensing import cast_roles
+from evoarena.worlds.pods.pilot.sensing import assign_roles
 from evoarena.worlds.pods.pilot.steering import set_power
 from evoarena.worlds.pods.pilot.tables import FULL_THRUST, NOW, PAST, RAISE_SHIELD, Pilot
 from evoarena.worlds.pods.sim.rule_numbers import CLOCK, PODS, SHIELD_TURNS
 
 _RADIANS = 0.017453292519943295  # in a degree
-_SHIELD_EVIDENCE = 60.0  # how much better a shield must explain our pods' velocities
-_KEEPING_UP_CLOCK = 75
+_SHIELD_EVIDENCE = 60.0  # a foe's shield is assumed if it cuts the error in our pods' velocities by this much
+_KEEPING_UP_CLOCK = 75  # a pod with more turns than this on its clock has passed a checkpoint lately
 
 
 @stage
 def line_up(pilot: Pilot) -> None:
-    """Before the first turn."""
+    """Set up the pods before the first turn."""
     for pod in range(PODS):
         pilot.order[pod] = pod
         pilot.progress[NOW + pod] = 1
@@ -41,7 +41,7 @@ def see(pilot: Pilot, pod: int, x: float, y: float, vx: float, vy: float, angle:
     pilot.heading_x[flyer] = cos(angle * _RADIANS)
     pilot.heading_y[flyer] = sin(angle * _RADIANS)
     if pilot.turns == 0:
-        "The first turn is free, so every pod may as well face its goal."
+        "On the first turn a pod may face any way, so let it face its goal."
         distance = norm(pilot, pilot.goal_x[3 * flyer] - x, pilot.goal_y[3 * flyer] - y)
         pilot.heading_x[flyer] = (pilot.goal_x[3 * flyer] - x) / distance
         pilot.heading_y[flyer] = (pilot.goal_y[3 * flyer] - y) / distance
@@ -65,7 +65,7 @@ def _miss(pilot: Pilot, shields: int) -> float:
 
 @routine
 def _infer_shields(pilot: Pilot) -> None:
-    """A foe's shield shows only when it hits one of our pods. A foe is taken to have boosted on the first turn."""
+    """Guess the foes' shields, which show only in a hit on one of our pods. Foes are assumed to boost on turn one."""
     likeliest: int = 0
     least = _miss(pilot, 0)
     for shields in range(1, 4):
@@ -84,7 +84,7 @@ def take_stock(pilot: Pilot) -> None:
     """Once all four pods are seen, work out the foes' shields and everybody's role."""
     if pilot.turns > 0:
         _infer_shields(pilot)
-    cast_roles(pilot, NOW)
+    assign_roles(pilot, NOW)
     "The foes' second pod is taken for a racer while it keeps passing checkpoints close behind the first."
     second: int = pilot.order[3]
     behind: int = pilot.progress[NOW + pilot.order[2]] - pilot.progress[NOW + second]

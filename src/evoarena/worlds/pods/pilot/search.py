@@ -1,7 +1,8 @@
 """The search: it evolves departures from the networks' moves, against several predictions of the opponent.
 
-A *plan* overrides some of the next few moves of a team's two pods. Through the rest of a long rollout the networks fly
-all four pods, which so react to each other. That lets a short plan be judged by its distant consequences.
+A *plan* overrides some of the next few moves of a team's two pods. For the rest of a long rollout the networks fly all
+four pods, so the pods react to each other. A short plan is thus judged by its distant consequences. A *future* is one
+of the rollouts that are played side by side.
 """
 
 from math import floor
@@ -28,22 +29,22 @@ from evoarena.worlds.pods.sim.rule_numbers import PODS, SHIELD_TURNS
 
 # Plans 0 and 1 are the best so far of each team. Then come one trial and one prediction for each future.
 _TRIALS, _PREDICTIONS = 2, 2 + FUTURES
-_NETWORKS_TURN, _NETWORKS_POWER = 2.0, -1  # in a plan, where it overrides nothing
-_STRAY_TURNS = 3
+_NETWORKS_TURN, _NETWORKS_POWER = 2.0, -1  # in a plan, these mean "leave it to the network"
+_STRAY_TURNS = 3  # for which a prediction overrides the opponent's networks
 
 # Scores are in units of distance along the course.
 _DISCOUNT = 0.97
-_RACERS_COST, _BLOCKERS_COST = 10.0, 30.0  # of an override, which keeps a pod from jittering and from chasing luck
+_RACERS_COST, _BLOCKERS_COST = 10.0, 30.0  # of an override; the cost stops jitter and chasing luck
 _BOOST_WORTH = 1000.0
 _WIN = 30_000.0
-_FINISHED_SPEED = 1500.0  # at which a lead grows after the finish, so that a sooner win is better
+_FINISHED_SPEED = 1500.0  # a lead grows by this in each turn after the finish, so that a sooner win is better
 _UNSCORED = -1e30
 _MODULUS = 2147483647.0
 
 
 @routine
 def _random(pilot: Pilot) -> float:
-    """From 0 up to 1, by the generator of Park and Miller."""
+    """A random number from 0 up to 1, by the Park-Miller generator."""
     product = pilot.dice * 48271.0
     pilot.dice = product - floor(product / _MODULUS) * _MODULUS
     return pilot.dice / _MODULUS
@@ -102,7 +103,7 @@ def _follow_plan(pilot: Pilot, flyer: int, plan: int, turn: int) -> float:
 
 @routine
 def _reached(pilot: Pilot, first: int, team: int) -> float:
-    """How far a team has come. Its second pod counts only if that races."""
+    """How far a team has come. Its second pod counts only while that pod is racing."""
     ahead = covered(pilot, first + pilot.order[2 * team])
     second: int = pilot.order[2 * team + 1]
     if pilot.races[second] == 0:
@@ -174,10 +175,10 @@ def roll_out(pilot: Pilot, networks: Networks, team: int, futures: int) -> None:
 
 @stage
 def predict(pilot: Pilot, team: int) -> None:
-    """Begin a team's search, with predictions of the other team.
+    """Begin a team's search by making predictions of the other team.
 
-    The first is that team's best plan so far, which overrides nothing unless it has been searched for. In the second
-    it flies straight on at full thrust, in the third it follows the networks, and in the rest it strays at random.
+    Prediction 0 is the other team's best plan, which overrides nothing unless it has been searched for. In prediction 1
+    that team flies straight on at full thrust, in 2 it follows the networks, and in the rest it strays at random.
     """
     pilot.best_score = _UNSCORED
     _copy_plan(pilot, 1 - team, _PREDICTIONS)

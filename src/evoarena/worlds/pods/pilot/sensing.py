@@ -1,8 +1,10 @@
 """What a pod senses, in the order of `SENSES`.
 
-Both roles sense the same things from the pod's own seat: the goals of the racer that they care about, their main foe in
-detail, the other two pods when they are near, and how the race stands. Everything is mirrored so that this racer's next
-bend always goes the same way, which halves what there is to learn.
+Both roles have the same senses. They cover one racer's goals, the pod's main foe in detail, the other two pods when
+they are near, and how the race stands. For a racer, the goals are its own. For a blocker, they are those of the foes'
+leader. Everything is mirrored so that the next bend always goes the same way, which halves what there is to learn.
+
+`seat` is the flyer that senses.
 """
 
 from evoarena.kernels.compiler import routine, stage
@@ -11,21 +13,21 @@ from evoarena.worlds.pods.pilot.tables import SENSE_COUNT, Pilot, clamp
 from evoarena.worlds.pods.sim.rule_numbers import FRICTION
 
 _PER_SPEED = 1 / 500
-_LAST_MINUTE = 40  # turns on the clock, below which a team's other pod tries for a checkpoint
-_SWAP_MARGIN = 1500.0  # by which the other pod must be ahead to take over, so that the roles do not flicker
-_HOME_STRAIGHT = 20_000.0  # from the finish
+_LOW_CLOCK = 40  # turns on the clock, below which a team's other pod tries for a checkpoint
+_SWAP_MARGIN = 1500.0  # the other pod must be this far ahead to take over, so that the roles do not flicker
+_HOME_STRAIGHT = 20_000.0  # the distance from the finish within which a team senses it
 
 
 @stage
-def cast_roles(pilot: Pilot, first: int) -> None:
-    """The pod that is clearly further on races, unless its team's clock runs low. Then the other pod has a try."""
+def assign_roles(pilot: Pilot, first: int) -> None:
+    """Make each team's leading pod its racer. If the team's clock runs low, the other pod races instead."""
     for team in range(2):
         leader: int = pilot.order[2 * team]
         other: int = pilot.order[2 * team + 1]
         if covered(pilot, first + other) > covered(pilot, first + leader) + _SWAP_MARGIN:
             pilot.order[2 * team] = other
             pilot.order[2 * team + 1] = leader
-        is_relieved: int = 1 if team_clock(pilot, first, team) < _LAST_MINUTE else 0
+        is_relieved: int = 1 if team_clock(pilot, first, team) < _LOW_CLOCK else 0
         pilot.races[pilot.order[2 * team]] = 1 - is_relieved
         pilot.races[pilot.order[2 * team + 1]] = is_relieved
 
@@ -52,7 +54,7 @@ def _nearness(pilot: Pilot, distance: float) -> float:
 
 @routine
 def _sense_course(pilot: Pilot, seat: int, racer: int) -> None:
-    """The seat's own motion, and the racer's goals and its approach to the next. This also decides the mirror."""
+    """Sense the seat's motion, and the racer's goals and its approach to the next one. This also sets the mirror."""
     goal: int = 3 * racer
     to_x = pilot.goal_x[goal] - pilot.x[racer]
     to_y = pilot.goal_y[goal] - pilot.y[racer]
@@ -113,7 +115,7 @@ def _sense_bystander(pilot: Pilot, seat: int, other: int) -> None:
 
 @routine
 def _sense_standing(pilot: Pilot, first: int, team: int) -> None:
-    """The lead, and for each team its clock and how near it is to the finish."""
+    """Sense the lead, and each team's clock and nearness to the finish."""
     ours = covered(pilot, first + pilot.order[2 * team])
     theirs = covered(pilot, first + pilot.order[2 - 2 * team])
     home = (pilot.finish - 1.0) / pilot.count * pilot.map_mileage[pilot.count] - _HOME_STRAIGHT
@@ -126,7 +128,7 @@ def _sense_standing(pilot: Pilot, first: int, team: int) -> None:
 
 @routine
 def _sense_other_duel(pilot: Pilot, racer: int, blocker: int) -> None:
-    """The racer that the seat does not attend to: its speed towards its goal, and how near its blocker is."""
+    """Sense the racer whose goals the seat does not sense: its speed towards its goal, and how near its blocker is."""
     to_x = pilot.goal_x[3 * racer] - pilot.x[racer]
     to_y = pilot.goal_y[3 * racer] - pilot.y[racer]
     closing = (pilot.vx[racer] * to_x + pilot.vy[racer] * to_y) * _PER_SPEED / norm(pilot, to_x, to_y)
@@ -137,7 +139,7 @@ def _sense_other_duel(pilot: Pilot, racer: int, blocker: int) -> None:
 
 @stage
 def sense(pilot: Pilot, first: int, pod: int, row: int) -> None:
-    """Fill a row of `senses` for a pod, at the moment whose first flyer is `first`."""
+    """Fill a row of `senses` for a pod, among the four flyers from `first` on."""
     team: int = pod // 2
     seat: int = first + pod
     mate: int = first + 4 * team + 1 - pod

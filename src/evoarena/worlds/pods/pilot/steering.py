@@ -14,8 +14,8 @@ from evoarena.worlds.pods.pilot.tables import (
 )
 from evoarena.worlds.pods.sim.rule_numbers import CONTACT, MAX_TURN
 
-_SHIELD_RANGE = CONTACT + 300  # thrust can close this much more than coasting would
-_FAR = 100_000.0  # a target this far off gives any heading, though it is rounded
+_SHIELD_RANGE = CONTACT + 300  # thrust can bring two pods 300 nearer than coasting would
+_FAR = 100_000.0  # a target this far off gives a precise heading, even when rounded to whole units
 _OVERSTEER = 1.03  # a full turn asks for a little more, since the protocol rounds the heading
 
 
@@ -28,7 +28,7 @@ def _may_touch(pilot: Pilot, flyer: int, other: int) -> bool:
 
 @routine
 def may_use(pilot: Pilot, flyer: int, power: int) -> bool:
-    """A shield needs a foe within reach, and a boost needs an engine that is on."""
+    """Whether a power is allowed. A shield needs a foe within reach, and a boost needs to be unspent with no shield."""
     if power == RAISE_SHIELD:
         foe: int = flyer // 4 * 4 + (2 if flyer % 4 < 2 else 0)
         return _may_touch(pilot, flyer, foe) or _may_touch(pilot, flyer, foe + 1)
@@ -43,14 +43,17 @@ def set_power(pilot: Pilot, flyer: int, power: int) -> None:
 
 @routine
 def take_option(pilot: Pilot, flyer: int, option: int) -> None:
-    """`OPTIONS` has three turns for each power, but only straight on for the boost."""
+    """Set a flyer's move from an index in `OPTIONS`. Each power has three turns, but the boost only goes straight."""
     set_power(pilot, flyer, option // 3)
     pilot.turn[flyer] = 0.0 if option // 3 == USE_BOOST else (option % 3 - 1) * pilot.mirror[flyer]
 
 
 @routine
 def take_values(pilot: Pilot, flyer: int, turn: float, thrust: float, shield: float, boost: float) -> None:
-    """The four outputs of a team of version 0.2.0. The turn is rounded, so that every language takes the same."""
+    """Set a flyer's move from the four outputs of a team of version 0.2.0.
+
+    The turn is rounded, so that every language makes the same move.
+    """
     pilot.turn[flyer] = floor(64.0 * clamp(turn, -1.0, 1.0) + 0.5) / 64.0 * pilot.mirror[flyer]
     pilot.thrust[flyer] = floor(pilot.max_thrust * clamp(thrust + 1.0, 0.0, 1.0) + 0.5)
     pilot.power[flyer] = FULL_THRUST

@@ -1,4 +1,4 @@
-"""All that a pilot keeps. An entry has the same tables, so each is a flat array of one of portable code's kinds."""
+"""A pilot's state. An entry has the same tables, so each table is a flat array of a type that portable code has."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ FUTURES = 8
 """The number of rollouts that are played side by side, so that one forward pass serves them all."""
 
 NOW, PAST = FUTURES * PODS, (FUTURES + 1) * PODS
-"""A *flyer* is one pod at one moment. Future n has the flyers from 4n on. The present and the last turn follow."""
+"""A *flyer* is one pod at one moment. Future n has four flyers from 4n on, and so do NOW and PAST, the last turn."""
 
 COAST, FULL_THRUST, RAISE_SHIELD, USE_BOOST = range(4)
 """A *power* is what a move does besides turning."""
@@ -68,7 +68,7 @@ class Pilot:
     power: Ints
 
     # The networks, with a row of senses and of outputs for each future.
-    has_values: bool  # whether the outputs are turn, thrust, shield and boost, and not one for each option
+    has_values: bool  # true if the outputs are turn, thrust, shield and boost; false if there is one for each option
     written: int  # where the next sense goes
     senses: Floats
     outputs: Floats
@@ -76,14 +76,14 @@ class Pilot:
     # The search.
     horizon: int  # the turns of a rollout
     predictions: int  # of the opponent's plan: 1, 2, 4 or 8
-    dice: Double
+    dice: Double  # the state of the random generator
     best_score: Double
     plan_turns: Doubles  # [plan, pod of the team, turn]
     plan_powers: Ints
     future_plans: Ints  # [future, team]: the plan that the team follows there
     scores: Doubles  # by future
     leads: Doubles
-    verdicts: Doubles  # 1 once the team has won there, and −1 once it has lost
+    verdicts: Doubles  # 1 once the team has won in that future, and −1 once it has lost
     trail: Doubles  # [own pod, turn, axis] in future 0
     moves: Ints  # x, y and thrust for each own pod
 
@@ -112,5 +112,5 @@ def size_of(table: str) -> int:
 
 @inlined
 def clamp(value: float, low: float, high: float) -> float:
-    """Portable code's function of that name, compiled."""
+    """The compiled version of portable code's `clamp`."""
     return min(max(value, low), high)

@@ -1,1 +1,1 @@
-"""A team of two pods as an agent: a racer's and a blocker's network, evolved in self-play."""
+"""A team of two pods as an agent: a racer's and a blocker's network, trained by self-play."""

@@ -1,4 +1,4 @@
-"""A team's entry as portable code: its networks by the shared exporter, and the pilot's kernels as they are."""
+"""A team's contest entry as portable code. The shared exporter writes the networks, and the pilot is copied."""
 
 import re
 import textwrap
@@ -47,6 +47,7 @@ for i in range({size}):
     self.{name}[i] = weights[first + i]
 first += {size}"""
 
+# submission.py finds this class in the C code by the words "In each turn:".
 _PILOT = '''
 class Pilot:
     """In each turn: `see` each pod and `take_stock`; to search, `predict` and then `improve` often; and `decide`."""
@@ -83,7 +84,7 @@ def _indented(lines: list[str], depth: int) -> str:
 
 
 def networks_class(team: Team) -> tuple[PortableClass, bytes]:
-    """The class, and the weights that its constructor takes, as the first three bytes of big-endian float32."""
+    """The class `Networks`, and the weights for its constructor: the first three bytes of each big-endian float32."""
     program = team.network.program
     forward = ForwardSource(program, list(team.weights))
     tables = {name: np.ravel(table) for name, table in forward.constants().items()}
@@ -117,6 +118,6 @@ def pilot_class(team: Team, league: League, settings: SearchSettings) -> Portabl
             kind = _TABLE_KINDS[arrays_of(Pilot)[name].name]
             fields.append(f"self._{name}: {kind} = {kind.lower()}({size_of(name)})")
         elif re.search(rf"self\._{name}\b", kernels):
-            fields.append(f"self._{name}: {hint.__name__} = {hint(name == 'dice')}")  # dice of 0 would stay 0
+            fields.append(f"self._{name}: {hint.__name__} = {hint(name == 'dice')}")  # `dice` starts at 1; 0 stays 0
     sizes = {"sense_count": SENSE_COUNT, "output_count": OUTPUT_COUNT}
     return PortableClass(_PILOT.format(fields=_indented(fields, 2), kernels=_indented([kernels], 1), **sizes))

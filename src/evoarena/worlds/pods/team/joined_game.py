@@ -1,4 +1,4 @@
-"""The game in which teams of version 0.2.0 are measured, and in which their runs go on."""
+"""The game that evaluates teams of version 0.2.0, and resumes their runs."""
 
 import dataclasses
 import functools
@@ -37,7 +37,7 @@ class JoinedGame(TeamGame):
             team_of(agent)
 
     def new_agent(self, layers: Sequence[Layer] | Network, rng: np.random.Generator, stand_ins: Any = None) -> Agent:
-        """`layers` are those of each role. No weight joins the two."""
+        """A new team, with these hidden `layers` for each role. No weight joins the two roles' networks."""
         network = layers if isinstance(layers, Network) else joined_network([layer.units for layer in layers])
         agent = super().new_agent(network, rng)
         return dataclasses.replace(agent, genome=joined_genome(network, agent.genome[places(network).ravel()]))
@@ -54,7 +54,7 @@ class _JoinedSettings(GameEvolutionSettings):
 
 
 class _JoinedTask(GameTask):
-    """Evolution's task for any game, on the genes that those runs have stored: the racer's, and then the blocker's."""
+    """Evolution's usual task, on genes in the order that version 0.2.0 stored: the racer's, then the blocker's."""
 
     def __init__(self, game: Game, settings: GameEvolutionSettings) -> None:
         super().__init__(game, settings)

@@ -1,7 +1,7 @@
-"""Teams of version 0.2.0, which hold the racer's and the blocker's network side by side in one.
+"""Teams of version 0.2.0, whose one *joined* network holds the racer's and the blocker's side by side.
 
-Such an agent sits in one seat for its whole team. It lacks the senses of the group "race", and gives four values for
-each pod in place of an option.
+Such an agent has one seat for its whole team. It lacks the senses of the group "race". For each pod it gives four
+values (turn, thrust, shield and boost) in place of an option.
 """
 
 import functools
@@ -38,7 +38,7 @@ JOINED_SPEC = Spec(
         for role in ROLES
         for group, names in _GROUPS.items()
     },
-    ranges=((-math.inf, math.inf),) * len(_ACTIONS),  # the pilot cuts them off
+    ranges=((-math.inf, math.inf),) * len(_ACTIONS),  # the pilot clamps the values
     has_winner=True,
 )
 
@@ -54,7 +54,7 @@ def joined_network(hidden: Sequence[int]) -> Network:
 
 @functools.cache
 def places(joined: Network) -> NDArray[np.int64]:
-    """A row for each role: where the weights of its network lie in the joined genome."""
+    """The indices of each role's weights in the joined genome, as a row for each role."""
     parts = [
         [np.vstack([np.split(columns[:-1], 2)[role], columns[-1]]).ravel() for role, columns in enumerate(halves)]
         for halves in (np.hsplit(matrix, 2) for matrix in joined.matrices(np.arange(joined.genes)))  # type: ignore[arg-type]
@@ -63,14 +63,14 @@ def places(joined: Network) -> NDArray[np.int64]:
 
 
 def joined_genome(joined: Network, roles: Floats) -> Floats:
-    """From the racer's weights and then the blocker's, or from a row of those for each of several teams."""
+    """Build the joined genome from the racer's weights followed by the blocker's. `roles` may have a row per team."""
     genome = np.zeros((*roles.shape[:-1], joined.genes), np.float32)
     genome[..., places(joined).ravel()] = roles
     return genome
 
 
 def split(agent: Agent) -> tuple[Network, Floats]:
-    """The network of one role, and a row of weights for each. Raises InputError if the agent has more than those."""
+    """Split an agent into one role's network and a row of weights for each role. Raises InputError if it cannot."""
     hidden = [max(layer.units // 2, 1) for layer in agent.network.layers[:-1]]
     if joined_network(hidden) != agent.network:
         raise InputError(f"its network {agent.network} is not two dense ones side by side")

@@ -72,7 +72,7 @@ _CPP = Template("""// $mark: a team for Mad Pod Racing's $league league.
 
 static const double SEARCH_MS = $search_ms;  // in each turn
 
-// The library's functions of these names are slow, since they take care of NaN.
+// The library's fmin and fmax are slow, since they handle NaN.
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
 #define fmin lesser
@@ -134,7 +134,7 @@ int main() {
 
 
 def _as_literals(weights: bytes) -> str:
-    """As lines of string literals, which both languages join."""
+    """The weights in base 64, as lines of string literals, which both Python and C++ concatenate."""
     digits = base64.b64encode(weights).decode()
     return "\n".join(f'"{digits[start : start + 1000]}"' for start in range(0, len(digits), 1000))
 
@@ -180,8 +180,8 @@ def export(
 
     `league` is "gold" or "legend"; by default it is the one that the team was trained in. A C++ bot searches for
     `search_ms` in each turn: by default 40, or 0 for "policy". A Python bot is too slow to search.
-    Only with `force` is a file replaced that is not as evoarena wrote it. Raises InputError for bad input, and for a
-    team that is too large for the contest.
+    A file that evoarena did not write, or that was edited since, is replaced only with `force`. Raises InputError for
+    bad input, and for a team that is too large for the contest.
     """
     if (language := to.lower()) not in _SUFFIXES:
         raise InputError(f"cannot export a team of pods to '{to}'; choose {' or '.join(_SUFFIXES)}")

@@ -53,9 +53,9 @@ def draw_race(checkpoints: NDArray[np.float64], laps: int, pods: Pods) -> Canvas
 
 
 class TeamBatch(Batch):
-    """A win gives 1 and a loss −1. If `pays_progress`, the lead along the course is paid too, turn by turn.
+    """A batch of races. A win gives 1 and a loss −1. If `pays_progress`, each turn's progress is rewarded too.
 
-    The spec has a seat for each pod, or for a team of version 0.2.0 a seat for each team.
+    The spec has a seat for each pod, or a seat for each team if the teams are of version 0.2.0.
     """
 
     def __init__(self, spec: Spec, count: int, league: League, *, pays_progress: bool) -> None:

@@ -31,6 +31,6 @@ OPTIONS = (
     *(f"{power} {turn}" for power in ("coast", "thrust", "shield") for turn in ("out", "straight", "in")),
     "boost",
 )
-"""A turn is of 18°: *in* is to the side that the next bend goes to, and *out* is the other way."""
+"""Each turn is 18°. *In* is towards the side that the next bend goes to, and *out* is the other way."""
 
 MOVE = Choice("move", OPTIONS)

@@ -42,7 +42,7 @@ class TeamSettings(Settings):
     CHANGEABLE = frozenset({"turns"})
 
     league: str = LEGEND
-    turns: int = Field(default=70, ge=5, le=100)  # has no effect; programs and runs of version 0.2.0 name it
+    turns: int = Field(default=70, ge=5, le=100)  # ignored; kept because programs and runs of version 0.2.0 set it
 
     @field_validator("league")
     @classmethod

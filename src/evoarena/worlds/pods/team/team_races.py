@@ -1,4 +1,4 @@
-"""The kernels of a batch of races: the referee's rules, seen and steered as a pilot would."""
+"""The kernels of a batch of races. The rules are the referee's, and the senses and moves are the pilot's."""
 
 import math
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.lanes import Floats
 from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.pilot.model import covered, find_goals, measure_course
-from evoarena.worlds.pods.pilot.sensing import cast_roles, sense
+from evoarena.worlds.pods.pilot.sensing import assign_roles, sense
 from evoarena.worlds.pods.pilot.steering import may_use, take_option, take_values, write_move
 from evoarena.worlds.pods.pilot.tables import (
     COAST,
@@ -75,8 +75,8 @@ def _load(races: Races, race: int, pilot: Pilot) -> None:
 
 @kernel
 def _observe(races: Races, race: int, pilot: Pilot, senses: Floats, legal: Flags) -> None:
-    """For a race that is loaded: cast the roles, and fill each seat's senses and legal options."""
-    cast_roles(pilot, 0)
+    """Assign the roles in the loaded race, and fill each seat's senses and legal options."""
+    assign_roles(pilot, 0)
     for pod in range(PODS):
         seat = pod // 2 * 2 + 1 - pilot.races[pod]
         sense(pilot, 0, pod, seat)
@@ -123,8 +123,8 @@ def play(
 ) -> None:
     """Play a turn of the chosen races, and observe them again.
 
-    A racer gains by its own progress, and a blocker by how little the foes' leader makes. Both are measured from the
-    usual progress, or a racer would rather not end a race by finishing it.
+    A racer gains by its own progress, and a blocker by how little progress the foes' leader makes. The usual progress
+    is subtracted from both, or a racer would avoid finishing so as to keep earning.
     """
     pilot = as_pilot(races.pilot[0])
     usual = _USUAL_PROGRESS * pilot.max_thrust

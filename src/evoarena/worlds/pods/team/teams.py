@@ -23,16 +23,16 @@ POLICY = "policy"  # the bot that is the champion's networks without its search
 class SearchSettings(NamedTuple):
     horizon: int = 16  # turns of a rollout
     predictions: int = 2  # of the opponent's plan: 1, 2, 4 or 8
-    reply_share: float = 0.0  # of the effort, for finding the opponent's best reply as the first prediction
+    reply_share: float = 0.0  # the share of the effort spent on the opponent's best reply, which becomes prediction 0
 
 
 class Team(NamedTuple):
-    """The network that both roles have, a row of weights for each role, and the league that it was trained in."""
+    """A team: the network shape of both roles, a row of weights for each role, and the league it was trained in."""
 
     network: Network
     weights: Floats
     league: str
-    has_values: bool = False  # whether it is of version 0.2.0
+    has_values: bool = False  # true for a team of version 0.2.0, which outputs four values in place of an option
 
 
 def league_of_agent(agent: Agent) -> str:
@@ -41,13 +41,13 @@ def league_of_agent(agent: Agent) -> str:
 
 
 def _rounded(team: Team) -> Team:
-    """With only the first three bytes of each weight, which are all that an entry has room for."""
+    """The team with each weight rounded to its first three bytes, which are all that an entry has room for."""
     bits = np.ascontiguousarray(team.weights).view(np.uint32)
     return team._replace(weights=((bits + 128) >> 8 << 8).view(np.float32))
 
 
 def team_of(agent: Agent) -> Team:
-    """Raises InputError unless the agent can fly both pods."""
+    """The agent's team. Raises InputError unless the agent can fly both pods."""
     if (agent.senses, agent.actions) == (JOINED_SPEC.senses, JOINED_SPEC.outputs):
         return _rounded(Team(*split(agent), LEGEND, has_values=True))
     if (agent.senses, agent.controls) != (SENSES, (MOVE,)):
@@ -67,7 +67,7 @@ def _champion(league: str) -> Team:
 
 
 def load_team(source: AgentSource, league: str = LEGEND) -> Team:
-    """From an agent, its file or its run. "champion" and "policy" give the team that ships for the league."""
+    """Load a team from an agent, its file or its run. "champion" and "policy" give the league's shipped team."""
     if source in (CHAMPION, POLICY):
         return _champion(league)
     if not isinstance(source, Agent) and holds_run(Path(source)) and not Path(source, CHAMPION_FILE).exists():

@@ -32,7 +32,7 @@ def train(options: RunOptions, *, league: str | None = None, from_agent: str | N
 
 
 def _resumes_a_joined_team(options: RunOptions) -> bool:
-    """Whether the run to go on with is of version 0.2.0. Without a named run, a newer one comes first."""
+    """Whether the run to resume is of version 0.2.0. If no run is named, a run of the newer kind is preferred."""
     if options.fresh:
         return False
     if options.run is not None:

@@ -19,16 +19,16 @@ VALUES = (
     "drift",
     "brakes",
 )
-"""What describes a car, in the order of `values`."""
+"""The names of a car's values, in the order that `Cars.values` gives them."""
 
 
 class Cars(Circuit):
-    """All that is kept here is in metres, seconds and radians."""
+    """The cars' values and states. They are stored in metres, seconds and radians, whatever the game's units."""
 
     _USUAL: Doubles  # the VALUES of the racer's usual car
-    _LEAST: Doubles  # the VALUES that the racer knows: of cars on tyres, and then of turn-rate cars
+    _LEAST: Doubles  # the lowest VALUES that the racer was trained for: of cars on tyres, and then of turn-rate cars
     _MOST: Doubles
-    _UNKNOWN: Sequence[str]  # what to say of each of those
+    _UNKNOWN: Sequence[str]  # the warning for each value that is outside its range
 
     def _line_up(self, cars: int, second: float, turn: float) -> None:
         self._cars: int = cars
@@ -68,7 +68,7 @@ class Cars(Circuit):
             self.remove(car)
 
     def set_car(self, car: int, top_speed: float, engine: float, grip: float, width: float, length: float) -> None:
-        """Cars count from 0. Each is the racer's usual car until this is called."""
+        """Set a car's limits and size. Cars count from 0, and each is the racer's usual car until this is called."""
         self._list_values(car)
         self._values[0] = top_speed * self._to_speed
         self._values[1] = engine * self._to_speed * self._second
@@ -78,9 +78,10 @@ class Cars(Circuit):
         self._take_values(car, self._values)
 
     def set_turn_rate(self, car: int, turn_rate: float, turn_speed: float, drift: float, brakes: float) -> None:
-        """For a car that yaws at `turn_rate` times its steer, or in proportion below `turn_speed`. 0 means tyres.
+        """Make a car a turn-rate car, or with a `turn_rate` of 0, a car on tyres.
 
-        `drift` is the time in which its sideways speed falls to 37%, and `brakes` is a deceleration.
+        The car yaws at `turn_rate` times its steer, and proportionally slower below `turn_speed`. `drift` is the time
+        in which its sideways speed falls to 37%, and `brakes` is a deceleration.
         """
         self._list_values(car)
         self._values[7] = turn_rate * self._second / self._radian
@@ -91,14 +92,14 @@ class Cars(Circuit):
         self._knows_steering[car] = True
 
     def set_steering(self, car: int, lag: float, on_off: bool) -> None:
-        """`lag` is the time that the steering takes to follow. With `on_off`, it is all or nothing."""
+        """`lag` is the time in which the steering makes 63% of a change. `on_off` steering is full or straight."""
         self._list_values(car)
         self._values[5] = lag / self._second
         self._values[6] = 1.0 if on_off else 0.0
         self._take_values(car, self._values)
 
     def values(self, car: int) -> Doubles:
-        """The arguments of set_car, then of set_steering, and then of set_turn_rate. The next call overwrites them."""
+        """A car's values: the arguments of set_car, set_steering and set_turn_rate. The next call overwrites them."""
         self._list_values(car)
         for i in range(11):
             if i == 0 or i == 8:
@@ -113,7 +114,7 @@ class Cars(Circuit):
         return self._values
 
     def warning(self, car: int) -> str:
-        """How a car is outside what the racer was trained for, or "" if it is not. The first `sense` also says this."""
+        """How a car differs from those that the racer was trained for, or "". The first `sense` also logs this."""
         first: int = self._first_unknown(car)
         return "" if first < 0 else self._UNKNOWN[first]
 
@@ -168,19 +169,19 @@ class Cars(Circuit):
         self._is_checked[car] = False
 
     def set_dials(self, car: int, pace: float, aggression: float) -> None:
-        """Each is from 0 to 1, and may change during a race. They are 1 and 0.5 at first."""
+        """Set a car's pace and aggression, at any time. Both go from 0 to 1, and the defaults are 1 and 0.5."""
         self._check(car)
         require(abs(pace + aggression) < 1000.0, "expected a pace and an aggression")
         self._pace[car] = clamp(pace, 0.0, 1.0)
         self._aggression[car] = clamp(aggression, 0.0, 1.0)
 
     def remove(self, car: int) -> None:
-        """Take a car off the circuit until its next update. Do so before you put it somewhere else."""
+        """Take a car off the circuit until its next update. Call this before you teleport a car."""
         self._check(car)
         self._station[car] = -1
 
     def update(self, car: int, x: float, y: float, heading: float, vx: float, vy: float, yaw_rate: float) -> None:
-        """Say where a car is. Do so for every car, the player's too, before sensing."""
+        """Set a car's position and motion. Call this for every car, including the player's, before sensing."""
         self._check(car)
         require(abs(x + y + heading + vx + vy + yaw_rate) < 1000000000.0, "expected six finite numbers after the car")
         self._car_x[car] = x / self._metre
@@ -192,7 +193,7 @@ class Cars(Circuit):
         self._locate(car, self._car_x[car], self._car_y[car])
 
     def _locate(self, car: int, x: float, y: float) -> None:
-        """Walking from its last place keeps a car on its own level where the lap crosses itself."""
+        """Find a car's place by walking from its last station, so it stays on its own road at a crossing."""
         at: int = self._station[car] if self._station[car] >= 0 else self._find_station(x, y, self._heading[car])
         for _step in range(self._stations):
             if self._beyond(at + 1, x, y) >= 0.0 and self._beyond(at, x, y) >= 0.0:
@@ -214,10 +215,11 @@ class Cars(Circuit):
 
     def lap_share(self, car: int) -> float:
         """How far round the lap a car is, from 0 to 1."""
+        self._check(car)
         return (self._station[car] + self._fraction[car]) / self._stations
 
     def _ahead(self, values: Doubles, car: int, distance: float) -> float:
-        """A value of the stations, so far ahead of a car."""
+        """Interpolate `values`, which has a number for each station, at `distance` ahead of a car."""
         steps = self._fraction[car] + min(distance, 145.0) / self._spacing
         at: int = self._wrap(self._station[car] + floor(steps))
         return values[at] + (steps - floor(steps)) * (values[self._wrap(at + 1)] - values[at])

@@ -6,7 +6,7 @@ from evoarena.exports.portable import Doubles, clamp, doubles, require
 
 
 class Circuit:
-    """Stations about 3 m apart, with the racing line and the speeds for it."""
+    """The road as stations, which are cross-sections about 3 m apart, with the racing line and its safe speeds."""
 
     def _lay_circuit(self, centreline: Doubles, metre: float) -> None:
         self._metre: float = metre
@@ -20,7 +20,7 @@ class Circuit:
         for i in range(points):
             chord = self._chord(centreline, points, i)
             require(chord < 100000.0, "expected one flat list of numbers")
-            "A point that repeats its neighbour is passed over."
+            "A point that repeats its neighbour is skipped."
             if chord >= 0.001:
                 distinct += 1
                 lap += chord
@@ -48,13 +48,14 @@ class Circuit:
             self._line_y[i] = self._y[i]
 
     def prepare(self, points: int) -> bool:
-        """Do a part of laying the racing line, by moving about that many points. True once the line is laid.
+        """Compute part of the racing line, by moving about `points` of its points. Gives true once it is complete.
 
-        A lap takes 200 moves for each 3 m. Call this once a frame to spread them; otherwise the first `sense` does all.
+        The whole line takes 200 moves for each 3 m of the lap. Call this once a frame to spread the work. Otherwise the
+        first `sense` does all of it.
         """
         moved: int = 0
         while self._sweeps < 200 and moved < points:
-            "There are 40 sweeps for each stride: far neighbours first, and then near ones."
+            "The stride is how far off a point's neighbours are. It halves after every 40 sweeps."
             stride: int = 16
             for _halving in range(self._sweeps // 40):
                 stride = stride // 2
@@ -71,7 +72,7 @@ class Circuit:
     def _sweep(self, xs: Doubles, ys: Doubles, stride: int) -> None:
         """Move each point of the line across the road, to where it bends least among its neighbours.
 
-        It calls no method, since this loop is nearly all the work of making a race.
+        The loop calls no method, for speed: it is nearly all the work of making a race.
         """
         count: int = self._stations
         for i in range(count):
@@ -100,7 +101,10 @@ class Circuit:
             self._curvature[i] = 2.0 * (ax * by - ay * bx) / sides
 
     def _plan_braking(self, radius: Doubles, braking: float) -> None:
-        """From a speed of sqrt(grip * radius), every bend can be made by braking with that share of the spare grip."""
+        """Fill `radius`, so that sqrt(grip * radius) is the highest speed that can still make every bend ahead.
+
+        `braking` is the share of the spare grip that the car brakes with.
+        """
         for i in range(self._stations):
             radius[i] = 1.0 / max(abs(self._curvature[i]), 0.0001)
         for back in range(2 * self._stations):
@@ -110,7 +114,7 @@ class Circuit:
             radius[at] = min(radius[at], later + 2.0 * braking * self._spacing * sqrt(1.0 - cornering * cornering))
 
     def _lay_stations(self, centreline: Doubles, points: int, stride: float) -> None:
-        """Stations are `stride` apart on a curve through the points, or with a stride of 0, the points themselves."""
+        """Lay stations `stride` apart on a curve through the points. A stride of 0 uses the points themselves."""
         point: int = 0
         passed = 0.0
         for i in range(self._stations):
@@ -134,7 +138,7 @@ class Circuit:
             self._spacing += self._norm(self._x[after] - self._x[i], self._y[after] - self._y[i]) / self._stations
 
     def _curve(self, centreline: Doubles, points: int, point: int, column: int, t: float) -> float:
-        """A cubic for x and y between points up to 25 m apart, and else a straight line."""
+        """Interpolate a column after `point`: by a cubic for x and y between points up to 25 m apart, else linearly."""
         chord = self._chord(centreline, points, point)
         rise = self._rise(centreline, points, point, column)
         value = centreline[4 * point + column] / self._metre + t * rise
@@ -149,7 +153,7 @@ class Circuit:
         return value + chord * chord * t * (1.0 - t) * ((1.0 - t) * entering - t * leaving)
 
     def _neighbour(self, centreline: Doubles, points: int, point: int, step: int) -> int:
-        """The next chord, in steps round the lap, that is long enough to have a direction."""
+        """The first chord from `point`, going round the lap by `step`, that is long enough to have a direction."""
         at: int = (point + step) % points
         while self._chord(centreline, points, at) < 0.01 * self._chord(centreline, points, point):
             at = (at + step) % points
@@ -168,7 +172,10 @@ class Circuit:
         return (x - self._x[at]) * self._tangent_x[at] + (y - self._y[at]) * self._tangent_y[at]
 
     def _find_station(self, x: float, y: float, heading: float) -> int:
-        """Of the roads that a car is on, as at a crossing, the one that it points along. Off the road, the nearest."""
+        """The station of a newly placed car. At a crossing, this is on the road that the car points along.
+
+        Off the road, it is the nearest station.
+        """
         best: int = self._nearest(x, y)
         best_alignment = -2.0
         for i in range(self._stations):

@@ -10,7 +10,7 @@ class Fitting(Cars):
     """A fit takes each interval between two rows of a log as one observation. Hits and grass count as outliers."""
 
     def _prepare_fitting(self, cars: int) -> None:
-        "The interval that was read last."
+        "The interval that `_read` read last. Push is the acceleration forwards, and pull the acceleration sideways."
         self._span: float = 0.0
         self._forward: float = 0.0
         self._sideways: float = 0.0
@@ -23,7 +23,7 @@ class Fitting(Cars):
         self._solution: Doubles = doubles(4)
         self._gain: float = 0.0
         "For each car: a log of its last two decisions, and what has been seen of its steering."
-        self._glimpses: Doubles = doubles(14 * cars)
+        self._recent_log: Doubles = doubles(14 * cars)
         self._last_x: Doubles = doubles(cars)
         self._last_y: Doubles = doubles(cars)
         self._last_yaw: Doubles = doubles(cars)
@@ -36,7 +36,7 @@ class Fitting(Cars):
         self._cornering: Doubles = doubles(cars)
 
     def fit(self, car: int, log: Doubles) -> None:
-        """Set all of a car's values but its size from a log of its driving: half a minute with bends and some braking.
+        """Estimate all of a car's values but its size from a log: half a minute of driving, with bends and braking.
 
         Each row has the time, heading, vx and vy, and then the steer, throttle and brake that were used from then on.
         """
@@ -53,7 +53,7 @@ class Fitting(Cars):
         self._knows_steering[car] = True
 
     def _read(self, log: Doubles, row: int) -> None:
-        """The interval after a row: its length, the mean motion, and the accelerations forwards and sideways."""
+        """Read the interval after a row: its length, the mean motion, and the accelerations forwards and sideways."""
         at: int = 7 * row
         self._span = (log[at + 7] - log[at]) / self._second
         turned = (log[at + 8] - log[at + 1]) / self._radian
@@ -68,7 +68,10 @@ class Fitting(Cars):
         self._pull = ((log[at + 10] - log[at + 3]) * nose_x - (log[at + 9] - log[at + 2]) * nose_y) / span
 
     def _fit_pedals(self, log: Doubles) -> None:
-        """push = engine * throttle - (loss * throttle + drag) * speed - brakes * brake, by reweighted least squares."""
+        """Fit the top speed, the engine and the brakes, by reweighted least squares.
+
+        The model is push = engine * throttle - (loss * throttle + drag) * speed - brakes * brake.
+        """
         braked = 0.0
         for attempt in range(6):
             for i in range(20):
@@ -102,7 +105,7 @@ class Fitting(Cars):
             self._equations[i] += weight * self._terms[i // 5] * self._terms[i % 5]
 
     def _solve(self) -> None:
-        """By Gauss and Jordan."""
+        """Solve the normal equations by Gauss-Jordan elimination."""
         for pivot in range(4):
             for row in range(4):
                 factor = 0.0 if row == pivot else self._equations[5 * row + pivot] / self._equations[6 * pivot]
@@ -112,7 +115,10 @@ class Fitting(Cars):
             self._solution[row] = self._equations[5 * row + 4] / self._equations[6 * row]
 
     def _fit_sliding(self, log: Doubles) -> None:
-        """pull = -sideways speed / drift, up to the grip. Of limits that fit equally well, the highest is taken."""
+        """Fit the drift and the grip. Of grips that fit equally well, the highest is taken.
+
+        The model is pull = -sideways speed / drift, up to the grip.
+        """
         least = 1e30
         grip = 50.0
         while grip > 2.0:
@@ -133,7 +139,7 @@ class Fitting(Cars):
                 self._values[9] = coarse * (1.0 + 0.04 * step)
 
     def _sliding_miss(self, log: Doubles, drift: float, grip: float) -> float:
-        """Over about 200 rows."""
+        """The error of the sliding model, summed over at most about 200 rows of the log."""
         miss = 0.0
         stride: int = len(log) // 1400 + 1
         for row in range((len(log) // 7 - 1) // stride):
@@ -142,7 +148,7 @@ class Fitting(Cars):
         return miss
 
     def _fit_steering(self, log: Doubles) -> None:
-        """Try each lag, with and without on-off steering, on the racer's own tyres and at several turn speeds."""
+        """Fit the steering: try each lag, with and without on-off steering, on tyres and at several turn speeds."""
         least = 1e30
         tyre_grip = self._tyre_grip(log)
         for number in range(14):
@@ -164,7 +170,7 @@ class Fitting(Cars):
             self._values[2] = tyre_grip
 
     def _tyre_grip(self, log: Doubles) -> float:
-        """The hardest that the car brakes or corners for a quarter of a second on end."""
+        """The greatest acceleration that the car keeps up for a quarter of a second."""
         grip = 2.0
         weakest = 50.0
         seconds = 0.0
@@ -179,7 +185,7 @@ class Fitting(Cars):
         return grip
 
     def _steering_miss(self, log: Doubles, lag: float, on_off: bool, turn_speed: float, tyre_grip: float) -> float:
-        """The squared error in yaw rate with the best `_gain`. A `turn_speed` of 0 stands for tyres."""
+        """The squared error in yaw rate, at the best gain, which is left in `_gain`. `turn_speed` 0 means tyres."""
         wheel = 0.0
         yaw = 0.0
         products = 0.0
@@ -209,25 +215,25 @@ class Fitting(Cars):
         return total - 2.0 * self._gain * products + self._gain * self._gain * squares + 0.0001 * total
 
     def _watch_steering(self, car: int) -> None:
-        """At each decision of a car whose steering nobody has described: guess whether it has a turn rate.
+        """Guess whether a car has a turn rate. This runs at each decision, unless the steering was set or fitted.
 
-        Such a car yaws at its new rate from the moment of a decision. That alone may be a coarse step of physics, so it
-        must also do what tyres do not: zigzag from decision to decision, or slide widely.
+        A turn-rate car yaws at its new rate from the moment of a decision. A coarse physics step can look the same, so
+        the car must also do what tyres do not: zigzag from decision to decision, or slide widely.
         """
         at: int = 14 * car
         speed = self._norm(self._vx[car], self._vy[car])
-        speed_before = self._norm(self._glimpses[at + 9], self._glimpses[at + 10]) * self._to_speed
+        speed_before = self._norm(self._recent_log[at + 9], self._recent_log[at + 10]) * self._to_speed
         span = 2.0 * self._norm(self._car_x[car] - self._last_x[car], self._car_y[car] - self._last_y[car])
         span /= speed + speed_before + 0.001
         for i in range(at, at + 4):
-            self._glimpses[i] = self._glimpses[i + 7]
-        self._glimpses[at + 7] = self._glimpses[at] + span * self._second
-        self._glimpses[at + 8] = self._heading[car] * self._radian
-        self._glimpses[at + 9] = self._vx[car] / self._to_speed
-        self._glimpses[at + 10] = self._vy[car] / self._to_speed
+            self._recent_log[i] = self._recent_log[i + 7]
+        self._recent_log[at + 7] = self._recent_log[at] + span * self._second
+        self._recent_log[at + 8] = self._heading[car] * self._radian
+        self._recent_log[at + 9] = self._vx[car] / self._to_speed
+        self._recent_log[at + 10] = self._vy[car] / self._to_speed
         change = self._yaw_rate[car] - self._last_yaw[car]
         if min(speed, speed_before) > 9.0 and span > 0.03 and span < 0.15:
-            self._read(self._glimpses, 2 * car)
+            self._read(self._recent_log, 2 * car)
             self._changes[car] = 0.95 * self._changes[car] + change * change
             self._lateness[car] = 0.95 * self._lateness[car] + (self._yaw - self._yaw_rate[car]) * (
                 self._yaw - self._yaw_rate[car]
@@ -245,7 +251,7 @@ class Fitting(Cars):
         self._last_change[car] = change
 
     def _guess_turn_rate(self, car: int) -> None:
-        """The guess begins with a usual turn rate, and follows what the car shows that it can do."""
+        """Once a car looks like a turn-rate car, give it a typical turn rate, and adjust its values to what it does."""
         if self._turn_rate[car] == 0.0:
             if self._oddness[car] < 3.0 or self._lateness[car] >= 0.005 * self._changes[car]:
                 return

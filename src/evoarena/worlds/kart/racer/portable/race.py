@@ -31,7 +31,7 @@ class Race(Fitting):
         self._senses: Floats = floats(45)
 
     def sense(self, car: int) -> Floats:
-        """What to give to that car's agent. Call it once for each decision. The next call overwrites the result."""
+        """The senses to give to a car's agent. Call this once for each decision. The next call overwrites them."""
         self._check(car)
         require(self._station[car] >= 0, "update a car before sensing for it")
         self.prepare(200 * self._stations)
@@ -53,7 +53,7 @@ class Race(Fitting):
         return self._senses
 
     def _sense_edges(self, car: int) -> None:
-        """The room on each side, the heading error, wrong way, a barrier ahead on each side, and narrowness."""
+        """Sense the room on each side, the heading error, wrong way, a barrier ahead on each side, and narrowness."""
         s: Doubles = self._sensed
         nose_x = cos(self._heading[car])
         nose_y = sin(self._heading[car])
@@ -69,7 +69,7 @@ class Race(Fitting):
         s[36] = self._ramp((10.0 - room_left - room_right) / 6.0)
 
     def _sense_steering(self, car: int, cover: float) -> None:
-        """The car's motion, the racing line, and how it steers. `cover` is how far the defensive line holds."""
+        """Sense the car's motion, the racing line, and how the car steers. `cover` is as `_defend` gives it."""
         s: Doubles = self._sensed
         by_rate: bool = self._turn_rate[car] > 0.0
         forward = self._speed(car)
@@ -114,7 +114,7 @@ class Race(Fitting):
         s[44] = s[40] * s[12]
 
     def _sense_pace(self, car: int, in_slow_bends: float) -> None:
-        """Whether the bends can be made, the car, the dials, and its speed against that which its pace allows."""
+        """Sense whether the bends can be made, the car's limits, the dials, and the speed against the pace's limit."""
         s: Doubles = self._sensed
         by_rate: bool = self._turn_rate[car] > 0.0
         forward = self._speed(car)
@@ -158,7 +158,7 @@ class Race(Fitting):
         beside = self._ramp(1.0 - gap / 3.0) * clamp(closeness, 0.0, 2.0)
         s[29] = max(s[29], beside * self._ramp(side))
         s[30] = max(s[30], beside * self._ramp(-side))
-        "Where those ahead are, from this car and within the road, and which way they drift."
+        "Where the cars ahead are, relative to this car and to the road, and which way they drift."
         weight = nearness * self._ramp(closeness)
         left = self._ahead(self._left, other, 0.0)
         right = self._ahead(self._right, other, 0.0)
@@ -167,7 +167,10 @@ class Race(Fitting):
         s[33] = clamp(s[33] + max(weight, beside) * drift, -2.0, 2.0)
 
     def _defend(self, car: int) -> float:
-        """Sense the cars behind, and perhaps begin the one move that covers the nearest. Gives how far it holds."""
+        """Sense the cars behind, and perhaps begin a defensive move that covers the nearest attacker.
+
+        Gives `cover`, from 0 on the racing line to 1 on the defensive line.
+        """
         nearest = 20.0
         their_offset = self._offset[car]
         is_fair: bool = True
@@ -208,13 +211,13 @@ class Race(Fitting):
         return cover
 
     def _reversal(self, car: int) -> float:
-        """1 in a bend that is followed at once by one the other way."""
+        """How much this is an S-bend: 1 where a bend the other way follows at once."""
         here = self._ahead(self._curvature, car, 0.0)
         near = self._ahead(self._curvature, car, 35.0)
         return self._ramp(-3000.0 * min(here * near, here * self._ahead(self._curvature, car, 60.0)))
 
     def _short_cut(self, car: int, distance: float) -> float:
-        """The change of curvature that would reach the inside of the bend within that distance."""
+        """The extra curvature that would take the car to the inside of the bend within `distance`."""
         side = clamp(300.0 * self._ahead(self._curvature, car, distance), -1.0, 1.0)
         room = self._ahead(self._right, car, 0.0) + self._offset[car]
         if side > 0.0:
@@ -230,7 +233,7 @@ class Race(Fitting):
         return self._vx[car] * cos(self._heading[car]) + self._vy[car] * sin(self._heading[car])
 
     def _aim(self, car: int, distance: float, slide: float, cover: float) -> float:
-        """The curvature of the arc to the line, so far ahead. `slide` is the sine of the angle from nose to course."""
+        """The curvature of the arc to the line, `distance` ahead. `slide` is sin(the angle from nose to course)."""
         shift = cover * (self._cover_offset[car] - self._ahead(self._line_offset, car, distance))
         dx = self._ahead(self._line_x, car, distance) - self._car_x[car] - shift * self._road_y[car]
         dy = self._ahead(self._line_y, car, distance) - self._car_y[car] + shift * self._road_x[car]
@@ -242,7 +245,7 @@ class Race(Fitting):
         return self._brakes[car] if self._turn_rate[car] > 0.0 else self._grip[car]
 
     def _planning_grip(self, car: int) -> float:
-        """A turn-rate car is also limited by its drift, its turn rate and its brakes."""
+        """The grip to plan with. A turn-rate car is also limited by its drift, its turn rate and its brakes."""
         if self._turn_rate[car] == 0.0:
             return self._grip[car]
         drifting = 0.35 * self._top_speed[car] / self._drift[car] + 0.5 * self._engine[car]
@@ -250,7 +253,7 @@ class Race(Fitting):
         return min(min(self._grip[car], drifting), min(turning, 1.7 * self._brakes[car]))
 
     def _margin(self, car: int) -> float:
-        """The share of its speed in a bend that a car gives up for being hard to drive."""
+        """The share of its cornering speed that a car gives up for being hard to drive."""
         faster = self._top_speed[car] / 40.0
         stronger = faster * self._engine[car] / self._grip[car]
         power = 0.08 * self._ramp(faster - 1.0) + 0.025 * clamp(stronger - 0.7, 0.0, 3.0)
