@@ -25,7 +25,7 @@ _DECK_SECONDS = 3600
 
 
 class Seat:
-    """One kart's driver, or None for a person, with what it last sensed and decided, and its time at the finish."""
+    """One kart's driver, with its latest senses and actions and its finishing time. A person's `driver` is None."""
 
     def __init__(self, driver: Driver | None) -> None:
         self.sight: Floats = np.ones(driver.network.inputs if driver else 0, np.float32)
@@ -39,18 +39,22 @@ class Seat:
         self.brain = self._before = Brain(driver.network, driver.genome) if driver and driver.authority else None
 
     def decide(self, senses: Floats) -> None:
-        self.senses, self._before = senses.copy(), self.brain
+        self.senses = senses.copy()
+        self._before = self.brain
         self.reconsider()
 
     def reconsider(self) -> None:
-        """Take the last decision again from the same memory, as the seat's sight is now."""
+        """Redo the last decision from the memory before it, with the seat's present `sight`."""
         if self._before and self.driver:
             self.brain = self._before.copy()
             self.brain.step(self.senses * self.sight, out=self.actions[: self.driver.network.outputs])
 
 
 class Exhibition:
-    """The first network's rules and car hold for all. Karts respawn, and drive on after any set `laps`."""
+    """A race under the rules and in the car of the first driver that has a network.
+
+    Stuck karts respawn. If `laps` is set, karts drive on after they finish.
+    """
 
     def __init__(
         self,
@@ -64,10 +68,13 @@ class Exhibition:
     ) -> None:
         if not 1 <= len(drivers) <= KARTS_PER_RACE:
             raise InputError(f"a race has 1 to {KARTS_PER_RACE} karts, not {len(drivers)}")
-        self.track, self.laps, self.seats = track, laps, [Seat(driver) for driver in drivers]
+        self.track = track
+        self.laps = laps
+        self.seats = [Seat(driver) for driver in drivers]
         ticks = math.gcd(*(driver.game.decision_ticks if driver else 1 for driver in drivers))
         first = next((driver for driver in drivers if driver and driver.authority), None)
-        rules, self.car = first.game if first else GameSettings(), car or (first.car if first else Car())
+        rules = first.game if first else GameSettings()
+        self.car = car or (first.car if first else Car())
         self.game = rules.model_copy(
             update={
                 "decisions_per_second": TICKS_PER_SECOND // ticks,
@@ -108,7 +115,7 @@ class Exhibition:
             self._actions[:, kart] = seat.actions
             seat.actions[KartAction.COMMIT] = 0  # or a slow decider would answer the next question unseen
         self.wave.step(self._actions)
-        self._wave_the_flag()
+        self._record_finishes()
         self._decide()
 
     def replace(self, kart: int, driver: Driver) -> None:
@@ -116,18 +123,20 @@ class Exhibition:
         self.seats[kart].take(driver)
         self.seats[kart].reconsider()
 
-    def _wave_the_flag(self) -> None:
-        """The teacher takes over from a person who has finished, so that their kart is in nobody's way."""
+    def _record_finishes(self) -> None:
+        """Record who has just finished. The teacher then drives a person's kart, so that it is in nobody's way."""
         race, rules = self.wave.state["race"], self.wave.state["rules"]
         for kart, seat in enumerate(self.seats):
             if self.laps and seat.finish is None and race["laps"][kart] >= self.laps:
                 seat.finish = (self.tick - float(race["lap_ticks"][kart])) * DT
                 self._states_at_finish[kart] = self.wave.state.copy()
                 if seat.driver is None:
-                    rules["authority"][kart], rules["teaching"] = 0, True
+                    rules["authority"][kart] = 0
+                    rules["teaching"] = True
 
     def _decide(self) -> None:
-        tick, wave = self.tick, self.wave
+        tick = self.tick
+        wave = self.wave
         for kart, seat in enumerate(self.seats):
             if seat.brain and wave.state["respawned"][kart]:
                 seat.brain.reset()

@@ -30,7 +30,8 @@ from evoarena.worlds.kart.tracks.generator import unseen_track
 from evoarena.worlds.kart.tracks.stored_tracks import tracks_of_run
 from evoarena.worlds.kart.tracks.track import Track
 
-_SECONDS, _USUAL = 60, RacerSettings()
+_SECONDS = 60
+_USUAL = RacerSettings()
 _PAIR, _IS_AHEAD = np.divmod(np.arange(KARTS_PER_RACE), 2)
 
 
@@ -58,7 +59,10 @@ def _score(waves: Waves) -> Numbers:
 
 
 class RacerBatch(WaveBatch):
-    """A wave holds four episodes, since each has a teacher too. `driver` gives the rules and the car."""
+    """A batch of racer episodes under the rules and in the car of `driver`.
+
+    A wave of eight karts holds four episodes, since each episode has a teacher too.
+    """
 
     def __init__(self, spec: Spec, count: int, driver: Driver) -> None:
         super().__init__(spec, count, np.flatnonzero(_IS_AHEAD == 0)[:, None], driver.game.decision_ticks)
@@ -72,14 +76,14 @@ class RacerBatch(WaveBatch):
 
 
 class RacerGame(Game):
-    """An episode is a minute on a new track, from behind a teacher. Its return is the fitness in traffic, a second."""
+    """An episode is a minute on a new track, starting behind a teacher. The return is traffic fitness per second."""
 
     world = RACER
     least_gain = 5.0
     spec = _spec(_USUAL.decisions_per_second, SENSE_COUNT)
 
     def __init__(self, tracks: Sequence[Track] = (), driver: Driver | None = None) -> None:
-        """`tracks` are those to train on. Batches have the rules and the car of `driver`, or of the shipped racer."""
+        """`tracks` are for training. Batches use the rules and the car of `driver`, by default the shipped racer."""
         self.tracks = tracks
         self._driver = driver
         if driver:
@@ -97,11 +101,13 @@ class RacerGame(Game):
         if not isinstance(agent := who, Agent) or episodes.max_steps:
             return None
         genomes = agent.genome[None] if genomes is None else genomes
-        driver, played = Driver.of(agent), []
+        driver = Driver.of(agent)
+        played = []
         for first in range(0, len(episodes), KARTS_PER_RACE // 2):
             seeds = episodes.seeds[first : first + KARTS_PER_RACE // 2].tolist()
             scenario = _scenario(seeds, driver)
-            waves, own = scenario.run(plan_of(agent.network), genomes), np.s_[:, : 2 * len(seeds) : 2]
+            waves = scenario.run(plan_of(agent.network), genomes)
+            own = np.s_[:, : 2 * len(seeds) : 2]
             more = {
                 "score": _score(waves)[own],
                 "speed": waves["race"]["progress"][own].astype(float) / _SECONDS,

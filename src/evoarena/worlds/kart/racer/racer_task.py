@@ -1,4 +1,4 @@
-"""A racer as something to evolve: each epoch's starts, its past selves, and the fixed validation set."""
+"""The task that evolves a racer: each epoch's starts, the pool of past selves, and the fixed validation set."""
 
 import collections
 from collections.abc import Sequence
@@ -33,11 +33,13 @@ from evoarena.worlds.kart.tracks.generator import racing_tracks, tight_tracks, w
 from evoarena.worlds.kart.tracks.stored_tracks import keep_tracks
 from evoarena.worlds.kart.tracks.track import Track
 
-_POOL_SIZE, _POOL_EPOCHS = 4, 100  # past selves, and the epochs from one to the next
-_RECOVERY_SECONDS, _VALIDATION_SECONDS = 8, 100
+_POOL_SIZE = 4  # past selves that are kept as rivals
+_POOL_EPOCHS = 100  # from one past self to the next
+_RECOVERY_SECONDS = 8
+_VALIDATION_SECONDS = 100
 _VALIDATION_TRACKS = 32
-_LENIENT_EPOCHS = 100  # over which faults come to cost in full; at once, standing still would be best
-_CARE = {"cars": 3, "arcade": 0.4, "tight": 2, "turn_rate": 2}  # multiplies the faults of a part
+_LENIENT_EPOCHS = 100  # fault costs rise from 0 over these; at full cost from the start, standing still would win
+_FAULT_WEIGHTS = {"cars": 3, "arcade": 0.4, "tight": 2, "turn_rate": 2}  # multiplies the faults of a part
 
 
 class _RacerState(Form):
@@ -51,8 +53,8 @@ class _Conditions(NamedTuple):
 
 class _Circuits(NamedTuple):
     atlas: Atlas
-    wide: range  # the numbers of some of its tracks
-    tight: range
+    wide: range  # the indices of the wide tracks in the atlas
+    tight: range  # those of the tight and winding tracks
 
 
 class _Heat(NamedTuple):
@@ -62,12 +64,17 @@ class _Heat(NamedTuple):
 
 
 class RacerTask(Task, Judge):
-    """Trains on the given tracks and validates on them too; without any, on two sets of generated ones."""
+    """The task trains and validates on the given tracks. Without any, it generates a separate set for each."""
 
     def __init__(self, settings: RacerSettings, tracks: Sequence[Track] = ()) -> None:
-        self.settings, self.network, self._tracks = settings, settings.network, tracks
-        self.search, self.simulated_seconds = search_of(settings), settings.epoch_seconds
-        self._plan, self._game, self._pool = plan_of(self.network), settings.game, list[Floats]()
+        self.settings = settings
+        self.network = settings.network
+        self._tracks = tracks
+        self.search = search_of(settings)
+        self.simulated_seconds = settings.epoch_seconds
+        self._plan = plan_of(self.network)
+        self._game = settings.game
+        self._pool = list[Floats]()
         self.judge = self
         self._heats = EpochDraws(self._draw_heats)
         self._circuits = self._lay_circuits(settings.seed, "training track", settings.generated_tracks)
@@ -75,7 +82,10 @@ class RacerTask(Task, Judge):
         self._validation = self._validation_heats(unseen)
 
     def _lay_circuits(self, seed: int, purpose: str, count: int) -> _Circuits:
-        """A versatile racer has as many tight or winding tracks as wide ones. The user's own count as all three."""
+        """Generate `count` wide tracks, and for a versatile racer as many tight or winding ones.
+
+        If the user gave tracks, those serve as both kinds.
+        """
         if self._tracks:
             return _Circuits(Atlas(self._tracks, racing=True), *[range(len(self._tracks))] * 2)
         small = count * self.settings.versatile
@@ -114,7 +124,8 @@ class RacerTask(Task, Judge):
             raise InputError("its past selves do not fit the network")
 
     def _draw_heats(self, epoch: int) -> list[_Heat]:
-        settings, rng = self.settings, seeds.stream(self.settings.seed, "scenarios", epoch)
+        settings = self.settings
+        rng = seeds.stream(self.settings.seed, "scenarios", epoch)
         atlas, wide, tight = self._circuits
         every = range(len(atlas.tracks))
         stages = [
@@ -141,8 +152,10 @@ class RacerTask(Task, Judge):
         return heat.scenario.run(self._plan, weights)
 
     def measure(self, genomes: Floats, conditions: _Conditions) -> Measures:
-        settings, strictness = self.settings, min(conditions.epoch / _LENIENT_EPOCHS, 1)
-        weights, past_self = self.search.decode(genomes), self.search.decode(conditions.past_self)
+        settings = self.settings
+        strictness = min(conditions.epoch / _LENIENT_EPOCHS, 1)
+        weights = self.search.decode(genomes)
+        past_self = self.search.decode(conditions.past_self)
         earned = collections.defaultdict(list)
         for heat in self._heats(conditions.epoch):
             waves = self._drive(heat, weights, past_self)
@@ -151,7 +164,7 @@ class RacerTask(Task, Judge):
             elif heat.part == "traffic":
                 fitness = racer_fitness.racing(waves, settings, strictness)
             else:
-                fitness = racer_fitness.driving(waves, settings, _CARE.get(heat.part, 1) * strictness)
+                fitness = racer_fitness.driving(waves, settings, _FAULT_WEIGHTS.get(heat.part, 1) * strictness)
             earned[heat.part].append(fitness[:, heat.who == Who.LEARNER].mean(axis=1))
         parts = [sum(earned[part]) / len(earned[part]) for part in parts_of(settings)]
         return Measures(np.where(np.isfinite(genomes.sum(axis=1)), parts, np.nan))
@@ -167,7 +180,10 @@ class RacerTask(Task, Judge):
         )
 
     def _validation_heats(self, circuits: _Circuits) -> dict[str, list[Scenario]]:
-        settings, rng, atlas, count = self.settings, seeds.stream(0, "validation"), circuits.atlas, len(circuits.wide)
+        settings = self.settings
+        rng = seeds.stream(0, "validation")
+        atlas = circuits.atlas
+        count = len(circuits.wide)
         usual = starts.draw_cars(settings, rng, True)
 
         def lapping(karts: Any, cars: starts.Cars, pace: Any = 1.0, tracks: range = circuits.wide) -> Staged:
@@ -195,21 +211,20 @@ class RacerTask(Task, Judge):
         }
 
     def validations(self) -> list[str]:
-        return sorted(self._validation, key="traffic".__ne__)  # the longest first
+        return sorted(self._validation, key="traffic".__ne__)  # traffic first, since it takes longest
 
     def validate(self, agent: Agent, part: str) -> dict[str, float]:
         genome = agent.genome
         waves = np.concatenate([scenario.run(self._plan, genome[None]) for scenario in self._validation[part]])
-        race, drive = (
-            waves["race"],
-            racer_fitness.driving(waves, self.settings, _CARE.get(part, 1)) / _VALIDATION_SECONDS,
-        )
+        race = waves["race"]
+        drive = racer_fitness.driving(waves, self.settings, _FAULT_WEIGHTS.get(part, 1)) / _VALIDATION_SECONDS
         if self.settings.versatile:
             drive = drive.clip(min=0)  # or one car that is stuck on the grass would outweigh all the others
         if part == "recovery":
             return {"recovered": float(racer_fitness.is_racing(waves).mean())}
         if part == "traffic":
-            passed, contacts = racer_fitness.places_gained(waves)[:, 0].mean(), race["contacts"][:, 0].mean()
+            passed = racer_fitness.places_gained(waves)[:, 0].mean()
+            contacts = race["contacts"][:, 0].mean()
             return {"traffic": float(drive[:, 0].mean()), "passed": float(passed), "contacts": float(contacts)}
         if part != "alone":
             return {part: float(drive.mean())}

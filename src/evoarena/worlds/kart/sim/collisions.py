@@ -1,4 +1,4 @@
-"""Karts against the barriers and against each other."""
+"""Collisions of karts with the barriers and with each other."""
 
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Lanes, Mask, any_lane, lane_numbers, maximum, minimum, spread, where
@@ -18,7 +18,8 @@ _SAME_LEVEL = 30.0  # m; karts that meet while further apart along the track are
 @kernel
 def hit_barriers(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
     """Stop karts at the barrier, at a cost in speed that makes leaning on it slower than steering."""
-    here, room = place.here, VERGE - 0.5 * body.width
+    here = place.here
+    room = VERGE - 0.5 * body.width
     depth = place.offset - clip(place.offset, -here.right - room, here.left + room)
     touching = (abs(depth) > 0.0) & (race.alive > 0.0)
     race.at_barrier = where(
@@ -41,15 +42,15 @@ def hit_barriers(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
 
 @inlined
 def shares_road_with(place: TrackPosition, alive: Lanes, other: int) -> Mask:
-    """The karts that can meet or see another."""
+    """Which karts can meet or see the kart `other`."""
     return (place.heat == place.heat[other]) & (alive * alive[other] > 0.0) & ~(lane_numbers() == other)
 
 
 @inlined
 def _gap_to(body: Body, other: int) -> tuple[Lanes, Lanes]:
-    """The vector from the nearest point of another kart's spine to the nearest of each kart's own.
+    """The shortest vector, roughly, from the spine of the kart `other` to each kart's spine.
 
-    A kart is a capsule: all that is within half its width of its spine.
+    A kart is a capsule: all that is within half its width of its spine, which is a line along its middle.
     """
     spine = 0.5 * (body.length - body.width)
     x, y = body.x - body.x[other], body.y - body.y[other]
@@ -61,7 +62,7 @@ def _gap_to(body: Body, other: int) -> tuple[Lanes, Lanes]:
 
 @kernel
 def hit_karts(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
-    """Part overlapping karts and exchange equal, opposite impulses, all worked out from the same moment."""
+    """Separate overlapping karts with equal and opposite impulses, all computed before any is applied."""
     shift_x, shift_y, impulse_x, impulse_y = spread(0.0), spread(0.0), spread(0.0), spread(0.0)
     any_contact = False
     for other in range(KARTS_PER_RACE):
@@ -72,8 +73,10 @@ def hit_karts(body: Body, place: TrackPosition, race: DrivingRecord) -> None:
             continue
         any_contact = True
         x, y = _gap_to(body, other)
-        x += (lane_numbers() - other) * 1e-4  # gives karts on the very same spot a way to part
-        gap, width, lead = length(x, y), 0.5 * (body.width + body.width[other]), lead_of(place, other)
+        x += (lane_numbers() - other) * 1e-4  # gives karts on the very same spot a direction to separate in
+        gap = length(x, y)
+        width = 0.5 * (body.width + body.width[other])
+        lead = lead_of(place, other)
         touching = near & (gap < width) & (abs(lead) < _SAME_LEVEL)
         weight = where(touching, 0.5 / gap, 0.0)
         closing = minimum((body.vx - body.vx[other]) * x + (body.vy - body.vy[other]) * y, 0.0) / gap

@@ -1,4 +1,4 @@
-"""Where a kart is on its track. It is found by walking from its last place, so a track may cross itself."""
+"""Where each kart is on its track. The search walks from the kart's last station, so a track may cross itself."""
 
 from evoarena.kernels.compiler import inlined, kernel
 from evoarena.kernels.lanes import Floats, Lanes, Mask, any_lane, floor, gather, maximum, where
@@ -33,7 +33,10 @@ def _beyond(body: Body, station: Station) -> Lanes:
 
 @inlined
 def _interpolate(place: TrackPosition) -> None:
-    here, behind, ahead, share = place.here, place.behind, place.ahead, place.fraction
+    here = place.here
+    behind = place.behind
+    ahead = place.ahead
+    share = place.fraction
     here.x = behind.x + share * (ahead.x - behind.x)
     here.y = behind.y + share * (ahead.y - behind.y)
     here.left = behind.left + share * (ahead.left - behind.left)
@@ -66,7 +69,7 @@ def locate(place: TrackPosition, body: Body, atlas: Floats) -> None:
 
 @inlined
 def along_lap(place: TrackPosition) -> Lanes:
-    """The distance from the start line."""
+    """Each kart's distance from the start line."""
     return (place.station + place.fraction) * place.spacing
 
 
@@ -80,10 +83,11 @@ def lead_of(place: TrackPosition, other: int) -> Lanes:
 
 @inlined
 def centreline_ahead(place: TrackPosition, body: Body, atlas: Floats, distance: Lanes) -> tuple[Lanes, Lanes]:
-    """The centreline's point up to 120 m further on, as the kart sees it: forwards and leftwards."""
+    """The centreline's point `distance` ahead, at most 120 m, in the kart's frame: forwards and leftwards."""
     stations = place.fraction + distance / place.spacing
     whole = floor(stations)
-    column, share = place.first + place.station + whole, stations - whole
+    column = place.first + place.station + whole
+    share = stations - whole
     x, y = gather(atlas, AtlasRow.X, column), gather(atlas, AtlasRow.Y, column)
     x += share * (gather(atlas, AtlasRow.X, column + 1.0) - x) - body.x
     y += share * (gather(atlas, AtlasRow.Y, column + 1.0) - y) - body.y

@@ -1,7 +1,8 @@
 """Rays from a kart to the road's edge or another kart.
 
-A ray stays on the road for as long as it passes between the two ends of each cross-section. Walking those, eight at a
-time, costs the same on any length of track and never sees the other road at a bridge.
+A ray stays on the road for as long as it passes between the two ends of each station's cross-section. So the cast walks
+the stations, eight at a time. The walk costs the same on any length of track, and never sees the other road at a
+bridge.
 """
 
 import numpy as np
@@ -34,7 +35,7 @@ REACH = 120.0
 RAYS_PER_TICK = 3
 
 _COS, _SIN = np.cos(np.radians(RAY_DEGREES)).astype(np.float32), np.sin(np.radians(RAY_DEGREES)).astype(np.float32)
-_SPANS = 6  # of eight stations: 144 m of centreline
+_SPANS = 6  # a span is eight stations, so this is 144 m of centreline
 _MISS = _SPANS * WIDTH
 _ORDER = np.arange(2 * RAYS) * 4 % RAYS
 _KART_RADIUS = 1.0
@@ -45,7 +46,7 @@ Line = tuple[float, float, float]  # a unit direction, and the cross product of 
 
 @inlined
 def _left_of(line: Line, atlas: Floats, row: int, column: int) -> Lanes:
-    """How far to the line's left lie eight points of an edge, whose x is in `row` and y in the next."""
+    """How far eight points of an edge lie to the left of a line. Their x is in `row`, and their y in the next row."""
     direction_x, direction_y, moment = line
     across = multiply_add(load_span(atlas, row + 1, column), direction_x, moment)
     return multiply_add(load_span(atlas, row, column), -direction_y, across)
@@ -53,8 +54,8 @@ def _left_of(line: Line, atlas: Floats, row: int, column: int) -> Lanes:
 
 @inlined
 def _walk(line: Line, atlas: Floats, column: int, spans: int) -> tuple[int, bool, bool]:
-    """The last station before the first that a ray misses, and whether it leaves there to the left or the right."""
-    beyond_left, beyond_right = 0, 0  # a bit a station: whether the line passes outside that end of it
+    """The last station that a ray passes on the road, and whether the ray then leaves to the left, or to the right."""
+    beyond_left, beyond_right = 0, 0  # a bit for each station: whether the ray passes outside that end
     for start in range(0, spans * WIDTH, WIDTH):
         beyond_left |= bits(_left_of(line, atlas, AtlasRow.LEFT_EDGE_X, column + start) < 0.0) << start
         beyond_right |= bits(_left_of(line, atlas, AtlasRow.RIGHT_EDGE_X, column + start) > 0.0) << start
@@ -64,7 +65,7 @@ def _walk(line: Line, atlas: Floats, column: int, spans: int) -> tuple[int, bool
 
 @kernel
 def _walk_far(line: Line, atlas: Floats, column: int) -> tuple[int, bool]:
-    """The same for the rare ray that goes further than its kind, or backwards."""
+    """Walk the rare ray that goes beyond its usual spans, or backwards. Gives `last` and `exits_left`."""
     last, exits_left, exits_right = _walk(line, atlas, column, _SPANS)
     if exits_left | exits_right | (last == _MISS):
         return last, exits_left
@@ -77,14 +78,20 @@ def _walk_far(line: Line, atlas: Floats, column: int) -> tuple[int, bool]:
 
 @inlined
 def _find_pieces(cast: Cast, atlas: Floats, ray: int, spans: int) -> None:
-    """Look first over so many spans. Too many are cheaper than a branch that the processor cannot predict."""
+    """Find the piece of the road's edge that each kart's ray meets, looking first over `spans` spans.
+
+    Walking too many spans is cheaper than a branch that the processor cannot predict.
+    """
     for kart in range(KARTS_PER_RACE):
-        line, column = (cast.line[0, kart], cast.line[1, kart], cast.line[2, kart]), int(cast.line[3, kart])
+        line = (cast.line[0, kart], cast.line[1, kart], cast.line[2, kart])
+        column = int(cast.line[3, kart])
         last, exits_left, exits_right = _walk(line, atlas, column, spans)
         if exits_left + exits_right + ((last == _MISS) & (spans == _SPANS)) == 0:
             last, exits_left = _walk_far(line, atlas, column)
         row = AtlasRow.RIGHT_EDGE_X + exits_left * (AtlasRow.LEFT_EDGE_X - AtlasRow.RIGHT_EDGE_X)
-        xs, ys, first = load_span(atlas, row, column + last), load_span(atlas, row + 1, column + last), 5 * ray
+        xs = load_span(atlas, row, column + last)
+        ys = load_span(atlas, row + 1, column + last)
+        first = 5 * ray
         cast.pieces[first, kart], cast.pieces[first + 1, kart] = xs[0], ys[0]
         cast.pieces[first + 2, kart], cast.pieces[first + 3, kart] = xs[1], ys[1]
         cast.pieces[first + 4, kart] = last == _MISS
@@ -92,7 +99,9 @@ def _find_pieces(cast: Cast, atlas: Floats, ray: int, spans: int) -> None:
 
 @inlined
 def _to_piece(wave: WaveState, ray: int, x: Lanes, y: Lanes) -> Lanes:
-    pieces, first, (direction_x, direction_y) = wave.cast.pieces, 5 * ray, _direction(wave.body, ray)
+    pieces = wave.cast.pieces
+    first = 5 * ray
+    (direction_x, direction_y) = _direction(wave.body, ray)
     start_x, start_y = load(pieces, first), load(pieces, first + 1)
     piece_x, piece_y = load(pieces, first + 2) - start_x, load(pieces, first + 3) - start_y
     distance = ((start_x - x) * piece_y - (start_y - y) * piece_x) / (direction_x * piece_y - direction_y * piece_x)
@@ -107,7 +116,7 @@ def _direction(body: Body, ray: int) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _ray_in_turn(wave: WaveState, turn: int) -> int:
-    """Rays take turns, in an order that spreads each three over the fan."""
+    """The ray to cast at this turn. The order spreads any three in a row over the whole fan."""
     return _ORDER[wave.next_ray + turn]  # type: ignore[no-any-return]
 
 

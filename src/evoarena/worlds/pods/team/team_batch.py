@@ -53,9 +53,9 @@ def draw_race(checkpoints: NDArray[np.float64], laps: int, pods: Pods) -> Canvas
 
 
 class TeamBatch(Batch):
-    """A win gives 1 and a loss −1. If `pays_progress`, the lead along the course is paid too, turn by turn.
+    """A batch of races. A win gives 1 and a loss −1. If `pays_progress`, each turn's progress is rewarded too.
 
-    The spec has a seat for each pod, or for a team of version 0.2.0 a seat for each team.
+    The spec has a seat for each pod, or a seat for each team if the teams are of version 0.2.0.
     """
 
     def __init__(self, spec: Spec, count: int, league: League, *, pays_progress: bool) -> None:
@@ -112,7 +112,8 @@ class TeamBatch(Batch):
 
     def script(self, name: str, seats: Flags, dice: Dice, actions: Floats) -> None:
         pods = np.repeat(seats, PODS // self.spec.players, axis=1)
-        legal, actions = self._by_pod(self._legal), self._by_pod(actions)
+        legal = self._by_pod(self._legal)
+        actions = self._by_pod(actions)
         team_races.script_heuristic(self._races, pods, HeuristicParameters(), legal, actions)
 
     def draw(self, episode: int) -> Canvas:

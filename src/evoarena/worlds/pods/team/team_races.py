@@ -1,4 +1,4 @@
-"""The kernels of a batch of races: the referee's rules, seen and steered as a pilot would."""
+"""The kernels of a batch of races. The rules are the referee's, and the senses and moves are the pilot's."""
 
 import math
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from evoarena.kernels.compiler import entry_point, inlined, kernel
 from evoarena.kernels.lanes import Floats
 from evoarena.worlds.pods.bots.heuristic import HeuristicParameters, follow_heuristic
 from evoarena.worlds.pods.pilot.model import covered, find_goals, measure_course
-from evoarena.worlds.pods.pilot.sensing import cast_roles, sense
+from evoarena.worlds.pods.pilot.sensing import assign_roles, sense
 from evoarena.worlds.pods.pilot.steering import may_use, take_option, take_values, write_move
 from evoarena.worlds.pods.pilot.tables import (
     COAST,
@@ -58,7 +58,8 @@ def _load(races: Races, race: int, pilot: Pilot) -> None:
         pilot.map_x[index], pilot.map_y[index] = races.checkpoints[race, index, 0], races.checkpoints[race, index, 1]
     measure_course(pilot, races.counts[race], LAPS)
     for index in range(PODS):
-        pod, last = races.pods[race, index], races.last_velocities[race, index]
+        pod = races.pods[race, index]
+        last = races.last_velocities[race, index]
         pilot.x[index], pilot.y[index] = pod.x, pod.y
         pilot.vx[index], pilot.vy[index] = pod.vx, pod.vy
         pilot.last_vx[index], pilot.last_vy[index] = last[0], last[1]
@@ -74,8 +75,8 @@ def _load(races: Races, race: int, pilot: Pilot) -> None:
 
 @kernel
 def _observe(races: Races, race: int, pilot: Pilot, senses: Floats, legal: Flags) -> None:
-    """For a race that is loaded: cast the roles, and fill each seat's senses and legal options."""
-    cast_roles(pilot, 0)
+    """Assign the roles in the loaded race, and fill each seat's senses and legal options."""
+    assign_roles(pilot, 0)
     for pod in range(PODS):
         seat = pod // 2 * 2 + 1 - pilot.races[pod]
         sense(pilot, 0, pod, seat)
@@ -103,7 +104,8 @@ def _command(races: Races, pilot: Pilot, pod: int, actions: Floats) -> None:
     else:
         take_option(pilot, pod, min(max(int(actions[0]), 0), OUTPUT_COUNT - 1))
     write_move(pilot, pod, 0)
-    command, power = races.commands[pod], pilot.power[pod]
+    command = races.commands[pod]
+    power = pilot.power[pod]
     command.x, command.y, command.thrust = pilot.moves[0], pilot.moves[1], pilot.thrust[pod]
     command.kind = SHIELD if power == RAISE_SHIELD else BOOST if power == USE_BOOST else THRUST
 
@@ -121,13 +123,15 @@ def play(
 ) -> None:
     """Play a turn of the chosen races, and observe them again.
 
-    A racer gains by its own progress, and a blocker by how little the foes' leader makes. Both are measured from the
-    usual progress, or a racer would rather not end a race by finishing it.
+    A racer gains by its own progress, and a blocker by how little progress the foes' leader makes. The usual progress
+    is subtracted from both, or a racer would avoid finishing so as to keep earning.
     """
     pilot = as_pilot(races.pilot[0])
     usual = _USUAL_PROGRESS * pilot.max_thrust
     for race in chosen:
-        pods, seated, course = races.pods[race], races.seated[race], _course(races, race, pilot)
+        pods = races.pods[race]
+        seated = races.seated[race]
+        course = _course(races, race, pilot)
         _load(races, race, pilot)
         judged = seated[0], races.orders[race, 2], seated[2], races.orders[race, 0]
         for seat in range(PODS):
@@ -158,7 +162,9 @@ def script_heuristic(
                 continue
             follow_heuristic(races.pods[race], seat // 2, _course(races, race, pilot), parameters, races.commands)
             index = races.seated[race, seat]
-            pod, command, own = races.pods[race, index], races.commands[index], actions[race, seat]
+            pod = races.pods[race, index]
+            command = races.commands[index]
+            own = actions[race, seat]
             angle = shortest_turn(pod.heading, math.atan2(command.y - pod.y, command.x - pod.x))
             turn = min(max(angle / MAX_TURN, -1.0), 1.0) * races.mirrors[race, index]
             thrust = command.thrust / pilot.max_thrust
