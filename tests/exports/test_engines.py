@@ -115,6 +115,8 @@ def test_the_export_of_a_racer_for_one_car_begins_with_that_car():
         ("r.update(0, 9, 0, 0, 0, 0)", "six finite"),
         ("r.update(1, 9, 0, 0, 0, 0, 0)", "no car"),
         ("r.sense(0)", "update a car"),
+        ("r.lapShare(3)", "no car"),
+        ("new Race([0,0,5,NaN, 90,0,5,5, 0,90,5,5], 1)", "finite widths"),
         ("new Race(Array(12).fill([0, 0, 5, 5]), 1)", "flat list"),
     ],
 )

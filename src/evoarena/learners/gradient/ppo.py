@@ -102,7 +102,7 @@ class PolicyGradient(Learner):
         self._said: set[str] = set()
         weakref.finalize(self, rollouts.release, self._run)
         self.judge = judge_for(game, self._blank, settings)
-        self.takes_latest = bool(self._pool) and samples and must_mix(spec)
+        self.takes_latest = bool(self._pool) and must_mix(spec)
         self.remedies = "" if self.takes_latest else _REMEDIES
         self.workload = f"{settings.parallel_episodes:,} episodes of up to {min(spec.max_steps, _MOST_STEPS):,} steps"
 

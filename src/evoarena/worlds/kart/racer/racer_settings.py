@@ -40,7 +40,7 @@ class RacerSettings(EvolutionSettings):
     grass_grip_range: Range = (0.3, 0.6)
 
     versatile: bool = False
-    turn_rate_share: Share = 0.0
+    kinds: Literal["tyres", "turn_rate", "both"] = "tyres"
     turn_rate_range: Range = (1.3, 4.0)
     turn_speed_range: Range = (3.0, 20.0)
     drift_range: Range = (0.03, 1.2)
@@ -66,9 +66,9 @@ class RacerSettings(EvolutionSettings):
             low, high = getattr(self, f"{name}_range")
             if low > high:
                 raise ValueError(f"{name}_range must be [lowest, highest], not {[low, high]}")
-        if self.turn_rate_share and not min(self.turn_rate_range[0], self.brakes_range[0]) > 0:
+        if self.kinds != "tyres" and not min(self.turn_rate_range[0], self.brakes_range[0]) > 0:
             raise ValueError("turn_rate_range and brakes_range must be above 0")
-        if not self.versatile and (self.turn_rate_share or self.on_off_share or self.steer_lag_range[1]):
+        if not self.versatile and (self.kinds != "tyres" or self.on_off_share or self.steer_lag_range[1]):
             raise ValueError("only a versatile racer can learn other steering than the kart's")
         try:
             _ = self.game
@@ -88,7 +88,9 @@ class RacerSettings(EvolutionSettings):
         for name in ("engine", "grip"):
             low, high = with_tyres[name]
             with_turn_rate[name] = low, min(self.turn_rate_power * high, max(high, _MOST_POWER))
-        return KnownCars(with_tyres if self.turn_rate_share < 1 else {}, with_turn_rate if self.turn_rate_share else {})
+        return KnownCars(
+            {} if self.kinds == "turn_rate" else with_tyres, {} if self.kinds == "tyres" else with_turn_rate
+        )
 
     @property
     def game(self) -> GameSettings:
@@ -108,13 +110,13 @@ def settings_for(car: Car) -> dict[str, Any]:
     settings: dict[str, Any] = {f"{name}_range": (values[name],) * 2 for name in (*LIMITS, "steer_lag")}
     if car.turn_rate:
         settings |= {f"{name}_range": (values[name],) * 2 for name in TURN_RATE_VALUES} | {"turn_rate_power": 1.0}
-    return settings | {"turn_rate_share": float(car.turn_rate > 0), "on_off_share": float(car.on_off)}
+    return settings | {"kinds": "turn_rate" if car.turn_rate else "tyres", "on_off_share": float(car.on_off)}
 
 
 PRESET: dict[str, Any] = {
     "dense_layers": (21, 12),
     "versatile": True,
-    "turn_rate_share": 0.3,
+    "kinds": "both",
     "steer_lag_range": (0.0, 0.2),
     "on_off_share": 0.2,
     "jerk_cost": 0.3,

@@ -49,12 +49,12 @@ def _drawn(ranges: CarRanges, names: Sequence[str], shares: NDArray[np.float64])
 
 
 def draw_cars(
-    settings: RacerSettings, rng: np.random.Generator, is_usual: ArrayLike, turn_rate_share: float | None = None
+    settings: RacerSettings, rng: np.random.Generator, is_usual: ArrayLike, turn_rate_share: float = 0.0
 ) -> Cars:
     """Draw a car for each kart from the settings' ranges. About half of the values lie at an end of their range.
 
-    Karts marked `is_usual` get the usual car. If the racer learns both kinds of car, `turn_rate_share` overrides the
-    setting of that name.
+    Karts marked `is_usual` get the usual car. If the racer learns both kinds of car, about `turn_rate_share` of the
+    others have a turn rate.
     """
     known = settings.cars
     shares = rng.uniform(-0.5, 1.5, (len(LIMITS), KARTS_PER_RACE)).clip(0, 1)
@@ -63,14 +63,13 @@ def draw_cars(
     cars = {name: np.full(KARTS_PER_RACE, float(value)) for name, value in Car()}
     cars |= _drawn(known.with_tyres or known.with_turn_rate, LIMITS, shares)
     if settings.versatile:
-        is_mixed = known.with_tyres and known.with_turn_rate and turn_rate_share is not None
-        cars = _with_other_steering(cars, settings, rng, turn_rate_share if is_mixed else settings.turn_rate_share)
+        cars = _with_other_steering(cars, settings, rng, turn_rate_share if known.with_tyres else 1.0)
     usual = dict(known.usual)
     cars = {name: np.where(is_usual, usual.get(name, 0.0), values) for name, values in cars.items()}
     return cars | {"length": np.maximum(cars["length"], cars["width"])}
 
 
-def _with_other_steering(cars: Cars, settings: RacerSettings, rng: np.random.Generator, turn_rate_share: Any) -> Cars:
+def _with_other_steering(cars: Cars, settings: RacerSettings, rng: np.random.Generator, turn_rate_share: float) -> Cars:
     """Give some cars late or on-off steering, or a turn rate. About half keep the least lag.
 
     The true turn rate and drift differ a little from what the racer is told, as they do after a fit to a real game.

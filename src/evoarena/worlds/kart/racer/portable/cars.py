@@ -59,6 +59,7 @@ class Cars(Circuit):
         self._road_y: Doubles = doubles(cars)
         self._offset: Doubles = doubles(cars)
         self._station: Ints = ints(cars)
+        self._cover_length: Doubles = doubles(cars)
         self._knows_steering: Flags = flags(cars)
         self._is_checked: Flags = flags(cars)
         self._values: Doubles = doubles(11)
@@ -179,6 +180,7 @@ class Cars(Circuit):
         """Take a car off the circuit until its next update. Call this before you teleport a car."""
         self._check(car)
         self._station[car] = -1
+        self._cover_length[car] = 0.0
 
     def update(self, car: int, x: float, y: float, heading: float, vx: float, vy: float, yaw_rate: float) -> None:
         """Set a car's position and motion. Call this for every car, including the player's, before sensing."""

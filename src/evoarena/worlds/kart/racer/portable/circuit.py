@@ -20,6 +20,7 @@ class Circuit:
         for i in range(points):
             chord = self._chord(centreline, points, i)
             require(chord < 100000.0, "expected one flat list of numbers")
+            require(abs(centreline[4 * i + 2] + centreline[4 * i + 3]) < 1000000000.0, "expected finite widths")
             "A point that repeats its neighbour is skipped."
             if chord >= 0.001:
                 distinct += 1

@@ -44,7 +44,8 @@ class Fitting(Cars):
         for row in range(len(log) // 7 - 1):
             self._read(log, row)
             require(self._span > 0.0 and self._span < 0.3, "a log's time must rise by under 0.3 s from row to row")
-            require(abs(self._push + self._yaw + log[7 * row + 4]) < 1000000000.0, "expected finite numbers in the log")
+            controls = log[7 * row + 4] + log[7 * row + 5] + log[7 * row + 6]
+            require(abs(self._push + self._yaw + controls) < 1000000000.0, "expected finite numbers in the log")
         self._list_values(car)
         self._fit_pedals(log)
         self._fit_sliding(log)

@@ -25,7 +25,6 @@ class Race(Fitting):
         self._line_up(cars, second, turn)
         self._prepare_fitting(cars)
         self._cover_start: Doubles = doubles(cars)
-        self._cover_length: Doubles = doubles(cars)
         self._cover_offset: Doubles = doubles(cars)
         self._sensed: Doubles = doubles(45)
         self._senses: Floats = floats(45)
