@@ -9,7 +9,7 @@ from evoarena.errors import InputError
 from evoarena.worlds.pods.sim.rule_numbers import TURN_MS
 
 MAX_HORIZON = 60  # turns
-_SLICE = 96  # simulations between looks at the clock
+_SLICE = 32  # simulations between looks at the clock
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,7 +34,7 @@ _STRAY_TURNS = 3  # for which a prediction overrides the opponent's networks
 
 # Scores are in units of distance along the course.
 _DISCOUNT = 0.97
-_RACERS_COST, _BLOCKERS_COST = 10.0, 30.0  # of an override; the cost stops jitter and chasing luck
+_RACERS_COST, _BLOCKERS_COST = 100.0, 300.0  # of an override; the cost stops jitter and chasing luck
 _BOOST_WORTH = 1000.0
 _WIN = 30_000.0
 _FINISHED_SPEED = 1500.0  # a lead grows by this in each turn after the finish, so that a sooner win is better

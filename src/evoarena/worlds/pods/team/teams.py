@@ -21,7 +21,7 @@ POLICY = "policy"  # the bot that is the champion's networks without its search
 
 
 class SearchSettings(NamedTuple):
-    horizon: int = 16  # turns of a rollout
+    horizon: int = 24  # turns of a rollout
     predictions: int = 2  # of the opponent's plan: 1, 2, 4 or 8
     reply_share: float = 0.0  # the share of the effort spent on the opponent's best reply, which becomes prediction 0
 
