@@ -119,7 +119,7 @@ def report(agent, tracks, references):
             f"passed {passed:.2f} of 7 teachers with {contacts:.2f} hard contacts, at a gap of "
             f"{gap(driver, atlas, references, aggression):.2f} m; {driving(races)}",
         )
-    for aggression in (0.5, 1):
+    for aggression in (0, 0.5, 1):
         held, contacts = held_places(driver, atlas, aggression)
         yield (
             f"defending at {aggression}",

@@ -18,7 +18,7 @@ from evoarena.worlds.kart.racer.racer_settings import RacerSettings
 _FIRST_BIASES = 0.0, 1.5, -3.0  # start with throttle and no brake, since a car that stands still learns nothing
 _FIRST_SPREAD = 0.3
 _CREDIT = {"alone": 1.0, "cars": 1.0, "recovery": 0.5, "traffic": 1.0}  # the weight of each part of the fitness
-_VERSATILE_CREDIT = {"alone": 1.5, "cars": 0.8, "recovery": 0.9, "traffic": 1.7, "tight": 1.0}
+_VERSATILE_CREDIT = {"alone": 1.5, "cars": 1.2, "recovery": 0.9, "traffic": 1.7, "tight": 1.0}
 _VERSATILE_CREDIT |= {"turn_rate": 0.7, "arcade": 1.0}
 _TEACHING_PARTS = {
     "rivals": ["traffic"],

@@ -192,7 +192,10 @@ def _sense_driving(wave: WaveState, atlas: Floats, senses: Floats, early: Lanes,
     store(senses, RacerSense.GRIP, minimum(power * grip * (1 / 12) - 1.0, 0.7))
     store(senses, RacerSense.PACE, dials.pace - 1.0)
     store(senses, RacerSense.AGGRESSION, dials.aggression - 0.5)
-    store(senses, RacerSense.OVER_PACE, clip(15.0 * (forward / _speed_limit(wave, atlas, safe) - 1.0), -1.0, 2.0) + 1.0)
+    # A strong car changes its speed so fast that a steep sense would make its pedals flutter.
+    steepness = where(by_rate, clip(500.0 / (2.0 * body.engine + braking(body)), 5.0, 15.0), 15.0)
+    over_pace = steepness * (forward / _speed_limit(wave, atlas, safe) - 1.0)
+    store(senses, RacerSense.OVER_PACE, clip(over_pace, -1.0, 2.0) + 1.0)
     if wave.rules.racer_senses > FIRST_SENSE_COUNT:
         store(senses, RacerSense.NARROWNESS, _narrowness(place))
         store(senses, RacerSense.STEER_LAG, 5.0 * body.steer_lag)
@@ -277,12 +280,12 @@ def _defend(wave: WaveState, senses: Floats, haste: Lanes) -> Lanes:
 
     Gives `cover`, from 0 on the racing line to 1 on the defensive line. `haste` is the car's speed divided by the speed
     at which it should brake soon. A move begins only on a straight, with no car beside, and in time for the car behind
-    to react. The next move cannot begin until the car has driven three times the length of this one.
+    to react. The next move cannot begin until the car has driven five times the length of this one.
     """
     body, place, here, defence = wave.body, wave.place, wave.place.here, wave.defence
     along = body.vx * here.tangent_x + body.vy * here.tangent_y
     chased = spread(0.0)
-    nearest = spread(_CHASE)
+    nearest = spread(0.5 * _CHASE)
     their_offset = place.offset
     is_fair = spread(1.0)
     for other in range(KARTS_PER_RACE):
@@ -299,16 +302,16 @@ def _defend(wave: WaveState, senses: Floats, haste: Lanes) -> Lanes:
     since = along_lap(place) - defence.start
     since -= lap * floor(since / lap)
     will = wave.dials.is_versatile * _ramp(4.0 * wave.dials.aggression - 2.4)
-    defence.length = where(since > minimum(3.0 * defence.length, 0.9 * lap), 0.0, defence.length)
+    defence.length = where(since > minimum(5.0 * defence.length, 0.9 * lap), 0.0, defence.length)
     is_due = (is_fair * will > 0.0) & (haste < 1.0) & (abs(their_offset - place.offset) > 0.8)
     begins = (defence.length == 0.0) & is_due
     wanted = clip(place.offset + will * (their_offset - place.offset), 1.5 - here.right, here.left - 1.5)
     defence.start = where(begins, along_lap(place), defence.start)
-    defence.length = where(begins, 20.0 + 3.0 * abs(along), defence.length)
+    defence.length = where(begins, 20.0 + 1.5 * abs(along), defence.length)
     defence.offset = where(begins, wanted, defence.offset)
     since = where(begins, 0.0, since)
-    cover = _ramp(since * 0.1) * _ramp((defence.length - since) * 0.04) * _ramp(5.0 - 4.0 * haste)
-    store(senses, RacerSense.CHASED, chased)
+    cover = _ramp(since * 0.3) * _ramp((defence.length - since) * 0.04) * _ramp(5.0 - 4.0 * haste)
+    store(senses, RacerSense.CHASED, chased * wave.dials.aggression)
     store(senses, RacerSense.COVERING, cover * clip(0.5 * (defence.offset - place.offset), -1.0, 1.0))
     return cover
 

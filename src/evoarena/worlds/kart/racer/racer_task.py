@@ -130,12 +130,12 @@ class RacerTask(Task, Judge):
         every = range(len(atlas.tracks))
         stages = [
             ("alone", starts.solo(atlas, wide, settings, rng, is_usual=True)),
-            ("cars", starts.solo(atlas, every, settings, rng, is_usual=False)),
+            ("cars", starts.solo(atlas, wide, settings, rng, is_usual=False)),
             ("recovery", starts.recovery(atlas, settings, rng)),
             *(("traffic", starts.traffic(atlas, wide, settings, rng)) for _ in range(settings.traffic_waves)),
         ]
         if settings.versatile:
-            stages.append(("tight", starts.solo(atlas, tight, settings, rng, is_usual=True)))
+            stages.append(("tight", starts.solo(atlas, tight, settings, rng, is_usual=KARTS % 4 != 3)))
             stages.append(("turn_rate", starts.solo(atlas, every, settings, rng, is_usual=False, turn_rate_share=1)))
             stages.append(("arcade", starts.arcade(atlas, settings, rng)))
         seconds = {"recovery": _RECOVERY_SECONDS}

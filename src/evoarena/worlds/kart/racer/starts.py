@@ -103,12 +103,12 @@ def solo(
     settings: RacerSettings,
     rng: np.random.Generator,
     *,
-    is_usual: bool,
+    is_usual: ArrayLike,
     turn_rate_share: float = 0.0,
 ) -> Staged:
     """Start each kart alone and at speed on one of `tracks`. Two karts get a lower pace.
 
-    If the racer is versatile and the cars are not the usual one, two karts start from a standstill.
+    If the racer is versatile, two karts start from a standstill, unless they have the usual car.
     """
     track = rng.integers(tracks.start, tracks.stop, size=KARTS_PER_RACE)
     return Staged(
@@ -117,7 +117,7 @@ def solo(
             station=np.where(KARTS % 2, _before_corners(atlas, rng, track), rng.integers(atlas.stations[track])),
             offset=rng.uniform(-0.8, 0.8, KARTS_PER_RACE),
             turned=rng.normal(0, 0.03, KARTS_PER_RACE),
-            pace=rng.uniform(0.7, 1.0, KARTS_PER_RACE) * (is_usual or not settings.versatile or KARTS % 4 != 2),
+            pace=rng.uniform(0.7, 1.0, KARTS_PER_RACE) * (is_usual | (KARTS % 4 != 2) | (not settings.versatile)),
             heat=KARTS,
             car=draw_cars(settings, rng, is_usual, turn_rate_share),
             dials={
@@ -139,7 +139,7 @@ def arcade(atlas: Atlas, settings: RacerSettings, rng: np.random.Generator) -> S
         atlas, range(len(atlas.tracks)), _with_easy_steering(settings), rng, is_usual=False, turn_rate_share=1
     )
     most_grip = (settings.cars.with_turn_rate or settings.cars.with_tyres)["grip"][1]
-    return Staged(replace(staged.start, car={**staged.start.car, "grip": most_grip}, dials={}))
+    return Staged(replace(staged.start, car={**staged.start.car, "grip": most_grip}))
 
 
 def mishaps(atlas: Atlas, rng: np.random.Generator, kind: NDArray[np.int64], cars: Cars) -> StartingGrid:
@@ -201,7 +201,7 @@ def traffic(atlas: Atlas, tracks: range, settings: RacerSettings, rng: np.random
         return _field([learner, teacher] * 4, 4, cars, 1.0, rng, **rolling)
     if kind == 1:  # a slower car before a bend
         distant = rolling | {"gaps": rng.integers(5, 20, KARTS_PER_RACE)}
-        is_chased = settings.versatile and rng.random() < 0.3  # then the learner is that slower car
+        is_chased = settings.versatile and rng.random() < 0.4  # then the learner is that slower car
         return _field(
             [past, learner] * 4 if is_chased else [learner, past] * 4,
             4,

@@ -135,7 +135,8 @@ class Race(Fitting):
         s[21] = min(power * self._planning_grip(car) / 12.0 - 1.0, 0.7)
         s[22] = pace - 1.0
         s[23] = self._aggression[car] - 0.5
-        s[24] = clamp(15.0 * (forward / (share * min(safe, top_speed)) - 1.0), -1.0, 2.0) + 1.0
+        steepness = clamp(500.0 / (2.0 * self._engine[car] + self._brakes[car]), 5.0, 15.0) if by_rate else 15.0
+        s[24] = clamp(steepness * (forward / (share * min(safe, top_speed)) - 1.0), -1.0, 2.0) + 1.0
 
     def _sense_rival(self, car: int, other: int) -> None:
         s: Doubles = self._sensed
@@ -170,7 +171,7 @@ class Race(Fitting):
 
         Gives `cover`, from 0 on the racing line to 1 on the defensive line.
         """
-        nearest = 20.0
+        nearest = 10.0
         their_offset = self._offset[car]
         is_fair: bool = True
         for other in range(self._cars):
@@ -185,12 +186,13 @@ class Race(Fitting):
                 if gap < nearest and closing > 0.5:
                     nearest = gap
                     their_offset = self._offset[other]
+        self._sensed[34] *= self._aggression[car]
         lap = self._stations * self._spacing
         since = self.lap_share(car) * lap - self._cover_start[car]
         since -= lap * floor(since / lap)
         haste = self._speed(car) / self._safe_speed(self._early_radius, car)
         will = self._ramp(4.0 * self._aggression[car] - 2.4)
-        if since > min(3.0 * self._cover_length[car], 0.9 * lap):
+        if since > min(5.0 * self._cover_length[car], 0.9 * lap):
             self._cover_length[car] = 0.0
         is_due: bool = is_fair and will > 0.0 and haste < 1.0 and abs(their_offset - self._offset[car]) > 0.8
         if is_due and self._cover_length[car] == 0.0:
@@ -198,11 +200,11 @@ class Race(Fitting):
                 self._offset[car] + will * (their_offset - self._offset[car]), 1.5 - self._ahead(self._right, car, 0.0)
             )
             self._cover_start[car] = self.lap_share(car) * lap
-            self._cover_length[car] = 20.0 + 3.0 * abs(self._along(car))
+            self._cover_length[car] = 20.0 + 1.5 * abs(self._along(car))
             self._cover_offset[car] = min(wanted, self._ahead(self._left, car, 0.0) - 1.5)
             since = 0.0
         cover = (
-            self._ramp(since * 0.1)
+            self._ramp(since * 0.3)
             * self._ramp((self._cover_length[car] - since) * 0.04)
             * self._ramp(5.0 - 4.0 * haste)
         )
