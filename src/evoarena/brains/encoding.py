@@ -72,7 +72,10 @@ class Encoding:
 
     @classmethod
     def of(cls, base: Floats, gain: Floats, mirror: Mirror | None = None) -> Self:
-        """A variable for each weight with a gain, or with a `mirror` for each such weight and its image."""
+        """A variable for each weight with a gain, or with a `mirror` for each such weight and its image.
+
+        Several weights may have one partner, which comes before them. A sign of 0 holds a weight at its base.
+        """
         own = np.arange(len(base))
         partner, sign = mirror or Mirror.of(len(base))
         leader = np.minimum(own, partner)

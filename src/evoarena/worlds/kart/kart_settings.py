@@ -17,8 +17,9 @@ from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE, TICKS_PER_SECOND
 Operand = Annotated[int, Field(ge=1, le=100)]
 Scale = Annotated[float, Field(gt=0, le=100)]
 
-_ONLY_TOGETHER = "cross_talk", "confident_reward", "evidence_reward"
-_ONLY_APART = "cell_shares", "questions_per_epoch", "beat_seconds"
+_ONLY_TOGETHER = "cross_talk", "subnetworks", "confident_reward", "evidence_reward"
+_ONLY_SUBNETWORKS = "cell_shares", "tie_choices"
+_ONLY_APART = "questions_per_epoch", "beat_seconds"
 
 
 class GameSettings(Settings):
@@ -62,7 +63,8 @@ class KartSettings(GameSettings, EvolutionSettings):
     """A preset changes these defaults."""
 
     CHANGEABLE = EvolutionSettings.CHANGEABLE | {
-        *("epoch_seconds", "waves_per_epoch", "traffic_karts", "generated_tracks", "patience_seconds", "respawn"),
+        *("epoch_seconds", "waves_per_epoch", "traffic_karts", "patience_seconds", "respawn"),
+        *("generated_tracks", "tight_share"),
         *("bootstrap_epochs", "imitation_weight", "question_seconds", "fitness_scaling"),
         *("drive_weight", "algebra_weight", "beat_weight"),
         *("progress_reward", "speed_reward", "impulse_cost", "off_road_cost", "inverted_cost"),
@@ -80,6 +82,8 @@ class KartSettings(GameSettings, EvolutionSettings):
     unit_shares: tuple[Units, Units, Units] = (7, 8, 5)
     cell_shares: tuple[Units, Units, Units] = (6, 9, 5)
     skill_scales: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
+    tie_choices: bool = False
+    subnetworks: bool = False
     cross_talk: Share = 0.02
     scale_senses: bool = True
 
@@ -90,6 +94,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     beat_seconds: float = Field(default=12.0, ge=0.1, le=600)
     traffic_karts: int = Field(default=3, ge=0, le=KARTS_PER_RACE)
     generated_tracks: int = Field(default=72, ge=1, le=256)
+    tight_share: Share = 0.0
 
     bootstrap_epochs: int = Field(default=0, ge=0)
     imitation_weight: Weight = 2.0
@@ -123,13 +128,18 @@ class KartSettings(GameSettings, EvolutionSettings):
         hidden = self.network.layers[:-1]  # raises if it is too large
         if self.skills == "apart" and self.waves != "copies":
             raise ValueError("skills can be scored apart only in waves of copies")
-        if self.skills == "apart" and any(layer.units < len(self.unit_shares) for layer in hidden):
-            raise ValueError("skills can be scored apart only if each layer has a unit for each")
+        if self._has_subnetworks and any(layer.units < len(self.unit_shares) for layer in hidden):
+            raise ValueError("skills can have subnetworks only if each layer has a unit for each")
         return self
+
+    @property
+    def _has_subnetworks(self) -> bool:
+        return self.skills == "apart" or self.subnetworks
 
     def unused(self) -> dict[str, str]:
         keys = _ONLY_TOGETHER if self.skills == "apart" else _ONLY_APART
-        return super().unused() | dict.fromkeys(keys, f"skills that are scored {self.skills}")
+        untied = {} if self._has_subnetworks else dict.fromkeys(_ONLY_SUBNETWORKS, "a search without subnetworks")
+        return super().unused() | dict.fromkeys(keys, f"skills that are scored {self.skills}") | untied
 
     @property
     def network(self) -> Network:
@@ -152,7 +162,7 @@ class KartSettings(GameSettings, EvolutionSettings):
         return self.stray_note_cost * min(epoch / self.stray_note_epochs, 1.0)
 
 
-FAST_TOGETHER: dict[str, Any] = {
+FAST_UNTIED: dict[str, Any] = {
     "population_size": 96,
     "sigma": 0.13,
     "learning_rate": 0.06,
@@ -166,28 +176,31 @@ FAST_TOGETHER: dict[str, Any] = {
     "stray_note_cost": 4.0,
 }
 
+_FAST_SUBNETWORKS: dict[str, Any] = {
+    "population_size": 64,
+    "sigma": 0.13,
+    "learning_rate": 0.06,
+    "half_life": 700,
+    "weight_decay": 0.002,
+    "sigma_decay": 0.5,
+    "averaging": 100,
+    "validate_every": 100,
+    "unit_shares": (8, 10, 2),
+    "skill_scales": (1.2, 0.6, 1.3),
+    "tie_choices": True,
+    "epoch_seconds": 9.0,
+    "generated_tracks": 128,
+    "impulse_cost": 5.0,
+    "off_road_cost": 120.0,
+    "off_road_epochs": 100,
+    "stray_note_cost": 2.0,
+    "stray_note_epochs": 500,
+}
+
+FAST_TOGETHER = _FAST_SUBNETWORKS | {"subnetworks": True, "cross_talk": 0.005}
+
 PRESETS: dict[str, dict[str, Any]] = {
-    "fast": {
-        "skills": "apart",
-        "population_size": 64,
-        "sigma": 0.13,
-        "learning_rate": 0.06,
-        "half_life": 700,
-        "weight_decay": 0.002,
-        "sigma_decay": 0.5,
-        "averaging": 100,
-        "validate_every": 100,
-        "unit_shares": (8, 10, 2),
-        "skill_scales": (1.2, 0.6, 1.3),
-        "epoch_seconds": 9.0,
-        "generated_tracks": 128,
-        "impulse_cost": 5.0,
-        "off_road_cost": 120.0,
-        "off_road_epochs": 100,
-        "wrong_cost": 1.0,
-        "stray_note_cost": 2.0,
-        "stray_note_epochs": 500,
-    },
+    "fast": _FAST_SUBNETWORKS | {"skills": "apart", "wrong_cost": 1.0, "questions_per_epoch": 256},
     "classic": {
         "optimizer": "ga",
         "population_size": 24,
@@ -212,11 +225,14 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def presets_for(asked: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """`fast` scores its skills together if what was asked for needs that."""
+    """`fast` scores its skills together if what was asked for needs that, and likewise goes without subnetworks."""
     if asked.get("skills") == "apart":
         return PRESETS
     if "skills" not in asked:
         with contextlib.suppress(InputError):
             KartSettings.parse(PRESETS["fast"] | dict(asked)).refuse_unused(asked.keys() & set(_ONLY_TOGETHER))
             return PRESETS
-    return PRESETS | {"fast": FAST_TOGETHER}
+    with contextlib.suppress(InputError):
+        if KartSettings.parse(FAST_TOGETHER | dict(asked)).subnetworks:
+            return PRESETS | {"fast": FAST_TOGETHER}
+    return PRESETS | {"fast": FAST_UNTIED}

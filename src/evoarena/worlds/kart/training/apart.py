@@ -19,19 +19,18 @@ from evoarena.worlds.kart.sim.kart_channels import Sense, sight_without
 from evoarena.worlds.kart.sim.scenarios import Scenario, StartingGrid, alone
 from evoarena.worlds.kart.sim.simulator import Waves
 from evoarena.worlds.kart.sim.wave_state import KARTS_PER_RACE, Drivers
-from evoarena.worlds.kart.skills.beats import SHARED_SCALE, Numbers, entropy
+from evoarena.worlds.kart.skills.beats import Numbers
 from evoarena.worlds.kart.skills.practice import rehearse, sit_exam
 from evoarena.worlds.kart.skills.questions import draw_questions
 from evoarena.worlds.kart.tracks.track import Track
 from evoarena.worlds.kart.training import skill_fitness
+from evoarena.worlds.kart.training.connected import ConnectedTask
 from evoarena.worlds.kart.training.kart_task import GOOD_SPEED, KartTask, results_of
 from evoarena.worlds.kart.training.subnetworks import search_apart, subnetworks_of
 
 _SEEN_A_BLIND = 16  # questions in an exam, for each without its equation
 _BLIND_WEIGHT = 0.5  # of the gate's score on those
-_MOMENTUM_SECONDS = 3.0
 _JITTER = 0.02
-_RICH_BITS = 2.3  # five pitches, evenly used
 _BLIND_COST = 0.05  # in validation, of answering every question blind, where answering all rightly earns 1
 _BLIND_SECONDS = 5
 
@@ -90,9 +89,9 @@ class ApartTask(KartTask):
         return np.asarray(np.array(results, float).mean(axis=-1).mean(axis=0))
 
     def _driving(self, waves: Waves, epoch: int) -> Numbers:
-        """Speed out of the last bend would have paid after so short a wave's end."""
-        carried = self.settings.progress_reward * _MOMENTUM_SECONDS * skill_fitness.momentum(waves, self.atlas)
-        return skill_fitness.driving(waves, self.settings, epoch) + carried
+        return skill_fitness.driving(waves, self.settings, epoch) + skill_fitness.exit_bonus(
+            waves, self.settings, self.atlas
+        )
 
     def _draw_exam(self, epoch: int) -> _Exam:
         rng, ranges = seeds.stream(self.settings.seed, "exam", epoch), self.settings.ranges
@@ -119,17 +118,10 @@ class ApartTask(KartTask):
         return stage
 
     def _play(self, genomes: Floats, epoch: int) -> Numbers:
-        """It cannot sense which voice it is, so it keeps to the pitches that suit all three.
-
-        A bonus for more pitches and rhythms leads it away from one safe note.
-        """
         settings, plan, waves = self.settings, plan_of(self._player.network), self._stage(epoch).copies(len(genomes))
         values = aligned_zeros((len(genomes), plan.rows, WIDTH))
         rehearse(waves, plan, self._player.genomes(genomes), values, settings.ticks(settings.beat_seconds))
-        parts = skill_fitness.beat_measures(waves, SHARED_SCALE)
-        player, playing = waves["player"], skill_fitness.playing(waves, settings.strictness(epoch), parts)
-        bonus = 0.7 * parts["melody"] + 0.5 * parts["variety"] + 0.5 * entropy(player["pitches"]).clip(max=_RICH_BITS)
-        return np.asarray((playing + bonus * (player["notes"] > 1)).mean(axis=-1))
+        return np.asarray(skill_fitness.practising(waves, settings.strictness(epoch)).mean(axis=-1))
 
     def validate(self, agent: Agent, part: int) -> dict[str, float]:
         """Wrong answers cost too, and so does answering when the equation cannot be seen."""
@@ -158,4 +150,6 @@ class ApartTask(KartTask):
 
 
 def task_for(settings: KartSettings) -> type[KartTask]:
-    return ApartTask if settings.skills == "apart" else KartTask
+    if settings.skills == "apart":
+        return ApartTask
+    return ConnectedTask if settings.subnetworks else KartTask

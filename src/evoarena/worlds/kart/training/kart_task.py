@@ -22,7 +22,7 @@ from evoarena.worlds.kart.sim.simulator import Waves
 from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE
 from evoarena.worlds.kart.skills.beats import Numbers, beat_score
 from evoarena.worlds.kart.tracks.atlas import Atlas
-from evoarena.worlds.kart.tracks.generator import practice_tracks, validation_tracks
+from evoarena.worlds.kart.tracks.generator import practice_tracks, tight_tracks, validation_tracks
 from evoarena.worlds.kart.tracks.stored_tracks import keep_tracks
 from evoarena.worlds.kart.tracks.track import Track
 from evoarena.worlds.kart.training import skill_fitness
@@ -42,8 +42,8 @@ class KartTask(Task, Judge):
         self.search, self.simulated_seconds = self.search_of(settings), settings.epoch_seconds
         self.judge = self
         self._plan = plan_of(self.network)
-        self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
-        self._validation = self._validation_scenarios(self.atlas if tracks else Atlas(validation_tracks()))
+        self.atlas = Atlas(tracks or _training_tracks(settings))
+        self._validation = self._validation_scenarios(self.atlas if tracks else Atlas(_validation_tracks(settings)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.settings, self._tracks)
@@ -104,9 +104,7 @@ class KartTask(Task, Judge):
     def _race_copies(self, genomes: Floats, epoch: int) -> Numbers:
         """Each member drives all eight karts of the same short waves."""
         scenarios = self._short_waves(epoch)
-        results = (
-            skill_fitness.channels(scenario.run(self._plan, genomes), self.settings, epoch) for scenario in scenarios
-        )
+        results = (self._fitness(scenario.run(self._plan, genomes), epoch) for scenario in scenarios)
         return np.asarray(sum(channels.mean(axis=-1) for channels in results) / len(scenarios))
 
     def _race_rivals(self, genomes: Floats, epoch: int) -> Numbers:
@@ -115,7 +113,10 @@ class KartTask(Task, Judge):
         scenario = self._scenario(grid(int(rng.integers(len(self.atlas.tracks))), len(genomes)), epoch, rng)
         scenario.state["rules"]["clock_ticks"] = scenario.ticks
         waves = scenario.run(self._plan, side_by_side(genomes)[None])
-        return skill_fitness.channels(waves, self.settings, epoch)[:, 0, : len(genomes)]
+        return self._fitness(waves, epoch)[:, 0, : len(genomes)]
+
+    def _fitness(self, waves: Waves, epoch: int) -> Numbers:
+        return skill_fitness.channels(waves, self.settings, epoch)
 
     def _validation_scenarios(self, atlas: Atlas) -> list[Scenario]:
         """Two waves of karts that are alone, spread over the tracks and around them, from a standstill."""
@@ -147,6 +148,18 @@ class KartTask(Task, Judge):
             decisions_per_second=self.settings.decisions_per_second,
             about=about,
         )
+
+
+def _training_tracks(settings: KartSettings) -> list[Track]:
+    tight = round(settings.tight_share * settings.generated_tracks)
+    usual = practice_tracks(settings.seed, "training track", settings.generated_tracks - tight)
+    return usual + tight_tracks(settings.seed, "tight training track", tight)
+
+
+def _validation_tracks(settings: KartSettings) -> list[Track]:
+    usual = validation_tracks()
+    tight = round(settings.tight_share * len(usual))
+    return usual[: len(usual) - tight] + tight_tracks(0, "tight validation track", tight)
 
 
 def results_of(

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from evoarena.worlds.kart.kart_settings import KartSettings
 from evoarena.worlds.kart.sim.simulator import Waves
 from evoarena.worlds.kart.sim.wave_state import DT
-from evoarena.worlds.kart.skills.beats import Numbers, beat_parts, beat_score
+from evoarena.worlds.kart.skills.beats import SHARED_SCALE, Numbers, beat_parts, beat_score, entropy
 from evoarena.worlds.kart.tracks.atlas import Atlas, AtlasRow
 
 SKILLS = ("drive", "algebra", "beat")
 _GOOD_BEAT = 2.7
+_RICH_BITS = 2.3  # five pitches, evenly used
+_MOMENTUM_SECONDS = 3.0
 
 
 def driving(waves: Waves, settings: KartSettings, epoch: float = math.inf) -> Numbers:
@@ -27,7 +29,12 @@ def driving(waves: Waves, settings: KartSettings, epoch: float = math.inf) -> Nu
     )
 
 
-def momentum(waves: Waves, atlas: Atlas) -> Numbers:
+def exit_bonus(waves: Waves, settings: KartSettings, atlas: Atlas) -> Numbers:
+    """The reward for 3 s at the final speed, so that a short wave still rewards a fast corner exit."""
+    return settings.progress_reward * _MOMENTUM_SECONDS * _momentum(waves, atlas)
+
+
+def _momentum(waves: Waves, atlas: Atlas) -> Numbers:
     """The speed at the end, as far as the bends to come let it be kept."""
     place = waves["place"]
     safe = atlas.table[AtlasRow.SAFE_SPEED, (place["first"] + place["station"]).astype(int)]
@@ -62,6 +69,16 @@ def playing(waves: Waves, strictness: float, parts: dict[str, Numbers] | None = 
     parts = {name: part * (waves["player"]["notes"] > 1) for name, part in (parts or beat_measures(waves)).items()}
     score, stray = beat_score(parts), 2 - parts["on_grid"] - parts["in_scale"]
     return np.asarray(score - strictness * (stray + np.maximum(_GOOD_BEAT - score, 0) / 2))
+
+
+def practising(waves: Waves, strictness: float) -> Numbers:
+    """`playing` in the scale that suits all three voices, since a player cannot sense which voice it is.
+
+    A bonus for more pitches and rhythms leads it away from one safe note.
+    """
+    player, parts = waves["player"], beat_measures(waves, SHARED_SCALE)
+    bonus = 0.7 * parts["melody"] + 0.5 * parts["variety"] + 0.5 * entropy(player["pitches"]).clip(max=_RICH_BITS)
+    return np.asarray(playing(waves, strictness, parts) + bonus * (player["notes"] > 1))
 
 
 def imitation(waves: Waves) -> Numbers:

@@ -3,6 +3,7 @@
 Each can then be scored by itself, at a small part of the cost, and does in the whole exactly what it did alone.
 """
 
+import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from evoarena.worlds.kart.sim.kart_channels import (
     Sense,
 )
 from evoarena.worlds.kart.sim.wave_state import RAYS
+from evoarena.worlds.kart.training import choice_pairs
 from evoarena.worlds.kart.training.wiring import ALGEBRA, FIRST_BIASES, sense_gains
 
 _SENSES = range(DRIVING_SENSES), range(Sense.A, Sense.LAST_OUTCOME), range(Sense.STEP_PHASE, Sense.CLOCK)
@@ -61,7 +63,7 @@ def subnetworks_of(settings: KartSettings) -> list[Subnetwork]:
         _divided(layer.units, settings.cell_shares if isinstance(layer, Lstm) else settings.unit_shares)
         for layer in whole.layers[:-1]
     ]
-    for skill, encode in enumerate((_driver, _solver, _player)):
+    for skill, encode in enumerate((_driver, functools.partial(_solver, settings), _player)):
         units = [share[skill] for share in shares]
         hidden = [type(layer)(len(own)) for layer, own in zip(whole.layers, units, strict=False)]
         outputs = Dense(len(_ACTIONS[skill]), tuple(ACTION_ACTIVATIONS[action] for action in _ACTIONS[skill]))
@@ -118,30 +120,39 @@ def _driver(network: Network, base: Floats, gain: Floats) -> Encoding:
     return Encoding.of(base, gain, mirror)
 
 
-def _solver(network: Network, base: Floats, gain: Floats) -> Encoding:
+def _solver(settings: KartSettings, network: Network, base: Floats, gain: Floats) -> Encoding:
     """Without memory, it answers at first sight or never, however often questions come."""
     for units, (its_base, its_gain) in _cells(network, base, gain):
         forget_gates = slice(units, 2 * units)
         its_gain[-1 - units : -1], its_gain[:, forget_gates], its_base[-1, forget_gates] = 0, 0, _SHUT
-    network.matrices(gain)[0][Sense.C - Sense.A] *= 2
-    outputs = network.matrices(gain)[-1]
+    first, outputs = network.matrices(gain)[0], network.matrices(gain)[-1]
+    if _is_tied(settings, network):
+        outputs *= 5
+        return Encoding.of(base, gain, choice_pairs.pair_ties(network))
+    first[Sense.C - Sense.A] *= 2
     outputs *= 3
-    outputs[_gate_units(network), :CHOICES] = 0
+    outputs[_gate_units(settings, network), :CHOICES] = 0
     return Encoding.of(base, gain)
 
 
-def _gate_units(solver: Network) -> range:
+def _is_tied(settings: KartSettings, solver: Network) -> bool:
+    return settings.tie_choices and choice_pairs.has_room(solver)
+
+
+def _gate_units(settings: KartSettings, solver: Network) -> range:
     units = solver.layers[-2].units if len(solver.layers) > 1 else 0
+    if _is_tied(settings, solver):
+        return range(choice_pairs.paired_units(solver, len(solver.layers) - 2), units)
     return range(units - round(units * _GATE_SHARE), units)
 
 
-def _gate_weights(solver: Network) -> NDArray[np.bool]:
+def _gate_weights(settings: KartSettings, solver: Network) -> NDArray[np.bool]:
     """Those that no choice's score depends on."""
     owned = np.zeros(solver.genes, bool)
     *hidden, outputs = solver.matrices(owned)
     outputs[:, CHOICES] = True
     for matrix in hidden[-1:]:
-        matrix.reshape(len(matrix), -1, solver.layers[-2].units)[..., _gate_units(solver)] = True
+        matrix.reshape(len(matrix), -1, solver.layers[-2].units)[..., _gate_units(settings, solver)] = True
     return owned
 
 
@@ -152,7 +163,7 @@ def _player(network: Network, base: Floats, gain: Floats) -> Encoding:
 
 
 def search_apart(settings: KartSettings) -> Search:
-    subnetworks = subnetworks_of(settings)
+    subnetworks, genes = subnetworks_of(settings), settings.network.genes
     owner = np.repeat(range(len(subnetworks)), [len(one.encoding) for one in subnetworks])
 
     def start(rng: np.random.Generator) -> Floats:
@@ -160,13 +171,13 @@ def search_apart(settings: KartSettings) -> Search:
         return np.asarray(np.concatenate(starts) * _FIRST_SPREADS[owner])
 
     def decode(variables: Floats) -> Floats:
-        genome = np.zeros(settings.network.genes, np.float32)
+        genome = np.zeros((*variables.shape[:-1], genes), np.float32)
         for one in subnetworks:
-            genome[one.places] = one.genomes(variables)
+            genome[..., one.places] = one.genomes(variables)
         return genome
 
     solver, part = subnetworks[ALGEBRA], owner.copy()
-    part[solver.variables][_gate_weights(solver.network)[solver.encoding.leaders]] = _GATE
+    part[solver.variables][_gate_weights(settings, solver.network)[solver.encoding.leaders]] = _GATE
     weights = np.array([settings.drive_weight, settings.algebra_weight, settings.beat_weight, settings.algebra_weight])
     credit = weights[:, None] * (part == np.arange(len(weights))[:, None])
     credit[_GATE, part == ALGEBRA] = _GATE_CREDIT * settings.algebra_weight
