@@ -3,7 +3,8 @@
 python benchmarks/circuits.py CIRCUITS teacher champion runs/kart/run-20270101-120000
 
 CIRCUITS holds the CSV files of tracks/ in github.com/TUMFTM/racetrack-database, in a folder named circuits. A
-reference-laps.csv beside that folder, or else the one here, lists those that are used.
+reference-laps.csv beside that folder, or else the one here, lists those that are used. With --fresh 200, each agent
+also drives that many generated tracks of the usual kind, and as many tight ones, on which none has trained.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from statistics import mean
 
 from evoarena import kart
 from evoarena.worlds.kart.skills.beats import markov_score
+from evoarena.worlds.kart.tracks.generator import practice_tracks, tight_tracks
 
 QUESTIONS = 2000
 QUIZZES = {"algebra": {}, "every 45 s": {"question_seconds": 45}, "blind": {"blind": "equation"}}
@@ -25,6 +27,14 @@ def read_circuits(folder):
     with (own if own.exists() else Path(__file__).with_name(own.name)).open() as file:
         references = {row["circuit"]: float(row["reference_lap_s"]) for row in csv.DictReader(file)}
     return kart.load_tracks([folder / f"circuits/{name}.csv" for name in sorted(references)]), references
+
+
+def fresh_tracks(count):
+    """No training or validation draws tracks for these purposes."""
+    return {
+        "fresh tracks": practice_tracks(0, "benchmark track", count),
+        "fresh tight tracks": tight_tracks(0, "tight benchmark track", count),
+    }
 
 
 def total(results, name):
@@ -79,12 +89,16 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds circuits/ and reference-laps.csv")
     parser.add_argument("agents", nargs="+")
     parser.add_argument("--each", action="store_true", help="also print a line a circuit")
+    parser.add_argument("--fresh", type=int, default=0, metavar="N", help="also drive N fresh tracks of each kind")
     options = parser.parse_args()
     tracks, references = read_circuits(options.folder)
+    fresh = fresh_tracks(options.fresh) if options.fresh else {}
     for agent in options.agents:
         print(agent)
         for name, figures in report(agent, tracks, references, each=options.each):
             print(f"  {name + ':':21} {figures}")
+        for name, generated in fresh.items():
+            print(f"  {name + ':':21} {driving(on_each(agent, generated))}")
 
 
 if __name__ == "__main__":

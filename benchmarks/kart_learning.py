@@ -42,14 +42,16 @@ def released_seconds(checkout):
     return float(subprocess.check_output([sys.executable, "-c", RELEASED], env=environment))
 
 
-def train(run, seed, seconds):
+def train(run, seed, seconds, skills):
     stop, end = threading.Event(), time.process_time() + seconds
 
     def watch(_):
         if time.process_time() > end:
             stop.set()
 
-    return kart.train(run=run, seed=seed, duration="1d", workers=1, on_epoch=watch, stop=stop)
+    return kart.train(
+        run=run, seed=seed, settings={"skills": skills}, duration="1d", workers=1, on_epoch=watch, stop=stop
+    )
 
 
 def main() -> None:
@@ -58,15 +60,16 @@ def main() -> None:
     parser.add_argument("released", type=Path)
     parser.add_argument("--out", type=Path, required=True, help="a new folder for the runs")
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--shares", nargs="+", type=Fraction, default=[Fraction(1, 20), Fraction(1, 4), Fraction(1)])
+    parser.add_argument("--shares", nargs="+", type=Fraction, default=[Fraction(1, 10), Fraction(1)])
+    parser.add_argument("--skills", choices=["apart", "together"], default="apart")
     options = parser.parse_args()
     options.out.mkdir(parents=True)
     tracks, references = read_circuits(options.circuits)
-    kart.train(run=options.out / "compiling", epochs=1)
+    kart.train(run=options.out / "compiling", epochs=1, workers=1)
     print(f"T is {(whole := released_seconds(options.released)):.0f} CPU seconds")
     for seed in options.seeds:
         for before, share in zip([0, *options.shares], options.shares, strict=False):
-            result = train(options.out / f"seed-{seed}", seed, (share - before) * whole)
+            result = train(options.out / f"seed-{seed}", seed, (share - before) * whole, options.skills)
             print(f"seed {seed} at {share} T: {result.epoch:,} epochs, {result.agent_steps / 1e6:,.0f} million steps")
             for name, figures in report(result.champion, tracks, references, each=False):
                 print(f"  {name + ':':9} {figures}\n" * (name in SHOWN), end="", flush=True)

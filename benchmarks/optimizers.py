@@ -1,6 +1,6 @@
 """The three optimizers, and the LSTM against a dense network of its size, on the kart at equal agent steps.
 
-Skills are scored together, so that each optimizer searches all of the weights.
+Skills are scored together and without subnetworks, so that each optimizer searches all of the weights.
 
 python benchmarks/optimizers.py --out docs/pictures/optimizers.png
 
@@ -23,13 +23,14 @@ CONTENDERS = {
     "separable CMA-ES, LSTM": ({"optimizer": "cma"}, "#d9640e", "-"),
     "GA, LSTM": ({"optimizer": "ga", "sigma": 0.05}, "#b0307a", "-"),
 }
+ALL_WEIGHTS = {"skills": "together", "subnetworks": False}
 PANELS = {"speed": "Driving: mean speed, m/s", "algebra": "Algebra: share right", "beat": "Beats: score"}
 
 
 def curves_of(folder, settings, options):
     runs = [folder / str(seed) for seed in range(options.seeds)]
     for seed, run in enumerate(runs):
-        kart.train(run=run, epochs=options.epochs, seed=seed, settings=settings | {"skills": "together"})
+        kart.train(run=run, epochs=options.epochs, seed=seed, settings=settings | ALL_WEIGHTS)
     return [Metrics(run).read() for run in runs]
 
 

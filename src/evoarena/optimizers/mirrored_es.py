@@ -124,5 +124,5 @@ class MirroredES(Optimizer):
 
 
 def _gradient(fitness: NDArray[np.float64], noise: Floats) -> Floats:
-    plus, minus = np.split(centred_ranks(fitness), 2)
+    plus, minus = centred_ranks(fitness).reshape(2, -1)
     return weighted_sum((plus - minus) / len(plus), noise)

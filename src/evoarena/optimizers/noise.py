@@ -17,12 +17,18 @@ def _windows(seed: int, genes: int) -> Floats:
     return np.lib.stride_tricks.sliding_window_view(table, genes)
 
 
+@functools.lru_cache(maxsize=1)
+def _starts(seed: int, epoch: int, count: int) -> NDArray[np.int64]:
+    """Cached, since an epoch needs them both to ask and to tell."""
+    return seeds.stream(seed, "noise", epoch).integers(_WINDOWS, size=count)
+
+
 class NoiseTable:
     def __init__(self, seed: int, genes: int) -> None:
         self._seed, self._windows = seed, _windows(seed, genes)
 
     def starts(self, epoch: int, count: int) -> NDArray[np.int64]:
-        return seeds.stream(self._seed, "noise", epoch).integers(_WINDOWS, size=count)
+        return _starts(self._seed, epoch, count)
 
     def draw(self, epoch: int, count: int) -> Floats:
         """An epoch's `count` rows of standard normal noise."""

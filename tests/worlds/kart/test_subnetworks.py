@@ -7,9 +7,9 @@ from support import TINY, circle, train
 from evoarena import InputError
 from evoarena.brains.brain import Brain
 from evoarena.runs.learner import Validated
-from evoarena.worlds.kart.kart_settings import PRESETS, KartSettings
+from evoarena.worlds.kart.kart_settings import FAST_TOGETHER, PRESETS, KartSettings
 from evoarena.worlds.kart.sim.kart_channels import SENSE_COUNT, KartAction, Sense
-from evoarena.worlds.kart.training.apart import ApartTask
+from evoarena.worlds.kart.training.apart import ApartTask, task_for
 from evoarena.worlds.kart.training.subnetworks import search_apart, subnetworks_of
 
 SHAPES = [{}, {"dense_layers": [3, 7], "lstm_layers": 0}, {"dense_layers": [], "lstm_layers": 2, "lstm_hidden": 9}]
@@ -53,6 +53,35 @@ def test_the_solver_has_no_memory():
     settings, _, genome, senses = drawn({})
     forwards, backwards = (outputs(settings.network, genome, each)[:, 4:10] for each in (senses, senses[::-1]))
     assert forwards == pytest.approx(backwards[::-1], abs=1e-5)
+
+
+def test_the_solver_compares_every_pair_of_choices_in_the_same_way():
+    settings, _, genome, senses = drawn({})
+    shifted = senses.copy()
+    shifted[:, Sense.CHOICE_1 : Sense.CHOICE_5] = senses[:, Sense.CHOICE_1 + 1 : Sense.CHOICE_5 + 1]
+    margins, moved = (np.diff(outputs(settings.network, genome, each)[:, 4:9]) for each in (senses, shifted))
+    assert moved[:, :-1] == pytest.approx(margins[:, 1:], abs=1e-5)
+    assert margins.std(axis=1).max() > 1e-3
+    assert len(subnetworks_of(settings)[1].encoding) < 120
+
+
+def test_centred_senses_leave_the_drivers_first_layer_at_its_biases_on_a_usual_road():
+    settings, genes, _, _ = drawn({})
+    driver = subnetworks_of(settings)[0]
+    first = driver.network.matrices(driver.genomes(genes))[0]
+    biases = driver.network.matrices(driver.encoding.decode(genes[driver.variables]))[0][-1]
+    assert driver.centres @ first[: len(driver.centres)] + first[-1] == pytest.approx(biases, abs=1e-5)
+
+
+def test_with_skills_together_every_weight_is_searched_and_one_skills_senses_reach_another():
+    settings, senses = KartSettings.parse(FAST_TOGETHER | TINY), drawn({})[3]
+    search = task_for(settings).search_of(settings)
+    genes = search.start(np.random.default_rng(0))
+    genome = search.decode(genes)
+    assert (search.decode((genes + search.scale).astype(np.float32)) != genome).all()
+    deaf = senses * (np.arange(SENSE_COUNT) < Sense.STEP_PHASE)
+    hearing, without = (outputs(settings.network, genome, each)[:, KartAction.STEER] for each in (senses, deaf))
+    assert (hearing != without).any()
 
 
 def test_a_champion_is_crossed_with_a_rival_that_is_better_in_one_skill():

@@ -49,12 +49,18 @@ def test_a_broken_genome_has_no_fitness_and_harms_no_other(preset):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"optimizer": "cma"}, {"lstm_layers": 0, "dense_layers": [9, 7]}, {"lstm_layers": 2}]
+    "settings",
+    [{"optimizer": "cma"}, {"skills": "together"}, {"lstm_layers": 0, "dense_layers": [9, 7]}, {"lstm_layers": 2}],
 )
 def test_other_optimizers_and_shapes_train_and_evaluate(settings):
     result = train(settings=settings)
     assert result.champion.network == KartSettings.parse(settings).network
     assert kart.evaluate("run", laps=1).seconds > 0
+
+
+def test_a_share_of_the_generated_tracks_is_tight():
+    task = KartTask(KartSettings(generated_tracks=4, tight_share=0.25))
+    assert [track.name.startswith("tight") for track in task.atlas.tracks] == [False, False, False, True]
 
 
 def test_a_run_keeps_its_tracks_when_their_files_are_gone():

@@ -18,7 +18,7 @@ Operand = Annotated[int, Field(ge=1, le=100)]
 Scale = Annotated[float, Field(gt=0, le=100)]
 
 _ONLY_TOGETHER = "cross_talk", "subnetworks", "confident_reward", "evidence_reward"
-_ONLY_SUBNETWORKS = "cell_shares", "tie_choices"
+_ONLY_SUBNETWORKS = "cell_shares", "tie_choices", "centre_senses"
 _ONLY_APART = "questions_per_epoch", "beat_seconds"
 
 
@@ -83,6 +83,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     cell_shares: tuple[Units, Units, Units] = (6, 9, 5)
     skill_scales: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
     tie_choices: bool = False
+    centre_senses: bool = False
     subnetworks: bool = False
     cross_talk: Share = 0.02
     scale_senses: bool = True
@@ -179,28 +180,41 @@ FAST_UNTIED: dict[str, Any] = {
 _FAST_SUBNETWORKS: dict[str, Any] = {
     "population_size": 64,
     "sigma": 0.13,
-    "learning_rate": 0.06,
-    "half_life": 700,
-    "weight_decay": 0.002,
+    "learning_rate": 0.05,
+    "half_life": 500,
+    "weight_decay": 0.005,
     "sigma_decay": 0.5,
     "averaging": 100,
     "validate_every": 100,
     "unit_shares": (8, 10, 2),
-    "skill_scales": (1.2, 0.6, 1.3),
+    "skill_scales": (1.2, 0.7, 1.5),
     "tie_choices": True,
-    "epoch_seconds": 9.0,
+    "centre_senses": True,
     "generated_tracks": 128,
-    "impulse_cost": 5.0,
-    "off_road_cost": 120.0,
     "off_road_epochs": 100,
     "stray_note_cost": 2.0,
     "stray_note_epochs": 500,
 }
 
-FAST_TOGETHER = _FAST_SUBNETWORKS | {"subnetworks": True, "cross_talk": 0.005}
+FAST_TOGETHER = _FAST_SUBNETWORKS | {
+    "subnetworks": True,
+    "cross_talk": 0.005,
+    "epoch_seconds": 12.0,
+    "impulse_cost": 10.0,
+    "off_road_cost": 100.0,
+}
+
+_FAST_APART = _FAST_SUBNETWORKS | {
+    "skills": "apart",
+    "epoch_seconds": 6.0,
+    "questions_per_epoch": 256,
+    "impulse_cost": 5.0,
+    "off_road_cost": 70.0,
+    "wrong_cost": 1.0,
+}
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "fast": _FAST_SUBNETWORKS | {"skills": "apart", "wrong_cost": 1.0, "questions_per_epoch": 256},
+    "fast": _FAST_APART,
     "classic": {
         "optimizer": "ga",
         "population_size": 24,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
+from evoarena.evaluators.evaluator import split_evenly
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.learners.evolution.epoch_draws import EpochDraws
 from evoarena.learners.evolution.task import Measures, Scores, Search, Task
@@ -38,7 +39,7 @@ class KartTask(Task, Judge):
 
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network, self._tracks = settings, settings.network, tracks
-        self._short_waves = EpochDraws(self._draw_short_waves)
+        self._short_waves = EpochDraws(self._draw_short_waves, turn=2)
         self.search, self.simulated_seconds = self.search_of(settings), settings.epoch_seconds
         self.judge = self
         self._plan = plan_of(self.network)
@@ -62,8 +63,9 @@ class KartTask(Task, Judge):
         keep_tracks(folder, self._tracks)
 
     def groups(self, members: int, workers: int | None) -> list[slice] | None:
+        """Every member costs the same, and each share repeats some work under the GIL, so a worker gets one share."""
         if self.settings.waves == "copies":
-            return None
+            return split_evenly(members, workers) if workers else None
         return [slice(wave[0], wave[-1] + 1) for wave in np.array_split(range(members), self.settings.waves_per_epoch)]
 
     def measure(self, genomes: Floats, epoch: int) -> Measures:

@@ -3,7 +3,6 @@
 Each can then be scored by itself, at a small part of the cost, and does in the whole exactly what it did alone.
 """
 
-import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +25,7 @@ from evoarena.worlds.kart.sim.kart_channels import (
 )
 from evoarena.worlds.kart.sim.wave_state import RAYS
 from evoarena.worlds.kart.training import choice_pairs
-from evoarena.worlds.kart.training.wiring import ALGEBRA, FIRST_BIASES, sense_gains
+from evoarena.worlds.kart.training.wiring import ALGEBRA, DRIVE, FIRST_BIASES, sense_gains
 
 _SENSES = range(DRIVING_SENSES), range(Sense.A, Sense.LAST_OUTCOME), range(Sense.STEP_PHASE, Sense.CLOCK)
 _ACTIONS = range(KartAction.SCORE_1), range(KartAction.SCORE_1, KartAction.NOTE), range(KartAction.NOTE, ACTION_COUNT)
@@ -36,6 +35,8 @@ _SENSE_MIRROR = Mirror.of(
     odd=[Sense.SIDEWAYS_SPEED, Sense.YAW_RATE, Sense.LAST_STEER, *range(Sense.OFFSET, DRIVING_SENSES)],
     pairs=[(ray, RAYS - 1 - ray) for ray in range(RAYS // 2)],
 )
+# The usual values of the rays, of being on the road and of the forward speed. The other senses are near 0.
+_CENTRES = np.array([0.06, 0.08, 0.16, 0.33, 0.5, 0.33, 0.16, 0.08, 0.06, 1.0, 0.65], np.float32)
 _SHUT = -20.0  # a bias at which a gate is exactly 0
 _FIRST_SPREADS = np.array([0.3, 0.5, 1.0], np.float32)  # of each skill's variables, against the usual
 _GATE = 3  # the part of the fitness after the three skills
@@ -45,15 +46,25 @@ _GATE_CREDIT = 0.05  # of the gate's fitness, for the rest of the solver
 
 @dataclass(frozen=True, eq=False)
 class Subnetwork:
-    """One skill's. `variables` are its share of the search, and `places` say where its weights lie in the whole."""
+    """One skill's. `variables` are its share of the search, and `places` say where its weights lie in the whole.
+
+    With `centres`, the usual value of each sense, the first layer's biases are searched as if the senses had those
+    values subtracted. Varying a weight then changes a unit's slope and leaves its usual level alone.
+    """
 
     network: Network
     encoding: Encoding
     variables: slice
     places: NDArray[np.intp]
+    centres: Floats | None
 
     def genomes(self, variables: Floats) -> Floats:
-        return self.encoding.decode(variables[..., self.variables])
+        genomes = self.encoding.decode(variables[..., self.variables])
+        if self.centres is not None:
+            rows, columns = self.network.layers[0].matrix_shape(self.network.inputs)
+            first = genomes[..., : rows * columns].reshape(*genomes.shape[:-1], rows, columns)
+            first[..., -1, :] -= (first[..., : len(self.centres), :] * self.centres[:, None]).sum(axis=-2)
+        return genomes
 
 
 def subnetworks_of(settings: KartSettings) -> list[Subnetwork]:
@@ -63,16 +74,17 @@ def subnetworks_of(settings: KartSettings) -> list[Subnetwork]:
         _divided(layer.units, settings.cell_shares if isinstance(layer, Lstm) else settings.unit_shares)
         for layer in whole.layers[:-1]
     ]
-    for skill, encode in enumerate((_driver, functools.partial(_solver, settings), _player)):
+    for skill, encode in enumerate((_driver, _solver, _player)):
         units = [share[skill] for share in shares]
         hidden = [type(layer)(len(own)) for layer, own in zip(whole.layers, units, strict=False)]
         outputs = Dense(len(_ACTIONS[skill]), tuple(ACTION_ACTIVATIONS[action] for action in _ACTIONS[skill]))
         network = Network(len(_SENSES[skill]), [*hidden, outputs])
         gain = np.ones(network.genes, np.float32)
         network.matrices(gain)[0][: network.inputs] *= sense_gains(settings)[_SENSES[skill], None]
-        encoding = encode(network, np.zeros(network.genes, np.float32), gain)
+        encoding = encode(settings, network, np.zeros(network.genes, np.float32), gain)
         places = _places(whole, [np.array(_SENSES[skill]), *units, np.array(_ACTIONS[skill])])
-        subnetworks.append(Subnetwork(network, encoding, slice(first, first + len(encoding)), places))
+        centres = _CENTRES if skill == DRIVE and settings.centre_senses else None
+        subnetworks.append(Subnetwork(network, encoding, slice(first, first + len(encoding)), places, centres))
         first += len(encoding)
     return subnetworks
 
@@ -101,13 +113,16 @@ def _cells(network: Network, *genomes: Floats) -> list[tuple[int, list[Floats]]]
     return [(layer.units, matrices) for layer, *matrices in views if isinstance(layer, Lstm)]
 
 
-def _driver(network: Network, base: Floats, gain: Floats) -> Encoding:
+def _driver(settings: KartSettings, network: Network, base: Floats, gain: Floats) -> Encoding:
     """It takes a left bend as it takes a right one, so that each teaches both."""
     for units, (matrix,) in _cells(network, gain):
         matrix[-1 - units : -1] = 0.5
     bases, gains = network.matrices(base), network.matrices(gain)
     gains[0][_UNWIRED] = 0
     gains[0][:RAYS] *= 0.4
+    if settings.centre_senses:
+        gains[0][[*range(RAYS), Sense.FORWARD_SPEED]] *= 2
+        gains[0][Sense.OFFSET] *= 0.5
     gains[-1][:, [KartAction.THROTTLE, KartAction.BRAKE]] *= 3
     gains[-1][:, KartAction.HANDBRAKE] = 0
     bases[-1][-1] = [0, FIRST_BIASES[KartAction.THROTTLE], FIRST_BIASES[KartAction.BRAKE], _SHUT]
@@ -156,7 +171,7 @@ def _gate_weights(settings: KartSettings, solver: Network) -> NDArray[np.bool]:
     return owned
 
 
-def _player(network: Network, base: Floats, gain: Floats) -> Encoding:
+def _player(settings: KartSettings, network: Network, base: Floats, gain: Floats) -> Encoding:
     """Its pitch varies less, or it sticks at an end of the octave."""
     network.matrices(gain)[-1][:, KartAction.PITCH - KartAction.NOTE] *= 0.6
     return Encoding.of(base, gain)
