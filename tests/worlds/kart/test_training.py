@@ -63,6 +63,12 @@ def test_a_share_of_the_generated_tracks_is_tight():
     assert [track.name.startswith("tight") for track in task.atlas.tracks] == [False, False, False, True]
 
 
+def test_each_kart_of_more_validation_waves_has_a_track_of_its_own():
+    task = KartTask(KartSettings(generated_tracks=1, validation_waves=3))
+    firsts = [task._validation[part].state["place"]["first"] for part in task.validations()]
+    assert len(np.unique(firsts)) == 24
+
+
 def test_a_run_keeps_its_tracks_when_their_files_are_gone():
     unbroken = train("unbroken", 4, tracks=circle(80))
     train(epochs=2, tracks=circle(80))

@@ -64,7 +64,7 @@ class KartSettings(GameSettings, EvolutionSettings):
 
     CHANGEABLE = EvolutionSettings.CHANGEABLE | {
         *("epoch_seconds", "waves_per_epoch", "traffic_karts", "patience_seconds", "respawn"),
-        *("generated_tracks", "tight_share"),
+        *("generated_tracks", "tight_share", "validation_waves"),
         *("bootstrap_epochs", "imitation_weight", "question_seconds", "fitness_scaling"),
         *("drive_weight", "algebra_weight", "beat_weight"),
         *("progress_reward", "speed_reward", "impulse_cost", "off_road_cost", "inverted_cost"),
@@ -96,6 +96,7 @@ class KartSettings(GameSettings, EvolutionSettings):
     traffic_karts: int = Field(default=3, ge=0, le=KARTS_PER_RACE)
     generated_tracks: int = Field(default=72, ge=1, le=256)
     tight_share: Share = 0.0
+    validation_waves: int = Field(default=2, ge=1, le=32)
 
     bootstrap_epochs: int = Field(default=0, ge=0)
     imitation_weight: Weight = 2.0

@@ -30,7 +30,6 @@ from evoarena.worlds.kart.training import skill_fitness
 from evoarena.worlds.kart.training.wiring import search_together
 
 VALIDATION_SECONDS = 150
-_VALIDATION_WAVES = 2
 GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
@@ -121,11 +120,12 @@ class KartTask(Task, Judge):
         return skill_fitness.channels(waves, self.settings, epoch)
 
     def _validation_scenarios(self, atlas: Atlas) -> list[Scenario]:
-        """Two waves of karts that are alone, spread over the tracks and around them, from a standstill."""
+        """Waves of karts that are alone, spread over the tracks and around them, from a standstill."""
         game = self.settings.model_copy(update={"question_seconds": 0.5, "respawn": False})
         rng, scenarios = seeds.stream(0, "validation"), []
-        for karts in np.arange(2 * KARTS_PER_RACE).reshape(_VALIDATION_WAVES, KARTS_PER_RACE):
-            track = karts * len(atlas.tracks) // (2 * KARTS_PER_RACE)
+        count = self.settings.validation_waves * KARTS_PER_RACE
+        for karts in np.arange(count).reshape(-1, KARTS_PER_RACE):
+            track = karts * len(atlas.tracks) // count
             start = StartingGrid(
                 track=track, station=(atlas.stations[track] * (karts * 0.382 % 1)).astype(int), heat=karts
             )
@@ -134,7 +134,7 @@ class KartTask(Task, Judge):
         return scenarios
 
     def validations(self) -> range:
-        return range(_VALIDATION_WAVES)
+        return range(self.settings.validation_waves)
 
     def validate(self, agent: Agent, part: int) -> dict[str, float]:
         waves = self._validation[part].run(self._plan, agent.genome[None])
@@ -159,9 +159,12 @@ def _training_tracks(settings: KartSettings) -> list[Track]:
 
 
 def _validation_tracks(settings: KartSettings) -> list[Track]:
-    usual = validation_tracks()
-    tight = round(settings.tight_share * len(usual))
-    return usual[: len(usual) - tight] + tight_tracks(0, "tight validation track", tight)
+    """One for each kart."""
+    count = settings.validation_waves * KARTS_PER_RACE
+    tight = round(settings.tight_share * count)
+    usual = validation_tracks()[: count - tight]
+    further = practice_tracks(0, "further validation track", count - tight - len(usual))
+    return usual + further + tight_tracks(0, "tight validation track", tight)
 
 
 def results_of(
