@@ -57,5 +57,5 @@ def _output_ties(row_pairs: NDArray[np.int64]) -> Mirror:
     """The units of the pairs feed the scores, and the shared units feed the commit gate."""
     is_shared = row_pairs[:, None] == _SHARED
     votes = np.where(np.arange(CHOICES) <= row_pairs[:, None], 1.0, -1.0) * ~is_shared
-    partner = _of_first_pair(row_pairs)[:, None] * (CHOICES + 1) + [*[0] * CHOICES, CHOICES]
+    partner = _of_first_pair(row_pairs)[:, None] * (CHOICES + 1) + np.array([0] * CHOICES + [CHOICES])
     return Mirror(partner.ravel(), np.hstack([votes, is_shared]).ravel())
