@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from evoarena import seeds
 from evoarena.brains.agent import Agent
 from evoarena.brains.forward import plan_of, side_by_side
+from evoarena.evaluators.evaluator import split_evenly
 from evoarena.kernels.lanes import WIDTH, Floats
 from evoarena.learners.evolution.epoch_draws import EpochDraws
 from evoarena.learners.evolution.task import Measures, Scores, Search, Task
@@ -22,14 +23,13 @@ from evoarena.worlds.kart.sim.simulator import Waves
 from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE
 from evoarena.worlds.kart.skills.beats import Numbers, beat_score
 from evoarena.worlds.kart.tracks.atlas import Atlas
-from evoarena.worlds.kart.tracks.generator import practice_tracks, validation_tracks
+from evoarena.worlds.kart.tracks.generator import practice_tracks, tight_tracks, validation_tracks
 from evoarena.worlds.kart.tracks.stored_tracks import keep_tracks
 from evoarena.worlds.kart.tracks.track import Track
 from evoarena.worlds.kart.training import skill_fitness
 from evoarena.worlds.kart.training.wiring import search_together
 
 VALIDATION_SECONDS = 150
-_VALIDATION_WAVES = 2
 GOOD_SPEED = 10.0  # m/s of driving that weigh as much in the validation score as perfect algebra or perfect beats
 
 
@@ -38,12 +38,12 @@ class KartTask(Task, Judge):
 
     def __init__(self, settings: KartSettings, tracks: Sequence[Track] = ()) -> None:
         self.settings, self.network, self._tracks = settings, settings.network, tracks
-        self._short_waves = EpochDraws(self._draw_short_waves)
+        self._short_waves = EpochDraws(self._draw_short_waves, turn=2)
         self.search, self.simulated_seconds = self.search_of(settings), settings.epoch_seconds
         self.judge = self
         self._plan = plan_of(self.network)
-        self.atlas = Atlas(tracks or practice_tracks(settings.seed, "training track", settings.generated_tracks))
-        self._validation = self._validation_scenarios(self.atlas if tracks else Atlas(validation_tracks()))
+        self.atlas = Atlas(tracks or _training_tracks(settings))
+        self._validation = self._validation_scenarios(self.atlas if tracks else Atlas(_validation_tracks(settings)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.settings, self._tracks)
@@ -62,8 +62,9 @@ class KartTask(Task, Judge):
         keep_tracks(folder, self._tracks)
 
     def groups(self, members: int, workers: int | None) -> list[slice] | None:
+        """Every member costs the same, and each share repeats some work under the GIL, so a worker gets one share."""
         if self.settings.waves == "copies":
-            return None
+            return split_evenly(members, workers) if workers else None
         return [slice(wave[0], wave[-1] + 1) for wave in np.array_split(range(members), self.settings.waves_per_epoch)]
 
     def measure(self, genomes: Floats, epoch: int) -> Measures:
@@ -104,9 +105,7 @@ class KartTask(Task, Judge):
     def _race_copies(self, genomes: Floats, epoch: int) -> Numbers:
         """Each member drives all eight karts of the same short waves."""
         scenarios = self._short_waves(epoch)
-        results = (
-            skill_fitness.channels(scenario.run(self._plan, genomes), self.settings, epoch) for scenario in scenarios
-        )
+        results = (self._fitness(scenario.run(self._plan, genomes), epoch) for scenario in scenarios)
         return np.asarray(sum(channels.mean(axis=-1) for channels in results) / len(scenarios))
 
     def _race_rivals(self, genomes: Floats, epoch: int) -> Numbers:
@@ -115,14 +114,18 @@ class KartTask(Task, Judge):
         scenario = self._scenario(grid(int(rng.integers(len(self.atlas.tracks))), len(genomes)), epoch, rng)
         scenario.state["rules"]["clock_ticks"] = scenario.ticks
         waves = scenario.run(self._plan, side_by_side(genomes)[None])
-        return skill_fitness.channels(waves, self.settings, epoch)[:, 0, : len(genomes)]
+        return self._fitness(waves, epoch)[:, 0, : len(genomes)]
+
+    def _fitness(self, waves: Waves, epoch: int) -> Numbers:
+        return skill_fitness.channels(waves, self.settings, epoch)
 
     def _validation_scenarios(self, atlas: Atlas) -> list[Scenario]:
-        """Two waves of karts that are alone, spread over the tracks and around them, from a standstill."""
+        """Waves of karts that are alone, spread over the tracks and around them, from a standstill."""
         game = self.settings.model_copy(update={"question_seconds": 0.5, "respawn": False})
         rng, scenarios = seeds.stream(0, "validation"), []
-        for karts in np.arange(2 * KARTS_PER_RACE).reshape(_VALIDATION_WAVES, KARTS_PER_RACE):
-            track = karts * len(atlas.tracks) // (2 * KARTS_PER_RACE)
+        count = self.settings.validation_waves * KARTS_PER_RACE
+        for karts in np.arange(count).reshape(-1, KARTS_PER_RACE):
+            track = karts * len(atlas.tracks) // count
             start = StartingGrid(
                 track=track, station=(atlas.stations[track] * (karts * 0.382 % 1)).astype(int), heat=karts
             )
@@ -131,7 +134,7 @@ class KartTask(Task, Judge):
         return scenarios
 
     def validations(self) -> range:
-        return range(_VALIDATION_WAVES)
+        return range(self.settings.validation_waves)
 
     def validate(self, agent: Agent, part: int) -> dict[str, float]:
         waves = self._validation[part].run(self._plan, agent.genome[None])
@@ -147,6 +150,21 @@ class KartTask(Task, Judge):
             decisions_per_second=self.settings.decisions_per_second,
             about=about,
         )
+
+
+def _training_tracks(settings: KartSettings) -> list[Track]:
+    tight = round(settings.tight_share * settings.generated_tracks)
+    usual = practice_tracks(settings.seed, "training track", settings.generated_tracks - tight)
+    return usual + tight_tracks(settings.seed, "tight training track", tight)
+
+
+def _validation_tracks(settings: KartSettings) -> list[Track]:
+    """One for each kart."""
+    count = settings.validation_waves * KARTS_PER_RACE
+    tight = round(settings.tight_share * count)
+    usual = validation_tracks()[: count - tight]
+    further = practice_tracks(0, "further validation track", count - tight - len(usual))
+    return usual + further + tight_tracks(0, "tight validation track", tight)
 
 
 def results_of(

@@ -24,7 +24,8 @@ from evoarena.worlds.kart.sim.kart_channels import (
     Sense,
 )
 from evoarena.worlds.kart.sim.wave_state import RAYS
-from evoarena.worlds.kart.training.wiring import ALGEBRA, FIRST_BIASES, sense_gains
+from evoarena.worlds.kart.training import choice_pairs
+from evoarena.worlds.kart.training.wiring import ALGEBRA, DRIVE, FIRST_BIASES, sense_gains
 
 _SENSES = range(DRIVING_SENSES), range(Sense.A, Sense.LAST_OUTCOME), range(Sense.STEP_PHASE, Sense.CLOCK)
 _ACTIONS = range(KartAction.SCORE_1), range(KartAction.SCORE_1, KartAction.NOTE), range(KartAction.NOTE, ACTION_COUNT)
@@ -34,6 +35,8 @@ _SENSE_MIRROR = Mirror.of(
     odd=[Sense.SIDEWAYS_SPEED, Sense.YAW_RATE, Sense.LAST_STEER, *range(Sense.OFFSET, DRIVING_SENSES)],
     pairs=[(ray, RAYS - 1 - ray) for ray in range(RAYS // 2)],
 )
+# The usual values of the rays, of being on the road and of the forward speed. The other senses are near 0.
+_CENTRES = np.array([0.06, 0.08, 0.16, 0.33, 0.5, 0.33, 0.16, 0.08, 0.06, 1.0, 0.65], np.float32)
 _SHUT = -20.0  # a bias at which a gate is exactly 0
 _FIRST_SPREADS = np.array([0.3, 0.5, 1.0], np.float32)  # of each skill's variables, against the usual
 _GATE = 3  # the part of the fitness after the three skills
@@ -43,15 +46,25 @@ _GATE_CREDIT = 0.05  # of the gate's fitness, for the rest of the solver
 
 @dataclass(frozen=True, eq=False)
 class Subnetwork:
-    """One skill's. `variables` are its share of the search, and `places` say where its weights lie in the whole."""
+    """One skill's. `variables` are its share of the search, and `places` say where its weights lie in the whole.
+
+    With `centres`, the usual value of each sense, the first layer's biases are searched as if the senses had those
+    values subtracted. Varying a weight then changes a unit's slope and leaves its usual level alone.
+    """
 
     network: Network
     encoding: Encoding
     variables: slice
     places: NDArray[np.intp]
+    centres: Floats | None
 
     def genomes(self, variables: Floats) -> Floats:
-        return self.encoding.decode(variables[..., self.variables])
+        genomes = self.encoding.decode(variables[..., self.variables])
+        if self.centres is not None:
+            rows, columns = self.network.layers[0].matrix_shape(self.network.inputs)
+            first = genomes[..., : rows * columns].reshape(*genomes.shape[:-1], rows, columns)
+            first[..., -1, :] -= (first[..., : len(self.centres), :] * self.centres[:, None]).sum(axis=-2)
+        return genomes
 
 
 def subnetworks_of(settings: KartSettings) -> list[Subnetwork]:
@@ -68,9 +81,10 @@ def subnetworks_of(settings: KartSettings) -> list[Subnetwork]:
         network = Network(len(_SENSES[skill]), [*hidden, outputs])
         gain = np.ones(network.genes, np.float32)
         network.matrices(gain)[0][: network.inputs] *= sense_gains(settings)[_SENSES[skill], None]
-        encoding = encode(network, np.zeros(network.genes, np.float32), gain)
+        encoding = encode(settings, network, np.zeros(network.genes, np.float32), gain)
         places = _places(whole, [np.array(_SENSES[skill]), *units, np.array(_ACTIONS[skill])])
-        subnetworks.append(Subnetwork(network, encoding, slice(first, first + len(encoding)), places))
+        centres = _CENTRES if skill == DRIVE and settings.centre_senses else None
+        subnetworks.append(Subnetwork(network, encoding, slice(first, first + len(encoding)), places, centres))
         first += len(encoding)
     return subnetworks
 
@@ -99,13 +113,16 @@ def _cells(network: Network, *genomes: Floats) -> list[tuple[int, list[Floats]]]
     return [(layer.units, matrices) for layer, *matrices in views if isinstance(layer, Lstm)]
 
 
-def _driver(network: Network, base: Floats, gain: Floats) -> Encoding:
+def _driver(settings: KartSettings, network: Network, base: Floats, gain: Floats) -> Encoding:
     """It takes a left bend as it takes a right one, so that each teaches both."""
     for units, (matrix,) in _cells(network, gain):
         matrix[-1 - units : -1] = 0.5
     bases, gains = network.matrices(base), network.matrices(gain)
     gains[0][_UNWIRED] = 0
     gains[0][:RAYS] *= 0.4
+    if settings.centre_senses:
+        gains[0][[*range(RAYS), Sense.FORWARD_SPEED]] *= 2
+        gains[0][Sense.OFFSET] *= 0.5
     gains[-1][:, [KartAction.THROTTLE, KartAction.BRAKE]] *= 3
     gains[-1][:, KartAction.HANDBRAKE] = 0
     bases[-1][-1] = [0, FIRST_BIASES[KartAction.THROTTLE], FIRST_BIASES[KartAction.BRAKE], _SHUT]
@@ -118,41 +135,50 @@ def _driver(network: Network, base: Floats, gain: Floats) -> Encoding:
     return Encoding.of(base, gain, mirror)
 
 
-def _solver(network: Network, base: Floats, gain: Floats) -> Encoding:
+def _solver(settings: KartSettings, network: Network, base: Floats, gain: Floats) -> Encoding:
     """Without memory, it answers at first sight or never, however often questions come."""
     for units, (its_base, its_gain) in _cells(network, base, gain):
         forget_gates = slice(units, 2 * units)
         its_gain[-1 - units : -1], its_gain[:, forget_gates], its_base[-1, forget_gates] = 0, 0, _SHUT
-    network.matrices(gain)[0][Sense.C - Sense.A] *= 2
-    outputs = network.matrices(gain)[-1]
+    first, outputs = network.matrices(gain)[0], network.matrices(gain)[-1]
+    if _is_tied(settings, network):
+        outputs *= 5
+        return Encoding.of(base, gain, choice_pairs.pair_ties(network))
+    first[Sense.C - Sense.A] *= 2
     outputs *= 3
-    outputs[_gate_units(network), :CHOICES] = 0
+    outputs[_gate_units(settings, network), :CHOICES] = 0
     return Encoding.of(base, gain)
 
 
-def _gate_units(solver: Network) -> range:
+def _is_tied(settings: KartSettings, solver: Network) -> bool:
+    return settings.tie_choices and choice_pairs.has_room(solver)
+
+
+def _gate_units(settings: KartSettings, solver: Network) -> range:
     units = solver.layers[-2].units if len(solver.layers) > 1 else 0
+    if _is_tied(settings, solver):
+        return range(choice_pairs.paired_units(solver, len(solver.layers) - 2), units)
     return range(units - round(units * _GATE_SHARE), units)
 
 
-def _gate_weights(solver: Network) -> NDArray[np.bool]:
+def _gate_weights(settings: KartSettings, solver: Network) -> NDArray[np.bool]:
     """Those that no choice's score depends on."""
     owned = np.zeros(solver.genes, bool)
     *hidden, outputs = solver.matrices(owned)
     outputs[:, CHOICES] = True
     for matrix in hidden[-1:]:
-        matrix.reshape(len(matrix), -1, solver.layers[-2].units)[..., _gate_units(solver)] = True
+        matrix.reshape(len(matrix), -1, solver.layers[-2].units)[..., _gate_units(settings, solver)] = True
     return owned
 
 
-def _player(network: Network, base: Floats, gain: Floats) -> Encoding:
+def _player(settings: KartSettings, network: Network, base: Floats, gain: Floats) -> Encoding:
     """Its pitch varies less, or it sticks at an end of the octave."""
     network.matrices(gain)[-1][:, KartAction.PITCH - KartAction.NOTE] *= 0.6
     return Encoding.of(base, gain)
 
 
 def search_apart(settings: KartSettings) -> Search:
-    subnetworks = subnetworks_of(settings)
+    subnetworks, genes = subnetworks_of(settings), settings.network.genes
     owner = np.repeat(range(len(subnetworks)), [len(one.encoding) for one in subnetworks])
 
     def start(rng: np.random.Generator) -> Floats:
@@ -160,13 +186,13 @@ def search_apart(settings: KartSettings) -> Search:
         return np.asarray(np.concatenate(starts) * _FIRST_SPREADS[owner])
 
     def decode(variables: Floats) -> Floats:
-        genome = np.zeros(settings.network.genes, np.float32)
+        genome = np.zeros((*variables.shape[:-1], genes), np.float32)
         for one in subnetworks:
-            genome[one.places] = one.genomes(variables)
+            genome[..., one.places] = one.genomes(variables)
         return genome
 
     solver, part = subnetworks[ALGEBRA], owner.copy()
-    part[solver.variables][_gate_weights(solver.network)[solver.encoding.leaders]] = _GATE
+    part[solver.variables][_gate_weights(settings, solver.network)[solver.encoding.leaders]] = _GATE
     weights = np.array([settings.drive_weight, settings.algebra_weight, settings.beat_weight, settings.algebra_weight])
     credit = weights[:, None] * (part == np.arange(len(weights))[:, None])
     credit[_GATE, part == ALGEBRA] = _GATE_CREDIT * settings.algebra_weight
