@@ -10,6 +10,7 @@ from evoarena.worlds.kart.skills.beats import Numbers
 
 _SPEEDING_COST = 3.0  # for each metre gained by driving faster than the pace allows
 _HIT_COST = 45.0  # for each hit on a barrier, and each hard contact with another car
+_TURN_RATE_JERK = 6.0  # multiplies `jerk_cost` for a turn-rate car, which has no tyres to smooth its steering
 RACING_SPEED = 10.0
 RACING_ANGLE = np.radians(30)
 
@@ -22,7 +23,7 @@ def driving(waves: Waves, settings: RacerSettings, strictness: float = 1.0) -> N
         settings.off_road_cost * (race["off_road_ticks"] * DT + race["edging"])
         + settings.impulse_cost * race["impulse"]
         + _HIT_COST * (race["barrier_hits"] + race["contacts"])
-        + settings.jerk_cost * race["jerking"]
+        + settings.jerk_cost * race["jerking"] * np.where(waves["body"]["turn_rate"] > 0, _TURN_RATE_JERK, 1)
     )
     return np.asarray(gained - strictness * faults, float)
 

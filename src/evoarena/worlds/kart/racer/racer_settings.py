@@ -119,7 +119,7 @@ PRESET: dict[str, Any] = {
     "kinds": "both",
     "steer_lag_range": (0.0, 0.2),
     "on_off_share": 0.2,
-    "jerk_cost": 1.0,
+    "jerk_cost": 0.3,
     "passing_reward": 35.0,
     "population_size": 64,
     "sigma": 0.1,
