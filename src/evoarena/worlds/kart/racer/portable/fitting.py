@@ -1,6 +1,6 @@
 """The part of `Race` that works out what a car is like from how it moves."""
 
-from math import cos, floor, sin
+from math import cos, exp, floor, sin
 
 from evoarena.exports.portable import Doubles, clamp, doubles, require, warn
 from evoarena.worlds.kart.racer.portable.cars import Cars
@@ -116,28 +116,33 @@ class Fitting(Cars):
             self._solution[row] = self._equations[5 * row + 4] / self._equations[6 * row]
 
     def _fit_sliding(self, log: Doubles) -> None:
-        """Fit the drift and the grip. Of grips that fit equally well, the highest is taken.
-
-        The model is pull = -sideways speed / drift, up to the grip.
-        """
+        """Fit pull = -sideways speed / drift, up to the grip. The grip is 50 unless a limit fits clearly better."""
         least = 1e30
         grip = 50.0
         while grip > 2.0:
-            drift = 0.01
-            while drift < 3.0:
-                miss = self._sliding_miss(log, drift, grip)
-                if miss < 0.99 * least:
-                    least = miss
-                    self._values[2] = grip
-                    self._values[9] = drift
-                drift *= 1.3
-            grip *= 0.85
-        coarse = self._values[9]
-        for step in range(-4, 5):
-            miss = self._sliding_miss(log, coarse * (1.0 + 0.04 * step), self._values[2])
+            drift = self._best_drift(log, grip)
+            miss = self._sliding_miss(log, drift, grip) * (1.0 if grip < 50.0 else 0.7)
             if miss < least:
                 least = miss
-                self._values[9] = coarse * (1.0 + 0.04 * step)
+                self._values[2] = grip
+                self._values[9] = drift
+            grip *= 0.85
+
+    def _best_drift(self, log: Doubles, grip: float) -> float:
+        """Search for the drift in large steps, and then in small steps around the best."""
+        best = 0.2
+        least = 1e30
+        spacing = 0.47
+        for _refinement in range(2):
+            middle = best
+            for step in range(-6, 7):
+                drift = middle * exp(step * spacing)
+                miss = self._sliding_miss(log, drift, grip)
+                if miss < least:
+                    least = miss
+                    best = drift
+            spacing = 0.05
+        return best
 
     def _sliding_miss(self, log: Doubles, drift: float, grip: float) -> float:
         """The error of the sliding model, summed over at most about 200 rows of the log."""
