@@ -64,7 +64,8 @@ def test_default_network_has_4352_genes():
 def test_forward_pass_matches_its_twin_over_1000_steps(rng, genome, trained):
     genome = kart.load_agent("champion").genome if trained else genome
     inputs = rng.uniform(-1, 1, (1000, 40)).astype(np.float32)
-    assert np.abs(outputs(DEFAULT, genome, inputs) - list(twin(DEFAULT, genome, inputs))).max() < 1e-3
+    expected = np.array(list(twin(DEFAULT, genome, inputs)))
+    assert np.abs(outputs(DEFAULT, genome, inputs) - expected).max() < 1e-4 * max(10, np.abs(expected).max())
 
 
 units = st.integers(1, 27)

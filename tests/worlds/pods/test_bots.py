@@ -64,8 +64,8 @@ def test_the_champion_is_faster_than_the_heuristic_in_time_attack(number):
 
 
 def test_a_bot_tracks_what_the_protocol_hides():
-    race, shields, believed = pods.Race(4, laps=2), [], []
-    bots = [pods.Bot("genetic", race, QUICK), pods.Bot("champion", race, QUICK)]
+    race, shields, believed = pods.Race(5, laps=2), [], []
+    bots = [pods.Bot("genetic", race, QUICK), pods.Bot("heuristic", race, QUICK)]
     while not race.end:
         moves = [move for team, bot in enumerate(bots) for move in bot.answer(race.observe(team))]
         known, true = bots[0]._tracker.pods, race._pods

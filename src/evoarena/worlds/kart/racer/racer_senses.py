@@ -23,7 +23,7 @@ from evoarena.worlds.kart.racer.racer_channels import FIRST_SENSE_COUNT, RacerSe
 from evoarena.worlds.kart.sim.car_kinds import braking, cornering, has_turn_rate, turn_rate_at
 from evoarena.worlds.kart.sim.collisions import shares_road_with
 from evoarena.worlds.kart.sim.placing import along_lap, lead_of
-from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE, Body, TrackPosition, WaveState
+from evoarena.worlds.kart.sim.wave_state import DT, KARTS_PER_RACE, TrackPosition, WaveState
 from evoarena.worlds.kart.tracks.atlas import AtlasRow
 
 FURTHEST = 145.0  # m; no sense looks further ahead
@@ -73,14 +73,17 @@ def _aim(wave: WaveState, atlas: Floats, distance: Lanes, course: tuple[Lanes, L
 
 
 @inlined
-def _margin(body: Body) -> Lanes:
+def _margin(wave: WaveState) -> Lanes:
     """The share of its cornering speed that a car gives up for being hard to drive.
 
     Late or on-off steering makes a car hard to drive. On tyres, so does more top speed than the kart has, or more
-    engine for its grip.
+    engine for its grip. A versatile racer gives up more in the most overpowered cars.
     """
+    body = wave.body
     faster = body.top_speed * (1 / 40)
-    power = 0.08 * _ramp(faster - 1.0) + 0.025 * clip(faster * body.engine / body.grip - 0.7, 0.0, 3.0)
+    stronger = faster * body.engine / body.grip
+    power = 0.08 * _ramp(faster - 1.0) + 0.025 * clip(stronger - 0.7, 0.0, 3.0)
+    power += 0.04 * wave.dials.is_versatile * _ramp(stronger - 1.75)
     return where(has_turn_rate(body), 0.0, power) + 0.3 * minimum(body.steer_lag, 0.5) + 0.04 * body.on_off
 
 
@@ -90,7 +93,7 @@ def _safe_speed(wave: WaveState, atlas: Floats, row: int) -> Lanes:
     body = wave.body
     radius = _ahead(wave.place, atlas, row, spread(0.0))
     speed = sqrt(cornering(body) * radius)
-    return (1.0 - _margin(body)) * where(has_turn_rate(body), minimum(speed, 3.0 + body.turn_rate * radius), speed)
+    return (1.0 - _margin(wave)) * where(has_turn_rate(body), minimum(speed, 3.0 + body.turn_rate * radius), speed)
 
 
 @inlined
@@ -218,7 +221,7 @@ def _speed_limit(wave: WaveState, atlas: Floats, safe: Lanes) -> Lanes:
     """
     body = wave.body
     pace = wave.dials.pace
-    flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(body)) * _ramp(0.5 * body.grip - 5.0)
+    flat_out = _ramp(10.0 * pace - 9.0) * _ramp(1.0 - 40.0 * _margin(wave)) * _ramp(0.5 * body.grip - 5.0)
     in_slow_bends = spread(0.09)  # a racer of version 0.2.0 may go further over in slow bends, and runs wide
     if wave.rules.racer_senses > FIRST_SENSE_COUNT:
         tightness = maximum(_narrowness(wave.place), _reversal(wave.place, atlas))

@@ -258,6 +258,8 @@ class Race(Fitting):
         faster = self._top_speed[car] / 40.0
         stronger = faster * self._engine[car] / self._grip[car]
         power = 0.08 * self._ramp(faster - 1.0) + 0.025 * clamp(stronger - 0.7, 0.0, 3.0)
+        if len(self._senses) > 34:  # a versatile racer
+            power += 0.04 * self._ramp(stronger - 1.75)
         steering = 0.3 * min(self._steer_lag[car], 0.5) + 0.04 * self._on_off[car]
         return steering if self._turn_rate[car] > 0.0 else steering + power
 
