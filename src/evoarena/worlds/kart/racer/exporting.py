@@ -58,7 +58,7 @@ def car_tables(cars: KnownCars) -> dict[str, Constant]:
         known = (
             f"its {name} is outside {low:g} to {high:g}, in metres, seconds and radians" if ranges else f"it is {kind}"
         )
-        unknown.append(f"the racer was not trained for a car, and may drive it badly: {known}")
+        unknown.append(f"the racer was not trained for this car, and may drive it badly: {known}")
     usual = np.array([getattr(cars.usual, name) for name in VALUES], float)
     return {"_USUAL": usual, "_LEAST": np.array(least), "_MOST": np.array(most), "_UNKNOWN": unknown}
 

@@ -63,6 +63,7 @@ class Cars(Circuit):
         self._knows_steering: Flags = flags(cars)
         self._is_checked: Flags = flags(cars)
         self._values: Doubles = doubles(11)
+        self._reported: Doubles = doubles(11)
         for car in range(cars):
             self._take_values(car, self._USUAL)
             self.set_dials(car, 1.0, 0.5)
@@ -103,16 +104,17 @@ class Cars(Circuit):
         """A car's values: the arguments of set_car, set_steering and set_turn_rate. The next call overwrites them."""
         self._list_values(car)
         for i in range(11):
+            self._reported[i] = self._values[i]
             if i == 0 or i == 8:
-                self._values[i] /= self._to_speed
+                self._reported[i] /= self._to_speed
             elif i == 1 or i == 2 or i == 10:
-                self._values[i] /= self._to_speed * self._second
+                self._reported[i] /= self._to_speed * self._second
             elif i == 3 or i == 4:
-                self._values[i] *= self._metre
+                self._reported[i] *= self._metre
             elif i == 5 or i == 9:
-                self._values[i] *= self._second
-        self._values[7] *= self._radian / self._second
-        return self._values
+                self._reported[i] *= self._second
+        self._reported[7] *= self._radian / self._second
+        return self._reported
 
     def warning(self, car: int) -> str:
         """How a car differs from those that the racer was trained for, or "". The first `sense` also logs this."""
