@@ -63,6 +63,7 @@ def report(
             game=spec.name,
             findings=[*findings, *exploits(trial, counters), *action_findings(trial, actions)],
             measure=trial.measure,
+            is_for_stakes=trial.is_for_stakes,
             episodes=len(games.episodes),
             seats=[games.figures(trial, [seat]) for seat in range(spec.players)],
             roles={

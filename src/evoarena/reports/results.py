@@ -86,7 +86,8 @@ class Report:
     """The result of `report`.
 
     `seats`, `roles`, `draws`, `timeouts` and `episode_steps` come from `episodes` episodes in which the agent plays
-    itself. `measure` says what a score is: "points" or "return". `notes` says what was left out or simplified, and why.
+    itself. `measure` says what a score is: "points" or "return". If the game `is_for_stakes`, the points grow with
+    the margin of a win. `notes` says what was left out or simplified, and why.
     """
 
     game: str
@@ -103,3 +104,4 @@ class Report:
     counter_players: list[CounterPlayer]
     notes: list[str] = field(default_factory=list)
     out: Path | None = None
+    is_for_stakes: bool = False

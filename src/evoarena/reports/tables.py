@@ -59,9 +59,14 @@ def _opponents(report: Report, style: str) -> Table:
     have_met = report.opponents[0].have_met
     episodes = report.opponents[0].episodes
     how = "against the agent, from every seat in turn" if have_met else "in the agent's seats, on the same episodes"
+    points = " A win is one point, and a draw is half."
+    if report.is_for_stakes:
+        points = (
+            " A draw is 50%, and a win by the usual margin 100%. A wider margin gives more, and the loser under 0%."
+        )
     return Table(
         "Against other players",
-        f"Each played {episodes:,} episodes {how}." + " A win is one point, and a draw is half." * (style == ".0%"),
+        f"Each played {episodes:,} episodes {how}." + points * (report.measure == "points"),
         ["player", f"the agent's {report.measure}", f"the player's {report.measure}"],
         [
             [name, f"{one.agent_score:{style}}", f"{one.other_score:{style}}"]

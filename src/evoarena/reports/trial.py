@@ -61,6 +61,7 @@ class Trial:
         is_for_wins = spec.has_winner or agent.about.get("settings", {}).get("objective") == "wins"
         self._stake = 0.0 if is_for_wins or len(np.unique(leads[leads > 0])) < 2 else float(leads[leads > 0].mean())
         self.measure = "points" if spec.is_contest else "return"
+        self.is_for_stakes = self._stake > 0
 
     def count(self, who: Contestant, share: float = 1.0) -> int:
         """Return the number of episodes for a match, or for a `share` of one. A searching agent gets fewer."""
