@@ -78,6 +78,14 @@ def test_an_export_senses_what_we_do_in_the_games_own_units(new_race, car, units
     assert np.any(covering)
 
 
+def test_a_cars_values_stay_in_the_games_units_while_it_is_checked(new_race):
+    race = new_race(centreline_of(TRACK) * 20, 1, 20, 60, 360)
+    described(race, 0, ARCADE, 20, 60, 360)
+    values = race.values(0)
+    race.warning(0)
+    assert values[0] == pytest.approx(ARCADE.top_speed * 20 / 60)
+
+
 @pytest.mark.parametrize("car", [kart.Car(top_speed=50, engine=10, grip=15), ARCADE, LATE_KEYS])
 def test_a_fit_finds_a_cars_values_in_half_a_minute_of_driving(new_race, car):
     race = new_race(centreline_of(TRACK), 1)

@@ -67,6 +67,15 @@ def test_in_gold_every_bot_finishes_with_a_thrust_of_at_most_100(bot):
     assert (race.end, max(powers)) == ("finish", 100)
 
 
+@pytest.mark.parametrize(("league", "count"), [("gold", 0), ("legend", 1)])
+def test_a_match_says_when_a_team_is_outside_its_league(league, count):
+    notices = []
+    pods.match(
+        [str(champion_file("gold")), "heuristic"], games=1, laps=1, league=league, workers=1, notify=notices.append
+    )
+    assert sum("trained in the gold league" in notice for notice in notices) == count
+
+
 def test_gold_refuses_more_thrust_and_a_second_boost_gives_100():
     race, twin = pods.Race(4, league="gold"), pods.Race(4, league="gold")
     with pytest.raises(InputError, match="at most 100, not 200"):

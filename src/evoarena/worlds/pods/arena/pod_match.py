@@ -23,7 +23,7 @@ from evoarena.runs.storage.locking import locked
 from evoarena.worlds.pods.arena.pairs import Duel, Fixture, GameOutcome, draw_fixtures, duels_of
 from evoarena.worlds.pods.arena.single_game import PlayedGame, Terms, play_game, prepare
 from evoarena.worlds.pods.arena.verdicts import EVEN, clear_winner, doubt, sequential_verdict, win_rate_interval
-from evoarena.worlds.pods.bots.built_in import built_in, is_built_in
+from evoarena.worlds.pods.bots.built_in import built_in, is_agent, is_built_in
 from evoarena.worlds.pods.bots.effort import Effort
 from evoarena.worlds.pods.sim.leagues import LEGEND, league_of
 from evoarena.worlds.pods.sim.maps import Checkpoints, MapSource, load_maps
@@ -31,6 +31,7 @@ from evoarena.worlds.pods.sim.protocol import checked_laps
 from evoarena.worlds.pods.sim.race import Race
 from evoarena.worlds.pods.sim.replays import logs_of, save_trace
 from evoarena.worlds.pods.sim.rule_numbers import FIRST_TURN_MS, LAPS, TURN_MS
+from evoarena.worlds.pods.team.teams import load_team
 
 MAX_GAMES = 100_000
 MAX_BOTS = 32
@@ -115,6 +116,8 @@ def match(
         raise InputError(f"a sequential test is between two bots, not {len(bots)}")
     for bot in filter(is_built_in, bots):
         built_in(bot, Race(1, league=league), effort, 0)  # raises InputError if the bot cannot play in that league
+        if is_agent(bot) and (trained_in := load_team(bot).league) != league_of(league).name:
+            notify(f"{bot} was trained in the {trained_in} league, so it will fly worse in {league}.")
     fixtures = draw_fixtures(len(bots), games, loaded, seed)
     laps = checked_laps(laps)
     stop = stop or threading.Event()
