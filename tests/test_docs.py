@@ -136,7 +136,7 @@ def test_the_examples_of_a_page_run(page, users_files):
         elif language == "c":
             Path("game.c").write_text(text)
         elif language == "sh":
-            for line in text.splitlines():
+            for line in text.replace("\\\n", "").splitlines():
                 run_line(line)
 
 
