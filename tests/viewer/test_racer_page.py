@@ -148,6 +148,6 @@ def test_a_racer_is_trained_from_the_page_and_its_mind_opens(tab, server):
     expect(tab.page.locator("dialog.home")).to_be_hidden()
     expect(tab.page.get_by_role("button", name="Pause")).to_have_attribute("aria-pressed", "true")
     tab.press("m")
-    expect(tab.page.locator(".mind-panel")).to_contain_text("34 → 18 → 10 → 3")
+    expect(tab.page.locator(".mind-panel")).to_contain_text("45 → 21 → 12 → 3")
     tab.click("rivals")
     tab.until(lambda: tab.frame["mind"]["blind"] == ["rivals"])
