@@ -35,8 +35,7 @@ class Race(Fitting):
         require(self._station[car] >= 0, "update a car before sensing for it")
         self.prepare(200 * self._stations)
         self._warn_once(car)
-        "A racer of version 0.2.0 has 34 senses. It does not defend, and knows only tyres."
-        is_versatile: bool = len(self._senses) > 34
+        is_versatile: bool = self._is_versatile()
         if is_versatile and not self._knows_steering[car] and self._USUAL[7] == 0.0 and self._MOST[18] > 0.0:
             self._watch_steering(car)
         for i in range(25, 45):
@@ -50,6 +49,10 @@ class Race(Fitting):
         for i in range(len(self._senses)):
             self._senses[i] = self._sensed[i]
         return self._senses
+
+    def _is_versatile(self) -> bool:
+        """False for a racer of version 0.2.0, which has 34 senses, does not defend, and knows only tyres."""
+        return len(self._senses) > 34
 
     def _sense_edges(self, car: int) -> None:
         """Sense the room on each side, the heading error, wrong way, a barrier ahead on each side, and narrowness."""
@@ -258,7 +261,7 @@ class Race(Fitting):
         faster = self._top_speed[car] / 40.0
         stronger = faster * self._engine[car] / self._grip[car]
         power = 0.08 * self._ramp(faster - 1.0) + 0.025 * clamp(stronger - 0.7, 0.0, 3.0)
-        if len(self._senses) > 34:  # a versatile racer
+        if self._is_versatile():
             power += 0.04 * self._ramp(stronger - 1.75)
         steering = 0.3 * min(self._steer_lag[car], 0.5) + 0.04 * self._on_off[car]
         return steering if self._turn_rate[car] > 0.0 else steering + power
